@@ -1,0 +1,90 @@
+// Keeps each buyer's link for each sale. It is in IndexedDB, whose transactions are atomic across tabs:
+// with localStorage, two tabs could each store a link and buy twice.
+
+/**
+ * @typedef {object} Link
+ * @property {string} url
+ * @property {string} order_id
+ * @property {string} expires_at
+ * @property {number} sends How often any tab has sent it.
+ * @property {"open" | "won" | "doubted"} state `doubted` is refused, while another send may still win.
+ */
+
+/** @typedef {[sale: string, buyer: string]} Key */
+
+const STORE = "links";
+
+/** Stands in where the browser refuses storage. @type {Map<string, Link | undefined>} */
+const memory = new Map();
+/** @type {Promise<IDBDatabase> | undefined} */
+let database;
+let durable = true;
+
+/** Whether the last change will outlive a reload. */
+export const isDurable = () => durable;
+
+/** @template Result @param {IDBRequest<Result>} request @returns {Promise<Result>} */
+function resultOf(request) {
+  return new Promise((resolve, reject) => {
+    request.onsuccess = () => resolve(request.result);
+    request.onerror = () => reject(request.error);
+  });
+}
+
+async function openDatabase() {
+  const request = indexedDB.open("doorbuster", 1);
+  request.onupgradeneeded = () => request.result.createObjectStore(STORE);
+  return resultOf(request);
+}
+
+/** @param {IDBTransactionMode} mode */
+async function openStore(mode) {
+  database ??= openDatabase();
+  return (await database).transaction(STORE, mode).objectStore(STORE);
+}
+
+/**
+ * Reads, changes and writes in one step, and returns what is stored afterwards.
+ * @template {Link | undefined} Changed
+ * @param {Key} key
+ * @param {(stored: Link | undefined) => Changed} change
+ * @returns {Promise<Changed>}
+ */
+export async function changeLink(key, change) {
+  const name = JSON.stringify(key);
+  try {
+    const store = await openStore("readwrite");
+    const stored = await resultOf(store.get(key));
+    const link = change(durable ? stored : (memory.get(name) ?? stored));
+    if (link) store.put(link, key);
+    else store.delete(key);
+    await new Promise((resolve, reject) => {
+      store.transaction.oncomplete = resolve;
+      store.transaction.onabort = reject;
+    });
+    durable = true;
+    memory.set(name, link);
+    return link;
+  } catch {
+    // Browsers drop the connection of a tab that was in the background, so the next change opens another.
+    database = undefined;
+    durable = false;
+    const link = change(memory.get(name));
+    memory.set(name, link);
+    return link;
+  }
+}
+
+/** @param {Key} key */
+export const storedLink = (key) => changeLink(key, (stored) => stored);
+
+/** Whether anyone on this device still waits for an answer in this sale. @param {string} sale */
+export async function hasOpenLink(sale) {
+  try {
+    // An array sorts after every string, so this range holds every buyer.
+    const links = await resultOf((await openStore("readonly")).getAll(IDBKeyRange.bound([sale], [sale, []])));
+    return links.some((link) => link.state === "open");
+  } catch {
+    return false;
+  }
+}
