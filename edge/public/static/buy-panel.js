@@ -114,7 +114,8 @@ export function createBuyPanel(sale, session, refreshSale) {
     setText(submit, working ? strings.buying : strings.buy[phase()]);
     submit.setAttribute("aria-disabled", String(!canBuy()));
     submit.classList.toggle("working", working);
-    picker.element.disabled = working || phaseOf(sale) === "ended";
+    picker.element.disabled = working;
+    form.classList.toggle("ended", phase() === "ended");
     setText(message, messageText());
     message.classList.toggle("bad", Boolean(mistake) || progress.kind === "refused");
     stop.hidden = !(progress.kind === "working" && progress.step === "crowded");

@@ -142,7 +142,8 @@ export function createOrderCard(id, session, { order, sale, onOrder, onMissing }
       h("dt", {}, strings.orderNumber),
       h("dd", {}, onSalePage ? h("a", { href: orderPath(id) }, id) : id),
     ]);
-    if (current.pay_by) setText(timeLeft, countdown(msUntil(current.pay_by)));
+    // Rounded down, so that it never shows more time than there is.
+    if (current.pay_by) setText(timeLeft, countdown(msUntil(current.pay_by) - 999));
   }
 
   function longestPollMs() {

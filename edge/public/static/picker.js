@@ -75,7 +75,7 @@ export function createPicker(sale, onChange) {
       changed();
     });
     const pricesDiffer = sale.items.some((other) => other.price !== item.price);
-    return h("label", { class: "option" }, radio, h("bdi", {}, item.name), pricesDiffer && h("span", {}, money(item.price, sale)), h("small"));
+    return h("label", { class: "option" }, radio, h("bdi", {}, item.name), h("span", {}, pricesDiffer && money(item.price, sale), h("small")));
   }
 
   function render() {
@@ -90,7 +90,7 @@ export function createPicker(sale, onChange) {
     updateOptions(sale.items.map((each) => [each.sku, each.name, each.price]), () => (single ? [] : sale.items.map(option)));
     options.querySelectorAll("small").forEach((stock, index) => {
       setText(stock, stockText(sale.items[index]));
-      stock.parentElement?.classList.toggle("gone", sale.items[index].available === 0);
+      stock.closest("label")?.classList.toggle("gone", sale.items[index].available === 0);
     });
 
     input.max = String(most());

@@ -49,8 +49,7 @@ export function showSale(id, session) {
     setText(label, time.label);
     setText(left, time.left);
     setText(at, time.at);
-    // An order has a countdown of its own, and two would be mistaken for each other.
-    clock.hidden = panel.hasOrder() || !time.label;
+    clock.hidden = !time.label;
     clock.classList.toggle("waiting", msUntil(sale.starts_at) > 0);
 
     panel.render();
