@@ -1,0 +1,61 @@
+//! What the shop is told, by webhook and in the event feed.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{order::Order, order_state::named_enum, sale::Sale, timestamp::Timestamp};
+
+named_enum!(EventType {
+    OrderHeld = "order.held",
+    OrderPaid = "order.paid",
+    OrderExpired = "order.expired",
+    OrderCancelled = "order.cancelled",
+    OrderExtended = "order.extended",
+    OrderRefundDue = "order.refund_due",
+    OrderDuplicatePayment = "order.duplicate_payment",
+    OrderRefunded = "order.refunded",
+    OrderShipped = "order.shipped",
+    SaleSettled = "sale.settled",
+});
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Event {
+    /// The same as the `webhook-id` header, on every attempt.
+    pub id: String,
+    #[serde(rename = "type")]
+    pub kind: EventType,
+    pub timestamp: Timestamp,
+    /// The order or the sale, as the change left it.
+    pub data: EventData,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged)]
+#[non_exhaustive]
+pub enum EventData {
+    Order(Box<Order>),
+    Sale(Box<Sale>),
+}
+
+named_enum!(DeliveryState {
+    Pending = "pending",
+    Delivered = "delivered",
+    Dead = "dead",
+});
+
+/// How the delivery of one event stands.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Webhook {
+    pub id: String,
+    pub state: DeliveryState,
+    pub attempts: u32,
+    pub next_attempt_at: Option<Timestamp>,
+    pub last_error: Option<String>,
+    pub event: Event,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Redelivered {
+    /// How many webhooks will be sent again.
+    pub count: u64,
+}

@@ -1,0 +1,24 @@
+//! How the edge speaks to the origin. It sends `Authorization: Bearer` with the edge's secret.
+
+use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD as BASE64};
+
+use crate::{input::to_json, jwt::Buyer};
+
+/// The buyer whose token the edge has checked, as base64url JSON so that any text survives.
+pub const BUYER_HEADER: &str = "doorbuster-buyer";
+
+/// The origin marks its answers with this, so the edge can tell them from a proxy's error page.
+pub const ORIGIN_HEADER: &str = "doorbuster-origin";
+
+pub const INDEX_PATH: &str = "/snapshot/index";
+pub const LISTING_PATH: &str = "/snapshot/listing";
+/// Followed by a sale's id.
+pub const SNAPSHOT_PREFIX: &str = "/snapshot/sales/";
+
+pub fn encode_buyer(buyer: &Buyer) -> String {
+    BASE64.encode(to_json(buyer))
+}
+
+pub fn decode_buyer(header: &[u8]) -> Option<Buyer> {
+    serde_json::from_slice(&BASE64.decode(header).ok()?).ok()
+}

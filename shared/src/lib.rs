@@ -1,0 +1,27 @@
+//! What the edge and the origin must agree on: wire types, ids, the link's format, and the rules
+//! for a sale's window and an order's life.
+//!
+//! Nothing here does I/O, reads a clock or draws a random number. Callers pass those in, so the
+//! crate behaves the same in wasm and natively.
+
+pub mod admission;
+pub mod event;
+pub mod forward;
+pub mod ids;
+pub mod input;
+pub mod jwt;
+pub mod limits;
+pub mod link;
+pub mod order;
+pub mod order_state;
+pub mod page;
+pub mod problem;
+pub mod sale;
+pub mod sale_input;
+pub mod secret;
+pub mod shopper;
+pub mod snapshot;
+pub mod timestamp;
+pub mod values;
+
+mod checked;

@@ -1,0 +1,31 @@
+//! The size of everything that a caller can send. `docs/api.md` lists the same figures.
+
+pub const SHOPPER_BODY_BYTES: usize = 64 * 1024;
+pub const ADMIN_BODY_BYTES: usize = 2 * 1024 * 1024;
+/// A buyer token has to fit in a cookie, which browsers cap at 4,096 bytes with its name.
+pub const TOKEN_BYTES: usize = 4_000;
+pub const SALE_ID_BYTES: usize = 64;
+pub const SKU_BYTES: usize = 128;
+pub const BUYER_ID_BYTES: usize = 128;
+pub const PAYMENT_ID_BYTES: usize = 255;
+pub const IDEMPOTENCY_KEY_BYTES: usize = 255;
+pub const URL_BYTES: usize = 2_000;
+pub const NAME_CHARS: usize = 255;
+pub const DESCRIPTION_CHARS: usize = 10_000;
+pub const METADATA_BYTES: usize = 2_048;
+pub const METADATA_DEPTH: usize = 16;
+pub const UNSETTLED_SALES: u32 = 2_000;
+pub const ITEMS: usize = 2_000;
+pub const LINES: usize = 50;
+pub const QUANTITY: u32 = 1_000;
+pub const PRICE: u64 = 100_000_000_000;
+pub const STOCK: u32 = 1_000_000_000;
+pub const HOLD_SECONDS: u32 = 30 * 24 * 3_600;
+pub const COOLDOWN_SECONDS: u32 = 3_600;
+pub const SHARDS: u32 = 64;
+pub const PAYMENTS: usize = 100;
+pub const PAGE: u32 = 1_000;
+
+/// The largest total. It is exact as a JavaScript number, so no client rounds it.
+pub const TOTAL: u64 = LINES as u64 * QUANTITY as u64 * PRICE;
+const _: () = assert!(TOTAL < 1 << 53);

@@ -1,0 +1,124 @@
+//! Orders as callers see them, and the requests that change them.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::ids::{BuyerId, OrderId, PaymentId, SaleId, Sku};
+use crate::order_state::{OrderState, Reason};
+use crate::values::{Amount, Currency, Metadata, Price, Quantity};
+use crate::{input::Invalid, limits, timestamp::Timestamp};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Line {
+    pub sku: Sku,
+    pub quantity: Quantity,
+}
+
+/// What a buyer asks for. A sku appears once.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "Vec<Line>")]
+#[schemars(inline, extend("minItems" = 1, "maxItems" = limits::LINES))]
+pub struct Lines(Vec<Line>);
+
+impl TryFrom<Vec<Line>> for Lines {
+    type Error = Invalid;
+
+    fn try_from(lines: Vec<Line>) -> Result<Self, Invalid> {
+        if !(1..=limits::LINES).contains(&lines.len()) {
+            return Err(Invalid(format!("must hold 1 to {} lines, not {}", limits::LINES, lines.len())));
+        }
+        match (1..lines.len()).find(|&at| lines[..at].iter().any(|earlier| earlier.sku == lines[at].sku)) {
+            Some(at) => Err(Invalid(format!("the sku {:?} appears twice", lines[at].sku.as_str()))),
+            None => Ok(Self(lines)),
+        }
+    }
+}
+
+impl std::ops::Deref for Lines {
+    type Target = [Line];
+
+    fn deref(&self) -> &[Line] {
+        &self.0
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct OrderLine {
+    pub sku: Sku,
+    pub quantity: Quantity,
+    /// For one unit.
+    pub price: Price,
+}
+
+impl OrderLine {
+    pub fn unpriced(&self) -> Line {
+        Line { sku: self.sku.clone(), quantity: self.quantity }
+    }
+}
+
+/// Cannot overflow: see [`limits::TOTAL`].
+pub fn total(lines: &[OrderLine]) -> u64 {
+    lines.iter().map(|line| line.price.get() * u64::from(line.quantity.get())).sum()
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Payment {
+    pub payment_id: PaymentId,
+    /// Null if the shop stated none.
+    pub amount: Option<Amount>,
+    pub received_at: Timestamp,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Order {
+    pub id: OrderId,
+    /// Rises with every change. 0 while `pending`.
+    pub version: u32,
+    pub sale: SaleId,
+    /// Null once erased.
+    pub buyer: Option<BuyerId>,
+    pub state: OrderState,
+    pub reason: Option<Reason>,
+    pub lines: Vec<OrderLine>,
+    pub total: u64,
+    pub currency: Currency,
+    /// How many decimal places the minor unit is: 2 for EUR, 0 for JPY.
+    pub currency_exponent: u8,
+    pub created_at: Timestamp,
+    /// Null for an order that was never held.
+    pub pay_by: Option<Timestamp>,
+    /// Where the buyer pays. Set while the order is `held`, if the sale has a checkout.
+    pub checkout_url: Option<String>,
+    pub payments: Vec<Payment>,
+    pub metadata: Option<Metadata>,
+    pub test: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct PayRequest {
+    pub payment_id: PaymentId,
+    /// If given, it must be the order's total.
+    pub amount: Option<Amount>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ExtendRequest {
+    pub pay_by: Timestamp,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RefundRequest {
+    /// Whether the units can be sold again. If not, they leave the item's `total`.
+    #[serde(default)]
+    pub restock: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct EraseRequest {
+    pub buyer: BuyerId,
+}

@@ -1,0 +1,233 @@
+//! A sale as the ledger has it, and the rules for who may buy from it.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::ids::{SaleId, Sku};
+use crate::order::Line;
+use crate::order_state::named_enum;
+use crate::problem::{Code, Problem};
+use crate::timestamp::Timestamp;
+use crate::values::{
+    CooldownSeconds, Currency, Description, ExpectedBuyers, HoldSeconds, Limit, Metadata, Name, Price, Shards, WebUrl,
+};
+
+/// What the merchant decided about a sale, its items aside.
+///
+/// The ledger stores this as JSON, so a new field needs a default.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Terms {
+    pub title: Name,
+    pub description: Option<Description>,
+    pub image_url: Option<WebUrl>,
+    pub checkout_url: Option<WebUrl>,
+    pub currency: Currency,
+    /// How many decimal places the minor unit is: 2 for EUR, 0 for JPY.
+    pub currency_exponent: u8,
+    pub starts_at: Timestamp,
+    pub ends_at: Timestamp,
+    pub limit_per_buyer: Limit,
+    pub pay_within_seconds: HoldSeconds,
+    pub cooldown_seconds: Option<CooldownSeconds>,
+    pub expected_buyers: Option<ExpectedBuyers>,
+    pub shards: Shards,
+    pub show_winners: bool,
+    pub listed: bool,
+    pub test: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Sale {
+    pub id: SaleId,
+    #[serde(flatten)]
+    pub terms: Terms,
+    pub status: Status,
+    pub paused: bool,
+    /// Rises with every change to the sale or its orders.
+    pub version: u64,
+    pub created_at: Timestamp,
+    /// When the sale's free units went back to the shop.
+    pub settled_at: Option<Timestamp>,
+    pub items: Vec<Item>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Item {
+    pub sku: Sku,
+    pub name: Name,
+    pub price: Price,
+    pub list_price: Option<Price>,
+    pub limit_per_buyer: Option<Limit>,
+    pub metadata: Option<Metadata>,
+    /// Null if unlimited.
+    pub total: Option<u64>,
+    pub held: u64,
+    /// Paid or shipped.
+    pub sold: u64,
+    /// `total` less `held` and `sold`. Null if unlimited.
+    pub available: Option<u64>,
+}
+
+named_enum!(Status {
+    Upcoming = "upcoming",
+    Open = "open",
+    Paused = "paused",
+    SoldOut = "sold_out",
+    Ended = "ended",
+});
+
+/// When a sale sells: from `starts_at` up to, but not including, `ends_at`, unless paused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Window {
+    pub starts_at: Timestamp,
+    pub ends_at: Timestamp,
+    pub paused: bool,
+    /// A settled sale has ended, whatever the caller's clock says.
+    pub settled: bool,
+}
+
+impl Window {
+    pub fn status(self, now: Timestamp, has_units: bool) -> Status {
+        match () {
+            () if self.settled || now >= self.ends_at => Status::Ended,
+            () if now < self.starts_at => Status::Upcoming,
+            () if self.paused => Status::Paused,
+            () if has_units => Status::Open,
+            () => Status::SoldOut,
+        }
+    }
+
+    pub fn check(self, now: Timestamp) -> Result<(), Problem> {
+        match self.status(now, true) {
+            Status::Upcoming => Err(Problem::not_started(now, self.starts_at)),
+            Status::Ended => Err(Problem::new(Code::Ended, format!("the sale ended at {}", self.ends_at))),
+            Status::Paused => Err(Problem::new(Code::Paused, "the sale is paused")),
+            Status::Open | Status::SoldOut => Ok(()),
+        }
+    }
+}
+
+/// What the rules need to know of an item, from the ledger or from the edge's snapshot.
+#[derive(Clone, Copy, Debug)]
+pub struct Offer {
+    pub limit_per_buyer: Option<Limit>,
+    pub available: Option<u64>,
+    pub may_return: bool,
+}
+
+pub fn unknown_sku(line_index: usize, sku: &Sku) -> Problem {
+    Problem::invalid(format!("lines[{line_index}].sku: the sale has no item {:?}", sku.as_str()))
+}
+
+/// Whether a buyer whose live orders have the lines `owned` may have all of `lines` too.
+pub fn check_units(
+    lines: &[Line],
+    owned: &[Line],
+    limit: Limit,
+    offer_of: impl Fn(&Sku) -> Option<Offer>,
+) -> Result<(), Problem> {
+    let units = |of: Option<&Sku>| -> u64 {
+        let counted = lines.iter().chain(owned).filter(|line| of.is_none_or(|sku| *sku == line.sku));
+        counted.map(|line| u64::from(line.quantity.get())).sum()
+    };
+    let over = |detail: String| Err(Problem::new(Code::LimitReached, detail));
+    let (mut short, mut may_return) = (Vec::new(), true);
+    for (index, line) in lines.iter().enumerate() {
+        let offer = offer_of(&line.sku).ok_or_else(|| unknown_sku(index, &line.sku))?;
+        if let Some(limit) = offer.limit_per_buyer.filter(|limit| units(Some(&line.sku)) > limit.get().into()) {
+            return over(format!("a buyer may have at most {limit} of {}", line.sku));
+        }
+        if offer.available.is_some_and(|available| available < line.quantity.get().into()) {
+            short.push(line.sku.clone());
+            may_return &= offer.may_return;
+        }
+    }
+    if units(None) > limit.get().into() {
+        return over(format!("a buyer may have at most {limit} in this sale"));
+    }
+    if short.is_empty() { Ok(()) } else { Err(Problem::sold_out(short, may_return)) }
+}
+
+impl Item {
+    pub fn offer(&self) -> Offer {
+        let may_return = self.total.is_some() && self.held > 0;
+        Offer { limit_per_buyer: self.limit_per_buyer, available: self.available, may_return }
+    }
+
+    /// Brings `available` in line with the counters.
+    pub fn recount(&mut self) {
+        self.available = self.total.map(|total| total.saturating_sub(self.held + self.sold));
+    }
+}
+
+impl Sale {
+    pub fn window(&self) -> Window {
+        let Terms { starts_at, ends_at, .. } = self.terms;
+        Window { starts_at, ends_at, paused: self.paused, settled: self.settled_at.is_some() }
+    }
+
+    pub fn status_at(&self, now: Timestamp) -> Status {
+        self.window().status(now, self.items.iter().any(|item| item.available != Some(0)))
+    }
+
+    /// A sale settles once it has ended and its last hold is decided.
+    pub fn can_settle(&self, now: Timestamp) -> bool {
+        self.settled_at.is_none() && now >= self.terms.ends_at && self.items.iter().all(|item| item.held == 0)
+    }
+
+    pub fn item(&self, sku: &Sku) -> Option<&Item> {
+        self.items.iter().find(|item| item.sku == *sku)
+    }
+
+    pub fn check_units(&self, lines: &[Line], owned: &[Line]) -> Result<(), Problem> {
+        check_units(lines, owned, self.terms.limit_per_buyer, |sku| self.item(sku).map(Item::offer))
+    }
+}
+
+/// The result of recounting a sale.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Audit {
+    pub ok: bool,
+    pub problems: Vec<String>,
+    /// What an operator should know, though no promise is broken.
+    pub warnings: Vec<String>,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_window_includes_its_start_and_not_its_end() {
+        let at = Timestamp::from_ms;
+        let window = Window { starts_at: at(10), ends_at: at(20), paused: false, settled: false };
+        let codes = |window: Window| [9, 10, 19, 20].map(|ms| window.check(at(ms)).err().map(|p| p.code));
+        assert_eq!(codes(window), [Some(Code::NotStarted), None, None, Some(Code::Ended)]);
+        assert_eq!(codes(Window { paused: true, ..window })[1], Some(Code::Paused));
+        assert_eq!(codes(Window { settled: true, ..window })[1], Some(Code::Ended));
+    }
+
+    #[test]
+    fn units_are_checked_against_both_limits_and_every_lines_stock() {
+        let lines = |text: &str| -> Vec<Line> {
+            let line = |word: &str| Line { sku: word[..1].parse().unwrap(), quantity: word[1..].parse().unwrap() };
+            text.split_whitespace().map(line).collect()
+        };
+        let offer_of = |sku: &Sku| match sku.as_str() {
+            "a" => Some(Offer { limit_per_buyer: Some(2.try_into().unwrap()), available: None, may_return: false }),
+            "b" => Some(Offer { limit_per_buyer: None, available: Some(1), may_return: true }),
+            _ => None,
+        };
+        for (asked, owned, expected) in [
+            ("a2 b1", "", None),
+            ("a1", "a1 b1", None),
+            ("a2", "a1", Some(Code::LimitReached)),
+            ("a1", "b3", Some(Code::LimitReached)),
+            ("a1 b2", "", Some(Code::SoldOut)),
+            ("z1", "", Some(Code::InvalidRequest)),
+        ] {
+            let found = check_units(&lines(asked), &lines(owned), 3.try_into().unwrap(), offer_of);
+            assert_eq!(found.err().map(|p| p.code), expected, "{asked} with {owned}");
+        }
+    }
+}

@@ -1,0 +1,194 @@
+//! The requests that create and change a sale.
+
+use std::collections::HashSet;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::ids::{SaleId, Sku};
+use crate::input::{nullable, sent};
+use crate::sale::{Item, Terms};
+use crate::values::{
+    CooldownSeconds, Currency, Description, ExpectedBuyers, HoldSeconds, Limit, Metadata, Name, Price, Shards, Stock,
+    WebUrl,
+};
+use crate::{limits, problem::Problem, timestamp::Timestamp};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewSale {
+    pub id: SaleId,
+    pub title: Name,
+    pub description: Option<Description>,
+    pub image_url: Option<WebUrl>,
+    /// The shop's checkout. A held order's `checkout_url` is this, with a signed token.
+    pub checkout_url: Option<WebUrl>,
+    pub currency: Currency,
+    pub starts_at: Timestamp,
+    pub ends_at: Timestamp,
+    /// Units, over all of a buyer's live orders in the sale.
+    #[serde(default)]
+    pub limit_per_buyer: Limit,
+    #[serde(default)]
+    pub pay_within_seconds: HoldSeconds,
+    /// The least time between one buyer's purchase attempts with different links.
+    pub cooldown_seconds: Option<CooldownSeconds>,
+    /// How many buyers may be present at the start. Admission begins from it.
+    pub expected_buyers: Option<ExpectedBuyers>,
+    /// How many parts the gate is split into, to spread over a Redis Cluster. Fixed at creation.
+    #[serde(default)]
+    pub shards: Shards,
+    #[serde(default)]
+    pub show_winners: bool,
+    /// Whether `GET /api/sales` shows it.
+    #[serde(default = "listed_by_default")]
+    pub listed: bool,
+    /// A rehearsal. Fixed at creation, and marked on its orders and events.
+    #[serde(default)]
+    pub test: bool,
+    #[schemars(length(min = 1, max = limits::ITEMS))]
+    pub items: Vec<NewItem>,
+}
+
+const fn listed_by_default() -> bool {
+    true
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(extend("required" = ["sku", "name", "price", "stock"]))]
+pub struct NewItem {
+    pub sku: Sku,
+    pub name: Name,
+    pub price: Price,
+    /// Null is unlimited. Leaving it out is an error.
+    #[serde(deserialize_with = "nullable")]
+    pub stock: Option<Stock>,
+    pub list_price: Option<Price>,
+    pub limit_per_buyer: Option<Limit>,
+    pub metadata: Option<Metadata>,
+}
+
+/// An item whose sku is in the path.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(extend("required" = ["name", "price", "stock"]))]
+pub struct ItemPut {
+    /// If given, it must be the path's.
+    pub sku: Option<Sku>,
+    pub name: Name,
+    pub price: Price,
+    /// Null is unlimited. Leaving it out is an error.
+    #[serde(deserialize_with = "nullable")]
+    pub stock: Option<Stock>,
+    pub list_price: Option<Price>,
+    pub limit_per_buyer: Option<Limit>,
+    pub metadata: Option<Metadata>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct StockChange {
+    pub sku: Sku,
+    /// Units to add, or if negative, free units to take away.
+    #[schemars(range(min = -1_000_000_000, max = 1_000_000_000))]
+    pub delta: i64,
+}
+
+macro_rules! sale_patch {
+    ($($field:ident: $type:ty,)*) => {
+        /// A field that is left out stays as it is. Null clears an optional one.
+        #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+        #[serde(deny_unknown_fields)]
+        #[non_exhaustive]
+        pub struct SalePatch {
+            $(
+                #[serde(default, deserialize_with = "sent", skip_serializing_if = "Option::is_none")]
+                pub $field: Option<$type>,
+            )*
+        }
+
+        impl SalePatch {
+            pub fn apply(&self, terms: &mut Terms) -> Result<(), Problem> {
+                $(if let Some(value) = &self.$field {
+                    terms.$field.clone_from(value);
+                })*
+                check_times(terms)
+            }
+        }
+    };
+}
+
+sale_patch! {
+    title: Name,
+    description: Option<Description>,
+    image_url: Option<WebUrl>,
+    checkout_url: Option<WebUrl>,
+    starts_at: Timestamp,
+    ends_at: Timestamp,
+    limit_per_buyer: Limit,
+    pay_within_seconds: HoldSeconds,
+    cooldown_seconds: Option<CooldownSeconds>,
+    expected_buyers: Option<ExpectedBuyers>,
+    show_winners: bool,
+    listed: bool,
+}
+
+fn check_times(terms: &Terms) -> Result<(), Problem> {
+    if terms.ends_at <= terms.starts_at {
+        return Err(Problem::invalid(format!("ends_at: must be after starts_at ({})", terms.starts_at)));
+    }
+    Ok(())
+}
+
+impl NewSale {
+    /// Checks what no single field can, and gives the sale's parts.
+    pub fn into_parts(self, currency_exponent: u8) -> Result<(SaleId, Terms, Vec<Item>), Problem> {
+        if !(1..=limits::ITEMS).contains(&self.items.len()) {
+            let count = self.items.len();
+            return Err(Problem::invalid(format!("items: must hold 1 to {} items, not {count}", limits::ITEMS)));
+        }
+        let mut seen = HashSet::new();
+        if let Some((index, item)) = self.items.iter().enumerate().find(|(_, item)| !seen.insert(&item.sku)) {
+            return Err(Problem::invalid(format!("items[{index}].sku: {:?} appears twice", item.sku.as_str())));
+        }
+        let terms = Terms {
+            title: self.title,
+            description: self.description,
+            image_url: self.image_url,
+            checkout_url: self.checkout_url,
+            currency: self.currency,
+            currency_exponent,
+            starts_at: self.starts_at,
+            ends_at: self.ends_at,
+            limit_per_buyer: self.limit_per_buyer,
+            pay_within_seconds: self.pay_within_seconds,
+            cooldown_seconds: self.cooldown_seconds,
+            expected_buyers: self.expected_buyers,
+            shards: self.shards,
+            show_winners: self.show_winners,
+            listed: self.listed,
+            test: self.test,
+        };
+        check_times(&terms)?;
+        Ok((self.id, terms, self.items.into_iter().map(Item::from).collect()))
+    }
+}
+
+impl From<NewItem> for Item {
+    fn from(item: NewItem) -> Self {
+        let NewItem { sku, name, price, stock, list_price, limit_per_buyer, metadata } = item;
+        let total = stock.map(|stock| stock.get().into());
+        Self { sku, name, price, list_price, limit_per_buyer, metadata, total, held: 0, sold: 0, available: total }
+    }
+}
+
+impl ItemPut {
+    pub fn into_item(self, sku: Sku) -> Result<Item, Problem> {
+        let Self { sku: in_body, name, price, stock, list_price, limit_per_buyer, metadata } = self;
+        if in_body.is_some_and(|in_body| in_body != sku) {
+            return Err(Problem::invalid("sku: must be the same as in the path"));
+        }
+        Ok(NewItem { sku, name, price, stock, list_price, limit_per_buyer, metadata }.into())
+    }
+}

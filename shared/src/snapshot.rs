@@ -1,0 +1,120 @@
+//! What shoppers may know of a sale, and the snapshot of it that the edge keeps.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::ids::{SaleId, Sku};
+use crate::order::Line;
+use crate::sale::{Offer, Sale, Status, Window, check_units};
+use crate::values::{CooldownSeconds, Currency, Description, HoldSeconds, Limit, Name, Price, WebUrl};
+use crate::{problem::Problem, timestamp::Timestamp};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct PublicSale {
+    pub id: SaleId,
+    pub title: Name,
+    pub description: Option<Description>,
+    pub image_url: Option<WebUrl>,
+    pub currency: Currency,
+    pub currency_exponent: u8,
+    pub starts_at: Timestamp,
+    pub ends_at: Timestamp,
+    pub limit_per_buyer: Limit,
+    pub pay_within_seconds: HoldSeconds,
+    pub cooldown_seconds: Option<CooldownSeconds>,
+    pub show_winners: bool,
+    pub test: bool,
+    pub status: Status,
+    pub items: Vec<PublicItem>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct PublicItem {
+    pub sku: Sku,
+    pub name: Name,
+    pub price: Price,
+    pub list_price: Option<Price>,
+    pub limit_per_buyer: Option<Limit>,
+    /// Null if unlimited.
+    pub available: Option<u64>,
+    /// Whether some units are held but unpaid, and so could come back.
+    pub may_return: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Snapshot {
+    pub sale: PublicSale,
+    pub paused: bool,
+    pub settled: bool,
+    /// For each item, how many buyers a second the origin reckons are asking for it.
+    pub crowd: Vec<f64>,
+}
+
+/// The sales that shoppers see in the list, sorted by id.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Listing {
+    pub sales: Vec<Snapshot>,
+}
+
+/// Every sale that the edge may be asked about, sorted, so that an unknown id ends at the edge.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Index {
+    pub sales: Vec<SaleId>,
+}
+
+impl Snapshot {
+    pub fn new(sale: &Sale, crowd: Vec<f64>) -> Self {
+        let terms = sale.terms.clone();
+        let items = sale.items.iter().map(|item| PublicItem {
+            sku: item.sku.clone(),
+            name: item.name.clone(),
+            price: item.price,
+            list_price: item.list_price,
+            limit_per_buyer: item.limit_per_buyer,
+            available: item.available,
+            may_return: item.offer().may_return,
+        });
+        let public = PublicSale {
+            id: sale.id.clone(),
+            title: terms.title,
+            description: terms.description,
+            image_url: terms.image_url,
+            currency: terms.currency,
+            currency_exponent: terms.currency_exponent,
+            starts_at: terms.starts_at,
+            ends_at: terms.ends_at,
+            limit_per_buyer: terms.limit_per_buyer,
+            pay_within_seconds: terms.pay_within_seconds,
+            cooldown_seconds: terms.cooldown_seconds,
+            show_winners: terms.show_winners,
+            test: terms.test,
+            status: sale.status,
+            items: items.collect(),
+        };
+        Self { sale: public, paused: sale.paused, settled: sale.settled_at.is_some(), crowd }
+    }
+
+    pub fn window(&self) -> Window {
+        let PublicSale { starts_at, ends_at, .. } = self.sale;
+        Window { starts_at, ends_at, paused: self.paused, settled: self.settled }
+    }
+
+    /// The sale with its status by the caller's clock, so that it opens on time however old the snapshot is.
+    pub fn sale_at(&self, now: Timestamp) -> PublicSale {
+        let has_units = self.sale.items.iter().any(|item| item.available != Some(0));
+        PublicSale { status: self.window().status(now, has_units), ..self.sale.clone() }
+    }
+
+    pub fn position(&self, sku: &Sku) -> Option<usize> {
+        self.sale.items.iter().position(|item| item.sku == *sku)
+    }
+
+    /// As much of the ledger's check as can be made without knowing the buyer's orders.
+    pub fn check_units(&self, lines: &[Line]) -> Result<(), Problem> {
+        check_units(lines, &[], self.sale.limit_per_buyer, |sku| {
+            let PublicItem { limit_per_buyer, available, may_return, .. } =
+                *self.sale.items.get(self.position(sku)?)?;
+            Some(Offer { limit_per_buyer, available, may_return })
+        })
+    }
+}
