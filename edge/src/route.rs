@@ -1,0 +1,98 @@
+//! Which of the edge's routes a request is for.
+
+use doorbuster_shared::ids::{OrderId, SaleId};
+use doorbuster_shared::problem::{Code, Problem};
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Route {
+    Page,
+    Preflight,
+    LogIn,
+    LogOut,
+    Me,
+    Time,
+    Sales,
+    Sale(SaleId),
+    Link(SaleId),
+    Buy,
+    Orders,
+    Order(OrderId),
+    Cancel(OrderId),
+}
+
+/// A request's address in its parts.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Target<'a> {
+    /// Scheme and host, as an `Origin` header would name them.
+    pub site: &'a str,
+    pub path: &'a str,
+    pub query: &'a str,
+}
+
+impl<'a> Target<'a> {
+    /// The runtime has already made `url` absolute and dropped its fragment.
+    pub fn split(url: &'a str) -> Self {
+        let (url, query) = url.split_once('?').unwrap_or((url, ""));
+        let (site, path) = url.split_at(url.match_indices('/').nth(2).map_or(url.len(), |(at, _)| at));
+        Self { site, path, query }
+    }
+}
+
+impl Route {
+    pub fn find(method: &str, path: &str) -> Result<Self, Problem> {
+        let sale = |id: &str| id.parse().map_err(|_| Problem::not_found("sale"));
+        let order = |id: &str| id.parse().map_err(|_| Problem::not_found("order"));
+        let segments: Vec<&str> = path.split('/').skip(1).take(5).collect();
+        let (route, wanted) = match segments[..] {
+            [""] | ["orders"] | ["sales" | "orders", _] => (Ok(Self::Page), "GET"),
+            ["session"] if method == "DELETE" => (Ok(Self::LogOut), "DELETE"),
+            ["session"] => (Ok(Self::LogIn), "POST"),
+            ["api", "me"] => (Ok(Self::Me), "GET"),
+            ["api", "time"] => (Ok(Self::Time), "GET"),
+            ["api", "sales"] => (Ok(Self::Sales), "GET"),
+            ["api", "sales", id] => (sale(id).map(Self::Sale), "GET"),
+            ["api", "sales", id, "links"] => (sale(id).map(Self::Link), "POST"),
+            ["buy", ..] => (Ok(Self::Buy), "POST"),
+            ["api", "orders"] => (Ok(Self::Orders), "GET"),
+            ["api", "orders", id] => (order(id).map(Self::Order), "GET"),
+            ["api", "orders", id, "cancel"] => (order(id).map(Self::Cancel), "POST"),
+            _ => return Err(Problem::not_found("route")),
+        };
+        match method {
+            "OPTIONS" => Ok(Self::Preflight),
+            "HEAD" if wanted == "GET" => route,
+            _ if method == wanted => route,
+            _ => Err(Problem::new(Code::MethodNotAllowed, format!("this route takes {wanted}, not {method}"))),
+        }
+    }
+}
+
+/// The `Allow` header for a path.
+pub fn allowed_methods(path: &str) -> String {
+    let is_allowed = |method: &&str| !Route::find(method, path).is_err_and(|p| p.code == Code::MethodNotAllowed);
+    ["GET", "HEAD", "POST", "DELETE", "OPTIONS"].into_iter().filter(is_allowed).collect::<Vec<_>>().join(", ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_address_splits_into_site_path_and_query() {
+        let expected = Target { site: "https://a.example:8443", path: "/api/sales", query: "cursor=a/b?" };
+        assert_eq!(Target::split("https://a.example:8443/api/sales?cursor=a/b?"), expected);
+    }
+
+    #[test]
+    fn a_link_is_never_spent_by_a_get() {
+        assert_eq!(Route::find("GET", "/buy/abc").unwrap_err().code, Code::MethodNotAllowed);
+        assert_eq!(allowed_methods("/buy/abc"), "POST, OPTIONS");
+    }
+
+    #[test]
+    fn an_id_that_cannot_exist_is_not_found() {
+        for path in ["/api/sales/UPPER", "/api/sales/", "/api/orders/7", "/api/sales/a/links/x", "/admin/sales"] {
+            assert_eq!(Route::find("GET", path).unwrap_err().code, Code::NotFound, "{path}");
+        }
+    }
+}

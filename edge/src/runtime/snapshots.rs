@@ -1,0 +1,119 @@
+//! The isolate's copies of the origin's sales.
+
+use std::{cell::RefCell, collections::HashMap, rc::Rc, time::Duration};
+
+use doorbuster_shared::snapshot::{Index, Listing, Snapshot};
+use doorbuster_shared::{forward, ids::SaleId, problem::Problem};
+use serde::de::DeserializeOwned;
+use worker::{Delay, console_warn};
+
+use super::{host, isolate::Isolate, upstream};
+use crate::links::Arrivals;
+use crate::slot::{FETCH_TIMEOUT_MS, Next, Slot};
+
+const MAX_SALES: usize = 1_000;
+const POLL: Duration = Duration::from_millis(15);
+const MAX_POLLS: u128 = FETCH_TIMEOUT_MS as u128 / POLL.as_millis();
+
+/// `None` inside a slot is the origin's 404.
+type Cached<T> = RefCell<Slot<Option<T>>>;
+
+#[derive(Default)]
+pub struct Snapshots {
+    index: Cached<Index>,
+    listing: Cached<Listing>,
+    sales: RefCell<HashMap<SaleId, Rc<KnownSale>>>,
+}
+
+#[derive(Default)]
+pub struct KnownSale {
+    pub slot: Cached<Snapshot>,
+    pub arrivals: RefCell<Arrivals>,
+}
+
+impl Snapshots {
+    /// Call when an answer from the origin shows that the sale's stock has moved.
+    pub fn doubt(&self, id: &SaleId) {
+        if let Some(sale) = self.sales.borrow().get(id) {
+            sale.slot.borrow_mut().doubt();
+        }
+    }
+
+    fn remember(&self, id: &SaleId) -> Rc<KnownSale> {
+        let mut sales = self.sales.borrow_mut();
+        if sales.len() >= MAX_SALES && !sales.contains_key(id) {
+            let now = host::now();
+            let oldest = sales.iter().max_by_key(|(_, sale)| sale.slot.borrow().age_ms(now)).map(|(id, _)| id.clone());
+            sales.retain(|id, _| Some(id) != oldest.as_ref());
+        }
+        sales.entry(id.clone()).or_default().clone()
+    }
+}
+
+pub async fn with_listing<R>(isolate: &Isolate, read: impl FnOnce(&Listing) -> R) -> Result<R, Problem> {
+    let listing = load(isolate, &isolate.snapshots.listing, forward::LISTING_PATH, "").await?;
+    (*listing).as_ref().map(read).ok_or_else(|| Problem::not_found("list"))
+}
+
+pub async fn with_sale<R>(
+    isolate: &Isolate,
+    id: &SaleId,
+    read: impl FnOnce(&Snapshot, &KnownSale) -> Result<R, Problem>,
+) -> Result<R, Problem> {
+    let known = isolate.snapshots.sales.borrow().get(id).cloned();
+    let sale = match known.filter(|sale| sale.slot.borrow().value().is_some_and(|snapshot| snapshot.is_some())) {
+        Some(sale) => sale,
+        None if exists(isolate, id).await? => isolate.snapshots.remember(id),
+        None => return Err(Problem::not_found("sale")),
+    };
+    match &*load(isolate, &sale.slot, forward::SNAPSHOT_PREFIX, id.as_str()).await? {
+        Some(snapshot) => read(snapshot, &sale),
+        None => Err(Problem::not_found("sale")),
+    }
+}
+
+async fn exists(isolate: &Isolate, id: &SaleId) -> Result<bool, Problem> {
+    let lists = |index: Rc<Option<Index>>| (*index).as_ref().is_some_and(|index| index.sales.binary_search(id).is_ok());
+    let slot = &isolate.snapshots.index;
+    if slot.borrow().value().is_some_and(lists) {
+        return Ok(true);
+    }
+    // The sale may be brand new.
+    slot.borrow_mut().doubt();
+    load(isolate, slot, forward::INDEX_PATH, "").await.map(lists)
+}
+
+async fn load<T: DeserializeOwned>(
+    isolate: &Isolate,
+    slot: &Cached<T>,
+    path: &str,
+    id: &str,
+) -> Result<Rc<Option<T>>, Problem> {
+    for _ in 0..MAX_POLLS {
+        let now = host::now();
+        let next = slot.borrow_mut().next(now);
+        match next {
+            Next::Serve => break,
+            Next::Wait => Delay::from(POLL).await,
+            Next::Refresh => {
+                match fetch(isolate, &format!("{path}{id}")).await {
+                    Some(value) => slot.borrow_mut().fill(value, now),
+                    None => slot.borrow_mut().fail(host::now(), u8::from_ne_bytes(host::random())),
+                }
+                break;
+            }
+        }
+    }
+    slot.borrow().value().ok_or_else(|| Problem::busy("the origin cannot be reached"))
+}
+
+async fn fetch<T: DeserializeOwned>(isolate: &Isolate, path: &str) -> Option<Option<T>> {
+    let reply = upstream::call(isolate, "GET", path, None, FETCH_TIMEOUT_MS).await.ok()?;
+    match reply.status {
+        200 => {
+            serde_json::from_str(reply.text()).inspect_err(|error| console_warn!("{path} is unreadable: {error}")).ok()
+        }
+        404 => Some(None),
+        _ => None,
+    }
+}

@@ -1,0 +1,87 @@
+//! Who is asking: the buyer token, and the cookie that carries it for the pages.
+
+use doorbuster_shared::jwt::Session;
+use doorbuster_shared::problem::{Code, Problem};
+use doorbuster_shared::secret::Keyring;
+use doorbuster_shared::shopper::LoginForm;
+use doorbuster_shared::{input::from_query, limits, timestamp::Timestamp};
+
+use crate::reply::Reply;
+
+const COOKIE: &str = "doorbuster_session";
+
+/// A bearer token wins over the cookie, which is read only if there is none.
+pub fn authenticate(
+    authorization: Option<&str>,
+    cookies: impl FnOnce() -> Option<String>,
+    keys: &Keyring,
+    now: Timestamp,
+) -> Result<Session, Problem> {
+    let bearer =
+        authorization.and_then(|value| value.split_once(' ')).filter(|(s, _)| s.eq_ignore_ascii_case("bearer"));
+    if let Some((_, token)) = bearer {
+        return Session::verify(token.trim(), keys, now);
+    }
+    let cookies = cookies().unwrap_or_default();
+    match cookies.split(';').filter_map(|cookie| cookie.trim().split_once('=')).find(|(name, _)| *name == COOKIE) {
+        Some((_, token)) => Session::verify(token, keys, now),
+        None => Err(Problem::new(Code::Unauthorized, "there is no buyer token: log in first")),
+    }
+}
+
+pub fn log_in(form: &[u8], site: &str, keys: &Keyring, now: Timestamp) -> Result<Reply, Problem> {
+    let LoginForm { token, next } = from_query(form)?;
+    let next = local_path(next.as_deref().unwrap_or("/"))?;
+    let session = Session::verify(&token, keys, now)?;
+    let seconds = (session.expires_at.ms_since(now) / 1_000).max(1);
+    Ok(Reply::empty(303).with("location", next).with("set-cookie", cookie(&token, seconds, site)))
+}
+
+pub fn log_out(site: &str) -> Reply {
+    Reply::empty(204).with("set-cookie", cookie("", 0, site))
+}
+
+fn cookie(token: &str, seconds: i64, site: &str) -> String {
+    let secure = if site.starts_with("https:") { "; Secure" } else { "" };
+    format!("{COOKIE}={token}; Path=/; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}")
+}
+
+/// Browsers read `//host` as another site, take `\` for `/`, and skip tabs and newlines.
+fn local_path(next: &str) -> Result<String, Problem> {
+    let is_local =
+        next.starts_with('/') && !next.starts_with("//") && !next.contains(|c: char| c == '\\' || c.is_control());
+    if !is_local || next.len() > limits::URL_BYTES {
+        let limit = limits::URL_BYTES;
+        return Err(Problem::invalid(format!("next: must be a path on this site, of at most {limit} bytes")));
+    }
+    let escape = |byte: u8| if byte.is_ascii_graphic() { char::from(byte).into() } else { format!("%{byte:02X}") };
+    Ok(next.bytes().map(escape).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use doorbuster_shared::jwt::Buyer;
+
+    use super::*;
+
+    #[test]
+    fn next_cannot_leave_the_site() {
+        for bad in ["", "sales", "https://a.example", "//a.example", "/\\a.example", "/\t/a.example", "/a\r\nX: y"] {
+            assert!(local_path(bad).is_err(), "{bad:?}");
+        }
+        assert_eq!(local_path("/sales/a?q=é b").unwrap(), "/sales/a?q=%C3%A9%20b");
+    }
+
+    #[test]
+    fn the_cookie_lives_as_long_as_the_token_and_is_secure_on_https() {
+        let keys = Keyring::new("k", None);
+        let session =
+            Session { buyer: Buyer { id: "a".parse().unwrap(), name: None }, expires_at: Timestamp::from_ms(90_000) };
+        let token = session.sign(keys.current());
+        let now = Timestamp::from_ms(30_000);
+        let reply = log_in(format!("token={token}").as_bytes(), "https://a.example", &keys, now).unwrap();
+        let expected = format!("{COOKIE}={token}; Path=/; Max-Age=60; HttpOnly; SameSite=Lax; Secure");
+        assert_eq!(reply.headers, [("location", "/".into()), ("set-cookie", expected)]);
+        assert_eq!(authenticate(None, || Some(format!("a=b; {COOKIE}={token}")), &keys, now), Ok(session));
+    }
+}
