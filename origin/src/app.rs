@@ -1,0 +1,51 @@
+//! What the listeners and the background jobs share.
+
+use std::sync::Arc;
+
+use doorbuster_shared::ids::SaleId;
+use tokio_util::sync::CancellationToken;
+
+use crate::catalog::{Catalog, LiveSale};
+use crate::error::Result;
+use crate::gate::Gate;
+use crate::ledger::{Changed, Ledger};
+use crate::{metrics::Metrics, purchase::Bounds, settings::Settings};
+
+pub struct App {
+    pub settings: Settings,
+    pub ledger: Ledger,
+    pub gate: Gate,
+    pub catalog: Catalog,
+    pub bounds: Bounds,
+    pub metrics: Metrics,
+    pub stopping: CancellationToken,
+}
+
+impl App {
+    pub fn new(settings: Settings) -> Self {
+        Self {
+            ledger: Ledger::new(&settings.database, settings.checkout_key.clone()),
+            gate: Gate::new(settings.redis.clone(), settings.max_pending),
+            catalog: Catalog::default(),
+            bounds: Bounds::new(&settings),
+            metrics: Metrics::new(),
+            stopping: CancellationToken::new(),
+            settings,
+        }
+    }
+
+    /// Asks the ledger only for a sale that another origin has just made, or that settled long ago.
+    pub async fn live_sale(&self, id: &SaleId) -> Result<Arc<LiveSale>> {
+        match self.catalog.get(id) {
+            Some(live) => Ok(live),
+            None => Ok(self.catalog.put(&self.ledger.sale(id).await?.into(), None)),
+        }
+    }
+
+    /// Shows a committed change to the edge and the gate now, without waiting for the sync job.
+    pub async fn publish<T>(&self, changed: Changed<T>) -> T {
+        self.catalog.put(&changed.stored, None);
+        self.gate.sync_all(&changed.stored).await;
+        changed.value
+    }
+}

@@ -1,0 +1,174 @@
+//! This origin's copy of the sales that shoppers can see. The edge's snapshots are served from it,
+//! so they cost the stores nothing, and go on while the stores are down.
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::{Arc, OnceLock};
+use std::time::Instant;
+
+use doorbuster_shared::admission::Estimate;
+use doorbuster_shared::ids::{SaleId, Sku};
+use doorbuster_shared::sale::{Item, Status};
+use doorbuster_shared::snapshot::{Index, Listing, Snapshot};
+use doorbuster_shared::{order::Line, timestamp::Timestamp};
+use parking_lot::{Mutex, RwLock};
+
+use crate::error::Result;
+use crate::ledger::{Heading, Ledger, StoredSale};
+use crate::purchase::Lane;
+
+const SALES_IN_READ: usize = 100;
+/// A sale that has settled stays in the shoppers' list this long after its end.
+const LISTED_MS: i64 = 86_400_000;
+
+#[derive(Default)]
+pub struct Catalog {
+    sales: RwLock<BTreeMap<SaleId, Arc<LiveSale>>>,
+}
+
+pub struct LiveSale {
+    pub sale_no: u32,
+    /// With the moment that it was put here.
+    copy: RwLock<(Arc<StoredSale>, Instant)>,
+    demand: Mutex<Demand>,
+    /// Started by the first purchase.
+    pub lane: OnceLock<Lane>,
+    /// Held while a background task recovers the sale's queue.
+    pub recovery: Arc<tokio::sync::Mutex<()>>,
+    /// Held while a background task expires its holds or settles it.
+    pub upkeep: Arc<tokio::sync::Mutex<()>>,
+}
+
+#[derive(Default)]
+struct Demand {
+    estimate: Estimate,
+    /// Purchases that reached this origin in the current slot.
+    arrivals: BTreeMap<Sku, u32>,
+}
+
+impl LiveSale {
+    fn new(stored: Arc<StoredSale>) -> Self {
+        Self {
+            sale_no: stored.sale_no,
+            demand: Mutex::new(Demand { estimate: guess(&stored), arrivals: BTreeMap::new() }),
+            copy: RwLock::new((stored, Instant::now())),
+            lane: OnceLock::new(),
+            recovery: Arc::default(),
+            upkeep: Arc::default(),
+        }
+    }
+
+    pub fn stored(&self) -> Arc<StoredSale> {
+        self.copy.read().0.clone()
+    }
+
+    /// Takes a newer version. An older one is taken only if it was read after this copy was put
+    /// here, which means that the ledger itself has gone back.
+    pub fn update(&self, stored: &Arc<StoredSale>, read_at: Option<Instant>) {
+        let mut copy = self.copy.write();
+        if stored.sale.version > copy.0.sale.version || read_at.is_some_and(|read_at| read_at > copy.1) {
+            *copy = (stored.clone(), Instant::now());
+        }
+    }
+
+    pub fn snapshot(&self) -> Snapshot {
+        Snapshot::new(&self.stored().sale, self.demand.lock().estimate.crowd().to_vec())
+    }
+
+    pub fn count_arrival(&self, lines: &[Line]) {
+        let arrivals = &mut self.demand.lock().arrivals;
+        for line in lines {
+            match arrivals.get_mut(&line.sku) {
+                Some(count) => *count += 1,
+                None => drop(arrivals.insert(line.sku.clone(), 1)),
+            }
+        }
+    }
+
+    /// Ends one of admission's slots.
+    pub fn steer(&self, now: Timestamp) {
+        let stored = self.stored();
+        let mut demand = self.demand.lock();
+        let arrivals = std::mem::take(&mut demand.arrivals);
+        // The slot in which a sale opens says little: the crowd had only part of it.
+        match stored.sale.status_at(now.plus_ms(-doorbuster_shared::admission::SLOT_MS)) {
+            Status::Upcoming if arrivals.is_empty() || stored.sale.terms.expected_buyers.is_some() => {
+                demand.estimate = guess(&stored);
+            }
+            Status::Paused | Status::Ended => {}
+            _ => {
+                let seen = |item: &Item| (item.available, arrivals.get(&item.sku).copied().unwrap_or(0));
+                demand.estimate.observe(&stored.sale.items.iter().map(seen).collect::<Vec<_>>());
+            }
+        }
+    }
+}
+
+fn guess(stored: &StoredSale) -> Estimate {
+    Estimate::guess(stored.sale.terms.expected_buyers.map_or(0, |buyers| buyers.get()), stored.sale.items.len())
+}
+
+impl Catalog {
+    pub fn get(&self, id: &SaleId) -> Option<Arc<LiveSale>> {
+        self.sales.read().get(id).cloned()
+    }
+
+    pub fn unsettled(&self) -> Vec<Arc<LiveSale>> {
+        self.sales.read().values().filter(|live| live.stored().sale.settled_at.is_none()).cloned().collect()
+    }
+
+    pub fn put(&self, stored: &Arc<StoredSale>, read_at: Option<Instant>) -> Arc<LiveSale> {
+        let mut sales = self.sales.write();
+        match sales.get(&stored.sale.id).filter(|live| live.stored().gate_id == stored.gate_id) {
+            Some(live) => {
+                live.update(stored, read_at);
+                live.clone()
+            }
+            None => {
+                let live = Arc::new(LiveSale::new(stored.clone()));
+                sales.insert(stored.sale.id.clone(), live.clone());
+                live
+            }
+        }
+    }
+
+    pub fn remove(&self, id: &SaleId) {
+        self.sales.write().remove(id);
+    }
+
+    pub fn index(&self) -> Index {
+        Index { sales: self.sales.read().keys().cloned().collect() }
+    }
+
+    pub fn listing(&self, now: Timestamp) -> Listing {
+        let is_listed = |live: &&Arc<LiveSale>| {
+            let sale = &live.stored().sale;
+            sale.terms.listed && (sale.settled_at.is_none() || now.ms_since(sale.terms.ends_at) < LISTED_MS)
+        };
+        Listing { sales: self.sales.read().values().filter(is_listed).map(|live| live.snapshot()).collect() }
+    }
+
+    /// Catches up with what other origins have done. Returns the sales that it finds newly settled or deleted.
+    pub async fn refresh(&self, ledger: &Ledger) -> Result<Vec<Arc<StoredSale>>> {
+        let read_at = Instant::now();
+        let headings = ledger.headings().await?;
+        let is_current = |heading: &&Heading| {
+            self.get(&heading.id)
+                .is_some_and(|live| (live.sale_no, live.stored().sale.version) == (heading.sale_no, heading.version))
+        };
+        let changed: Vec<u32> = headings.iter().filter(|heading| !is_current(heading)).map(|h| h.sale_no).collect();
+        let mut finished = Vec::new();
+        for sale_nos in changed.chunks(SALES_IN_READ) {
+            for stored in ledger.sales(sale_nos).await?.into_iter().map(Arc::new) {
+                if stored.sale.settled_at.is_some() && self.get(&stored.sale.id).is_some() {
+                    finished.push(stored.clone());
+                }
+                self.put(&stored, Some(read_at));
+            }
+        }
+        let present: HashSet<u32> = headings.iter().map(|heading| heading.sale_no).collect();
+        let is_gone =
+            |_: &SaleId, live: &mut Arc<LiveSale>| !present.contains(&live.sale_no) && live.copy.read().1 < read_at;
+        finished.extend(self.sales.write().extract_if(.., is_gone).map(|(_, live)| live.stored()));
+        Ok(finished)
+    }
+}

@@ -1,0 +1,96 @@
+//! One part of a sale's gate: its Redis keys, and the copy of the sale that it is given.
+
+use std::collections::BTreeMap;
+
+use doorbuster_shared::{ids::Sku, limits, sale::Item};
+use serde::{Deserialize, Serialize};
+
+use crate::ledger::{BuyerKey, StoredSale};
+
+#[derive(Clone, Copy)]
+pub struct Shard<'a> {
+    pub stored: &'a StoredSale,
+    pub index: u32,
+}
+
+/// What the scripts know as `sale`.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct GateSale {
+    pub version: u64,
+    starts: i64,
+    ends: i64,
+    paused: bool,
+    limit: u32,
+    cooldown_ms: u32,
+    pub items: BTreeMap<Sku, GateItem>,
+}
+
+/// Lua takes a JSON null for true, so what is unset is left out.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct GateItem {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    free: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    limit: Option<u32>,
+}
+
+impl<'a> Shard<'a> {
+    pub fn all(stored: &'a StoredSale) -> impl Iterator<Item = Self> {
+        (0..stored.sale.terms.shards.get()).map(move |index| Self { stored, index })
+    }
+
+    /// A buyer always meets the same shard, which therefore knows all that they have bought.
+    pub fn index_of(stored: &StoredSale, BuyerKey([a, b, c, d, ..]): BuyerKey) -> u32 {
+        u32::from_be_bytes([a, b, c, d]) % stored.sale.terms.shards.get()
+    }
+
+    /// The braces are a hash tag: they keep a shard's keys on one node of a Cluster.
+    pub fn key(self, name: &str) -> String {
+        format!("doorbuster:{{{}:{:x}:{}}}:{name}", self.stored.sale.id, self.stored.gate_id, self.index)
+    }
+
+    /// In the order that the scripts take them.
+    pub fn script_keys(self) -> [String; 4] {
+        ["state", "buyers", "seen", "queue"].map(|name| self.key(name))
+    }
+
+    pub fn sale(self) -> GateSale {
+        let sale = &self.stored.sale;
+        let limit = sale.terms.limit_per_buyer.get();
+        let item = |item: &Item| {
+            let item_limit = item.limit_per_buyer.map(|limit| limit.get());
+            let largest = item_limit.unwrap_or(limit).min(limit).min(limits::QUANTITY);
+            let free = item.available.map(|free| share(free, largest, sale.terms.shards.get(), self.index));
+            (item.sku.clone(), GateItem { free, limit: item_limit })
+        };
+        GateSale {
+            version: sale.version,
+            starts: sale.terms.starts_at.ms(),
+            ends: sale.terms.ends_at.ms(),
+            paused: sale.paused,
+            limit,
+            cooldown_ms: sale.terms.cooldown_seconds.map_or(0, |seconds| seconds.get() * 1_000),
+            items: sale.items.iter().map(item).collect(),
+        }
+    }
+}
+
+/// A shard's part of the free units. Once a part could be too small for one purchase, every shard
+/// is offered all that is left, and the ledger picks among them.
+fn share(free: u64, largest_purchase: u32, shards: u32, index: u32) -> u64 {
+    let (part, rest) = (free / u64::from(shards), free % u64::from(shards));
+    if part < largest_purchase.into() { free } else { part + u64::from(u64::from(index) < rest) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shares_add_up_until_they_get_too_small() {
+        let shares = |free, largest| [0, 1, 2, 3].map(|index| share(free, largest, 4, index));
+        assert_eq!(shares(10, 2), [3, 3, 2, 2]);
+        assert_eq!(shares(7, 2), [7, 7, 7, 7]);
+        assert_eq!(shares(1, 1), [1, 1, 1, 1]);
+    }
+}

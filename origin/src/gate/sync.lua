@@ -1,0 +1,42 @@
+#!lua flags=allow-oom
+-- Removes committed entries from the queue, and copies the sale from the ledger to the gate.
+-- Values are absolute and the queue is recounted, so running it twice, or late, does no harm.
+--
+-- ARGV[1]: JSON, the sale as the ledger has it
+-- ARGV[2]: the origin's clock
+-- ARGV[3]: how long the keys outlive the last sync
+-- ARGV[4...]: ids of entries that the ledger has decided
+-- Returns {purchases in the queue, age of the oldest entry in milliseconds}.
+local state_key, buyers_key, seen_key, queue_key = KEYS[1], KEYS[2], KEYS[3], KEYS[4]
+-- A newer version that no sync has confirmed for this long is from a ledger that has since been restored.
+local UNCONFIRMED_MS = 2000
+
+local time = redis.call('TIME')
+local now = time[1] * 1000 + math.floor(time[2] / 1000)
+for n = 4, #ARGV do redis.call('XDEL', queue_key, ARGV[n]) end
+
+local state = { sale = cjson.decode(ARGV[1]), confirmed = now }
+local is_readable, old = pcall(function()
+  local old = cjson.decode(redis.call('GET', state_key))
+  return old.sale.version > state.sale.version and math.abs(now - old.confirmed) < UNCONFIRMED_MS and old
+end)
+if is_readable and old then state = old end
+
+state.queued, state.queued_count = {}, 0
+local entries = redis.call('XRANGE', queue_key, '-', '+')
+for _, entry in ipairs(entries) do
+  -- A malformed entry holds no units. Recovery sets it aside.
+  pcall(function()
+    local fields = entry[2]
+    for sku, units in pairs(cjson.decode(fields[2])) do state.queued[sku] = (state.queued[sku] or 0) + units end
+    state.queued_count = state.queued_count + fields[4]
+  end)
+end
+redis.call('SET', state_key, cjson.encode(state), 'PX', ARGV[3])
+
+-- An expired link never reaches the gate, so its id need not be remembered.
+redis.call('ZREMRANGEBYSCORE', seen_key, '-inf', ARGV[2])
+for _, key in ipairs({ buyers_key, seen_key, queue_key }) do redis.call('PEXPIRE', key, ARGV[3]) end
+
+-- After a failover the oldest entry can seem to lie in the future. It is due for recovery all the same.
+return { state.queued_count, entries[1] and math.abs(now - string.match(entries[1][1], '%d+')) or 0 }

@@ -1,0 +1,88 @@
+#!lua
+-- Decides a batch of purchases, each all or nothing, and appends those that pass to the queue.
+-- A script cannot roll back, so everything is decided before anything is written.
+--
+-- ARGV[1]: JSON {now, max_queued, ttl_ms, purchases: [[order id, buyer, expiry, [[sku, quantity]]]]}
+-- ARGV[n + 1]: what the queue is to keep of purchase n
+-- Returns false if the gate is not loaded, else {entry id or "", verdicts}.
+local state_key, buyers_key, seen_key, queue_key = KEYS[1], KEYS[2], KEYS[3], KEYS[4]
+-- A negative verdict is a cooldown, with that many milliseconds left.
+local PASSED, SEEN, REFUSED, AT_LIMIT, FULL = 0, 1, 2, 3, 4
+
+local stored = redis.call('GET', state_key)
+if not stored then return false end
+local state, call = cjson.decode(stored), cjson.decode(ARGV[1])
+local sale, queued, now = state.sale, state.queued, call.now
+local is_open = not sale.paused and now >= sale.starts and now < sale.ends
+
+local ids, buyer_names = {}, {}
+for n, purchase in ipairs(call.purchases) do ids[n], buyer_names[n] = purchase[1], purchase[2] end
+local was_seen = redis.call('ZMSCORE', seen_key, unpack(ids))
+local stored_buyers = redis.call('HMGET', buyers_key, unpack(buyer_names))
+local changed_buyers, passed_ids = {}, {}
+
+local function check(buyer, lines)
+  local units, is_short = buyer.units, false
+  for _, line in ipairs(lines) do
+    local sku, quantity = line[1], line[2]
+    local item = sale.items[sku]
+    if not item then return REFUSED end
+    if item.limit and (buyer.items[sku] or 0) + quantity > item.limit then return AT_LIMIT end
+    if item.free and item.free - (queued[sku] or 0) < quantity then is_short = true end
+    units = units + quantity
+  end
+  if units > sale.limit then return AT_LIMIT end
+  if is_short then return REFUSED end
+  if state.queued_count >= call.max_queued then return FULL end
+  return PASSED
+end
+
+local verdicts, taken, seen_arguments, payloads = {}, {}, {}, {}
+
+local function decide(n, id, name, expiry, lines)
+  if was_seen[n] or passed_ids[id] then return SEEN end
+  if not is_open then return REFUSED end
+  local buyer = changed_buyers[name] or (stored_buyers[n] and cjson.decode(stored_buyers[n])) or { units = 0, items = {} }
+  if sale.cooldown_ms > 0 and buyer.last_id ~= id then
+    if buyer.last_at and now < buyer.last_at + sale.cooldown_ms then return now - buyer.last_at - sale.cooldown_ms end
+    buyer.last_id, buyer.last_at = id, now
+    changed_buyers[name] = buyer
+  end
+  local verdict = check(buyer, lines)
+  if verdict ~= PASSED then return verdict end
+
+  for _, line in ipairs(lines) do
+    local sku, quantity = line[1], line[2]
+    queued[sku], taken[sku] = (queued[sku] or 0) + quantity, (taken[sku] or 0) + quantity
+    buyer.units = buyer.units + quantity
+    if sale.items[sku].limit then buyer.items[sku] = (buyer.items[sku] or 0) + quantity end
+  end
+  state.queued_count = state.queued_count + 1
+  changed_buyers[name], passed_ids[id] = buyer, true
+  seen_arguments[#seen_arguments + 1] = expiry
+  seen_arguments[#seen_arguments + 1] = id
+  payloads[#payloads + 1] = ARGV[n + 1]
+  return PASSED
+end
+
+for n, purchase in ipairs(call.purchases) do verdicts[n] = decide(n, unpack(purchase)) end
+
+local entry = ''
+if #payloads > 0 then
+  entry = redis.call('XADD', queue_key, '*',
+    'units', cjson.encode(taken), 'count', #payloads, 'purchases', '[' .. table.concat(payloads, ',') .. ']')
+  redis.call('ZADD', seen_key, unpack(seen_arguments))
+  redis.call('SET', state_key, cjson.encode(state), 'KEEPTTL')
+  redis.call('PEXPIRE', queue_key, call.ttl_ms)
+  redis.call('PEXPIRE', seen_key, call.ttl_ms)
+end
+local buyer_arguments = {}
+for name, buyer in pairs(changed_buyers) do
+  buyer_arguments[#buyer_arguments + 1] = name
+  buyer_arguments[#buyer_arguments + 1] = cjson.encode(buyer)
+end
+if #buyer_arguments > 0 then
+  redis.call('HSET', buyers_key, unpack(buyer_arguments))
+  redis.call('PEXPIRE', buyers_key, call.ttl_ms)
+end
+return { entry, verdicts }

@@ -1,0 +1,77 @@
+//! The admin listener: its routes, and which key opens which.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use axum::extract::{MatchedPath, Request, State};
+use axum::middleware::{self, Next};
+use axum::routing::{get, post, put};
+use axum::{Router, http::StatusCode, response::Response};
+use doorbuster_shared::problem::{Code, Problem};
+
+use super::answer::{self, refuse, respond};
+use super::{admin_orders as orders, admin_sales as sales, bearer, health, listener::Peer, openapi};
+use crate::app::App;
+
+pub fn router(app: &Arc<App>) -> Router {
+    Router::new()
+        .route("/admin/sales", post(sales::create).get(sales::list))
+        .route("/admin/sales/{id}", get(sales::show).patch(sales::patch).delete(sales::delete))
+        .route("/admin/sales/{id}/items/{sku}", put(sales::put_item).delete(sales::delete_item))
+        .route("/admin/sales/{id}/stock", post(sales::change_stock))
+        .route("/admin/sales/{id}/pause", post(sales::pause))
+        .route("/admin/sales/{id}/resume", post(sales::resume))
+        .route("/admin/sales/{id}/close", post(sales::close))
+        .route("/admin/sales/{id}/audit", get(sales::audit))
+        .route("/admin/sales/{id}/orders", get(orders::list_in_sale))
+        .route("/admin/orders", get(orders::list))
+        .route("/admin/orders/{id}", get(orders::show))
+        .route("/admin/orders/{id}/pay", post(orders::pay))
+        .route("/admin/orders/{id}/cancel", post(orders::cancel))
+        .route("/admin/orders/{id}/ship", post(orders::ship))
+        .route("/admin/orders/{id}/extend", post(orders::extend))
+        .route("/admin/orders/{id}/refund", post(orders::refund))
+        .route("/admin/buyers/erase", post(orders::erase_buyer))
+        .route("/admin/events", get(orders::events))
+        .route("/admin/webhooks", get(orders::webhooks))
+        .route("/admin/webhooks/redeliver", post(orders::redeliver_dead))
+        .route("/admin/webhooks/{id}/redeliver", post(orders::redeliver))
+        .route("/metrics", get(metrics))
+        .route("/openapi.json", get(openapi::document))
+        .fallback(answer::no_such_route)
+        .method_not_allowed_fallback(answer::wrong_method)
+        .layer(middleware::from_fn_with_state(app.clone(), authorize))
+        .merge(health::router().method_not_allowed_fallback(answer::wrong_method))
+        .with_state(app.clone())
+}
+
+fn is_for_the_shop(route: &str) -> bool {
+    route.starts_with("/admin/orders") || route == "/admin/sales/{id}/orders" || route == "/admin/events"
+}
+
+/// Checks the key, and logs every call that could change something.
+async fn authorize(State(app): State<Arc<App>>, request: Request, next: Next) -> Response {
+    let (key, settings) = (bearer(request.headers()).unwrap_or_default(), &app.settings);
+    let is_admin = settings.admin_keys.is_secret(key);
+    if !is_admin && !settings.shop_keys.as_ref().is_some_and(|keys| keys.is_secret(key)) {
+        return refuse(&Problem::new(Code::Unauthorized, "send DOORBUSTER_ADMIN_KEY as Authorization: Bearer"));
+    }
+    Peer::trust(&request);
+    if !is_admin && !request.extensions().get::<MatchedPath>().is_some_and(|route| is_for_the_shop(route.as_str())) {
+        return refuse(&Problem::new(Code::Forbidden, "the shop's key opens only the order and event routes"));
+    }
+    let (method, path, started) = (request.method().clone(), request.uri().path().to_owned(), Instant::now());
+    let is_logged = !method.is_safe() && request.extensions().get::<MatchedPath>().is_some();
+    let response = next.run(request).await;
+    if is_logged {
+        let (key, status) = (if is_admin { "admin" } else { "shop" }, response.status().as_u16());
+        tracing::info!(%method, path, key, status, elapsed_ms = started.elapsed().as_millis() as u64, "admin call");
+    }
+    response
+}
+
+async fn metrics(State(app): State<Arc<App>>) -> Response {
+    app.metrics.purchases_in_flight.set(app.bounds.purchases_in_flight() as i64);
+    app.metrics.gate_up.set(app.gate.redis.is_closed().into());
+    respond(StatusCode::OK, "text/plain; version=0.0.4; charset=utf-8", app.metrics.text())
+}

@@ -1,0 +1,114 @@
+//! The listener for the edge. The edge vouches for who the buyer is; the link is checked again here.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use axum::extract::{FromRequestParts, Request, State};
+use axum::http::{HeaderValue, StatusCode, Uri, header::RETRY_AFTER, request::Parts};
+use axum::middleware::{self, Next};
+use axum::routing::{get, post};
+use axum::{Router, response::Response};
+use doorbuster_shared::ids::{OrderId, SaleId};
+use doorbuster_shared::problem::{Code, Problem};
+use doorbuster_shared::{forward, jwt::Buyer, link::Link, order_state::Action, page::PageQuery};
+
+use super::answer::{self, json, ok, refuse};
+use super::extract::{Path, Query};
+use super::{bearer, health, listener::Peer};
+use crate::error::{Error, Result};
+use crate::ledger::{Decision, OrderChange};
+use crate::purchase::{self, Outcome, Purchase};
+use crate::{app::App, clock};
+
+/// Answered within this, a slow ledger is not taken by the edge for a dead origin.
+const ORDER_CALL_TIMEOUT: Duration = Duration::from_secs(1);
+
+pub fn router(app: &Arc<App>) -> Router {
+    Router::new()
+        .route("/buy/{link}", post(buy))
+        .route(forward::INDEX_PATH, get(async |State(app): State<Arc<App>>| ok(&app.catalog.index())))
+        .route(forward::LISTING_PATH, get(async |State(app): State<Arc<App>>| ok(&app.catalog.listing(clock::now()))))
+        .route(&format!("{}{{id}}", forward::SNAPSHOT_PREFIX), get(snapshot))
+        .route("/orders", get(orders))
+        .route("/orders/{id}", get(order))
+        .route("/orders/{id}/cancel", post(cancel))
+        .fallback(answer::no_such_route)
+        .method_not_allowed_fallback(answer::wrong_method)
+        .layer(middleware::from_fn_with_state(app.clone(), only_the_edge))
+        .merge(health::router())
+        .with_state(app.clone())
+}
+
+async fn only_the_edge(State(app): State<Arc<App>>, request: Request, next: Next) -> Response {
+    if !bearer(request.headers()).is_some_and(|secret| app.settings.edge_keys.is_secret(secret)) {
+        return refuse(&Problem::new(Code::Unauthorized, "this listener is for the edge alone"));
+    }
+    Peer::trust(&request);
+    app.metrics.edge_requests.inc();
+    let mut response = next.run(request).await;
+    response.headers_mut().insert(forward::ORIGIN_HEADER, HeaderValue::from_static("1"));
+    response
+}
+
+struct Vouched(Buyer);
+
+impl<S: Sync> FromRequestParts<S> for Vouched {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
+        let buyer = parts.headers.get(forward::BUYER_HEADER).and_then(|value| forward::decode_buyer(value.as_bytes()));
+        Ok(Self(buyer.ok_or_else(|| Problem::invalid(format!("{}: is missing or malformed", forward::BUYER_HEADER)))?))
+    }
+}
+
+async fn buy(State(app): State<Arc<App>>, Vouched(buyer): Vouched, uri: Uri) -> Response {
+    let started = Instant::now();
+    let outcome = async {
+        let place = app.bounds.purchase()?;
+        let link = Link::verify(uri.path(), &buyer.id, &app.settings.link_keys)?;
+        purchase::buy(&app, place, Purchase::new(link, buyer)).await
+    };
+    let (name, response) =
+        match outcome.await.unwrap_or_else(|error| Outcome::Decided(Decision::Refused(error.into_problem()))) {
+            Outcome::Decided(Decision::Won(order)) => ("held", json(StatusCode::CREATED, &order)),
+            Outcome::Decided(Decision::Again(order)) => ("again", json(StatusCode::OK, &order)),
+            Outcome::Decided(Decision::Refused(problem)) => (problem.code.as_str(), refuse(&problem)),
+            Outcome::Pending(order) => {
+                let mut response = json(StatusCode::ACCEPTED, &order);
+                response.headers_mut().insert(RETRY_AFTER, 1.into());
+                ("pending", response)
+            }
+        };
+    app.metrics.count_purchase(name);
+    app.metrics.purchase_seconds.observe(started.elapsed().as_secs_f64());
+    response
+}
+
+async fn snapshot(State(app): State<Arc<App>>, Path(id): Path<SaleId>) -> Result<Response> {
+    ok(&app.live_sale(&id).await?.snapshot())
+}
+
+/// Runs one of a shopper's order calls, unless purchases need the room.
+async fn if_room(app: &App, call: impl Future<Output = Result<Response>>) -> Result<Response> {
+    let _place = app.bounds.read().inspect_err(|_| {
+        app.metrics.shed_reads.inc();
+    })?;
+    tokio::time::timeout(ORDER_CALL_TIMEOUT, call).await.unwrap_or(Err(Error::LedgerTimeout))
+}
+
+async fn orders(
+    State(app): State<Arc<App>>,
+    Vouched(buyer): Vouched,
+    Query(page): Query<PageQuery>,
+) -> Result<Response> {
+    if_room(&app, async { ok(&app.ledger.orders_of(&buyer.id, &page).await?) }).await
+}
+
+async fn order(State(app): State<Arc<App>>, Vouched(buyer): Vouched, Path(id): Path<OrderId>) -> Result<Response> {
+    if_room(&app, async { ok(&app.ledger.order(id, Some(&buyer.id)).await?) }).await
+}
+
+async fn cancel(State(app): State<Arc<App>>, Vouched(buyer): Vouched, Path(id): Path<OrderId>) -> Result<Response> {
+    let change = OrderChange::Act(Action::CancelByBuyer);
+    if_room(&app, async { ok(&app.publish(app.ledger.change_order(id, Some(&buyer.id), &change).await?).await) }).await
+}

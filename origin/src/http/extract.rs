@@ -1,0 +1,66 @@
+//! Extractors that refuse with the contract's errors, where axum's own would answer in plain text.
+
+use std::time::Duration;
+
+use axum::extract::{FromRequest, FromRequestParts, Request};
+use axum::http::request::Parts;
+use doorbuster_shared::input::{from_json, from_query};
+use doorbuster_shared::{limits, problem::Problem};
+use http_body_util::BodyExt;
+use serde::de::DeserializeOwned;
+
+use crate::error::{Error, Result};
+
+const BODY_TIMEOUT: Duration = Duration::from_secs(20);
+/// A client that is cut off in mid-body often never reads the answer, so this much is read and thrown away.
+const DRAIN_BYTES: usize = 16 * limits::ADMIN_BODY_BYTES;
+
+pub struct Json<T>(pub T);
+pub struct Query<T>(pub T);
+/// An id that cannot exist is not found, like any other that does not.
+pub struct Path<T>(pub T);
+
+impl<T: DeserializeOwned, S: Sync> FromRequest<S> for Json<T> {
+    type Rejection = Error;
+
+    async fn from_request(request: Request, _: &S) -> Result<Self> {
+        let (mut body, mut bytes, mut length) = (request.into_body(), Vec::new(), 0);
+        let read = async {
+            while length <= DRAIN_BYTES
+                && let Some(frame) = body.frame().await
+            {
+                let chunk = frame.ok()?.into_data().unwrap_or_default();
+                length += chunk.len();
+                if length <= limits::ADMIN_BODY_BYTES {
+                    bytes.extend_from_slice(&chunk);
+                }
+            }
+            Some(())
+        };
+        let is_whole = matches!(tokio::time::timeout(BODY_TIMEOUT, read).await, Ok(Some(())));
+        if length > limits::ADMIN_BODY_BYTES {
+            return Err(Problem::too_large(limits::ADMIN_BODY_BYTES).into());
+        }
+        if !is_whole {
+            return Err(Problem::invalid("the body broke off, or took too long to arrive").into());
+        }
+        Ok(Self(from_json(&bytes)?))
+    }
+}
+
+impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Query<T> {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
+        Ok(Self(from_query(parts.uri.query().unwrap_or_default().as_bytes())?))
+    }
+}
+
+impl<T: DeserializeOwned + Send, S: Send + Sync> FromRequestParts<S> for Path<T> {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self> {
+        let path = axum::extract::Path::from_request_parts(parts, state).await;
+        Ok(Self(path.map_err(|_| Problem::not_found("sale, order or item"))?.0))
+    }
+}

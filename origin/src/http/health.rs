@@ -1,0 +1,38 @@
+//! Probes, open to all on both listeners. They read what the jobs last saw, so they cost the stores nothing.
+
+use std::sync::Arc;
+
+use axum::{Router, extract::State, response::Response, routing::get};
+use doorbuster_shared::problem::Problem;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::answer::ok;
+use crate::{app::App, error::Result};
+
+#[derive(Serialize, JsonSchema)]
+pub struct Health {
+    /// Whether MySQL answers.
+    ledger: bool,
+    /// Whether Redis answers. Without it the origin is slower, but still ready.
+    gate: bool,
+}
+
+pub fn router() -> Router<Arc<App>> {
+    Router::new().route("/healthz", get(alive)).route("/readyz", get(ready))
+}
+
+fn health(app: &App) -> Health {
+    Health { ledger: app.metrics.ledger_up.get() == 1, gate: app.gate.redis.is_closed() }
+}
+
+async fn alive(State(app): State<Arc<App>>) -> Result<Response> {
+    ok(&health(&app))
+}
+
+async fn ready(State(app): State<Arc<App>>) -> Result<Response> {
+    match health(&app) {
+        Health { ledger: false, .. } => Err(Problem::busy("the ledger is not answering").into()),
+        health => ok(&health),
+    }
+}

@@ -1,0 +1,112 @@
+//! Recounts a sale's orders against its counters and limits, from one consistent snapshot.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use doorbuster_shared::ids::{OrderId, SaleId, Sku};
+use doorbuster_shared::{order::OrderLine, order_state::OrderState};
+
+use super::{Ledger, StoredSale, sales, sql::sql, within};
+use crate::error::Result;
+
+const AUDIT_TIMEOUT: Duration = Duration::from_secs(300);
+const MAX_PROBLEMS: usize = 100;
+/// A hold this far past its time means that expiry is not running.
+const OVERDUE_MS: i64 = 60_000;
+
+#[derive(Default)]
+struct Recount {
+    problems: Vec<String>,
+    orders: u64,
+    overdue: u64,
+    held: HashMap<Sku, u64>,
+    sold: HashMap<Sku, u64>,
+    /// Rows come sorted by buyer, so only one buyer's units are in memory.
+    buyer: Option<[u8; 16]>,
+    buyers_units: HashMap<Sku, u64>,
+}
+
+impl Recount {
+    fn report(&mut self, problem: String) {
+        if self.problems.len() < MAX_PROBLEMS {
+            self.problems.push(problem);
+        }
+    }
+
+    fn add_live(
+        &mut self,
+        stored: &StoredSale,
+        id: OrderId,
+        buyer: Option<[u8; 16]>,
+        state: OrderState,
+        lines: Vec<OrderLine>,
+    ) {
+        if buyer != self.buyer || buyer.is_none() {
+            self.buyer = buyer;
+            self.buyers_units.clear();
+        }
+        for OrderLine { sku, quantity, .. } in lines {
+            let counter = if state.is_sold() { &mut self.sold } else { &mut self.held };
+            *counter.entry(sku.clone()).or_default() += u64::from(quantity.get());
+            let owned = self.buyers_units.entry(sku.clone()).or_default();
+            *owned += u64::from(quantity.get());
+            match stored.sale.item(&sku).map(|item| item.limit_per_buyer) {
+                None => self.report(format!("order {id} has {sku}, which is not in the sale")),
+                Some(Some(limit)) if *owned > limit.get().into() => {
+                    self.report(format!("the buyer of order {id} is past the limit of {limit} for {sku}"));
+                }
+                Some(_) => {}
+            }
+        }
+        if self.buyers_units.values().sum::<u64>() > stored.highest_limit.into() {
+            self.report(format!("the buyer of order {id} is past the sale's limit of {}", stored.highest_limit));
+        }
+    }
+
+    fn compare(mut self, stored: &StoredSale) -> Vec<String> {
+        for item in &stored.sale.items {
+            let sku = &item.sku;
+            let (held, sold) = (self.held.remove(sku).unwrap_or(0), self.sold.remove(sku).unwrap_or(0));
+            if (held, sold) != (item.held, item.sold) {
+                let counters = format!("{} held and {} sold", item.held, item.sold);
+                self.report(format!("{sku}: the counters say {counters}, but the orders have {held} and {sold}"));
+            }
+            if let Some(total) = item.total.filter(|&total| held + sold > total) {
+                self.report(format!("{sku} is oversold: orders have {} of {total}", held + sold));
+            }
+        }
+        if self.orders != stored.order_count {
+            self.report(format!("the sale made {} orders, but {} are stored", stored.order_count, self.orders));
+        }
+        if self.overdue > 0 {
+            self.report(format!("{} holds should have expired over a minute ago", self.overdue));
+        }
+        self.problems
+    }
+}
+
+impl Ledger {
+    pub async fn recount(&self, id: &SaleId) -> Result<Vec<String>> {
+        let sale_no = self.sale_no(id).await?;
+        within(AUDIT_TIMEOUT, async {
+            let begin = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; START TRANSACTION READ ONLY";
+            let mut snapshot = self.reads.begin_with(begin).await?;
+            let (stored, now) = sales::take_one(&mut sales::select(&[sale_no], false).run(&mut snapshot).await?)?;
+            let mut recount = Recount::default();
+            sql!("SELECT id, buyer_key, state, pay_by_ms, order_lines FROM orders WHERE sale_no = {} ORDER BY CONCAT(buyer_key)", sale_no)
+                .for_each(&mut snapshot, |row| {
+                    let (id, buyer, state, pay_by) = (row.order_id()?, row.optional_key()?, row.get::<OrderState>()?, row.optional_time()?);
+                    recount.orders += 1;
+                    recount.overdue += u64::from(state == OrderState::Held && pay_by < Some(now.plus_ms(-OVERDUE_MS)));
+                    if state.is_live() {
+                        recount.add_live(&stored, id, buyer, state, row.json()?);
+                    }
+                    Ok(())
+                })
+                .await?;
+            snapshot.commit().await?;
+            Ok(recount.compare(&stored))
+        })
+        .await
+    }
+}

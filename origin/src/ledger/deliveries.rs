@@ -1,0 +1,129 @@
+//! The state of each event's webhook: claiming, recording, redelivering and pruning.
+
+use doorbuster_shared::event::{DeliveryState, Webhook};
+use doorbuster_shared::{problem::Problem, timestamp::Timestamp};
+
+use super::events::{self, EventRow};
+use super::sql::{Sql, sql};
+use super::{Ledger, TIMEOUT, now_ms, retrying, within};
+use crate::error::Result;
+
+const PRUNE_BATCH: u64 = 5_000;
+const REDELIVER_BATCH: u64 = 5_000;
+
+/// A webhook that no other origin will send until its lease runs out.
+pub struct Claimed {
+    pub position: u64,
+    pub webhook: Webhook,
+    /// How long ago it was first tried.
+    pub trying_for_ms: i64,
+}
+
+pub struct Attempt {
+    pub position: u64,
+    pub state: DeliveryState,
+    pub retry_in_ms: i64,
+    pub error: Option<String>,
+}
+
+impl Ledger {
+    pub async fn claim_webhooks(&self, limit: usize, lease_ms: i64) -> Result<Vec<Claimed>> {
+        let claim = || async {
+            let mut transaction = self.writes.begin().await?;
+            let due = sql!(
+                "delivery = 'pending' AND due_at_ms <= {} ORDER BY due_at_ms LIMIT {} FOR UPDATE SKIP LOCKED",
+                now_ms(),
+                limit
+            );
+            let mut results = EventRow::select(due).then(sql!("SELECT {}", now_ms())).run(&mut transaction).await?;
+            let (rows, now) = (results.all(EventRow::read)?, Timestamp::from_ms(results.value()?));
+            if !rows.is_empty() {
+                sql!(
+                    "UPDATE events SET due_at_ms = {}, first_attempt_ms = COALESCE(first_attempt_ms, {}) WHERE position IN ({})",
+                    now.plus_ms(lease_ms),
+                    now,
+                    Sql::list(rows.iter().map(|row| row.position))
+                )
+                .run(&mut transaction)
+                .await?;
+            }
+            transaction.commit().await?;
+            Ok((rows, now))
+        };
+        let (rows, now) = within(TIMEOUT, retrying(claim)).await?;
+        if rows.is_empty() {
+            return Ok(Vec::new());
+        }
+        let (mut claimed, mut orphans) = (Vec::new(), Vec::new());
+        for (row, webhook) in rows.iter().zip(self.webhooks_of(&rows).await?) {
+            let (position, trying_for_ms) = (row.position, now.ms_since(row.first_attempt_at.unwrap_or(now)));
+            match webhook {
+                Some(webhook) => claimed.push(Claimed { position, webhook, trying_for_ms }),
+                None => orphans.push(position),
+            }
+        }
+        if !orphans.is_empty() {
+            self.read(sql!("DELETE FROM events WHERE position IN ({})", Sql::list(orphans))).await?;
+        }
+        Ok(claimed)
+    }
+
+    pub async fn record_attempts(&self, attempts: &[Attempt]) -> Result<()> {
+        let updates = attempts.iter().fold(Sql::default(), |updates, attempt| {
+            updates.then(sql!(
+                "UPDATE events SET delivery = {}, due_at_ms = {} + {}, attempts = attempts + 1, last_error = {} \
+                  WHERE position = {} AND delivery = 'pending'",
+                attempt.state,
+                now_ms(),
+                attempt.retry_in_ms,
+                attempt.error,
+                attempt.position
+            ))
+        });
+        let record = || async {
+            let mut transaction = self.writes.begin().await?;
+            updates.clone().run(&mut transaction).await?;
+            Ok(transaction.commit().await?)
+        };
+        within(TIMEOUT, retrying(record)).await
+    }
+
+    /// Sends one webhook again, whatever its state, with a fresh three days of retries.
+    pub async fn redeliver(&self, id: &str) -> Result<u64> {
+        let not_found = || Problem::not_found("webhook");
+        let matching = events::with_id(id).ok_or_else(not_found)?;
+        Ok(Some(self.restart(matching).await?).filter(|&count| count > 0).ok_or_else(not_found)?)
+    }
+
+    pub async fn redeliver_dead(&self) -> Result<u64> {
+        let now: i64 = self.read(sql!("SELECT {}", now_ms())).await?.value()?;
+        let mut total = 0;
+        loop {
+            let count =
+                self.restart(sql!("delivery = 'dead' AND due_at_ms <= {} LIMIT {}", now, REDELIVER_BATCH)).await?;
+            total += count;
+            if count < REDELIVER_BATCH {
+                return Ok(total);
+            }
+        }
+    }
+
+    async fn restart(&self, matching: Sql) -> Result<u64> {
+        let set = sql!("delivery = 'pending', due_at_ms = {}, attempts = 0, first_attempt_ms = NULL", now_ms());
+        self.rows_changed(sql!("UPDATE events SET {} WHERE {}", set, matching)).await
+    }
+
+    /// Deletes a batch of events that have been in `state` for longer than `days`, and says whether there may be more.
+    pub async fn prune_events(&self, state: DeliveryState, days: u32) -> Result<bool> {
+        let cutoff = sql!("{} - {}", now_ms(), i64::from(days) * 86_400_000);
+        let delete =
+            sql!("DELETE FROM events WHERE delivery = {} AND due_at_ms < {} LIMIT {}", state, cutoff, PRUNE_BATCH);
+        Ok(self.rows_changed(delete).await? == PRUNE_BATCH)
+    }
+
+    async fn rows_changed(&self, statement: Sql) -> Result<u64> {
+        let mut results = self.read(statement.then(sql!("SELECT ROW_COUNT()"))).await?;
+        results.all(|_| Ok(()))?;
+        results.value()
+    }
+}

@@ -1,0 +1,155 @@
+//! The ledger: MySQL, the only truth. All SQL is in this module.
+
+mod audit;
+mod buyers;
+mod deliveries;
+mod events;
+mod lock;
+mod order_changes;
+mod orders;
+mod outbox;
+mod purchases;
+mod sale_changes;
+mod sales;
+mod sql;
+
+use std::time::Duration;
+
+use doorbuster_shared::secret::Key;
+use sqlx::mysql::{MySqlConnectOptions, MySqlDatabaseError, MySqlPoolOptions};
+use sqlx::{ConnectOptions, Connection, MySqlConnection, MySqlPool};
+
+use crate::error::{Error, Result};
+pub use buyers::BuyerKey;
+pub use deliveries::{Attempt, Claimed};
+pub use lock::Changed;
+pub use order_changes::OrderChange;
+pub use orders::OrderFilter;
+pub use purchases::{Decision, Review, Route};
+pub use sales::{Heading, StoredSale};
+use sql::{Results, Sql, sql};
+
+/// The longest that one read or one transaction may take.
+const TIMEOUT: Duration = Duration::from_secs(8);
+/// MySQL drops a write connection that is silent this long, and so takes its locks from a frozen
+/// origin. A lock time-out would not: it evicts only those who wait.
+const SILENCE_SECONDS: u32 = 3;
+const TRANSACTION_ATTEMPTS: usize = 5;
+
+pub struct Ledger {
+    /// For purchases and every transaction that takes a lock.
+    writes: MySqlPool,
+    /// For lists and look-ups, which must not starve purchases of connections.
+    reads: MySqlPool,
+    /// An origin's own changes to a sale queue here, not on connections, so one stuck sale cannot drain the pool.
+    turns: [tokio::sync::Mutex<()>; 256],
+    checkout_key: Key,
+}
+
+/// The ledger's clock, in milliseconds. Each statement reads it anew.
+fn now_ms() -> Sql {
+    sql!("CAST(UNIX_TIMESTAMP(NOW(3)) * 1000 AS SIGNED)")
+}
+
+impl Ledger {
+    pub fn new(options: &MySqlConnectOptions, checkout_key: Key) -> Self {
+        // A logged statement would hold buyers' ids.
+        let options = options.clone().disable_statement_logging();
+        let write_session = sql!(
+            "SET SESSION wait_timeout = {0}, net_read_timeout = {0}, net_write_timeout = {0}, innodb_lock_wait_timeout = 5",
+            SILENCE_SECONDS
+        );
+        Self {
+            writes: pool(options.clone(), 16, write_session, Duration::from_secs(SILENCE_SECONDS.into()) * 2 / 3),
+            reads: pool(options, 8, Sql::default(), Duration::from_secs(300)),
+            turns: std::array::from_fn(|_| tokio::sync::Mutex::default()),
+            checkout_key,
+        }
+    }
+
+    async fn read(&self, query: Sql) -> Result<Results> {
+        run_on(&self.reads, query).await
+    }
+
+    pub async fn close(&self) {
+        tokio::join!(self.writes.close(), self.reads.close());
+    }
+}
+
+fn pool(options: MySqlConnectOptions, size: u32, session: Sql, max_idle: Duration) -> MySqlPool {
+    let session = sql!("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED").then(session);
+    MySqlPoolOptions::new()
+        .max_connections(size)
+        .acquire_timeout(Duration::from_secs(2))
+        .idle_timeout(max_idle)
+        // A connection in constant use goes without a ping.
+        .test_before_acquire(false)
+        .before_acquire(move |connection, meta| {
+            Box::pin(async move {
+                Ok(meta.idle_for.as_millis() < 100 || (meta.idle_for < max_idle && connection.ping().await.is_ok()))
+            })
+        })
+        .after_connect(move |connection, _| {
+            let session = session.clone();
+            Box::pin(async move {
+                session.run(connection).await.map(drop).map_err(|e| sqlx::Error::Configuration(e.into()))
+            })
+        })
+        .connect_lazy_with(options)
+}
+
+async fn run_on(pool: &MySqlPool, query: Sql) -> Result<Results> {
+    within(TIMEOUT, async { query.run(&mut *pool.acquire().await?).await }).await
+}
+
+async fn within<T>(limit: Duration, work: impl Future<Output = Result<T>>) -> Result<T> {
+    tokio::time::timeout(limit, work).await.unwrap_or(Err(Error::LedgerTimeout))
+}
+
+fn error_number(error: &Error) -> Option<u16> {
+    let Error::Ledger(sqlx::Error::Database(error)) = error else { return None };
+    error.try_downcast_ref::<MySqlDatabaseError>().map(MySqlDatabaseError::number)
+}
+
+/// Runs a whole transaction again after a deadlock, a lock time-out or a write conflict.
+async fn retrying<T, F: Future<Output = Result<T>>>(transaction: impl Fn() -> F) -> Result<T> {
+    for _ in 1..TRANSACTION_ATTEMPTS {
+        match transaction().await {
+            Err(error) if matches!(error_number(&error), Some(1213 | 1205 | 1020)) => {
+                tracing::info!(%error, "trying a transaction again");
+            }
+            outcome => return outcome,
+        }
+    }
+    transaction().await
+}
+
+/// Brings the schema up to date, and returns a warning for each server setting that breaks a promise.
+pub async fn prepare(connection: &mut MySqlConnection) -> anyhow::Result<Vec<String>> {
+    // sqlx's own lock asks for an endless wait, which MariaDB answers at once, without locking.
+    let lock = sql!("SELECT GET_LOCK(CONCAT('doorbuster.', MD5(DATABASE())), 120)");
+    let is_locked = lock.run(connection).await?.value::<u8>()? == 1;
+    anyhow::ensure!(is_locked, "another origin has been migrating the database for two minutes");
+    // A rolling upgrade leaves older origins facing migrations that they do not know.
+    sqlx::migrate!("./migrations").set_locking(false).set_ignore_missing(true).run(&mut *connection).await?;
+
+    let query = sql!("SELECT @@innodb_flush_log_at_trx_commit, @@log_bin, @@sync_binlog, {}", now_ms());
+    let found = query
+        .run(connection)
+        .await?
+        .first(|row| Ok((row.get::<u8>()?, row.get::<u8>()?, row.get::<u32>()?, row.time()?)))?;
+    let mut warnings = Vec::new();
+    if let Some((flush, log_bin, sync_binlog, now)) = found {
+        if flush != 1 {
+            warnings.push(format!("MySQL's innodb_flush_log_at_trx_commit is {flush}, not 1: a crash can lose wins"));
+        }
+        if log_bin == 1 && sync_binlog != 1 {
+            warnings.push(format!("MySQL's sync_binlog is {sync_binlog}, not 1: a crash or a failover can lose wins"));
+        }
+        let skew_ms = now.ms_since(crate::clock::now()).abs();
+        if skew_ms > 1_000 {
+            warnings.push(format!("MySQL's clock is {skew_ms} ms from this machine's: sales will not open on time"));
+        }
+    }
+    Ok(warnings)
+}

@@ -1,0 +1,195 @@
+//! Reading orders.
+
+use std::collections::{BTreeSet, HashMap};
+
+use doorbuster_shared::ids::{BuyerId, OrderId, PaymentId, SaleId};
+use doorbuster_shared::order::{self, Line, Order, OrderLine, Payment};
+use doorbuster_shared::order_state::{OrderState, Reason};
+use doorbuster_shared::page::{self, OrderPage, PageQuery};
+use doorbuster_shared::values::Metadata;
+use doorbuster_shared::{input::Invalid, jwt, problem::Problem, sale::Terms, timestamp::Timestamp};
+
+use super::sql::{Columns, Sql, sql};
+use super::{BuyerKey, Ledger};
+use crate::error::Result;
+
+/// An order as it is stored.
+#[derive(Clone, Debug)]
+pub(super) struct OrderRow {
+    pub sale_no: u32,
+    pub order_no: u64,
+    pub id: OrderId,
+    pub buyer_key: Option<BuyerKey>,
+    pub buyer: Option<BuyerId>,
+    pub state: OrderState,
+    pub reason: Option<Reason>,
+    pub version: u32,
+    pub created_at: Timestamp,
+    pub pay_by: Option<Timestamp>,
+    pub lines: Vec<OrderLine>,
+    pub metadata: Option<Metadata>,
+    pub payments: Vec<Payment>,
+    pub refusal: Option<Problem>,
+}
+
+#[derive(Default)]
+pub struct OrderFilter {
+    pub sale: Option<SaleId>,
+    pub state: Option<OrderState>,
+    pub buyer: Option<BuyerId>,
+    pub payment_id: Option<PaymentId>,
+}
+
+impl OrderRow {
+    /// `rest` follows `WHERE`, and calls the table `o`.
+    pub fn select(rest: Sql) -> Sql {
+        sql!(
+            "SELECT o.sale_no, o.order_no, o.id, o.buyer_key, (SELECT id FROM buyers b WHERE b.buyer_key = o.buyer_key), \
+                    o.state, o.reason, o.version, o.created_at_ms, o.pay_by_ms, o.order_lines, o.metadata, o.payments, o.refusal \
+               FROM orders o WHERE {}",
+            rest
+        )
+    }
+
+    pub fn read(row: &mut Columns<'_>) -> Result<Self> {
+        Ok(Self {
+            sale_no: row.get()?,
+            order_no: row.get()?,
+            id: row.order_id()?,
+            buyer_key: row.optional_key()?.map(BuyerKey),
+            buyer: row.optional()?,
+            state: row.get()?,
+            reason: row.optional()?,
+            version: row.get()?,
+            created_at: row.time()?,
+            pay_by: row.optional_time()?,
+            lines: row.json()?,
+            metadata: row.optional_json()?,
+            payments: row.optional_json()?.unwrap_or_default(),
+            refusal: row.optional_json()?,
+        })
+    }
+
+    /// The lines that count toward a limit.
+    pub fn live_lines(rows: &[Self]) -> Vec<Line> {
+        rows.iter().filter(|row| row.state.is_live()).flat_map(|row| &row.lines).map(OrderLine::unpriced).collect()
+    }
+}
+
+/// Where an order stands in commit order: the cursor of the operator's lists.
+#[derive(Default)]
+struct Place {
+    sale_no: u32,
+    order_no: u64,
+}
+
+impl std::str::FromStr for Place {
+    type Err = Invalid;
+
+    fn from_str(text: &str) -> Result<Self, Invalid> {
+        let place = text.split_once('-').and_then(|(sale, order)| Some((sale.parse().ok()?, order.parse().ok()?)));
+        place.map(|(sale_no, order_no)| Self { sale_no, order_no }).ok_or_else(|| Invalid("not a cursor".into()))
+    }
+}
+
+impl Ledger {
+    pub(super) fn present(&self, row: OrderRow, sale: &SaleId, terms: &Terms) -> Order {
+        let mut order = Order {
+            id: row.id,
+            version: row.version,
+            sale: sale.clone(),
+            buyer: row.buyer,
+            state: row.state,
+            reason: row.reason,
+            total: order::total(&row.lines),
+            lines: row.lines,
+            currency: terms.currency.clone(),
+            currency_exponent: terms.currency_exponent,
+            created_at: row.created_at,
+            pay_by: row.pay_by,
+            checkout_url: None,
+            payments: row.payments,
+            metadata: row.metadata,
+            test: terms.test,
+        };
+        if let (OrderState::Held, Some(url)) = (order.state, &terms.checkout_url) {
+            let token = jwt::checkout_token(&order, &self.checkout_key);
+            order.checkout_url = token.map(|token| url.with_parameter("doorbuster_order", &token));
+        }
+        order
+    }
+
+    /// What [`Self::present`] needs of these rows' sales. One that has just been deleted is missing.
+    pub(super) async fn terms_for(&self, rows: &[OrderRow]) -> Result<HashMap<u32, (SaleId, Terms)>> {
+        let sale_nos: BTreeSet<u32> = rows.iter().map(|row| row.sale_no).collect();
+        let query = sql!("SELECT sale_no, id, terms FROM sales WHERE sale_no IN ({})", Sql::list(sale_nos));
+        Ok(self.read(query).await?.all(|row| Ok((row.get()?, (row.get()?, row.json()?))))?.into_iter().collect())
+    }
+
+    async fn present_all(&self, rows: Vec<OrderRow>) -> Result<Vec<Order>> {
+        let sales = self.terms_for(&rows).await?;
+        let present = |row: OrderRow| sales.get(&row.sale_no).map(|(id, terms)| self.present(row, id, terms));
+        Ok(rows.into_iter().filter_map(present).collect())
+    }
+
+    pub(super) async fn order_rows(&self, rest: Sql) -> Result<Vec<OrderRow>> {
+        self.read(OrderRow::select(rest)).await?.all(OrderRow::read)
+    }
+
+    /// With an `owner`, another buyer's order is not found.
+    pub(super) async fn order_row(&self, id: OrderId, owner: Option<&BuyerId>) -> Result<OrderRow> {
+        let row = self.order_rows(sql!("o.id = {}", id)).await?.pop();
+        Ok(row
+            .filter(|row| owner.is_none() || row.buyer.as_ref() == owner)
+            .ok_or_else(|| Problem::not_found("order"))?)
+    }
+
+    pub async fn order(&self, id: OrderId, owner: Option<&BuyerId>) -> Result<Order> {
+        let row = self.order_row(id, owner).await?;
+        Ok(self.present_all(vec![row]).await?.pop().ok_or_else(|| Problem::not_found("order"))?)
+    }
+
+    /// Newest first.
+    pub async fn orders_of(&self, buyer: &BuyerId, query: &PageQuery) -> Result<OrderPage> {
+        let before = page::parse_cursor::<OrderId>(query.cursor.as_deref())?;
+        let before = before.map(|id| sql!("AND o.id < {}", id)).unwrap_or_default();
+        // CONCAT keeps MySQL from walking the index of all ids to find one buyer's.
+        let rest = sql!(
+            "o.buyer_key = {} {} ORDER BY CONCAT(o.id) DESC LIMIT {}",
+            BuyerKey::of(buyer),
+            before,
+            query.limit.get() + 1
+        );
+        let mut rows = self.order_rows(rest).await?;
+        let next_cursor = page::cut(&mut rows, query.limit, |row| row.id.to_string());
+        Ok(OrderPage { orders: self.present_all(rows).await?, next_cursor })
+    }
+
+    /// By sale, and in each in commit order.
+    pub async fn orders(&self, filter: &OrderFilter, query: &PageQuery) -> Result<OrderPage> {
+        let Place { sale_no, order_no } = page::parse_cursor(query.cursor.as_deref())?.unwrap_or_default();
+        let mut matching = match &filter.sale {
+            Some(id) => sql!("o.sale_no = {} AND o.order_no > {}", self.sale_no(id).await?, order_no),
+            None => sql!("(o.sale_no > {0} OR (o.sale_no = {0} AND o.order_no > {1}))", sale_no, order_no),
+        };
+        if let Some(state) = filter.state {
+            // CONCAT keeps MySQL on the primary key. By the state's index, it would sort all matches for every page.
+            matching = sql!("{} AND CONCAT(o.state) = {}", matching, state);
+        }
+        if let Some(buyer) = &filter.buyer {
+            matching = sql!("{} AND o.buyer_key = {}", matching, BuyerKey::of(buyer));
+        }
+        if let Some(id) = &filter.payment_id {
+            matching = sql!(
+                "{} AND (o.sale_no, o.order_no) IN (SELECT sale_no, order_no FROM payment_ids WHERE payment_id = {})",
+                matching,
+                id
+            );
+        }
+        let mut rows = self
+            .order_rows(sql!("{} ORDER BY o.sale_no, o.order_no LIMIT {}", matching, query.limit.get() + 1))
+            .await?;
+        let next_cursor = page::cut(&mut rows, query.limit, |row| format!("{}-{}", row.sale_no, row.order_no));
+        Ok(OrderPage { orders: self.present_all(rows).await?, next_cursor })
+    }
+}

@@ -1,0 +1,128 @@
+//! The outbox, and the relay that turns it into the event feed.
+//!
+//! A transaction writes one outbox row, however many events it has. Ids from AUTO_INCREMENT are
+//! not in commit order, so a reader with a cursor over them would skip a row that committed late.
+//! The relay gives positions to rows that have already committed, under one lock.
+
+use doorbuster_shared::event::EventType;
+use doorbuster_shared::order_state::{OrderState, Reason};
+use doorbuster_shared::{sale::Sale, timestamp::Timestamp};
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use super::orders::OrderRow;
+use super::sql::{Sql, sql};
+use super::{Ledger, TIMEOUT, lock, retrying, run_on, within};
+use crate::error::Result;
+
+/// One round of the relay moves at most this many rows, and stops at the first that takes it past this many bytes.
+const RELAY_ROWS: usize = 500;
+const RELAY_BYTES: u64 = 512 * 1024;
+
+/// An event as it is stored. What never changes about an order, and its buyer, are read from the
+/// order when the event is, so erasing a buyer reaches past events too.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Note {
+    #[serde(rename = "type")]
+    pub kind: EventType,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub order: Option<OrderThen>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sale: Option<Box<Sale>>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct OrderThen {
+    pub no: u64,
+    pub version: u32,
+    pub state: OrderState,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<Reason>,
+    pub pay_by_ms: Option<i64>,
+    /// How many it had.
+    pub payments: usize,
+}
+
+impl Note {
+    pub fn of_order(kind: EventType, row: &OrderRow) -> Self {
+        let OrderRow { order_no: no, version, state, reason, .. } = *row;
+        let order = OrderThen {
+            no,
+            version,
+            state,
+            reason,
+            pay_by_ms: row.pay_by.map(Timestamp::ms),
+            payments: row.payments.len(),
+        };
+        Self { kind, order: Some(order), sale: None }
+    }
+
+    pub fn of_settlement(sale: Sale) -> Self {
+        Self { kind: EventType::SaleSettled, order: None, sale: Some(sale.into()) }
+    }
+}
+
+impl OrderThen {
+    pub fn restore(&self, mut row: OrderRow) -> OrderRow {
+        row.payments.truncate(self.payments);
+        let pay_by = self.pay_by_ms.map(Timestamp::from_ms);
+        OrderRow { version: self.version, state: self.state, reason: self.reason, pay_by, ..row }
+    }
+}
+
+impl Ledger {
+    /// Moves the oldest outbox rows to the feed, and says whether there may be more.
+    pub async fn relay(&self) -> Result<bool> {
+        let sizes = sql!("SELECT id, LENGTH(notes) FROM outbox ORDER BY id LIMIT {}", RELAY_ROWS);
+        let waiting = run_on(&self.writes, sizes).await?.all(|row| Ok((row.get::<u64>()?, row.get::<u64>()?)))?;
+        let mut bytes = 0;
+        let fits = |(_, size): &&(u64, u64)| {
+            bytes += size;
+            bytes - size < RELAY_BYTES
+        };
+        let ids: Vec<u64> = waiting.iter().take_while(fits).map(|(id, _)| *id).collect();
+        if !ids.is_empty() {
+            within(TIMEOUT, retrying(|| self.relay_rows(&ids))).await?;
+        }
+        Ok(ids.len() < waiting.len() || ids.len() == RELAY_ROWS)
+    }
+
+    async fn relay_rows(&self, ids: &[u64]) -> Result<()> {
+        let mut transaction = self.writes.begin().await?;
+        let mut results = sql!(
+            "SELECT last_position FROM event_counter WHERE id = 1 FOR UPDATE; \
+             SELECT sale_no, at_ms, notes FROM outbox WHERE id IN ({}) ORDER BY id FOR UPDATE",
+            Sql::list(ids)
+        )
+        .run(&mut transaction)
+        .await?;
+        let mut position: u64 = results.value()?;
+        let mut rows = Vec::new();
+        results.all(|row| {
+            let (sale_no, at): (u32, _) = (row.get()?, row.time()?);
+            for text in row.json::<Vec<Box<RawValue>>>()? {
+                // A note from a newer origin passes through untouched.
+                let order_no = serde_json::from_str::<Subject>(text.get()).ok().map(|subject| subject.order.no);
+                position += 1;
+                rows.push(sql!("({},{},{},{},{},'pending',{})", position, sale_no, order_no, at, text.get(), at));
+            }
+            Ok(())
+        })?;
+        let head = sql!("INSERT INTO events (position, sale_no, order_no, at_ms, note, delivery, due_at_ms)");
+        let mut writes: Vec<_> = lock::inserts(head, &rows, Sql::default()).collect();
+        writes.push(sql!("UPDATE event_counter SET last_position = {} WHERE id = 1", position));
+        writes.push(sql!("DELETE FROM outbox WHERE id IN ({})", Sql::list(ids)));
+        lock::write_all(writes, &mut transaction).await?;
+        Ok(transaction.commit().await?)
+    }
+}
+
+#[derive(Deserialize)]
+struct Subject {
+    order: OrderNo,
+}
+
+#[derive(Deserialize)]
+struct OrderNo {
+    no: u64,
+}

@@ -1,0 +1,259 @@
+//! Creating, changing, settling and deleting sales.
+
+use std::time::Duration;
+
+use doorbuster_shared::ids::{IdempotencyKey, SaleId, Sku};
+use doorbuster_shared::problem::{Code, Problem};
+use doorbuster_shared::sale::{Item, Sale, Status, Terms};
+use doorbuster_shared::sale_input::{SalePatch, StockChange};
+use doorbuster_shared::{limits, timestamp::Timestamp};
+
+use super::lock::{self, Changed, Locked};
+use super::outbox::Note;
+use super::sql::{Json, Sql, sql};
+use super::{Ledger, StoredSale, TIMEOUT, error_number, now_ms, retrying, sales, within};
+use crate::error::Result;
+
+const DUPLICATE_KEY: u16 = 1062;
+/// A rehearsal can leave a million orders to delete.
+const DELETE_TIMEOUT: Duration = Duration::from_secs(600);
+
+fn insert_items(sale_no: u32, items: &[Item]) -> Vec<Sql> {
+    let row = |(position, item): (usize, &Item)| {
+        let Item { sku, name, price, list_price, limit_per_buyer, metadata, total, .. } = item;
+        sql!(
+            "({},{},{},{},{},{},{},{},{},0,0)",
+            sale_no,
+            position,
+            sku,
+            name,
+            price,
+            list_price,
+            limit_per_buyer,
+            metadata,
+            total
+        )
+    };
+    let rows: Vec<_> = items.iter().enumerate().map(row).collect();
+    let head = sql!(
+        "INSERT INTO items (sale_no, position, sku, name, price, list_price, limit_per_buyer, metadata, total, held, sold)"
+    );
+    lock::inserts(head, &rows, Sql::default()).collect()
+}
+
+fn refuse_if_settled(sale: &Sale) -> Result<()> {
+    match sale.settled_at {
+        Some(at) => {
+            Err(Problem::wrong_state(format!("the sale settled at {at}, and its units went back to the shop")).into())
+        }
+        None => Ok(()),
+    }
+}
+
+impl Ledger {
+    pub async fn create_sale(&self, id: &SaleId, terms: &Terms, items: &[Item]) -> Result<StoredSale> {
+        let attempt = || async {
+            let mut transaction = self.writes.begin().await?;
+            let insert = sql!(
+                "INSERT INTO sales (id, gate_id, terms, paused, version, order_count, highest_limit, created_at_ms) \
+                 VALUES ({}, {}, {}, FALSE, 1, 0, {}, {}); \
+                 SELECT LAST_INSERT_ID(); \
+                 SELECT COUNT(*) FROM sales WHERE settled_at_ms IS NULL",
+                id,
+                fastrand::u64(..),
+                Json(terms),
+                terms.limit_per_buyer,
+                now_ms()
+            );
+            let mut results = insert.run(&mut transaction).await.map_err(|error| match error_number(&error) {
+                Some(DUPLICATE_KEY) => {
+                    Problem::new(Code::AlreadyExists, format!("id: there is already a sale {id}")).into()
+                }
+                _ => error,
+            })?;
+            results.all(|_| Ok(()))?;
+            let sale_no = results.value()?;
+            if results.value::<u32>()? > limits::UNSETTLED_SALES {
+                let detail = format!("{} sales have not settled, which is the limit", limits::UNSETTLED_SALES);
+                return Err(Problem::wrong_state(detail).into());
+            }
+            lock::write_all(insert_items(sale_no, items), &mut transaction).await?;
+            let (stored, _) = sales::take_one(&mut sales::select(&[sale_no], false).run(&mut transaction).await?)?;
+            transaction.commit().await?;
+            Ok(stored)
+        };
+        within(TIMEOUT, retrying(attempt)).await
+    }
+
+    /// Lets `edit` change a sale's terms or its pause, and writes them if it did.
+    async fn edit(&self, id: &SaleId, edit: impl Fn(&mut Sale, Timestamp) -> Result<()>) -> Result<Changed<()>> {
+        self.change(self.sale_no(id).await?, Sql::default(), |locked, _| {
+            let StoredSale { sale_no, highest_limit, sale, .. } = &mut locked.stored;
+            let before = (sale.terms.clone(), sale.paused);
+            edit(sale, locked.now)?;
+            if (&before.0, before.1) != (&sale.terms, sale.paused) {
+                *highest_limit = sale.terms.limit_per_buyer.get().max(*highest_limit);
+                let update = sql!(
+                    "UPDATE sales SET terms = {}, paused = {}, highest_limit = {} WHERE sale_no = {}",
+                    Json(&sale.terms),
+                    sale.paused,
+                    *highest_limit,
+                    *sale_no
+                );
+                locked.write(update);
+            }
+            Ok(())
+        })
+        .await
+    }
+
+    pub async fn patch_sale(&self, id: &SaleId, patch: &SalePatch) -> Result<Changed<()>> {
+        self.edit(id, |sale, _| {
+            let window = sale.window();
+            patch.apply(&mut sale.terms)?;
+            if sale.window() == window { Ok(()) } else { refuse_if_settled(sale) }
+        })
+        .await
+    }
+
+    pub async fn set_paused(&self, id: &SaleId, paused: bool) -> Result<Changed<()>> {
+        self.edit(id, |sale, _| {
+            if sale.paused != paused && sale.status == Status::Ended {
+                return Err(Problem::wrong_state("the sale has ended").into());
+            }
+            sale.paused = paused;
+            Ok(())
+        })
+        .await
+    }
+
+    pub async fn close_sale(&self, id: &SaleId) -> Result<Changed<()>> {
+        self.edit(id, |sale, now| {
+            if sale.status != Status::Ended {
+                sale.terms.ends_at = now;
+                sale.terms.starts_at = sale.terms.starts_at.min(now.plus_ms(-1));
+            }
+            Ok(())
+        })
+        .await
+    }
+
+    async fn edit_items(&self, id: &SaleId, edit: impl Fn(&mut Vec<Item>) -> Result<()>) -> Result<Changed<()>> {
+        self.change(self.sale_no(id).await?, Sql::default(), |locked, _| {
+            let StoredSale { sale_no, order_count, sale, .. } = &mut locked.stored;
+            if sale.status != Status::Upcoming || *order_count > 0 {
+                return Err(Problem::wrong_state("items can be changed only before the sale starts").into());
+            }
+            edit(&mut sale.items)?;
+            if !(1..=limits::ITEMS).contains(&sale.items.len()) {
+                return Err(Problem::wrong_state(format!("a sale must keep 1 to {} items", limits::ITEMS)).into());
+            }
+            let (delete, inserts) =
+                (sql!("DELETE FROM items WHERE sale_no = {}", *sale_no), insert_items(*sale_no, &sale.items));
+            std::iter::once(delete).chain(inserts).for_each(|statement| locked.write(statement));
+            Ok(())
+        })
+        .await
+    }
+
+    pub async fn put_item(&self, id: &SaleId, item: &Item) -> Result<Changed<()>> {
+        self.edit_items(id, |items| {
+            match items.iter_mut().find(|known| known.sku == item.sku) {
+                Some(known) => known.clone_from(item),
+                None => items.push(item.clone()),
+            }
+            Ok(())
+        })
+        .await
+    }
+
+    pub async fn delete_item(&self, id: &SaleId, sku: &Sku) -> Result<Changed<()>> {
+        self.edit_items(id, |items| {
+            items.remove(items.iter().position(|item| item.sku == *sku).ok_or_else(|| Problem::not_found("item"))?);
+            Ok(())
+        })
+        .await
+    }
+
+    pub async fn change_stock(&self, id: &SaleId, key: &IdempotencyKey, change: &StockChange) -> Result<Changed<()>> {
+        let sale_no = self.sale_no(id).await?;
+        let reads =
+            sql!("SELECT sku, delta FROM stock_changes WHERE sale_no = {} AND idempotency_key = {}", sale_no, key);
+        self.change(sale_no, reads, |locked, results| {
+            match results.first(|row| Ok(StockChange { sku: row.get()?, delta: row.get()? }))? {
+                Some(earlier) if earlier == *change => return Ok(()),
+                Some(StockChange { sku, delta }) => {
+                    let detail = format!("this Idempotency-Key was used to change {sku} by {delta}");
+                    return Err(Problem::new(Code::IdempotencyMismatch, detail).into());
+                }
+                None => {}
+            }
+            let total = total_after(&locked.stored.sale, change)?;
+            locked.count(&change.sku, |item| item.total = Some(total))?;
+            locked.write(sql!(
+                "INSERT INTO stock_changes (sale_no, idempotency_key, sku, delta, at_ms) VALUES ({}, {}, {}, {}, {})",
+                sale_no,
+                key,
+                change.sku,
+                change.delta,
+                locked.now
+            ));
+            Ok(())
+        })
+        .await
+    }
+
+    /// Settles the sale if it has ended and holds nothing.
+    pub async fn settle(&self, sale_no: u32) -> Result<Changed<()>> {
+        self.change(sale_no, Sql::default(), |locked, _| {
+            let sale = &mut locked.stored.sale;
+            if sale.can_settle(locked.now) {
+                sale.settled_at = Some(locked.now);
+                let note = Note::of_settlement(Sale { version: sale.version + 1, ..sale.clone() });
+                locked.announce(note);
+                locked.write(sql!("UPDATE sales SET settled_at_ms = {} WHERE sale_no = {}", locked.now, sale_no));
+            }
+            Ok(())
+        })
+        .await
+    }
+
+    /// Deletes the sale with its orders and events, and the buyers who have no other order.
+    pub async fn delete_sale(&self, id: &SaleId) -> Result<Changed<()>> {
+        let sale_no = self.sale_no(id).await?;
+        let delete = |locked: &mut Locked, _: &mut _| {
+            if !locked.stored.sale.terms.test && locked.stored.order_count > 0 {
+                return Err(Problem::wrong_state("only a test sale, or one with no orders, can be deleted").into());
+            }
+            // The buyers are locked first, so that a purchase in another sale is either seen or waits.
+            locked.write(sql!(
+                "SELECT COUNT(*) FROM orders o JOIN buyers b ON b.buyer_key = o.buyer_key WHERE o.sale_no = {0} FOR UPDATE; \
+                 DELETE b FROM orders o JOIN buyers b ON b.buyer_key = o.buyer_key WHERE o.sale_no = {0} AND NOT EXISTS \
+                   (SELECT 1 FROM orders other WHERE other.buyer_key = o.buyer_key AND other.sale_no + 0 <> {0}); \
+                 DELETE FROM orders WHERE sale_no = {0}; DELETE FROM payment_ids WHERE sale_no = {0}; \
+                 DELETE FROM stock_changes WHERE sale_no = {0}; DELETE FROM items WHERE sale_no = {0}; \
+                 DELETE FROM outbox WHERE sale_no = {0}; DELETE FROM events WHERE sale_no = {0}; \
+                 DELETE FROM sales WHERE sale_no = {0}",
+                sale_no
+            ));
+            Ok(())
+        };
+        self.change_within(DELETE_TIMEOUT, sale_no, Sql::default(), delete).await
+    }
+}
+
+fn total_after(sale: &Sale, StockChange { sku, delta }: &StockChange) -> Result<u64> {
+    let item =
+        sale.item(sku).ok_or_else(|| Problem::invalid(format!("sku: the sale has no item {:?}", sku.as_str())))?;
+    refuse_if_settled(sale)?;
+    let (Some(total), Some(available)) = (item.total, item.available) else {
+        return Err(Problem::wrong_state(format!("{sku} has unlimited stock")).into());
+    };
+    if *delta < 0 && delta.unsigned_abs() > available {
+        return Err(
+            Problem::new(Code::NotEnoughStock, format!("only {available} of {sku} are free to take away")).into()
+        );
+    }
+    let total = total.checked_add_signed(*delta).filter(|&total| total <= limits::STOCK.into());
+    Ok(total.ok_or_else(|| Problem::invalid(format!("delta: an item can have at most {} units", limits::STOCK)))?)
+}

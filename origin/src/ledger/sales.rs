@@ -1,0 +1,146 @@
+//! Reading sales.
+
+use std::collections::HashMap;
+
+use doorbuster_shared::ids::SaleId;
+use doorbuster_shared::page::{self, PageQuery, SalePage};
+use doorbuster_shared::sale::{Item, Sale, Status};
+use doorbuster_shared::{problem::Problem, timestamp::Timestamp};
+
+use super::sql::{Results, Sql, sql};
+use super::{Ledger, now_ms};
+use crate::error::Result;
+
+/// How long shoppers can still see a sale after it has settled.
+const SHOWN_MS: i64 = 30 * 86_400_000;
+
+/// A sale, with what the ledger keeps beside it.
+#[derive(Clone, Debug)]
+pub struct StoredSale {
+    pub sale_no: u32,
+    pub gate_id: u64,
+    pub order_count: u64,
+    pub highest_limit: u32,
+    pub sale: Sale,
+}
+
+/// Enough to tell whether a sale has changed.
+pub struct Heading {
+    pub sale_no: u32,
+    pub id: SaleId,
+    pub version: u64,
+}
+
+/// Three statements, for [`take`]: the sales, their items, and then the time.
+pub(super) fn select(sale_nos: &[u32], lock: bool) -> Sql {
+    let sale_nos = Sql::list(sale_nos);
+    let suffix = if lock { sql!("FOR UPDATE") } else { Sql::default() };
+    sql!(
+        "SELECT sale_no, gate_id, order_count, highest_limit, id, terms, paused, version, created_at_ms, settled_at_ms \
+           FROM sales WHERE sale_no IN ({0}) ORDER BY sale_no {1}; \
+         SELECT sale_no, position, sku, name, price, list_price, limit_per_buyer, metadata, total, held, sold \
+           FROM items WHERE sale_no IN ({0}); \
+         SELECT {2}",
+        sale_nos,
+        suffix,
+        now_ms()
+    )
+}
+
+pub(super) fn take(results: &mut Results) -> Result<(Vec<StoredSale>, Timestamp)> {
+    let mut sales = results.all(|row| {
+        Ok(StoredSale {
+            sale_no: row.get()?,
+            gate_id: row.get()?,
+            order_count: row.get()?,
+            highest_limit: row.get()?,
+            sale: Sale {
+                id: row.get()?,
+                terms: row.json()?,
+                paused: row.get::<u8>()? != 0,
+                version: row.get()?,
+                created_at: row.time()?,
+                settled_at: row.optional_time()?,
+                status: Status::Upcoming,
+                items: Vec::new(),
+            },
+        })
+    })?;
+    let mut rows = results.all(|row| {
+        let (sale_no, position): (u32, u32) = (row.get()?, row.get()?);
+        let mut item = Item {
+            sku: row.get()?,
+            name: row.get()?,
+            price: row.get()?,
+            list_price: row.optional()?,
+            limit_per_buyer: row.optional()?,
+            metadata: row.optional_json()?,
+            total: row.optional()?,
+            held: row.get()?,
+            sold: row.get()?,
+            available: None,
+        };
+        item.recount();
+        Ok((sale_no, position, item))
+    })?;
+    let now = Timestamp::from_ms(results.value()?);
+
+    rows.sort_unstable_by_key(|&(_, position, _)| position);
+    let mut items: HashMap<u32, Vec<Item>> = HashMap::new();
+    for (sale_no, _, item) in rows {
+        items.entry(sale_no).or_default().push(item);
+    }
+    for stored in &mut sales {
+        stored.sale.items = items.remove(&stored.sale_no).unwrap_or_default();
+        stored.sale.status = stored.sale.status_at(now);
+    }
+    Ok((sales, now))
+}
+
+pub(super) fn take_one(results: &mut Results) -> Result<(StoredSale, Timestamp)> {
+    let (mut sales, now) = take(results)?;
+    Ok((sales.pop().ok_or_else(|| Problem::not_found("sale"))?, now))
+}
+
+impl Ledger {
+    pub async fn sale_no(&self, id: &SaleId) -> Result<u32> {
+        let found = self.read(sql!("SELECT sale_no FROM sales WHERE id = {}", id)).await?.first(|row| row.get())?;
+        Ok(found.ok_or_else(|| Problem::not_found("sale"))?)
+    }
+
+    pub async fn sale(&self, id: &SaleId) -> Result<StoredSale> {
+        let query = select(&[self.sale_no(id).await?], false);
+        Ok(take_one(&mut self.read(query).await?)?.0)
+    }
+
+    pub async fn sales(&self, sale_nos: &[u32]) -> Result<Vec<StoredSale>> {
+        Ok(take(&mut self.read(select(sale_nos, false)).await?)?.0)
+    }
+
+    /// Oldest first.
+    pub async fn sale_page(&self, query: &PageQuery) -> Result<SalePage> {
+        let after = page::parse_cursor::<u32>(query.cursor.as_deref())?.unwrap_or(0);
+        let select = sql!(
+            "SELECT sale_no FROM sales WHERE sale_no > {} ORDER BY sale_no LIMIT {}",
+            after,
+            query.limit.get() + 1
+        );
+        let mut sale_nos = self.read(select).await?.all(|row| row.get())?;
+        let next_cursor = page::cut(&mut sale_nos, query.limit, u32::to_string);
+        let sales = self.sales(&sale_nos).await?.into_iter().map(|stored| stored.sale).collect();
+        Ok(SalePage { sales, next_cursor })
+    }
+
+    /// The sales that shoppers can see.
+    pub async fn headings(&self) -> Result<Vec<Heading>> {
+        let query = sql!(
+            "SELECT sale_no, id, version FROM sales WHERE settled_at_ms IS NULL OR settled_at_ms > {} - {}",
+            now_ms(),
+            SHOWN_MS
+        );
+        // Sync depends on this, so it does not queue behind lists.
+        super::run_on(&self.writes, query)
+            .await?
+            .all(|row| Ok(Heading { sale_no: row.get()?, id: row.get()?, version: row.get()? }))
+    }
+}

@@ -1,0 +1,148 @@
+//! One purchase at the origin, from its verified link to its answer.
+//!
+//! Each sale has a lane of two tasks, `at_gate` and then `at_ledger`. Each takes whatever is waiting
+//! as one batch, so there is no timer: a lone buyer waits for nothing, and a crowd shares round trips.
+
+mod at_gate;
+mod at_ledger;
+mod bounds;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use doorbuster_shared::order::{self, Line, Order, OrderLine};
+use doorbuster_shared::values::Price;
+use doorbuster_shared::{
+    input::to_json, jwt::Buyer, link::Link, order_state::OrderState, problem::Problem, sale::Sale,
+};
+use tokio::sync::{OwnedSemaphorePermit, mpsc, oneshot};
+
+use crate::app::App;
+use crate::catalog::LiveSale;
+use crate::clock;
+use crate::error::Result;
+use crate::ledger::{BuyerKey, Decision};
+pub use bounds::Bounds;
+
+/// After this long a buyer hears `pending` or `busy`, and the purchase goes on without them.
+const PATIENCE: Duration = Duration::from_secs(1);
+
+pub struct Purchase {
+    pub link: Link,
+    pub buyer: Buyer,
+    pub buyer_key: BuyerKey,
+}
+
+pub enum Outcome {
+    Decided(Decision),
+    /// In the gate's queue, and not yet in the ledger.
+    Pending(Box<Order>),
+}
+
+impl Purchase {
+    pub fn new(link: Link, buyer: Buyer) -> Self {
+        Self { buyer_key: BuyerKey::of(&buyer.id), link, buyer }
+    }
+
+    /// The form that the gate's queue keeps.
+    pub fn to_json(&self) -> String {
+        to_json(&(&self.link, &self.buyer))
+    }
+
+    pub fn list_from_json(json: &[u8]) -> serde_json::Result<Vec<Self>> {
+        let pairs: Vec<(Link, Buyer)> = serde_json::from_slice(json)?;
+        Ok(pairs.into_iter().map(|(link, buyer)| Self::new(link, buyer)).collect())
+    }
+
+    /// A sku that the sale does not have is priced at nothing. Such a purchase is never held.
+    pub fn priced_lines(&self, sale: &Sale) -> Vec<OrderLine> {
+        let price = |line: &Line| sale.item(&line.sku).map_or(Price::MIN, |item| item.price);
+        self.link
+            .lines
+            .iter()
+            .map(|line| OrderLine { sku: line.sku.clone(), quantity: line.quantity, price: price(line) })
+            .collect()
+    }
+
+    fn pending_order(&self, sale: &Sale) -> Order {
+        let lines = self.priced_lines(sale);
+        Order {
+            id: self.link.order_id,
+            version: 0,
+            sale: sale.id.clone(),
+            buyer: Some(self.buyer.id.clone()),
+            state: OrderState::Pending,
+            reason: None,
+            total: order::total(&lines),
+            lines,
+            currency: sale.terms.currency.clone(),
+            currency_exponent: sale.terms.currency_exponent,
+            created_at: clock::now(),
+            pay_by: None,
+            checkout_url: None,
+            payments: Vec::new(),
+            metadata: self.link.metadata.clone(),
+            test: sale.terms.test,
+        }
+    }
+}
+
+/// What a purchase's request and its lane both see.
+struct Progress {
+    purchase: Purchase,
+    is_queued: AtomicBool,
+}
+
+/// A purchase on its way down a lane. Dropping it answers `pending` if it is queued, and `busy` if not.
+struct Ticket {
+    progress: Arc<Progress>,
+    answer: oneshot::Sender<Decision>,
+    /// Bounds the lanes' channels.
+    _place: OwnedSemaphorePermit,
+}
+
+impl Ticket {
+    fn purchase(&self) -> &Purchase {
+        &self.progress.purchase
+    }
+
+    fn answer(self, decision: Decision) {
+        // Nobody may be listening any more. They will send the link again.
+        let _ = self.answer.send(decision);
+    }
+
+    fn refuse(self, problem: Problem) {
+        self.answer(Decision::Refused(problem));
+    }
+}
+
+/// Its tasks end when the sale leaves the catalog.
+pub struct Lane(mpsc::UnboundedSender<Ticket>);
+
+impl Lane {
+    fn start(app: &Arc<App>, live: &Arc<LiveSale>) -> Self {
+        let (to_gate, from_requests) = mpsc::unbounded_channel();
+        let (to_ledger, from_gate) = mpsc::unbounded_channel();
+        tokio::spawn(at_gate::run(app.clone(), Arc::downgrade(live), from_requests, to_ledger));
+        tokio::spawn(at_ledger::run(app.clone(), Arc::downgrade(live), from_gate));
+        Self(to_gate)
+    }
+}
+
+pub async fn buy(app: &Arc<App>, place: OwnedSemaphorePermit, purchase: Purchase) -> Result<Outcome> {
+    let live = app.live_sale(&purchase.link.sale).await?;
+    live.count_arrival(&purchase.link.lines);
+    let progress = Arc::new(Progress { purchase, is_queued: AtomicBool::new(false) });
+    let (answer, answered) = oneshot::channel();
+    let lane = live.lane.get_or_init(|| Lane::start(app, &live));
+    // A lane that has gone drops the ticket, which answers `busy`.
+    let _ = lane.0.send(Ticket { progress: progress.clone(), answer, _place: place });
+    match tokio::time::timeout(PATIENCE, answered).await {
+        Ok(Ok(decision)) => Ok(Outcome::Decided(decision)),
+        _ if progress.is_queued.load(Ordering::Relaxed) => {
+            Ok(Outcome::Pending(progress.purchase.pending_order(&live.stored().sale).into()))
+        }
+        _ => Err(Problem::busy("the purchase could not be decided in time").into()),
+    }
+}
