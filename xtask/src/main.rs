@@ -1,0 +1,89 @@
+//! The commands of `./dev`.
+
+mod suite;
+mod up;
+
+use std::os::unix::process::CommandExt;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+use xtask::stack::Part;
+use xtask::{builds, step};
+
+#[derive(Parser)]
+#[command(name = "./dev", bin_name = "./dev", about = "Runs and tests Doorbuster on this machine")]
+struct Cli {
+    #[command(subcommand)]
+    task: Task,
+}
+
+#[derive(Subcommand)]
+enum Task {
+    /// Build and start everything on loopback, with demo sales. Data is kept in .dev/
+    Up {
+        /// Run an optimised origin, which takes longer to build
+        #[arg(long)]
+        release: bool,
+    },
+    /// Stop what `up` started
+    Down,
+    /// Start one server, and return once it is ready
+    Start { name: Part },
+    /// Stop one server
+    Stop { name: Part },
+    /// Run every test, on stores and ports of its own
+    Test {
+        /// Run only this suite
+        #[arg(long)]
+        only: Option<suite::Suite>,
+        /// Run only the Rust tests whose names hold one of these
+        filters: Vec<String>,
+    },
+    /// Run the doorbuster command against what `up` started
+    #[command(disable_help_flag = true)]
+    Doorbuster {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
+    /// Build the Worker into edge/build. wrangler runs this
+    BuildEdge,
+    /// Run a command with the pinned toolchain on PATH
+    Exec {
+        #[arg(required = true)]
+        command: Vec<String>,
+    },
+}
+
+fn run(task: Task) -> Result<()> {
+    match task {
+        Task::Up { release } => up::up(release),
+        Task::Down => up::down(),
+        Task::Start { name } => {
+            let stack = up::stack()?;
+            stack.check_ports(&[name])?;
+            stack.server(name)?.start().map(|()| step(&format!("{} is ready", name.name())))
+        }
+        Task::Stop { name } => up::stack()?.process(name).stop(),
+        Task::Test { only, filters } => suite::run(only, &filters),
+        Task::Doorbuster { arguments } => {
+            let stack = up::stack()?;
+            let mut command = std::process::Command::new(stack.origin_binary());
+            // `dev` has moved to the checkout, but the arguments' paths are the caller's.
+            command.current_dir(std::env::var_os("OLDPWD").unwrap_or_else(|| ".".into()));
+            Err(stack.env.apply(command.args(arguments)).exec().into())
+        }
+        Task::BuildEdge => builds::edge(),
+        Task::Exec { command } => Err(xtask::command(&command[0]).args(&command[1..]).exec().into()),
+    }
+}
+
+fn main() -> ExitCode {
+    match run(Cli::parse().task) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! A MySQL server, at its default, full durability.
+
+use std::{fs, path::Path, path::PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::server::{Probe, Server};
+use crate::{cache, command, run, step};
+
+pub fn url(port: u16, password: &str, database: &str) -> String {
+    format!("mysql://doorbuster:{password}@127.0.0.1:{port}/{database}")
+}
+
+/// mysqld refuses to run as root unless told to.
+pub fn common_arguments() -> impl Iterator<Item = &'static str> {
+    std::iter::once("--no-defaults").chain(rustix::process::geteuid().is_root().then_some("--user=root"))
+}
+
+/// Writes the statements that make the user and database `doorbuster` at every start.
+pub fn init_file(folder: &Path, name: &str, password: &str) -> Result<PathBuf> {
+    ensure!(
+        password.bytes().all(|byte| byte.is_ascii_alphanumeric()),
+        "DOORBUSTER_MYSQL_PASSWORD must be letters and digits"
+    );
+    let file = folder.join(format!("{name}-init.sql"));
+    fs::create_dir_all(folder)?;
+    fs::write(
+        &file,
+        format!(
+            "CREATE DATABASE IF NOT EXISTS doorbuster;\n\
+             CREATE USER IF NOT EXISTS 'doorbuster'@'%' IDENTIFIED BY '{password}';\n\
+             ALTER USER 'doorbuster'@'%' IDENTIFIED BY '{password}';\n\
+             GRANT ALL ON *.* TO 'doorbuster'@'%';\n\
+             ALTER USER IF EXISTS 'root'@'localhost' ACCOUNT LOCK;\n"
+        ),
+    )?;
+    fs::set_permissions(&file, std::os::unix::fs::PermissionsExt::from_mode(0o600))?;
+    Ok(file)
+}
+
+pub fn server(folder: &Path, name: &str, port: u16, password: &str) -> Result<Server> {
+    let (data, init) = (folder.join(name), init_file(folder, name, password)?);
+    if !data.exists() {
+        let partial = data.with_extension("partial");
+        let _ = fs::remove_dir_all(&partial);
+        run(command("cp").arg("-R").arg(template()?).arg(&partial))?;
+        fs::rename(partial, &data)?;
+    }
+    Ok(Server::new(name, folder, "mysqld", port, Probe::Mysql)
+        .arguments(common_arguments())
+        .arguments([
+            format!("--datadir={}", data.display()),
+            format!("--init-file={}", init.display()),
+            format!("--port={port}"),
+        ])
+        // The socket's path is relative to the data folder, because a socket's may be only 107 bytes long.
+        .arguments([
+            "--bind-address=127.0.0.1",
+            "--socket=mysql.sock",
+            "--mysqlx=OFF",
+            "--tls-version=",
+            "--skip-name-resolve",
+        ])
+        .arguments(["--performance-schema=OFF", "--max-connections=1000", "--innodb-buffer-pool-size=1G"])
+        .arguments(["--log-bin=binlog", "--binlog-expire-logs-seconds=86400"]))
+}
+
+/// An empty data folder for this version of MySQL. Copying it is much quicker than making one.
+pub fn template() -> Result<PathBuf> {
+    let version = String::from_utf8(command("mysqld").arg("--version").output().context("cannot run mysqld")?.stdout)?;
+    let number =
+        version.split_whitespace().skip_while(|word| *word != "Ver").nth(1).context("mysqld names no version")?;
+    let template = cache()?.join(format!("mysql-{number}-empty"));
+    if !template.exists() {
+        step("Making an empty MySQL data folder (once)");
+        fs::create_dir_all(cache()?)?;
+        let partial = cache()?.join(format!("mysql-partial-{}", std::process::id()));
+        let mut initialize = command("mysqld");
+        initialize.args(common_arguments()).args(["--initialize-insecure", "--innodb-redo-log-capacity=8M"]);
+        let output = initialize.arg("--datadir").arg(&partial).output()?;
+        ensure!(output.status.success(), "mysqld --initialize failed:\n{}", String::from_utf8_lossy(&output.stderr));
+        // Another checkout may have got there first.
+        fs::rename(&partial, &template).or_else(|_| fs::remove_dir_all(&partial))?;
+    }
+    Ok(template)
+}

@@ -1,0 +1,95 @@
+//! `./dev test`: starts a stack in `.dev/test`, runs each suite against it, and stops it.
+
+use std::fs;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anyhow::{Result, bail, ensure};
+use clap::ValueEnum;
+use signal_hook::consts::{SIGINT, SIGTERM};
+use xtask::stack::{Part, Stack};
+use xtask::{builds, command, ports, process, root, step, tools};
+
+/// The system tests mostly wait on timers, so more of them run at once than there are cores.
+const TEST_THREADS: &str = "4";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Suite {
+    /// Unit, property and system tests
+    Rust,
+    /// The pages and the example shop, in Chromium
+    Browser,
+    /// schemathesis against the OpenAPI document
+    Openapi,
+}
+
+/// Runs `work` in an emptied folder, and stops every server under it afterwards, even after Ctrl-C.
+pub fn in_scratch_folder(folder: &Path, work: impl FnOnce(&AtomicBool) -> Result<()>) -> Result<()> {
+    fs::create_dir_all(root().join(".dev"))?;
+    let lock = fs::File::create(folder.with_extension("lock"))?;
+    ensure!(lock.try_lock().is_ok(), "another run is using {}", folder.display());
+    let is_interrupted = Arc::new(AtomicBool::new(false));
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register(signal, is_interrupted.clone())?;
+    }
+    process::kill_all_under(folder)?;
+    let _ = fs::remove_dir_all(folder);
+    let outcome = work(&is_interrupted);
+    process::kill_all_under(folder).and(outcome)
+}
+
+pub fn run(only: Option<Suite>, filters: &[String]) -> Result<()> {
+    let only = only.or((!filters.is_empty()).then_some(Suite::Rust));
+    let folder = root().join(".dev/test");
+    in_scratch_folder(&folder, |is_interrupted| {
+        let stack = start(&folder)?;
+        let mut failed = Vec::new();
+        for &suite in Suite::value_variants().iter().filter(|&&suite| only.is_none_or(|only| only == suite)) {
+            ensure!(!is_interrupted.load(Ordering::Relaxed), "interrupted");
+            step(&format!("Testing: {suite:?}"));
+            if let Err(error) = run_suite(suite, &stack, filters) {
+                eprintln!("error: {error:#}");
+                failed.push(suite);
+            }
+        }
+        if !failed.is_empty() {
+            bail!("these suites failed: {failed:?}. The servers' logs are under {}", folder.display());
+        }
+        step("All tests passed");
+        Ok(())
+    })
+}
+
+fn start(folder: &Path) -> Result<Stack> {
+    let stack = Stack::set_up(folder, |_| Ok(Some(ports::free()?.to_string())))?;
+    stack.save()?;
+    builds::edge()?;
+    builds::origin(false, &stack.origin_binary())?;
+    step("Starting servers for the tests");
+    for &part in Part::all() {
+        // Far from UTC, so that every test would show a time that went through MySQL's zone.
+        stack.server(part)?.arguments((part == Part::Mysql).then_some("--default-time-zone=+10:00")).start()?;
+    }
+    Ok(stack)
+}
+
+fn run_suite(suite: Suite, stack: &Stack, filters: &[String]) -> Result<()> {
+    match suite {
+        Suite::Rust => {
+            let mut cargo = command("cargo");
+            cargo.args(["test", "--workspace", "--no-fail-fast", "--", "--test-threads", TEST_THREADS]).args(filters);
+            xtask::run(cargo.env("DOORBUSTER_TEST_STACK", &stack.folder))
+        }
+        Suite::Browser => {
+            let env = stack.env.clone().with("CHROMIUM", tools::chromium()?.display());
+            xtask::run(env.apply(command("npm").arg("test")))
+        }
+        Suite::Openapi => {
+            let env = stack.env.clone().with("SCHEMATHESIS", tools::schemathesis()?.display());
+            xtask::run(
+                env.apply(command("python3").arg(root().join("tests/openapi/fuzz.py")).current_dir(&stack.folder)),
+            )
+        }
+    }
+}

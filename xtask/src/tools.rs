@@ -1,0 +1,96 @@
+//! Installs the tools that conda-forge does not have. Each is installed once, and found again after.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::{cache, command, on_path, root, run, step};
+
+const WORKER_BUILD_VERSION: &str = "0.8.7";
+
+pub fn node_modules() -> Result<()> {
+    let (lock, stamp) = (fs::read(root().join("package-lock.json"))?, root().join("node_modules/.installed-lock"));
+    if fs::read(&stamp).ok().as_ref() != Some(&lock) {
+        step("Installing wrangler and the other npm packages");
+        run(command("npm").args(["ci", "--no-audit", "--no-fund"]))?;
+        fs::write(stamp, lock)?;
+    }
+    Ok(())
+}
+
+/// What Node prints for an expression, evaluated in the checkout.
+pub fn node_output(expression: &str) -> Result<String> {
+    let output =
+        command("node").args(["--input-type=commonjs", "--print", expression]).output().context("cannot run node")?;
+    ensure!(output.status.success(), "node failed: {}", String::from_utf8_lossy(&output.stderr));
+    Ok(String::from_utf8(output.stdout)?.trim().into())
+}
+
+pub fn worker_build() -> Result<PathBuf> {
+    cargo_tool("worker-build", WORKER_BUILD_VERSION, "worker-build")
+}
+
+/// The command has to be the same version as the crate.
+pub fn wasm_bindgen() -> Result<PathBuf> {
+    let lock = fs::read_to_string(root().join("Cargo.lock"))?;
+    let version = lock
+        .lines()
+        .skip_while(|line| *line != r#"name = "wasm-bindgen""#)
+        .nth(1)
+        .and_then(|line| line.split('"').nth(1));
+    cargo_tool("wasm-bindgen-cli", version.context("Cargo.lock has no wasm-bindgen")?, "wasm-bindgen")
+}
+
+fn cargo_tool(package: &str, version: &str, binary: &str) -> Result<PathBuf> {
+    let folder = cache()?.join(format!("{package}-{version}"));
+    let path = folder.join("bin").join(binary);
+    if !path.exists() {
+        step(&format!("Building {package} {version} (once, a minute or two)"));
+        // A debug build takes a fraction of the time, and these tools are quick either way.
+        let mut install = command("cargo");
+        install.args(["install", package, "--version", version, "--bin", binary, "--debug", "--root"]).arg(&folder);
+        run(install.env("CARGO_PROFILE_DEV_DEBUG", "false").env_remove("CARGO_TARGET_DIR"))?;
+    }
+    Ok(path)
+}
+
+pub fn schemathesis() -> Result<PathBuf> {
+    let requirements = root().join("tests/openapi/requirements.txt");
+    let pins = fs::read_to_string(&requirements)?;
+    let folder = cache()?.join(pins.lines().next().unwrap_or_default().replace("==", "-"));
+    let path = folder.join("bin/schemathesis");
+    // A virtual environment breaks when its Python goes away.
+    if !command(&path).arg("--version").output().is_ok_and(|output| output.status.success()) {
+        step("Installing schemathesis");
+        run(command("python3").args(["-m", "venv", "--clear"]).arg(&folder))?;
+        run(command(folder.join("bin/pip")).args(["install", "--quiet", "--requirement"]).arg(requirements))?;
+    }
+    Ok(path)
+}
+
+pub fn chromium() -> Result<PathBuf> {
+    let installed = || ["chromium", "chromium-browser", "google-chrome"].into_iter().find_map(on_path);
+    if let Some(path) = env::var_os("DOORBUSTER_CHROMIUM").map(PathBuf::from).or_else(installed) {
+        return Ok(path);
+    }
+    if rustix::process::geteuid().is_root() && on_path("apt-get").is_some() {
+        step("Installing the system's chromium package");
+        run(command("apt-get").args(["update", "-qq"]))?;
+        run(command("apt-get").args(["install", "-qq", "--yes", "chromium"]).env("DEBIAN_FRONTEND", "noninteractive"))?;
+        return installed().context("the chromium package has no chromium");
+    }
+    let downloaded = PathBuf::from(node_output("require('playwright-core').chromium.executablePath()")?);
+    if !downloaded.exists() {
+        step("Downloading Playwright's Chromium");
+        if run(command("npx").args(["playwright-core", "install", "chromium", "--no-shell"])).is_err() {
+            bail!("Chromium is missing and cannot be downloaded. Install it, or set DOORBUSTER_CHROMIUM to its path");
+        }
+    }
+    Ok(downloaded)
+}
+
+/// The native esbuild that came with wrangler.
+pub fn esbuild() -> PathBuf {
+    Path::new(root()).join("node_modules/.bin/esbuild")
+}
