@@ -1,0 +1,70 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { button, link, logInAtShop, newVisitor, record, see, useToken } from "./shopper.js";
+import { buyerToken, createSale, edgeUrl, eventually, inSeconds, shopUrl } from "./stack.js";
+
+/** Logged in at the shop, and at the edge for ten minutes only. @param {import("node:test").TestContext} t */
+async function shopperWithShortLogin(t) {
+  const page = await newVisitor(t);
+  await page.goto(`${shopUrl}/login`);
+  const account = await logInAtShop(page);
+  await useToken(page, await buyerToken({ ...account, seconds: 600 }));
+  return page;
+}
+
+/** @param {import("playwright-core").Page} page */
+const loginEnd = async (page) => Date.parse((await (await page.request.get("/api/me")).json()).expires_at);
+
+/** Waits for the countdown to move, by when the page has weighed a renewal. @param {import("playwright-core").Page} page */
+async function settle(page) {
+  const before = await page.getByRole("timer").innerText();
+  await eventually(async () => assert.notEqual(await page.getByRole("timer").innerText(), before));
+}
+
+test("a login that would lapse in mid-sale is renewed before the start, with no password", async (t) => {
+  const [sale, page] = await Promise.all([createSale({ starts_at: inSeconds(300) }), shopperWithShortLogin(t)]);
+  assert.ok((await loginEnd(page)) < Date.parse(sale.ends_at));
+  await page.goto(`/sales/${sale.id}`, { waitUntil: "commit" });
+  await eventually(async () => assert.ok((await loginEnd(page)) > Date.parse(sale.ends_at)));
+  await button(page, "Not open yet").waitFor();
+  assert.equal(page.url(), `${edgeUrl}/sales/${sale.id}`);
+});
+
+test("a sale that outlasts every token of the shop causes one trip, not a loop", async (t) => {
+  const [sale, page] = await Promise.all([createSale({ starts_at: inSeconds(300), ends_at: inSeconds(36_000) }), shopperWithShortLogin(t)]);
+  const before = await loginEnd(page);
+  const trips = record(page, /^\/login$/);
+  await page.goto(`/sales/${sale.id}`, { waitUntil: "commit" });
+  await eventually(async () => assert.ok((await loginEnd(page)) > before));
+  await settle(page);
+  await page.reload();
+  await settle(page);
+  assert.ok((await loginEnd(page)) < Date.parse(sale.ends_at));
+  assert.equal(trips.length, 1);
+});
+
+test("a shopper is not sent away from a sale that is under way", async (t) => {
+  const [sale, page] = await Promise.all([createSale(), shopperWithShortLogin(t)]);
+  const trips = record(page, /^\/login$/);
+  await page.goto(`/sales/${sale.id}`);
+  await settle(page);
+  assert.deepEqual(trips, []);
+});
+
+test("a wrong password is refused, the choice outlives the login, and logging out ends it", async (t) => {
+  const items = ["Small", "Large"].map((name) => ({ sku: name, name, price: 100, stock: 1 }));
+  const [sale, page] = await Promise.all([createSale({ items }), newVisitor(t)]);
+  await page.goto(`/sales/${sale.id}`);
+  await page.getByLabel("Large").check();
+  await link(page, "Log in to buy").click();
+  await page.getByLabel("Phone number").fill("5550000001");
+  await page.getByLabel("Password").fill("wrong");
+  await button(page, "Log in").click();
+  await see(page, "That phone number or password is wrong.");
+
+  await logInAtShop(page);
+  assert.ok(await page.getByLabel("Large").isChecked());
+  await button(page, "Log out").click();
+  await link(page, "Log in to buy").waitFor();
+  assert.equal((await page.request.get("/api/me")).status(), 401);
+});

@@ -1,0 +1,177 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { button, link, logInAtShop, newShopper, newVisitor, openAndBuy, record, see } from "./shopper.js";
+import { admin, buyerToken, createSale, edgeUrl, eventually, inSeconds, ordersOf, placeOrder, unique } from "./stack.js";
+
+/** @param {import("playwright-core").Page} page */
+async function nextTick(page) {
+  const before = await page.getByRole("timer").innerText();
+  await eventually(async () => assert.notEqual(await page.getByRole("timer").innerText(), before));
+}
+
+test("a shopper logs in, watches the countdown, buys and sees the order", async (t) => {
+  const page = await newVisitor(t);
+  await page.goto("/");
+  await link(page, "Log in").click();
+  const account = await logInAtShop(page);
+
+  const sale = await createSale({ starts_at: inSeconds(10) });
+  const links = record(page, /\/links$/);
+  await page.goto(`/sales/${sale.id}`);
+  await button(page, "Not open yet").click({ force: true });
+  await see(page, "Starts in");
+  // With no news of the sale, only the page's own clock can wake the button.
+  await page.route(`**/api/sales/${sale.id}`, (route) => route.abort());
+  await nextTick(page);
+  await button(page, "Buy now").waitFor();
+  assert.deepEqual(links, []);
+  await page.unrouteAll();
+
+  await button(page, "Buy now").click();
+  await see(page, "You got it!");
+  await see(page, "Time left to pay");
+  const orders = await ordersOf(sale);
+  assert.deepEqual(orders.map((order) => [order.buyer, order.state]), [[account.id, "held"]]);
+
+  await link(page, "My orders").click();
+  await page.locator(`a[href="/orders/${orders[0].id}"]`).click();
+  await see(page, "1 × Trail runner");
+  await link(page, "Pay €99.00").waitFor();
+});
+
+test("a device that is five minutes fast still waits for the server", async (t) => {
+  const sale = await createSale({ starts_at: inSeconds(240) });
+  const page = await newShopper(t);
+  await page.clock.setSystemTime(Date.now() + 300_000);
+  await page.goto(`/sales/${sale.id}`);
+  await see(page, "Starts in");
+  assert.ok((await page.evaluate(() => Date.now())) > Date.parse(sale.starts_at));
+  assert.match(await page.getByRole("timer").innerText(), /^0[1-4]:\d\d$/);
+  assert.ok(await button(page, "Not open yet").isDisabled());
+});
+
+test("a device that is five minutes slow can buy as soon as the server allows", async (t) => {
+  const sale = await createSale({ starts_at: inSeconds(-1) });
+  const page = await newShopper(t);
+  await page.clock.setSystemTime(Date.now() - 300_000);
+  await openAndBuy(page, sale);
+  await see(page, "You got it!");
+  assert.ok((await page.evaluate(() => Date.now())) < Date.parse(sale.starts_at));
+  assert.match(await page.getByRole("timer").innerText(), /^1[2-5]:\d\d$/);
+});
+
+test("a size and a quantity are chosen by keyboard, and priced in the reader's locale", async (t) => {
+  const sale = await createSale({
+    limit_per_buyer: 4,
+    items: [
+      { sku: "s", name: "Small", price: 1000, stock: 9 },
+      { sku: "m", name: "Medium", price: 61_725, stock: null, limit_per_buyer: 2 },
+    ],
+  });
+  const page = await newShopper(t, { locale: "de-DE" });
+  await openAndBuy(page, sale);
+  await see(page, "Choose one of the options first.");
+
+  await page.keyboard.press("ArrowDown");
+  await page.getByLabel("Quantity").fill("3");
+  await page.keyboard.press("Enter");
+  await see(page, "The quantity must be a whole number from 1 to 2.");
+  await button(page, "One fewer").press("Enter");
+  await button(page, "Buy now").press("Enter");
+
+  await see(page, "2 × Medium");
+  await link(page, /^Pay 1\.234,50\s€$/).waitFor();
+  const orders = await ordersOf(sale);
+  assert.deepEqual(orders.map((order) => order.lines), [[{ sku: "m", quantity: 2, price: 61_725 }]]);
+});
+
+test("a shopper with no link makes no order calls", async (t) => {
+  const sale = await createSale({ title: unique("Last one"), listed: true, items: [{ sku: "one", name: "One", price: 100, stock: 1 }] });
+  const page = await newShopper(t);
+  const calls = record(page, /^\/(api\/orders|buy)|\/links$/);
+
+  await page.goto("/");
+  await link(page, sale.title).click();
+  await button(page, "Buy now").waitFor();
+  await placeOrder(sale);
+  await see(page, "units may come back");
+  await button(page, "Sold out").click({ force: true });
+  await page.reload();
+  await button(page, "Sold out").waitFor();
+  await nextTick(page);
+  assert.deepEqual(calls, []);
+  await admin("DELETE", `/admin/sales/${sale.id}`);
+});
+
+test("a hidden tab stops polling, and catches up when it is shown", async (t) => {
+  const sale = await createSale();
+  const page = await newShopper(t);
+  await page.clock.install();
+  await page.goto(`/sales/${sale.id}`);
+  await see(page, "5 left");
+
+  const setHidden = (value) => {
+    Object.defineProperty(document, "hidden", { value, configurable: true });
+    document.dispatchEvent(new Event("visibilitychange"));
+  };
+  await page.evaluate(setHidden, true);
+  await placeOrder(sale);
+  const polls = record(page, /^\/api\/sales\//);
+  for (let minute = 0; minute < 3; minute++) await page.clock.runFor(60_000);
+  assert.deepEqual(polls, []);
+
+  await page.evaluate(setHidden, false);
+  await see(page, "4 left");
+});
+
+test("the page follows a pause and a close", async (t) => {
+  const sale = await createSale();
+  const page = await newShopper(t);
+  await page.goto(`/sales/${sale.id}`);
+  await button(page, "Buy now").waitFor();
+  await admin("POST", `/admin/sales/${sale.id}/pause`);
+  assert.ok(await button(page, "Paused").isDisabled());
+  await admin("POST", `/admin/sales/${sale.id}/close`);
+  assert.ok(await button(page, "Sale ended").isDisabled());
+});
+
+test("markup in titles and names stays text, at the edge and in the shop", async (t) => {
+  const markup = (word) => `<i id=planted>${word}</i>"'&amp;`;
+  const sale = await createSale({
+    title: unique(markup("title")),
+    description: markup("description"),
+    listed: true,
+    items: [
+      { sku: markup("sku"), name: markup("item"), price: 100, stock: 1 },
+      { sku: "plain", name: "Plain", price: 100, stock: 1 },
+    ],
+  });
+  const page = await newShopper(t, { token: await buyerToken({ name: markup("buyer") }), viewport: { width: 1200, height: 800 } });
+  const seeAsText = async (...words) => {
+    for (const word of words) await see(page, markup(word));
+    assert.equal(await page.locator("#planted").count(), 0);
+  };
+
+  await page.goto("/");
+  await seeAsText("title", "buyer");
+  await link(page, sale.title).click();
+  await seeAsText("description", "title", "item");
+  await page.getByLabel(markup("item")).check();
+  await button(page, "Buy now").click();
+  await see(page, "You got it!");
+  await link(page, "My orders").click();
+  await page.waitForURL(`${edgeUrl}/orders`);
+  await seeAsText("title", "item");
+  await link(page, sale.title).click();
+  await see(page, "Time left to pay");
+  await seeAsText("title", "item");
+  await link(page, "Pay €1.00").click();
+  await seeAsText("sku");
+  await admin("DELETE", `/admin/sales/${sale.id}`);
+});
+
+test("an unknown sale says so", async (t) => {
+  const page = await newVisitor(t);
+  await page.goto(`/sales/${unique("missing")}`);
+  await see(page, "This sale is not here");
+});

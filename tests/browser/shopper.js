@@ -1,0 +1,106 @@
+// Shoppers in Chromium, each with cookies, storage and an address of their own.
+import assert from "node:assert/strict";
+import { randomInt } from "node:crypto";
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { after } from "node:test";
+import { chromium } from "playwright-core";
+import { buyerToken, edgeUrl, newAddress, PATIENCE_MS } from "./stack.js";
+
+/** @import { Page, Route } from "playwright-core" */
+
+function chromiumPath() {
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  const onPath = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) => folders.map((folder) => join(folder, name)));
+  const path = process.env.DOORBUSTER_CHROMIUM || onPath.find(existsSync);
+  assert.ok(path, "Chromium is not on PATH. Install it, or set DOORBUSTER_CHROMIUM to its executable.");
+  return path;
+}
+
+const browser = await chromium.launch({ executablePath: chromiumPath(), args: ["--disable-gpu", "--disable-quic"] });
+after(() => browser.close());
+
+/**
+ * A visitor who is not logged in. The test fails if a script throws or breaks the content security policy.
+ * @param {import("node:test").TestContext} t
+ * @param {import("playwright-core").BrowserContextOptions} [options]
+ */
+export async function newVisitor(t, options) {
+  const context = await browser.newContext({
+    baseURL: edgeUrl,
+    locale: "en-US",
+    viewport: { width: 390, height: 844 },
+    extraHTTPHeaders: { "cf-connecting-ip": newAddress() },
+    ...options,
+  });
+  context.setDefaultTimeout(PATIENCE_MS);
+  const faults = [];
+  context.on("weberror", (event) => faults.push(event.error().stack));
+  context.on("console", (message) => /Content.Security.Policy/i.test(message.text()) && faults.push(message.text()));
+  t.after(async () => {
+    await context.unrouteAll({ behavior: "ignoreErrors" });
+    await context.close();
+    assert.deepEqual(faults, []);
+  });
+  return context.newPage();
+}
+
+/** Sets the edge's cookie without a trip to the shop. @param {Page} page @param {string} token */
+export async function useToken(page, token) {
+  const response = await page.request.post("/session", { form: { token, next: "/" }, maxRedirects: 0 });
+  assert.equal(response.status(), 303, await response.text());
+}
+
+/** @param {import("node:test").TestContext} t @param {import("playwright-core").BrowserContextOptions & {token?: string}} [options] */
+export async function newShopper(t, { token, ...options } = {}) {
+  const page = await newVisitor(t, options);
+  await useToken(page, token ?? (await buyerToken()));
+  return page;
+}
+
+let accounts = randomInt(1000);
+
+/** Fills in the shop's login form, which `page` must be showing, and waits to be back at the edge. @param {Page} page */
+export async function logInAtShop(page) {
+  const number = (accounts++ % 1000) + 1;
+  await page.getByLabel("Phone number").fill(String(5550000000 + number));
+  await page.getByLabel("Password").fill("doorbuster");
+  await button(page, "Log in").click();
+  await button(page, "Log out").waitFor();
+  return { id: `shopper-${number}`, name: `Demo shopper ${number}` };
+}
+
+/** @param {Page} page @param {string | RegExp} name */
+export const button = (page, name) => page.getByRole("button", { name, exact: true });
+
+/** @param {Page} page @param {string | RegExp} name */
+export const link = (page, name) => page.getByRole("link", { name, exact: true });
+
+/** Waits until `text` is on show. @param {Page} page @param {string | RegExp} text */
+export async function see(page, text) {
+  try {
+    await page.getByText(text).filter({ visible: true }).first().waitFor();
+  } catch (cause) {
+    throw new Error(`Expected "${text}" at ${page.url()}, which says:\n${await page.locator("body").innerText()}`, { cause });
+  }
+}
+
+/** @param {Page} page @param {{id: string}} sale */
+export async function openAndBuy(page, sale) {
+  await page.goto(`/sales/${sale.id}`);
+  await button(page, "Buy now").click();
+}
+
+/** A list that grows with the path of each matching request, from any of the shopper's tabs. @param {Page} page @param {RegExp} pattern */
+export function record(page, pattern) {
+  const paths = [];
+  page.context().on("request", (request) => {
+    const { pathname } = new URL(request.url());
+    if (pattern.test(pathname)) paths.push(pathname);
+  });
+  return paths;
+}
+
+/** Answers in the edge's place. @param {Route} route @param {number} status @param {string} code */
+export const refuse = (route, status, code) =>
+  route.fulfill({ status, contentType: "application/problem+json", headers: { "retry-after": "1" }, json: { code, detail: code } });

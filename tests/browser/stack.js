@@ -1,0 +1,111 @@
+// The running system, as an operator and a shop see it.
+import assert from "node:assert/strict";
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { SignJWT } from "jose";
+
+export const PATIENCE_MS = 30_000;
+
+/** @param {string} name */
+export function setting(name) {
+  const value = process.env[name];
+  assert.ok(value, `${name} is not set. Run \`./dev test\`, or \`./dev up\` and then export the lines of .dev/env.`);
+  return value;
+}
+
+export const edgeUrl = new URL(setting("DOORBUSTER_EDGE_URL")).origin;
+export const shopUrl = new URL(setting("DOORBUSTER_SHOP_URL")).origin;
+const adminUrl = new URL(setting("DOORBUSTER_ADMIN_URL")).origin;
+
+/** @param {string} prefix */
+export const unique = (prefix) => `${prefix}-${randomUUID().slice(0, 13)}`;
+
+/** @param {number} seconds */
+export const inSeconds = (seconds) => new Date(Date.now() + seconds * 1000).toISOString();
+
+/** An address from the documentation range, in a /64 of its own, so that tests do not share a throttle. */
+export const newAddress = () => `2001:db8:${randomUUID().slice(0, 4)}:${randomUUID().slice(0, 4)}::1`;
+
+/** Repeats `check` until it stops throwing. @template T @param {() => Promise<T>} check @param {number} pauseMs */
+export async function eventually(check, pauseMs = 200) {
+  const deadline = Date.now() + PATIENCE_MS;
+  for (;;) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+    await sleep(pauseMs);
+  }
+}
+
+/** @param {string} url @param {string} method @param {string} bearer @param {object} [payload] */
+async function send(url, method, bearer, payload) {
+  const response = await fetch(url, {
+    method,
+    headers: {
+      authorization: `Bearer ${bearer}`,
+      "cf-connecting-ip": newAddress(),
+      ...(payload && { "content-type": "application/json" }),
+    },
+    body: payload && JSON.stringify(payload),
+    signal: AbortSignal.timeout(PATIENCE_MS),
+  }).catch((error) => assert.fail(`${method} ${url} got no answer: ${error.cause ?? error}`));
+  const text = await response.text();
+  assert.ok(response.ok, `${method} ${url} answered ${response.status}: ${text}`);
+  return text ? JSON.parse(text) : null;
+}
+
+/** @param {string} method @param {string} path @param {object} [payload] */
+export const admin = (method, path, payload) => send(adminUrl + path, method, setting("DOORBUSTER_ADMIN_KEY"), payload);
+
+/** @param {string} token @param {string} method @param {string} path @param {object} [payload] */
+export const asBuyer = (token, method, path, payload) => send(edgeUrl + path, method, token, payload);
+
+/** @param {{id: string}} sale */
+export const ordersOf = async (sale) => (await admin("GET", `/admin/sales/${sale.id}/orders`)).orders;
+
+/** An open test sale that the edge already knows. @param {object} [fields] */
+export async function createSale(fields) {
+  const sale = {
+    id: unique("browser"),
+    title: "Trail runners",
+    currency: "EUR",
+    starts_at: inSeconds(-60),
+    ends_at: inSeconds(3600),
+    checkout_url: `${shopUrl}/checkout`,
+    listed: false,
+    test: true,
+    items: [{ sku: "runner", name: "Trail runner", price: 9900, stock: 5 }],
+    ...fields,
+  };
+  await admin("POST", "/admin/sales", sale);
+  await eventually(async () => assert.equal((await fetch(`${edgeUrl}/api/sales/${sale.id}`)).status, 200));
+  return sale;
+}
+
+/** @param {{id?: string, name?: string, seconds?: number}} [buyer] */
+export function buyerToken({ id = unique("buyer"), name = "Test buyer", seconds = 7200 } = {}) {
+  return new SignJWT({ name })
+    .setProtectedHeader({ alg: "HS256" })
+    .setSubject(id)
+    .setAudience("doorbuster")
+    .setExpirationTime(`${seconds}s`)
+    .sign(new TextEncoder().encode(setting("DOORBUSTER_BUYER_SECRET")));
+}
+
+/** Buys one unit with no browser. @param {{id: string, items: {sku: string}[]}} sale @param {string} [token] */
+export async function placeOrder(sale, token) {
+  const buyer = token ?? (await buyerToken());
+  const lines = [{ sku: sale.items[0].sku, quantity: 1 }];
+  const link = await eventually(() => asBuyer(buyer, "POST", `/api/sales/${sale.id}/links`, { lines }), 1000);
+  return eventually(async () => {
+    const order = await asBuyer(buyer, "POST", link.url);
+    assert.notEqual(order.state, "pending");
+    return order;
+  }, 1000);
+}
+
+/** @param {{id: string}} order @param {string} state */
+export const untilState = (order, state) =>
+  eventually(async () => assert.equal((await admin("GET", `/admin/orders/${order.id}`)).state, state));
