@@ -20,10 +20,11 @@ test("a shopper logs in, watches the countdown, buys and sees the order", async 
   await page.goto(`/sales/${sale.id}`);
   await button(page, "Not open yet").click({ force: true });
   await see(page, "Starts in");
+  const place = await button(page, "Not open yet").boundingBox();
   // With no news of the sale, only the page's own clock can wake the button.
   await page.route(`**/api/sales/${sale.id}`, (route) => route.abort());
   await nextTick(page);
-  await button(page, "Buy now").waitFor();
+  assert.deepEqual(await button(page, "Buy now").boundingBox(), place);
   assert.deepEqual(links, []);
   await page.unrouteAll();
 

@@ -50,7 +50,8 @@ export function showSale(id, session) {
     setText(left, time.left);
     setText(at, time.at);
     clock.hidden = !time.label;
-    clock.classList.toggle("waiting", msUntil(sale.starts_at) > 0);
+    // It stays large after the start: shrinking would pull the button from under a waiting finger.
+    if (msUntil(sale.starts_at) > 0) clock.classList.add("large");
 
     panel.render();
     if (phase !== "ended") renewIfDue(session, sale);
