@@ -66,7 +66,11 @@ impl TryFrom<String> for Timestamp {
 impl fmt::Display for Timestamp {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let moment = OffsetDateTime::UNIX_EPOCH + time::Duration::milliseconds(self.0);
-        f.pad(&moment.format(&Rfc3339).map_err(|_| fmt::Error)?)
+        let (year, month, day) = moment.to_calendar_date();
+        let (hour, minute, second, ms) = moment.to_hms_milli();
+        write!(f, "{year}-{:02}-{day:02}T{hour:02}:{minute:02}:{second:02}", u8::from(month))?;
+        // Three digits or none: some parsers take no other fraction.
+        if ms == 0 { f.write_str("Z") } else { write!(f, ".{ms:03}Z") }
     }
 }
 
@@ -86,7 +90,7 @@ mod tests {
     fn any_offset_comes_in_and_utc_goes_out() {
         let round_trip = |text: &str| text.parse::<Timestamp>().unwrap().to_string();
         assert_eq!(round_trip("2027-03-01T10:00:00+01:00"), "2027-03-01T09:00:00Z");
-        assert_eq!(round_trip("2027-03-01T10:00:00.123456-05:30"), "2027-03-01T15:30:00.123Z");
+        assert_eq!(round_trip("2027-03-01T10:00:00.120456-05:30"), "2027-03-01T15:30:00.120Z");
     }
 
     #[test]

@@ -1,1 +1,4 @@
+//! The whole system from outside, on real servers. `../harness` starts them.
 
+mod links;
+mod stock;

@@ -10,11 +10,13 @@ use crate::{command, on_path, root, run, step, target, tools};
 const EDGE_SOURCES: [&str; 6] =
     ["edge/src", "edge/Cargo.toml", "shared/src", "shared/Cargo.toml", "Cargo.toml", "Cargo.lock"];
 
-/// Builds every binary, and puts the origin at `destination`. Says whether that changed it.
+/// Builds the origin, and puts it at `destination`. Says whether that changed it.
 pub fn origin(is_release: bool, destination: &Path) -> Result<bool> {
     step("Building the origin");
     // With the whole workspace, cargo picks the same features as for the tests, and builds each crate once.
-    run(command("cargo").args(["build", "--workspace", "--bins"]).args(is_release.then_some("--release")))?;
+    run(command("cargo")
+        .args(["build", "--workspace", "--bin", "doorbuster"])
+        .args(is_release.then_some("--release")))?;
     let built = target().join(if is_release { "release" } else { "debug" }).join("doorbuster");
     if fs::read(destination).ok() == Some(fs::read(&built)?) {
         return Ok(false);
