@@ -5,6 +5,7 @@
 pub mod api;
 pub mod proxy;
 pub mod shopper;
+pub mod topologies;
 pub mod world;
 
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};

@@ -1,4 +1,12 @@
 //! The whole system from outside, on real servers. `../harness` starts them.
 
+mod edge;
+mod events;
+mod faults;
+mod input;
 mod links;
+mod model;
+mod order_life;
+mod running_a_sale;
+mod server;
 mod stock;

@@ -1,7 +1,9 @@
 //! Starts and stops real servers on loopback, for `./dev`, the tests, the drill and the benchmark.
 
 pub mod builds;
+pub mod debian;
 pub mod env;
+pub mod mariadb;
 pub mod mysql;
 pub mod ports;
 pub mod process;

@@ -36,7 +36,8 @@ pub fn redis(folder: &Path, name: &str, port: u16, password: &str, extra: &str) 
     let config = data.join("redis.conf");
     let common = format!("bind 127.0.0.1\nport {port}\ndir {data:?}\nset-proc-title no\nsave \"\"");
     fs::write(&config, format!("{common}\nrequirepass {password}\nmasterauth {password}\n{extra}\n"))?;
-    Ok(Server::new(name, folder, "redis-server", port, Probe::Redis).arguments([config]))
+    let server = Server::new(name, folder, "redis-server", port, Probe::Redis).arguments([config]);
+    Ok(server.arguments(extra.contains("sentinel monitor").then_some("--sentinel")))
 }
 
 /// Listens where `ORIGIN_PORT` and `ADMIN_PORT` say.
