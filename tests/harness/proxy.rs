@@ -8,7 +8,7 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinHandle;
 
 pub struct Proxy {
-    pub port: u16,
+    port: u16,
     trap: Arc<Trap>,
     task: JoinHandle<()>,
 }
@@ -21,7 +21,7 @@ struct Trap {
 }
 
 impl Proxy {
-    pub async fn to(target_port: u16) -> Self {
+    async fn to(target_port: u16) -> Self {
         let (port, trap) = (xtask::ports::free().unwrap(), Arc::new(Trap::default()));
         let (listener, shared) = (TcpListener::bind(("127.0.0.1", port)).await.unwrap(), trap.clone());
         let task = tokio::spawn(async move {
@@ -39,6 +39,17 @@ impl Proxy {
 
     pub fn replies_lost(&self) -> usize {
         self.trap.sprung.load(SeqCst)
+    }
+}
+
+impl crate::World {
+    /// Points the address in the setting `name` at a proxy for what it pointed at. Call before starting the origins.
+    pub async fn put_proxy_in(&mut self, name: &str) -> Proxy {
+        let mut url: reqwest::Url = self.env.get(name).parse().unwrap();
+        let proxy = Proxy::to(url.port().unwrap()).await;
+        url.set_port(Some(proxy.port)).unwrap();
+        self.env.set(name, url);
+        proxy
     }
 }
 

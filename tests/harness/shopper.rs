@@ -94,6 +94,11 @@ impl Shopper {
 
     /// Signs a link with the system's own secret, as an edge with a wrong clock or a stale snapshot might.
     pub fn sign(&self, sale: &str, wanted: &str, good_for_ms: i64) -> String {
+        self.sign_with_id(sale, wanted, good_for_ms).0
+    }
+
+    /// The link, and its order id.
+    pub fn sign_with_id(&self, sale: &str, wanted: &str, good_for_ms: i64) -> (String, String) {
         let link = Link {
             order_id: OrderId::new(now(), std::array::from_fn(|_| fastrand::u8(..))),
             expires_at: now().plus_ms(good_for_ms),
@@ -101,7 +106,7 @@ impl Shopper {
             lines: serde_json::from_value(lines(wanted)).unwrap(),
             metadata: None,
         };
-        link.sign(&self.buyer.id, &Keyring::new(self.api.env.get("LINK_SECRET"), None))
+        (link.sign(&self.buyer.id, &Keyring::new(self.api.env.get("LINK_SECRET"), None)), link.order_id.to_string())
     }
 
     /// Sends a link straight to the origin, once, as the edge would.

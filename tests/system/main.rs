@@ -6,6 +6,7 @@ mod faults;
 mod input;
 mod links;
 mod model;
+mod openapi;
 mod order_life;
 mod running_a_sale;
 mod server;

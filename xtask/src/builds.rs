@@ -1,6 +1,6 @@
 //! Builds the origin and the edge.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{fs, time::SystemTime};
 
 use anyhow::{Context, Result};
@@ -10,14 +10,16 @@ use crate::{command, on_path, root, run, step, target, tools};
 const EDGE_SOURCES: [&str; 6] =
     ["edge/src", "edge/Cargo.toml", "shared/src", "shared/Cargo.toml", "Cargo.toml", "Cargo.lock"];
 
+pub fn binary(name: &str, is_release: bool) -> Result<PathBuf> {
+    step(&format!("Building {name}"));
+    // With the whole workspace, cargo picks the same features as for the tests, and builds each crate once.
+    run(command("cargo").args(["build", "--workspace", "--bin", name]).args(is_release.then_some("--release")))?;
+    Ok(target().join(if is_release { "release" } else { "debug" }).join(name))
+}
+
 /// Builds the origin, and puts it at `destination`. Says whether that changed it.
 pub fn origin(is_release: bool, destination: &Path) -> Result<bool> {
-    step("Building the origin");
-    // With the whole workspace, cargo picks the same features as for the tests, and builds each crate once.
-    run(command("cargo")
-        .args(["build", "--workspace", "--bin", "doorbuster"])
-        .args(is_release.then_some("--release")))?;
-    let built = target().join(if is_release { "release" } else { "debug" }).join("doorbuster");
+    let built = binary("doorbuster", is_release)?;
     if fs::read(destination).ok() == Some(fs::read(&built)?) {
         return Ok(false);
     }

@@ -1,5 +1,6 @@
 //! The commands of `./dev`.
 
+mod lint;
 mod suite;
 mod up;
 
@@ -40,6 +41,14 @@ enum Task {
         /// Run only the Rust tests whose names hold one of these
         filters: Vec<String>,
     },
+    /// Break a running sale at random, and check that every promise held
+    #[command(disable_help_flag = true)]
+    Drill {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
+    /// Check formatting, lints and types
+    Lint,
     /// Run the doorbuster command against what `up` started
     #[command(disable_help_flag = true)]
     Doorbuster {
@@ -66,6 +75,11 @@ fn run(task: Task) -> Result<()> {
         }
         Task::Stop { name } => up::stack()?.process(name).stop(),
         Task::Test { only, filters } => suite::run(only, &filters),
+        Task::Drill { arguments } => {
+            let folder = xtask::root().join(".dev/drill");
+            suite::in_scratch_folder(&folder, |_| suite::run_tool("drill", &folder, false, &arguments))
+        }
+        Task::Lint => lint::run(),
         Task::Doorbuster { arguments } => {
             let stack = up::stack()?;
             let mut command = std::process::Command::new(stack.origin_binary());

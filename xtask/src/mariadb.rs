@@ -11,7 +11,8 @@ pub fn server(folder: &Path, name: &str, port: u16, password: &str) -> Result<Se
     let (program, libraries) = match on_path("mariadbd") {
         Some(program) => (program, String::new()),
         None => {
-            let unpacked = debian::unpack(&["mariadb-server-core"]).context("put MariaDB's mariadbd on PATH")?;
+            let unpacked = debian::unpack(&["mariadb-server-core", "mariadb-client-core"])
+                .context("put MariaDB's mariadbd on PATH")?;
             (unpacked.join("usr/sbin/mariadbd"), debian::libraries(&unpacked))
         }
     };

@@ -1,5 +1,6 @@
 //! `./dev test`: starts a stack in `.dev/test`, runs each suite against it, and stops it.
 
+use std::ffi::OsStr;
 use std::fs;
 use std::path::Path;
 use std::sync::Arc;
@@ -9,19 +10,19 @@ use anyhow::{Result, bail, ensure};
 use clap::ValueEnum;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use xtask::stack::{Part, Stack};
-use xtask::{builds, command, ports, process, root, step, tools};
+use xtask::{builds, command, mysql, ports, process, root, step, tools};
 
 /// The system tests mostly wait on timers, so more of them run at once than there are cores.
 const TEST_THREADS: &str = "4";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Suite {
-    /// Unit, property and system tests
+    /// Unit, property, system and installation tests
     Rust,
     /// The pages and the example shop, in Chromium
     Browser,
-    /// schemathesis against the OpenAPI document
-    Openapi,
+    /// A short fault drill
+    Drill,
 }
 
 /// Runs `work` in an emptied folder, and stops every server under it afterwards, even after Ctrl-C.
@@ -85,11 +86,18 @@ fn run_suite(suite: Suite, stack: &Stack, filters: &[String]) -> Result<()> {
             let env = stack.env.clone().with("CHROMIUM", tools::chromium()?.display());
             xtask::run(env.apply(command("npm").arg("test")))
         }
-        Suite::Openapi => {
-            let env = stack.env.clone().with("SCHEMATHESIS", tools::schemathesis()?.display());
-            xtask::run(
-                env.apply(command("python3").arg(root().join("tests/openapi/fuzz.py")).current_dir(&stack.folder)),
-            )
+        // A test may run on a busy machine, so it checks that selling resumes, and not how soon.
+        Suite::Drill => {
+            run_tool("drill", &stack.folder.join("drill"), false, &["--runs=3", "--recover-within=60", "--control"])
         }
     }
+}
+
+/// Runs the drill or the benchmark, with an origin binary of its own in `folder`.
+pub fn run_tool(name: &str, folder: &Path, is_release: bool, arguments: &[impl AsRef<OsStr>]) -> Result<()> {
+    builds::edge()?;
+    builds::origin(is_release, &folder.join("bin/doorbuster"))?;
+    mysql::template()?;
+    let tool = builds::binary(name, is_release)?;
+    xtask::run(command(tool).args(arguments).env("DOORBUSTER_SCRATCH_FOLDER", folder))
 }

@@ -1,6 +1,6 @@
 //! Installs the tools that conda-forge does not have. Each is installed once, and found again after.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -8,6 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use crate::{cache, command, on_path, root, run, step};
 
 const WORKER_BUILD_VERSION: &str = "0.8.7";
+const SCHEMATHESIS_VERSION: &str = "4.32.5";
 
 pub fn node_modules() -> Result<()> {
     let (lock, stamp) = (fs::read(root().join("package-lock.json"))?, root().join("node_modules/.installed-lock"));
@@ -56,15 +57,19 @@ fn cargo_tool(package: &str, version: &str, binary: &str) -> Result<PathBuf> {
 }
 
 pub fn schemathesis() -> Result<PathBuf> {
-    let requirements = root().join("tests/openapi/requirements.txt");
-    let pins = fs::read_to_string(&requirements)?;
-    let folder = cache()?.join(pins.lines().next().unwrap_or_default().replace("==", "-"));
+    static INSTALLING: std::sync::Mutex<()> = std::sync::Mutex::new(());
+    let _one_at_a_time = INSTALLING.lock();
+    let folder = cache()?.join(format!("schemathesis-{SCHEMATHESIS_VERSION}"));
     let path = folder.join("bin/schemathesis");
     // A virtual environment breaks when its Python goes away.
     if !command(&path).arg("--version").output().is_ok_and(|output| output.status.success()) {
         step("Installing schemathesis");
         run(command("python3").args(["-m", "venv", "--clear"]).arg(&folder))?;
-        run(command(folder.join("bin/pip")).args(["install", "--quiet", "--requirement"]).arg(requirements))?;
+        run(command(folder.join("bin/pip")).args([
+            "install",
+            "--quiet",
+            &format!("schemathesis=={SCHEMATHESIS_VERSION}"),
+        ]))?;
     }
     Ok(path)
 }
@@ -92,5 +97,5 @@ pub fn chromium() -> Result<PathBuf> {
 
 /// The native esbuild that came with wrangler.
 pub fn esbuild() -> PathBuf {
-    Path::new(root()).join("node_modules/.bin/esbuild")
+    root().join("node_modules/.bin/esbuild")
 }

@@ -1,7 +1,7 @@
 use futures_util::future::join_all;
 use harness::api::insist;
 use harness::world::run_sql;
-use harness::{World, proxy::Proxy, sale, sleep_ms, until};
+use harness::{World, sale, sleep_ms, until};
 use serde_json::json;
 
 use super::{crowd, sell_out};
@@ -84,11 +84,9 @@ async fn a_purchase_that_meets_a_deadlock_is_retried_and_stored_once() {
 
 #[tokio::test]
 async fn a_commit_whose_reply_is_lost_is_found_again() {
-    let world = World::with_stores().await;
-    let port = harness::world::test_stack().env.port("MYSQL").unwrap();
-    let proxy = Proxy::to(port).await;
-    let url = world.env.get("DATABASE_URL").replace(&format!(":{port}/"), &format!(":{}/", proxy.port));
-    let world = world.set(&[("DATABASE_URL", &url)]).serving(1).await;
+    let mut world = World::with_stores().await;
+    let proxy = world.put_proxy_in("DATABASE_URL").await;
+    let world = world.serving(1).await;
     let (id, shopper) = (world.create(sale(3, json!({"limit_per_buyer": 3}))).await, world.shopper());
     let link = shopper.link(&id, "a:1").await;
 

@@ -1,5 +1,5 @@
 use harness::api::insist;
-use harness::{World, proxy::Proxy, sale, sleep_ms, until};
+use harness::{World, sale, sleep_ms, until};
 use serde_json::json;
 use xtask::process::Signal;
 
@@ -36,10 +36,9 @@ async fn a_new_sale_is_pre_warmed_and_a_wiped_gate_is_rebuilt_with_no_purchase()
 
 #[tokio::test]
 async fn a_lost_script_reply_takes_one_unit_and_buying_survives_script_flush() {
-    let world = World::with_stores().await;
-    let proxy = Proxy::to(world.server("redis").port()).await;
-    let url = xtask::servers::redis_url(proxy.port, world.env.get("REDIS_PASSWORD"));
-    let world = world.set(&[("REDIS_URL", &url)]).serving(1).await;
+    let mut world = World::with_stores().await;
+    let proxy = world.put_proxy_in("REDIS_URL").await;
+    let world = world.serving(1).await;
     let id = world.create(sale(4, json!({"limit_per_buyer": 4}))).await;
     let mut answers = crowd(&world, &id, 1).await;
 

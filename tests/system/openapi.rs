@@ -1,0 +1,73 @@
+//! schemathesis against both surfaces: no 500, and no answer that the document does not describe.
+
+use std::fs;
+
+use harness::{World, blocking, in_seconds, sale};
+use serde_json::{Value, json};
+
+/// The checks on what comes back. `busy` is a 503, so it is the document that rules out a 500.
+const CHECKS: &str =
+    "status_code_conformance,content_type_conformance,response_headers_conformance,response_schema_conformance";
+
+async fn fuzz(world: &World, tag: &str, base: &str, token: &str, parameters: Value) {
+    let mut document = world.admin("GET /openapi.json").await.is(200);
+    assert_eq!(document["openapi"], "3.1.0");
+    for operation in document["paths"]
+        .as_object_mut()
+        .unwrap()
+        .values_mut()
+        .flat_map(|path| path.as_object_mut().unwrap().values_mut())
+    {
+        assert!(operation["responses"]["500"].is_null());
+        // These name the default ports, and the fuzzer is to reach this test's servers only.
+        operation.as_object_mut().unwrap().remove("servers");
+    }
+    fs::write(world.folder.join("openapi.json"), document.to_string()).unwrap();
+    let lines: String =
+        parameters.as_object().unwrap().iter().map(|(name, value)| format!("\"path.{name}\" = {value}\n")).collect();
+    fs::write(world.folder.join("schemathesis.toml"), format!("[parameters]\n{lines}")).unwrap();
+
+    let arguments = format!(
+        "run openapi.json --url {} --include-tag {tag} --checks {CHECKS} --seed 1 --max-examples 25 --no-color \
+         --phases coverage,fuzzing --generation-database none --suppress-health-check all --warnings off",
+        world.api.env.get(base)
+    );
+    let (folder, header) = (world.folder.clone(), format!("Authorization: Bearer {token}"));
+    let output = blocking(move || {
+        let mut command = xtask::command(xtask::tools::schemathesis()?);
+        Ok(command.current_dir(folder).args(arguments.split_whitespace()).args(["--header", &header]).output()?)
+    })
+    .await;
+    let report = String::from_utf8_lossy(&output.stdout);
+    assert!(
+        output.status.success() && report.contains("generated"),
+        "{report}{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+}
+
+#[tokio::test]
+async fn the_shoppers_routes_keep_to_the_document() {
+    let world = World::start_with(&[("BUYER_LIMIT", "1000000"), ("ADDRESS_LIMIT", "1000000")]).await;
+    let changes = json!({"listed": true, "limit_per_buyer": 9, "checkout_url": "https://shop.example/pay"});
+    let (id, shopper) = (world.create(sale(9, changes)).await, world.shopper());
+    let (order, link) = (shopper.win(&id).await, shopper.sign(&id, "a:1", 600_000));
+    let known = json!({"sale": id, "order": order["id"], "link": link.strip_prefix("/buy/")});
+    for parameters in [known, json!({})] {
+        fuzz(&world, "shopper", "EDGE_URL", &shopper.token, parameters).await;
+    }
+    assert_eq!(world.sql_number("SELECT COUNT(*) FROM orders").await, 2, "the fuzzer reached the purchase path");
+}
+
+#[tokio::test]
+async fn the_operators_routes_keep_to_the_document() {
+    let world = World::start().await;
+    let open = world.create(sale(9, json!({"checkout_url": "https://shop.example/pay"}))).await;
+    let order = world.shopper().win(&open).await;
+    let upcoming = world.create(sale(9, json!({"starts_at": in_seconds(3_000)}))).await;
+    fuzz(&world, "operator", "ADMIN_URL", world.env.get("ADMIN_KEY"), json!({"sale": open, "order": order["id"]}))
+        .await;
+    assert_ne!(world.order(&order).await["version"], 1, "the fuzzer reached the order");
+    assert!(world.list("/admin/sales?", "sales").await.iter().any(|sale| sale["id"] != open && sale["id"] != upcoming));
+    assert!(!world.server("origin-0").log().contains("ERROR"));
+}
