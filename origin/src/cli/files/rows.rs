@@ -1,0 +1,86 @@
+//! From a CSV's text to rows of cells: finding the delimiter and the header.
+
+use super::columns;
+
+const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
+/// How many rows that are not blank are searched for the header.
+const HEADER_WITHIN_ROWS: usize = 20;
+
+pub struct Row {
+    /// Counted from 1 with blank rows included, as an editor shows it.
+    pub number: usize,
+    pub cells: Vec<String>,
+}
+
+pub struct Table {
+    pub delimiter: u8,
+    pub header: Row,
+    pub rows: Vec<Row>,
+}
+
+/// Reads at most `limit` rows below the header, leaving out blank ones.
+pub fn parse(text: &str, limit: usize) -> Result<Table, String> {
+    // Excel's `sep=;` line names the delimiter, and is then skipped like a title.
+    let first_line = text.lines().next().unwrap_or_default().trim_matches('"').to_ascii_lowercase();
+    let stated = first_line.strip_prefix("sep=").and_then(|rest| rest.bytes().next()).filter(u8::is_ascii);
+    let candidates = stated.into_iter().chain(DELIMITERS).filter_map(|delimiter| {
+        let rows = split(text, delimiter, HEADER_WITHIN_ROWS);
+        let (at, known) = rows.iter().map(|row| columns::count_known(&row.cells)).enumerate().rev().max_by_key(|&(_, known)| known)?;
+        (known >= 2).then_some((known, delimiter, at))
+    });
+    let (_, delimiter, at) = candidates.max().ok_or_else(|| {
+        format!("none of the first {HEADER_WITHIN_ROWS} rows is a header with the columns sku, name, price and stock")
+    })?;
+    let mut above = split(text, delimiter, at + 1 + limit);
+    let rows = above.split_off(at + 1);
+    let header = above.remove(at);
+    let looks_like_an_item = |row: &&Row| {
+        let filled = row.cells.iter().filter(|cell| !cell.is_empty());
+        filled.clone().count() >= columns::REQUIRED.len() && filled.into_iter().any(|cell| cell.bytes().all(|c| c.is_ascii_digit()))
+    };
+    match above.iter().find(looks_like_an_item) {
+        Some(row) => Err(format!("row {} looks like an item, but is above the header in row {}", row.number, header.number)),
+        None => Ok(Table { delimiter, header, rows }),
+    }
+}
+
+fn split(text: &str, delimiter: u8, limit: usize) -> Vec<Row> {
+    let text = without_padding_before_quotes(text, delimiter.into());
+    let reader = csv::ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes());
+    let (mut number, mut counted) = (1, 0);
+    // Valid text, read from memory with rows of any length, gives the reader nothing to fail on.
+    let rows = reader.into_records().map_while(Result::ok).map(|record| {
+        // The reader's own line numbers leave out the empty lines just before a record.
+        let start = record.position().map_or(counted, |position| position.byte() as usize);
+        let start = start + text.as_bytes()[start..].iter().take_while(|&&byte| byte == b'\n').count();
+        number += text.as_bytes()[counted..start].iter().filter(|&&byte| byte == b'\n').count();
+        counted = start;
+        Row { number, cells: record.iter().map(tidy).collect() }
+    });
+    rows.filter(|row| row.cells.iter().any(|cell| !cell.is_empty())).take(limit).collect()
+}
+
+/// People type `a, "b, c"`, where a CSV reader sees a quote only if it is the cell's very first character.
+fn without_padding_before_quotes(text: &str, delimiter: char) -> String {
+    let mut tidied = String::with_capacity(text.len());
+    let (mut is_at_start, mut is_quoted_cell, mut is_in_quotes) = (true, false, false);
+    for c in text.chars() {
+        if is_at_start && c == ' ' && delimiter != ' ' {
+            continue;
+        }
+        if is_at_start {
+            is_quoted_cell = c == '"';
+        }
+        is_in_quotes ^= is_quoted_cell && c == '"';
+        is_at_start = !is_in_quotes && (c == delimiter || c == '\n');
+        tidied.push(c);
+    }
+    tidied
+}
+
+/// Takes off what cannot be seen, and the `="007"` with which exports keep Excel from dropping zeros.
+fn tidy(cell: &str) -> String {
+    let cell = cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{feff}'));
+    let wrapped = cell.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"')).filter(|inner| !inner.contains('"'));
+    wrapped.unwrap_or(cell).into()
+}

@@ -1,0 +1,223 @@
+//! `doorbuster order`.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use doorbuster_shared::event::{Event, EventData};
+use doorbuster_shared::ids::{BuyerId, OrderId, PaymentId, SaleId};
+use doorbuster_shared::order::{ExtendRequest, Order, PayRequest, RefundRequest};
+use doorbuster_shared::{order_state::OrderState, timestamp::Timestamp, values::Metadata};
+use serde_json::Value;
+
+use super::admin::{Admin, Answer, Call};
+use super::numbers::{Money, major_units};
+use super::output::{self, Output, or_blank, time};
+use super::{duration, export, failure::Failure};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// List orders, in the order they were made
+    List {
+        /// Only this sale's
+        sale: Option<SaleId>,
+        #[arg(long = "sale", hide = true, conflicts_with = "sale")]
+        sale_option: Option<SaleId>,
+        #[command(flatten)]
+        filter: Filter,
+    },
+    /// Show an order with its payments and its history
+    Show { order: OrderId },
+    /// Record a payment
+    Pay {
+        order: OrderId,
+        /// The payment provider's id, or any other that names this payment only
+        #[arg(long, value_name = "ID")]
+        payment_id: PaymentId,
+        /// What was paid, in major units such as 99.00. It must be the order's total
+        #[arg(long)]
+        amount: Option<String>,
+    },
+    /// Cancel held orders, which frees their units
+    Cancel {
+        #[arg(required = true)]
+        orders: Vec<OrderId>,
+    },
+    /// Mark paid orders as shipped
+    Ship {
+        #[arg(required_unless_present = "all_paid")]
+        orders: Vec<OrderId>,
+        /// Every order of this sale that is paid
+        #[arg(long, value_name = "SALE", conflicts_with = "orders")]
+        all_paid: Option<SaleId>,
+    },
+    /// Give a held order longer to be paid
+    Extend {
+        order: OrderId,
+        /// The new deadline, such as 2027-03-01T10:30:00+01:00
+        #[arg(long, value_name = "TIME", required_unless_present = "by")]
+        pay_by: Option<Timestamp>,
+        /// How much longer, such as 15m
+        #[arg(long, value_name = "DURATION", value_parser = duration::parse, conflicts_with = "pay_by")]
+        by: Option<Duration>,
+    },
+    /// Record that the shop has refunded an order. No money moves
+    Refund {
+        order: OrderId,
+        /// Put its units on sale again. Otherwise they are written off
+        #[arg(long)]
+        restock: bool,
+    },
+    /// Write a sale's orders as CSV or JSON Lines
+    Export(export::Arguments),
+}
+
+#[derive(clap::Args, Default)]
+pub struct Filter {
+    /// held, paid, shipped, expired, cancelled, refund_due, refunded or rejected
+    #[arg(long)]
+    state: Option<OrderState>,
+    /// The buyer's id in the shop
+    #[arg(long)]
+    buyer: Option<BuyerId>,
+    /// The order that has this payment
+    #[arg(long, value_name = "ID")]
+    payment_id: Option<PaymentId>,
+}
+
+impl Filter {
+    pub fn orders(self, sale: Option<&SaleId>, admin: &Admin) -> Call {
+        let call = sale.map_or_else(|| admin.get(&["orders"]), |sale| admin.get(&["sales", sale.as_str(), "orders"]));
+        call.query("state", self.state).query("buyer", self.buyer).query("payment_id", self.payment_id)
+    }
+}
+
+pub async fn run(command: Command, admin: &Admin, output: Output) -> Result<()> {
+    let action = |order: OrderId, verb| admin.post(&["orders", &order.to_string(), verb]);
+    let change = async |call: Call| output.answer(&call.send().await?, summary);
+    // These stop at the first refusal. Running the command again is safe, since a repeated change does nothing.
+    let change_each = async |orders: Vec<OrderId>, verb| -> Result<()> {
+        for order in orders {
+            change(action(order, verb)).await.with_context(|| format!("order {order}"))?;
+        }
+        Ok(())
+    };
+    match command {
+        Command::List { sale, sale_option, filter } => {
+            let header = ["ID", "SALE", "STATE", "BUYER", ">TOTAL", "CREATED", "LINES"];
+            output.list("orders", filter.orders(sale.or(sale_option).as_ref(), admin).pages(), header, row).await
+        }
+        Command::Show { order } => show(order, admin, output).await,
+        Command::Pay { order, payment_id, amount } => {
+            let amount = match amount {
+                Some(text) => {
+                    let Order { currency, currency_exponent, .. } = fetch(order, admin).await?.read()?;
+                    let amount = Money { currency: &currency, exponent: currency_exponent, mark: None }.amount(&text);
+                    Some(amount.map_err(|cause| Failure::bad_input(format!("--amount: {cause}")))?)
+                }
+                None => None,
+            };
+            change(action(order, "pay").body(&PayRequest { payment_id, amount })).await
+        }
+        Command::Cancel { orders } => change_each(orders, "cancel").await,
+        Command::Ship { orders, all_paid: None } => change_each(orders, "ship").await,
+        Command::Ship { all_paid: Some(sale), .. } => {
+            let paid = Filter { state: Some(OrderState::Paid), ..Filter::default() };
+            let (mut pages, mut count) = (paid.orders(Some(&sale), admin).pages(), 0);
+            while let Some(page) = pages.next().await? {
+                count += page.len();
+                let orders = page.iter().map(|order| Ok(order.read::<Order>()?.id)).collect::<Result<_>>()?;
+                change_each(orders, "ship").await?;
+            }
+            if output.json { Ok(()) } else { output::print(&format!("{count} shipped.")) }
+        }
+        Command::Extend { order, pay_by, by } => {
+            let pay_by = match pay_by {
+                Some(pay_by) => pay_by,
+                None => {
+                    let current = fetch(order, admin).await?.read::<Order>()?.pay_by;
+                    current.context("the order was never held")?.plus_ms(by.unwrap_or_default().as_millis() as i64)
+                }
+            };
+            change(action(order, "extend").body(&ExtendRequest { pay_by })).await
+        }
+        Command::Refund { order, restock } => change(action(order, "refund").body(&RefundRequest { restock })).await,
+        Command::Export(arguments) => export::run(arguments, admin, output).await,
+    }
+}
+
+async fn fetch(order: OrderId, admin: &Admin) -> Result<Answer> {
+    admin.get(&["orders", &order.to_string()]).send().await
+}
+
+async fn show(id: OrderId, admin: &Admin, output: Output) -> Result<()> {
+    let order = fetch(id, admin).await?;
+    let (mut pages, mut events) = (admin.get(&["events"]).query("order", Some(id)).pages(), Vec::new());
+    while let Some(page) = pages.next().await? {
+        events.extend(page);
+    }
+    if output.json {
+        let mut fields: serde_json::Map<String, Value> = order.read()?;
+        fields.insert("events".into(), serde_json::to_value(events)?);
+        return output::print(&output::printable_json(&Value::Object(fields).to_string()));
+    }
+    output::print(&describe(&order.read()?, &events.iter().map(Answer::read).collect::<Result<Vec<_>>>()?))
+}
+
+fn state(order: &Order) -> String {
+    order.reason.map_or(order.state.to_string(), |reason| format!("{} ({reason})", order.state))
+}
+
+fn buyer(order: &Order) -> String {
+    order.buyer.as_ref().map_or("(erased)".into(), BuyerId::to_string)
+}
+
+fn total(order: &Order) -> String {
+    format!("{} {}", major_units(order.total, order.currency_exponent), order.currency)
+}
+
+fn row(order: Order) -> [String; 7] {
+    let lines: Vec<_> = order.lines.iter().map(|line| format!("{} × {}", line.quantity, line.sku)).collect();
+    let (id, sale) = (order.id.to_string(), order.sale.to_string());
+    [id, sale, state(&order), buyer(&order), total(&order), time(order.created_at), lines.join(", ")]
+}
+
+fn summary(order: Order) -> String {
+    let note = match (order.state, order.pay_by, order.payments.len()) {
+        (OrderState::Held, Some(pay_by), _) => format!(" It must be paid by {}.", time(pay_by)),
+        (OrderState::RefundDue, ..) => format!(" It has no units, so give the buyer {} back.", total(&order)),
+        (OrderState::Paid | OrderState::Shipped, _, count @ 2..) => format!(" It has been paid {count} times."),
+        _ => String::new(),
+    };
+    format!("{} is {}.{note}", order.id, state(&order))
+}
+
+fn describe(order: &Order, events: &[Event]) -> String {
+    let money = |minor| major_units(minor, order.currency_exponent);
+    let fields = output::fields([
+        ("Order", Some(order.id.to_string())),
+        ("Sale", Some(format!("{}{}", order.sale, if order.test { " (test)" } else { "" }))),
+        ("State", Some(state(order))),
+        ("Buyer", Some(buyer(order))),
+        ("Total", Some(total(order))),
+        ("Created", Some(time(order.created_at))),
+        ("Pay by", order.pay_by.filter(|_| order.state == OrderState::Held).map(time)),
+        ("Metadata", order.metadata.as_ref().map(Metadata::to_json)),
+    ]);
+    let lines = order.lines.iter().map(|line| [line.sku.to_string(), line.quantity.to_string(), money(line.price.get())]);
+    let mut parts = vec![fields, output::table(["SKU", ">QUANTITY", ">PRICE"], lines)];
+    if !order.payments.is_empty() {
+        let payments = order.payments.iter().map(|payment| {
+            let amount = or_blank(payment.amount.map(|amount| money(amount.get())));
+            [payment.payment_id.to_string(), amount, time(payment.received_at)]
+        });
+        parts.push(output::table(["PAYMENT", ">AMOUNT", "RECEIVED"], payments));
+    }
+    if !events.is_empty() {
+        let history = events.iter().map(|event| {
+            let then = if let EventData::Order(then) = &event.data { state(then) } else { String::new() };
+            [time(event.timestamp), event.kind.to_string(), then]
+        });
+        parts.push(output::table(["WHEN", "EVENT", "STATE"], history));
+    }
+    parts.join("\n\n")
+}

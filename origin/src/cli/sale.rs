@@ -1,0 +1,252 @@
+//! `doorbuster sale`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use doorbuster_shared::ids::{IdempotencyKey, SaleId, Sku};
+use doorbuster_shared::sale::{Item, Sale, Status, Terms};
+use doorbuster_shared::sale_input::{SalePatch, StockChange};
+use doorbuster_shared::values::{CooldownSeconds, Description, ExpectedBuyers, HoldSeconds, Limit, Name, WebUrl};
+use doorbuster_shared::{input, limits, problem::Problem, timestamp::Timestamp};
+use reqwest::Method;
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+use super::admin::{Admin, Answer, Connection};
+use super::failure::Failure;
+use super::output::{self, Output, or_blank, time};
+use super::{files, item, numbers::major_units};
+use crate::currency;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Create a sale from a TOML or JSON file
+    Create(Create),
+    /// List all sales
+    List,
+    /// Show a sale with its stock
+    Show { sale: SaleId },
+    /// Change a sale's texts, times or limits
+    Edit(Edit),
+    /// Add, correct or remove an item before the start
+    #[command(subcommand)]
+    Item(item::Command),
+    /// Stop selling for now. Holds can still be paid
+    Pause { sale: SaleId },
+    /// Sell again after a pause
+    Resume { sale: SaleId },
+    /// End a sale now
+    Close { sale: SaleId },
+    /// Add units to an item, or take free ones away
+    Restock(Restock),
+    /// Delete a test sale, or one with no orders
+    Delete { sale: SaleId },
+}
+
+#[derive(clap::Args)]
+pub struct Create {
+    /// The sale, with prices in minor units (9900 for 99.00). `-` is standard input
+    file: PathBuf,
+    /// Check the files and show the sale, but create nothing
+    #[arg(long)]
+    dry_run: bool,
+    #[command(flatten)]
+    sheet: files::Sheet,
+}
+
+#[derive(clap::Args)]
+pub struct Edit {
+    sale: SaleId,
+    /// A TOML or JSON file of the fields to change. Options override it
+    file: Option<PathBuf>,
+    #[command(flatten)]
+    fields: EditedFields,
+    /// Unset an optional field
+    #[arg(long, value_name = "FIELD")]
+    #[arg(value_parser = ["description", "image_url", "checkout_url", "cooldown_seconds", "expected_buyers"])]
+    clear: Vec<String>,
+}
+
+#[derive(clap::Args, Serialize)]
+struct EditedFields {
+    #[arg(long, value_name = "TEXT")]
+    title: Option<Name>,
+    #[arg(long, value_name = "TEXT")]
+    description: Option<Description>,
+    #[arg(long, value_name = "URL")]
+    image_url: Option<WebUrl>,
+    /// The shop's checkout
+    #[arg(long, value_name = "URL")]
+    checkout_url: Option<WebUrl>,
+    /// With an offset, such as 2027-03-01T10:00:00+01:00
+    #[arg(long, value_name = "TIME")]
+    starts_at: Option<Timestamp>,
+    #[arg(long, value_name = "TIME")]
+    ends_at: Option<Timestamp>,
+    /// Over all of a buyer's live orders
+    #[arg(long, value_name = "UNITS")]
+    limit_per_buyer: Option<Limit>,
+    /// How long a new hold lasts
+    #[arg(long, value_name = "SECONDS")]
+    pay_within_seconds: Option<HoldSeconds>,
+    /// The least time between one buyer's attempts
+    #[arg(long, value_name = "SECONDS")]
+    cooldown_seconds: Option<CooldownSeconds>,
+    /// How many may be present at the start
+    #[arg(long, value_name = "COUNT")]
+    expected_buyers: Option<ExpectedBuyers>,
+    #[arg(long, value_name = "BOOL")]
+    show_winners: Option<bool>,
+    /// Whether shoppers see it in the list of sales
+    #[arg(long, value_name = "BOOL")]
+    listed: Option<bool>,
+}
+
+#[derive(clap::Args)]
+pub struct Restock {
+    sale: SaleId,
+    sku: Sku,
+    /// Units to add, or if negative, free units to take away
+    #[arg(allow_negative_numbers = true)]
+    delta: i64,
+    /// Commands with the same key apply once [default: a random one]
+    #[arg(long, value_name = "KEY", value_parser = idempotency_key)]
+    idempotency_key: Option<IdempotencyKey>,
+}
+
+fn idempotency_key(text: &str) -> Result<IdempotencyKey> {
+    ensure!(text.bytes().all(|c| c.is_ascii_graphic()), "must be ASCII with no spaces");
+    Ok(text.parse()?)
+}
+
+pub async fn run(command: Command, connection: &Connection, output: Output) -> Result<()> {
+    let switch = async |sale: SaleId, verb| {
+        let answer = connection.open()?.post(&["sales", sale.as_str(), verb]).send().await?;
+        output.answer(&answer, |sale: Sale| format!("{} is {}.", sale.id, status(&sale)))
+    };
+    let answer = match command {
+        Command::Create(arguments) => return create(arguments, connection, output).await,
+        Command::List => {
+            let header = ["ID", "STATUS", "STARTS", "ENDS", ">HELD", ">SOLD", ">AVAILABLE", "TITLE"];
+            return output.list("sales", connection.open()?.get(&["sales"]).pages(), header, row).await;
+        }
+        Command::Show { sale } => connection.open()?.get(&["sales", sale.as_str()]).send().await?,
+        Command::Edit(arguments) => edit(arguments, &connection.open()?).await?,
+        Command::Item(command) => item::run(command, &connection.open()?).await?,
+        Command::Pause { sale } => return switch(sale, "pause").await,
+        Command::Resume { sale } => return switch(sale, "resume").await,
+        Command::Close { sale } => return switch(sale, "close").await,
+        Command::Restock(arguments) => restock(arguments, &connection.open()?).await?,
+        Command::Delete { sale } => {
+            delete(&sale, &connection.open()?).await?;
+            return output.either(&json!({"deleted": sale}), &format!("{sale} is deleted."));
+        }
+    };
+    output.answer(&answer, describe)
+}
+
+async fn create(Create { file, dry_run, sheet }: Create, connection: &Connection, output: Output) -> Result<()> {
+    let sale = files::read_sale(&file, &sheet)?;
+    let in_file = |problem: Problem| files::fault(&file, problem.detail);
+    let exponent = currency::exponent(&sale.currency).map_err(in_file)?;
+    let (id, terms, items) = sale.clone().into_parts(exponent).map_err(in_file)?;
+    let (size, limit) = (input::to_json(&sale).len(), limits::ADMIN_BODY_BYTES);
+    ensure!(size <= limit, files::fault(&file, format!("the sale is {size} bytes as JSON, and the limit is {limit}")));
+    if dry_run {
+        return output.either(&json!(sale), &describe_parts(&id, "not created (dry run)".into(), &terms, &items));
+    }
+    output.answer(&connection.open()?.post(&["sales"]).body(&sale).only_once().send().await?, describe)
+}
+
+async fn edit(Edit { sale, file, fields, clear }: Edit, admin: &Admin) -> Result<Answer> {
+    let mut changes = file.as_deref().map(files::read_changes).transpose()?.unwrap_or_default();
+    let options: Map<String, Value> = serde_json::from_value(json!(fields))?;
+    if let Some(field) = clear.iter().find(|&field| options.get(field).is_some_and(|value| !value.is_null())) {
+        return Err(Failure::bad_input(format!("{field} cannot be both set and cleared")));
+    }
+    changes.extend(options.into_iter().filter(|(_, value)| !value.is_null()));
+    changes.extend(clear.into_iter().map(|field| (field, Value::Null)));
+    ensure!(!changes.is_empty(), Failure::bad_input("nothing to change: give a file, or an option such as --ends-at"));
+    let patch: SalePatch = input::read(Value::Object(changes)).map_err(|problem| Failure::bad_input(problem.detail))?;
+    admin.call(Method::PATCH, &["sales", sale.as_str()]).body(&patch).send().await
+}
+
+async fn restock(Restock { sale, sku, delta, idempotency_key }: Restock, admin: &Admin) -> Result<Answer> {
+    let key = idempotency_key.map_or_else(|| format!("cli-{:016x}", fastrand::u64(..)), |key| key.to_string());
+    let call = admin.post(&["sales", sale.as_str(), "stock"]).body(&StockChange { sku, delta }).idempotency_key(&key);
+    match call.send().await {
+        Err(error) if matches!(error.downcast_ref(), Some(Failure::Unreachable(_))) => {
+            Err(error).context(format!("repeat this with --idempotency-key {key}, so that it applies once"))
+        }
+        outcome => outcome,
+    }
+}
+
+pub async fn delete(sale: &SaleId, admin: &Admin) -> Result<()> {
+    admin.call(Method::DELETE, &["sales", sale.as_str()]).only_once().slow().send().await.map(drop)
+}
+
+fn status(sale: &Sale) -> String {
+
+    let notes = [(sale.paused && sale.status == Status::Upcoming, ", paused"), (sale.settled_at.is_some(), ", settled")];
+    notes.iter().filter(|(applies, _)| *applies).fold(sale.status.to_string(), |text, (_, note)| text + note)
+}
+
+fn units(count: Option<u64>) -> String {
+    count.map_or("unlimited".into(), |count| count.to_string())
+}
+
+fn row(sale: Sale) -> [String; 8] {
+    let sum = |count: fn(&Item) -> Option<u64>| units(sale.items.iter().map(count).sum());
+    [
+        sale.id.to_string(),
+        status(&sale),
+        time(sale.terms.starts_at),
+        time(sale.terms.ends_at),
+        sum(|item| Some(item.held)),
+        sum(|item| Some(item.sold)),
+        sum(|item| item.available),
+        format!("{}{}", sale.terms.title, if sale.terms.test { " (test)" } else { "" }),
+    ]
+}
+
+fn describe(sale: Sale) -> String {
+    describe_parts(&sale.id, status(&sale), &sale.terms, &sale.items)
+}
+
+fn describe_parts(id: &SaleId, status: String, terms: &Terms, items: &[Item]) -> String {
+    let fields = output::fields([
+        ("Sale", Some(id.to_string())),
+        ("Title", Some(terms.title.to_string())),
+        ("Description", terms.description.as_ref().map(Description::to_string)),
+        ("Status", Some(status)),
+        ("Test", terms.test.then(|| "yes".into())),
+        ("Listed", (!terms.listed).then(|| "no".into())),
+        ("Starts", Some(time(terms.starts_at))),
+        ("Ends", Some(time(terms.ends_at))),
+        ("Currency", Some(terms.currency.to_string())),
+        ("Limit per buyer", Some(terms.limit_per_buyer.to_string())),
+        ("Pay within", Some(format!("{} s", terms.pay_within_seconds))),
+        ("Cooldown", terms.cooldown_seconds.map(|seconds| format!("{seconds} s"))),
+        ("Expected buyers", terms.expected_buyers.map(|count| count.to_string())),
+        ("Shows winners", terms.show_winners.then(|| "yes".into())),
+        ("Shards", (terms.shards.get() > 1).then(|| terms.shards.to_string())),
+        ("Image", terms.image_url.as_ref().map(WebUrl::to_string)),
+        ("Checkout", terms.checkout_url.as_ref().map(WebUrl::to_string)),
+    ]);
+    let row = |item: &Item| {
+        [
+            item.sku.to_string(),
+            item.name.to_string(),
+            major_units(item.price.get(), terms.currency_exponent),
+            or_blank(item.list_price.map(|price| major_units(price.get(), terms.currency_exponent))),
+            or_blank(item.limit_per_buyer),
+            units(item.total),
+            item.held.to_string(),
+            item.sold.to_string(),
+            units(item.available),
+        ]
+    };
+    let header = ["SKU", "NAME", ">PRICE", ">LIST PRICE", ">LIMIT", ">TOTAL", ">HELD", ">SOLD", ">AVAILABLE"];
+    format!("{fields}\n\n{}", output::table(header, items.iter().map(row)))
+}

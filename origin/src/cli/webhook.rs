@@ -1,0 +1,66 @@
+//! `doorbuster webhook`.
+
+use anyhow::Result;
+use doorbuster_shared::event::{DeliveryState, EventData, Redelivered, Webhook};
+
+use super::admin::Admin;
+use super::output::{Output, or_blank, time};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// List webhooks, oldest first
+    List {
+        /// pending, delivered or dead
+        #[arg(long)]
+        state: Option<DeliveryState>,
+    },
+    /// Send one webhook again, or all the dead ones
+    Redeliver {
+        #[arg(required_unless_present = "dead", value_parser = event_id)]
+        id: Option<String>,
+        /// All that ran out of retries
+        #[arg(long, aliases = ["all", "all-dead"], conflicts_with = "id")]
+        dead: bool,
+    },
+}
+
+/// An id such as `.` would drop out of the path, which would then name the route for all dead webhooks.
+fn event_id(text: &str) -> Result<String, &'static str> {
+    let is_id = !text.is_empty() && text.bytes().all(|c| c.is_ascii_alphanumeric() || c == b'_');
+    is_id.then(|| text.into()).ok_or("must be an id from `doorbuster webhook list`")
+}
+
+pub async fn run(command: Command, admin: &Admin, output: Output) -> Result<()> {
+    match command {
+        Command::List { state } => {
+            let header = ["ID", "TYPE", "ABOUT", "STATE", ">ATTEMPTS", "NEXT ATTEMPT", "LAST ERROR"];
+            output.list("webhooks", admin.get(&["webhooks"]).query("state", state).pages(), header, row).await
+        }
+        Command::Redeliver { id, .. } => {
+            let call = match &id {
+                Some(id) => admin.post(&["webhooks", id, "redeliver"]),
+                None => admin.post(&["webhooks", "redeliver"]).slow(),
+            };
+            output.answer(&call.only_once().send().await?, |Redelivered { count }| {
+                format!("{count} {} will be sent again.", if count == 1 { "webhook" } else { "webhooks" })
+            })
+        }
+    }
+}
+
+fn row(webhook: Webhook) -> [String; 7] {
+    let about = match &webhook.event.data {
+        EventData::Order(order) => order.id.to_string(),
+        EventData::Sale(sale) => sale.id.to_string(),
+        _ => String::new(),
+    };
+    [
+        webhook.id,
+        webhook.event.kind.to_string(),
+        about,
+        webhook.state.to_string(),
+        webhook.attempts.to_string(),
+        or_blank(webhook.next_attempt_at.map(time)),
+        or_blank(webhook.last_error),
+    ]
+}
