@@ -208,7 +208,11 @@ impl Call {
         // 502 and 504 are how a proxy says that the origin is away.
         if matches!(status.as_u16(), 502..=504) {
             let detail = serde_json::from_str::<Refusal>(&body).map_or(status.to_string(), |busy| busy.detail);
-            return Err(Undecided { cause: format!("is busy: {detail}"), retry_in: wait.or(Some(a_second)), was_sent: true });
+            return Err(Undecided {
+                cause: format!("is busy: {detail}"),
+                retry_in: wait.or(Some(a_second)),
+                was_sent: true,
+            });
         }
         Ok((status, body))
     }
@@ -267,7 +271,9 @@ pub struct Pages {
 
 impl Pages {
     fn fetch(call: Call) -> JoinHandle<Result<Page>> {
-        tokio::spawn(async move { serde_json::from_str(&call.text().await?).with_context(|| call.not_the_api("no list")) })
+        tokio::spawn(
+            async move { serde_json::from_str(&call.text().await?).with_context(|| call.not_the_api("no list")) },
+        )
     }
 
     /// Never an empty page.

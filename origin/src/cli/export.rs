@@ -16,8 +16,23 @@ use super::output::{self, Output, or_blank, write_failed};
 use super::{failure::Failure, numbers::major_units, order::Filter, spreadsheet};
 
 const COLUMNS: [&str; 17] = [
-    "order_id", "sale", "state", "reason", "buyer", "sku", "item_name", "quantity", "price", "line_total",
-    "order_total", "currency", "created_at", "pay_by", "payment_ids", "metadata", "test",
+    "order_id",
+    "sale",
+    "state",
+    "reason",
+    "buyer",
+    "sku",
+    "item_name",
+    "quantity",
+    "price",
+    "line_total",
+    "order_total",
+    "currency",
+    "created_at",
+    "pay_by",
+    "payment_ids",
+    "metadata",
+    "test",
 ];
 /// Ends an export that broke off and cannot be taken back. It is neither a row of the table nor JSON.
 const INCOMPLETE: &[u8] = b"EXPORT INCOMPLETE\r\n";
@@ -153,7 +168,8 @@ impl Sheet {
         // Without the byte-order mark, Excel takes UTF-8 for the machine's old code page.
         let start = if is_first { "\u{feff}".into() } else { Vec::new() };
         let delimiter = if self.decimal_comma { b';' } else { b',' };
-        let mut rows = csv::WriterBuilder::new().delimiter(delimiter).terminator(csv::Terminator::CRLF).from_writer(start);
+        let mut rows =
+            csv::WriterBuilder::new().delimiter(delimiter).terminator(csv::Terminator::CRLF).from_writer(start);
         if is_first {
             rows.write_record(COLUMNS)?;
         }

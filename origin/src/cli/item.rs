@@ -77,13 +77,18 @@ fn merge(set: Set, sale: &Sale) -> Result<ItemPut> {
     Ok(ItemPut {
         sku: None,
         name: set.name.or(known.map(|item| item.name.clone())).ok_or_else(|| missing("--name"))?,
-        price: price("--price", set.price).transpose()?.or(known.map(|item| item.price)).ok_or_else(|| missing("--price"))?,
+        price: price("--price", set.price)
+            .transpose()?
+            .or(known.map(|item| item.price))
+            .ok_or_else(|| missing("--price"))?,
         stock: match (&set.stock, known) {
             (Some(text), _) => numbers::stock(text, None).map_err(|cause| bad("--stock", cause))?,
             (None, Some(item)) => item.total.map(|total| Stock::try_from(total as u32)).transpose()?,
             (None, None) => return Err(missing("--stock")),
         },
-        list_price: price("--list-price", set.list_price).transpose()?.or(kept("list_price").and_then(|item| item.list_price)),
+        list_price: price("--list-price", set.list_price)
+            .transpose()?
+            .or(kept("list_price").and_then(|item| item.list_price)),
         limit_per_buyer: set.limit_per_buyer.or(kept("limit_per_buyer").and_then(|item| item.limit_per_buyer)),
         metadata: set.metadata.or(kept("metadata").and_then(|item| item.metadata.clone())),
     })

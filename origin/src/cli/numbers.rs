@@ -79,8 +79,10 @@ impl Money<'_> {
         if before.contains(['-', '−', '(']) {
             return Err(format!("{} must not be negative", quoted(text)));
         }
-        if let Some(sign) = [before, after].iter().map(|side| side.trim()).find(|side| !side.is_empty() && !self.is_sign(side)) {
-            return Err(format!("{} has {}, but the currency is {}", quoted(text), quoted(sign), self.currency));
+        if let Some(sign) =
+            [before, after].iter().map(|side| side.trim()).find(|side| !side.is_empty() && !self.is_sign(side))
+        {
+            return Err(format!("{} is not a sum in {}, because of the {}", quoted(text), self.currency, quoted(sign)));
         }
         // Nobody writes three decimals on a currency that has none, so there "1,980" has one reading.
         let mark = self.mark.or_else(|| match (self.exponent, ambiguous_mark(number)) {
@@ -89,7 +91,9 @@ impl Money<'_> {
             _ => None,
         });
         scaled(number, self.exponent, mark).map_err(|fault| match fault {
-            Fault::TooPrecise => format!("{} has more decimals than the {} of {}", quoted(text), self.exponent, self.currency),
+            Fault::TooPrecise => {
+                format!("{} has more decimals than the {} of {}", quoted(text), self.exponent, self.currency)
+            }
             _ => fault.describe(text, &self.example()),
         })
     }
@@ -138,6 +142,7 @@ fn plain_characters(text: &str) -> String {
 enum Fault {
     NotANumber,
     Ambiguous,
+    Scientific,
     TooPrecise,
     TooLarge,
 }
@@ -149,6 +154,7 @@ impl Fault {
             Self::Ambiguous => "is ambiguous: the mark may set off thousands or decimals. Write it with no thousands \
                                 mark, or for a CSV give --decimal-mark point or comma"
                 .into(),
+            Self::Scientific => "is in scientific notation, which a spreadsheet rounds; write it out".into(),
             Self::TooPrecise => "is not a whole number".into(),
             Self::TooLarge => "is too large".into(),
         };
@@ -166,6 +172,9 @@ fn ambiguous_mark(number: &str) -> Option<char> {
 
 /// The number times ten to the power of `exponent`.
 fn scaled(number: &str, exponent: u8, mark: Option<DecimalMark>) -> Result<u64, Fault> {
+    if number.contains("E+") || number.contains("e+") {
+        return Err(Fault::Scientific);
+    }
     let decimal_mark = match mark {
         Some(DecimalMark::Point) => Some('.'),
         Some(DecimalMark::Comma) => Some(','),
@@ -242,12 +251,12 @@ mod tests {
             ("KWD", "1.250", "ambiguous"),
             ("EUR", "19.9901", "more decimals than the 2 of EUR"),
             ("JPY", "19.5", "more decimals than the 0 of JPY"),
-            ("EUR", "$5", "the currency is EUR"),
+            ("EUR", "$5", "not a sum in EUR"),
             ("EUR", "-5", "negative"),
             ("EUR", "(5.00)", "negative"),
             ("EUR", "1,2,3", "not a number"),
             ("EUR", "12 50", "not a number"),
-            ("EUR", "1e3", "not a number"),
+            ("EUR", "1.23E+03", "scientific notation"),
             ("EUR", "free", "not a sum of money"),
             ("EUR", "1000000000.01", "over the limit of 1000000000.00"),
             ("EUR", "99999999999999999999", "too large"),
@@ -275,6 +284,9 @@ mod tests {
 
     #[test]
     fn minor_units_are_shown_as_major_ones() {
-        assert_eq!([(5, 2), (9_900, 2), (1_980, 0), (1_250, 3)].map(|(n, e)| major_units(n, e)), ["0.05", "99.00", "1980", "1.250"]);
+        assert_eq!(
+            [(5, 2), (9_900, 2), (1_980, 0), (1_250, 3)].map(|(n, e)| major_units(n, e)),
+            ["0.05", "99.00", "1980", "1.250"]
+        );
     }
 }

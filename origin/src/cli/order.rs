@@ -203,7 +203,8 @@ fn describe(order: &Order, events: &[Event]) -> String {
         ("Pay by", order.pay_by.filter(|_| order.state == OrderState::Held).map(time)),
         ("Metadata", order.metadata.as_ref().map(Metadata::to_json)),
     ]);
-    let lines = order.lines.iter().map(|line| [line.sku.to_string(), line.quantity.to_string(), money(line.price.get())]);
+    let lines =
+        order.lines.iter().map(|line| [line.sku.to_string(), line.quantity.to_string(), money(line.price.get())]);
     let mut parts = vec![fields, output::table(["SKU", ">QUANTITY", ">PRICE"], lines)];
     if !order.payments.is_empty() {
         let payments = order.payments.iter().map(|payment| {

@@ -187,8 +187,8 @@ pub async fn delete(sale: &SaleId, admin: &Admin) -> Result<()> {
 }
 
 fn status(sale: &Sale) -> String {
-
-    let notes = [(sale.paused && sale.status == Status::Upcoming, ", paused"), (sale.settled_at.is_some(), ", settled")];
+    let notes =
+        [(sale.paused && sale.status == Status::Upcoming, ", paused"), (sale.settled_at.is_some(), ", settled")];
     notes.iter().filter(|(applies, _)| *applies).fold(sale.status.to_string(), |text, (_, note)| text + note)
 }
 

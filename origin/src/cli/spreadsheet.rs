@@ -2,7 +2,17 @@
 
 const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
 const MONTHS: [&str; 12] = [
-    "january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november",
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
     "december",
 ];
 /// A whole number this short looks the same as a number. A longer one is likely a phone number or a barcode.
@@ -35,9 +45,11 @@ fn is_converted(text: &str) -> bool {
         return text.len() > HARMLESS_DIGITS || (text.len() > 1 && text.starts_with('0'));
     }
     let is_month = |word: &str| {
-        word.len() >= 3 && MONTHS.iter().any(|month| month.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word)))
+        word.len() >= 3
+            && MONTHS.iter().any(|month| month.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word)))
     };
-    let is_part_of_a_value = |word: &str| ["", "e", "am", "pm"].iter().any(|part| part.eq_ignore_ascii_case(word)) || is_month(word);
+    let is_part_of_a_value =
+        |word: &str| ["", "e", "am", "pm"].iter().any(|part| part.eq_ignore_ascii_case(word)) || is_month(word);
     let mut words = text.split(|c: char| c.is_ascii_digit() || " .,:/+-%()$€£¥".contains(c));
     (text.contains(|c: char| c.is_ascii_digit()) && words.all(is_part_of_a_value))
         || ["true", "false"].iter().any(|truth| truth.eq_ignore_ascii_case(text))
@@ -50,8 +62,25 @@ mod tests {
     #[test]
     fn formulas_numbers_and_dates_get_an_apostrophe() {
         for text in [
-            "=1+1", "+4915112345678", "-2+3", "@SUM(A1)", " =1+1", "\t=1+1", "＝1+1", "'quoted", "007", "13800138000",
-            "1e5", "3-4", "1/2", "1.10", "12:30", "MAR-1", "1 Sept", "50%", "TRUE",
+            "=1+1",
+            "+4915112345678",
+            "-2+3",
+            "@SUM(A1)",
+            " =1+1",
+            "\t=1+1",
+            "＝1+1",
+            "'quoted",
+            "007",
+            "13800138000",
+            "1e5",
+            "3-4",
+            "1/2",
+            "1.10",
+            "12:30",
+            "MAR-1",
+            "1 Sept",
+            "50%",
+            "TRUE",
         ] {
             assert_eq!(text_cell(text, ';'), format!("'{text}"));
         }

@@ -61,9 +61,15 @@ pub fn parse(header: &[String], money: Money<'_>, ignored: &[String]) -> Result<
         let column = match (key, known(heading)) {
             _ if ignored.iter().any(|ignored| same(heading, ignored)) => Column::Ignored,
             _ if heading.is_empty() => Column::Unnamed,
+            // A key's case matters to the shop, so it is kept unless the whole heading is set in capitals.
+            (Some(("METADATA", key)), _) => Column::Metadata(key.trim().to_lowercase()),
             (Some((_, key)), _) => Column::Metadata(key.trim().into()),
             (_, Some((Column::Price | Column::ListPrice, unit))) if !unit.is_empty() && !money.is_sign(unit) => {
-                return Err(format!("the column {} is not in the sale's currency, {}", quoted(heading), money.currency));
+                return Err(format!(
+                    "the column {} is not in the sale's currency, {}",
+                    quoted(heading),
+                    money.currency
+                ));
             }
             (_, Some((column, _))) => column,
             (None, None) => {

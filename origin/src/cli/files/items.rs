@@ -18,7 +18,8 @@ pub fn parse(text: &str, money: Money<'_>, ignored: &[String]) -> Result<Vec<New
         return Err(format!("row {}: there are more than {COLUMNS} columns, which is the limit", header.number));
     }
     let headings = &header.cells[..header.cells.len().min(COLUMNS)];
-    let columns = columns::parse(headings, money, ignored).map_err(|cause| format!("row {}: {cause}", header.number))?;
+    let columns =
+        columns::parse(headings, money, ignored).map_err(|cause| format!("row {}: {cause}", header.number))?;
     if rows.is_empty() {
         return Err(format!("there are no items below the header in row {}", header.number));
     }
@@ -30,7 +31,9 @@ pub fn parse(text: &str, money: Money<'_>, ignored: &[String]) -> Result<Vec<New
         match check_shape(row, &columns, header.cells.len(), delimiter).and_then(|()| item(row, &columns, money)) {
             Ok(item) => match *rows_by_sku.entry(item.sku.clone()).or_insert(row.number) {
                 first if first == row.number => items.push(item),
-                first => faults.push(format!("row {}: sku: {} is in row {first} too", row.number, quoted(item.sku.as_str()))),
+                first => {
+                    faults.push(format!("row {}: sku: {} is in row {first} too", row.number, quoted(item.sku.as_str())))
+                }
             },
             Err(cause) => faults.push(format!("row {}: {cause}", row.number)),
         }
@@ -39,7 +42,8 @@ pub fn parse(text: &str, money: Money<'_>, ignored: &[String]) -> Result<Vec<New
         0 => Ok(items),
         1 => Err(faults.concat()),
         count => {
-            let shown = if count > FAULTS_SHOWN { format!(", of which the first {FAULTS_SHOWN} are") } else { String::new() };
+            let shown =
+                if count > FAULTS_SHOWN { format!(", of which the first {FAULTS_SHOWN} are") } else { String::new() };
             Err(format!("{count} rows are wrong{shown}:\n  {}", faults[..count.min(FAULTS_SHOWN)].join("\n  ")))
         }
     }
@@ -49,12 +53,15 @@ pub fn parse(text: &str, money: Money<'_>, ignored: &[String]) -> Result<Vec<New
 fn check_shape(row: &Row, columns: &[Column], header_cells: usize, delimiter: u8) -> Result<(), String> {
     let hint = format!("a cell that holds {:?} needs double quotes around it", char::from(delimiter));
     let mut cells = row.cells.iter().enumerate();
-    if let Some((at, cell)) = cells.find(|(at, cell)| !cell.is_empty() && columns.get(*at).is_none_or(|column| *column == Column::Unnamed)) {
+    if let Some((at, cell)) =
+        cells.find(|(at, cell)| !cell.is_empty() && columns.get(*at).is_none_or(|column| *column == Column::Unnamed))
+    {
         return Err(format!("{} is in column {}, which has no heading; {hint}", quoted(cell), at + 1));
     }
     // What was pushed off the end may be an optional column's blank, so a spare blank cell is no proof of a good row.
     let last = columns.iter().rposition(|column| *column != Column::Unnamed).unwrap_or_default();
-    let may_have_moved = !columns::REQUIRED.contains(&columns[last]) && row.cells.get(last).is_some_and(|cell| !cell.is_empty());
+    let may_have_moved =
+        !columns::REQUIRED.contains(&columns[last]) && row.cells.get(last).is_some_and(|cell| !cell.is_empty());
     if row.cells.len() > header_cells && may_have_moved {
         return Err(format!("it has {} cells and the header has {header_cells}; {hint}", row.cells.len()));
     }
@@ -84,7 +91,10 @@ fn item(row: &Row, columns: &[Column], money: Money<'_>) -> Result<NewItem, Stri
 fn sku(text: &str) -> Result<Sku, String> {
     let is_number = |part: &str| !part.is_empty() && part.bytes().all(|c| c.is_ascii_digit() || b".,".contains(&c));
     if text.split_once("E+").is_some_and(|(digits, power)| is_number(digits) && is_number(power)) {
-        return Err(format!("{} is a long number that a spreadsheet has rounded; format the column as text", quoted(text)));
+        return Err(format!(
+            "{} is a long number that a spreadsheet has rounded; format the column as text",
+            quoted(text)
+        ));
     }
     text.parse().map_err(|Invalid(cause)| cause)
 }
@@ -98,7 +108,7 @@ impl Cells<'_> {
     fn read<T>(&self, column: Column, parse: impl FnOnce(&str) -> Result<T, String>) -> Result<T, String> {
         let cell = self.columns.iter().zip(&self.row.cells).find(|(found, _)| **found == column);
         let value = match cell.map_or("", |(_, cell)| cell) {
-            text if text.contains('\n') => Err("holds a line break, or a quote that is never closed".into()),
+            text if text.contains('\n') => Err("holds a line break, or lacks its closing quote".into()),
             text => parse(text),
         };
         value.map_err(|cause| format!("{}: {cause}", column.name()))

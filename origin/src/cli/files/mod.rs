@@ -38,7 +38,8 @@ pub struct Sheet {
 }
 
 fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
-    Encoding::for_label_no_replacement(label.as_bytes()).ok_or("must be an encoding such as windows-1252, gbk or shift_jis")
+    Encoding::for_label_no_replacement(label.as_bytes())
+        .ok_or("must be an encoding such as windows-1252, gbk or shift_jis")
 }
 
 pub fn fault(path: &Path, cause: impl std::fmt::Display) -> anyhow::Error {
@@ -51,7 +52,9 @@ pub fn read_sale(path: &Path, sheet: &Sheet) -> Result<NewSale> {
         let exponent = currency::exponent(&sale.currency).map_err(|problem| fault(path, problem.detail))?;
         let money = Money { currency: &sale.currency, exponent, mark: sheet.decimal_mark };
         let text = text::read(csv).and_then(|bytes| text::decode(&bytes, sheet.encoding));
-        sale.items = text.and_then(|text| items::parse(&text, money, &sheet.ignore_column)).map_err(|cause| fault(csv, cause))?;
+        sale.items = text
+            .and_then(|text| items::parse(&text, money, &sheet.ignore_column))
+            .map_err(|cause| fault(csv, cause))?;
     }
     Ok(sale)
 }
@@ -83,7 +86,9 @@ fn sale_from(mut fields: Map<String, Value>, has_sheet: bool) -> Result<NewSale,
         }
     }
     input::read(Value::Object(fields)).map_err(|Problem { detail, .. }| match () {
-        () if detail.contains("price: invalid type") => format!("{detail}; prices here are in minor units: 9900 for 99.00"),
+        () if detail.contains("price: invalid type") => {
+            format!("{detail}; prices here are in minor units: 9900 for 99.00")
+        }
         () if detail.contains("stock: invalid type") => format!("{detail}, or \"unlimited\""),
         () => detail,
     })

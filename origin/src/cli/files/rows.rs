@@ -25,7 +25,12 @@ pub fn parse(text: &str, limit: usize) -> Result<Table, String> {
     let stated = first_line.strip_prefix("sep=").and_then(|rest| rest.bytes().next()).filter(u8::is_ascii);
     let candidates = stated.into_iter().chain(DELIMITERS).filter_map(|delimiter| {
         let rows = split(text, delimiter, HEADER_WITHIN_ROWS);
-        let (at, known) = rows.iter().map(|row| columns::count_known(&row.cells)).enumerate().rev().max_by_key(|&(_, known)| known)?;
+        let (at, known) = rows
+            .iter()
+            .map(|row| columns::count_known(&row.cells))
+            .enumerate()
+            .rev()
+            .max_by_key(|&(_, known)| known)?;
         (known >= 2).then_some((known, delimiter, at))
     });
     let (_, delimiter, at) = candidates.max().ok_or_else(|| {
@@ -34,19 +39,27 @@ pub fn parse(text: &str, limit: usize) -> Result<Table, String> {
     let mut above = split(text, delimiter, at + 1 + limit);
     let rows = above.split_off(at + 1);
     let header = above.remove(at);
+    // The reader takes the rest of the file for that one cell, which in a skipped column would lose rows unseen.
+    if let Some(row) = rows.last().filter(|_| rows.len() < limit && scan_quotes(text, delimiter.into()).is_open) {
+        return Err(format!("row {}: a quote is never closed", row.number));
+    }
     let looks_like_an_item = |row: &&Row| {
         let filled = row.cells.iter().filter(|cell| !cell.is_empty());
-        filled.clone().count() >= columns::REQUIRED.len() && filled.into_iter().any(|cell| cell.bytes().all(|c| c.is_ascii_digit()))
+        filled.clone().count() >= columns::REQUIRED.len()
+            && filled.into_iter().any(|cell| cell.bytes().all(|c| c.is_ascii_digit()))
     };
     match above.iter().find(looks_like_an_item) {
-        Some(row) => Err(format!("row {} looks like an item, but is above the header in row {}", row.number, header.number)),
+        Some(row) => {
+            Err(format!("row {} looks like an item, but is above the header in row {}", row.number, header.number))
+        }
         None => Ok(Table { delimiter, header, rows }),
     }
 }
 
 fn split(text: &str, delimiter: u8, limit: usize) -> Vec<Row> {
-    let text = without_padding_before_quotes(text, delimiter.into());
-    let reader = csv::ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes());
+    let text = scan_quotes(text, delimiter.into()).text;
+    let reader =
+        csv::ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes());
     let (mut number, mut counted) = (1, 0);
     // Valid text, read from memory with rows of any length, gives the reader nothing to fail on.
     let rows = reader.into_records().map_while(Result::ok).map(|record| {
@@ -60,8 +73,14 @@ fn split(text: &str, delimiter: u8, limit: usize) -> Vec<Row> {
     rows.filter(|row| row.cells.iter().any(|cell| !cell.is_empty())).take(limit).collect()
 }
 
-/// People type `a, "b, c"`, where a CSV reader sees a quote only if it is the cell's very first character.
-fn without_padding_before_quotes(text: &str, delimiter: char) -> String {
+struct Scanned {
+    /// With no spaces at the start of a cell. People type `a, "b, c"`, where a CSV reader would not see the quote.
+    text: String,
+    /// Whether the text ends inside quotes.
+    is_open: bool,
+}
+
+fn scan_quotes(text: &str, delimiter: char) -> Scanned {
     let mut tidied = String::with_capacity(text.len());
     let (mut is_at_start, mut is_quoted_cell, mut is_in_quotes) = (true, false, false);
     for c in text.chars() {
@@ -75,12 +94,13 @@ fn without_padding_before_quotes(text: &str, delimiter: char) -> String {
         is_at_start = !is_in_quotes && (c == delimiter || c == '\n');
         tidied.push(c);
     }
-    tidied
+    Scanned { text: tidied, is_open: is_in_quotes }
 }
 
 /// Takes off what cannot be seen, and the `="007"` with which exports keep Excel from dropping zeros.
 fn tidy(cell: &str) -> String {
-    let cell = cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{feff}'));
+    let cell = cell
+        .trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{feff}'));
     let wrapped = cell.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"')).filter(|inner| !inner.contains('"'));
     wrapped.unwrap_or(cell).into()
 }

@@ -64,10 +64,13 @@ fn a_csv_gives_the_same_items_however_it_was_saved() {
 
 #[test]
 fn optional_columns_are_read_and_named_ones_skipped() {
-    let csv = "sku,name,price,stock,List Price,limit-per-buyer,metadata.Variant,Notes\na,A,1,2,3,4,005,x\nb,B,1,2";
+    let csv = "sku,name,price,stock,List Price,limit-per-buyer,metadata.Variant,METADATA.BIN,Notes\na,A,1,2,3,4,005,A7,x\nb,B,1,2";
     let found = json!(items_with(csv.as_bytes(), None, &["notes".into()]).unwrap());
     let optional = |at: usize| json!(["list_price", "limit_per_buyer", "metadata"].map(|field| &found[at][field]));
-    assert_eq!([optional(0), optional(1)], [json!([300, 4, {"Variant": "005"}]), json!([null, null, null])]);
+    assert_eq!(
+        [optional(0), optional(1)],
+        [json!([300, 4, {"Variant": "005", "bin": "A7"}]), json!([null, null, null])]
+    );
 }
 
 #[test]
@@ -88,9 +91,14 @@ fn a_bad_csv_is_refused_with_row_and_cause() {
         (below("\r\n\r\na,A,1,"), "row 4: stock: is blank"),
         (below("a,A,12,50,3"), "row 2: \"3\" is in column 5, which has no heading"),
         (below("a,A,1,1\n\nb,B,1,1\na,C,1,1"), "row 5: sku: \"a\" is in row 2 too"),
-        (below("a,\"A,1,1\nb,B,1,1"), "row 2: name: holds a line break, or a quote that is never closed"),
+        (below("a,\"A,1,1\nb,B,1,1"), "row 2: a quote is never closed"),
+        (below("a,\"A\nB\",1,1"), "row 2: name: holds a line break"),
+        ("sku,name,price,stock,metadata.x\na,A,1,1,\"x\nb,B,1,1,y".into(), "row 2: a quote is never closed"),
         (below("4.00638E+12,A,1,1"), "row 2: sku: \"4.00638E+12\" is a long number that a spreadsheet has rounded"),
-        (below("a,,1,1\nb,B,$1,1"), "2 rows are wrong:\n  row 2: name: is blank\n  row 3: price: \"$1\" has \"$\""),
+        (
+            below("a,,1,1\nb,B,$1,1"),
+            "2 rows are wrong:\n  row 2: name: is blank\n  row 3: price: \"$1\" is not a sum in EUR",
+        ),
         (below(""), "there are no items below the header in row 1"),
         (below(&many), "there are more than 2000 items"),
         (format!("a,A,1,1\n{}", below("b,B,1,1")), "row 1 looks like an item"),
@@ -131,7 +139,10 @@ fn toml_and_json_give_the_same_sale() {
 fn a_bad_sale_file_is_refused_with_field_and_cause() {
     let with_item = |item| toml_sale("2027-03-01T09:00:00Z", item);
     for (file, message) in [
-        (toml_sale("2027-03-01T10:00:00", "price = 1\nstock = 1"), "starts_at: must be an RFC 3339 time with an offset"),
+        (
+            toml_sale("2027-03-01T10:00:00", "price = 1\nstock = 1"),
+            "starts_at: must be an RFC 3339 time with an offset",
+        ),
         (with_item("price = 99.00\nstock = 1"), "prices here are in minor units"),
         (with_item("price = 1"), "items[0]: missing field `stock`"),
         (with_item("price = 1\nstock = 'many'"), "or \"unlimited\""),

@@ -35,7 +35,8 @@ pub fn decode(bytes: &[u8], stated: Option<&'static Encoding>) -> Result<String,
     if UTF_32_STARTS.iter().any(|start| bytes.starts_with(start)) {
         return Err("is UTF-32; save it as UTF-8".into());
     }
-    let (encoding, mark_bytes) = Encoding::for_bom(bytes).unwrap_or_else(|| (stated.unwrap_or_else(|| unmarked(bytes)), 0));
+    let (encoding, mark_bytes) =
+        Encoding::for_bom(bytes).unwrap_or_else(|| (stated.unwrap_or_else(|| unmarked(bytes)), 0));
     let (text, is_malformed) = encoding.decode_without_bom_handling(&bytes[mark_bytes..]);
     // Some editors add a byte-order mark to one that is there, and DOS tools end a file with Ctrl-Z.
     let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}').replace("\r\n", "\n").replace('\r', "\n");

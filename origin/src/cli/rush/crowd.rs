@@ -152,7 +152,11 @@ impl Crowd {
                 Err(_) => status.to_string(),
             };
             if Instant::now() >= give_up_at {
-                bail!("the edge at {} still answers {seen} for the sale {}; is it in front of this origin?", self.edge, sale.id);
+                bail!(
+                    "the edge at {} still answers {seen} for the sale {}; is it in front of this origin?",
+                    self.edge,
+                    sale.id
+                );
             }
             sleep(Duration::from_millis(100)).await;
         }
@@ -162,7 +166,9 @@ impl Crowd {
     async fn check_login(&self) -> Result<()> {
         let response = self.client.get(format!("{}/api/me", self.edge)).bearer_auth(self.token(0)?).send().await;
         match response.map_err(|error| self.unreachable(error))?.status() {
-            StatusCode::UNAUTHORIZED => Err(anyhow!("the edge does not accept tokens signed with this DOORBUSTER_BUYER_SECRET")),
+            StatusCode::UNAUTHORIZED => {
+                Err(anyhow!("the edge does not accept tokens signed with this DOORBUSTER_BUYER_SECRET"))
+            }
             _ => Ok(()),
         }
     }
@@ -214,7 +220,11 @@ impl Crowd {
     }
 
     /// The wait for a free connection is this program's own, so it is not part of a request's time.
-    async fn timed(&self, step: Step, request: impl Fn() -> RequestBuilder) -> Result<(StatusCode, Option<Duration>, Vec<u8>)> {
+    async fn timed(
+        &self,
+        step: Step,
+        request: impl Fn() -> RequestBuilder,
+    ) -> Result<(StatusCode, Option<Duration>, Vec<u8>)> {
         let _permit = self.in_flight.acquire().await?;
         let sent = Instant::now();
         let response = request().send().await?;

@@ -87,7 +87,10 @@ pub async fn run(arguments: Arguments, admin: &Admin, output: Output) -> Result<
 
 async fn existing_sale(id: &SaleId, deadline: Duration, admin: &Admin) -> Result<Sale> {
     let sale: Sale = admin.get(&["sales", id.as_str()]).send().await?.read()?;
-    ensure!(sale.terms.test, "{id} is not a test sale, and a rush would take its real stock; rehearse on a copy with test = true");
+    ensure!(
+        sale.terms.test,
+        "{id} is not a test sale, and a rush would take its real stock; rehearse on a copy with test = true"
+    );
     let starts_at = sale.terms.starts_at;
     match sale.status {
         Status::Ended => bail!("{id} has ended"),

@@ -93,12 +93,20 @@ impl<'a> Report<'a> {
         let outcomes = output::fields([
             ("Winners", Some(HumanCount(tally.won.len() as u64).to_string())),
             ("Refused", by_kind(&tally.refusals)),
-            ("Unanswered", Some(self.unanswered()).filter(|&count| count > 0).map(|count| HumanCount(count).to_string())),
+            (
+                "Unanswered",
+                Some(self.unanswered()).filter(|&count| count > 0).map(|count| HumanCount(count).to_string()),
+            ),
             ("Retried", by_kind(&tally.retries)),
         ]);
-        let steps = [("Get a link", &tally.link_times), ("Purchase", &tally.purchase_times), ("Final answer", &tally.answer_times)];
+        let steps = [
+            ("Get a link", &tally.link_times),
+            ("Purchase", &tally.purchase_times),
+            ("Final answer", &tally.answer_times),
+        ];
         let latencies = steps.into_iter().filter(|(_, times)| !times.is_empty()).map(|(step, times)| {
-            let [p50, p90, p99, max] = PERCENTILES.map(|(_, at)| HumanCount(milliseconds(times, at).round() as u64).to_string());
+            let [p50, p90, p99, max] =
+                PERCENTILES.map(|(_, at)| HumanCount(milliseconds(times, at).round() as u64).to_string());
             [step.into(), p50, p90, p99, max]
         });
         let latencies = output::table(["Latency, ms", ">p50", ">p90", ">p99", ">max"], latencies);
@@ -124,7 +132,8 @@ fn by_kind(counts: &BTreeMap<String, u32>) -> Option<String> {
 fn disagreements(won: &HashSet<OrderId>, in_doubt: &HashSet<OrderId>, in_ledger: &HashSet<OrderId>) -> Vec<String> {
     let lost: Vec<_> = won.difference(in_ledger).collect();
     let hidden: Vec<_> = in_ledger.difference(won).filter(|order| !in_doubt.contains(order)).collect();
-    let describe = |(what, orders): (&str, Vec<&OrderId>)| Some(format!("{what}: {}, such as {}", orders.len(), orders.first()?));
+    let describe =
+        |(what, orders): (&str, Vec<&OrderId>)| Some(format!("{what}: {}, such as {}", orders.len(), orders.first()?));
     let kinds = [("Wins that the ledger lacks", lost), ("Orders of buyers who were refused", hidden)];
     kinds.into_iter().filter_map(describe).collect()
 }
