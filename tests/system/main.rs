@@ -1,5 +1,6 @@
 //! The whole system from outside, on real servers. `../harness` starts them.
 
+mod cli;
 mod edge;
 mod events;
 mod faults;

@@ -3,17 +3,17 @@
 use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::{self, IsTerminal, Write};
+use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use doorbuster_shared::ids::{SaleId, Sku};
 use doorbuster_shared::values::{Metadata, Name};
 use doorbuster_shared::{order::Order, problem::Code, sale::Sale};
-use tokio::signal::unix::{SignalKind, signal};
 
 use super::admin::{Admin, Answer, Pages};
 use super::output::{self, Output, or_blank, write_failed};
-use super::{failure::Failure, numbers::major_units, order::Filter, spreadsheet};
+use super::{failure::Failure, interrupt::Interrupt, numbers::major_units, order::Filter, spreadsheet};
 
 const COLUMNS: [&str; 17] = [
     "order_id",
@@ -74,7 +74,9 @@ pub async fn run(arguments: Arguments, admin: &Admin, output: Output) -> Result<
     };
     let pages = filter.orders(Some(&sale), admin).pages();
     match path {
-        None => write_all(pages, sheet.as_ref(), &mut io::stdout()).await.map(drop),
+        None => {
+            write_all(pages, sheet.as_ref(), &mut io::stdout().as_fd().try_clone_to_owned()?.into()).await.map(drop)
+        }
         Some(path) => {
             let count = write_file(pages, sheet.as_ref(), &path).await?;
             let text = format!("Wrote {count} {} to {}.", if count == 1 { "order" } else { "orders" }, path.display());
@@ -122,28 +124,28 @@ async fn write_file(pages: Pages, sheet: Option<&Sheet>, path: &Path) -> Result<
     outcome
 }
 
-async fn write_all(mut pages: Pages, sheet: Option<&Sheet>, out: &mut impl Write) -> Result<usize> {
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+async fn write_all(mut pages: Pages, sheet: Option<&Sheet>, out: &mut File) -> Result<usize> {
+    // A write to a pipe can block for good, so there a signal has to keep its power to end the process.
+    let interrupt = out.metadata()?.is_file().then(Interrupt::catch).transpose()?;
     let mut count = 0;
     let copy = async {
         // Nothing is written until the server has answered, so a refused export leaves no header behind.
         loop {
             let page = pages.next().await?.unwrap_or_default();
             let bytes = sheet.map_or_else(|| Ok(json_lines(&page)), |sheet| sheet.rows(&page, count == 0))?;
-            out.write_all(&bytes).and_then(|()| out.flush()).map_err(write_failed)?;
+            out.write_all(&bytes).map_err(write_failed)?;
             count += page.len();
             if page.is_empty() {
                 return Ok(());
             }
         }
     };
-    let stopped = async {
-        tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
-        bail!("interrupted")
+    let outcome = match interrupt {
+        Some(mut interrupt) => interrupt.unless_signalled(copy).await,
+        None => copy.await,
     };
-    let outcome: Result<()> = tokio::select! { outcome = copy => outcome, outcome = stopped => outcome };
     if outcome.is_err() && count > 0 {
-        let _ = out.write_all(INCOMPLETE).and_then(|()| out.flush());
+        let _ = out.write_all(INCOMPLETE);
     }
     outcome.map(|()| count)
 }

@@ -7,6 +7,7 @@ mod duration;
 mod export;
 mod failure;
 mod files;
+mod interrupt;
 mod item;
 mod numbers;
 mod order;

@@ -9,11 +9,10 @@ use anyhow::{Context, Result, bail, ensure};
 use doorbuster_shared::sale::{Sale, Status};
 use doorbuster_shared::{ids::SaleId, values::Stock};
 use serde_json::json;
-use tokio::signal::unix::{SignalKind, signal};
 
 use self::{crowd::Crowd, report::Report};
 use super::admin::{self, Admin};
-use super::{duration, failure::Failure, output::Output, sale, token};
+use super::{duration, failure::Failure, interrupt::Interrupt, output::Output, sale, token};
 use crate::clock;
 
 const LONGEST_DEADLINE: Duration = Duration::from_secs(3_600);
@@ -58,7 +57,7 @@ pub async fn run(arguments: Arguments, admin: &Admin, output: Output) -> Result<
     let edge = admin::base_url("--edge-url or DOORBUSTER_EDGE_URL", &arguments.edge_url)?;
     let name = format!("rush-{:08x}", fastrand::u32(..));
     let crowd = Crowd::new(&name, edge, token::buyer_key()?, &arguments)?;
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let mut interrupt = Interrupt::catch()?;
     let named = arguments.sale.as_ref().or(arguments.sale_option.as_ref());
     let sale = match named {
         Some(id) => existing_sale(id, arguments.deadline, admin).await?,
@@ -68,11 +67,7 @@ pub async fn run(arguments: Arguments, admin: &Admin, output: Output) -> Result<
         let tally = crowd.release(&sale, !output.json).await?;
         Report::check(&sale, &name, tally, admin).await?.print(output, named.is_some() || arguments.keep)
     };
-    let outcome = tokio::select! {
-        outcome = rehearsal => outcome,
-        _ = interrupt.recv() => Err(anyhow::anyhow!("interrupted")),
-        _ = terminate.recv() => Err(anyhow::anyhow!("interrupted")),
-    };
+    let outcome = interrupt.unless_signalled(rehearsal).await;
     if named.is_some() || arguments.keep {
         return outcome;
     }
@@ -81,7 +76,7 @@ pub async fn run(arguments: Arguments, admin: &Admin, output: Output) -> Result<
         let _ = admin.post(&["sales", sale.id.as_str(), "close"]).send().await;
         return outcome.with_context(|| format!("the sale {} is kept for a closer look", sale.id));
     }
-    let deleted = sale::delete(&sale.id, admin).await;
+    let deleted = interrupt.unless_signalled(sale::delete(&sale.id, admin)).await;
     outcome.and(deleted.with_context(|| format!("the test sale {} was not deleted", sale.id)))
 }
 
