@@ -116,12 +116,13 @@ impl Crowd {
                     Ok(order) => _ = tally.won.insert(order),
                     Err(code) => *tally.refusals.entry(code).or_default() += 1,
                 }
-                tally.won.len()
             });
         }
-        while let Ok(Some(won)) = timeout_at(released + self.deadline, buyers.join_next()).await {
-            bar.set_message(format!("{} won", won?));
-            bar.inc(1);
+        while let Ok(Some(finished)) = timeout_at(released + self.deadline, buyers.join_next()).await {
+            finished?;
+            let tally = self.tally.lock();
+            bar.set_position(tally.answer_times.len());
+            bar.set_message(format!("{} won", tally.won.len()));
         }
         buyers.shutdown().await;
         Ok(Tally { elapsed: released.elapsed(), ..self.tally.lock().clone() })
