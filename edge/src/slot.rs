@@ -8,7 +8,11 @@ use std::rc::Rc;
 use doorbuster_shared::timestamp::Timestamp;
 
 /// Older than this, a document is refreshed.
-const FRESH_MS: i64 = 700;
+const FRESH_MS: i64 = 1_000;
+/// A data centre's isolates share one copy through its cache, which does not merge their misses.
+/// So each refreshes early by a random time with this mean, exponentially spread: one is well
+/// ahead of the rest, and they find its copy.
+const MEAN_HEAD_START_MS: f64 = 150.0;
 /// Older than this, it is not served while a refresh is under way. The origin's own copy may be
 /// half a second old, and the contract allows two in all.
 const USABLE_MS: i64 = 1_400;
@@ -65,11 +69,17 @@ impl<T> Slot<T> {
         now.ms_since(self.fetched_at)
     }
 
+    /// Whether another isolate's copy, fetched at `asked_at`, saves this one a fetch.
+    pub fn would_take(&self, asked_at: Timestamp, now: Timestamp) -> bool {
+        asked_at > self.fetched_at && now.ms_since(asked_at).abs() < FRESH_MS
+    }
+
     /// `asked_at` is when the fetch began, which keeps a slow answer from replacing a newer one.
-    pub fn fill(&mut self, value: T, asked_at: Timestamp) {
+    pub fn fill(&mut self, value: T, asked_at: Timestamp, jitter: u8) {
         if asked_at >= self.fetched_at {
-            let (value, refresh_at) = (Some(Rc::new(value)), asked_at.plus_ms(FRESH_MS));
-            *self = Self { value, fetched_at: asked_at, refresh_at, ..Self::default() };
+            let head_start_ms = (256.0 / (f64::from(jitter) + 1.0)).ln() * MEAN_HEAD_START_MS;
+            let refresh_at = asked_at.plus_ms(FRESH_MS - head_start_ms as i64);
+            *self = Self { value: Some(Rc::new(value)), fetched_at: asked_at, refresh_at, ..Self::default() };
         }
     }
 
@@ -98,14 +108,14 @@ mod tests {
 
     fn filled() -> Slot<u8> {
         let mut slot = Slot::default();
-        slot.fill(1, at(0));
+        slot.fill(1, at(0), u8::MAX);
         slot
     }
 
     #[test]
     fn one_request_refreshes_while_the_others_serve_or_wait() {
         let mut slot = filled();
-        let steps = [699, 700, 701, 1_399, 1_400].map(|ms| slot.next(at(ms)));
+        let steps = [999, 1_000, 1_001, 1_399, 1_400].map(|ms| slot.next(at(ms)));
         assert_eq!(steps, [Next::Serve, Next::Refresh, Next::Serve, Next::Serve, Next::Wait]);
     }
 
@@ -132,9 +142,15 @@ mod tests {
     }
 
     #[test]
+    fn another_isolates_copy_is_taken_only_if_it_is_newer_and_fresh() {
+        let takes = |asked_ms, ms| filled().would_take(at(asked_ms), at(ms));
+        assert_eq!([takes(1, 1_000), takes(0, 500), takes(1, 1_001)], [true, false, false]);
+    }
+
+    #[test]
     fn a_slow_answer_does_not_replace_a_newer_one() {
         let mut slot = filled();
-        slot.fill(2, at(-1));
+        slot.fill(2, at(-1), 0);
         assert_eq!(slot.value().as_deref(), Some(&1));
     }
 }

@@ -7,7 +7,6 @@ use std::time::Instant;
 
 use doorbuster_shared::admission::Estimate;
 use doorbuster_shared::ids::{SaleId, Sku};
-use doorbuster_shared::sale::{Item, Status};
 use doorbuster_shared::snapshot::{Index, Listing, Snapshot};
 use doorbuster_shared::{order::Line, timestamp::Timestamp};
 use parking_lot::{Mutex, RwLock};
@@ -49,7 +48,7 @@ impl LiveSale {
     fn new(stored: Arc<StoredSale>) -> Self {
         Self {
             sale_no: stored.sale_no,
-            demand: Mutex::new(Demand { estimate: guess(&stored), arrivals: BTreeMap::new() }),
+            demand: Mutex::new(Demand { estimate: Estimate::guess(&stored.sale), arrivals: BTreeMap::new() }),
             copy: RwLock::new((stored, Instant::now())),
             lane: OnceLock::new(),
             recovery: Arc::default(),
@@ -86,25 +85,10 @@ impl LiveSale {
 
     /// Ends one of admission's slots.
     pub fn steer(&self, now: Timestamp) {
-        let stored = self.stored();
-        let mut demand = self.demand.lock();
+        let (stored, mut demand) = (self.stored(), self.demand.lock());
         let arrivals = std::mem::take(&mut demand.arrivals);
-        // The slot in which a sale opens says little: the crowd had only part of it.
-        match stored.sale.status_at(now.plus_ms(-doorbuster_shared::admission::SLOT_MS)) {
-            Status::Upcoming if arrivals.is_empty() || stored.sale.terms.expected_buyers.is_some() => {
-                demand.estimate = guess(&stored);
-            }
-            Status::Paused | Status::Ended => {}
-            _ => {
-                let seen = |item: &Item| (item.available, arrivals.get(&item.sku).copied().unwrap_or(0));
-                demand.estimate.observe(&stored.sale.items.iter().map(seen).collect::<Vec<_>>());
-            }
-        }
+        demand.estimate.end_slot(&stored.sale, now, |sku| arrivals.get(sku).copied().unwrap_or(0));
     }
-}
-
-fn guess(stored: &StoredSale) -> Estimate {
-    Estimate::guess(stored.sale.terms.expected_buyers.map_or(0, |buyers| buyers.get()), stored.sale.items.len())
 }
 
 impl Catalog {

@@ -4,7 +4,9 @@
 //! origin works out the crowd from the purchases that reach it and publishes it in the snapshot,
 //! so isolates need not know of each other, and links that are never used count for nothing.
 
-use crate::{ids::BuyerId, ids::SaleId, secret::Key, timestamp::Timestamp};
+use crate::ids::{BuyerId, SaleId, Sku};
+use crate::sale::{Sale, Status};
+use crate::{secret::Key, timestamp::Timestamp};
 
 /// A buyer's roll stays the same for this long, so asking faster gains nothing.
 pub const SLOT_MS: i64 = 1_000;
@@ -45,16 +47,29 @@ pub struct Estimate(Vec<f64>);
 
 impl Estimate {
     /// Before the start there is only the merchant's guess, shared evenly among the items.
-    pub fn guess(expected_buyers: u32, items: usize) -> Self {
-        Self(vec![f64::from(expected_buyers) / items as f64; items])
+    pub fn guess(sale: &Sale) -> Self {
+        let expected = sale.terms.expected_buyers.map_or(0, |buyers| buyers.get());
+        Self(vec![f64::from(expected) / sale.items.len() as f64; sale.items.len()])
     }
 
     pub fn crowd(&self) -> &[f64] {
         &self.0
     }
 
-    /// Ends a slot. For each item, `seen` has the units on offer and the purchases that reached the origin.
-    pub fn observe(&mut self, seen: &[(Option<u64>, u32)]) {
+    /// Call once a slot, with the purchases of each item that have reached the origin in it.
+    pub fn end_slot(&mut self, sale: &Sale, now: Timestamp, arrivals: impl Fn(&Sku) -> u32) {
+        let seen: Vec<_> = sale.items.iter().map(|item| (item.available, arrivals(&item.sku))).collect();
+        let is_quiet = seen.iter().all(|&(_, arrivals)| arrivals == 0);
+        match sale.status_at(now.plus_ms(-SLOT_MS)) {
+            // The crowd has had only a part of the slot in which a sale opens, so a guess is better than that count.
+            Status::Upcoming if is_quiet || sale.terms.expected_buyers.is_some() => *self = Self::guess(sale),
+            Status::Paused | Status::Ended => {}
+            _ => self.observe(&seen),
+        }
+    }
+
+    /// For each item, `seen` has the units on offer and the arrivals.
+    fn observe(&mut self, seen: &[(Option<u64>, u32)]) {
         self.0.resize(seen.len(), 0.0);
         let sale_crowd = self.0.iter().sum();
         for (crowd, &(available, arrivals)) in self.0.iter_mut().zip(seen) {
@@ -95,7 +110,7 @@ mod tests {
     #[test]
     fn the_estimate_finds_the_true_crowd_from_above_and_below() {
         for (guess, truth) in [(1_000_000, 5e4), (0, 5e4), (1_000_000, 1.0)] {
-            let mut estimate = Estimate::guess(guess, 1);
+            let mut estimate = Estimate(vec![f64::from(guess)]);
             let mut at_edge = estimate.crowd()[0];
             for _ in 0..14 {
                 let arrivals = truth * chance(Some(100), at_edge, at_edge);

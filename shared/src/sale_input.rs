@@ -16,6 +16,11 @@ use crate::{limits, problem::Problem, timestamp::Timestamp};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(example = serde_json::json!({
+    "id": "autumn-boots", "title": "Autumn boots", "currency": "EUR",
+    "starts_at": "2030-10-01T09:00:00+02:00", "ends_at": "2030-10-01T12:00:00+02:00",
+    "items": [{"sku": "boot-40", "name": "Boot, size 40", "price": 12_000, "stock": 50}],
+}))]
 pub struct NewSale {
     pub id: SaleId,
     pub title: Name,

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use harness::{World, blocking, in_seconds, sale};
+use harness::{World, blocking, sale};
 use serde_json::{Value, json};
 
 /// The checks on what comes back. `busy` is a 503, so it is the document that rules out a 500.
@@ -29,7 +29,7 @@ async fn fuzz(world: &World, tag: &str, base: &str, token: &str, parameters: Val
 
     let arguments = format!(
         "run openapi.json --url {} --include-tag {tag} --checks {CHECKS} --seed 1 --max-examples 25 --no-color \
-         --phases coverage,fuzzing --generation-database none --suppress-health-check all --warnings off",
+         --phases examples,coverage,fuzzing --generation-database none --suppress-health-check all --warnings off",
         world.api.env.get(base)
     );
     let (folder, header) = (world.folder.clone(), format!("Authorization: Bearer {token}"));
@@ -64,10 +64,9 @@ async fn the_operators_routes_keep_to_the_document() {
     let world = World::start().await;
     let open = world.create(sale(9, json!({"checkout_url": "https://shop.example/pay"}))).await;
     let order = world.shopper().win(&open).await;
-    let upcoming = world.create(sale(9, json!({"starts_at": in_seconds(3_000)}))).await;
     fuzz(&world, "operator", "ADMIN_URL", world.env.get("ADMIN_KEY"), json!({"sale": open, "order": order["id"]}))
         .await;
     assert_ne!(world.order(&order).await["version"], 1, "the fuzzer reached the order");
-    assert!(world.list("/admin/sales?", "sales").await.iter().any(|sale| sale["id"] != open && sale["id"] != upcoming));
+    assert!(world.list("/admin/sales?", "sales").await.len() > 1, "the fuzzer created a sale");
     assert!(!world.server("origin-0").log().contains("ERROR"));
 }

@@ -19,7 +19,7 @@ pub fn unpack(packages: &[&str]) -> Result<PathBuf> {
         packages.join(", ")
     );
     step(&format!("Unpacking Debian's {} (once)", packages.join(", ")));
-    if rustix::process::geteuid().is_root() {
+    if crate::is_root() {
         run(command("apt-get").args(["update", "-qq"]))?;
     }
     let plan = command("apt-get")

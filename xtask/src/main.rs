@@ -47,6 +47,12 @@ enum Task {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         arguments: Vec<String>,
     },
+    /// Measure Doorbuster beside the usual ways to run a flash sale
+    #[command(disable_help_flag = true)]
+    Bench {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
     /// Check formatting, lints and types
     Lint,
     /// Run the doorbuster command against what `up` started
@@ -75,10 +81,8 @@ fn run(task: Task) -> Result<()> {
         }
         Task::Stop { name } => up::stack()?.process(name).stop(),
         Task::Test { only, filters } => suite::run(only, &filters),
-        Task::Drill { arguments } => {
-            let folder = xtask::root().join(".dev/drill");
-            suite::in_scratch_folder(&folder, |_| suite::run_tool("drill", &folder, false, &arguments))
-        }
+        Task::Drill { arguments } => run_tool("drill", false, &arguments),
+        Task::Bench { arguments } => run_tool("bench", true, &arguments),
         Task::Lint => lint::run(),
         Task::Doorbuster { arguments } => {
             let stack = up::stack()?;
@@ -90,6 +94,11 @@ fn run(task: Task) -> Result<()> {
         Task::BuildEdge => builds::edge(),
         Task::Exec { command } => Err(xtask::command(&command[0]).args(&command[1..]).exec().into()),
     }
+}
+
+fn run_tool(name: &str, is_release: bool, arguments: &[String]) -> Result<()> {
+    let folder = xtask::root().join(".dev").join(name);
+    suite::in_scratch_folder(&folder, |_| suite::run_tool(name, &folder, is_release, arguments))
 }
 
 fn main() -> ExitCode {

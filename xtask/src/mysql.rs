@@ -13,7 +13,7 @@ pub fn url(port: u16, password: &str, database: &str) -> String {
 
 /// mysqld refuses to run as root unless told to.
 pub fn common_arguments() -> impl Iterator<Item = &'static str> {
-    std::iter::once("--no-defaults").chain(rustix::process::geteuid().is_root().then_some("--user=root"))
+    std::iter::once("--no-defaults").chain(crate::is_root().then_some("--user=root"))
 }
 
 /// Writes the statements that make the user and database `doorbuster` at every start.

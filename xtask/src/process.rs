@@ -39,7 +39,7 @@ impl Process {
     }
 
     /// The live members of the group, if it is ours.
-    fn members(&self) -> Vec<i32> {
+    pub fn members(&self) -> Vec<i32> {
         let Some(leader) = self.pid() else { return Vec::new() };
         let listing = Command::new("ps").args(["-A", "-ww", "-o", "pid=,pgid=,stat=,args="]).output();
         let listing = listing.map(|output| String::from_utf8_lossy(&output.stdout).into_owned()).unwrap_or_default();

@@ -79,7 +79,7 @@ pub fn chromium() -> Result<PathBuf> {
     if let Some(path) = env::var_os("DOORBUSTER_CHROMIUM").map(PathBuf::from).or_else(installed) {
         return Ok(path);
     }
-    if rustix::process::geteuid().is_root() && on_path("apt-get").is_some() {
+    if crate::is_root() && on_path("apt-get").is_some() {
         step("Installing the system's chromium package");
         run(command("apt-get").args(["update", "-qq"]))?;
         run(command("apt-get").args(["install", "-qq", "--yes", "chromium"]).env("DEBIAN_FRONTEND", "noninteractive"))?;

@@ -7,7 +7,7 @@ use doorbuster_shared::page::{self, PageQuery, PublicSalePage};
 use doorbuster_shared::problem::{Code, Problem};
 use doorbuster_shared::shopper::{Clock, Me};
 use doorbuster_shared::{link::Link, order::Order, timestamp::Timestamp};
-use worker::{Env, console_warn, web_sys};
+use worker::{Context, Env, console_warn, web_sys};
 
 use super::isolate::{Isolate, Limiter};
 use super::{host, snapshots, upstream};
@@ -19,6 +19,7 @@ use crate::{reply::Reply, session, throttle};
 pub struct Call<'a> {
     pub isolate: &'a Isolate,
     pub env: &'a Env,
+    pub context: &'a Context,
     pub request: &'a web_sys::Request,
     pub headers: &'a web_sys::Headers,
     pub method: &'a str,
@@ -42,8 +43,7 @@ impl Call<'_> {
             Route::Time => Ok(Reply::json(200, &Clock { now_ms: host::now().ms() })),
             Route::Sales => self.sales().await,
             Route::Sale(id) => {
-                snapshots::with_sale(self.isolate, &id, |sale, _| Ok(Reply::json(200, &sale.sale_at(host::now()))))
-                    .await
+                snapshots::with_sale(self, &id, |sale, _| Ok(Reply::json(200, &sale.sale_at(host::now())))).await
             }
             Route::Link(id) => self.link(&id, &body).await,
             Route::Buy => self.buy(&body).await,
@@ -60,7 +60,7 @@ impl Call<'_> {
     async fn link(&self, id: &SaleId, body: &[u8]) -> Result<Reply, Problem> {
         let buyer = self.throttled_buyer().await?;
         let request = from_json(body)?;
-        snapshots::with_sale(self.isolate, id, |snapshot, known| {
+        snapshots::with_sale(self, id, |snapshot, known| {
             let ask = Ask { buyer: &buyer.id, request, now: host::now(), random: host::random() };
             let age_ms = known.slot.borrow().age_ms(ask.now);
             let keys = &self.isolate.settings.link_keys;
@@ -94,7 +94,7 @@ impl Call<'_> {
     async fn sales(&self) -> Result<Reply, Problem> {
         let PageQuery { cursor, limit } = from_query(self.target.query.as_bytes())?;
         let after = page::parse_cursor::<SaleId>(cursor.as_deref())?;
-        snapshots::with_listing(self.isolate, |listing| {
+        snapshots::with_listing(self, |listing| {
             let now = host::now();
             let rest = listing.sales.iter().filter(|one| after.as_ref().is_none_or(|after| one.sale.id > *after));
             let mut sales = rest.take(limit.get() as usize + 1).map(|one| one.sale_at(now)).collect();

@@ -3,6 +3,7 @@
 mod handlers;
 mod host;
 mod isolate;
+mod shared_cache;
 mod snapshots;
 mod upstream;
 
@@ -16,9 +17,9 @@ use handlers::Call;
 use isolate::Isolate;
 
 #[event(fetch)]
-async fn fetch(request: web_sys::Request, env: Env, _: Context) -> worker::Result<web_sys::Response> {
+async fn fetch(request: web_sys::Request, env: Env, context: Context) -> worker::Result<web_sys::Response> {
     let reply = match Isolate::get(&env) {
-        Ok(isolate) => answer(isolate, &request, &env).await,
+        Ok(isolate) => answer(isolate, &request, &env, &context).await,
         Err(bad) => {
             console_error!("{bad}");
             Problem::new(Code::Internal, format!("the edge is not set up: {bad}")).into()
@@ -27,12 +28,12 @@ async fn fetch(request: web_sys::Request, env: Env, _: Context) -> worker::Resul
     Ok(host::respond(reply)?)
 }
 
-async fn answer(isolate: &Isolate, request: &web_sys::Request, env: &Env) -> Reply {
+async fn answer(isolate: &Isolate, request: &web_sys::Request, env: &Env, context: &Context) -> Reply {
     let (method, url, headers) = (request.method(), request.url(), request.headers());
     let target = Target::split(&url);
     let origin = host::header(&headers, "origin");
     let caller = Caller::identify(origin.as_deref(), target.site, &isolate.settings.allowed_origins);
-    let call = Call { isolate, env, request, headers: &headers, method: &method, target: &target, caller };
+    let call = Call { isolate, env, context, request, headers: &headers, method: &method, target: &target, caller };
     let reply = call.handle().await.unwrap_or_else(|mut problem| match problem.code {
         Code::Unauthorized => {
             problem.extra.login_url.clone_from(&isolate.settings.login_url);

@@ -3,11 +3,11 @@
 use std::{cell::RefCell, collections::HashMap, rc::Rc, time::Duration};
 
 use doorbuster_shared::snapshot::{Index, Listing, Snapshot};
-use doorbuster_shared::{forward, ids::SaleId, problem::Problem};
+use doorbuster_shared::{forward, ids::SaleId, problem::Problem, timestamp::Timestamp};
 use serde::de::DeserializeOwned;
 use worker::{Delay, console_warn};
 
-use super::{host, isolate::Isolate, upstream};
+use super::{handlers::Call, host, shared_cache, upstream};
 use crate::links::Arrivals;
 use crate::slot::{FETCH_TIMEOUT_MS, Next, Slot};
 
@@ -50,41 +50,41 @@ impl Snapshots {
     }
 }
 
-pub async fn with_listing<R>(isolate: &Isolate, read: impl FnOnce(&Listing) -> R) -> Result<R, Problem> {
-    let listing = load(isolate, &isolate.snapshots.listing, forward::LISTING_PATH, "").await?;
+pub async fn with_listing<R>(call: &Call<'_>, read: impl FnOnce(&Listing) -> R) -> Result<R, Problem> {
+    let listing = load(call, &call.isolate.snapshots.listing, forward::LISTING_PATH, "").await?;
     (*listing).as_ref().map(read).ok_or_else(|| Problem::not_found("list"))
 }
 
 pub async fn with_sale<R>(
-    isolate: &Isolate,
+    call: &Call<'_>,
     id: &SaleId,
     read: impl FnOnce(&Snapshot, &KnownSale) -> Result<R, Problem>,
 ) -> Result<R, Problem> {
-    let known = isolate.snapshots.sales.borrow().get(id).cloned();
+    let known = call.isolate.snapshots.sales.borrow().get(id).cloned();
     let sale = match known.filter(|sale| sale.slot.borrow().value().is_some_and(|snapshot| snapshot.is_some())) {
         Some(sale) => sale,
-        None if exists(isolate, id).await? => isolate.snapshots.remember(id),
+        None if exists(call, id).await? => call.isolate.snapshots.remember(id),
         None => return Err(Problem::not_found("sale")),
     };
-    match &*load(isolate, &sale.slot, forward::SNAPSHOT_PREFIX, id.as_str()).await? {
+    match &*load(call, &sale.slot, forward::SNAPSHOT_PREFIX, id.as_str()).await? {
         Some(snapshot) => read(snapshot, &sale),
         None => Err(Problem::not_found("sale")),
     }
 }
 
-async fn exists(isolate: &Isolate, id: &SaleId) -> Result<bool, Problem> {
+async fn exists(call: &Call<'_>, id: &SaleId) -> Result<bool, Problem> {
     let lists = |index: Rc<Option<Index>>| (*index).as_ref().is_some_and(|index| index.sales.binary_search(id).is_ok());
-    let slot = &isolate.snapshots.index;
+    let slot = &call.isolate.snapshots.index;
     if slot.borrow().value().is_some_and(lists) {
         return Ok(true);
     }
     // The sale may be brand new.
     slot.borrow_mut().doubt();
-    load(isolate, slot, forward::INDEX_PATH, "").await.map(lists)
+    load(call, slot, forward::INDEX_PATH, "").await.map(lists)
 }
 
 async fn load<T: DeserializeOwned>(
-    isolate: &Isolate,
+    call: &Call<'_>,
     slot: &Cached<T>,
     path: &str,
     id: &str,
@@ -96,9 +96,10 @@ async fn load<T: DeserializeOwned>(
             Next::Serve => break,
             Next::Wait => Delay::from(POLL).await,
             Next::Refresh => {
-                match fetch(isolate, &format!("{path}{id}")).await {
-                    Some(value) => slot.borrow_mut().fill(value, now),
-                    None => slot.borrow_mut().fail(host::now(), u8::from_ne_bytes(host::random())),
+                let [jitter] = host::random();
+                match fetch(call, slot, &format!("{path}{id}")).await {
+                    Some((value, asked_at)) => slot.borrow_mut().fill(value, asked_at, jitter),
+                    None => slot.borrow_mut().fail(host::now(), jitter),
                 }
                 break;
             }
@@ -107,13 +108,24 @@ async fn load<T: DeserializeOwned>(
     slot.borrow().value().ok_or_else(|| Problem::busy("the origin cannot be reached"))
 }
 
-async fn fetch<T: DeserializeOwned>(isolate: &Isolate, path: &str) -> Option<Option<T>> {
-    let reply = upstream::call(isolate, "GET", path, None, FETCH_TIMEOUT_MS).await.ok()?;
-    match reply.status {
-        200 => {
-            serde_json::from_str(reply.text()).inspect_err(|error| console_warn!("{path} is unreadable: {error}")).ok()
-        }
-        404 => Some(None),
-        _ => None,
+/// From the data centre's cache if another isolate has just fetched it, and else from the origin.
+async fn fetch<T: DeserializeOwned>(call: &Call<'_>, slot: &Cached<T>, path: &str) -> Option<(Option<T>, Timestamp)> {
+    let parse = |json: &str| {
+        serde_json::from_str(json).inspect_err(|error| console_warn!("{path} is unreadable: {error}")).ok()
+    };
+    let key = shared_cache::key(call.target.site, &call.isolate.settings, path);
+    if let Some((json, asked_at)) = shared_cache::get(&key).await
+        && slot.borrow().would_take(asked_at, host::now())
+    {
+        return Some((parse(&json)?, asked_at));
     }
+    let asked_at = host::now();
+    let reply = upstream::call(call.isolate, "GET", path, None, FETCH_TIMEOUT_MS).await.ok()?;
+    let json = match reply.status {
+        200 => reply.text(),
+        404 => "null",
+        _ => return None,
+    };
+    call.context.wait_until(shared_cache::put(key, json.into(), asked_at));
+    Some((parse(json)?, asked_at))
 }

@@ -1,0 +1,54 @@
+//! Requests as bytes, signed before the clock starts. Each is from a buyer of its own.
+
+use std::net::Ipv4Addr;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use doorbuster_shared::jwt::{Buyer, Session};
+use doorbuster_shared::{forward, ids::OrderId, link::Link, order::Lines, secret::Keyring};
+use xtask::env::Env;
+
+fn new_buyer() -> (u32, Buyer) {
+    static NEXT: AtomicU32 = AtomicU32::new(0);
+    let number = NEXT.fetch_add(1, Ordering::Relaxed);
+    (
+        number,
+        Buyer { id: format!("customer-{number}").parse().unwrap(), name: format!("Shopper {number}").parse().ok() },
+    )
+}
+
+/// Purchases of one `a` as the edge forwards them, taking the sales in turn.
+pub fn purchases(env: &Env, sales: &[String], count: usize) -> Vec<Vec<u8>> {
+    let (keys, secret, now) = (Keyring::new(env.get("LINK_SECRET"), None), env.get("EDGE_SECRET"), harness::now());
+    let lines: Lines = serde_json::from_value(harness::shopper::lines("a:1")).unwrap();
+    let purchase = |index: usize| {
+        let (_, buyer) = new_buyer();
+        // Ids are spread over time as if links were issued at 20,000 a second.
+        let order_id = OrderId::new(now.plus_ms(index as i64 / 20), std::array::from_fn(|_| fastrand::u8(..)));
+        let sale = sales[index % sales.len()].parse().unwrap();
+        let link = Link { order_id, expires_at: now.plus_seconds(300), sale, lines: lines.clone(), metadata: None };
+        let (path, name, buyer) = (link.sign(&buyer.id, &keys), forward::BUYER_HEADER, forward::encode_buyer(&buyer));
+        format!("POST {path} HTTP/1.1\r\nHost: origin\r\nAuthorization: Bearer {secret}\r\n{name}: {buyer}\r\nContent-Length: 0\r\n\r\n").into()
+    };
+    (0..count).map(purchase).collect()
+}
+
+/// Requests for a link, each naming an address of its own in its header.
+pub fn asks(env: &Env, sale: &str, count: usize) -> Vec<Vec<u8>> {
+    let (keys, expires_at) = (Keyring::new(env.get("BUYER_SECRET"), None), harness::now().plus_seconds(3_600));
+    let body = r#"{"lines":[{"sku":"a","quantity":1}]}"#;
+    let ask = |_| {
+        let (number, buyer) = new_buyer();
+        let (token, address) =
+            (Session { buyer, expires_at }.sign(keys.current()), Ipv4Addr::from_bits(0xf000_0000 + number));
+        let who = format!("Host: edge\r\nAuthorization: Bearer {token}\r\nCF-Connecting-IP: {address}");
+        format!("POST /api/sales/{sale}/links HTTP/1.1\r\n{who}\r\nContent-Length: {}\r\n\r\n{body}", body.len()).into()
+    };
+    (0..count).map(ask).collect()
+}
+
+/// The purchase that follows one of [`asks`], if `answer` is a link.
+pub fn purchase_after(ask: &[u8], answer: &[u8]) -> Option<Vec<u8>> {
+    let link: serde_json::Value = serde_json::from_slice(answer).ok()?;
+    let who = str::from_utf8(ask).ok()?.split_once("\r\n")?.1.split_once("Content-Length")?.0;
+    Some(format!("POST {} HTTP/1.1\r\n{who}Content-Length: 0\r\n\r\n", link["url"].as_str()?).into())
+}
