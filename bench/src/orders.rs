@@ -1,14 +1,14 @@
 //! Orders and refusals a second at the origin, beside the baselines and at scale.
 
 use std::process::Stdio;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use clap::ValueEnum;
 use harness::{Api, sale};
 use serde_json::json;
 use xtask::server::{Probe, Server};
 
-use crate::baselines::{self, Kind, STOCK, nginx};
+use crate::baselines::{Kind, STOCK, nginx};
 use crate::load::{Load, Outcome};
 use crate::report::{ORDERS, Report, Sample};
 use crate::stand::{self, Stand};
@@ -18,6 +18,8 @@ pub const CONNECTIONS: usize = 1_024;
 /// Requests prepared for each second of a round: more than any contender answers.
 const PREPARED_A_SECOND: usize = 120_000;
 const LONE_PURCHASES: usize = 500;
+/// Baseline 5 answers before it stores. It gets a short burst, so that its consumer has the machine to itself.
+const QUEUED_PURCHASES: usize = 2_000;
 const STORED: u32 = 1_000_000;
 
 const PRODUCT: &str = "Doorbuster";
@@ -26,17 +28,15 @@ const REFUSALS: &str = "Sold-out refusals";
 const LONE: &str = "A lone buyer";
 const SCALE: &str = "Orders at scale";
 
-/// Loads a server, and returns what came back and the CPU time that it and the stores had used before.
-async fn load(stand: &Stand, name: &str, sales: &[String], is_lone: bool) -> (Outcome, f64) {
-    let (connections, count) = if is_lone {
-        (1, LONE_PURCHASES)
-    } else {
-        (CONNECTIONS, PREPARED_A_SECOND * stand.duration.as_secs() as usize)
-    };
+/// Loads a server for a round, or with `only` so many purchases. Returns what came back, and the CPU
+/// time that it and the stores had used before.
+async fn load(stand: &Stand, name: &str, sales: &[String], only: Option<usize>) -> (Outcome, f64) {
+    let connections = if only == Some(LONE_PURCHASES) { 1 } else { CONNECTIONS };
+    let count = only.unwrap_or(PREPARED_A_SECOND * stand.duration.as_secs() as usize);
     let requests = requests::purchases(&stand.world.env, sales, count);
     let cpu_before = stand.cpu_seconds(name);
     let outcome = Load::new(stand.port(name), connections, stand.duration).run(requests).await;
-    assert!(is_lone || !outcome.used_every_request, "{name} outran the prepared requests");
+    assert!(only.is_some() || !outcome.used_every_request, "{name} outran the prepared requests");
     (outcome, cpu_before)
 }
 
@@ -46,12 +46,14 @@ async fn product(stand: &mut Stand, database: &str, sale_count: usize, stock: u3
     for _ in 0..sale_count {
         sales.push(stand::create(&origin, sale(stock, json!({}))).await);
     }
-    let (outcome, cpu_before) = load(stand, "origin-0", &sales, is_lone).await;
+    let (outcome, cpu_before) = load(stand, "origin-0", &sales, is_lone.then_some(LONE_PURCHASES)).await;
+    let answered = Instant::now();
     let of_these_sales = format!("sale_no IN (SELECT sale_no FROM sales WHERE id IN ('{}'))", sales.join("','"));
     let stored =
         stand.world.sql_number(&format!("SELECT COUNT(*) FROM orders WHERE state = 'held' AND {of_these_sales}")).await
             as usize;
     stand.until_relayed().await;
+    let drained_seconds = outcome.seconds + answered.elapsed().as_secs_f64();
     let cpu = stand.cpu_seconds("origin-0") - cpu_before;
 
     let status = if stock == 0 { 409 } else { 201 };
@@ -63,7 +65,8 @@ async fn product(stand: &mut Stand, database: &str, sale_count: usize, stock: u3
     for sale in &sales {
         origin.assert_clean_audit(sale).await;
     }
-    Sample::new(if stock == 0 { outcome.count(409) } else { stored }, &outcome, status, cpu)
+    let count = if stock == 0 { outcome.count(409) } else { stored };
+    Sample { drained_rate: count as f64 / drained_seconds, ..Sample::new(count, &outcome, status, cpu) }
 }
 
 async fn baseline(stand: &mut Stand, kind: Kind, is_lone: bool) -> Sample {
@@ -79,7 +82,15 @@ async fn baseline(stand: &mut Stand, kind: Kind, is_lone: bool) -> Sample {
     server.env = stand.world.env.clone().with("BASELINE_PORT", port);
     stand.world.add(server).await;
 
-    let (outcome, cpu_before) = load(stand, "baseline", &[sale], is_lone).await;
+    let count = if kind == Kind::Tokens { Some(QUEUED_PURCHASES) } else { is_lone.then_some(LONE_PURCHASES) };
+    let (mut outcome, cpu_before) = load(stand, "baseline", &[sale], count).await;
+    let answered = Instant::now();
+    let has_stored_all =
+        async || stand.world.sql_number("SELECT COUNT(*) FROM orders").await as usize >= outcome.count(201);
+    harness::until("all that was promised is stored", has_stored_all).await;
+    if kind == Kind::Tokens {
+        outcome.seconds += answered.elapsed().as_secs_f64();
+    }
     let counts = stand.world.sql("SELECT COUNT(*), COUNT(DISTINCT buyer_key) FROM orders").await.concat();
     let (stored, cpu) = (counts[0].parse().unwrap(), stand.cpu_seconds("baseline") - cpu_before);
     stand.world.kill("baseline").await;
@@ -90,8 +101,7 @@ async fn baseline(stand: &mut Stand, kind: Kind, is_lone: bool) -> Sample {
         Kind::Watch | Kind::RedisLock => STOCK as usize - stand.world.redis::<usize>(&["GET", "stock"]).await,
         Kind::Tokens => STOCK as usize - stand.world.redis::<usize>(&["LLEN", "tokens"]).await,
     };
-    // A queue answers before it stores, so it has fewer orders than it has promised.
-    let is_consistent = taken == outcome.count(201) && (stored == taken || kind == Kind::Tokens && stored < taken);
+    let is_consistent = taken == outcome.count(201) && stored == taken;
     assert!(is_consistent && counts[0] == counts[1], "{}: {stored} orders for {taken} units", kind.title());
     Sample::new(stored, &outcome, 201, cpu)
 }
@@ -100,7 +110,7 @@ async fn nginx_lua(stand: &mut Stand, stock: u32) -> Sample {
     stand.stop_origin().await;
     stand.world.redis::<()>(&["FLUSHALL"]).await;
     nginx::start(&mut stand.world, stock).await;
-    let (outcome, cpu_before) = load(stand, "nginx", &["any".into()], false).await;
+    let (outcome, cpu_before) = load(stand, "nginx", &["any".into()], None).await;
     let (cpu, status) = (stand.cpu_seconds("nginx") - cpu_before, if stock == 0 { 409 } else { 201 });
     stand.world.kill("nginx").await;
     outcome.expect_only(&[status]);
@@ -125,6 +135,8 @@ pub async fn against_baselines(stand: &mut Stand, report: &mut Report) {
     let latency = |row| report.median(LONE, row, |sample| sample.p50_ms);
     let figures = [
         ("vs_best_durable", rate(ORDERS, PRODUCT) / best_durable),
+        ("vs_best_durable_drained", report.median(ORDERS, PRODUCT, |sample| sample.drained_rate) / best_durable),
+        ("vs_row_lock", rate(ORDERS, PRODUCT) / rate(ORDERS, Kind::RowLock.title())),
         ("vs_nginx_lua", rate(ORDERS, PRODUCT) / rate(ORDERS, NGINX)),
         ("refusals", rate(REFUSALS, PRODUCT) / rate(REFUSALS, NGINX)),
         ("lone_latency", latency(PRODUCT) / latency(Kind::RowLock.title())),

@@ -19,12 +19,15 @@ pub struct Sample {
     pub p99_ms: f64,
     /// Of the server, Redis and MySQL together, for each order, refusal or link.
     pub cpu_us: f64,
+    /// The rate if the clock runs on until the background work that the load left is done too.
+    pub drained_rate: f64,
 }
 
 impl Sample {
     pub fn new(count: usize, outcome: &Outcome, status: u16, cpu_seconds: f64) -> Self {
         let [p50_ms, p99_ms] = [0.5, 0.99].map(|quantile| outcome.latency_ms(status, quantile));
-        Self { rate: count as f64 / outcome.seconds, p50_ms, p99_ms, cpu_us: cpu_seconds * 1e6 / count as f64 }
+        let rate = count as f64 / outcome.seconds;
+        Self { rate, p50_ms, p99_ms, cpu_us: cpu_seconds * 1e6 / count as f64, drained_rate: rate }
     }
 }
 

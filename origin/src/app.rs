@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use doorbuster_shared::ids::SaleId;
+use tokio::runtime::Handle;
 use tokio_util::sync::CancellationToken;
 
 use crate::catalog::{Catalog, LiveSale};
 use crate::error::Result;
 use crate::gate::Gate;
 use crate::ledger::{Changed, Ledger};
-use crate::{metrics::Metrics, purchase::Bounds, settings::Settings};
+use crate::{metrics::Metrics, purchase::Bounds, purchase::Together, settings::Settings};
 
 pub struct App {
     pub settings: Settings,
@@ -17,8 +18,11 @@ pub struct App {
     pub gate: Gate,
     pub catalog: Catalog,
     pub bounds: Bounds,
+    pub together: Together,
     pub metrics: Metrics,
     pub stopping: CancellationToken,
+    /// The runtime for work on the stores, which the edge's connections do not share.
+    pub back_room: Handle,
 }
 
 impl App {
@@ -28,8 +32,10 @@ impl App {
             gate: Gate::new(settings.redis.clone(), settings.max_pending),
             catalog: Catalog::default(),
             bounds: Bounds::new(&settings),
+            together: Together::default(),
             metrics: Metrics::new(),
             stopping: CancellationToken::new(),
+            back_room: Handle::current(),
             settings,
         }
     }

@@ -15,6 +15,8 @@ use crate::error::Result;
 use crate::ledger::{Heading, Ledger, StoredSale};
 use crate::purchase::Lane;
 
+/// An origin that starts later than this into a sale measures the crowd, which may be long gone, without the merchant's guess.
+const GUESS_HOLDS_MS: i64 = 30_000;
 const SALES_IN_READ: usize = 100;
 /// A sale that has settled stays in the shoppers' list this long after its end.
 const LISTED_MS: i64 = 86_400_000;
@@ -46,9 +48,12 @@ struct Demand {
 
 impl LiveSale {
     fn new(stored: Arc<StoredSale>) -> Self {
+        let opened_at = stored.sale.terms.starts_at.max(stored.sale.created_at);
+        let is_opening = crate::clock::now().ms_since(opened_at) < GUESS_HOLDS_MS;
+        let estimate = if is_opening { Estimate::guess(&stored.sale) } else { Estimate::default() };
         Self {
             sale_no: stored.sale_no,
-            demand: Mutex::new(Demand { estimate: Estimate::guess(&stored.sale), arrivals: BTreeMap::new() }),
+            demand: Mutex::new(Demand { estimate, arrivals: BTreeMap::new() }),
             copy: RwLock::new((stored, Instant::now())),
             lane: OnceLock::new(),
             recovery: Arc::default(),

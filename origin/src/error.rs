@@ -15,6 +15,8 @@ pub enum Error {
     Ledger(#[from] sqlx::Error),
     #[error("the ledger did not answer in time")]
     LedgerTimeout,
+    #[error("the transaction that it shared failed")]
+    SharedCommit,
     #[error("the ledger holds something unreadable: {0}")]
     Corrupt(String),
 }
@@ -28,7 +30,7 @@ impl Error {
             Self::Ledger(sqlx::Error::Database(error)) => {
                 error.code().is_some_and(|state| state.starts_with("22") || state.starts_with("23"))
             }
-            Self::Ledger(_) | Self::LedgerTimeout => false,
+            Self::Ledger(_) | Self::LedgerTimeout | Self::SharedCommit => false,
         }
     }
 

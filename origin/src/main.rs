@@ -16,6 +16,10 @@ mod purchase;
 mod serve;
 mod settings;
 
+/// A purchase makes many small allocations on one thread and frees them on another, which the system's allocator does slowly.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[tokio::main]
 async fn main() -> std::process::ExitCode {
     // Fails only if a provider is installed already.

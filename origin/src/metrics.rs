@@ -62,6 +62,10 @@ impl Metrics {
     pub fn text(&self) -> String {
         let mut text = String::new();
         prometheus_client::encoding::text::encode(&mut text, &self.registry).expect("a String takes any text");
-        text
+        // The encoder writes OpenMetrics. In Prometheus's text format a counter's `_total` is part of its declared name.
+        let counters = text.lines().filter_map(|line| line.strip_prefix("# TYPE ")?.strip_suffix(" counter"));
+        counters.fold(text.replace("# EOF\n", ""), |text, name| {
+            text.replace(&format!(" {name} "), &format!(" {name}_total "))
+        })
     }
 }

@@ -35,10 +35,11 @@ pub async fn serve() -> Result<()> {
 
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     tracing::info!(listen = %for_edge.local_addr()?, admin_listen = %for_admin.local_addr()?, "serving");
-    let serving = tokio::spawn(http::serve(app.clone(), for_edge, for_admin));
+    let mut serving = tokio::spawn(http::serve(app.clone(), for_edge, for_admin));
     tokio::select! {
         _ = terminate.recv() => {}
         _ = interrupt.recv() => {}
+        failed = &mut serving => return failed?,
     }
     tracing::info!("stopping: finishing the requests under way");
     app.stopping.cancel();
@@ -48,6 +49,8 @@ pub async fn serve() -> Result<()> {
     };
     if tokio::time::timeout(DRAIN_TIMEOUT, drain).await.is_err() {
         tracing::warn!("some requests did not finish in time");
+        // Returning would wait for the edge's threads, and so for those requests.
+        std::process::exit(1);
     }
     Ok(())
 }

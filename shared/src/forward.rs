@@ -14,6 +14,8 @@ pub const INDEX_PATH: &str = "/snapshot/index";
 pub const LISTING_PATH: &str = "/snapshot/listing";
 /// Followed by a sale's id.
 pub const SNAPSHOT_PREFIX: &str = "/snapshot/sales/";
+/// Followed by a sale's id.
+pub const WINNERS_PREFIX: &str = "/snapshot/winners/";
 
 pub fn encode_buyer(buyer: &Buyer) -> String {
     BASE64.encode(to_json(buyer))

@@ -1,4 +1,4 @@
-//! The edge's small requests and answers: the login and the clock.
+//! The edge's small requests and answers: the login, the clock and the winners board.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -26,4 +26,26 @@ pub struct Me {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Clock {
     pub now_ms: i64,
+}
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Winners {
+    pub winners: Vec<Winner>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Winner {
+    pub rank: u32,
+    /// The name's first character, and three asterisks.
+    pub name: String,
+    /// The name of the order's first item.
+    pub item: Name,
+}
+
+impl Winner {
+    pub fn masked(rank: u32, name: Option<&Name>, item: Name) -> Self {
+        let mut letters = name.map_or("", Name::as_str).trim().chars();
+        // A name of one character would be given away whole.
+        let initial = letters.next().filter(|_| letters.next().is_some());
+        Self { rank, name: initial.into_iter().chain("***".chars()).collect(), item }
+    }
 }

@@ -49,7 +49,7 @@ impl Rig {
             Topology::Sentinel => world.with_sentinel(None).await,
             Topology::Cluster => world.with_cluster(None).await,
         };
-        let mut proxies = vec![(world.put_proxy_in("DATABASE_URL").await, "\x03COMMIT")];
+        let mut proxies = vec![(world.put_proxy_in("DATABASE_URL").await, ";COMMIT")];
         if topology == Topology::Standalone {
             proxies.push((world.put_proxy_in("REDIS_URL").await, "max_queued"));
         }

@@ -180,3 +180,22 @@ async fn an_edge_with_a_missing_secret_serves_nothing_and_names_it() {
     let problem = world.edge("GET /api/time").await.refused(500, "internal");
     assert!(problem["detail"].as_str().unwrap().contains("DOORBUSTER_LINK_SECRET"));
 }
+
+#[tokio::test]
+async fn the_winners_board_is_ranked_and_masked_and_only_where_the_sale_asks() {
+    let world = World::start().await;
+    let (shown, hidden) =
+        (world.create(sale(5, json!({"show_winners": true}))).await, world.create(sale(5, json!({}))).await);
+    let quitter = world.shopper();
+    let given_up = quitter.win(&shown).await;
+    for name in [Some("王小明"), Some("Q"), None] {
+        let mut shopper = world.shopper();
+        shopper.buyer.name = name.map(|name| name.parse().unwrap());
+        assert_eq!(shopper.buy_at_origin(&shown, "a:1").await.outcome(), "held");
+    }
+    quitter.cancel(&given_up).await.is(200);
+    let winners = [(1, "王***"), (2, "***"), (3, "***")]
+        .map(|(rank, name)| json!({"rank": rank, "name": name, "item": "Item a"}));
+    assert_eq!(world.edge(&format!("GET /api/sales/{shown}/winners")).await.is(200), json!({"winners": winners}));
+    world.edge(&format!("GET /api/sales/{hidden}/winners")).await.refused(404, "not_found");
+}

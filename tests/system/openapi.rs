@@ -49,7 +49,8 @@ async fn fuzz(world: &World, tag: &str, base: &str, token: &str, parameters: Val
 #[tokio::test]
 async fn the_shoppers_routes_keep_to_the_document() {
     let world = World::start_with(&[("BUYER_LIMIT", "1000000"), ("ADDRESS_LIMIT", "1000000")]).await;
-    let changes = json!({"listed": true, "limit_per_buyer": 9, "checkout_url": "https://shop.example/pay"});
+    let changes =
+        json!({"listed": true, "show_winners": true, "limit_per_buyer": 9, "checkout_url": "https://shop.example/pay"});
     let (id, shopper) = (world.create(sale(9, changes)).await, world.shopper());
     let (order, link) = (shopper.win(&id).await, shopper.sign(&id, "a:1", 600_000));
     let known = json!({"sale": id, "order": order["id"], "link": link.strip_prefix("/buy/")});

@@ -77,6 +77,8 @@ async fn purchases_are_counted_and_logs_are_json_with_no_token_link_or_buyer() {
     world.pay(&order, "p").await.is(200);
     assert_eq!(world.metric(r#"purchases_total{outcome="sold_out"}"#).await, 1.0);
     assert_eq!((world.metric("gate_up").await, world.metric("ledger_up").await), (1.0, 1.0));
+    let metrics = world.admin("GET /metrics").await.is(200);
+    assert!(metrics.as_str().unwrap().contains("# TYPE doorbuster_edge_requests_total counter\n"));
     world.kill("origin-0").await;
     shopper.send(&link).await.refused(503, "busy");
 

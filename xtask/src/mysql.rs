@@ -62,6 +62,8 @@ pub fn server(folder: &Path, name: &str, port: u16, password: &str) -> Result<Se
             "--skip-name-resolve",
         ])
         .arguments(["--performance-schema=OFF", "--max-connections=1000", "--innodb-buffer-pool-size=1G"])
+        // On a small machine, the log's own threads spin on cores that the work needs. Durability is the same.
+        .arguments(["--innodb-log-writer-threads=OFF"])
         .arguments(["--log-bin=binlog", "--binlog-expire-logs-seconds=86400"]))
 }
 

@@ -45,6 +45,7 @@ impl Call<'_> {
             Route::Sale(id) => {
                 snapshots::with_sale(self, &id, |sale, _| Ok(Reply::json(200, &sale.sale_at(host::now())))).await
             }
+            Route::Winners(id) => snapshots::winners(self, &id).await,
             Route::Link(id) => self.link(&id, &body).await,
             Route::Buy => self.buy(&body).await,
             Route::Orders => {

@@ -2,6 +2,7 @@
 
 use std::{cell::RefCell, collections::HashMap, rc::Rc, time::Duration};
 
+use doorbuster_shared::shopper::Winners;
 use doorbuster_shared::snapshot::{Index, Listing, Snapshot};
 use doorbuster_shared::{forward, ids::SaleId, problem::Problem, timestamp::Timestamp};
 use serde::de::DeserializeOwned;
@@ -9,6 +10,7 @@ use worker::{Delay, console_warn};
 
 use super::{handlers::Call, host, shared_cache, upstream};
 use crate::links::Arrivals;
+use crate::reply::Reply;
 use crate::slot::{FETCH_TIMEOUT_MS, Next, Slot};
 
 const MAX_SALES: usize = 1_000;
@@ -28,6 +30,7 @@ pub struct Snapshots {
 #[derive(Default)]
 pub struct KnownSale {
     pub slot: Cached<Snapshot>,
+    winners: Cached<Winners>,
     pub arrivals: RefCell<Arrivals>,
 }
 
@@ -58,7 +61,7 @@ pub async fn with_listing<R>(call: &Call<'_>, read: impl FnOnce(&Listing) -> R) 
 pub async fn with_sale<R>(
     call: &Call<'_>,
     id: &SaleId,
-    read: impl FnOnce(&Snapshot, &KnownSale) -> Result<R, Problem>,
+    read: impl FnOnce(&Snapshot, &Rc<KnownSale>) -> Result<R, Problem>,
 ) -> Result<R, Problem> {
     let known = call.isolate.snapshots.sales.borrow().get(id).cloned();
     let sale = match known.filter(|sale| sale.slot.borrow().value().is_some_and(|snapshot| snapshot.is_some())) {
@@ -70,6 +73,14 @@ pub async fn with_sale<R>(
         Some(snapshot) => read(snapshot, &sale),
         None => Err(Problem::not_found("sale")),
     }
+}
+
+pub async fn winners(call: &Call<'_>, id: &SaleId) -> Result<Reply, Problem> {
+    let none = || Problem::not_found("winners board");
+    let sale =
+        with_sale(call, id, |snapshot, sale| snapshot.sale.show_winners.then(|| sale.clone()).ok_or_else(none)).await?;
+    let winners = load(call, &sale.winners, forward::WINNERS_PREFIX, id.as_str()).await?;
+    (*winners).as_ref().map(|winners| Reply::json(200, winners)).ok_or_else(none)
 }
 
 async fn exists(call: &Call<'_>, id: &SaleId) -> Result<bool, Problem> {

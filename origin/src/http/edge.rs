@@ -29,6 +29,7 @@ pub fn router(app: &Arc<App>) -> Router {
         .route(forward::INDEX_PATH, get(async |State(app): State<Arc<App>>| ok(&app.catalog.index())))
         .route(forward::LISTING_PATH, get(async |State(app): State<Arc<App>>| ok(&app.catalog.listing(clock::now()))))
         .route(&format!("{}{{id}}", forward::SNAPSHOT_PREFIX), get(snapshot))
+        .route(&format!("{}{{id}}", forward::WINNERS_PREFIX), get(winners))
         .route("/orders", get(orders))
         .route("/orders/{id}", get(order))
         .route("/orders/{id}/cancel", post(cancel))
@@ -88,12 +89,20 @@ async fn snapshot(State(app): State<Arc<App>>, Path(id): Path<SaleId>) -> Result
     ok(&app.live_sale(&id).await?.snapshot())
 }
 
-/// Runs one of a shopper's order calls, unless purchases need the room.
+/// Runs a shopper's order call or a read of the winners, unless purchases need the room.
 async fn if_room(app: &App, call: impl Future<Output = Result<Response>>) -> Result<Response> {
     let _place = app.bounds.read().inspect_err(|_| {
         app.metrics.shed_reads.inc();
     })?;
     tokio::time::timeout(ORDER_CALL_TIMEOUT, call).await.unwrap_or(Err(Error::LedgerTimeout))
+}
+
+async fn winners(State(app): State<Arc<App>>, Path(id): Path<SaleId>) -> Result<Response> {
+    let stored = app.live_sale(&id).await?.stored();
+    if !stored.sale.terms.show_winners {
+        return Err(Problem::not_found("winners board").into());
+    }
+    if_room(&app, async { ok(&app.ledger.winners(&stored).await?) }).await
 }
 
 async fn orders(

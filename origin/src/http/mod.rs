@@ -21,11 +21,23 @@ pub use listener::bind;
 pub const MAX_ADMIN_CONNECTIONS: u32 = 512;
 
 /// Returns once the server is stopping and the last request has been answered.
-pub async fn serve(app: Arc<App>, for_edge: TcpListener, for_admin: TcpListener) {
-    tokio::join!(
-        listener::serve(for_edge, edge::router(&app), app.settings.max_connections, &app.stopping),
-        listener::serve(for_admin, admin::router(&app), MAX_ADMIN_CONNECTIONS, &app.stopping),
-    );
+///
+/// The edge's connections get threads of their own. On shared ones, a lane that holds a sale's lock
+/// would wait its turn behind every request that its last batch had just woken.
+pub async fn serve(app: Arc<App>, for_edge: TcpListener, for_admin: TcpListener) -> anyhow::Result<()> {
+    let (for_edge, edge_app) = (for_edge.into_std()?, app.clone());
+    let edge = tokio::task::spawn_blocking(move || {
+        tokio::runtime::Builder::new_multi_thread().thread_name("edge-http").enable_all().build()?.block_on(async {
+            let (listener, router) = (TcpListener::from_std(for_edge)?, edge::router(&edge_app));
+            listener::serve(listener, router, edge_app.settings.max_connections, &edge_app.stopping).await;
+            Ok(())
+        })
+    });
+    let admin = async {
+        listener::serve(for_admin, admin::router(&app), MAX_ADMIN_CONNECTIONS, &app.stopping).await;
+        Ok(())
+    };
+    tokio::try_join!(async { edge.await? }, admin).map(drop)
 }
 
 fn bearer(headers: &HeaderMap) -> Option<&[u8]> {

@@ -6,7 +6,7 @@ mod upkeep;
 mod webhooks;
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use doorbuster_shared::{admission, event::DeliveryState};
 use tokio::time::MissedTickBehavior;
@@ -23,10 +23,7 @@ pub fn start(app: &Arc<App>) -> anyhow::Result<()> {
         app.catalog.unsettled().iter().for_each(|live| live.steer(clock::now()));
         Ok(())
     });
-    every(app, "relay", 200, |app| async move {
-        while app.ledger.relay().await? {}
-        Ok(())
-    });
+    every(app, "relay", 200, relay);
     every(app, "prune", 600_000, prune);
     if app.settings.webhooks.is_some() {
         let client = webhooks::client()?;
@@ -56,6 +53,23 @@ where
             is_failing = outcome.is_err();
         }
     }));
+}
+
+/// In a rush, purchases come first. Events lose nothing by waiting in the outbox, so the relay gives
+/// way for up to this long before each round.
+const RELAY_GIVES_WAY: Duration = Duration::from_secs(5);
+const RUSH_IN_FLIGHT: usize = 256;
+
+async fn relay(app: Arc<App>) -> Result<()> {
+    loop {
+        let since = Instant::now();
+        while app.bounds.purchases_in_flight() > RUSH_IN_FLIGHT && since.elapsed() < RELAY_GIVES_WAY {
+            tokio::time::sleep(Duration::from_millis(100)).await;
+        }
+        if !app.ledger.relay().await? {
+            return Ok(());
+        }
+    }
 }
 
 /// Dead webhooks are kept until they are redelivered. With no webhook address, events stay pending and age out so.

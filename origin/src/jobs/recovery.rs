@@ -2,12 +2,14 @@
 //!
 //! Any origin may do so at any time, since the ledger knows an order id that it has seen.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 
 use crate::app::App;
 use crate::catalog::LiveSale;
 use crate::gate::Shard;
-use crate::ledger::{Route, StoredSale};
+use crate::ledger::{Route, SaleBatch, StoredSale};
 use crate::purchase::Purchase;
 
 /// An entry this old is no longer its own origin's business alone.
@@ -50,11 +52,11 @@ async fn drain(app: &App, live: &LiveSale, index: u32) -> Result<()> {
 }
 
 /// If the ledger can never take the batch, halves it until the purchase at fault stands alone.
-async fn commit(app: &App, live: &LiveSale, shard: Shard<'_>, purchases: &[Purchase]) -> Result<()> {
+async fn commit(app: &App, live: &LiveSale, shard: Shard<'_>, purchases: &[Arc<Purchase>]) -> Result<()> {
     let mut parts = vec![purchases];
     while let Some(part) = parts.pop() {
-        let batch: Vec<_> = part.iter().map(|purchase| (purchase, Route::Queued)).collect();
-        match (app.ledger.commit(live.sale_no, &batch).await, part) {
+        let purchases = part.iter().map(|purchase| (purchase.clone(), Route::Queued)).collect();
+        match (app.ledger.commit(&SaleBatch { sale_no: live.sale_no, purchases }).await, part) {
             (Ok(committed), _) => live.update(&committed.stored, None),
             (Err(error), [only]) if error.is_permanent() => {
                 // The error may quote the row, and with it the buyer.

@@ -91,7 +91,7 @@ impl Ledger {
         within(AUDIT_TIMEOUT, async {
             let begin = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; START TRANSACTION READ ONLY";
             let mut snapshot = self.reads.begin_with(begin).await?;
-            let (stored, now) = sales::take_one(&mut sales::select(&[sale_no], false).run(&mut snapshot).await?)?;
+            let (stored, now) = sales::take_one(&mut sales::select(&[sale_no], sales::Locking::None).run(&mut snapshot).await?)?;
             let mut recount = Recount::default();
             sql!("SELECT id, buyer_key, state, pay_by_ms, order_lines FROM orders WHERE sale_no = {} ORDER BY CONCAT(buyer_key)", sale_no)
                 .for_each(&mut snapshot, |row| {

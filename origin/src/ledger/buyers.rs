@@ -4,7 +4,7 @@ use doorbuster_shared::ids::{BuyerId, SaleId};
 use doorbuster_shared::problem::Problem;
 use sha2::{Digest, Sha256};
 
-use super::{Ledger, TIMEOUT, retrying, sql::sql, within};
+use super::{Ledger, TIMEOUT, retrying, sql::sql, transaction::Transaction, within};
 use crate::error::Result;
 
 /// Stands for a buyer in orders and in the gate.
@@ -23,30 +23,26 @@ impl Ledger {
     pub async fn erase_buyer(&self, buyer: &BuyerId) -> Result<()> {
         let key = BuyerKey::of(buyer);
         let attempt = || async {
-            let mut transaction = self.writes.begin().await?;
             // A purchase writes the buyer's row before its order, so none can slip in after this.
-            let mut found = sql!(
+            let first = sql!(
                 "DELETE FROM buyers WHERE buyer_key = {0}; \
                  SELECT s.id FROM orders o JOIN sales s ON s.sale_no = o.sale_no \
                   WHERE o.buyer_key = {0} AND s.settled_at_ms IS NULL LIMIT 1",
                 key
-            )
-            .run(&mut transaction)
-            .await?;
-            found.all(|_| Ok(()))?;
+            );
+            let (transaction, mut found) = Transaction::begin(&self.writes, first).await?;
+            found.skip()?;
             if let Some(sale) = found.first(|row| row.get::<SaleId>())? {
                 return Err(
                     Problem::wrong_state(format!("the buyer has an order in {sale}, which has not settled")).into()
                 );
             }
-            sql!(
+            let unlink = sql!(
                 "UPDATE orders o JOIN sales s ON s.sale_no = o.sale_no SET o.buyer_key = NULL \
                   WHERE o.buyer_key = {} AND s.settled_at_ms IS NOT NULL",
                 key
-            )
-            .run(&mut transaction)
-            .await?;
-            Ok(transaction.commit().await?)
+            );
+            transaction.commit([unlink]).await
         };
         within(TIMEOUT, retrying(attempt)).await
     }

@@ -5,6 +5,7 @@ use doorbuster_shared::{problem::Problem, timestamp::Timestamp};
 
 use super::events::{self, EventRow};
 use super::sql::{Sql, sql};
+use super::transaction::Transaction;
 use super::{Ledger, TIMEOUT, now_ms, retrying, within};
 use crate::error::Result;
 
@@ -29,25 +30,21 @@ pub struct Attempt {
 impl Ledger {
     pub async fn claim_webhooks(&self, limit: usize, lease_ms: i64) -> Result<Vec<Claimed>> {
         let claim = || async {
-            let mut transaction = self.writes.begin().await?;
             let due = sql!(
                 "delivery = 'pending' AND due_at_ms <= {} ORDER BY due_at_ms LIMIT {} FOR UPDATE SKIP LOCKED",
                 now_ms(),
                 limit
             );
-            let mut results = EventRow::select(due).then(sql!("SELECT {}", now_ms())).run(&mut transaction).await?;
+            let (transaction, mut results) =
+                Transaction::begin(&self.writes, EventRow::select(due).then(sql!("SELECT {}", now_ms()))).await?;
             let (rows, now) = (results.all(EventRow::read)?, Timestamp::from_ms(results.value()?));
-            if !rows.is_empty() {
-                sql!(
-                    "UPDATE events SET due_at_ms = {}, first_attempt_ms = COALESCE(first_attempt_ms, {}) WHERE position IN ({})",
-                    now.plus_ms(lease_ms),
-                    now,
-                    Sql::list(rows.iter().map(|row| row.position))
-                )
-                .run(&mut transaction)
-                .await?;
-            }
-            transaction.commit().await?;
+            let lease = sql!(
+                "UPDATE events FORCE INDEX (PRIMARY) SET due_at_ms = {}, first_attempt_ms = COALESCE(first_attempt_ms, {}) WHERE position IN ({})",
+                now.plus_ms(lease_ms),
+                now,
+                Sql::list(rows.iter().map(|row| row.position))
+            );
+            transaction.commit((!rows.is_empty()).then_some(lease)).await?;
             Ok((rows, now))
         };
         let (rows, now) = within(TIMEOUT, retrying(claim)).await?;
@@ -80,11 +77,7 @@ impl Ledger {
                 attempt.position
             ))
         });
-        let record = || async {
-            let mut transaction = self.writes.begin().await?;
-            updates.clone().run(&mut transaction).await?;
-            Ok(transaction.commit().await?)
-        };
+        let record = || async { Transaction::begin(&self.writes, updates.clone()).await?.0.commit([]).await };
         within(TIMEOUT, retrying(record)).await
     }
 
@@ -123,7 +116,7 @@ impl Ledger {
 
     async fn rows_changed(&self, statement: Sql) -> Result<u64> {
         let mut results = self.read(statement.then(sql!("SELECT ROW_COUNT()"))).await?;
-        results.all(|_| Ok(()))?;
+        results.skip()?;
         results.value()
     }
 }

@@ -7,6 +7,7 @@ use doorbuster_shared::page::{self, EventPage, PageQuery, WebhookPage};
 use doorbuster_shared::{ids::OrderId, timestamp::Timestamp};
 
 use super::Ledger;
+use super::orders::By;
 use super::outbox::Note;
 use super::sql::{Columns, Sql, sql};
 use crate::error::Result;
@@ -72,7 +73,7 @@ impl Ledger {
         let matching = wanted.iter().fold(sql!("FALSE"), |so_far, (sale_no, order_nos)| {
             sql!("{} OR (o.sale_no = {} AND o.order_no IN ({}))", so_far, sale_no, Sql::list(order_nos))
         });
-        let orders = self.order_rows(matching).await?;
+        let orders = self.order_rows(By::Place, matching).await?;
         let sales = self.terms_for(&orders).await?;
         let orders: HashMap<_, _> = orders.into_iter().map(|order| ((order.sale_no, order.order_no), order)).collect();
 

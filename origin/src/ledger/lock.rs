@@ -10,13 +10,15 @@ use std::time::Duration;
 use doorbuster_shared::{ids::Sku, problem::Problem, sale::Item, timestamp::Timestamp};
 
 use super::outbox::Note;
+use super::sales::{self, Locking};
 use super::sql::{Json, Results, Sql, sql};
-use super::{Ledger, StoredSale, TIMEOUT, retrying, sales, within};
+use super::transaction::Transaction;
+use super::{Ledger, StoredSale, TIMEOUT, retrying, within};
 use crate::error::Result;
 
-/// Keeps a round trip well under MariaDB's default `max_allowed_packet` of 16 MB.
-const ROUND_TRIP_BYTES: usize = 4 << 20;
 const ROWS_IN_INSERT: usize = 256;
+/// A `CASE` is searched from its start for every row, so it is kept short.
+const ROWS_IN_UPDATE: usize = 32;
 
 /// A change's result, and the sale as the change left it.
 pub struct Changed<T> {
@@ -32,15 +34,24 @@ pub(super) struct Locked {
     writes: Vec<Sql>,
     notes: Vec<Note>,
     changed_items: BTreeSet<usize>,
+    is_changed: bool,
 }
 
 impl Locked {
+    pub fn new(stored: StoredSale, now: Timestamp) -> Self {
+        Self { stored, now, writes: Vec::new(), notes: Vec::new(), changed_items: BTreeSet::new(), is_changed: false }
+    }
+
     pub fn write(&mut self, statement: Sql) {
+        self.is_changed = true;
         self.writes.push(statement);
     }
 
-    pub fn insert(&mut self, head: Sql, rows: &[Sql], tail: Sql) {
-        self.writes.extend(inserts(head, rows, tail));
+    /// The number of a new order, whose row the caller writes.
+    pub fn next_order_no(&mut self) -> u64 {
+        self.is_changed = true;
+        self.stored.order_count += 1;
+        self.stored.order_count
     }
 
     pub fn announce(&mut self, note: Note) {
@@ -56,61 +67,49 @@ impl Locked {
         self.changed_items.insert(index);
         Ok(())
     }
+}
 
-    /// Everything to write, with the counters, the outbox and the sale's new version. Nothing if nothing changed.
-    fn take_writes(&mut self) -> Vec<Sql> {
-        let mut writes = std::mem::take(&mut self.writes);
-        if writes.is_empty() {
-            return writes;
-        }
-        let StoredSale { sale_no, order_count, sale, .. } = &mut self.stored;
+/// Everything that these sales have to write, with their counters, their outbox rows and their new versions.
+pub(super) fn take_writes(sales: &mut [Locked]) -> Vec<Sql> {
+    let (mut writes, mut items, mut heads, mut outbox) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    for locked in sales.iter_mut().filter(|locked| locked.is_changed) {
+        let StoredSale { sale_no, order_count, sale, .. } = &mut locked.stored;
         sale.version += 1;
-        sale.status = sale.status_at(self.now);
-        writes.extend(self.changed_items.iter().map(|&index| {
+        sale.status = sale.status_at(locked.now);
+        writes.append(&mut locked.writes);
+        items.extend(locked.changed_items.iter().map(|&index| {
             let Item { sku, total, held, sold, .. } = &sale.items[index];
-            sql!(
-                "UPDATE items SET total = {}, held = {}, sold = {} WHERE sale_no = {} AND sku = {}",
-                total,
-                held,
-                sold,
-                *sale_no,
-                sku
-            )
+            (sql!("(sale_no = {} AND sku = {})", *sale_no, sku), [*total, Some(*held), Some(*sold)])
         }));
-        writes.push(sql!(
-            "UPDATE sales SET version = {}, order_count = {} WHERE sale_no = {}",
-            sale.version,
-            *order_count,
-            *sale_no
-        ));
-        if !self.notes.is_empty() {
-            writes.push(sql!(
-                "INSERT INTO outbox (sale_no, at_ms, notes) VALUES ({}, {}, {})",
-                *sale_no,
-                self.now,
-                Json(&self.notes)
-            ));
+        heads.push((sql!("sale_no = {}", *sale_no), [Some(sale.version), Some(*order_count)]));
+        if !locked.notes.is_empty() {
+            outbox.push(sql!("({},{},{})", *sale_no, locked.now, Json(&locked.notes)));
         }
-        writes
     }
+    writes.extend(updates(sql!("items"), [sql!("total"), sql!("held"), sql!("sold")], &items));
+    writes.extend(updates(sql!("sales"), [sql!("version"), sql!("order_count")], &heads));
+    writes.extend(inserts(sql!("INSERT INTO outbox (sale_no, at_ms, notes)"), &outbox, Sql::default()));
+    writes
+}
+
+/// Gives many rows their own values in few statements. Each of `rows` is a row's condition and its values.
+fn updates<const N: usize>(
+    table: Sql,
+    columns: [Sql; N],
+    rows: &[(Sql, [Option<u64>; N])],
+) -> impl Iterator<Item = Sql> {
+    rows.chunks(ROWS_IN_UPDATE).map(move |rows| {
+        let assignment = |(index, column): (usize, &Sql)| {
+            let cases = rows.iter().map(|(row, values)| sql!("WHEN {} THEN {}", row, values[index]));
+            sql!("{} = CASE {} END", column, Sql::joined(" ", cases))
+        };
+        let matching = Sql::joined(" OR ", rows.iter().map(|(row, _)| row));
+        sql!("UPDATE {} SET {} WHERE {}", table, Sql::list(columns.iter().enumerate().map(assignment)), matching)
+    })
 }
 
 pub(super) fn inserts(head: Sql, rows: &[Sql], tail: Sql) -> impl Iterator<Item = Sql> {
     rows.chunks(ROWS_IN_INSERT).map(move |rows| sql!("{} VALUES {} {}", head, Sql::list(rows), tail))
-}
-
-pub(super) async fn write_all(writes: Vec<Sql>, connection: &mut sqlx::MySqlConnection) -> Result<()> {
-    let mut trip = Sql::default();
-    for statement in writes {
-        if trip.len() > ROUND_TRIP_BYTES {
-            std::mem::take(&mut trip).run(connection).await?;
-        }
-        trip = trip.then(statement);
-    }
-    if trip.len() > 0 {
-        trip.run(connection).await?;
-    }
-    Ok(())
 }
 
 impl Ledger {
@@ -132,19 +131,36 @@ impl Ledger {
         decide: impl Fn(&mut Locked, &mut Results) -> Result<T>,
     ) -> Result<Changed<T>> {
         let attempt = || async {
-            let mut transaction = self.writes.begin().await?;
-            let mut results = sales::select(&[sale_no], true).then(reads.clone()).run(&mut transaction).await?;
-            let (stored, now) = sales::take_one(&mut results)?;
-            let mut locked =
-                Locked { stored, now, writes: Vec::new(), notes: Vec::new(), changed_items: BTreeSet::new() };
-            let value = decide(&mut locked, &mut results)?;
-            write_all(locked.take_writes(), &mut transaction).await?;
-            transaction.commit().await?;
-            Ok(Changed { value, stored: Arc::new(locked.stored) })
+            let reads = sales::select(&[sale_no], Locking::Wait).then(reads.clone());
+            let (transaction, mut results) = Transaction::begin(&self.writes, reads).await?;
+            let decided = sales::take_one(&mut results).and_then(|(stored, now)| {
+                let mut locked = Locked::new(stored, now);
+                Ok((decide(&mut locked, &mut results)?, locked))
+            });
+            match decided {
+                Ok((value, mut locked)) => {
+                    transaction.commit(take_writes(std::slice::from_mut(&mut locked))).await?;
+                    Ok(Changed { value, stored: Arc::new(locked.stored) })
+                }
+                Err(refusal) => {
+                    transaction.roll_back().await;
+                    Err(refusal)
+                }
+            }
         };
+        self.in_turn(sale_no, limit, retrying(attempt)).await
+    }
+
+    /// Runs `work` once this origin's earlier changes to the sale are done.
+    pub(super) async fn in_turn<T>(
+        &self,
+        sale_no: u32,
+        limit: Duration,
+        work: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
         within(limit, async {
             let _turn = self.turns[sale_no as usize % self.turns.len()].lock().await;
-            retrying(attempt).await
+            work.await
         })
         .await
     }

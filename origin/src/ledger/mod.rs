@@ -12,6 +12,8 @@ mod purchases;
 mod sale_changes;
 mod sales;
 mod sql;
+mod transaction;
+mod winners;
 
 use std::time::Duration;
 
@@ -25,7 +27,7 @@ pub use deliveries::{Attempt, Claimed};
 pub use lock::Changed;
 pub use order_changes::OrderChange;
 pub use orders::OrderFilter;
-pub use purchases::{Decision, Review, Route};
+pub use purchases::{Decision, Review, Route, SaleBatch};
 pub use sales::{Heading, StoredSale};
 use sql::{Results, Sql, sql};
 

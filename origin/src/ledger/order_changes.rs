@@ -8,7 +8,7 @@ use doorbuster_shared::problem::{Code, Problem};
 use doorbuster_shared::{limits, timestamp::Timestamp};
 
 use super::lock::{Changed, Locked};
-use super::orders::OrderRow;
+use super::orders::{By, OrderRow};
 use super::outbox::Note;
 use super::sql::{Json, Sql, sql};
 use super::{Ledger, now_ms, run_on};
@@ -32,11 +32,8 @@ impl Ledger {
         change: &OrderChange,
     ) -> Result<Changed<Order>> {
         let OrderRow { sale_no, buyer_key, .. } = self.order_row(id, owner).await?;
-        let reads = OrderRow::select(sql!("o.id = {}", id)).then(OrderRow::select(sql!(
-            "o.buyer_key = {} AND o.sale_no + 0 = {}",
-            buyer_key,
-            sale_no
-        )));
+        let reads = OrderRow::select(By::Id, sql!("o.id = {}", id))
+            .then(OrderRow::select(By::Buyer, sql!("o.buyer_key = {} AND o.sale_no = {}", buyer_key, sale_no)));
         self.change(sale_no, reads, |locked, results| {
             let mut row = results.first(OrderRow::read)?.ok_or_else(|| Problem::not_found("order"))?;
             let step = match change {
@@ -78,7 +75,7 @@ impl Ledger {
     /// Expires a batch of the sale's lapsed holds, and says how many.
     pub async fn expire(&self, sale_no: u32) -> Result<Changed<usize>> {
         let lapsed = sql!("o.sale_no = {} AND o.state = 'held' AND o.pay_by_ms <= {}", sale_no, now_ms());
-        let reads = OrderRow::select(sql!("{} ORDER BY o.pay_by_ms LIMIT {}", lapsed, EXPIRY_BATCH));
+        let reads = OrderRow::select(By::Deadline, sql!("{} ORDER BY o.pay_by_ms LIMIT {}", lapsed, EXPIRY_BATCH));
         self.change(sale_no, reads, |locked, results| {
             let mut rows = results.all(OrderRow::read)?;
             for row in &mut rows {
@@ -88,7 +85,7 @@ impl Ledger {
             }
             if !rows.is_empty() {
                 locked.write(sql!(
-                    "UPDATE orders SET state = 'expired', version = version + 1 WHERE sale_no = {} AND order_no IN ({})",
+                    "UPDATE orders FORCE INDEX (PRIMARY) SET state = 'expired', version = version + 1 WHERE sale_no = {} AND order_no IN ({})",
                     sale_no,
                     Sql::list(rows.iter().map(|row| row.order_no))
                 ));

@@ -32,6 +32,16 @@ pub(super) struct OrderRow {
     pub refusal: Option<Problem>,
 }
 
+/// The index that a read of orders goes by. It is always named, because a sale fills the table
+/// faster than MySQL updates its statistics, and MySQL would take it for small enough to scan.
+#[derive(Clone, Copy)]
+pub(super) enum By {
+    Place,
+    Id,
+    Buyer,
+    Deadline,
+}
+
 #[derive(Default)]
 pub struct OrderFilter {
     pub sale: Option<SaleId>,
@@ -42,11 +52,18 @@ pub struct OrderFilter {
 
 impl OrderRow {
     /// `rest` follows `WHERE`, and calls the table `o`.
-    pub fn select(rest: Sql) -> Sql {
+    pub fn select(by: By, rest: Sql) -> Sql {
+        let index = match by {
+            By::Place => sql!("PRIMARY"),
+            By::Id => sql!("by_id"),
+            By::Buyer => sql!("by_buyer"),
+            By::Deadline => sql!("by_deadline"),
+        };
         sql!(
             "SELECT o.sale_no, o.order_no, o.id, o.buyer_key, (SELECT id FROM buyers b WHERE b.buyer_key = o.buyer_key), \
                     o.state, o.reason, o.version, o.created_at_ms, o.pay_by_ms, o.order_lines, o.metadata, o.payments, o.refusal \
-               FROM orders o WHERE {}",
+               FROM orders o FORCE INDEX ({}) WHERE {}",
+            index,
             rest
         )
     }
@@ -132,13 +149,13 @@ impl Ledger {
         Ok(rows.into_iter().filter_map(present).collect())
     }
 
-    pub(super) async fn order_rows(&self, rest: Sql) -> Result<Vec<OrderRow>> {
-        self.read(OrderRow::select(rest)).await?.all(OrderRow::read)
+    pub(super) async fn order_rows(&self, by: By, rest: Sql) -> Result<Vec<OrderRow>> {
+        self.read(OrderRow::select(by, rest)).await?.all(OrderRow::read)
     }
 
     /// With an `owner`, another buyer's order is not found.
     pub(super) async fn order_row(&self, id: OrderId, owner: Option<&BuyerId>) -> Result<OrderRow> {
-        let row = self.order_rows(sql!("o.id = {}", id)).await?.pop();
+        let row = self.order_rows(By::Id, sql!("o.id = {}", id)).await?.pop();
         Ok(row
             .filter(|row| owner.is_none() || row.buyer.as_ref() == owner)
             .ok_or_else(|| Problem::not_found("order"))?)
@@ -153,14 +170,9 @@ impl Ledger {
     pub async fn orders_of(&self, buyer: &BuyerId, query: &PageQuery) -> Result<OrderPage> {
         let before = page::parse_cursor::<OrderId>(query.cursor.as_deref())?;
         let before = before.map(|id| sql!("AND o.id < {}", id)).unwrap_or_default();
-        // CONCAT keeps MySQL from walking the index of all ids to find one buyer's.
-        let rest = sql!(
-            "o.buyer_key = {} {} ORDER BY CONCAT(o.id) DESC LIMIT {}",
-            BuyerKey::of(buyer),
-            before,
-            query.limit.get() + 1
-        );
-        let mut rows = self.order_rows(rest).await?;
+        let rest =
+            sql!("o.buyer_key = {} {} ORDER BY o.id DESC LIMIT {}", BuyerKey::of(buyer), before, query.limit.get() + 1);
+        let mut rows = self.order_rows(By::Buyer, rest).await?;
         let next_cursor = page::cut(&mut rows, query.limit, |row| row.id.to_string());
         Ok(OrderPage { orders: self.present_all(rows).await?, next_cursor })
     }
@@ -173,8 +185,7 @@ impl Ledger {
             None => sql!("(o.sale_no > {0} OR (o.sale_no = {0} AND o.order_no > {1}))", sale_no, order_no),
         };
         if let Some(state) = filter.state {
-            // CONCAT keeps MySQL on the primary key. By the state's index, it would sort all matches for every page.
-            matching = sql!("{} AND CONCAT(o.state) = {}", matching, state);
+            matching = sql!("{} AND o.state = {}", matching, state);
         }
         if let Some(buyer) = &filter.buyer {
             matching = sql!("{} AND o.buyer_key = {}", matching, BuyerKey::of(buyer));
@@ -186,8 +197,9 @@ impl Ledger {
                 id
             );
         }
+        let by = if filter.buyer.is_some() { By::Buyer } else { By::Place };
         let mut rows = self
-            .order_rows(sql!("{} ORDER BY o.sale_no, o.order_no LIMIT {}", matching, query.limit.get() + 1))
+            .order_rows(by, sql!("{} ORDER BY o.sale_no, o.order_no LIMIT {}", matching, query.limit.get() + 1))
             .await?;
         let next_cursor = page::cut(&mut rows, query.limit, |row| format!("{}-{}", row.sale_no, row.order_no));
         Ok(OrderPage { orders: self.present_all(rows).await?, next_cursor })

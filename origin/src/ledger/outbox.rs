@@ -12,6 +12,7 @@ use serde_json::value::RawValue;
 
 use super::orders::OrderRow;
 use super::sql::{Sql, sql};
+use super::transaction::Transaction;
 use super::{Ledger, TIMEOUT, lock, retrying, run_on, within};
 use crate::error::Result;
 
@@ -88,14 +89,12 @@ impl Ledger {
     }
 
     async fn relay_rows(&self, ids: &[u64]) -> Result<()> {
-        let mut transaction = self.writes.begin().await?;
-        let mut results = sql!(
+        let reads = sql!(
             "SELECT last_position FROM event_counter WHERE id = 1 FOR UPDATE; \
              SELECT sale_no, at_ms, notes FROM outbox WHERE id IN ({}) ORDER BY id FOR UPDATE",
             Sql::list(ids)
-        )
-        .run(&mut transaction)
-        .await?;
+        );
+        let (transaction, mut results) = Transaction::begin(&self.writes, reads).await?;
         let mut position: u64 = results.value()?;
         let mut rows = Vec::new();
         results.all(|row| {
@@ -112,8 +111,7 @@ impl Ledger {
         let mut writes: Vec<_> = lock::inserts(head, &rows, Sql::default()).collect();
         writes.push(sql!("UPDATE event_counter SET last_position = {} WHERE id = 1", position));
         writes.push(sql!("DELETE FROM outbox WHERE id IN ({})", Sql::list(ids)));
-        lock::write_all(writes, &mut transaction).await?;
-        Ok(transaction.commit().await?)
+        transaction.commit(writes).await
     }
 }
 

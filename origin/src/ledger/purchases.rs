@@ -1,17 +1,20 @@
 //! Deciding purchases, a batch at a time: under the sale's lock, or for a refusal, without it.
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
 use doorbuster_shared::event::EventType;
 use doorbuster_shared::order::Order;
 use doorbuster_shared::order_state::{OrderState, Reason};
-use doorbuster_shared::{problem::Problem, sale::Sale, timestamp::Timestamp};
+use doorbuster_shared::{problem::Problem, timestamp::Timestamp};
 
-use super::lock::{Changed, Locked};
-use super::orders::OrderRow;
+use super::lock::{self, Changed, Locked};
+use super::orders::{By, OrderRow};
 use super::outbox::Note;
+use super::sales::{self, Locking};
 use super::sql::{Json, Results, Sql, sql};
-use super::{BuyerKey, Ledger, run_on, sales};
+use super::transaction::Transaction;
+use super::{BuyerKey, Ledger, StoredSale, TIMEOUT, retrying, run_on, within};
 use crate::error::Result;
 use crate::purchase::Purchase;
 
@@ -32,6 +35,12 @@ pub enum Decision {
     Refused(Problem),
 }
 
+/// Purchases of one sale, in the order that they are to be decided.
+pub struct SaleBatch {
+    pub sale_no: u32,
+    pub purchases: Vec<(Arc<Purchase>, Route)>,
+}
+
 /// What the ledger makes of a purchase, without the lock.
 pub enum Review {
     /// The link has been used, and this is its outcome.
@@ -42,16 +51,13 @@ pub enum Review {
 
 /// The batch's buyers' orders in the sale. A link is tied to its buyer, so this one read finds both
 /// the links that were used before and what counts toward each limit.
-struct History(HashMap<BuyerKey, Vec<OrderRow>>);
+struct History(HashMap<(u32, BuyerKey), Vec<OrderRow>>);
 
 impl History {
-    fn select<'a>(sale_no: u32, purchases: impl Iterator<Item = &'a Purchase>) -> Sql {
-        // The `+ 0` keeps MySQL from scanning the sale by its primary key.
-        OrderRow::select(sql!(
-            "o.buyer_key IN ({}) AND o.sale_no + 0 = {}",
-            Sql::list(purchases.map(|p| p.buyer_key)),
-            sale_no
-        ))
+    fn select<'a>(sale_nos: &[u32], purchases: impl Iterator<Item = &'a Purchase>) -> Sql {
+        let buyers = Sql::list(purchases.map(|purchase| purchase.buyer_key));
+        // Without the `+ 0`, MySQL would look up every pair of buyer and sale.
+        OrderRow::select(By::Buyer, sql!("o.buyer_key IN ({}) AND o.sale_no + 0 IN ({})", buyers, Sql::list(sale_nos)))
     }
 
     fn take(results: &mut Results) -> Result<Self> {
@@ -62,18 +68,18 @@ impl History {
 
     fn add(&mut self, row: OrderRow) {
         if let Some(key) = row.buyer_key {
-            self.0.entry(key).or_default().push(row);
+            self.0.entry((row.sale_no, key)).or_default().push(row);
         }
     }
 
-    fn of(&self, purchase: &Purchase) -> &[OrderRow] {
-        self.0.get(&purchase.buyer_key).map_or(&[], Vec::as_slice)
+    fn of(&self, sale_no: u32, purchase: &Purchase) -> &[OrderRow] {
+        self.0.get(&(sale_no, purchase.buyer_key)).map_or(&[], Vec::as_slice)
     }
 }
 
 impl Ledger {
-    fn judge(&self, purchase: &Purchase, sale: &Sale, history: &History, now: Timestamp) -> Review {
-        let (link, orders) = (&purchase.link, history.of(purchase));
+    fn judge(&self, purchase: &Purchase, stored: &StoredSale, history: &History, now: Timestamp) -> Review {
+        let (link, sale, orders) = (&purchase.link, &stored.sale, history.of(stored.sale_no, purchase));
         if let Some(row) = orders.iter().find(|row| row.id == link.order_id) {
             return Review::Known(match &row.refusal {
                 Some(refusal) => Decision::Refused(refusal.clone()),
@@ -92,69 +98,112 @@ impl Ledger {
     /// Looks at purchases that the gate did not pass. A gate that failed over may have forgotten a winner.
     pub async fn review(&self, sale_no: u32, purchases: &[&Purchase]) -> Result<Changed<Vec<Review>>> {
         // Stock first: whoever took the last unit is then sure to be in the history.
-        let query = sales::select(&[sale_no], false).then(History::select(sale_no, purchases.iter().copied()));
+        let query =
+            sales::select(&[sale_no], Locking::None).then(History::select(&[sale_no], purchases.iter().copied()));
         let mut results = run_on(&self.writes, query).await?;
         let (stored, now) = sales::take_one(&mut results)?;
         let history = History::take(&mut results)?;
-        let value = purchases.iter().map(|purchase| self.judge(purchase, &stored.sale, &history, now)).collect();
+        let value = purchases.iter().map(|purchase| self.judge(purchase, &stored, &history, now)).collect();
         Ok(Changed { value, stored: stored.into() })
     }
 
-    /// Decides the purchases in order, in one transaction. This is the only way that an order is made.
-    pub async fn commit(&self, sale_no: u32, purchases: &[(&Purchase, Route)]) -> Result<Changed<Vec<Decision>>> {
-        let reads = History::select(sale_no, purchases.iter().map(|(purchase, _)| *purchase));
-        self.change(sale_no, reads, |locked, results| {
-            let mut history = History::take(results)?;
-            // Sorted, so that two sales' commits lock the buyers they share in the same order.
-            let mut buyers = BTreeMap::new();
-            let (mut rows, mut decisions) = (Vec::new(), Vec::with_capacity(purchases.len()));
-            for &(purchase, route) in purchases {
-                let sale = &locked.stored.sale;
-                let is_stored = route == Route::Queued && sale.settled_at.is_none();
-                let refusal = match self.judge(purchase, sale, &history, locked.now) {
-                    Review::WouldAccept => None,
-                    Review::WouldRefuse(refusal) if is_stored => Some(refusal),
-                    Review::WouldRefuse(refusal) => {
-                        decisions.push(Decision::Refused(refusal));
-                        continue;
-                    }
-                    Review::Known(decision) => {
-                        decisions.push(decision);
-                        continue;
-                    }
-                };
-                let row = new_order(locked, purchase, refusal)?;
-                let sale = &locked.stored.sale;
-                decisions.push(match &row.refusal {
-                    Some(refusal) => Decision::Refused(refusal.clone()),
-                    None => Decision::Won(self.present(row.clone(), &sale.id, &sale.terms).into()),
-                });
-                buyers.insert(purchase.buyer_key, &purchase.buyer);
-                rows.push(values(&row));
-                history.add(row);
-            }
-            let buyers: Vec<_> =
-                buyers.iter().map(|(key, buyer)| sql!("({},{},{})", key, buyer.id, buyer.name)).collect();
-            let keep_name = sql!("ON DUPLICATE KEY UPDATE name = COALESCE(VALUES(name), name)");
-            locked.insert(sql!("INSERT INTO buyers (buyer_key, id, name)"), &buyers, keep_name);
-            let into_orders = sql!(
-                "INSERT INTO orders (sale_no, order_no, id, buyer_key, state, reason, version, created_at_ms, \
-                                     pay_by_ms, order_lines, metadata, refusal)"
-            );
-            locked.insert(into_orders, &rows, Sql::default());
-            Ok(decisions)
-        })
-        .await
+    /// Commits one sale's batch, waiting for the sale's lock if need be.
+    pub async fn commit(&self, batch: &SaleBatch) -> Result<Changed<Vec<Decision>>> {
+        let attempt = || self.commit_batches(std::slice::from_ref(batch), Locking::Wait);
+        let committed = self.in_turn(batch.sale_no, TIMEOUT, retrying(attempt)).await?.pop().flatten();
+        Ok(committed.ok_or_else(|| Problem::not_found("sale"))?)
+    }
+
+    /// Commits the batches of different sales together. One whose sale is locked, or gone, gives `None`.
+    pub async fn commit_unlocked(&self, batches: &[SaleBatch]) -> Result<Vec<Option<Changed<Vec<Decision>>>>> {
+        within(TIMEOUT, retrying(|| self.commit_batches(batches, Locking::Skip))).await
+    }
+
+    /// One transaction. This is the only way that an order is made.
+    async fn commit_batches(
+        &self,
+        batches: &[SaleBatch],
+        locking: Locking,
+    ) -> Result<Vec<Option<Changed<Vec<Decision>>>>> {
+        let sale_nos: Vec<u32> = batches.iter().map(|batch| batch.sale_no).collect();
+        let purchases = batches.iter().flat_map(|batch| &batch.purchases).map(|(purchase, _)| &**purchase);
+        let reads = sales::select(&sale_nos, locking).then(History::select(&sale_nos, purchases));
+        let (transaction, mut results) = Transaction::begin(&self.writes, reads).await?;
+        let (sales, now) = sales::take(&mut results)?;
+        let mut draft = Draft { history: History::take(&mut results)?, buyers: BTreeMap::new(), orders: Vec::new() };
+
+        let mut sales: HashMap<u32, StoredSale> = sales.into_iter().map(|stored| (stored.sale_no, stored)).collect();
+        let (mut locks, mut decided) = (Vec::new(), Vec::new());
+        for (index, batch) in batches.iter().enumerate() {
+            let Some(mut locked) = sales.remove(&batch.sale_no).map(|stored| Locked::new(stored, now)) else {
+                continue;
+            };
+            let decisions =
+                batch.purchases.iter().map(|(purchase, route)| self.decide(&mut locked, &mut draft, purchase, *route));
+            decided.push((index, decisions.collect::<Result<Vec<_>>>()?));
+            locks.push(locked);
+        }
+        let mut writes = draft.inserts();
+        writes.extend(lock::take_writes(&mut locks));
+        transaction.commit(writes).await?;
+
+        let mut outcomes: Vec<_> = batches.iter().map(|_| None).collect();
+        for ((index, value), locked) in decided.into_iter().zip(locks) {
+            outcomes[index] = Some(Changed { value, stored: Arc::new(locked.stored) });
+        }
+        Ok(outcomes)
+    }
+
+    fn decide(&self, locked: &mut Locked, draft: &mut Draft, purchase: &Purchase, route: Route) -> Result<Decision> {
+        let is_stored = route == Route::Queued && locked.stored.sale.settled_at.is_none();
+        let refusal = match self.judge(purchase, &locked.stored, &draft.history, locked.now) {
+            Review::WouldAccept => None,
+            Review::WouldRefuse(refusal) if is_stored => Some(refusal),
+            Review::WouldRefuse(refusal) => return Ok(Decision::Refused(refusal)),
+            Review::Known(decision) => return Ok(decision),
+        };
+        let row = new_order(locked, purchase, refusal)?;
+        let decision = match &row.refusal {
+            Some(refusal) => Decision::Refused(refusal.clone()),
+            None => Decision::Won(self.present(row.clone(), &locked.stored.sale.id, &locked.stored.sale.terms).into()),
+        };
+        let Purchase { buyer_key, buyer, .. } = purchase;
+        draft.buyers.insert(*buyer_key, sql!("({},{},{})", buyer_key, buyer.id, buyer.name));
+        draft.orders.push(values(&row));
+        draft.history.add(row);
+        Ok(decision)
+    }
+}
+
+/// What a transaction has decided so far.
+struct Draft {
+    history: History,
+    /// Sorted, so that two commits lock the buyers they share in the same order.
+    buyers: BTreeMap<BuyerKey, Sql>,
+    orders: Vec<Sql>,
+}
+
+impl Draft {
+    fn inserts(self) -> Vec<Sql> {
+        let buyers: Vec<_> = self.buyers.into_values().collect();
+        let keep_name = sql!("ON DUPLICATE KEY UPDATE name = COALESCE(VALUES(name), name)");
+        let into_orders = sql!(
+            "INSERT INTO orders (sale_no, order_no, id, buyer_key, state, reason, version, created_at_ms, \
+                                 pay_by_ms, order_lines, metadata, refusal)"
+        );
+        lock::inserts(sql!("INSERT INTO buyers (buyer_key, id, name)"), &buyers, keep_name)
+            .chain(lock::inserts(into_orders, &self.orders, Sql::default()))
+            .collect()
     }
 }
 
 /// Numbers the order and, unless it is refused, holds its units.
 fn new_order(locked: &mut Locked, purchase: &Purchase, refusal: Option<Problem>) -> Result<OrderRow> {
-    locked.stored.order_count += 1;
+    let order_no = locked.next_order_no();
     let sale = &locked.stored.sale;
     let row = OrderRow {
         sale_no: locked.stored.sale_no,
-        order_no: locked.stored.order_count,
+        order_no,
         id: purchase.link.order_id,
         buyer_key: Some(purchase.buyer_key),
         buyer: Some(purchase.buyer.id.clone()),

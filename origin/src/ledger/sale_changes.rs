@@ -11,6 +11,7 @@ use doorbuster_shared::{limits, timestamp::Timestamp};
 use super::lock::{self, Changed, Locked};
 use super::outbox::Note;
 use super::sql::{Json, Sql, sql};
+use super::transaction::Transaction;
 use super::{Ledger, StoredSale, TIMEOUT, error_number, now_ms, retrying, sales, within};
 use crate::error::Result;
 
@@ -53,7 +54,6 @@ fn refuse_if_settled(sale: &Sale) -> Result<()> {
 impl Ledger {
     pub async fn create_sale(&self, id: &SaleId, terms: &Terms, items: &[Item]) -> Result<StoredSale> {
         let attempt = || async {
-            let mut transaction = self.writes.begin().await?;
             let insert = sql!(
                 "INSERT INTO sales (id, gate_id, terms, paused, version, order_count, highest_limit, created_at_ms) \
                  VALUES ({}, {}, {}, FALSE, 1, 0, {}, {}); \
@@ -65,21 +65,25 @@ impl Ledger {
                 terms.limit_per_buyer,
                 now_ms()
             );
-            let mut results = insert.run(&mut transaction).await.map_err(|error| match error_number(&error) {
-                Some(DUPLICATE_KEY) => {
-                    Problem::new(Code::AlreadyExists, format!("id: there is already a sale {id}")).into()
-                }
-                _ => error,
-            })?;
-            results.all(|_| Ok(()))?;
+            let (mut transaction, mut results) =
+                Transaction::begin(&self.writes, insert).await.map_err(|error| match error_number(&error) {
+                    Some(DUPLICATE_KEY) => {
+                        Problem::new(Code::AlreadyExists, format!("id: there is already a sale {id}")).into()
+                    }
+                    _ => error,
+                })?;
+            results.skip()?;
             let sale_no = results.value()?;
             if results.value::<u32>()? > limits::UNSETTLED_SALES {
                 let detail = format!("{} sales have not settled, which is the limit", limits::UNSETTLED_SALES);
                 return Err(Problem::wrong_state(detail).into());
             }
-            lock::write_all(insert_items(sale_no, items), &mut transaction).await?;
-            let (stored, _) = sales::take_one(&mut sales::select(&[sale_no], false).run(&mut transaction).await?)?;
-            transaction.commit().await?;
+            for insert in insert_items(sale_no, items) {
+                transaction.run(insert).await?;
+            }
+            let (stored, _) =
+                sales::take_one(&mut transaction.run(sales::select(&[sale_no], sales::Locking::None)).await?)?;
+            transaction.commit([]).await?;
             Ok(stored)
         };
         within(TIMEOUT, retrying(attempt)).await

@@ -31,10 +31,22 @@ pub struct Heading {
     pub version: u64,
 }
 
+#[derive(Clone, Copy)]
+pub(super) enum Locking {
+    None,
+    Wait,
+    /// Leaves out the sales that another transaction has locked.
+    Skip,
+}
+
 /// Three statements, for [`take`]: the sales, their items, and then the time.
-pub(super) fn select(sale_nos: &[u32], lock: bool) -> Sql {
+pub(super) fn select(sale_nos: &[u32], locking: Locking) -> Sql {
     let sale_nos = Sql::list(sale_nos);
-    let suffix = if lock { sql!("FOR UPDATE") } else { Sql::default() };
+    let suffix = match locking {
+        Locking::None => Sql::default(),
+        Locking::Wait => sql!("FOR UPDATE"),
+        Locking::Skip => sql!("FOR UPDATE SKIP LOCKED"),
+    };
     sql!(
         "SELECT sale_no, gate_id, order_count, highest_limit, id, terms, paused, version, created_at_ms, settled_at_ms \
            FROM sales WHERE sale_no IN ({0}) ORDER BY sale_no {1}; \
@@ -109,12 +121,12 @@ impl Ledger {
     }
 
     pub async fn sale(&self, id: &SaleId) -> Result<StoredSale> {
-        let query = select(&[self.sale_no(id).await?], false);
+        let query = select(&[self.sale_no(id).await?], Locking::None);
         Ok(take_one(&mut self.read(query).await?)?.0)
     }
 
     pub async fn sales(&self, sale_nos: &[u32]) -> Result<Vec<StoredSale>> {
-        Ok(take(&mut self.read(select(sale_nos, false)).await?)?.0)
+        Ok(take(&mut self.read(select(sale_nos, Locking::None)).await?)?.0)
     }
 
     /// Oldest first.

@@ -39,9 +39,13 @@ impl Sql {
 
     /// The values with commas between. None gives `NULL`, so that `IN ({})` matches nothing.
     pub fn list<T: Literal>(values: impl IntoIterator<Item = T>) -> Self {
+        Self::joined(",", values)
+    }
+
+    pub fn joined<T: Literal>(joint: &'static str, values: impl IntoIterator<Item = T>) -> Self {
         let mut text = String::new();
         for value in values {
-            let joint = if text.is_empty() { "" } else { "," };
+            let joint = if text.is_empty() { "" } else { joint };
             write!(text, "{joint}{}", Escaped(&value)).expect("a String takes any text");
         }
         Self(if text.is_empty() { "NULL".into() } else { text })
@@ -94,6 +98,11 @@ impl Results {
     pub fn all<T>(&mut self, mut read: impl FnMut(&mut Columns<'_>) -> Result<T>) -> Result<Vec<T>> {
         let rows = self.0.next().ok_or_else(|| Error::Corrupt("a statement gave no result".into()))?;
         rows.iter().map(|row| read(&mut Columns { row, next: 0 })).collect()
+    }
+
+    /// Passes over a statement that gives no rows.
+    pub fn skip(&mut self) -> Result<()> {
+        self.all(|_| Ok(())).map(drop)
     }
 
     pub fn first<T>(&mut self, read: impl FnMut(&mut Columns<'_>) -> Result<T>) -> Result<Option<T>> {

@@ -15,7 +15,7 @@ use crate::clock;
 use crate::gate::{GateDown, Shard, Taken, Verdict};
 
 /// Lua can spread only so many arguments, and Redis serves nobody else while a script runs.
-const MAX_BATCH: usize = 512;
+const MAX_BATCH: usize = 128;
 
 /// What goes on to the ledger together.
 #[derive(Default)]
@@ -39,10 +39,10 @@ pub(super) async fn run(
         let (mut by_shard, mut late) = (BTreeMap::<u32, Vec<Ticket>>::new(), Batch::default());
         // Whoever has stopped waiting has been told `busy`, and will come again.
         for ticket in tickets.drain(..).filter(|ticket| !ticket.answer.is_closed()) {
-            if ticket.purchase().link.is_expired(now) || stored.sale.settled_at.is_some() {
+            if ticket.purchase.link.is_expired(now) || stored.sale.settled_at.is_some() {
                 late.tickets.push((ticket, None));
             } else {
-                by_shard.entry(Shard::index_of(&stored, ticket.purchase().buyer_key)).or_default().push(ticket);
+                by_shard.entry(Shard::index_of(&stored, ticket.purchase.buyer_key)).or_default().push(ticket);
             }
         }
         let calls = by_shard.into_iter().map(|(index, tickets)| pass(&app, Shard { stored: &stored, index }, tickets));
@@ -63,14 +63,14 @@ async fn pass(app: &App, shard: Shard<'_>, tickets: Vec<Ticket>) -> Batch {
         return Batch { tickets: allowed.into_iter().map(|ticket| (ticket, None)).collect(), entry: None };
     };
     let mark = |(ticket, verdict): (Ticket, Verdict)| {
-        ticket.progress.is_queued.store(matches!(verdict, Verdict::Passed | Verdict::Seen), Ordering::Relaxed);
+        ticket.is_queued.store(matches!(verdict, Verdict::Passed | Verdict::Seen), Ordering::Relaxed);
         (ticket, Some(verdict))
     };
     Batch { tickets: tickets.into_iter().zip(verdicts).map(mark).collect(), entry: entry.map(|id| (shard.index, id)) }
 }
 
 async fn take(app: &App, shard: Shard<'_>, tickets: &[Ticket]) -> Result<Taken, GateDown> {
-    let purchases: Vec<_> = tickets.iter().map(Ticket::purchase).collect();
+    let purchases: Vec<_> = tickets.iter().map(|ticket| &*ticket.purchase).collect();
     if let Some(taken) = app.gate.take(shard, &purchases).await? {
         return Ok(taken);
     }

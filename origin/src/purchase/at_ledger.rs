@@ -10,15 +10,16 @@ use doorbuster_shared::problem::{Code, Problem};
 use futures_util::future::join_all;
 use tokio::sync::mpsc::UnboundedReceiver;
 
-use super::{Ticket, at_gate::Batch};
+use super::{Ticket, at_gate::Batch, together};
 use crate::app::App;
 use crate::catalog::LiveSale;
 use crate::error::Result;
 use crate::gate::{Shard, Verdict};
-use crate::ledger::{Review, Route};
+use crate::ledger::{Review, Route, SaleBatch};
 
-/// Batches are merged until they have this many purchases.
-const ENOUGH: usize = 1_024;
+/// Batches are merged until they have this many purchases. With more, the whole crowd would move in
+/// step, and the origin would stand idle while MySQL works.
+const ENOUGH: usize = 256;
 
 pub(super) async fn run(app: Arc<App>, live: Weak<LiveSale>, mut waiting: UnboundedReceiver<Batch>) {
     while let Some(Batch { mut tickets, entry }) = waiting.recv().await {
@@ -37,7 +38,7 @@ pub(super) async fn run(app: Arc<App>, live: Weak<LiveSale>, mut waiting: Unboun
 }
 
 async fn decide(
-    app: &App,
+    app: &Arc<App>,
     live: &LiveSale,
     tickets: Vec<(Ticket, Option<Verdict>)>,
     entries: Vec<(u32, String)>,
@@ -50,18 +51,23 @@ async fn decide(
     commit(app, live, undecided, Vec::new()).await
 }
 
-async fn commit(app: &App, live: &LiveSale, tickets: Vec<(Ticket, Route)>, entries: Vec<(u32, String)>) -> Result<()> {
+async fn commit(
+    app: &Arc<App>,
+    live: &LiveSale,
+    tickets: Vec<(Ticket, Route)>,
+    entries: Vec<(u32, String)>,
+) -> Result<()> {
     if tickets.is_empty() {
         return Ok(());
     }
-    let purchases: Vec<_> = tickets.iter().map(|(ticket, route)| (ticket.purchase(), *route)).collect();
-    let committed = app.ledger.commit(live.sale_no, &purchases).await?;
+    let purchases = tickets.iter().map(|(ticket, route)| (ticket.purchase.clone(), *route)).collect();
+    let committed = together::commit(app, SaleBatch { sale_no: live.sale_no, purchases }).await?;
     app.metrics.commit_size.observe(tickets.len() as f64);
     live.update(&committed.stored, None);
 
     let stored = &*committed.stored;
     let mut by_shard: BTreeMap<u32, Vec<String>> =
-        purchases.iter().map(|(purchase, _)| (Shard::index_of(stored, purchase.buyer_key), Vec::new())).collect();
+        tickets.iter().map(|(ticket, _)| (Shard::index_of(stored, ticket.purchase.buyer_key), Vec::new())).collect();
     entries.into_iter().for_each(|(index, id)| by_shard.entry(index).or_default().push(id));
     tickets.into_iter().zip(committed.value).for_each(|((ticket, _), decision)| ticket.answer(decision));
     // If this fails the entries stay, and recovery finds them already decided.
@@ -75,7 +81,7 @@ async fn review(app: &App, live: &LiveSale, tickets: Vec<(Ticket, Option<Verdict
     if tickets.is_empty() {
         return Ok(undecided);
     }
-    let purchases: Vec<_> = tickets.iter().map(|(ticket, _)| ticket.purchase()).collect();
+    let purchases: Vec<_> = tickets.iter().map(|(ticket, _)| &*ticket.purchase).collect();
     let reviewed = app.ledger.review(live.sale_no, &purchases).await?;
     live.update(&reviewed.stored, None);
     let mut is_gate_stingy = false;

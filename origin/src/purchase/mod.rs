@@ -6,6 +6,7 @@
 mod at_gate;
 mod at_ledger;
 mod bounds;
+mod together;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -24,6 +25,7 @@ use crate::clock;
 use crate::error::Result;
 use crate::ledger::{BuyerKey, Decision};
 pub use bounds::Bounds;
+pub use together::Together;
 
 /// After this long a buyer hears `pending` or `busy`, and the purchase goes on without them.
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -50,9 +52,9 @@ impl Purchase {
         to_json(&(&self.link, &self.buyer))
     }
 
-    pub fn list_from_json(json: &[u8]) -> serde_json::Result<Vec<Self>> {
+    pub fn list_from_json(json: &[u8]) -> serde_json::Result<Vec<Arc<Self>>> {
         let pairs: Vec<(Link, Buyer)> = serde_json::from_slice(json)?;
-        Ok(pairs.into_iter().map(|(link, buyer)| Self::new(link, buyer)).collect())
+        Ok(pairs.into_iter().map(|(link, buyer)| Self::new(link, buyer).into()).collect())
     }
 
     /// A sku that the sale does not have is priced at nothing. Such a purchase is never held.
@@ -88,25 +90,17 @@ impl Purchase {
     }
 }
 
-/// What a purchase's request and its lane both see.
-struct Progress {
-    purchase: Purchase,
-    is_queued: AtomicBool,
-}
-
 /// A purchase on its way down a lane. Dropping it answers `pending` if it is queued, and `busy` if not.
 struct Ticket {
-    progress: Arc<Progress>,
+    purchase: Arc<Purchase>,
+    /// Set once the purchase is in the gate's queue.
+    is_queued: Arc<AtomicBool>,
     answer: oneshot::Sender<Decision>,
     /// Bounds the lanes' channels.
     _place: OwnedSemaphorePermit,
 }
 
 impl Ticket {
-    fn purchase(&self) -> &Purchase {
-        &self.progress.purchase
-    }
-
     fn answer(self, decision: Decision) {
         // Nobody may be listening any more. They will send the link again.
         let _ = self.answer.send(decision);
@@ -124,8 +118,8 @@ impl Lane {
     fn start(app: &Arc<App>, live: &Arc<LiveSale>) -> Self {
         let (to_gate, from_requests) = mpsc::unbounded_channel();
         let (to_ledger, from_gate) = mpsc::unbounded_channel();
-        tokio::spawn(at_gate::run(app.clone(), Arc::downgrade(live), from_requests, to_ledger));
-        tokio::spawn(at_ledger::run(app.clone(), Arc::downgrade(live), from_gate));
+        app.back_room.spawn(at_gate::run(app.clone(), Arc::downgrade(live), from_requests, to_ledger));
+        app.back_room.spawn(at_ledger::run(app.clone(), Arc::downgrade(live), from_gate));
         Self(to_gate)
     }
 }
@@ -133,15 +127,15 @@ impl Lane {
 pub async fn buy(app: &Arc<App>, place: OwnedSemaphorePermit, purchase: Purchase) -> Result<Outcome> {
     let live = app.live_sale(&purchase.link.sale).await?;
     live.count_arrival(&purchase.link.lines);
-    let progress = Arc::new(Progress { purchase, is_queued: AtomicBool::new(false) });
+    let (purchase, is_queued) = (Arc::new(purchase), Arc::new(AtomicBool::new(false)));
     let (answer, answered) = oneshot::channel();
     let lane = live.lane.get_or_init(|| Lane::start(app, &live));
     // A lane that has gone drops the ticket, which answers `busy`.
-    let _ = lane.0.send(Ticket { progress: progress.clone(), answer, _place: place });
+    let _ = lane.0.send(Ticket { purchase: purchase.clone(), is_queued: is_queued.clone(), answer, _place: place });
     match tokio::time::timeout(PATIENCE, answered).await {
         Ok(Ok(decision)) => Ok(Outcome::Decided(decision)),
-        _ if progress.is_queued.load(Ordering::Relaxed) => {
-            Ok(Outcome::Pending(progress.purchase.pending_order(&live.stored().sale).into()))
+        _ if is_queued.load(Ordering::Relaxed) => {
+            Ok(Outcome::Pending(purchase.pending_order(&live.stored().sale).into()))
         }
         _ => Err(Problem::busy("the purchase could not be decided in time").into()),
     }

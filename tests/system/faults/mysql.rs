@@ -90,7 +90,7 @@ async fn a_commit_whose_reply_is_lost_is_found_again() {
     let (id, shopper) = (world.create(sale(3, json!({"limit_per_buyer": 3}))).await, world.shopper());
     let link = shopper.link(&id, "a:1").await;
 
-    proxy.lose_reply_to("\x03COMMIT");
+    proxy.lose_reply_to("INSERT INTO orders");
     shopper.send(&link).await.is(202);
     assert_eq!((proxy.replies_lost(), world.counts(&id).await), (1, [3, 1, 0, 2]));
     let found = insist(|| shopper.send(&link)).await;

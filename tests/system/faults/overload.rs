@@ -10,7 +10,7 @@ use crate::stock::count;
 #[tokio::test]
 async fn past_its_bound_the_origin_sheds_reads_first_and_tells_the_excess_busy() {
     let world = World::start_with(&[("MAX_PURCHASES", "10")]).await;
-    let (id, reader) = (world.create(sale(1_000, json!({}))).await, world.shopper());
+    let (id, reader) = (world.create(sale(1_000, json!({"show_winners": true}))).await, world.shopper());
     let lock = world.lock_sales().await;
     let once = async |shopper: Shopper| shopper.send_to_origin(&shopper.sign(&id, "a:1", 60_000)).await;
 
@@ -19,6 +19,8 @@ async fn past_its_bound_the_origin_sheds_reads_first_and_tells_the_excess_busy()
     let answers = join_all(world.shoppers(95).into_iter().map(once)).await;
     assert_eq!((count(&answers, "pending"), count(&answers, "busy")), (5, 90));
     assert_eq!((world.metric("purchases_in_flight").await, world.metric("shed_reads_total").await), (10.0, 1.0));
+
+    world.edge(&format!("GET /api/sales/{id}/winners")).await.refused(503, "busy");
 
     drop(lock);
     until("reads are served again", async || world.shopper().call("GET /api/orders").await.status == 200).await;

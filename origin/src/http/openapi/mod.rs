@@ -14,7 +14,7 @@ use doorbuster_shared::page::{EventPage, OrderPage, PageQuery, PublicSalePage, S
 use doorbuster_shared::problem::Code::{self, *};
 use doorbuster_shared::sale::{Audit, Sale};
 use doorbuster_shared::sale_input::{ItemPut, NewSale, SalePatch, StockChange};
-use doorbuster_shared::shopper::{Clock, LoginForm, Me};
+use doorbuster_shared::shopper::{Clock, LoginForm, Me, Winners};
 use doorbuster_shared::snapshot::PublicSale;
 use serde_json::Value;
 
@@ -45,6 +45,7 @@ fn shopper_routes(api: &mut Document) {
     api.route("GET /api/time", "time", Public, "The clock that sales open by").answers::<Clock>(200);
     api.route("GET /api/sales", "list_public_sales", Public, "Listed sales, by id").query::<PageQuery>().answers::<PublicSalePage>(200);
     api.route("GET /api/sales/{sale}", "get_public_sale", Public, "A sale, at most 2 s old").answers::<PublicSale>(200);
+    api.route("GET /api/sales/{sale}/winners", "list_winners", Public, "The first 100 winners, masked, if the sale shows them").answers::<Winners>(200);
     api.route("POST /api/sales/{sale}/links", "get_link", Buyer, "A one-time link, good for 60 s").body::<LinkRequest>().answers::<IssuedLink>(201).refuses(WINDOW_AND_STOCK);
     api.route("POST /buy/{link}", "buy", Buyer, "Buys: 201 when won, 200 when used again, 202 while pending")
         .answers::<Order>(201).answers::<Order>(200).answers::<Order>(202).refuses(WINDOW_AND_STOCK).refuses(&[InvalidLink, LinkExpired]);
