@@ -44,7 +44,8 @@ impl App {
     pub async fn live_sale(&self, id: &SaleId) -> Result<Arc<LiveSale>> {
         match self.catalog.get(id) {
             Some(live) => Ok(live),
-            None => Ok(self.catalog.put(&self.ledger.sale(id).await?.into(), None)),
+            // Boxed, or this rare call would set the size of every purchase's future.
+            None => Ok(self.catalog.put(&Box::pin(self.ledger.sale(id)).await?.into(), None)),
         }
     }
 

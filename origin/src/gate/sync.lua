@@ -13,14 +13,18 @@ local UNCONFIRMED_MS = 2000
 
 local time = redis.call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
-for n = 4, #ARGV do redis.call('XDEL', queue_key, ARGV[n]) end
+for n = 4, #ARGV do
+  redis.call('XDEL', queue_key, ARGV[n])
+end
 
 local state = { sale = cjson.decode(ARGV[1]), confirmed = now }
-local is_readable, old = pcall(function()
+local is_readable, newer = pcall(function()
   local old = cjson.decode(redis.call('GET', state_key))
   return old.sale.version > state.sale.version and math.abs(now - old.confirmed) < UNCONFIRMED_MS and old
 end)
-if is_readable and old then state = old end
+if is_readable and newer then
+  state = newer
+end
 
 state.queued, state.queued_count = {}, 0
 local entries = redis.call('XRANGE', queue_key, '-', '+')
@@ -28,7 +32,9 @@ for _, entry in ipairs(entries) do
   -- A malformed entry holds no units. Recovery sets it aside.
   pcall(function()
     local fields = entry[2]
-    for sku, units in pairs(cjson.decode(fields[2])) do state.queued[sku] = (state.queued[sku] or 0) + units end
+    for sku, units in pairs(cjson.decode(fields[2])) do
+      state.queued[sku] = (state.queued[sku] or 0) + units
+    end
     state.queued_count = state.queued_count + fields[4]
   end)
 end
@@ -36,7 +42,9 @@ redis.call('SET', state_key, cjson.encode(state), 'PX', ARGV[3])
 
 -- An expired link never reaches the gate, so its id need not be remembered.
 redis.call('ZREMRANGEBYSCORE', seen_key, '-inf', ARGV[2])
-for _, key in ipairs({ buyers_key, seen_key, queue_key }) do redis.call('PEXPIRE', key, ARGV[3]) end
+for _, key in ipairs({ buyers_key, seen_key, queue_key }) do
+  redis.call('PEXPIRE', key, ARGV[3])
+end
 
 -- After a failover the oldest entry can seem to lie in the future. It is due for recovery all the same.
 return { state.queued_count, entries[1] and math.abs(now - string.match(entries[1][1], '%d+')) or 0 }

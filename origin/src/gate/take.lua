@@ -16,7 +16,9 @@ local sale, queued, now = state.sale, state.queued, call.now
 local is_open = not sale.paused and now >= sale.starts and now < sale.ends
 
 local ids, buyer_names = {}, {}
-for n, purchase in ipairs(call.purchases) do ids[n], buyer_names[n] = purchase[1], purchase[2] end
+for n, purchase in ipairs(call.purchases) do
+  ids[n], buyer_names[n] = purchase[1], purchase[2]
+end
 local was_seen = redis.call('ZMSCORE', seen_key, unpack(ids))
 local stored_buyers = redis.call('HMGET', buyers_key, unpack(buyer_names))
 local changed_buyers, passed_ids = {}, {}
@@ -28,7 +30,9 @@ local function check(buyer, lines)
     local item = sale.items[sku]
     if not item then return REFUSED end
     if item.limit and (buyer.items[sku] or 0) + quantity > item.limit then return AT_LIMIT end
-    if item.free and item.free - (queued[sku] or 0) < quantity then is_short = true end
+    if item.free and item.free - (queued[sku] or 0) < quantity then
+      is_short = true
+    end
     units = units + quantity
   end
   if units > sale.limit then return AT_LIMIT end
@@ -55,7 +59,9 @@ local function decide(n, id, name, expiry, lines)
     local sku, quantity = line[1], line[2]
     queued[sku], taken[sku] = (queued[sku] or 0) + quantity, (taken[sku] or 0) + quantity
     buyer.units = buyer.units + quantity
-    if sale.items[sku].limit then buyer.items[sku] = (buyer.items[sku] or 0) + quantity end
+    if sale.items[sku].limit then
+      buyer.items[sku] = (buyer.items[sku] or 0) + quantity
+    end
   end
   state.queued_count = state.queued_count + 1
   changed_buyers[name], passed_ids[id] = buyer, true
@@ -65,7 +71,9 @@ local function decide(n, id, name, expiry, lines)
   return PASSED
 end
 
-for n, purchase in ipairs(call.purchases) do verdicts[n] = decide(n, unpack(purchase)) end
+for n, purchase in ipairs(call.purchases) do
+  verdicts[n] = decide(n, unpack(purchase))
+end
 
 local entry = ''
 if #payloads > 0 then

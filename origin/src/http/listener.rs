@@ -105,6 +105,8 @@ async fn converse(stream: TcpStream, router: Router, peer: Peer, stopping: Cance
     let connection = http1::Builder::new()
         .timer(TokioTimer::new())
         .header_read_timeout(HEAD_TIMEOUT)
+        // Watching for a hang-up during a request would cost each connection a second read buffer.
+        .half_close(true)
         .max_buf_size(MAX_HEAD_BYTES)
         .serve_connection(TokioIo::new(stream), service);
     let mut connection = std::pin::pin!(connection);
