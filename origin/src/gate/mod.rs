@@ -22,7 +22,8 @@ pub use topology::Topology;
 static TAKE: LazyLock<Lua> = LazyLock::new(|| Lua::new(include_str!("take.lua")));
 static SYNC: LazyLock<Lua> = LazyLock::new(|| Lua::new(include_str!("sync.lua")));
 
-/// Every key expires unless a sync renews it, so even a deletion that Redis missed leaves nothing behind.
+/// The scripts' keys expire unless a sync renews them, which covers a deletion that Redis missed.
+/// The set-aside list does not expire.
 const KEY_TTL_MS: u32 = 3_600_000;
 const MAX_SET_ASIDE: usize = 1_000;
 

@@ -1,4 +1,5 @@
-//! The one way to change a sale: lock its row, read, decide in memory, write, commit.
+//! How a sale is changed: lock its row, read, decide in memory, write, commit. `purchases` takes
+//! the same steps for several sales at once.
 //!
 //! The deciding step is a plain function, so a transaction never waits on anything but MySQL, and
 //! can be run again after a deadlock.
