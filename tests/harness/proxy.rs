@@ -2,10 +2,14 @@
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinHandle;
+
+/// How long the server may go on answering a client that has been cut off.
+const DRAIN_FOR: Duration = Duration::from_secs(10);
 
 pub struct Proxy {
     port: u16,
@@ -71,21 +75,28 @@ async fn relay(mut client: TcpStream, target_port: u16, trap: Arc<Trap>) -> std:
             is_doomed.fetch_or(trap.bait.lock().unwrap().take_if(has_bait).is_some(), SeqCst);
             to_server.write_all(&buffer[..length]).await?;
         }
-        Ok(())
+        Ok(false)
     };
     let replies = async {
         let mut buffer = vec![0; 65_536];
         while let length @ 1.. = from_server.read(&mut buffer).await? {
             if is_doomed.load(SeqCst) {
                 trap.sprung.fetch_add(1, SeqCst);
-                break;
+                return Ok(true);
             }
             to_client.write_all(&buffer[..length]).await?;
         }
-        Ok(())
+        Ok(false)
     };
-    tokio::select! {
+    let ended: std::io::Result<bool> = tokio::select! {
         ended = requests => ended,
         ended = replies => ended,
+    };
+    if ended? {
+        // A request of several statements is answered in parts, and MySQL gives up on the rest if it cannot send one.
+        drop(client);
+        server.shutdown().await?;
+        let _ = tokio::time::timeout(DRAIN_FOR, tokio::io::copy(&mut server, &mut tokio::io::sink())).await;
     }
+    Ok(())
 }

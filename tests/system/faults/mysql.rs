@@ -92,7 +92,8 @@ async fn a_commit_whose_reply_is_lost_is_found_again() {
 
     proxy.lose_reply_to("INSERT INTO orders");
     shopper.send(&link).await.is(202);
-    assert_eq!((proxy.replies_lost(), world.counts(&id).await), (1, [3, 1, 0, 2]));
+    until("the order is stored", async || world.counts(&id).await == [3, 1, 0, 2]).await;
+    assert_eq!(proxy.replies_lost(), 1);
     let found = insist(|| shopper.send(&link)).await;
     assert_eq!(found.status, 200);
     sell_out(&world, &id, vec![found]).await;
