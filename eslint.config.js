@@ -1,7 +1,7 @@
 import js from "@eslint/js";
 import globals from "globals";
 
-const browserCode = ["edge/public/**", "examples/shop/static/**"];
+const browserCode = ["edge/public/**", "origin/console/**", "examples/shop/static/**"];
 
 export default [
   { ignores: ["target/", "edge/build/", ".dev/", "**/.wrangler/"] },

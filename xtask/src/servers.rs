@@ -8,7 +8,7 @@ use crate::env::{Env, PREFIX};
 use crate::server::{Probe, Server};
 use crate::{ports, root};
 
-const EDGE_VARIABLES: [&str; 10] = [
+const EDGE_VARIABLES: [&str; 16] = [
     "ORIGIN_URL",
     "EDGE_SECRET",
     "LINK_SECRET",
@@ -19,6 +19,12 @@ const EDGE_VARIABLES: [&str; 10] = [
     "ALLOWED_ORIGINS",
     "ADDRESS_LIMIT",
     "BUYER_LIMIT",
+    "SHOP_NAME",
+    "SHOP_LOGO_URL",
+    "SHOP_COLOR",
+    "TURNSTILE_SITE_KEY",
+    "TURNSTILE_SECRET",
+    "TURNSTILE_URL",
 ];
 
 pub fn loopback(port: u16) -> String {
