@@ -2,11 +2,14 @@
 import { randomUUID } from "node:crypto";
 import { BoundedMap } from "./bounded-map.js";
 
-/** @typedef {{id: string, name: string}} Customer */
+/** @typedef {{id: string, name: string, groups: string[]}} Customer */
 
 export const FIRST_PHONE = 5550000001;
 export const LAST_PHONE = 5550001000;
 export const PASSWORD = "doorbuster";
+/** The accounts up to this one are in the group, which a sale can name as its `invited_group`. */
+export const LAST_MEMBER_PHONE = 5550000100;
+export const GROUP = "members";
 
 // Cookies ignore ports, so on one host this name must differ from the edge's `doorbuster_session`.
 const COOKIE = "demo_shop_login";
@@ -28,7 +31,7 @@ export function logIn(phone, password) {
   if (!known || password !== PASSWORD) return null;
 
   const number = Number(digits) - FIRST_PHONE + 1;
-  const customer = { id: `shopper-${number}`, name: `Demo shopper ${number}` };
+  const customer = { id: `shopper-${number}`, name: `Demo shopper ${number}`, groups: Number(digits) <= LAST_MEMBER_PHONE ? [GROUP] : [] };
   const id = randomUUID();
   logins.set(id, customer);
   return { customer, cookie: `${COOKIE}=${id}; ${ATTRIBUTES}` };

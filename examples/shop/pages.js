@@ -1,4 +1,4 @@
-import { FIRST_PHONE, LAST_PHONE, PASSWORD } from "./accounts.js";
+import { FIRST_PHONE, GROUP, LAST_MEMBER_PHONE, LAST_PHONE, PASSWORD } from "./accounts.js";
 import { settings } from "./settings.js";
 
 /** @import { HeldOrder } from "./doorbuster/take-hand-off.js" */
@@ -62,7 +62,8 @@ export function homePage(customer, orders) {
 export const loginPage = (returnTo, failed) =>
   page("Log in", html`
     <p class="note">There are 1,000 demo accounts. Use any phone number from <b>${FIRST_PHONE}</b> to
-      <b>${LAST_PHONE}</b>, with the password <b>${PASSWORD}</b>.</p>
+      <b>${LAST_PHONE}</b>, with the password <b>${PASSWORD}</b>.
+      Those up to <b>${LAST_MEMBER_PHONE}</b> are in the group <b>${GROUP}</b>, for early access.</p>
     ${failed ? html`<p class="error" role="alert">That phone number or password is wrong.</p>` : ""}
     <form method="post" action="/login">
       <input type="hidden" name="return_to" value="${returnTo}">

@@ -53,6 +53,7 @@ serve({
   "GET /healthz": () => text(200, "ok"),
   "GET /shop.css": file("shop.css", "text/css"),
   "GET /hand-over.js": file("hand-over.js", "text/javascript"),
+  ...Object.fromEntries(["logo", "runner", "coffee", "lamp"].map((name) => [`GET /${name}.svg`, file(`${name}.svg`, "image/svg+xml")])),
 
   "GET /": ({ headers }) => {
     const customer = loggedIn(headers.cookie);

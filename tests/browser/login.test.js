@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { button, link, logInAtShop, newVisitor, record, see, useToken } from "./shopper.js";
+import { button, link, logInAtShop, newVisitor, nextTick, record, see, useToken } from "./shopper.js";
 import { buyerToken, createSale, edgeUrl, eventually, inSeconds, shopUrl } from "./stack.js";
 
 /** Logged in at the shop, and at the edge for ten minutes only. @param {import("node:test").TestContext} t */
@@ -14,12 +14,6 @@ async function shopperWithShortLogin(t) {
 
 /** @param {import("playwright-core").Page} page */
 const loginEnd = async (page) => Date.parse((await (await page.request.get("/api/me")).json()).expires_at);
-
-/** Waits for the countdown to move, by when the page has weighed a renewal. @param {import("playwright-core").Page} page */
-async function settle(page) {
-  const before = await page.getByRole("timer").innerText();
-  await eventually(async () => assert.notEqual(await page.getByRole("timer").innerText(), before));
-}
 
 test("a login that would lapse in mid-sale is renewed before the start, with no password", async (t) => {
   const [sale, page] = await Promise.all([createSale({ starts_at: inSeconds(300) }), shopperWithShortLogin(t)]);
@@ -36,9 +30,9 @@ test("a sale that outlasts every token of the shop causes one trip, not a loop",
   const trips = record(page, /^\/login$/);
   await page.goto(`/sales/${sale.id}`, { waitUntil: "commit" });
   await eventually(async () => assert.ok((await loginEnd(page)) > before));
-  await settle(page);
+  await nextTick(page);
   await page.reload();
-  await settle(page);
+  await nextTick(page);
   assert.ok((await loginEnd(page)) < Date.parse(sale.ends_at));
   assert.equal(trips.length, 1);
 });
@@ -47,7 +41,7 @@ test("a shopper is not sent away from a sale that is under way", async (t) => {
   const [sale, page] = await Promise.all([createSale(), shopperWithShortLogin(t)]);
   const trips = record(page, /^\/login$/);
   await page.goto(`/sales/${sale.id}`);
-  await settle(page);
+  await nextTick(page);
   assert.deepEqual(trips, []);
 });
 

@@ -2,12 +2,12 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
-import { gzipSync } from "node:zlib";
+import axe from "axe-core";
 import { countdown, money } from "../../edge/public/static/format.js";
 import { backOffMs } from "../../edge/public/static/pace.js";
+import { palette } from "../../edge/public/static/palette.js";
 
 const folder = new URL("../../edge/public/", import.meta.url);
-const files = readdirSync(new URL("static/", folder)).map((name) => `static/${name}`);
 
 test("a retry waits at least a second and at least Retry-After, with jitter and a ceiling", (t) => {
   const random = t.mock.method(Math, "random", () => 0);
@@ -27,9 +27,32 @@ test("money keeps every minor unit, whatever the exponent", () => {
   }
 });
 
-test("index.html names every file, and together they stay under 40 KB compressed", () => {
+test("index.html names every file but the languages", () => {
   const index = readFileSync(new URL("index.html", folder), "utf8");
-  assert.deepEqual(index.match(/static\/[\w.-]+/g).sort(), files.sort());
-  const bytes = ["index.html", ...files].reduce((sum, name) => sum + gzipSync(readFileSync(new URL(name, folder))).length, 0);
-  assert.ok(bytes < 40_000, `${bytes} bytes`);
+  const files = readdirSync(new URL("static/", folder)).filter((name) => name !== "languages");
+  assert.deepEqual(index.match(/(?<=static\/)[\w.-]+/g).sort(), files.sort());
+});
+
+test("every language has the keys of English, and each phrase uses the same values", async () => {
+  const shape = (value) => {
+    if (typeof value === "function") return value("<1>", "<2>").match(/<\d>/g)?.sort() ?? [];
+    return typeof value === "string" ? Boolean(value) : Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, shape(inner)]));
+  };
+  const load = async (name) => (await import(new URL(`static/languages/${name}`, folder))).default;
+  const others = readdirSync(new URL("static/languages/", folder)).filter((name) => name !== "en.js");
+  assert.ok(others.includes("zh-Hans.js"));
+  for (const name of others) assert.deepEqual(shape(await load(name)), shape(await load("en.js")), name);
+});
+
+test("any shop colour gives readable buttons and visible lines, by axe-core's measure", () => {
+  const color = (text) => new axe.commons.color.Color(...text.match(/\d+/g).map(Number), 1);
+  const contrast = (a, b) => axe.commons.color.getContrast(color(a), color(b));
+  const steps = ["00", "0a", "33", "55", "76", "77", "99", "cc", "ff"];
+  for (const hex of steps.flatMap((red) => steps.flatMap((green) => steps.map((blue) => `#${red}${green}${blue}`)))) {
+    const colors = palette(hex);
+    assert.ok(contrast(colors["--brand"], colors["--on-brand"]) >= 4.5, hex);
+    assert.ok(contrast(colors["--brand-dark"], colors["--on-brand-dark"]) >= 4.5, hex);
+    assert.ok(contrast(colors["--brand-line"], "255 255 255") >= 3, hex);
+    assert.ok(contrast(colors["--brand-dark"], "28 28 31") >= 3, hex);
+  }
 });

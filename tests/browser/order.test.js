@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { inspect } from "./inspect.js";
 import { button, link, logInAtShop, newShopper, newVisitor, openAndBuy, refuse, see } from "./shopper.js";
 import { admin, buyerToken, createSale, eventually, inSeconds, ordersOf, placeOrder, shopUrl, unique, untilState } from "./stack.js";
 
@@ -27,7 +28,7 @@ test("one shopper pays, another lets the hold lapse, a third gets that unit, and
   await eventually(async () => {
     await third.reload();
     await third.getByRole("timer").waitFor();
-    assert.ok(await button(third, "Sold out").isVisible());
+    assert.ok(await button(third, "Sold out for now").isVisible());
   });
 
   await untilState(lapsing, "expired");
@@ -39,6 +40,7 @@ test("one shopper pays, another lets the hold lapse, a third gets that unit, and
   await see(idler, "A refund is due");
   await link(idler, "Back to your order").click();
   await see(idler, "the rest had sold out");
+  await inspect(idler, "refund-due");
 
   assert.deepEqual((await ordersOf(sale)).map((order) => order.state).sort(), ["held", "paid", "refund_due"]);
   assert.deepEqual((await admin("GET", `/admin/sales/${sale.id}/audit`)).problems, []);
@@ -56,12 +58,14 @@ test("a hold that lapses in view loses its Pay button", async (t) => {
   await see(page, "The time to pay ran out");
   assert.equal(await link(page, /^Pay/).count(), 0);
   await button(page, "Buy again").waitFor();
+  await inspect(page, "expired");
 });
 
 test("cancelling asks first, then frees the unit and the limit", async (t) => {
   const [sale, page] = await Promise.all([createSale({ items: [{ sku: "one", name: "One", price: 100, stock: 1 }] }), newShopper(t)]);
   await openAndBuy(page, sale);
   await button(page, "Cancel order").click();
+  await inspect(page, "cancelling");
   await button(page, "Keep it").click();
   assert.equal((await ordersOf(sale))[0].state, "held");
 
@@ -93,6 +97,7 @@ test("the order's page follows what the shop does to it", async (t) => {
     await admin("POST", `/admin/orders/${order.id}/${change}`, payload);
     await page.reload();
     await see(page, text);
+    await inspect(page, `order-${change}`);
     assert.equal(await link(page, /^Pay/).or(button(page, "Cancel order")).count(), 0);
   }
 });
@@ -111,6 +116,7 @@ test("an order shows without its sale or a checkout, and to its buyer only", asy
   await see(other, "This order is not here");
   await link(other, "My orders").last().click();
   await see(other, "No orders yet");
+  await inspect(other, "no-orders");
 });
 
 test("my orders come a page at a time, newest first", async (t) => {

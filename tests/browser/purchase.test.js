@@ -1,7 +1,8 @@
 // Faults are put between the page and the edge. Every order still comes from the real ledger.
 import assert from "node:assert/strict";
 import { suite, test } from "node:test";
-import { button, link, logInAtShop, newShopper, newVisitor, openAndBuy, record, refuse, see } from "./shopper.js";
+import { inspect } from "./inspect.js";
+import { button, link, logInAtShop, loseReply, newShopper, newVisitor, openAndBuy, record, refuse, see } from "./shopper.js";
 import { createSale, eventually, ordersOf } from "./stack.js";
 
 const BUY = /\/buy\//;
@@ -16,12 +17,6 @@ async function seeTheOnlyOrder(page, sale) {
   const orders = await ordersOf(sale);
   assert.deepEqual(orders.map((order) => order.state), ["held"]);
   await see(page, orders[0].id);
-}
-
-/** @param {import("playwright-core").Route} route */
-async function loseReply(route) {
-  await route.fetch();
-  await route.abort();
 }
 
 // These spend most of their time waiting for retries, so they wait side by side.
@@ -88,6 +83,7 @@ suite("buying", { concurrency: 3 }, () => {
     await page.route(BUY, (route) => refuse(route, 503, "busy"), { times: 1 });
     await openAndBuy(page, sale);
     await see(page, "This page keeps trying for you");
+    await inspect(page, "trying");
     await page.unroute(LINKS);
     await seeTheOnlyOrder(page, sale);
     assert.ok(sends.length >= 3);
@@ -110,6 +106,7 @@ suite("buying", { concurrency: 3 }, () => {
     await page.route(BUY, (route) => route.fulfill({ status: 202, headers: { "retry-after": "1" }, json: { state: "pending" } }));
     await openAndBuy(page, sale);
     await see(page, "Nothing is promised yet");
+    await inspect(page, "pending");
     assert.equal(await link(page, /^Pay/).count(), 0);
     await page.unroute(BUY);
     await seeTheOnlyOrder(page, sale);
@@ -203,6 +200,7 @@ suite("buying", { concurrency: 3 }, () => {
     await page.route(BUY, loseReply);
     await openAndBuy(page, sale);
     await see(page, "This browser cannot save your place");
+    await inspect(page, "unanswered");
     await page.unroute(BUY);
     await seeTheOnlyOrder(page, sale);
   });

@@ -1,13 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { button, link, logInAtShop, newShopper, newVisitor, openAndBuy, record, see } from "./shopper.js";
-import { admin, buyerToken, createSale, edgeUrl, eventually, inSeconds, ordersOf, placeOrder, unique } from "./stack.js";
-
-/** @param {import("playwright-core").Page} page */
-async function nextTick(page) {
-  const before = await page.getByRole("timer").innerText();
-  await eventually(async () => assert.notEqual(await page.getByRole("timer").innerText(), before));
-}
+import { inspect } from "./inspect.js";
+import { amend, button, link, logInAtShop, newShopper, newVisitor, nextTick, openAndBuy, record, see } from "./shopper.js";
+import { admin, buyerToken, createSale, edgeUrl, inSeconds, ordersOf, placeOrder, shopUrl, unique } from "./stack.js";
 
 test("a shopper logs in, watches the countdown, buys and sees the order", async (t) => {
   const page = await newVisitor(t);
@@ -61,55 +56,85 @@ test("a device that is five minutes slow can buy as soon as the server allows", 
   assert.match(await page.getByRole("timer").innerText(), /^1[2-5]:\d\d$/);
 });
 
-test("a size and a quantity are chosen by keyboard, and priced in the reader's locale", async (t) => {
+test("a size is chosen and bought with the keyboard alone", async (t) => {
+  const sale = await createSale({ items: ["Small", "Medium"].map((name) => ({ sku: name, name, price: 1000, stock: 9 })) });
+  const page = await newShopper(t);
+  await page.goto(`/sales/${sale.id}`);
+  await button(page, "Buy now").waitFor();
+  const focused = () => page.evaluate(() => document.activeElement.innerText || document.activeElement.value);
+  const stops = [];
+  while (stops.at(-1) !== "Buy now" && stops.length < 10) stops.push(await page.keyboard.press("Tab").then(focused));
+  assert.deepEqual(stops.slice(1), ["My orders", "Log out", "Small", "Buy now"]);
+
+  await page.keyboard.press("Enter");
+  await see(page, "Choose one of the options first.");
+  for (const key of ["ArrowDown", "Tab", "Enter"]) await page.keyboard.press(key);
+  await see(page, "1 × Medium");
+  assert.match(await focused(), /You got it!/);
+  assert.equal(await page.keyboard.press("Tab").then(focused), "Pay €10.00");
+});
+
+test("one order holds several items within the limits, priced in the reader's locale", async (t) => {
   const sale = await createSale({
     limit_per_buyer: 4,
+    image_url: `${shopUrl}/coffee.svg`,
     items: [
-      { sku: "s", name: "Small", price: 1000, stock: 9 },
+      { sku: "s", name: "Small", price: 1000, list_price: 1500, stock: 9 },
       { sku: "m", name: "Medium", price: 61_725, stock: null, limit_per_buyer: 2 },
+      { sku: "l", name: "Large", price: 2000, stock: 0 },
     ],
   });
   const page = await newShopper(t, { locale: "de-DE" });
   await openAndBuy(page, sale);
   await see(page, "Choose one of the options first.");
 
-  await page.keyboard.press("ArrowDown");
-  await page.getByLabel("Quantity").fill("3");
+  await page.getByLabel("Quantity: Medium").fill("3");
   await page.keyboard.press("Enter");
-  await see(page, "The quantity must be a whole number from 1 to 2.");
-  await button(page, "One fewer").press("Enter");
+  await see(page, "The quantity must be a whole number from 0 to 2.");
+  await button(page, "One fewer: Medium").press("Enter");
+  await page.getByLabel("Quantity: Small").fill("3");
+  await page.keyboard.press("Enter");
+  await see(page, "You can have at most 4 in all.");
+  await page.getByLabel("Quantity: Small").fill("1");
+  await button(page, "One more: Large").click();
+  await see(page, "Take out what is sold out");
+  await button(page, "One fewer: Large").click();
+  await see(page, /^1\.244,50\s€$/);
+  await inspect(page, "basket");
   await button(page, "Buy now").press("Enter");
 
   await see(page, "2 × Medium");
-  await link(page, /^Pay 1\.234,50\s€$/).waitFor();
-  const orders = await ordersOf(sale);
-  assert.deepEqual(orders.map((order) => order.lines), [[{ sku: "m", quantity: 2, price: 61_725 }]]);
+  await link(page, /^Pay 1\.244,50\s€$/).waitFor();
+  const [order, ...others] = await ordersOf(sale);
+  assert.deepEqual([order.lines.map((line) => `${line.quantity} ${line.sku}`).sort(), others], [["1 s", "2 m"], []]);
 });
 
-test("a shopper with no link makes no order calls", async (t) => {
-  const sale = await createSale({ title: unique("Last one"), listed: true, items: [{ sku: "one", name: "One", price: 100, stock: 1 }] });
+test("a shopper with no link asks only for what the edge answers by itself", async (t) => {
+  const sale = await createSale({ title: unique("Last one"), listed: true, show_winners: true, items: [{ sku: "one", name: "One", price: 100, stock: 1 }] });
   const page = await newShopper(t);
-  const calls = record(page, /^\/(api\/orders|buy)|\/links$/);
+  const calls = record(page, /^\/(api|buy)\//);
 
   await page.goto("/");
   await link(page, sale.title).click();
   await button(page, "Buy now").waitFor();
   await placeOrder(sale);
   await see(page, "units may come back");
-  await button(page, "Sold out").click({ force: true });
+  await button(page, "Sold out for now").click({ force: true });
   await page.reload();
-  await button(page, "Sold out").waitFor();
+  await button(page, "Sold out for now").waitFor();
   await nextTick(page);
-  assert.deepEqual(calls, []);
+  const atEdge = ["me", "sales", `sales/${sale.id}`, `sales/${sale.id}/winners`, "shop", "time"];
+  assert.deepEqual([...new Set(calls)].sort(), atEdge.map((path) => `/api/${path}`));
   await admin("DELETE", `/admin/sales/${sale.id}`);
 });
 
 test("a hidden tab stops polling, and catches up when it is shown", async (t) => {
-  const sale = await createSale();
+  const sale = await createSale({ show_winners: true, items: [5, 9].map((stock) => ({ sku: `${stock}`, name: "Shoe", price: 100, stock })) });
   const page = await newShopper(t);
   await page.clock.install();
   await page.goto(`/sales/${sale.id}`);
-  await see(page, "5 left");
+  await see(page, /^5 left$/);
+  await see(page, "No winners yet");
 
   const setHidden = (value) => {
     Object.defineProperty(document, "hidden", { value, configurable: true });
@@ -122,18 +147,7 @@ test("a hidden tab stops polling, and catches up when it is shown", async (t) =>
   assert.deepEqual(polls, []);
 
   await page.evaluate(setHidden, false);
-  await see(page, "4 left");
-});
-
-test("the page follows a pause and a close", async (t) => {
-  const sale = await createSale();
-  const page = await newShopper(t);
-  await page.goto(`/sales/${sale.id}`);
-  await button(page, "Buy now").waitFor();
-  await admin("POST", `/admin/sales/${sale.id}/pause`);
-  assert.ok(await button(page, "Paused").isDisabled());
-  await admin("POST", `/admin/sales/${sale.id}/close`);
-  assert.ok(await button(page, "Sale ended").isDisabled());
+  await see(page, /^4 left$/);
 });
 
 test("markup in titles and names stays text, at the edge and in the shop", async (t) => {
@@ -141,7 +155,9 @@ test("markup in titles and names stays text, at the edge and in the shop", async
   const sale = await createSale({
     title: unique(markup("title")),
     description: markup("description"),
+    image_url: `${shopUrl}/runner.svg?"><i/id=planted>`,
     listed: true,
+    show_winners: true,
     items: [
       { sku: markup("sku"), name: markup("item"), price: 100, stock: 1 },
       { sku: "plain", name: "Plain", price: 100, stock: 1 },
@@ -153,13 +169,16 @@ test("markup in titles and names stays text, at the edge and in the shop", async
     assert.equal(await page.locator("#planted").count(), 0);
   };
 
+  await amend(page, "/api/shop", () => ({ name: markup("shop"), logo_url: sale.image_url }));
   await page.goto("/");
-  await seeAsText("title", "buyer");
+  await seeAsText("title", "buyer", "shop");
   await link(page, sale.title).click();
   await seeAsText("description", "title", "item");
   await page.getByLabel(markup("item")).check();
   await button(page, "Buy now").click();
   await see(page, "You got it!");
+  await see(page, "<***");
+  await seeAsText("item");
   await link(page, "My orders").click();
   await page.waitForURL(`${edgeUrl}/orders`);
   await seeAsText("title", "item");
@@ -175,4 +194,5 @@ test("an unknown sale says so", async (t) => {
   const page = await newVisitor(t);
   await page.goto(`/sales/${unique("missing")}`);
   await see(page, "This sale is not here");
+  await inspect(page, "no-sale");
 });

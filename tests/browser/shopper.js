@@ -5,7 +5,7 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { after } from "node:test";
 import { chromium } from "playwright-core";
-import { buyerToken, edgeUrl, newAddress, PATIENCE_MS } from "./stack.js";
+import { buyerToken, edgeUrl, eventually, newAddress, PATIENCE_MS } from "./stack.js";
 
 /** @import { Page, Route } from "playwright-core" */
 
@@ -61,8 +61,7 @@ export async function newShopper(t, { token, ...options } = {}) {
 let accounts = randomInt(1000);
 
 /** Fills in the shop's login form, which `page` must be showing, and waits to be back at the edge. @param {Page} page */
-export async function logInAtShop(page) {
-  const number = (accounts++ % 1000) + 1;
+export async function logInAtShop(page, number = (accounts++ % 1000) + 1) {
   await page.getByLabel("Phone number").fill(String(5550000000 + number));
   await page.getByLabel("Password").fill("doorbuster");
   await button(page, "Log in").click();
@@ -104,3 +103,29 @@ export function record(page, pattern) {
 /** Answers in the edge's place. @param {Route} route @param {number} status @param {string} code */
 export const refuse = (route, status, code) =>
   route.fulfill({ status, contentType: "application/problem+json", headers: { "retry-after": "1" }, json: { code, detail: code } });
+
+/** Has the page poll now, as it does when the network comes back. @param {Page} page */
+export const nudge = (page) => page.evaluate(() => dispatchEvent(new Event("online")));
+
+/** Waits for the countdown to move. @param {Page} page */
+export async function nextTick(page) {
+  const before = await page.getByRole("timer").innerText();
+  await eventually(async () => assert.notEqual(await page.getByRole("timer").innerText(), before));
+}
+
+/** Lets the request reach the edge, and drops the answer. @param {Route} route */
+export async function loseReply(route) {
+  await route.fetch();
+  await route.abort();
+}
+
+/** Changes the edge's real answers on their way to the page. @param {Page} page @param {string} path @param {(body: any) => object} change */
+export const amend = (page, path, change) =>
+  page.route(edgeUrl + path, async (route) => {
+    // The page may go away while its request is out.
+    const body = await route.fetch().then((response) => response.json()).catch(() => null);
+    await (body ? route.fulfill({ json: { ...body, ...change(body) } }) : route.abort());
+  });
+
+/** @param {Page} page @param {number} place */
+export const seePlace = (page, place) => see(page, new RegExp(`^Your place in the queue${place}$`));

@@ -84,9 +84,9 @@ export async function createSale(fields) {
   return sale;
 }
 
-/** @param {{id?: string, name?: string, seconds?: number}} [buyer] */
-export function buyerToken({ id = unique("buyer"), name = "Test buyer", seconds = 7200 } = {}) {
-  return new SignJWT({ name })
+/** @param {{id?: string, name?: string, groups?: string[], seconds?: number}} [buyer] */
+export function buyerToken({ id = unique("buyer"), name = "Test buyer", groups, seconds = 7200 } = {}) {
+  return new SignJWT({ name, groups })
     .setProtectedHeader({ alg: "HS256" })
     .setSubject(id)
     .setAudience("doorbuster")
@@ -105,6 +105,13 @@ export async function placeOrder(sale, token) {
     return order;
   }, 1000);
 }
+
+/** @param {{id: string}} sale */
+export const entriesOf = async (sale) => (await admin("GET", `/admin/sales/${sale.id}/entries`)).entries;
+
+/** Waits until the edge's copy of the sale has these fields. @param {{id: string}} sale @param {object} fields */
+export const untilPublic = (sale, fields) =>
+  eventually(async () => assert.partialDeepStrictEqual(await (await fetch(`${edgeUrl}/api/sales/${sale.id}`)).json(), fields));
 
 /** @param {{id: string}} order @param {string} state */
 export const untilState = (order, state) =>

@@ -6,6 +6,7 @@
  * @property {number | null} list_price
  * @property {number | null} limit_per_buyer
  * @property {number | null} available Null if unlimited.
+ * @property {number | null} total
  * @property {boolean} may_return
  */
 
@@ -24,6 +25,41 @@
  * @property {boolean} test
  * @property {string} status
  * @property {Item[]} items
+ * @property {boolean} show_winners
+ * @property {boolean} turnstile
+ * @property {string | null} invited_group
+ * @property {string | null} public_from
+ * @property {boolean} waitlist
+ * @property {boolean} waitlist_open
+ * @property {number} waitlist_size
+ * @property {number} entries
+ * @property {number} waiting
+ * @property {Draw | null} draw
+ */
+
+/**
+ * @typedef {object} Draw
+ * @property {string} phase
+ * @property {{type: "drand", round: number} | {type: "seed", commitment: string}} beacon
+ * @property {string} draws_at
+ * @property {string | null} list_hash
+ * @property {boolean} frozen_late
+ * @property {string | null} reveal
+ * @property {number} winners
+ */
+
+/**
+ * @typedef {object} Entry
+ * @property {string} sale
+ * @property {"entered" | "waiting" | "won" | "left" | "lost" | "excluded"} state
+ * @property {Line[]} lines
+ * @property {string} created_at
+ * @property {string | null} receipt Only in a draw.
+ * @property {string | null} pseudonym
+ * @property {number | null} rank
+ * @property {number | null} place
+ * @property {string | null} order_id
+ * @property {boolean} test
  */
 
 /**
@@ -44,14 +80,14 @@
  */
 
 /** @typedef {{sku: string, quantity: number}} Line */
-/** @typedef {{code: string, detail?: string, may_return?: boolean, login_url?: string}} Problem */
+/** @typedef {{code: string, detail?: string, waitlist?: boolean, challenge_spent?: boolean, login_url?: string}} Problem */
 
 /**
  * `undecided` covers all that says nothing of the outcome: silence, `busy`, a throttle, a proxy's error page.
  * @template Body
  * @typedef {{kind: "ok", status: number, body: Body, retryAfterMs: number}
  *   | {kind: "refused", problem: Problem, retryAfterMs: number}
- *   | {kind: "undecided", status: number, retryAfterMs: number}} Answer
+ *   | {kind: "undecided", problem?: Problem, retryAfterMs: number}} Answer
  */
 
 const TIMEOUT_MS = 15_000;
@@ -64,7 +100,6 @@ const TIMEOUT_MS = 15_000;
  * @returns {Promise<Answer<any>>}
  */
 export async function call(method, path, payload) {
-  let status = 0;
   let retryAfterMs = 0;
   try {
     const response = await fetch(path, {
@@ -73,15 +108,15 @@ export async function call(method, path, payload) {
       body: payload && JSON.stringify(payload),
       signal: AbortSignal.timeout(TIMEOUT_MS),
     });
-    status = response.status;
+    const { status } = response;
     retryAfterMs = 1000 * (Number(response.headers.get("retry-after")) || 0);
     const body = status === 204 ? null : await response.json();
     if (response.ok) return { kind: "ok", status, body, retryAfterMs };
-    if (status < 500 && status !== 429 && typeof body.code === "string") return { kind: "refused", problem: body, retryAfterMs };
+    if (typeof body.code === "string") return { kind: status < 500 && status !== 429 ? "refused" : "undecided", problem: body, retryAfterMs };
   } catch {
     // No reply, or one that is not the edge's JSON.
   }
-  return { kind: "undecided", status, retryAfterMs };
+  return { kind: "undecided", retryAfterMs };
 }
 
 /** @param {string} id */
@@ -89,6 +124,9 @@ export const salePath = (id) => `/sales/${encodeURIComponent(id)}`;
 
 /** @param {string} id */
 export const orderPath = (id) => `/orders/${encodeURIComponent(id)}`;
+
+/** @param {string} id @param {string} part */
+export const saleApi = (id, part) => `/api${salePath(id)}/${part}`;
 
 /** @param {string} id @returns {Promise<Answer<Sale>>} */
 export const getSale = (id) => call("GET", `/api${salePath(id)}`);

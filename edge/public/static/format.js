@@ -1,8 +1,9 @@
 // Prices and times, in the reader's locale and time zone.
+import { language, locales } from "./locale.js";
 
 /** @param {number} amount In minor units. @param {{currency: string, currency_exponent: number}} unit */
 export function money(amount, { currency, currency_exponent: digits }) {
-  const format = new Intl.NumberFormat(undefined, {
+  const format = new Intl.NumberFormat(locales, {
     style: "currency",
     currency,
     minimumFractionDigits: digits,
@@ -13,13 +14,16 @@ export function money(amount, { currency, currency_exponent: digits }) {
 }
 
 /** @param {number} value */
-export const count = (value) => value.toLocaleString();
+export const count = (value) => value.toLocaleString(locales);
+
+/** @param {number} share */
+export const percent = (share) => share.toLocaleString(locales, { style: "percent" });
 
 /** @param {string} time */
-export const dateTime = (time) => new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+export const dateTime = (time) => new Date(time).toLocaleString(locales, { dateStyle: "medium", timeStyle: "short" });
 
-/** @param {number} value @param {string} unit */
-const measure = (value, unit) => value.toLocaleString(undefined, { style: "unit", unit, unitDisplay: "long" });
+/** A unit is a word in a sentence, so it follows the page's language. @param {number} value @param {string} unit */
+const measure = (value, unit) => value.toLocaleString(language, { style: "unit", unit, unitDisplay: "long" });
 
 /** @param {number} seconds */
 export function duration(seconds) {

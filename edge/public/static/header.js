@@ -1,5 +1,7 @@
 import { call } from "./api.js";
 import { button, h } from "./dom.js";
+import { image } from "./parts.js";
+import { shop, shopName } from "./shop.js";
 import { strings } from "./strings.js";
 
 /** @param {string} href @param {string} label */
@@ -11,17 +13,11 @@ async function logOut() {
   else alert(strings.logOutFailed);
 }
 
-/** @param {Promise<import("./session.js").Session>} session */
-export async function showHeader(session) {
-  const nav = h("nav", {}, link("/orders", strings.myOrders));
-  const brand = h("a", { class: "brand", href: "/" }, h("img", { src: "/static/icon.svg", alt: "" }), strings.site);
+/** @param {import("./session.js").Session} session */
+export function showHeader({ login, loginUrl }) {
+  const logo = shop.logo_url ?? (shop.name ? null : "/static/icon.svg");
+  const brand = h("a", { class: "brand", href: "/" }, image(logo, "logo"), h("bdi", {}, shopName()));
+  const account = login ? button(strings.logOut, "plain", logOut) : loginUrl && link(loginUrl, strings.logIn);
+  const nav = h("nav", {}, login && h("bdi", { class: "who" }, login.name), link("/orders", strings.myOrders), account);
   document.body.prepend(h("header", {}, brand, nav));
-
-  const { login, loginUrl } = await session;
-  if (login) {
-    nav.prepend(h("bdi", { class: "who" }, login.name ?? ""));
-    nav.append(button(strings.logOut, "plain", logOut));
-  } else if (loginUrl) {
-    nav.append(link(loginUrl, strings.logIn));
-  }
 }

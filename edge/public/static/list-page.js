@@ -1,48 +1,59 @@
 import { call, salePath } from "./api.js";
 import { onTick } from "./clock.js";
 import { h, region, setText } from "./dom.js";
+import { meter, price } from "./offer.js";
 import { poll } from "./pace.js";
-import { badge, picture, price, showConnection, showPage, testBadge } from "./parts.js";
-import { phaseOf, timing } from "./phase.js";
+import { image, showConnection, showPage } from "./parts.js";
+import { accessOf, isOver, phaseOf, saleBadges, timing } from "./phase.js";
 import { strings } from "./strings.js";
 
 /** @import { Sale } from "./api.js" */
 
-const RANK = { open: 0, upcoming: 1, paused: 2, sold_out: 3, ended: 4 };
+const BY_URGENCY = ["open", "upcoming", "drawing", "all_held", "paused", "sold_out", "drawn", "ended"];
 
-/** @param {Sale} a @param {Sale} b */
-const byUrgency = (a, b) => RANK[phaseOf(a)] - RANK[phaseOf(b)] || Date.parse(a.starts_at) - Date.parse(b.starts_at);
-
-/** @param {Sale} sale */
-function card(sale) {
-  const phase = phaseOf(sale);
-  return h(
-    "li",
-    { class: "card" },
-    picture(sale),
-    h("div", { class: "badges" }, badge(phase, strings.phases[phase]), testBadge(sale)),
-    h("h2", { dir: "auto" }, h("a", { class: "cover", href: salePath(sale.id) }, sale.title)),
-    price(sale, sale.items),
-    h("p", { class: "timing" }),
-  );
-}
-
-export function showList() {
+/** @param {import("./session.js").Session} session */
+export function showList(session) {
   /** @type {Sale[] | null} */
   let sales = null;
   const list = h("ul", { class: "sales" }, h("li", { class: "empty" }, strings.loading));
   const update = region(list);
+  /** @type {((sale: Sale) => void)[]} */
+  let refreshers = [];
   showPage(strings.sales, h("h1", {}, strings.sales), list);
+
+  /** @param {Sale} sale */
+  const urgency = (sale) => BY_URGENCY.indexOf(phaseOf(sale, session.login));
+
+  /** @param {Sale} sale */
+  function card(sale) {
+    const [stock, time] = [h("div"), h("p", { class: "timing" })];
+    const updateStock = region(stock);
+    refreshers.push((current) => {
+      const { label, left } = timing(current, session.login);
+      setText(time, `${label} ${left}`);
+      updateStock(current.items.map((item) => [item.available, item.total]), () => [!isOver(current) && meter(current, current.items)]);
+    });
+    return h(
+      "li",
+      { class: "card" },
+      image(sale.image_url, "picture"),
+      h("div", { class: "badges" }, ...saleBadges(sale, session.login)),
+      h("h2", { dir: "auto" }, h("a", { class: "cover", href: salePath(sale.id) }, sale.title)),
+      price(sale, sale.items),
+      stock,
+      time,
+    );
+  }
 
   function render() {
     if (!sales) return;
-    const sorted = [...sales].sort(byUrgency);
-    const shown = sorted.map((sale) => [sale.id, sale.title, sale.image_url, phaseOf(sale), sale.items.map((item) => [item.price, item.list_price])]);
-    update(shown, () => (sorted.length ? sorted.map(card) : [h("li", { class: "empty" }, h("h2", {}, strings.noSales), h("p", {}, strings.noSalesDetail))]));
-    list.querySelectorAll(".timing").forEach((element, index) => {
-      const { label, left } = timing(sorted[index]);
-      setText(element, `${label} ${left}`);
+    const sorted = [...sales].sort((a, b) => urgency(a) - urgency(b) || Date.parse(a.starts_at) - Date.parse(b.starts_at));
+    const shown = sorted.map((sale) => [sale.id, sale.title, sale.image_url, urgency(sale), accessOf(sale), sale.items.map((item) => [item.price, item.list_price])]);
+    update(shown, () => {
+      refreshers = [];
+      return sorted.length ? sorted.map(card) : [h("li", { class: "empty" }, h("h2", {}, strings.noSales), h("p", {}, strings.noSalesDetail))];
     });
+    refreshers.forEach((refresh, index) => refresh(sorted[index]));
   }
 
   poll(

@@ -3,21 +3,24 @@ import { showHeader } from "./header.js";
 import { showList } from "./list-page.js";
 import { showOrder } from "./order-page.js";
 import { showOrders } from "./orders-page.js";
-import { showNotice } from "./parts.js";
+import { showConnection, showNotice } from "./parts.js";
 import { showSale } from "./sale-page.js";
 import { followOtherTabs, loadSession } from "./session.js";
+import { loadShop } from "./shop.js";
 import { strings } from "./strings.js";
 
 document.documentElement.lang = strings.language;
 
-const session = loadSession();
-session.then(followOtherTabs);
+const slow = setTimeout(showConnection, 4000, false);
+const [session] = await Promise.all([loadSession(), loadShop(), syncClock()]);
+clearTimeout(slow);
+showConnection(true);
+followOtherTabs(session);
 showHeader(session);
-await syncClock();
 
 const [section, id] = location.pathname.split("/").filter(Boolean);
-if (!section) showList();
-else if (section === "sales" && id) showSale(id, await session);
-else if (section === "orders" && id) showOrder(id, await session);
-else if (section === "orders") showOrders(await session);
+if (!section) showList(session);
+else if (section === "sales" && id) showSale(id, session);
+else if (section === "orders" && id) showOrder(id, session);
+else if (section === "orders") showOrders(session);
 else showNotice(strings.noPage);

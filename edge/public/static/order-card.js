@@ -1,20 +1,17 @@
 // One order, kept up to date, with the ways to pay and to cancel.
 import { call, getOrder, getSale, orderPath, salePath } from "./api.js";
 import { msUntil, onTick } from "./clock.js";
-import { button, fill, h, region, setText } from "./dom.js";
-import { count, countdown, dateTime, money } from "./format.js";
+import { h, region, setText } from "./dom.js";
+import { countdown, dateTime, money } from "./format.js";
 import { poll, sleep } from "./pace.js";
-import { badge, refusalText, testBadge } from "./parts.js";
+import { askingFirst, badge, facts, lineText, refusalText, testBadge } from "./parts.js";
 import { loginButton } from "./session.js";
 import { strings } from "./strings.js";
 
-/** @import { Answer, Line, Order, Sale } from "./api.js" */
+/** @import { Answer, Order, Sale } from "./api.js" */
 
 /** @param {Order} order */
 export const stateBadge = ({ state }) => badge(state, strings.states[state]?.label ?? state);
-
-/** An order outlives its sale, and then has only the sku to show. @param {Line} line @param {Sale | undefined} sale */
-export const lineText = ({ sku, quantity }, sale) => strings.line(count(quantity), sale?.items.find((item) => item.sku === sku)?.name ?? sku);
 
 /** @param {Order} order @param {Sale | undefined} sale */
 function receipt(order, sale) {
@@ -34,10 +31,11 @@ function receipt(order, sale) {
  * @param {object} known
  * @param {Order} [known.order] A winner sees the purchase's own answer, since order reads are shed first under load.
  * @param {Sale} [known.sale]
+ * @param {string} [known.heldTitle] Says how the order was won.
  * @param {(order: Order) => void} [known.onOrder]
  * @param {() => void} known.onMissing
  */
-export function createOrderCard(id, session, { order, sale, onOrder, onMissing }) {
+export function createOrderCard(id, session, { order, sale, heldTitle, onOrder, onMissing }) {
   const onSalePage = Boolean(sale);
   let saleAsked = onSalePage;
   let loggedOut = false;
@@ -47,27 +45,12 @@ export function createOrderCard(id, session, { order, sale, onOrder, onMissing }
 
   const summary = h("div", { class: "summary", role: "status", tabindex: "-1" }, h("p", { class: "muted" }, onSalePage ? strings.checkingOrder : strings.loading));
   const timeLeft = h("strong", { role: "timer" });
-  const [lines, actions, facts] = [h("div"), h("div", { class: "actions" }), h("dl")];
+  const [lines, actions, details] = [h("div"), h("div", { class: "actions" }), h("div")];
   const message = h("p", { class: "message bad", role: "status" });
-  const element = h("div", { class: "order" }, summary, lines, actions, message, facts);
-  const [updateSummary, updateLines, updateActions, updateFacts] = [summary, lines, actions, facts].map(region);
+  const element = h("div", { class: "order" }, summary, lines, actions, message, details);
+  const [updateSummary, updateLines, updateActions, updateFacts] = [summary, lines, actions, details].map(region);
 
-  const cancelArea = h("div", { class: "actions" });
-  const cancelButton = button(strings.cancel, "plain", () => {
-    const keep = button(strings.cancelNo, "secondary", () => {
-      fill(cancelArea, cancelButton);
-      cancelButton.focus();
-    });
-    const confirm = button(strings.cancelYes, "secondary danger", async () => {
-      confirm.disabled = keep.disabled = true;
-      await cancel();
-      fill(cancelArea, cancelButton);
-      summary.focus();
-    });
-    fill(cancelArea, h("p", {}, strings.cancelQuestion), h("div", { class: "pair" }, keep, confirm));
-    keep.focus();
-  });
-  fill(cancelArea, cancelButton);
+  const cancelArea = askingFirst(strings.cancel, () => cancel().then(() => summary.focus()));
 
   async function cancel() {
     setText(message, "");
@@ -129,7 +112,7 @@ export function createOrderCard(id, session, { order, sale, onOrder, onMissing }
     const reason = strings.reasons[`${current.state} ${current.reason}`] ?? "";
     updateSummary([current.state, reason], () => [
       h("div", { class: "badges" }, stateBadge(current), !onSalePage && testBadge(current)),
-      h("h2", {}, title),
+      h("h2", {}, (current.state === "held" && heldTitle) || title),
       h("p", { class: "muted" }, `${detail} ${reason}`.trim()),
     ]);
     updateLines(sale?.id ?? null, () => [
@@ -137,10 +120,7 @@ export function createOrderCard(id, session, { order, sale, onOrder, onMissing }
       receipt(current, sale),
     ]);
     updateFacts(current.id, () => [
-      h("dt", {}, strings.placed),
-      h("dd", {}, dateTime(current.created_at)),
-      h("dt", {}, strings.orderNumber),
-      h("dd", {}, onSalePage ? h("a", { href: orderPath(id) }, id) : id),
+      facts([strings.placed, dateTime(current.created_at)], [strings.orderNumber, onSalePage ? h("a", { href: orderPath(id) }, id) : id]),
     ]);
     // Rounded down, so that it never shows more time than there is.
     if (current.pay_by) setText(timeLeft, countdown(msUntil(current.pay_by) - 999));

@@ -17,7 +17,7 @@ export function backOffMs(attempt, retryAfterMs, longestMs) {
 }
 
 /** @returns {Promise<void>} */
-async function untilVisible() {
+export async function untilVisible() {
   while (document.hidden) await new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
 }
 
@@ -46,8 +46,9 @@ export async function read(path) {
 export function poll(ask, show, longestMs) {
   let stopped = false;
   let wake = () => {};
-  const onVisibility = () => wake();
-  document.addEventListener("visibilitychange", onVisibility);
+  const hurry = () => wake();
+  document.addEventListener("visibilitychange", hurry);
+  addEventListener("online", hurry);
 
   (async () => {
     let last = "";
@@ -71,10 +72,11 @@ export function poll(ask, show, longestMs) {
 
   return {
     /** Asks again as soon as the pace allows. */
-    hurry: () => wake(),
+    hurry,
     stop() {
       stopped = true;
-      document.removeEventListener("visibilitychange", onVisibility);
+      document.removeEventListener("visibilitychange", hurry);
+      removeEventListener("online", hurry);
     },
   };
 }

@@ -1,18 +1,19 @@
 // Pieces that several pages show.
-import { fill, h, setText } from "./dom.js";
-import { money } from "./format.js";
+import { button, fill, h, setText } from "./dom.js";
+import { count } from "./format.js";
+import { shopName } from "./shop.js";
 import { strings } from "./strings.js";
 
-/** @import { Item, Problem, Sale } from "./api.js" */
+/** @import { Line, Problem, Sale } from "./api.js" */
 /** @import { Child } from "./dom.js" */
 
 const connection = h("p", { class: "connection", role: "status" });
-export const main = h("main", {}, h("p", { class: "empty" }, strings.loading));
+const main = h("main", {}, h("p", { class: "empty" }, strings.loading));
 document.body.append(connection, main);
 
 /** @param {string} title @param {Child[]} children */
 export function showPage(title, ...children) {
-  document.title = `${title} · ${strings.site}`;
+  document.title = `${title} · ${shopName()}`;
   fill(main, ...children);
 }
 
@@ -22,34 +23,47 @@ export function showNotice(title, detail, action = h("a", { class: "button secon
 }
 
 /** @param {boolean} reached */
-export const showConnection = (reached) => setText(connection, reached ? "" : strings.reconnecting);
+export const showConnection = (reached) => setText(connection, reached ? "" : navigator.onLine ? strings.reconnecting : strings.offline);
+for (const event of ["online", "offline"]) addEventListener(event, () => showConnection(navigator.onLine));
 
 /** @param {Problem} problem */
 export const refusalText = ({ code, detail }) => strings.refusals[code] ?? strings.refused(detail ?? code);
 
-/** @param {string} kind A sale's phase or an order's state. @param {string} label */
+/** An order outlives its sale, and then has only the sku to show. @param {Line} line @param {Sale | undefined} sale */
+export const lineText = ({ sku, quantity }, sale) => `${count(quantity)} × ${sale?.items.find((item) => item.sku === sku)?.name ?? sku}`;
+
+/** @param {string} kind A sale's phase, or the state of an order or an entry. @param {string} label */
 export const badge = (kind, label) => h("span", { class: "badge", "data-kind": kind }, label);
 
-/** @param {{test: boolean}} saleOrOrder */
+/** @param {{test: boolean}} subject */
 export const testBadge = ({ test }) => test && badge("test", strings.test);
 
-/** The lowest price among `items`, beside what that item usually costs. @param {Sale} sale @param {Item[]} items */
-export function price(sale, items) {
-  const cheapest = items.reduce((best, item) => (item.price < best.price ? item : best));
-  const amount = money(cheapest.price, sale);
-  const usual = cheapest.list_price ?? 0;
-  return h(
-    "p",
-    { class: "price" },
-    h("strong", {}, items.every((item) => item.price === cheapest.price) ? amount : strings.fromPrice(amount)),
-    usual > cheapest.price && h("s", {}, h("span", { class: "unseen" }, strings.usualPrice), money(usual, sale)),
-  );
+/** Leaves out the rows that have no value. @param {[string, Child][]} rows */
+export const facts = (...rows) => h("dl", {}, ...rows.flatMap(([label, value]) => (value ? [h("dt", {}, label), h("dd", {}, value)] : [])));
+
+/** @param {string | null} src @param {string} className */
+export function image(src, className) {
+  if (!src) return null;
+  const element = h("img", { class: className, alt: "", referrerpolicy: "no-referrer", loading: "lazy", src });
+  element.addEventListener("error", () => element.remove());
+  return element;
 }
 
-/** @param {Sale} sale */
-export function picture(sale) {
-  if (!sale.image_url) return null;
-  const image = h("img", { class: "picture", alt: "", referrerpolicy: "no-referrer", loading: "lazy", src: sale.image_url });
-  image.addEventListener("error", () => image.remove());
-  return image;
+/** A button for what cannot be undone. @param {typeof strings.cancel} words @param {() => Promise<void>} act */
+export function askingFirst(words, act) {
+  const start = button(words.label, "plain", () => {
+    const no = button(words.no, "secondary", () => {
+      fill(element, start);
+      start.focus();
+    });
+    const yes = button(words.yes, "secondary danger", async () => {
+      yes.disabled = no.disabled = true;
+      await act();
+      fill(element, start);
+    });
+    fill(element, h("p", {}, words.question), h("div", { class: "pair" }, no, yes));
+    no.focus();
+  });
+  const element = h("div", { class: "actions" }, start);
+  return element;
 }

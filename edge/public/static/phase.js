@@ -1,28 +1,64 @@
+// Where a sale stands, for one shopper, now.
 import { msUntil } from "./clock.js";
 import { countdown, dateTime } from "./format.js";
+import { badge, testBadge } from "./parts.js";
 import { strings } from "./strings.js";
 
 /** @import { Sale } from "./api.js" */
-/** @typedef {keyof typeof strings.phases} Phase */
+/** @typedef {import("./session.js").Login | null} Login */
+
+/** @param {Sale} sale @param {Login} login */
+export const isOutsider = (sale, login) => Boolean(sale.invited_group && !login?.groups.includes(sale.invited_group));
+
+/** Null if anyone may buy now. @param {Sale} sale @returns {"early" | "invited" | null} */
+export function accessOf({ invited_group, public_from, ends_at }) {
+  if (!invited_group || (public_from && msUntil(public_from) <= 0)) return null;
+  return public_from && msUntil(public_from) < msUntil(ends_at) ? "early" : "invited";
+}
+
+/** @param {Sale} sale @param {Login} login */
+export function opensAt(sale, login) {
+  const { starts_at, public_from } = sale;
+  return public_from && accessOf(sale) === "early" && isOutsider(sale, login) && msUntil(public_from) > msUntil(starts_at) ? public_from : starts_at;
+}
+
+/** @param {Sale} sale */
+export const isOver = (sale) => sale.status === "ended" || msUntil(sale.ends_at) <= 0;
 
 /**
  * A sale's `status` is as old as the last poll, so the start and the end are read from the clock.
  * @param {Sale} sale
- * @returns {Phase}
+ * @param {Login} login
+ * @returns {keyof typeof strings.phases}
  */
-export function phaseOf(sale) {
-  if (sale.status === "ended" || msUntil(sale.ends_at) <= 0) return "ended";
+export function phaseOf(sale, login) {
+  if (sale.draw?.phase === "decided") return "drawn";
+  if (isOver(sale)) return sale.draw && msUntil(sale.ends_at) <= 0 ? "drawing" : "ended";
   if (sale.status === "paused") return "paused";
-  if (msUntil(sale.starts_at) > 0) return "upcoming";
-  return sale.status === "sold_out" ? "sold_out" : "open";
+  if (msUntil(opensAt(sale, login)) > 0) return "upcoming";
+  if (sale.status !== "sold_out") return "open";
+  return sale.items.some((item) => item.may_return) ? "all_held" : "sold_out";
 }
 
-/** What the sale counts down to, if anything. @param {Sale} sale */
-export function timing(sale) {
-  if (phaseOf(sale) === "ended") {
+/** @param {Sale} sale @param {Login} login */
+export function saleBadges(sale, login) {
+  const [phase, access] = [phaseOf(sale, login), accessOf(sale)];
+  const kinds = isOver(sale) ? [] : [sale.draw && strings.draw.label, access && strings.access[access].label];
+  return [badge(phase, strings.phases[phase]), ...kinds.map((label) => label && badge("kind", label)), testBadge(sale)];
+}
+
+/** What the sale counts down to, if anything. @param {Sale} sale @param {Login} login */
+export function timing(sale, login) {
+  /** @param {string} label @param {string} time */
+  const until = (label, time) => ({ label, left: countdown(msUntil(time)), at: dateTime(time) });
+  const start = opensAt(sale, login);
+  if (sale.draw && phaseOf(sale, login) === "drawing") {
+    return msUntil(sale.draw.draws_at) > 0 ? until(strings.drawIn, sale.draw.draws_at) : { label: strings.drawDue, left: "", at: "" };
+  }
+  if (isOver(sale)) {
     // A sale that was closed early may still carry its planned end.
     return { label: msUntil(sale.ends_at) <= 0 ? strings.endedAt(dateTime(sale.ends_at)) : "", left: "", at: "" };
   }
-  const [label, time] = msUntil(sale.starts_at) > 0 ? [strings.startsIn, sale.starts_at] : [strings.endsIn, sale.ends_at];
-  return { label, left: countdown(msUntil(time)), at: dateTime(time) };
+  if (msUntil(start) > 0) return until(start === sale.starts_at ? strings.startsIn : strings.publicIn, start);
+  return until(sale.draw ? strings.closesIn : strings.endsIn, sale.ends_at);
 }

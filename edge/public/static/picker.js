@@ -1,110 +1,121 @@
-// The choice of item and quantity. Its controls outlive polls, so that focus and the choice stay put.
+// The choice of items and quantities. Its controls outlive polls, so that focus and the choice stay put.
 import { button, h, region, setText } from "./dom.js";
 import { count, money } from "./format.js";
-import { price } from "./parts.js";
+import { meter, price, stockText, usualPrice } from "./offer.js";
+import { isOver } from "./phase.js";
+import { recall, remember } from "./storage.js";
 import { strings } from "./strings.js";
 
 /** @import { Item, Line, Sale } from "./api.js" */
 
 const MAX_QUANTITY = 1000;
-
-/** @param {Item} item */
-function stockText({ available, may_return }) {
-  if (available === null) return "";
-  if (available > 0) return strings.left(count(available));
-  return may_return ? strings.itemMayReturn : strings.itemGone;
-}
+const MAX_LINES = 50;
 
 /** @param {Sale} sale The sale as it is at first. @param {() => void} onChange */
 export function createPicker(sale, onChange) {
-  const key = `choice ${sale.id}`;
-  const choice = { sku: "", quantity: "1" };
-  // Logging in leaves the page, and the shopper should come back to the same choice.
-  try {
-    Object.assign(choice, JSON.parse(sessionStorage.getItem(key) ?? "{}"));
-  } catch {
-    // Without storage the shopper chooses again.
-  }
+  const key = `basket ${sale.id}`;
+  /** Quantities as typed, by sku. They outlive the trip to log in. @type {Map<string, string>} */
+  const choice = new Map(recall("sessionStorage", key));
+  /** @type {Map<string, HTMLInputElement>} */
+  const inputs = new Map();
+  /** @type {((item: Item) => void)[]} */
+  let refreshers = [];
 
-  const heading = h("div", { class: "offer" });
-  const options = h("div", { class: "options" });
-  const optionGroup = h("fieldset", {}, h("legend", {}, strings.choose), options);
-  const input = h("input", { id: "quantity", type: "number", inputmode: "numeric", min: "1", value: choice.quantity });
-  const stepper = h("div", { class: "stepper" }, stepButton("−", strings.fewer, -1), input, stepButton("+", strings.more, 1));
-  const quantityRow = h("div", { class: "quantity" }, h("label", { for: "quantity" }, strings.quantity), stepper);
-  const element = h("fieldset", { class: "picker" }, heading, optionGroup, quantityRow);
-  const updateHeading = region(heading);
-  const updateOptions = region(options);
+  const [heading, options, legend, total] = [h("div", { class: "offer" }), h("div", { class: "options" }), h("legend"), h("p", { class: "spread total" })];
+  const group = h("fieldset", {}, legend, options);
+  const element = h("fieldset", { class: "picker" }, heading, group);
+  const [updateHeading, updateOptions, updateTotal] = [heading, options, total].map(region);
 
-  const chosen = () => (sale.items.length === 1 ? sale.items[0] : sale.items.find((item) => item.sku === choice.sku));
+  const isSingle = () => sale.items.length === 1;
+  const isBasket = () => !isSingle() && sale.limit_per_buyer > 1;
+  /** @param {Item} item */
+  const quantityOf = (item) => Number(choice.get(item.sku) ?? (isSingle() ? 1 : 0));
+  const chosen = () => sale.items.filter((item) => isSingle() || quantityOf(item) !== 0);
+  const units = () => chosen().reduce((sum, item) => sum + quantityOf(item), 0);
+  /** A sold-out item leaves the quantity alone, since its units may come back. @param {Item} item */
+  const most = (item) => Math.min(MAX_QUANTITY, sale.limit_per_buyer, item.limit_per_buyer ?? Infinity, item.available || Infinity);
+  const least = () => (isSingle() ? 1 : 0);
 
-  function most() {
-    const item = chosen();
-    // A sold-out item leaves the quantity alone, since its units may come back.
-    return Math.min(MAX_QUANTITY, sale.limit_per_buyer, item?.limit_per_buyer ?? Infinity, item?.available || Infinity);
-  }
-
-  /** @param {string} sign @param {string} label @param {number} step */
-  function stepButton(sign, label, step) {
-    const control = button(sign, "secondary", () => {
-      input.value = String(Math.max(1, Math.min(most(), Math.round(Number(input.value)) + step)));
-      changed();
-    });
-    control.setAttribute("aria-label", label);
-    return control;
-  }
-
-  function changed() {
-    choice.quantity = input.value;
-    try {
-      sessionStorage.setItem(key, JSON.stringify(choice));
-    } catch {
-      // The choice still holds on this page.
-    }
+  /** @param {string} sku @param {string} quantity */
+  function choose(sku, quantity) {
+    if (!isBasket()) choice.clear();
+    choice.set(sku, quantity);
+    remember("sessionStorage", key, [...choice]);
     render();
     onChange();
   }
 
+  /** @param {Item} item @param {HTMLElement} row */
+  function stepper(item, row) {
+    /** @param {string} label */
+    const named = (label) => (isSingle() ? label : `${label}: ${item.name}`);
+    const input = h("input", { type: "number", inputmode: "numeric", min: String(least()), value: String(quantityOf(item)), "aria-label": named(strings.quantity) });
+    input.addEventListener("input", () => choose(item.sku, input.value));
+    inputs.set(item.sku, input);
+    const [fewer, more] = [-1, 1].map((step) => {
+      const control = button(step < 0 ? "−" : "+", "secondary", () => {
+        const room = sale.limit_per_buyer - units() + quantityOf(item);
+        input.value = String(Math.max(least(), Math.min(Number(input.max), room, Math.round(Number(input.value)) + step)));
+        choose(item.sku, input.value);
+      });
+      control.setAttribute("aria-label", named(step < 0 ? strings.fewer : strings.more));
+      return control;
+    });
+    row.append(h("div", { class: "stepper" }, fewer, input, more));
+  }
+
   /** @param {Item} item */
   function option(item) {
-    const radio = h("input", { type: "radio", name: "sku", value: item.sku });
-    radio.checked = item.sku === choice.sku;
-    radio.addEventListener("change", () => {
-      choice.sku = item.sku;
-      if (Number(input.value) > most()) input.value = String(most());
-      changed();
+    const stock = h("small");
+    const cost = (isBasket() || sale.items.some((other) => other.price !== item.price)) && h("span", {}, money(item.price, sale));
+    const words = isSingle() ? [strings.quantity] : [h("bdi", {}, item.name), h("span", { class: "detail" }, cost, isBasket() && usualPrice(sale, item), stock)];
+    const row = h(isSingle() || isBasket() ? "div" : "label", { class: isSingle() ? "quantity" : "option" }, h("span", { class: "words" }, ...words));
+    if (isSingle() || isBasket()) {
+      stepper(item, row);
+    } else {
+      const radio = h("input", { type: "radio", name: "sku", value: item.sku });
+      radio.addEventListener("change", () => choose(item.sku, "1"));
+      inputs.set(item.sku, radio);
+      row.prepend(radio);
+    }
+    refreshers.push((current) => {
+      setText(stock, stockText(sale, current));
+      row.classList.toggle("gone", current.available === 0);
+      row.classList.toggle("chosen", quantityOf(current) > 0);
+      const input = inputs.get(item.sku);
+      if (input?.type === "radio") input.checked = quantityOf(current) > 0;
+      else if (input) input.max = String(most(current));
     });
-    const pricesDiffer = sale.items.some((other) => other.price !== item.price);
-    return h("label", { class: "option" }, radio, h("bdi", {}, item.name), h("span", {}, pricesDiffer && money(item.price, sale), h("small")));
+    return row;
   }
 
   function render() {
-    const item = chosen();
-    const single = sale.items.length === 1;
-    updateHeading([item, sale.items.map((each) => each.price)], () => [
-      price(sale, item ? [item] : sale.items),
-      single && h("p", { class: "muted" }, h("bdi", {}, sale.items[0].name), h("span", { class: "stock" }, stockText(sale.items[0]))),
+    const [items, [first]] = [chosen(), sale.items];
+    updateHeading([sale.items, items.length === 1 && items[0].sku, isOver(sale)], () => [
+      price(sale, items.length === 1 && !isBasket() ? items : sale.items),
+      isSingle() && h("p", { class: "muted", dir: "auto" }, first.name),
+      !isOver(sale) && meter(sale, sale.items),
     ]);
-
-    optionGroup.hidden = single;
-    updateOptions(sale.items.map((each) => [each.sku, each.name, each.price]), () => (single ? [] : sale.items.map(option)));
-    options.querySelectorAll("small").forEach((stock, index) => {
-      setText(stock, stockText(sale.items[index]));
-      stock.closest("label")?.classList.toggle("gone", sale.items[index].available === 0);
+    setText(legend, isSingle() ? "" : isBasket() ? strings.chooseUpTo(count(sale.limit_per_buyer)) : strings.choose);
+    updateOptions([isBasket(), sale.items.map((item) => [item.sku, item.name, item.price, item.list_price])], () => {
+      refreshers = [];
+      // A basket from before the limit fell cannot be shown as one choice.
+      if (!isBasket() && !isSingle() && units() !== 1) choice.clear();
+      return sale.items.map(option);
     });
-
-    input.max = String(most());
+    refreshers.forEach((refresh, index) => refresh(sale.items[index]));
     // A quantity that the stock no longer covers stays in view: the page never buys fewer than was asked for.
-    quantityRow.hidden = most() === 1 && input.value === "1";
-  }
+    group.hidden = isOver(sale) || (isSingle() && most(first) === 1 && quantityOf(first) === 1);
 
-  input.addEventListener("input", changed);
-  render();
+    const sum = items.reduce((amount, item) => amount + item.price * Math.max(0, Math.min(MAX_QUANTITY, Math.floor(quantityOf(item)))), 0);
+    total.hidden = group.hidden || sale.limit_per_buyer === 1;
+    updateTotal(sum, () => [h("span", {}, strings.total), h("strong", {}, money(sum, sale))]);
+  }
 
   return {
     element,
-    isSoldOut: () => chosen()?.available === 0,
-    mayReturn: () => (chosen() ? [chosen()] : sale.items).some((item) => item?.may_return),
+    total,
+    chosen,
 
     /** @param {Sale} current */
     update(current) {
@@ -114,15 +125,14 @@ export function createPicker(sale, onChange) {
 
     /** The lines to buy, or what the shopper must mend first. @returns {Line[] | string} */
     lines() {
-      const item = chosen();
-      if (!item) {
-        options.querySelector("input")?.focus();
-        return strings.chooseFirst;
-      }
-      const quantity = Number(input.value);
-      if (Number.isInteger(quantity) && quantity >= 1 && quantity <= most()) return [{ sku: item.sku, quantity }];
-      input.focus();
-      return strings.badQuantity(count(most()));
+      const items = chosen();
+      const wrong = items.find((item) => !Number.isInteger(quantityOf(item)) || quantityOf(item) < 1 || quantityOf(item) > most(item));
+      if (wrong || !items.length) inputs.get((wrong ?? sale.items[0]).sku)?.focus();
+      if (!items.length) return strings.chooseFirst;
+      if (wrong) return strings.badQuantity(count(least()), count(most(wrong)));
+      if (units() > sale.limit_per_buyer) return strings.overLimit(count(sale.limit_per_buyer));
+      if (items.length > MAX_LINES) return strings.tooManyLines(count(MAX_LINES));
+      return items.map((item) => ({ sku: item.sku, quantity: quantityOf(item) }));
     },
   };
 }

@@ -1,21 +1,14 @@
 // One buyer's purchases in one sale. A link makes at most one order however often it is sent, so the
 // whole job is to store the link before sending it, and to take no other until its fate is known.
-import { call, getOrder, salePath } from "./api.js";
-import { msUntil, syncClock } from "./clock.js";
+import { call, getOrder, saleApi } from "./api.js";
+import { msUntil } from "./clock.js";
 import { changeLink, storedLink } from "./link-store.js";
 import { backOffMs, poll, sleep } from "./pace.js";
 import { loadSession } from "./session.js";
 
 /** @import { Answer, Line, Order, Problem } from "./api.js" */
+/** @import { Asker, Progress } from "./asker.js" */
 /** @import { Key, Link } from "./link-store.js" */
-
-/**
- * @typedef {{kind: "idle"}
- *   | {kind: "working", step: "asking" | "crowded" | "sending" | "unanswered" | "pending"}
- *   | {kind: "won", orderId: string, order?: Order}
- *   | {kind: "refused", problem: Problem}
- *   | {kind: "logged_out", linkKept: boolean}} Progress
- */
 
 /** @param {Order} order */
 const isWin = (order) => order.state !== "pending" && order.state !== "rejected";
@@ -23,18 +16,19 @@ const isWin = (order) => order.state !== "pending" && order.state !== "rejected"
 export class Purchase {
   /** @type {Key} */
   #key;
+  #asker;
   #report;
   /** The order id of the link whose outcome this tab has shown. Only that link may give way to a new one. */
   #shown = "";
   #running = false;
-  #givenUp = false;
   /** @type {{stop: () => void} | undefined} */
   #watch;
 
-  /** @param {string} sale @param {string} buyer @param {(progress: Progress) => void} report */
-  constructor(sale, buyer, report) {
+  /** @param {string} sale @param {string} buyer @param {Asker} asker */
+  constructor(sale, buyer, asker) {
     this.#key = [sale, buyer];
-    this.#report = report;
+    this.#asker = asker;
+    this.#report = asker.report;
   }
 
   /** Takes up a link from before a reload, or from another tab. Without one, it makes no call. */
@@ -48,16 +42,11 @@ export class Purchase {
   /** @param {Line[]} lines */
   buy(lines) {
     return this.#run(async () => {
-      this.#report({ kind: "working", step: "asking" });
+      this.#asker.begin();
       const link = await storedLink(this.#key);
       if (link && link.state !== "doubted" && link.order_id !== this.#shown) return this.#send(link);
       return (link?.state === "doubted" && (await this.#lateWin(link))) || this.#askForLink(lines);
     });
-  }
-
-  /** Stops asking for a link. One that has been sent cannot be taken back. */
-  giveUp() {
-    this.#givenUp = true;
   }
 
   /** @param {string} orderId */
@@ -69,7 +58,6 @@ export class Purchase {
   async #run(work) {
     if (this.#running) return;
     this.#running = true;
-    this.#givenUp = false;
     this.#watch?.stop();
     try {
       this.#report(await work());
@@ -80,27 +68,11 @@ export class Purchase {
 
   /** @param {Line[]} lines @returns {Promise<Progress>} */
   async #askForLink(lines) {
-    for (let attempt = 0; !this.#givenUp; attempt++) {
-      const answer = await call("POST", `/api${salePath(this.#key[0])}/links`, { lines });
-      if (this.#givenUp) break;
-      if (answer.kind === "ok") {
-        const { url, order_id, expires_at } = answer.body;
-        return this.#send({ url, order_id, expires_at, sends: 0, state: "open" });
-      }
-      if (answer.kind === "undecided") this.#report({ kind: "working", step: "crowded" });
-      else if (answer.problem.code === "unauthorized") return { kind: "logged_out", linkKept: false };
-      // The page's clock can be a moment ahead, which should not cost the shopper a second click.
-      else if (answer.problem.code === "not_started" && attempt < 2) syncClock();
-      else return { kind: "refused", problem: answer.problem };
-      await this.#waitUnlessGivenUp(backOffMs(attempt, answer.retryAfterMs, 3000));
-    }
-    return { kind: "idle" };
-  }
-
-  /** @param {number} ms */
-  async #waitUnlessGivenUp(ms) {
-    const endMs = performance.now() + ms;
-    while (!this.#givenUp && performance.now() < endMs) await sleep(100);
+    const answer = await this.#asker.post(saleApi(this.#key[0], "links"), lines);
+    if (answer.kind !== "ok") return answer;
+    if (this.#asker.givenUp) return { kind: "idle" };
+    const { url, order_id, expires_at } = answer.body;
+    return this.#send({ url, order_id, expires_at, sends: 0, state: "open" });
   }
 
   /** @param {Link} link @returns {Promise<Progress>} */
@@ -175,12 +147,12 @@ export class Purchase {
 
   /** A last look before a doubted link gives way to a new one. @param {Link} link @returns {Promise<Progress | null>} */
   async #lateWin(link) {
-    for (let attempt = 0; !this.#givenUp; attempt++) {
+    for (let attempt = 0; !this.#asker.givenUp; attempt++) {
       const answer = await getOrder(link.order_id);
       if (answer.kind === "ok" && isWin(answer.body)) return this.#won(link, answer.body);
       if (answer.kind === "refused" || (answer.kind === "ok" && answer.body.state === "rejected")) break;
       this.#report({ kind: "working", step: "crowded" });
-      await this.#waitUnlessGivenUp(backOffMs(attempt, answer.retryAfterMs, 3000));
+      await this.#asker.pause(attempt, answer.retryAfterMs);
     }
     return null;
   }

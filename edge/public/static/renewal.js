@@ -1,5 +1,6 @@
 // Renews a login that would lapse before the sale ends, by a trip through the shop's login page.
 import { msUntil } from "./clock.js";
+import { opensAt } from "./phase.js";
 
 /** @import { Sale } from "./api.js" */
 /** @import { Session } from "./session.js" */
@@ -14,11 +15,12 @@ const share = 0.5 + Math.random() / 2;
 /** @param {Session} session @param {Sale} sale */
 export function renewIfDue({ login, loginUrl }, sale) {
   if (!login || !loginUrl || Date.parse(login.expires_at) >= Date.parse(sale.ends_at)) return;
-  const leftMs = msUntil(sale.starts_at);
+  const start = opensAt(sale, login);
+  const leftMs = msUntil(start);
   if (leftMs < LATEST_MS) return;
 
   // Trips are counted, because the new token may be too short as well.
-  const key = `renewed ${sale.id} ${sale.starts_at} ${login.buyer}`;
+  const key = `renewed ${sale.id} ${start} ${login.buyer}`;
   try {
     if (LEADS_MS.filter((lead) => leftMs <= lead * share).length <= Number(sessionStorage.getItem(key))) return;
     sessionStorage.setItem(key, String(LEADS_MS.filter((lead) => leftMs <= lead).length));

@@ -2,19 +2,22 @@ import { getSale } from "./api.js";
 import { createBuyPanel } from "./buy-panel.js";
 import { msUntil, onTick } from "./clock.js";
 import { h, region, setText } from "./dom.js";
+import { drawFacts } from "./draw-facts.js";
 import { poll } from "./pace.js";
-import { badge, picture, showConnection, showNotice, showPage, testBadge } from "./parts.js";
-import { phaseOf, timing } from "./phase.js";
+import { image, showConnection, showNotice, showPage } from "./parts.js";
+import { accessOf, isOver, opensAt, phaseOf, saleBadges, timing } from "./phase.js";
 import { renewIfDue } from "./renewal.js";
 import { strings } from "./strings.js";
+import { createWinnersBoard } from "./winners.js";
 
 /** @import { Sale } from "./api.js" */
 
 /** @param {Sale | null} sale */
 function longestPollMs(sale) {
   if (!sale) return 15_000;
-  if (phaseOf(sale) === "ended") return 60_000;
-  return msUntil(sale.starts_at) > 60_000 ? 30_000 : 5000;
+  if (!isOver(sale)) return msUntil(sale.starts_at) > 60_000 ? 30_000 : 5000;
+  // A draw or a queue goes on after the end.
+  return phaseOf(sale, null) === "drawing" || sale.waiting ? 5000 : 60_000;
 }
 
 /** @param {string} id @param {import("./session.js").Session} session */
@@ -26,35 +29,36 @@ export function showSale(id, session) {
 
   const badges = h("div", { class: "badges", role: "status" });
   const title = h("h1", { dir: "auto" });
-  const about = h("div", { class: "about" });
+  const [hero, about, draw] = [h("div", { class: "hero" }), h("p", { class: "description", dir: "auto" }), h("section", { class: "card draw" })];
   const [label, left, at] = [h("span"), h("strong", { role: "timer" }), h("span")];
   const clock = h("div", { class: "clock" }, label, left, at);
   const box = h("section", { class: "card panel" }, clock);
-  const page = h("article", { class: "sale" }, h("div", { class: "heading" }, badges, title), box, about);
-  const updateBadges = region(badges);
-  const updateAbout = region(about);
+  const winners = createWinnersBoard(id);
+  const buying = h("div", { class: "buying" }, h("div", { class: "heading" }, badges, title), box);
+  const page = h("article", { class: "sale" }, hero, buying, h("div", { class: "about" }, about, draw, winners.element));
+  const [updateBadges, updateHero, updateDraw] = [badges, hero, draw].map(region);
 
   function render() {
     if (!sale || !panel) return;
-    const current = sale;
-    const phase = phaseOf(sale);
-    updateBadges(phase, () => [badge(phase, strings.phases[phase]), testBadge(current)]);
-    updateAbout([sale.image_url, sale.description], () => [
-      picture(current),
-      current.description && h("p", { class: "description", dir: "auto" }, current.description),
-    ]);
+    const [current, { login }] = [sale, session];
+    updateBadges([phaseOf(sale, login), accessOf(sale)], () => saleBadges(current, login));
+    updateHero(sale.image_url, () => [image(current.image_url, "picture")]);
+    updateDraw([sale.draw, sale.entries], () => drawFacts(current));
     setText(title, sale.title);
+    setText(about, sale.description ?? "");
 
-    const time = timing(sale);
+    const time = timing(sale, login);
     setText(label, time.label);
     setText(left, time.left);
     setText(at, time.at);
     clock.hidden = !time.label;
     // It stays large after the start: shrinking would pull the button from under a waiting finger.
-    if (msUntil(sale.starts_at) > 0) clock.classList.add("large");
+    if (msUntil(opensAt(sale, login)) > 0) clock.classList.add("large");
+    if (isOver(sale)) clock.classList.remove("large");
 
     panel.render();
-    if (phase !== "ended") renewIfDue(session, sale);
+    winners.follow(sale);
+    if (!isOver(sale)) renewIfDue(session, sale);
   }
 
   const polling = poll(
@@ -67,11 +71,12 @@ export function showSale(id, session) {
           panel = createBuyPanel(sale, session, () => polling.hurry());
           box.append(panel.element);
         }
+        if (!page.isConnected) showPage(sale.title, page);
         panel.update(sale);
         render();
-        if (!page.isConnected) showPage(sale.title, page);
       } else if (answer.kind === "refused" && !panel?.hasOrder()) {
         sale = null;
+        winners.follow(null);
         showNotice(strings.noSale, strings.noSaleDetail);
       }
     },

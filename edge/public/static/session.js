@@ -4,7 +4,7 @@ import { h } from "./dom.js";
 import { read, whenShownAgain } from "./pace.js";
 import { strings } from "./strings.js";
 
-/** @typedef {{buyer: string, name: string | null, expires_at: string}} Login */
+/** @typedef {{buyer: string, name: string | null, groups: string[], expires_at: string}} Login */
 /** @typedef {{login: Login | null, loginUrl: string | null}} Session */
 
 /** @returns {Promise<Session>} */

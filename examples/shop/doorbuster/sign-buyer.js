@@ -3,10 +3,10 @@ import { settings } from "../settings.js";
 
 /**
  * Vouches for a customer who is logged in at the shop.
- * @param {{id: string, name: string}} customer
+ * @param {{id: string, name: string, groups?: string[]}} customer
  */
 export function signBuyer(customer) {
-  return new SignJWT({ name: customer.name })
+  return new SignJWT({ name: customer.name, groups: customer.groups })
     .setProtectedHeader({ alg: "HS256" })
     .setSubject(customer.id)
     .setAudience("doorbuster")

@@ -1,0 +1,15 @@
+// The shop's name, logo and colour, and its Turnstile widget.
+import { read } from "./pace.js";
+import { palette } from "./palette.js";
+
+/** @type {{name?: string, logo_url?: string, color?: string, turnstile?: {site_key: string, script_url: string}}} */
+export const shop = {};
+
+export const shopName = () => shop.name ?? "Doorbuster";
+
+export async function loadShop() {
+  const answer = await read("/api/shop");
+  if (answer.kind === "ok") Object.assign(shop, answer.body);
+  for (const [name, value] of Object.entries(shop.color ? palette(shop.color) : {})) document.documentElement.style.setProperty(name, value);
+  if (shop.logo_url) document.querySelector("link[rel=icon]")?.setAttribute("href", shop.logo_url);
+}
