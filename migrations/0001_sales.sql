@@ -14,6 +14,16 @@ CREATE TABLE IF NOT EXISTS sales (
     highest_limit INT UNSIGNED NOT NULL,
     created_at_ms BIGINT NOT NULL,
     settled_at_ms BIGINT NULL,
+    blocked_count INT UNSIGNED NOT NULL DEFAULT 0,
+    -- When the list of blocked buyers last changed. NULL while it is empty.
+    blocked_at_ms BIGINT NULL,
+    entry_count   INT UNSIGNED NOT NULL DEFAULT 0,
+    -- The places that are waiting, or 0 once the queue has closed for good.
+    waiting       INT UNSIGNED NOT NULL DEFAULT 0,
+    -- For a draw: how it stands, as JSON; the secret behind its seed and its key; and its stock at the close, as JSON.
+    draw          TEXT NULL,
+    draw_secret   BINARY(32) NULL,
+    draw_prizes   MEDIUMTEXT NULL,
     UNIQUE KEY by_id (id),
     KEY by_settlement (settled_at_ms)
 ) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin;

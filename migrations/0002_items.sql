@@ -11,6 +11,8 @@ CREATE TABLE IF NOT EXISTS items (
     total           BIGINT UNSIGNED NULL,
     held            BIGINT UNSIGNED NOT NULL,
     sold            BIGINT UNSIGNED NOT NULL,
+    -- Free units that the queue has yet to be offered, and that the public cannot see.
+    for_waitlist    BIGINT UNSIGNED NOT NULL DEFAULT 0,
     PRIMARY KEY (sale_no, sku),
     CONSTRAINT never_oversold CHECK (total IS NULL OR held + sold <= total)
 ) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin;

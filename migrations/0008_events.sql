@@ -3,7 +3,7 @@ CREATE TABLE IF NOT EXISTS events (
     sale_no          INT UNSIGNED NOT NULL,
     order_no         BIGINT UNSIGNED NULL,
     at_ms            BIGINT NOT NULL,
-    -- JSON: the event's type, and what the order or sale was like then. It names no buyer.
+    -- JSON: the event's type, and what the order, sale or entry was like then. It names no buyer.
     note             LONGTEXT NOT NULL,
     -- The webhook: pending, delivered or dead.
     delivery         VARCHAR(16) CHARACTER SET ascii COLLATE ascii_bin NOT NULL,

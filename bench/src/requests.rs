@@ -27,7 +27,8 @@ pub fn purchases(env: &Env, sales: &[String], count: usize) -> Vec<Vec<u8>> {
         let sale = sales[index % sales.len()].parse().unwrap();
         let link = Link { order_id, expires_at: now.plus_seconds(300), sale, lines: lines.clone(), metadata: None };
         let (path, name, buyer) = (link.sign(&buyer.id, &keys), forward::BUYER_HEADER, forward::encode_buyer(&buyer));
-        format!("POST {path} HTTP/1.1\r\nHost: origin\r\nAuthorization: Bearer {secret}\r\n{name}: {buyer}\r\nContent-Length: 0\r\n\r\n").into()
+        let id = format!("{}: {:016x}", forward::REQUEST_ID_HEADER, fastrand::u64(..));
+        format!("POST {path} HTTP/1.1\r\nHost: origin\r\nAuthorization: Bearer {secret}\r\n{name}: {buyer}\r\n{id}\r\nContent-Length: 0\r\n\r\n").into()
     };
     (0..count).map(purchase).collect()
 }
@@ -38,8 +39,10 @@ pub fn asks(env: &Env, sale: &str, count: usize) -> Vec<Vec<u8>> {
     let body = r#"{"lines":[{"sku":"a","quantity":1}]}"#;
     let ask = |_| {
         let (number, buyer) = new_buyer();
-        let (token, address) =
-            (Session { buyer, expires_at }.sign(keys.current()), Ipv4Addr::from_bits(0xf000_0000 + number));
+        let (token, address) = (
+            Session { buyer, expires_at, groups: Vec::new() }.sign(keys.current()),
+            Ipv4Addr::from_bits(0xf000_0000 + number),
+        );
         let who = format!("Host: edge\r\nAuthorization: Bearer {token}\r\nCF-Connecting-IP: {address}");
         format!("POST /api/sales/{sale}/links HTTP/1.1\r\n{who}\r\nContent-Length: {}\r\n\r\n{body}", body.len()).into()
     };

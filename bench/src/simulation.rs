@@ -93,8 +93,7 @@ impl Simulation {
         );
         let (id, terms, items) =
             serde_json::from_value::<doorbuster_shared::sale_input::NewSale>(sale).unwrap().into_parts(2).unwrap();
-        let status = doorbuster_shared::sale::Status::Upcoming;
-        let sale = Sale { id, terms, status, paused: false, version: 1, created_at: at(0), settled_at: None, items };
+        let sale = Sale::new(id, terms, items, at(0));
         Self {
             random: fastrand::Rng::with_seed(seed),
             agenda: BTreeMap::new(),
@@ -149,8 +148,14 @@ impl Simulation {
             return self.plan(ms + ROUND_TRIP_MS, Event::Ask { buyer });
         }
         let (slot, arrivals) = &mut self.isolates[isolate];
-        let ask =
-            Ask { buyer: &buyer.to_string().parse().unwrap(), request: self.request.clone(), now, random: [0; 10] };
+        let ask = Ask {
+            buyer: &buyer.to_string().parse().unwrap(),
+            groups: &[],
+            purpose: links::Purpose::Buy,
+            request: self.request.clone(),
+            now,
+            random: [0; 10],
+        };
         match links::issue(ask, &slot.value().unwrap(), slot.age_ms(now), arrivals, &self.keys)
             .map_err(|problem| problem.code)
         {

@@ -37,7 +37,7 @@ impl<'a> Caller<'a> {
         let Self::Allowed(origin) = self else { return reply };
         reply
             .with("access-control-allow-origin", origin)
-            .with("access-control-expose-headers", "retry-after")
+            .with("access-control-expose-headers", "retry-after, x-request-id")
             .with("vary", "origin")
     }
 }

@@ -6,12 +6,14 @@
 pub mod cors;
 pub mod links;
 pub mod origins;
+pub mod refusals;
 pub mod reply;
 pub mod route;
 pub mod session;
 pub mod settings;
 pub mod slot;
 pub mod throttle;
+pub mod turnstile;
 
 #[cfg(target_arch = "wasm32")]
 mod runtime;

@@ -3,13 +3,24 @@
 use doorbuster_shared::ids::{BuyerId, OrderId};
 use doorbuster_shared::link::{self, IssuedLink, Link, LinkRequest};
 use doorbuster_shared::{admission, problem::Problem, secret::Keyring, snapshot::Snapshot, timestamp::Timestamp};
+use doorbuster_shared::{draw::Mode, sale::check_joining};
 
 /// A snapshot this old means that no origin answers. Links issued then would all land on it as it recovers.
 const BLIND_AFTER_MS: i64 = 4_000;
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// To buy, or in a draw to enter.
+    Buy,
+    /// The buyer never sees such a link. The edge sends it to the origin itself.
+    JoinWaitlist,
+}
+
 /// One buyer's request for a link.
 pub struct Ask<'a> {
     pub buyer: &'a BuyerId,
+    pub groups: &'a [String],
+    pub purpose: Purpose,
     pub request: LinkRequest,
     pub now: Timestamp,
     pub random: [u8; 10],
@@ -49,13 +60,15 @@ impl Arrivals {
         self.items.resize(items, Rate::default());
     }
 
-    /// Counts a request for these items, and gives its chance: that of the scarcest.
+    /// Counts a request for these items, and gives its chance: that of the scarcest. With no unit
+    /// left, what buyers compete for is the room on the waitlist.
     pub fn chance(&mut self, snapshot: &Snapshot, positions: impl Iterator<Item = usize>, now: Timestamp) -> f64 {
         self.advance(now, snapshot.sale.items.len());
         let sale_crowd = self.sale.count().max(snapshot.crowd.iter().sum());
         let chance_of = |at: usize| {
             let item_crowd = self.items[at].count().max(snapshot.crowd.get(at).copied().unwrap_or_default());
-            admission::chance(snapshot.sale.items[at].available, item_crowd, sale_crowd)
+            let places = snapshot.sale.items[at].available.map(|n| if n == 0 { snapshot.waitlist_room } else { n });
+            admission::chance(places, item_crowd, sale_crowd)
         };
         positions.map(chance_of).fold(1.0, f64::min)
     }
@@ -68,13 +81,20 @@ pub fn issue(
     arrivals: &mut Arrivals,
     keys: &Keyring,
 ) -> Result<IssuedLink, Problem> {
-    let Ask { buyer, request: LinkRequest { lines, metadata }, now, random } = ask;
-    snapshot.window().check(now)?;
+    let Ask { buyer, groups, purpose, request: LinkRequest { lines, metadata, .. }, now, random } = ask;
+    snapshot.check_window(groups, now)?;
     if snapshot_age_ms > BLIND_AFTER_MS {
         return Err(Problem::busy("the origin cannot be reached"));
     }
-    snapshot.check_units(&lines)?;
-    let chance = arrivals.chance(snapshot, lines.iter().filter_map(|line| snapshot.position(&line.sku)), now);
+    match purpose {
+        Purpose::Buy => snapshot.check_units(&lines)?,
+        Purpose::JoinWaitlist => {
+            check_joining(snapshot.sale.waitlist, snapshot.waitlist_room, snapshot.check_units(&lines))?;
+        }
+    }
+    let positions = lines.iter().filter_map(|line| snapshot.position(&line.sku));
+    // Everyone gets to enter a draw.
+    let chance = if snapshot.sale.mode == Mode::Draw { 1.0 } else { arrivals.chance(snapshot, positions, now) };
     if chance < 1.0 && admission::roll(keys.current(), &snapshot.sale.id, buyer, now) >= chance {
         return Err(Problem::busy("more buyers are asking than there are units"));
     }
@@ -97,15 +117,25 @@ mod tests {
             "id": "s", "title": "T", "currency": "EUR", "currency_exponent": 2, "status": "upcoming",
             "starts_at": "1970-01-01T00:00:10Z", "ends_at": "1970-01-01T00:01:00Z",
             "limit_per_buyer": 1, "pay_within_seconds": 900, "show_winners": false, "test": false,
+            "turnstile": false, "mode": "first_come", "waitlist": false, "waitlist_size": 1, "waitlist_open": false,
+            "entries": 0, "waiting": 0,
             "items": [{"sku": "a", "name": "A", "price": 1, "available": available, "may_return": true}],
         });
-        Snapshot { sale: serde_json::from_value(sale).unwrap(), paused: false, settled: false, crowd: vec![crowd] }
+        let sale = serde_json::from_value(sale).unwrap();
+        Snapshot { sale, paused: false, settled: false, waitlist_room: 0, blocked_at: None, crowd: vec![crowd] }
     }
 
     fn ask(snapshot: &Snapshot, age_ms: i64, arrivals: &mut Arrivals, buyer: u32, ms: i64) -> Option<Code> {
         let request = serde_json::from_value(json!({"lines": [{"sku": "a", "quantity": 1}]})).unwrap();
         let buyer = buyer.to_string().parse().unwrap();
-        let ask = Ask { buyer: &buyer, request, now: Timestamp::from_ms(ms), random: [0; 10] };
+        let ask = Ask {
+            buyer: &buyer,
+            groups: &[],
+            purpose: Purpose::Buy,
+            request,
+            now: Timestamp::from_ms(ms),
+            random: [0; 10],
+        };
         issue(ask, snapshot, age_ms, arrivals, &Keyring::new("k", None)).err().map(|problem| problem.code)
     }
 
@@ -134,6 +164,19 @@ mod tests {
         assert!(admitted(&snapshot, &mut arrivals, 5_000, START_MS + 1_000) < 400);
         assert!((20..80).contains(&admitted(&snapshot, &mut arrivals, 5_000, START_MS + 2_000)));
         assert_eq!(admitted(&snapshot, &mut arrivals, 5, START_MS + 4_000), 5);
+    }
+
+    #[test]
+    fn a_draw_thins_no_crowd() {
+        let mut snapshot = snapshot(1, 1e6);
+        snapshot.sale.mode = Mode::Draw;
+        assert_eq!(admitted(&snapshot, &mut Arrivals::default(), 5_000, START_MS), 5_000);
+    }
+
+    #[test]
+    fn those_who_join_a_waitlist_are_thinned_by_its_room() {
+        let snapshot = Snapshot { waitlist_room: 490, ..snapshot(0, 1e6) };
+        assert_eq!(Arrivals::default().chance(&snapshot, 0..1, Timestamp::from_ms(START_MS)), 0.001);
     }
 
     #[test]

@@ -4,7 +4,7 @@ use doorbuster_shared::input::to_json;
 use doorbuster_shared::problem::{self, Problem};
 use serde::Serialize;
 
-const PAGE_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; \
+const PAGE_POLICY: &str = "default-src 'none'; style-src 'self'; connect-src 'self'; \
     img-src 'self' https: http: data:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
 
 /// Every answer is personal or goes stale within seconds, so each is sent with `Cache-Control: no-store`.
@@ -46,9 +46,11 @@ impl Reply {
         Self { body: Some((format, json)), ..Self::empty(status) }
     }
 
-    pub fn page(html: String) -> Self {
+    /// `widget_site` is the one other site whose script and frame the page may load.
+    pub fn page(html: String, widget_site: Option<&str>) -> Self {
+        let widget = widget_site.map(|site| format!(" {site}; frame-src {site}")).unwrap_or_default();
         Self { body: Some((Format::Html, html)), ..Self::empty(200) }
-            .with("content-security-policy", PAGE_POLICY)
+            .with("content-security-policy", format!("{PAGE_POLICY}; script-src 'self'{widget}"))
             .with("referrer-policy", "strict-origin-when-cross-origin")
     }
 

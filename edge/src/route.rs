@@ -11,6 +11,8 @@ pub enum Route {
     LogOut,
     Me,
     Time,
+    Shop,
+    Check,
     Sales,
     Sale(SaleId),
     Winners(SaleId),
@@ -19,6 +21,11 @@ pub enum Route {
     Orders,
     Order(OrderId),
     Cancel(OrderId),
+    Join(SaleId),
+    Leave(SaleId),
+    Entry(SaleId),
+    Entries,
+    Proof(SaleId),
 }
 
 /// A request's address in its parts.
@@ -43,17 +50,24 @@ impl Route {
     pub fn find(method: &str, path: &str) -> Result<Self, Problem> {
         let sale = |id: &str| id.parse().map_err(|_| Problem::not_found("sale"));
         let order = |id: &str| id.parse().map_err(|_| Problem::not_found("order"));
-        let segments: Vec<&str> = path.split('/').skip(1).take(5).collect();
+        let segments: Vec<&str> = path.split('/').skip(1).take(6).collect();
         let (route, wanted) = match segments[..] {
             [""] | ["orders"] | ["sales" | "orders", _] => (Ok(Self::Page), "GET"),
             ["session"] if method == "DELETE" => (Ok(Self::LogOut), "DELETE"),
             ["session"] => (Ok(Self::LogIn), "POST"),
             ["api", "me"] => (Ok(Self::Me), "GET"),
             ["api", "time"] => (Ok(Self::Time), "GET"),
+            ["api", "shop"] => (Ok(Self::Shop), "GET"),
+            ["api", "check"] => (Ok(Self::Check), "GET"),
             ["api", "sales"] => (Ok(Self::Sales), "GET"),
             ["api", "sales", id] => (sale(id).map(Self::Sale), "GET"),
             ["api", "sales", id, "winners"] => (sale(id).map(Self::Winners), "GET"),
             ["api", "sales", id, "links"] => (sale(id).map(Self::Link), "POST"),
+            ["api", "sales", id, "waitlist"] => (sale(id).map(Self::Join), "POST"),
+            ["api", "sales", id, "waitlist", "leave"] => (sale(id).map(Self::Leave), "POST"),
+            ["api", "sales", id, "entry"] => (sale(id).map(Self::Entry), "GET"),
+            ["api", "sales", id, "proof"] => (sale(id).map(Self::Proof), "GET"),
+            ["api", "entries"] => (Ok(Self::Entries), "GET"),
             ["buy", ..] => (Ok(Self::Buy), "POST"),
             ["api", "orders"] => (Ok(Self::Orders), "GET"),
             ["api", "orders", id] => (order(id).map(Self::Order), "GET"),

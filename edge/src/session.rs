@@ -10,6 +10,11 @@ use crate::reply::Reply;
 
 const COOKIE: &str = "doorbuster_session";
 
+pub fn bearer(authorization: Option<&str>) -> Option<&str> {
+    let (scheme, token) = authorization?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then_some(token.trim())
+}
+
 /// A bearer token wins over the cookie, which is read only if there is none.
 pub fn authenticate(
     authorization: Option<&str>,
@@ -17,10 +22,8 @@ pub fn authenticate(
     keys: &Keyring,
     now: Timestamp,
 ) -> Result<Session, Problem> {
-    let bearer =
-        authorization.and_then(|value| value.split_once(' ')).filter(|(s, _)| s.eq_ignore_ascii_case("bearer"));
-    if let Some((_, token)) = bearer {
-        return Session::verify(token.trim(), keys, now);
+    if let Some(token) = bearer(authorization) {
+        return Session::verify(token, keys, now);
     }
     let cookies = cookies().unwrap_or_default();
     match cookies.split(';').filter_map(|cookie| cookie.trim().split_once('=')).find(|(name, _)| *name == COOKIE) {
@@ -75,8 +78,11 @@ mod tests {
     #[test]
     fn the_cookie_lives_as_long_as_the_token_and_is_secure_on_https() {
         let keys = Keyring::new("k", None);
-        let session =
-            Session { buyer: Buyer { id: "a".parse().unwrap(), name: None }, expires_at: Timestamp::from_ms(90_000) };
+        let session = Session {
+            buyer: Buyer { id: "a".parse().unwrap(), name: None },
+            expires_at: Timestamp::from_ms(90_000),
+            groups: Vec::new(),
+        };
         let token = session.sign(keys.current());
         let now = Timestamp::from_ms(30_000);
         let reply = log_in(format!("token={token}").as_bytes(), "https://a.example", &keys, now).unwrap();

@@ -3,7 +3,9 @@
 use std::num::NonZeroU32;
 
 use doorbuster_shared::secret::{self, BadSetting, Keyring};
-use doorbuster_shared::values::WebUrl;
+use doorbuster_shared::{input::Invalid, shopper::Shop, values::WebUrl};
+
+use crate::turnstile::{self, Turnstile};
 
 const MAX_ORIGINS: usize = 64;
 
@@ -17,6 +19,8 @@ pub struct Settings {
     pub allowed_origins: Vec<String>,
     pub address_limit: NonZeroU32,
     pub buyer_limit: NonZeroU32,
+    pub shop: Shop,
+    pub turnstile: Option<Turnstile>,
 }
 
 impl Settings {
@@ -39,16 +43,59 @@ impl Settings {
         if !(1..=MAX_ORIGINS).contains(&origin_urls.len()) {
             return Err(BadSetting::new("DOORBUSTER_ORIGIN_URL", format!("must list 1 to {MAX_ORIGINS} addresses")));
         }
+        let turnstile = read_turnstile(&text)?;
+        let shop = Shop {
+            name: optional(&text, "DOORBUSTER_SHOP_NAME", str::parse)?,
+            logo_url: optional(&text, "DOORBUSTER_SHOP_LOGO_URL", str::parse)?,
+            color: optional(&text, "DOORBUSTER_SHOP_COLOR", color)?,
+            turnstile: turnstile.as_ref().map(Turnstile::widget),
+        };
         Ok(Self {
+            shop,
+            turnstile,
             origin_urls,
             edge_secret: secret::required("DOORBUSTER_EDGE_SECRET", lookup)?,
             link_keys: Keyring::from_settings("DOORBUSTER_LINK_SECRET", lookup)?,
             buyer_keys: Keyring::from_settings("DOORBUSTER_BUYER_SECRET", lookup)?,
-            login_url: text("DOORBUSTER_LOGIN_URL").map(|value| url("DOORBUSTER_LOGIN_URL", &value)).transpose()?,
+            login_url: optional(&text, "DOORBUSTER_LOGIN_URL", str::parse::<WebUrl>)?.map(|url| url.to_string()),
             allowed_origins: urls("DOORBUSTER_ALLOWED_ORIGINS")?,
             address_limit: limit("DOORBUSTER_ADDRESS_LIMIT", "600")?,
             buyer_limit: limit("DOORBUSTER_BUYER_LIMIT", "20")?,
         })
+    }
+}
+
+fn optional<T>(
+    text: &impl Fn(&str) -> Option<String>,
+    variable: &str,
+    parse: impl Fn(&str) -> Result<T, Invalid>,
+) -> Result<Option<T>, BadSetting> {
+    text(variable).map(|value| parse(value.trim()).map_err(|fault| BadSetting::new(variable, fault))).transpose()
+}
+
+/// The `#` may be left out, since it begins a comment in a `.env` file.
+fn color(text: &str) -> Result<String, Invalid> {
+    let hex = text.strip_prefix('#').unwrap_or(text);
+    let is_hex = hex.len() == 6 && hex.bytes().all(|c| c.is_ascii_hexdigit());
+    is_hex.then(|| format!("#{hex}")).ok_or_else(|| Invalid("must be a colour such as #c2410c".into()))
+}
+
+/// A scheme and a host, which can stand in a content security policy as they are.
+fn site(text: &str) -> Result<String, Invalid> {
+    let site = text.trim_end_matches('/').parse::<WebUrl>()?.to_string();
+    let host = site.split_once("://").unwrap_or_default().1;
+    let is_host = host.bytes().all(|c| c.is_ascii_alphanumeric() || b".-:".contains(&c));
+    is_host.then_some(site).ok_or_else(|| Invalid("must be a scheme and a host, with no path".into()))
+}
+
+fn read_turnstile(text: &impl Fn(&str) -> Option<String>) -> Result<Option<Turnstile>, BadSetting> {
+    let (key, secret) = ("DOORBUSTER_TURNSTILE_SITE_KEY", "DOORBUSTER_TURNSTILE_SECRET");
+    let url = optional(text, "DOORBUSTER_TURNSTILE_URL", site)?.unwrap_or_else(|| turnstile::DEFAULT_URL.into());
+    match (text(key), text(secret)) {
+        (Some(site_key), Some(secret)) => Ok(Some(Turnstile { url, site_key, secret })),
+        (None, None) => Ok(None),
+        (None, Some(_)) => Err(BadSetting::new(key, format!("must be set if {secret} is"))),
+        (Some(_), None) => Err(BadSetting::new(secret, format!("must be set if {key} is"))),
     }
 }
 
@@ -60,6 +107,7 @@ mod tests {
         Settings::read(&|variable| match variable {
             _ if variable == changed => Some(value.into()),
             "DOORBUSTER_ORIGIN_URL" => Some("http://a.example/, http://b.example".into()),
+            "DOORBUSTER_TURNSTILE_SITE_KEY" => Some("key".into()),
             _ if variable.ends_with("_SECRET") => Some("0123456789abcdef0123456789abcdef".into()),
             _ => None,
         })
@@ -80,6 +128,11 @@ mod tests {
             ("DOORBUSTER_BUYER_SECRET_ALT", "short"),
             ("DOORBUSTER_LOGIN_URL", "javascript:x"),
             ("DOORBUSTER_BUYER_LIMIT", "0"),
+            ("DOORBUSTER_SHOP_COLOR", "red; x"),
+            ("DOORBUSTER_SHOP_LOGO_URL", "logo.png"),
+            ("DOORBUSTER_TURNSTILE_SITE_KEY", ""),
+            ("DOORBUSTER_TURNSTILE_SECRET", ""),
+            ("DOORBUSTER_TURNSTILE_URL", "https://a.example;script-src"),
         ] {
             assert_eq!(read(variable, value).err().unwrap().variable, variable);
         }

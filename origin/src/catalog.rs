@@ -8,9 +8,10 @@ use std::time::Instant;
 use doorbuster_shared::admission::Estimate;
 use doorbuster_shared::ids::{SaleId, Sku};
 use doorbuster_shared::snapshot::{Index, Listing, Snapshot};
-use doorbuster_shared::{order::Line, timestamp::Timestamp};
+use doorbuster_shared::{blocked::BlockList, order::Line, timestamp::Timestamp};
 use parking_lot::{Mutex, RwLock};
 
+use crate::entry_lane::EntryLane;
 use crate::error::Result;
 use crate::ledger::{Heading, Ledger, StoredSale};
 use crate::purchase::Lane;
@@ -33,9 +34,14 @@ pub struct LiveSale {
     demand: Mutex<Demand>,
     /// Started by the first purchase.
     pub lane: OnceLock<Lane>,
+    /// Started by the first entry.
+    pub entry_lane: OnceLock<EntryLane>,
+    block_list: tokio::sync::Mutex<Option<Arc<BlockList>>>,
+    /// Held while a background task takes a step of the sale's draw.
+    pub drawing: Arc<tokio::sync::Mutex<()>>,
     /// Held while a background task recovers the sale's queue.
     pub recovery: Arc<tokio::sync::Mutex<()>>,
-    /// Held while a background task expires its holds or settles it.
+    /// Held while a background task expires its holds, offers freed units or settles it.
     pub upkeep: Arc<tokio::sync::Mutex<()>>,
 }
 
@@ -56,6 +62,9 @@ impl LiveSale {
             demand: Mutex::new(Demand { estimate, arrivals: BTreeMap::new() }),
             copy: RwLock::new((stored, Instant::now())),
             lane: OnceLock::new(),
+            entry_lane: OnceLock::new(),
+            block_list: tokio::sync::Mutex::default(),
+            drawing: Arc::default(),
             recovery: Arc::default(),
             upkeep: Arc::default(),
         }
@@ -75,7 +84,17 @@ impl LiveSale {
     }
 
     pub fn snapshot(&self) -> Snapshot {
-        Snapshot::new(&self.stored().sale, self.demand.lock().estimate.crowd().to_vec())
+        let (stored, crowd) = (self.stored(), self.demand.lock().estimate.crowd().to_vec());
+        Snapshot { blocked_at: stored.blocked_at, ..Snapshot::new(&stored.sale, crowd) }
+    }
+
+    /// Read from the ledger once for each change, however many edges ask.
+    pub async fn block_list(&self, ledger: &Ledger) -> Result<Arc<BlockList>> {
+        let mut kept = self.block_list.lock().await;
+        match kept.clone().filter(|list| list.as_of == self.stored().blocked_at) {
+            Some(list) => Ok(list),
+            None => Ok(kept.insert(ledger.block_list(self.sale_no).await?.into()).clone()),
+        }
     }
 
     pub fn count_arrival(&self, lines: &[Line]) {

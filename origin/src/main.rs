@@ -6,6 +6,8 @@ mod catalog;
 mod cli;
 mod clock;
 mod currency;
+mod draw;
+mod entry_lane;
 mod error;
 mod gate;
 mod http;

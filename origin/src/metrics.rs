@@ -1,5 +1,8 @@
-//! Prometheus metrics. Every label has a small, fixed set of values.
+//! Prometheus metrics. Every label has a small, fixed set of values, but for `sale`, which covers the
+//! unsettled sales: there is a limit to those.
 
+use doorbuster_shared::{problem::Code, sale::Sale, timestamp::Timestamp};
+use prometheus_client::encoding::text::encode_registry;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::metrics::{counter::Counter, family::Family, gauge::Gauge};
 use prometheus_client::registry::{Metric, Registry};
@@ -20,15 +23,44 @@ pub struct Metrics {
     pub shed_reads: Counter,
     pub gate_up: Gauge,
     pub ledger_up: Gauge,
+    pub dead_webhooks: Gauge,
     webhooks: ByOutcome,
+    entries: ByOutcome,
+    edge_refusals: ByOutcome,
+}
+
+fn add<M: Metric + Clone>(registry: &mut Registry, name: &str, help: &str, metric: M) -> M {
+    registry.register(name, help, metric.clone());
+    metric
+}
+
+/// The ledger's own figures, which every origin reports alike. They are made anew for each scrape, so a
+/// sale that has settled leaves none behind.
+fn of_sales<'a>(sales: impl Iterator<Item = &'a Sale>, now: Timestamp) -> Registry {
+    let mut registry = Registry::with_prefix("doorbuster");
+    let mut by_sale = |name, help| add(&mut registry, name, help, Family::<Vec<(&str, String)>, Gauge>::default());
+    let units = by_sale("sale_units", "Units by state. An unlimited item counts in held and sold only");
+    let orders = by_sale("sale_orders", "Orders made so far, whatever has become of them");
+    let entries = by_sale("sale_entries", "Entries made so far, in the draw or on the waitlist");
+    let waiting = by_sale("sale_waiting", "Entries in the queue for freed units");
+    let overdue = add(&mut registry, "draw_overdue_seconds", "How late the latest draw is", Gauge::<i64>::default());
+    for sale in sales {
+        let label = || ("sale", sale.id.to_string());
+        for (family, value) in [(&orders, sale.order_count), (&entries, sale.entries), (&waiting, sale.waiting)] {
+            family.get_or_create(&vec![label()]).set(value as i64);
+        }
+        let counts = sale.items.iter().map(|it| [it.total.unwrap_or(0), it.held, it.sold, it.available.unwrap_or(0)]);
+        for (index, state) in ["total", "held", "sold", "available"].into_iter().enumerate() {
+            let sum: u64 = counts.clone().map(|counts| counts[index]).sum();
+            units.get_or_create(&vec![label(), ("state", state.into())]).set(sum as i64);
+        }
+        overdue.set(overdue.get().max(sale.draw_due_at().map_or(0, |due_at| now.ms_since(due_at) / 1_000)));
+    }
+    registry
 }
 
 impl Metrics {
     pub fn new() -> Self {
-        fn add<M: Metric + Clone>(registry: &mut Registry, name: &str, help: &str, metric: M) -> M {
-            registry.register(name, help, metric.clone());
-            metric
-        }
         let mut registry = Registry::with_prefix("doorbuster");
         let r = &mut registry;
         let seconds = Histogram::new(exponential_buckets(0.001, 2.0, 12));
@@ -47,6 +79,9 @@ impl Metrics {
             gate_up: add(r, "gate_up", "1 while Redis answers", Gauge::default()),
             ledger_up: add(r, "ledger_up", "1 while MySQL answers", Gauge::default()),
             webhooks: add(r, "webhook_attempts", "Webhook attempts, by the state they left", Family::default()),
+            dead_webhooks: add(r, "dead_webhooks", "Webhooks that were given up on, up to 100,000", Gauge::default()),
+            entries: add(r, "entries", "Answers to entries in draws and waitlists, by outcome", Family::default()),
+            edge_refusals: add(r, "edge_refusals", "Refusals at the edge that it has reported here", Family::default()),
             registry,
         }
     }
@@ -59,13 +94,27 @@ impl Metrics {
         self.webhooks.get_or_create(&[("outcome", outcome)]).inc();
     }
 
-    pub fn text(&self) -> String {
+    pub fn count_entry(&self, outcome: &'static str) {
+        self.entries.get_or_create(&[("outcome", outcome)]).inc();
+    }
+
+    /// Takes the edge's header. A code that this origin does not know is left out.
+    pub fn count_edge_refusals(&self, counts: &str) {
+        for (name, count) in counts.split(',').filter_map(|pair| pair.split_once('=')) {
+            if let (Some(code), Ok(count)) = (Code::ALL.iter().find(|code| code.as_str() == name), count.parse::<u32>())
+            {
+                self.edge_refusals.get_or_create(&[("code", code.as_str())]).inc_by(count.into());
+            }
+        }
+    }
+
+    pub fn text<'a>(&self, sales: impl Iterator<Item = &'a Sale>, now: Timestamp) -> String {
         let mut text = String::new();
-        prometheus_client::encoding::text::encode(&mut text, &self.registry).expect("a String takes any text");
+        for registry in [&self.registry, &of_sales(sales, now)] {
+            encode_registry(&mut text, registry).expect("a String takes any text");
+        }
         // The encoder writes OpenMetrics. In Prometheus's text format a counter's `_total` is part of its declared name.
         let counters = text.lines().filter_map(|line| line.strip_prefix("# TYPE ")?.strip_suffix(" counter"));
-        counters.fold(text.replace("# EOF\n", ""), |text, name| {
-            text.replace(&format!(" {name} "), &format!(" {name}_total "))
-        })
+        counters.fold(text.clone(), |text, name| text.replace(&format!(" {name} "), &format!(" {name}_total ")))
     }
 }

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use doorbuster_shared::secret::{self, BadSetting, Key, Keyring};
+use doorbuster_shared::values::WebUrl;
 use sqlx::mysql::MySqlConnectOptions;
 use url::Url;
 
@@ -21,6 +22,7 @@ pub struct Settings {
     pub shop_keys: Option<Keyring>,
     pub checkout_key: Key,
     pub webhooks: Option<WebhookSettings>,
+    pub drand: Option<DrandSettings>,
     pub event_retention_days: u32,
     pub max_connections: u32,
     pub max_purchases: u32,
@@ -34,6 +36,13 @@ pub struct WebhookSettings {
     pub keys: Vec<Key>,
     pub timeout_seconds: u32,
     pub retry_seconds: u32,
+}
+
+pub struct DrandSettings {
+    /// Relays, with no slash at the end.
+    pub urls: Vec<String>,
+    /// How long after a draw's close its round lies. The list has to be frozen within this.
+    pub delay_seconds: u32,
 }
 
 impl Settings {
@@ -61,6 +70,7 @@ impl Settings {
             shop_keys: shop_keys.transpose()?,
             checkout_key,
             webhooks: env.webhooks()?,
+            drand: env.drand()?,
             event_retention_days: env.number("DOORBUSTER_EVENT_RETENTION_DAYS", 30, 1..=36_500)?,
             max_connections: env.number("DOORBUSTER_MAX_CONNECTIONS", 8_192, 16..=1_000_000)?,
             max_purchases: env.number("DOORBUSTER_MAX_PURCHASES", 4_096, 1..=1_000_000)?,
@@ -122,6 +132,15 @@ impl<F: Fn(&str) -> Option<String>> Variables<'_, F> {
             timeout_seconds: self.number("DOORBUSTER_WEBHOOK_TIMEOUT_SECONDS", 10, 1..=60)?,
             retry_seconds: self.number("DOORBUSTER_WEBHOOK_RETRY_SECONDS", 3 * 86_400, 0..=30 * 86_400)?,
         }))
+    }
+
+    fn drand(&self) -> Result<Option<DrandSettings>, BadSetting> {
+        let variable = "DOORBUSTER_DRAND_URL";
+        let delay_seconds = self.number("DOORBUSTER_DRAND_DELAY_SECONDS", 60, 1..=86_400)?;
+        let Some(list) = self.text(variable) else { return Ok(None) };
+        let url = |url: &str| url.trim().trim_end_matches('/').parse::<WebUrl>().map(|url| url.to_string());
+        let urls = list.split_terminator(',').map(url).collect::<Result<_, _>>();
+        Ok(Some(DrandSettings { urls: urls.map_err(|fault| BadSetting::new(variable, fault))?, delay_seconds }))
     }
 
     fn webhook_key(&self, variable: &str) -> Result<Option<Key>, BadSetting> {

@@ -58,7 +58,7 @@ impl Estimate {
 
     /// Call once a slot, with the purchases of each item that have reached the origin in it.
     pub fn end_slot(&mut self, sale: &Sale, now: Timestamp, arrivals: impl Fn(&Sku) -> u32) {
-        let seen: Vec<_> = sale.items.iter().map(|item| (item.available, arrivals(&item.sku))).collect();
+        let seen: Vec<_> = sale.items.iter().map(|item| (item.offer().available, arrivals(&item.sku))).collect();
         let is_quiet = seen.iter().all(|&(_, arrivals)| arrivals == 0);
         match sale.status_at(now.plus_ms(-SLOT_MS)) {
             // The crowd has had only a part of the slot in which a sale opens, so a guess is better than that count.

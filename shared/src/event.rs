@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{order::Order, order_state::named_enum, sale::Sale, timestamp::Timestamp};
+use crate::{entry::Entry, order::Order, order_state::named_enum, sale::Sale, timestamp::Timestamp};
 
 named_enum!(EventType {
     OrderHeld = "order.held",
@@ -16,6 +16,12 @@ named_enum!(EventType {
     OrderRefunded = "order.refunded",
     OrderShipped = "order.shipped",
     SaleSettled = "sale.settled",
+    DrawFrozen = "draw.frozen",
+    DrawWon = "draw.won",
+    DrawDecided = "draw.decided",
+    WaitlistJoined = "waitlist.joined",
+    WaitlistLeft = "waitlist.left",
+    WaitlistOffered = "waitlist.offered",
 });
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -25,7 +31,7 @@ pub struct Event {
     #[serde(rename = "type")]
     pub kind: EventType,
     pub timestamp: Timestamp,
-    /// The order or the sale, as the change left it.
+    /// The order, the sale or the entry, as the change left it.
     pub data: EventData,
 }
 
@@ -35,6 +41,7 @@ pub struct Event {
 pub enum EventData {
     Order(Box<Order>),
     Sale(Box<Sale>),
+    Entry(Box<Entry>),
 }
 
 named_enum!(DeliveryState {

@@ -10,12 +10,23 @@ pub const BUYER_HEADER: &str = "doorbuster-buyer";
 /// The origin marks its answers with this, so the edge can tell them from a proxy's error page.
 pub const ORIGIN_HEADER: &str = "doorbuster-origin";
 
+/// The edge makes one up for each shopper's call that it passes on. The shopper and the origin's log both get it.
+pub const REQUEST_ID_HEADER: &str = "x-request-id";
+
+/// What an isolate has refused since its last call, as `code=count` with commas between.
+pub const REFUSALS_HEADER: &str = "doorbuster-refusals";
+
+/// Followed by a link's path. The link is the edge's word for what a buyer wants to wait for.
+pub const JOIN_PREFIX: &str = "/waitlist";
+
 pub const INDEX_PATH: &str = "/snapshot/index";
 pub const LISTING_PATH: &str = "/snapshot/listing";
 /// Followed by a sale's id.
 pub const SNAPSHOT_PREFIX: &str = "/snapshot/sales/";
 /// Followed by a sale's id.
 pub const WINNERS_PREFIX: &str = "/snapshot/winners/";
+/// Followed by a sale's id.
+pub const BLOCKED_PREFIX: &str = "/snapshot/blocked/";
 
 pub fn encode_buyer(buyer: &Buyer) -> String {
     BASE64.encode(to_json(buyer))

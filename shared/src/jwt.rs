@@ -5,6 +5,7 @@
 
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD as BASE64};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::Value;
 
 use crate::ids::{BuyerId, OrderId, SaleId};
 use crate::input::{from_json, to_json};
@@ -30,6 +31,8 @@ pub struct Buyer {
 pub struct Session {
     pub buyer: Buyer,
     pub expires_at: Timestamp,
+    /// What the shop says the buyer belongs to. A sale may be for one group only.
+    pub groups: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -40,12 +43,19 @@ struct Header {
 #[derive(Serialize, Deserialize)]
 struct BuyerClaims {
     sub: BuyerId,
-    aud: serde_json::Value,
+    aud: Value,
     exp: serde_json::Number,
     #[serde(skip_serializing_if = "Option::is_none")]
     nbf: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     name: Option<String>,
+    /// A list of names, or one. Anything else is some other use of the claim, and names no group.
+    #[serde(default, skip_serializing_if = "Value::is_null")]
+    groups: Value,
+}
+
+fn one_or_many(claim: &Value) -> impl Iterator<Item = &str> {
+    claim.as_array().map_or(std::slice::from_ref(claim), Vec::as_slice).iter().filter_map(Value::as_str)
 }
 
 impl Session {
@@ -56,6 +66,7 @@ impl Session {
             exp: self.expires_at.seconds().into(),
             nbf: None,
             name: self.buyer.name.as_ref().map(Name::to_string),
+            groups: if self.groups.is_empty() { Value::Null } else { self.groups.clone().into() },
         };
         sign(&claims, key)
     }
@@ -63,8 +74,7 @@ impl Session {
     pub fn verify(token: &str, keys: &Keyring, now: Timestamp) -> Result<Self, Problem> {
         let refuse = |cause: &str| Problem::new(Code::Unauthorized, format!("the buyer token {cause}"));
         let claims: BuyerClaims = verify(token, keys).map_err(|cause| refuse(&cause))?;
-        let audiences = claims.aud.as_array().map_or(std::slice::from_ref(&claims.aud), Vec::as_slice);
-        if !audiences.iter().any(|audience| audience == BUYER_AUDIENCE) {
+        if !one_or_many(&claims.aud).any(|audience| audience == BUYER_AUDIENCE) {
             return Err(refuse("must have the aud \"doorbuster\""));
         }
         let at = |seconds: f64| Timestamp::from_ms((seconds * 1_000.0) as i64);
@@ -75,7 +85,8 @@ impl Session {
         if claims.nbf.is_some_and(|nbf| at(nbf).ms_since(now) > NOT_BEFORE_LEEWAY_MS) {
             return Err(refuse("is not valid yet (nbf)"));
         }
-        Ok(Self { buyer: Buyer { id: claims.sub, name: claims.name.as_deref().and_then(Name::lenient) }, expires_at })
+        let buyer = Buyer { id: claims.sub, name: claims.name.as_deref().and_then(Name::lenient) };
+        Ok(Self { buyer, expires_at, groups: one_or_many(&claims.groups).map(String::from).collect() })
     }
 }
 
@@ -148,7 +159,7 @@ fn verify<T: DeserializeOwned>(token: &str, keys: &Keyring) -> Result<T, String>
 
 #[cfg(test)]
 mod tests {
-    use serde_json::{Value, json};
+    use serde_json::json;
 
     use super::*;
 
@@ -161,6 +172,15 @@ mod tests {
     fn claims_are_read_as_jwt_libraries_write_them() {
         let session = check(json!({"sub": "a", "aud": ["x", "doorbuster"], "exp": 1000.5, "iat": 1, "name": null}));
         assert_eq!(session.unwrap().expires_at.ms(), 1_000_500);
+    }
+
+    #[test]
+    fn groups_are_a_list_or_one_name_and_nothing_else() {
+        let groups =
+            |claim| check(json!({"sub": "a", "aud": "doorbuster", "exp": 2000, "groups": claim})).unwrap().groups;
+        assert_eq!(groups(json!(["vip", 7, "staff"])), ["vip", "staff"]);
+        assert_eq!(groups(json!("vip")), ["vip"]);
+        assert!(groups(json!({"vip": true})).is_empty());
     }
 
     #[test]

@@ -5,6 +5,10 @@
 //! crate behaves the same in wasm and natively.
 
 pub mod admission;
+pub mod blocked;
+pub mod check;
+pub mod draw;
+pub mod entry;
 pub mod event;
 pub mod forward;
 pub mod ids;
@@ -16,6 +20,7 @@ pub mod order;
 pub mod order_state;
 pub mod page;
 pub mod problem;
+pub mod ranking;
 pub mod sale;
 pub mod sale_input;
 pub mod secret;

@@ -24,6 +24,13 @@ pub const HOLD_SECONDS: u32 = 30 * 24 * 3_600;
 pub const COOLDOWN_SECONDS: u32 = 3_600;
 pub const SHARDS: u32 = 64;
 pub const PAYMENTS: usize = 100;
+pub const GROUP_BYTES: usize = 128;
+pub const TURNSTILE_TOKEN_BYTES: usize = 2_048;
+pub const BLOCKED: u64 = 50_000;
+pub const BUYERS_IN_CALL: usize = 1_000;
+pub const WAITLIST: u32 = 100_000;
+pub const JOINS: usize = 20;
+pub const ENTRIES: u64 = 5_000_000;
 pub const PAGE: u32 = 1_000;
 
 /// The largest total. It is exact as a JavaScript number, so no client rounds it.

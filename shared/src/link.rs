@@ -21,7 +21,8 @@ use crate::ids::{BuyerId, OrderId, SaleId};
 use crate::order::{Line, Lines};
 use crate::problem::{Code, Problem};
 use crate::secret::Keyring;
-use crate::{limits, timestamp::Timestamp, values::Metadata};
+use crate::values::{Metadata, TurnstileToken};
+use crate::{limits, timestamp::Timestamp};
 
 pub const PATH_PREFIX: &str = "/buy/";
 pub const LIFETIME_MS: i64 = 60_000;
@@ -37,6 +38,9 @@ const _: () = assert!(limits::SKU_BYTES < 256 && limits::BUYER_ID_BYTES < 256 &&
 pub struct LinkRequest {
     pub lines: Lines,
     pub metadata: Option<Metadata>,
+    /// Needed if the sale has `turnstile`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub turnstile_token: Option<TurnstileToken>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

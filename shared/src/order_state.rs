@@ -65,6 +65,7 @@ named_enum!(
         LimitReached = "limit_reached",
         LinkExpired = "link_expired",
         InvalidRequest = "invalid_request",
+        Forbidden = "forbidden",
         CancelledByBuyer = "cancelled_by_buyer",
         CancelledByOperator = "cancelled_by_operator",
         Settled = "settled",

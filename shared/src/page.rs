@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::event::{Event, Webhook};
 use crate::problem::Problem;
-use crate::{order::Order, sale::Sale, snapshot::PublicSale, values::PageSize};
+use crate::{entry::Entry, ids::BuyerId, order::Order, sale::Sale, snapshot::PublicSale, values::PageSize};
 
 /// The query of a list that has no filters.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -42,6 +42,8 @@ macro_rules! page_of {
 }
 
 page_of!(OrderPage { orders: Order });
+page_of!(EntryPage { entries: Entry });
+page_of!(BuyerPage { buyers: BuyerId });
 page_of!(SalePage { sales: Sale });
 page_of!(PublicSalePage { sales: PublicSale });
 page_of!(WebhookPage { webhooks: Webhook });

@@ -42,6 +42,7 @@ codes! {
     InvalidLink = "invalid_link", 403, "Invalid link";
     ChallengeFailed = "challenge_failed", 403, "Challenge failed";
     Forbidden = "forbidden", 403, "Forbidden";
+    NotInvited = "not_invited", 403, "Not invited";
     NotFound = "not_found", 404, "Not found";
     MethodNotAllowed = "method_not_allowed", 405, "Method not allowed";
     NotStarted = "not_started", 409, "Not started";
@@ -52,6 +53,7 @@ codes! {
     WrongState = "wrong_state", 409, "Wrong state";
     AlreadyExists = "already_exists", 409, "Already exists";
     NotEnoughStock = "not_enough_stock", 409, "Not enough stock";
+    WaitlistFull = "waitlist_full", 409, "Waitlist full";
     LinkExpired = "link_expired", 410, "Link expired";
     TooLarge = "too_large", 413, "Too large";
     IdempotencyMismatch = "idempotency_mismatch", 422, "Idempotency mismatch";
@@ -90,6 +92,12 @@ pub struct Extra {
     /// With `sold_out`: whether unpaid holds could still free what was asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub may_return: Option<bool>,
+    /// With `sold_out`: true if the buyer can join a waitlist.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub waitlist: Option<bool>,
+    /// With `busy`: true if the Turnstile token may have been used up, so that the next request needs a new one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub challenge_spent: Option<bool>,
     /// With `unauthorized`, at the edge: where a shopper logs in.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub login_url: Option<String>,
@@ -144,6 +152,16 @@ impl Problem {
         problem.extra.skus = Some(skus);
         problem.extra.may_return = Some(may_return);
         problem
+    }
+
+    /// Adds to a `sold_out` that there is a waitlist to join.
+    pub fn with_waitlist(mut self, has_room: bool) -> Self {
+        self.extra.waitlist = Some(true).filter(|_| has_room && self.code == Code::SoldOut);
+        self
+    }
+
+    pub fn no_proof_yet() -> Self {
+        Self::wrong_state("the proof is published once the draw has closed and its list is frozen")
     }
 
     pub fn link_expired() -> Self {

@@ -3,14 +3,16 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::draw::{Draw, Mode, Phase};
 use crate::ids::{SaleId, Sku};
 use crate::order::Line;
 use crate::order_state::named_enum;
 use crate::problem::{Code, Problem};
-use crate::timestamp::Timestamp;
 use crate::values::{
-    CooldownSeconds, Currency, Description, ExpectedBuyers, HoldSeconds, Limit, Metadata, Name, Price, Shards, WebUrl,
+    CooldownSeconds, Currency, Description, ExpectedBuyers, Group, HoldSeconds, Limit, Metadata, Name, Price, Shards,
+    WaitlistSize, WebUrl,
 };
+use crate::{limits, timestamp::Timestamp};
 
 /// What the merchant decided about a sale, its items aside.
 ///
@@ -34,6 +36,12 @@ pub struct Terms {
     pub show_winners: bool,
     pub listed: bool,
     pub test: bool,
+    pub mode: Mode,
+    pub waitlist: bool,
+    pub waitlist_size: WaitlistSize,
+    pub turnstile: bool,
+    pub invited_group: Option<Group>,
+    pub public_from: Option<Timestamp>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -48,6 +56,15 @@ pub struct Sale {
     pub created_at: Timestamp,
     /// When the sale's free units went back to the shop.
     pub settled_at: Option<Timestamp>,
+    /// Every order so far, whatever has become of it.
+    pub order_count: u64,
+    pub blocked_count: u64,
+    /// Every entry so far, in the draw or on the waitlist.
+    pub entries: u64,
+    /// The entries that are in the queue for freed units.
+    pub waiting: u64,
+    /// Null unless the sale is a draw.
+    pub draw: Option<Draw>,
     pub items: Vec<Item>,
 }
 
@@ -66,6 +83,8 @@ pub struct Item {
     pub sold: u64,
     /// `total` less `held` and `sold`. Null if unlimited.
     pub available: Option<u64>,
+    /// The part of `available` that has just been freed, and has yet to be offered to the queue.
+    pub for_waitlist: u64,
 }
 
 named_enum!(Status {
@@ -148,39 +167,109 @@ pub fn check_units(
     if short.is_empty() { Ok(()) } else { Err(Problem::sold_out(short, may_return)) }
 }
 
+/// Whether a buyer may join a waitlist, given what `check_units` said of buying the same lines.
+pub fn check_joining(has_waitlist: bool, room: u64, buying: Result<(), Problem>) -> Result<(), Problem> {
+    match buying {
+        _ if !has_waitlist => Err(Problem::wrong_state("the sale has no waitlist to join")),
+        Ok(()) => Err(Problem::wrong_state("these units are on offer: ask for a link")),
+        Err(refusal) if refusal.code != Code::SoldOut => Err(refusal),
+        Err(_) if room == 0 => Err(Problem::new(Code::WaitlistFull, "the waitlist is full")),
+        Err(_) => Ok(()),
+    }
+}
+
 impl Item {
+    /// What the public can have.
     pub fn offer(&self) -> Offer {
-        let may_return = self.total.is_some() && self.held > 0;
-        Offer { limit_per_buyer: self.limit_per_buyer, available: self.available, may_return }
+        let may_return = self.total.is_some() && self.held + self.for_waitlist > 0;
+        let available = self.available.map(|available| available.saturating_sub(self.for_waitlist));
+        Offer { limit_per_buyer: self.limit_per_buyer, available, may_return }
     }
 
     /// Brings `available` in line with the counters.
     pub fn recount(&mut self) {
         self.available = self.total.map(|total| total.saturating_sub(self.held + self.sold));
+        self.for_waitlist = self.for_waitlist.min(self.available.unwrap_or(0));
     }
 }
 
 impl Sale {
+    /// A sale in which nothing has happened yet.
+    pub fn new(id: SaleId, terms: Terms, items: Vec<Item>, created_at: Timestamp) -> Self {
+        Self {
+            id,
+            terms,
+            status: Status::Upcoming,
+            paused: false,
+            version: 1,
+            created_at,
+            settled_at: None,
+            order_count: 0,
+            blocked_count: 0,
+            entries: 0,
+            waiting: 0,
+            draw: None,
+            items,
+        }
+    }
+
     pub fn window(&self) -> Window {
         let Terms { starts_at, ends_at, .. } = self.terms;
         Window { starts_at, ends_at, paused: self.paused, settled: self.settled_at.is_some() }
     }
 
     pub fn status_at(&self, now: Timestamp) -> Status {
-        self.window().status(now, self.items.iter().any(|item| item.available != Some(0)))
+        self.window().status(now, self.items.iter().any(|item| item.offer().available != Some(0)))
     }
 
-    /// A sale settles once it has ended and its last hold is decided.
+    /// A sale settles once it has ended and its last hold is decided. A draw must be decided too, and
+    /// have nothing left to offer its queue.
     pub fn can_settle(&self, now: Timestamp) -> bool {
-        self.settled_at.is_none() && now >= self.terms.ends_at && self.items.iter().all(|item| item.held == 0)
+        self.settled_at.is_none()
+            && now >= self.terms.ends_at
+            && self.items.iter().all(|item| item.held == 0)
+            && self.draw.as_ref().is_none_or(|draw| draw.phase == Phase::Decided)
+            && !self.has_offers_due(now)
+    }
+
+    /// Whether a unit that is freed now is for the queue first.
+    pub fn has_queue(&self) -> bool {
+        !self.is_queue_closed() && (self.waiting > 0 || self.draw.as_ref().is_some_and(Draw::is_under_way))
+    }
+
+    /// Whether those who still wait have lost. A first-come sale sells nothing after its end.
+    pub fn is_queue_closed(&self) -> bool {
+        self.settled_at.is_some() || self.draw.as_ref().map_or(self.status == Status::Ended, |it| it.waitlist_closed)
+    }
+
+    /// When the draw's next step can be taken, if it has one left.
+    pub fn draw_due_at(&self) -> Option<Timestamp> {
+        let draw = self.draw.as_ref().filter(|draw| draw.phase != Phase::Decided)?;
+        Some(if draw.list_hash.is_some() { draw.draws_at } else { self.terms.ends_at })
+    }
+
+    pub fn has_offers_due(&self, now: Timestamp) -> bool {
+        self.items.iter().any(|item| item.for_waitlist > 0)
+            && self.draw.as_ref().map_or_else(|| self.window().check(now).is_ok(), |draw| draw.phase == Phase::Decided)
+    }
+
+    /// How many more buyers can join the waitlist.
+    pub fn waitlist_room(&self) -> u64 {
+        let size = if self.terms.waitlist { self.terms.waitlist_size.get().into() } else { 0 };
+        u64::saturating_sub(size, self.waiting).min(limits::ENTRIES.saturating_sub(self.entries))
     }
 
     pub fn item(&self, sku: &Sku) -> Option<&Item> {
         self.items.iter().find(|item| item.sku == *sku)
     }
 
+    pub fn position(&self, sku: &Sku) -> Option<usize> {
+        self.items.iter().position(|item| item.sku == *sku)
+    }
+
     pub fn check_units(&self, lines: &[Line], owned: &[Line]) -> Result<(), Problem> {
         check_units(lines, owned, self.terms.limit_per_buyer, |sku| self.item(sku).map(Item::offer))
+            .map_err(|refusal| refusal.with_waitlist(self.waitlist_room() > 0))
     }
 }
 

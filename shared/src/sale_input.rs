@@ -5,12 +5,13 @@ use std::collections::HashSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::draw::Mode;
 use crate::ids::{SaleId, Sku};
 use crate::input::{nullable, sent};
 use crate::sale::{Item, Terms};
 use crate::values::{
-    CooldownSeconds, Currency, Description, ExpectedBuyers, HoldSeconds, Limit, Metadata, Name, Price, Shards, Stock,
-    WebUrl,
+    CooldownSeconds, Currency, Description, ExpectedBuyers, Group, HoldSeconds, Limit, Metadata, Name, Price, Shards,
+    Stock, WaitlistSize, WebUrl,
 };
 use crate::{limits, problem::Problem, timestamp::Timestamp};
 
@@ -51,6 +52,21 @@ pub struct NewSale {
     /// A rehearsal. Fixed at creation, and marked on its orders and events.
     #[serde(default)]
     pub test: bool,
+    /// Fixed at creation.
+    #[serde(default)]
+    pub mode: Mode,
+    /// Whether buyers who hear `sold_out` can queue for freed units. Not for a draw, whose ranking is its queue.
+    #[serde(default)]
+    pub waitlist: bool,
+    #[serde(default)]
+    pub waitlist_size: WaitlistSize,
+    /// Whether a link needs a passed Turnstile challenge.
+    #[serde(default)]
+    pub turnstile: bool,
+    /// If set, only buyers whose token has it among its `groups` take part.
+    pub invited_group: Option<Group>,
+    /// With `invited_group`: when the sale opens to everyone else.
+    pub public_from: Option<Timestamp>,
     #[schemars(length(min = 1, max = limits::ITEMS))]
     pub items: Vec<NewItem>,
 }
@@ -118,7 +134,7 @@ macro_rules! sale_patch {
                 $(if let Some(value) = &self.$field {
                     terms.$field.clone_from(value);
                 })*
-                check_times(terms)
+                check_together(terms)
             }
         }
     };
@@ -137,13 +153,28 @@ sale_patch! {
     expected_buyers: Option<ExpectedBuyers>,
     show_winners: bool,
     listed: bool,
+    waitlist: bool,
+    waitlist_size: WaitlistSize,
+    turnstile: bool,
+    invited_group: Option<Group>,
+    public_from: Option<Timestamp>,
 }
 
-fn check_times(terms: &Terms) -> Result<(), Problem> {
-    if terms.ends_at <= terms.starts_at {
-        return Err(Problem::invalid(format!("ends_at: must be after starts_at ({})", terms.starts_at)));
-    }
-    Ok(())
+fn check_together(terms: &Terms) -> Result<(), Problem> {
+    let starts_at = terms.starts_at;
+    Err(Problem::invalid(match () {
+        () if terms.ends_at <= starts_at => format!("ends_at: must be after starts_at ({starts_at})"),
+        () if terms.public_from.is_some() && terms.invited_group.is_none() => {
+            "public_from: needs an invited_group, whose members buy before then".into()
+        }
+        () if terms.public_from.is_some_and(|from| from <= starts_at) => {
+            format!("public_from: must be after starts_at ({starts_at})")
+        }
+        () if terms.waitlist && terms.mode == Mode::Draw => {
+            "waitlist: is for first-come sales; a draw's ranking is its waitlist".into()
+        }
+        () => return Ok(()),
+    }))
 }
 
 impl NewSale {
@@ -174,8 +205,14 @@ impl NewSale {
             show_winners: self.show_winners,
             listed: self.listed,
             test: self.test,
+            mode: self.mode,
+            waitlist: self.waitlist,
+            waitlist_size: self.waitlist_size,
+            turnstile: self.turnstile,
+            invited_group: self.invited_group,
+            public_from: self.public_from,
         };
-        check_times(&terms)?;
+        check_together(&terms)?;
         Ok((self.id, terms, self.items.into_iter().map(Item::from).collect()))
     }
 }
@@ -184,7 +221,19 @@ impl From<NewItem> for Item {
     fn from(item: NewItem) -> Self {
         let NewItem { sku, name, price, stock, list_price, limit_per_buyer, metadata } = item;
         let total = stock.map(|stock| stock.get().into());
-        Self { sku, name, price, list_price, limit_per_buyer, metadata, total, held: 0, sold: 0, available: total }
+        Self {
+            sku,
+            name,
+            price,
+            list_price,
+            limit_per_buyer,
+            metadata,
+            total,
+            held: 0,
+            sold: 0,
+            available: total,
+            for_waitlist: 0,
+        }
     }
 }
 

@@ -84,6 +84,11 @@ impl Keyring {
         std::iter::once(&self.current).chain(&self.alternate)
     }
 
+    /// Each key's id, in hex.
+    pub fn ids(&self) -> Vec<String> {
+        self.all().map(|key| const_hex::encode(key.id)).collect()
+    }
+
     /// Whether `presented` is one of the secrets themselves, compared in constant time.
     pub fn is_secret(&self, presented: &[u8]) -> bool {
         self.all().any(|key| key.verifies(&[presented], &key.own_tag))

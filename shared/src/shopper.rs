@@ -1,9 +1,9 @@
-//! The edge's small requests and answers: the login, the clock and the winners board.
+//! The edge's small requests and answers: the login, the clock, the shop's look and the winners board.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{ids::BuyerId, timestamp::Timestamp, values::Name};
+use crate::{ids::BuyerId, timestamp::Timestamp, values::Name, values::WebUrl};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -19,6 +19,7 @@ pub struct Me {
     pub buyer: BuyerId,
     pub name: Option<Name>,
     pub expires_at: Timestamp,
+    pub groups: Vec<String>,
     /// Where the login can be renewed.
     pub login_url: Option<String>,
 }
@@ -27,6 +28,23 @@ pub struct Me {
 pub struct Clock {
     pub now_ms: i64,
 }
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Shop {
+    pub name: Option<Name>,
+    pub logo_url: Option<WebUrl>,
+    /// `#rrggbb`.
+    pub color: Option<String>,
+    /// Null if the edge has no Turnstile keys.
+    pub turnstile: Option<TurnstileWidget>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct TurnstileWidget {
+    pub site_key: String,
+    pub script_url: String,
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Winners {
     pub winners: Vec<Winner>,

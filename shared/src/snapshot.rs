@@ -3,11 +3,15 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::draw::{Draw, Mode, Phase};
 use crate::ids::{SaleId, Sku};
 use crate::order::Line;
+use crate::problem::{Code, Problem};
 use crate::sale::{Offer, Sale, Status, Window, check_units};
-use crate::values::{CooldownSeconds, Currency, Description, HoldSeconds, Limit, Name, Price, WebUrl};
-use crate::{problem::Problem, timestamp::Timestamp};
+use crate::timestamp::Timestamp;
+use crate::values::{
+    CooldownSeconds, Currency, Description, Group, HoldSeconds, Limit, Name, Price, WaitlistSize, WebUrl,
+};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct PublicSale {
@@ -24,6 +28,18 @@ pub struct PublicSale {
     pub cooldown_seconds: Option<CooldownSeconds>,
     pub show_winners: bool,
     pub test: bool,
+    pub turnstile: bool,
+    pub invited_group: Option<Group>,
+    pub public_from: Option<Timestamp>,
+    pub mode: Mode,
+    pub waitlist: bool,
+    pub waitlist_size: WaitlistSize,
+    /// Whether a buyer who hears `sold_out` can join the waitlist now.
+    pub waitlist_open: bool,
+    pub entries: u64,
+    pub waiting: u64,
+    /// Null unless the sale is a draw.
+    pub draw: Option<Draw>,
     pub status: Status,
     pub items: Vec<PublicItem>,
 }
@@ -36,6 +52,8 @@ pub struct PublicItem {
     pub list_price: Option<Price>,
     pub limit_per_buyer: Option<Limit>,
     /// Null if unlimited.
+    pub total: Option<u64>,
+    /// Null if unlimited.
     pub available: Option<u64>,
     /// Whether some units are held but unpaid, and so could come back.
     pub may_return: bool,
@@ -46,6 +64,9 @@ pub struct Snapshot {
     pub sale: PublicSale,
     pub paused: bool,
     pub settled: bool,
+    pub waitlist_room: u64,
+    /// When the list of blocked buyers last changed, unless it is empty.
+    pub blocked_at: Option<Timestamp>,
     /// For each item, how many buyers a second the origin reckons are asking for it.
     pub crowd: Vec<f64>,
 }
@@ -71,7 +92,8 @@ impl Snapshot {
             price: item.price,
             list_price: item.list_price,
             limit_per_buyer: item.limit_per_buyer,
-            available: item.available,
+            total: item.total,
+            available: item.offer().available,
             may_return: item.offer().may_return,
         });
         let public = PublicSale {
@@ -88,10 +110,21 @@ impl Snapshot {
             cooldown_seconds: terms.cooldown_seconds,
             show_winners: terms.show_winners,
             test: terms.test,
+            turnstile: terms.turnstile,
+            invited_group: terms.invited_group,
+            public_from: terms.public_from,
+            mode: terms.mode,
+            waitlist: terms.waitlist,
+            waitlist_size: terms.waitlist_size,
+            waitlist_open: false,
+            entries: sale.entries,
+            waiting: sale.waiting,
+            draw: sale.draw.clone(),
             status: sale.status,
             items: items.collect(),
         };
-        Self { sale: public, paused: sale.paused, settled: sale.settled_at.is_some(), crowd }
+        let (settled, waitlist_room) = (sale.settled_at.is_some(), sale.waitlist_room());
+        Self { sale: public, paused: sale.paused, settled, waitlist_room, blocked_at: None, crowd }
     }
 
     pub fn window(&self) -> Window {
@@ -102,7 +135,23 @@ impl Snapshot {
     /// The sale with its status by the caller's clock, so that it opens on time however old the snapshot is.
     pub fn sale_at(&self, now: Timestamp) -> PublicSale {
         let has_units = self.sale.items.iter().any(|item| item.available != Some(0));
-        PublicSale { status: self.window().status(now, has_units), ..self.sale.clone() }
+        let status = self.window().status(now, has_units);
+        let waitlist_open = self.waitlist_room > 0 && matches!(status, Status::Open | Status::SoldOut);
+        let mut sale = PublicSale { status, waitlist_open, ..self.sale.clone() };
+        if let Some(draw) = sale.draw.as_mut().filter(|draw| draw.phase == Phase::Open && status == Status::Ended) {
+            draw.phase = Phase::Closed;
+        }
+        sale
+    }
+
+    /// Whether the sale is open to a buyer in these groups.
+    pub fn check_window(&self, groups: &[String], now: Timestamp) -> Result<(), Problem> {
+        let is_stranger = self.sale.invited_group.as_ref().is_some_and(|it| groups.iter().all(|g| g != it.as_str()));
+        match self.sale.public_from {
+            None if is_stranger => Err(Problem::new(Code::NotInvited, "this sale is for invited buyers only")),
+            Some(starts_at) if is_stranger => Window { starts_at, ..self.window() }.check(now),
+            _ => self.window().check(now),
+        }
     }
 
     pub fn position(&self, sku: &Sku) -> Option<usize> {
@@ -116,5 +165,6 @@ impl Snapshot {
                 *self.sale.items.get(self.position(sku)?)?;
             Some(Offer { limit_per_buyer, available, may_return })
         })
+        .map_err(|refusal| refusal.with_waitlist(self.waitlist_room > 0))
     }
 }

@@ -26,6 +26,7 @@ checked_number!(ExpectedBuyers(u32), 0, 1_000_000_000);
 checked_number!(HoldSeconds(u32), 1, limits::HOLD_SECONDS);
 checked_number!(CooldownSeconds(u32), 0, limits::COOLDOWN_SECONDS);
 checked_number!(Shards(u32), 1, limits::SHARDS);
+checked_number!(WaitlistSize(u32), 1, limits::WAITLIST);
 checked_number!(PageSize(u32), 1, limits::PAGE);
 
 impl Default for Limit {
@@ -43,6 +44,12 @@ impl Default for HoldSeconds {
 impl Default for Shards {
     fn default() -> Self {
         Self::MIN
+    }
+}
+
+impl Default for WaitlistSize {
+    fn default() -> Self {
+        Self(1_000)
     }
 }
 
@@ -71,6 +78,20 @@ impl Name {
         tidy.collect::<String>().try_into().ok()
     }
 }
+
+checked_string!(
+    /// One of the names in a buyer token's `groups` claim, compared byte for byte.
+    Group,
+    |text| bytes_within(text, limits::GROUP_BYTES).and(no_controls(text, &[])),
+    { "type": "string", "minLength": 1, "maxLength": limits::GROUP_BYTES, "pattern": NO_CONTROLS_PATTERN }
+);
+
+checked_string!(
+    /// What Turnstile's widget gives a shopper who passes.
+    TurnstileToken,
+    |text| bytes_within(text, limits::TURNSTILE_TOKEN_BYTES),
+    { "type": "string", "minLength": 1, "maxLength": limits::TURNSTILE_TOKEN_BYTES }
+);
 
 checked_string!(
     Description,

@@ -80,7 +80,7 @@ proptest! {
 
     #[test]
     fn no_altered_token_verifies(id in buyers(), at: prop::sample::Index, how: u8, with in prop::char::range('-', 'z')) {
-        let session = Session { buyer: Buyer { id, name: None }, expires_at: Timestamp::from_ms(2_000) };
+        let session = Session { buyer: Buyer { id, name: None }, expires_at: Timestamp::from_ms(2_000), groups: Vec::new() };
         let token = session.sign(keys().current());
         let altered = alter(&token, at, how, with);
         let verified = Session::verify(&altered, &keys(), Timestamp::from_ms(1_000)).ok();
@@ -119,7 +119,7 @@ proptest! {
 fn the_largest_request_fits_in_a_link() {
     let lines: Vec<_> = (0..limits::LINES).map(|n| json!({"sku": format!("{n:0>128}"), "quantity": 1000})).collect();
     let request = json!({"lines": lines, "metadata": {"a": "x".repeat(2040)}}).to_string();
-    let LinkRequest { lines, metadata } = from_json(request.as_bytes()).unwrap();
+    let LinkRequest { lines, metadata, .. } = from_json(request.as_bytes()).unwrap();
     let sale = "s".repeat(limits::SALE_ID_BYTES).parse().unwrap();
     let link = Link { order_id: OrderId::from_bytes([7; 16]), expires_at: Timestamp::default(), sale, lines, metadata };
     let buyer = "b".repeat(limits::BUYER_ID_BYTES).parse().unwrap();

@@ -3,6 +3,8 @@
 //! A [`World`] is a system of its own. Anything that goes wrong here panics, which fails the test.
 
 pub mod api;
+pub mod entries;
+pub mod mock;
 pub mod proxy;
 pub mod shopper;
 pub mod topologies;

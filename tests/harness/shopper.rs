@@ -32,8 +32,13 @@ pub fn lines(text: &str) -> Value {
 
 impl Shopper {
     pub fn new(api: &Api, id: &str) -> Self {
+        Self::in_groups(api, id, &[])
+    }
+
+    pub fn in_groups(api: &Api, id: &str, groups: &[&str]) -> Self {
+        let groups = groups.iter().map(|group| group.to_string()).collect();
         let buyer = Buyer { id: id.parse().unwrap(), name: format!("Name of {id}").parse().ok() };
-        let session = Session { buyer: buyer.clone(), expires_at: now().plus_seconds(3_600) };
+        let session = Session { buyer: buyer.clone(), expires_at: now().plus_seconds(3_600), groups };
         let token = session.sign(&Key::new(api.env.get("BUYER_SECRET").as_bytes()));
         let address = Ipv6Addr::from_bits((0x2001_0db8 << 96) | (u128::from(fastrand::u32(..)) << 64)).to_string();
         Self { api: api.clone(), buyer, token, address }

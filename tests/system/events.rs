@@ -1,66 +1,15 @@
 //! Webhooks and the event feed. The signature meets the standard's own verifier in `tests/browser`.
 
-use std::sync::{Arc, Mutex};
-
 use futures_util::future::join_all;
+use harness::mock::{Mock, Received};
 use harness::world::run_sql;
 use harness::{World, eventually, sale, until};
 use serde_json::{Value, json};
-use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
-use tokio::net::{TcpListener, TcpStream};
 
-/// Keeps what it is sent, and answers with the status that it is told to. With 0, it never answers.
-#[derive(Clone, Default)]
-struct Shop(Arc<Mutex<(u16, Vec<Received>)>>);
-
-#[derive(Clone)]
-struct Received {
-    head: String,
-    body: Value,
-}
-
-impl Shop {
-    async fn open(status: u16, settings: &[(&str, &str)], origins: usize) -> (Self, World) {
-        let (shop, listener) = (Self::default(), TcpListener::bind("127.0.0.1:0").await.unwrap());
-        let (url, serving) = (format!("http://{}/hook", listener.local_addr().unwrap()), shop.clone());
-        shop.answer_with(status);
-        tokio::spawn(async move {
-            while let Ok((stream, _)) = listener.accept().await {
-                tokio::spawn(serving.clone().serve(BufReader::new(stream)));
-            }
-        });
-        (shop, World::with_stores().await.set(&[("WEBHOOK_URL", &url)]).set(settings).serving(origins).await)
-    }
-
-    async fn serve(self, mut stream: BufReader<TcpStream>) -> std::io::Result<()> {
-        let mut head = String::new();
-        while stream.read_line(&mut head).await? > 2 {}
-        let mut body = vec![0; header(&head, "content-length").parse().unwrap_or(0)];
-        stream.read_exact(&mut body).await?;
-        let status = {
-            let (status, received) = &mut *self.0.lock().unwrap();
-            received.push(Received { head, body: serde_json::from_slice(&body).unwrap_or_default() });
-            *status
-        };
-        if status == 0 {
-            return stream.read(&mut [0]).await.map(drop);
-        }
-        let answer =
-            format!("HTTP/1.1 {status} X\r\nLocation: /moved\r\nContent-Length: 0\r\nConnection: close\r\n\r\n");
-        stream.write_all(answer.as_bytes()).await
-    }
-
-    fn answer_with(&self, status: u16) {
-        self.0.lock().unwrap().0 = status;
-    }
-
-    fn received(&self) -> Vec<Received> {
-        self.0.lock().unwrap().1.clone()
-    }
-}
-
-fn header<'a>(head: &'a str, name: &str) -> &'a str {
-    head.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(": ")).unwrap_or_default()
+async fn open_shop(status: u16, settings: &[(&str, &str)], origins: usize) -> (Mock, World) {
+    let shop = Mock::start(status).await;
+    let world = World::with_stores().await.set(&[("WEBHOOK_URL", &format!("{}/hook", shop.url))]);
+    (shop, world.set(settings).serving(origins).await)
 }
 
 async fn until_webhooks(world: &World, state: &str, count: usize) -> Vec<Value> {
@@ -73,7 +22,7 @@ async fn until_webhooks(world: &World, state: &str, count: usize) -> Vec<Value> 
 #[tokio::test]
 async fn two_origins_deliver_each_event_once_with_the_feeds_body() {
     let alternate = [("WEBHOOK_SECRET_ALT", "whsec_MDEyMzQ1Njc4OWFiY2RlZmdoaWprbG1ub3A=")];
-    let (shop, world) = Shop::open(204, &alternate, 2).await;
+    let (shop, world) = open_shop(204, &alternate, 2).await;
     let id = world.create(sale(40, json!({}))).await;
     let orders = join_all(world.shoppers(40).iter().map(|shopper| shopper.win(&id))).await;
     let paid = world.pay(&orders[0], "p").await.is(200);
@@ -81,27 +30,27 @@ async fn two_origins_deliver_each_event_once_with_the_feeds_body() {
 
     let (feed, received) = (world.list("/admin/events?", "events").await, shop.received());
     assert_eq!((received.len(), &feed[40]["type"], &feed[40]["data"]), (41, &json!("order.paid"), &paid));
-    assert!(
-        feed.iter().all(|event| received
-            .iter()
-            .any(|one| one.body == *event && header(&one.head, "webhook-id") == event["id"]))
-    );
+    let carries = |one: &Received, event: &Value| {
+        one.body.parse::<Value>().unwrap() == *event && one.header("webhook-id") == event["id"]
+    };
+    assert!(feed.iter().all(|event| received.iter().any(|one| carries(one, event))));
     assert!(
         orders.iter().all(|order| feed.iter().any(|event| event["data"] == *order)),
         "an event shows its own version"
     );
-    assert_eq!(header(&received[0].head, "webhook-signature").matches("v1,").count(), 2);
+    assert_eq!(received[0].header("webhook-signature").matches("v1,").count(), 2);
 }
 
 #[tokio::test]
 async fn a_failing_shop_is_retried_then_dead_lettered_then_redelivered() {
-    let (shop, world) = Shop::open(307, &[("WEBHOOK_RETRY_SECONDS", "3")], 1).await;
+    let (shop, world) = open_shop(307, &[("WEBHOOK_RETRY_SECONDS", "3")], 1).await;
     let id = world.create(sale(2, json!({}))).await;
     join_all(world.shoppers(2).iter().map(|shopper| shopper.win(&id))).await;
     let dead = until_webhooks(&world, "dead", 2).await;
     assert!(dead[0]["attempts"].as_u64().unwrap() >= 2 && dead[0]["last_error"].as_str().unwrap().contains("307"));
     assert!(shop.received().iter().all(|one| one.head.starts_with("POST /hook ")), "a redirect was followed");
 
+    until("they are counted", async || world.metric("dead_webhooks").await == 2.0).await;
     shop.answer_with(200);
     let one = format!("POST /admin/webhooks/{}/redeliver", dead[0]["id"].as_str().unwrap());
     assert_eq!(world.admin(&one).await.is(200), json!({"count": 1}));
@@ -113,7 +62,7 @@ async fn a_failing_shop_is_retried_then_dead_lettered_then_redelivered() {
 
 #[tokio::test]
 async fn a_shop_that_hangs_holds_up_no_purchase_and_times_out() {
-    let (shop, world) = Shop::open(0, &[("WEBHOOK_TIMEOUT_SECONDS", "4")], 1).await;
+    let (shop, world) = open_shop(0, &[("WEBHOOK_TIMEOUT_SECONDS", "4")], 1).await;
     let id = world.create(sale(41, json!({}))).await;
     world.shopper().win(&id).await;
     until("the shop has a request", async || !shop.received().is_empty()).await;
@@ -155,7 +104,7 @@ async fn the_feed_never_skips_an_event_that_committed_late() {
 
 #[tokio::test]
 async fn delivered_events_are_pruned_after_their_time_and_dead_ones_are_kept() {
-    let (_shop, world) = Shop::open(200, &[], 1).await;
+    let (_shop, world) = open_shop(200, &[], 1).await;
     let id = world.create(sale(3, json!({}))).await;
     join_all(world.shoppers(3).iter().map(|shopper| shopper.win(&id))).await;
     until_webhooks(&world, "delivered", 3).await;

@@ -1,6 +1,8 @@
 //! The whole system from outside, on real servers. `../harness` starts them.
 
+mod bot_checks;
 mod cli;
+mod draw;
 mod edge;
 mod events;
 mod faults;
@@ -12,3 +14,4 @@ mod order_life;
 mod running_a_sale;
 mod server;
 mod stock;
+mod waitlist;

@@ -2,14 +2,14 @@
 
 use std::fs;
 
-use harness::{World, blocking, sale};
+use harness::{Shopper, World, api::insist, blocking, now, sale};
 use serde_json::{Value, json};
 
 /// The checks on what comes back. `busy` is a 503, so it is the document that rules out a 500.
 const CHECKS: &str =
     "status_code_conformance,content_type_conformance,response_headers_conformance,response_schema_conformance";
 
-async fn fuzz(world: &World, tag: &str, base: &str, token: &str, parameters: Value) {
+async fn fuzz(world: &World, routes: &str, base: &str, token: &str, parameters: Value) {
     let mut document = world.admin("GET /openapi.json").await.is(200);
     assert_eq!(document["openapi"], "3.1.0");
     for operation in document["paths"]
@@ -28,7 +28,7 @@ async fn fuzz(world: &World, tag: &str, base: &str, token: &str, parameters: Val
     fs::write(world.folder.join("schemathesis.toml"), format!("[parameters]\n{lines}")).unwrap();
 
     let arguments = format!(
-        "run openapi.json --url {} --include-tag {tag} --checks {CHECKS} --seed 1 --max-examples 25 --no-color \
+        "run openapi.json --url {} {routes} --checks {CHECKS} --seed 1 --max-examples 25 --no-color \
          --phases examples,coverage,fuzzing --generation-database none --suppress-health-check all --warnings off",
         world.api.env.get(base)
     );
@@ -46,6 +46,16 @@ async fn fuzz(world: &World, tag: &str, base: &str, token: &str, parameters: Val
     );
 }
 
+/// A draw that the shopper has won, and the link that they entered with.
+async fn decided_draw(world: &World, shopper: &Shopper) -> (String, String) {
+    let id = world.create(crate::draw::draw(1, json!({"listed": true}))).await;
+    let link = shopper.sign(&id, "a:1", 600_000);
+    insist(|| shopper.send(&link)).await;
+    world.close_draw_at(&id, now()).await;
+    world.until_phase(&id, "decided").await;
+    (id, link)
+}
+
 #[tokio::test]
 async fn the_shoppers_routes_keep_to_the_document() {
     let world = World::start_with(&[("BUYER_LIMIT", "1000000"), ("ADDRESS_LIMIT", "1000000")]).await;
@@ -54,10 +64,13 @@ async fn the_shoppers_routes_keep_to_the_document() {
     let (id, shopper) = (world.create(sale(9, changes)).await, world.shopper());
     let (order, link) = (shopper.win(&id).await, shopper.sign(&id, "a:1", 600_000));
     let known = json!({"sale": id, "order": order["id"], "link": link.strip_prefix("/buy/")});
+    let (draw, entry_link) = decided_draw(&world, &shopper).await;
+    let of_draw = json!({"sale": draw, "link": entry_link.strip_prefix("/buy/")});
+    fuzz(&world, "--include-path-regex ^/(buy/.*|api/.*(entry|proof))$", "EDGE_URL", &shopper.token, of_draw).await;
     for parameters in [known, json!({})] {
-        fuzz(&world, "shopper", "EDGE_URL", &shopper.token, parameters).await;
+        fuzz(&world, "--include-tag shopper", "EDGE_URL", &shopper.token, parameters).await;
     }
-    assert_eq!(world.sql_number("SELECT COUNT(*) FROM orders").await, 2, "the fuzzer reached the purchase path");
+    assert_eq!(world.sale(&id).await["order_count"], 2, "the fuzzer reached the purchase path");
 }
 
 #[tokio::test]
@@ -65,8 +78,17 @@ async fn the_operators_routes_keep_to_the_document() {
     let world = World::start().await;
     let open = world.create(sale(9, json!({"checkout_url": "https://shop.example/pay"}))).await;
     let order = world.shopper().win(&open).await;
-    fuzz(&world, "operator", "ADMIN_URL", world.env.get("ADMIN_KEY"), json!({"sale": open, "order": order["id"]}))
-        .await;
+    let (draw, _) = decided_draw(&world, &world.shopper()).await;
+    let about_entries = "--include-path-regex ^/admin/.*/(entries|waitlist|proof)$";
+    fuzz(&world, about_entries, "ADMIN_URL", world.env.get("ADMIN_KEY"), json!({"sale": draw})).await;
+    fuzz(
+        &world,
+        "--include-tag operator",
+        "ADMIN_URL",
+        world.env.get("ADMIN_KEY"),
+        json!({"sale": open, "order": order["id"]}),
+    )
+    .await;
     assert_ne!(world.order(&order).await["version"], 1, "the fuzzer reached the order");
     assert!(world.list("/admin/sales?", "sales").await.len() > 1, "the fuzzer created a sale");
     assert!(!world.server("origin-0").log().contains("ERROR"));

@@ -28,6 +28,7 @@ async fn a_bad_setting_stops_the_origin_with_the_variables_name() {
         ("REDIS_URL", "127.0.0.1"),
         ("REDIS_URL", &wrong_password("REDIS_URL")),
         ("MAX_PURCHASES", "many"),
+        ("DRAND_URL", "relay.example"),
         ("LISTEN", &taken),
     ] {
         let mut command = Command::new(&world.binary);
@@ -89,6 +90,37 @@ async fn purchases_are_counted_and_logs_are_json_with_no_token_link_or_buyer() {
     for secret in [&link[5..], &shopper.token, shopper.id(), world.env.get("ADMIN_KEY"), world.env.get("EDGE_SECRET")] {
         assert!(!origin_log.contains(secret) && !edge_log.contains(secret), "{secret} is in a log");
     }
+}
+
+#[tokio::test]
+async fn a_request_id_runs_from_the_shopper_to_the_origins_log() {
+    let world = World::start().await;
+    let id = world.create(sale(1, json!({}))).await;
+    let answer = world.shopper().buy(&id, "a:1").await;
+    let request_id = answer.header("x-request-id");
+    assert_eq!(request_id.len(), 16);
+    let log = world.server("origin-0").log();
+    let line: Value = log.lines().find(|line| line.contains(request_id)).unwrap().parse().unwrap();
+    assert_eq!((&line["route"], &line["status"]), (&json!("/buy/{link}"), &json!(answer.status)));
+}
+
+#[tokio::test]
+async fn metrics_cover_a_sales_stock_until_it_settles_and_what_the_edge_refused() {
+    let world = World::start().await;
+    let id = world.create(sale(3, json!({}))).await;
+    let order = world.shopper().win(&id).await;
+    for (state, units) in [("total", 3.0), ("held", 1.0), ("sold", 0.0), ("available", 2.0)] {
+        assert_eq!(world.metric(&format!(r#"sale_units{{sale="{id}",state="{state}"}}"#)).await, units);
+    }
+    assert_eq!(world.metric(&format!(r#"sale_orders{{sale="{id}"}}"#)).await, 1.0);
+    for shopper in world.shoppers(3) {
+        shopper.buy(&id, "a:2").await.refused(409, "limit_reached");
+    }
+    world.admin(&format!("POST /admin/sales/{id}/close")).await.is(200);
+    world.until_status(&id, "ended").await;
+    assert_eq!(world.metric(r#"edge_refusals_total{code="limit_reached"}"#).await, 3.0);
+    world.pay(&order, "p").await.is(200);
+    until("its series are gone", async || !world.admin("GET /metrics").await.body.to_string().contains(&id)).await;
 }
 
 #[tokio::test]

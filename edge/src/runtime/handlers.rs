@@ -2,19 +2,18 @@
 
 use doorbuster_shared::ids::{OrderId, SaleId};
 use doorbuster_shared::input::{NoFields, from_json, from_query};
-use doorbuster_shared::jwt::{Buyer, Session};
+use doorbuster_shared::link::{IssuedLink, Link, LinkRequest};
 use doorbuster_shared::page::{self, PageQuery, PublicSalePage};
 use doorbuster_shared::problem::{Code, Problem};
 use doorbuster_shared::shopper::{Clock, Me};
-use doorbuster_shared::{link::Link, order::Order, timestamp::Timestamp};
-use worker::{Context, Env, console_warn, web_sys};
+use doorbuster_shared::{blocked, forward, jwt::Session, order::Order, snapshot::PublicSale};
+use worker::{Context, Env, web_sys};
 
-use super::isolate::{Isolate, Limiter};
-use super::{host, snapshots, upstream};
+use super::{challenge, host, isolate::Isolate, proofs, self_check, snapshots, upstream};
 use crate::cors::{self, Caller};
-use crate::links::{self, Ask};
+use crate::links::{self, Ask, Purpose};
 use crate::route::{Route, Target};
-use crate::{reply::Reply, session, throttle};
+use crate::{reply::Reply, session};
 
 pub struct Call<'a> {
     pub isolate: &'a Isolate,
@@ -41,51 +40,79 @@ impl Call<'_> {
             Route::LogOut => Ok(session::log_out(self.target.site)),
             Route::Me => self.me(),
             Route::Time => Ok(Reply::json(200, &Clock { now_ms: host::now().ms() })),
+            Route::Shop => Ok(Reply::json(200, &settings.shop)),
+            Route::Check => self_check::report(self).await,
             Route::Sales => self.sales().await,
             Route::Sale(id) => {
                 snapshots::with_sale(self, &id, |sale, _| Ok(Reply::json(200, &sale.sale_at(host::now())))).await
             }
             Route::Winners(id) => snapshots::winners(self, &id).await,
-            Route::Link(id) => self.link(&id, &body).await,
-            Route::Buy => self.buy(&body).await,
-            Route::Orders => {
-                let buyer = self.throttled_buyer().await?;
-                from_query::<PageQuery>(self.target.query.as_bytes())?;
-                self.forward("GET", &format!("/orders?{}", self.target.query), &buyer).await
+            Route::Link(id) => {
+                Ok(Reply::json(201, &self.link(&id, &self.throttled_session().await?, Purpose::Buy, &body).await?))
             }
-            Route::Order(id) => self.forward("GET", &format!("/orders/{id}"), &self.throttled_buyer().await?).await,
+            Route::Buy => self.buy(&body).await,
+            Route::Orders => self.forward_list("/orders").await,
+            Route::Order(id) => self.forward(&format!("/orders/{id}"), &body).await,
             Route::Cancel(id) => self.cancel(id, &body).await,
+            Route::Join(id) => self.join(&id, &body).await,
+            Route::Leave(id) => self.forward_entry(&id, "leave", &body).await,
+            Route::Entry(id) => self.forward_entry(&id, "entry", &body).await,
+            Route::Entries => self.forward_list("/entries").await,
+            Route::Proof(id) => {
+                self.throttle_address().await?;
+                proofs::page(self, &id).await
+            }
         }
     }
 
-    async fn link(&self, id: &SaleId, body: &[u8]) -> Result<Reply, Problem> {
-        let buyer = self.throttled_buyer().await?;
-        let request = from_json(body)?;
-        snapshots::with_sale(self, id, |snapshot, known| {
-            let ask = Ask { buyer: &buyer.id, request, now: host::now(), random: host::random() };
+    /// The checks that can cost a request come last, so that only the admitted meet them.
+    async fn link(&self, id: &SaleId, session: &Session, purpose: Purpose, body: &[u8]) -> Result<IssuedLink, Problem> {
+        let mut request: LinkRequest = from_json(body)?;
+        let (Session { buyer, groups, .. }, token) = (session, request.turnstile_token.take());
+        let (link, blocklist, has_challenge) = snapshots::with_sale(self, id, |snapshot, known| {
+            let ask = Ask { buyer: &buyer.id, groups, purpose, request, now: host::now(), random: host::random() };
             let age_ms = known.slot.borrow().age_ms(ask.now);
             let keys = &self.isolate.settings.link_keys;
-            Ok(Reply::json(201, &links::issue(ask, snapshot, age_ms, &mut known.arrivals.borrow_mut(), keys)?))
+            let link = links::issue(ask, snapshot, age_ms, &mut known.arrivals.borrow_mut(), keys)?;
+            Ok((link, snapshot.blocked_at.map(|as_of| (known.clone(), as_of)), snapshot.sale.turnstile))
         })
-        .await
+        .await?;
+        if let Some((known, as_of)) = blocklist
+            && snapshots::is_blocked(self, id, &known, as_of, &buyer.id).await
+        {
+            return Err(blocked::refusal());
+        }
+        if has_challenge {
+            challenge::check(self, token.as_ref()).await?;
+        }
+        Ok(link)
     }
 
     /// An authentic link goes on whatever its age or the stock: it may be a winner's retry.
     async fn buy(&self, body: &[u8]) -> Result<Reply, Problem> {
-        let buyer = self.throttled_buyer().await?;
+        let Session { buyer, .. } = self.throttled_session().await?;
         from_json::<NoFields>(body)?;
         let link = Link::verify(self.target.path, &buyer.id, &self.isolate.settings.link_keys)?;
-        let reply = self.forward("POST", self.target.path, &buyer).await?;
+        let reply = upstream::forward(self.isolate, "POST", self.target.path, &buyer).await;
         if reply.status == 409 && serde_json::from_str::<Problem>(reply.text()).is_ok_and(|p| p.code == Code::SoldOut) {
             self.isolate.snapshots.doubt(&link.sale);
         }
         Ok(reply)
     }
 
+    async fn join(&self, id: &SaleId, body: &[u8]) -> Result<Reply, Problem> {
+        let session = self.throttled_session().await?;
+        let link = self.link(id, &session, Purpose::JoinWaitlist, body).await?;
+        let path = format!("{}{}", forward::JOIN_PREFIX, link.url);
+        let reply = upstream::forward(self.isolate, "POST", &path, &session.buyer).await;
+        if reply.status == 409 {
+            self.isolate.snapshots.doubt(id);
+        }
+        Ok(reply)
+    }
+
     async fn cancel(&self, id: OrderId, body: &[u8]) -> Result<Reply, Problem> {
-        let buyer = self.throttled_buyer().await?;
-        from_json::<NoFields>(body)?;
-        let reply = self.forward("POST", &format!("/orders/{id}/cancel"), &buyer).await?;
+        let reply = self.forward(&format!("/orders/{id}/cancel"), body).await?;
         if let Ok(order) = serde_json::from_str::<Order>(reply.text()) {
             self.isolate.snapshots.doubt(&order.sale);
         }
@@ -106,9 +133,9 @@ impl Call<'_> {
     }
 
     fn me(&self) -> Result<Reply, Problem> {
-        let Session { buyer, expires_at } = self.session(host::now())?;
+        let Session { buyer, expires_at, groups } = self.session(host::now())?;
         let login_url = self.isolate.settings.login_url.clone();
-        Ok(Reply::json(200, &Me { buyer: buyer.id, name: buyer.name, expires_at, login_url }))
+        Ok(Reply::json(200, &Me { buyer: buyer.id, name: buyer.name, expires_at, groups, login_url }))
     }
 
     /// The same document serves every page. Its script reads the address.
@@ -118,47 +145,32 @@ impl Call<'_> {
             if asset.status_code() == 200 { asset.text().await } else { Err("index.html is missing".into()) }
         };
         match load.await {
-            Ok(html) => Ok(Reply::page(html)),
+            Ok(html) => Ok(Reply::page(html, self.isolate.settings.turnstile.as_ref().map(|it| it.url.as_str()))),
             Err(error) => Err(Problem::new(Code::Internal, format!("the ASSETS binding failed: {error}"))),
         }
     }
 
-    async fn forward(&self, method: &str, path: &str, buyer: &Buyer) -> Result<Reply, Problem> {
-        upstream::call(self.isolate, method, path, Some(buyer), upstream::FORWARD_TIMEOUT_MS).await
+    /// Passes on a buyer's call that has no body.
+    async fn forward(&self, path: &str, body: &[u8]) -> Result<Reply, Problem> {
+        let Session { buyer, .. } = self.throttled_session().await?;
+        from_json::<NoFields>(body)?;
+        let method = if self.method == "POST" { "POST" } else { "GET" };
+        Ok(upstream::forward(self.isolate, method, path, &buyer).await)
     }
 
-    fn session(&self, now: Timestamp) -> Result<Session, Problem> {
-        let authorization = host::header(self.headers, "authorization");
-        let cookies = || host::header(self.headers, "cookie");
-        session::authenticate(authorization.as_deref(), cookies, &self.isolate.settings.buyer_keys, now)
+    async fn forward_list(&self, path: &str) -> Result<Reply, Problem> {
+        let Session { buyer, .. } = self.throttled_session().await?;
+        from_query::<PageQuery>(self.target.query.as_bytes())?;
+        Ok(upstream::forward(self.isolate, "GET", &format!("{path}?{}", self.target.query), &buyer).await)
     }
 
-    /// What a buyer sends past their own limit is charged to them and not to their address, so one
-    /// person's flood does not shut out an office or a mobile network.
-    async fn throttled_buyer(&self) -> Result<Buyer, Problem> {
-        let (addresses, now) = (&self.isolate.addresses, host::now());
-        let address = throttle::address_key(host::header(self.headers, "cf-connecting-ip").as_deref());
-        if addresses.local.borrow().is_blocked(&address, now) {
-            self.count(addresses, "address", &address, now).await?;
+    /// Passes on a call about the buyer's entry, unless the sale can have none.
+    async fn forward_entry(&self, id: &SaleId, action: &str, body: &[u8]) -> Result<Reply, Problem> {
+        self.session(host::now())?;
+        let can_have_entries = |sale: &PublicSale| sale.draw.is_some() || sale.waitlist || sale.entries > 0;
+        if !snapshots::with_sale(self, id, |snapshot, _| Ok(can_have_entries(&snapshot.sale))).await? {
+            return Err(Problem::not_found("entry"));
         }
-        let session = self.session(now);
-        if let Ok(session) = &session {
-            self.count(&self.isolate.buyers, "buyer", session.buyer.id.as_str(), now).await?;
-        }
-        self.count(addresses, "address", &address, now).await?;
-        Ok(session?.buyer)
-    }
-
-    async fn count(&self, limiter: &Limiter, who: &str, key: &str, now: Timestamp) -> Result<(), Problem> {
-        let refuse = |wait_ms| Problem::rate_limited(format!("too many requests from this {who}"), wait_ms);
-        limiter.local.borrow_mut().count(key, now).map_err(refuse)?;
-        let Some(binding) = limiter.binding else { return Ok(()) };
-        match async { self.env.rate_limiter(binding)?.limit(key.into()).await }.await {
-            Ok(outcome) if !outcome.success => return Err(refuse(throttle::WINDOW_MS)),
-            Ok(_) => {}
-            // The isolate's own count still stands, so a broken binding need not stop the sale.
-            Err(error) => console_warn!("the {binding} binding failed: {error}"),
-        }
-        Ok(())
+        self.forward(&format!("/sales/{id}/{action}"), body).await
     }
 }

@@ -1,12 +1,14 @@
-//! What the Worker asks of JavaScript: the clock, randomness, bodies and responses.
+//! What the Worker asks of JavaScript: the clock, randomness, bodies, requests and responses.
 
 use std::cell::RefCell;
 
 use doorbuster_shared::{limits, problem::Problem, timestamp::Timestamp};
 use futures_util::TryStreamExt;
-use worker::js_sys::{Date, Uint8Array};
-use worker::wasm_bindgen::JsValue;
-use worker::web_sys::{Headers, Request, Response, ResponseInit};
+use worker::js_sys::{self, Date, Uint8Array};
+use worker::wasm_bindgen::{JsCast, JsValue};
+use worker::web_sys::{
+    AbortSignal, Headers, Request, RequestInit, RequestRedirect, Response, ResponseInit, WorkerGlobalScope,
+};
 
 use crate::reply::Reply;
 
@@ -55,6 +57,33 @@ pub async fn body(request: &Request, headers: &Headers) -> Result<Vec<u8>, Probl
             Ok(bytes)
         }
     }
+}
+
+/// Follows no redirect. The time-out covers the answer's body too.
+pub async fn fetch(
+    method: &str,
+    url: &str,
+    headers: &Headers,
+    body: Option<&str>,
+    timeout_ms: u32,
+) -> Result<(Response, String), JsValue> {
+    let init = RequestInit::new();
+    init.set_method(method);
+    init.set_headers(headers);
+    init.set_redirect(RequestRedirect::Manual);
+    init.set_signal(Some(&AbortSignal::timeout_with_u32(timeout_ms)));
+    if let Some(body) = body {
+        init.set_body(&body.into());
+    }
+    let global: WorkerGlobalScope = js_sys::global().unchecked_into();
+    let response: Response = global.fetch_with_str_and_init(url, &init).await?.unchecked_into();
+    let text = response.text()?.await?.as_string().unwrap_or_default();
+    Ok((response, text))
+}
+
+/// What was thrown, in words.
+pub fn message(error: &JsValue) -> String {
+    error.dyn_ref::<js_sys::Error>().map(|error| error.message().into()).or(error.as_string()).unwrap_or_default()
 }
 
 pub fn respond(reply: Reply) -> Result<Response, JsValue> {

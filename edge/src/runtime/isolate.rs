@@ -8,7 +8,7 @@ use doorbuster_shared::secret::BadSetting;
 use worker::{Env, js_sys::Reflect};
 
 use super::{host, snapshots::Snapshots};
-use crate::{origins::Origins, settings::Settings, throttle::Throttle};
+use crate::{origins::Origins, refusals::Refusals, settings::Settings, throttle::Throttle};
 
 pub struct Isolate {
     pub settings: Settings,
@@ -16,6 +16,7 @@ pub struct Isolate {
     pub buyers: Limiter,
     pub origins: RefCell<Origins>,
     pub snapshots: Snapshots,
+    pub refusals: RefCell<Refusals>,
 }
 
 /// A count in this isolate, and the rate-limit binding that counts across the location's isolates.
@@ -50,6 +51,7 @@ impl Isolate {
             buyers: limiter(settings.buyer_limit, "BUYER_LIMITER"),
             origins: Origins::new(settings.origin_urls.len(), first_turn.into()).into(),
             snapshots: Snapshots::default(),
+            refusals: RefCell::default(),
             settings,
         })
     }

@@ -1,10 +1,14 @@
 //! The glue to workerd. A request comes in here, and `handlers` follows it from there.
 
+mod challenge;
 mod handlers;
 mod host;
 mod isolate;
+mod proofs;
+mod self_check;
 mod shared_cache;
 mod snapshots;
+mod throttling;
 mod upstream;
 
 use doorbuster_shared::problem::{Code, Problem};
@@ -34,7 +38,11 @@ async fn answer(isolate: &Isolate, request: &web_sys::Request, env: &Env, contex
     let origin = host::header(&headers, "origin");
     let caller = Caller::identify(origin.as_deref(), target.site, &isolate.settings.allowed_origins);
     let call = Call { isolate, env, context, request, headers: &headers, method: &method, target: &target, caller };
-    let reply = call.handle().await.unwrap_or_else(|mut problem| match problem.code {
+    let handled = call.handle().await;
+    if let (Err(problem), "POST") = (&handled, method.as_str()) {
+        isolate.refusals.borrow_mut().count(problem.code);
+    }
+    let reply = handled.unwrap_or_else(|mut problem| match problem.code {
         Code::Unauthorized => {
             problem.extra.login_url.clone_from(&isolate.settings.login_url);
             problem.into()

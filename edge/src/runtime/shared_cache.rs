@@ -22,8 +22,8 @@ pub async fn get(key: &str) -> Option<(String, Timestamp)> {
     Some((copy.text().await.ok()?, Timestamp::from_ms(asked_at)))
 }
 
-pub async fn put(key: String, json: String, asked_at: Timestamp) {
-    let copy = Response::builder().with_header("cache-control", "max-age=2");
+pub async fn put(key: String, json: String, asked_at: Timestamp, seconds: u32) {
+    let copy = Response::builder().with_header("cache-control", &format!("max-age={seconds}"));
     if let Ok(copy) = copy.and_then(|copy| copy.with_header(ASKED_AT, &asked_at.ms().to_string())?.ok(json)) {
         let _ = Cache::default().put(key, copy).await;
     }

@@ -2,8 +2,8 @@
 
 use std::{cell::RefCell, collections::HashMap, rc::Rc, time::Duration};
 
-use doorbuster_shared::shopper::Winners;
 use doorbuster_shared::snapshot::{Index, Listing, Snapshot};
+use doorbuster_shared::{blocked::BlockList, ids::BuyerId, shopper::Winners};
 use doorbuster_shared::{forward, ids::SaleId, problem::Problem, timestamp::Timestamp};
 use serde::de::DeserializeOwned;
 use worker::{Delay, console_warn};
@@ -14,6 +14,7 @@ use crate::reply::Reply;
 use crate::slot::{FETCH_TIMEOUT_MS, Next, Slot};
 
 const MAX_SALES: usize = 1_000;
+const SHARED_SECONDS: u32 = 2;
 const POLL: Duration = Duration::from_millis(15);
 const MAX_POLLS: u128 = FETCH_TIMEOUT_MS as u128 / POLL.as_millis();
 
@@ -31,6 +32,7 @@ pub struct Snapshots {
 pub struct KnownSale {
     pub slot: Cached<Snapshot>,
     winners: Cached<Winners>,
+    blocked: Cached<BlockList>,
     pub arrivals: RefCell<Arrivals>,
 }
 
@@ -81,6 +83,17 @@ pub async fn winners(call: &Call<'_>, id: &SaleId) -> Result<Reply, Problem> {
         with_sale(call, id, |snapshot, sale| snapshot.sale.show_winners.then(|| sale.clone()).ok_or_else(none)).await?;
     let winners = load(call, &sale.winners, forward::WINNERS_PREFIX, id.as_str()).await?;
     (*winners).as_ref().map(|winners| Reply::json(200, winners)).ok_or_else(none)
+}
+
+/// The list is fetched only when the snapshot says that it has changed. Without it, the ledger decides.
+pub async fn is_blocked(call: &Call<'_>, id: &SaleId, sale: &KnownSale, as_of: Timestamp, buyer: &BuyerId) -> bool {
+    let look = |list: Rc<Option<BlockList>>| {
+        (*list).as_ref().filter(|list| list.as_of == Some(as_of)).map(|list| list.has(buyer))
+    };
+    if let Some(is_blocked) = sale.blocked.borrow().value().and_then(look) {
+        return is_blocked;
+    }
+    load(call, &sale.blocked, forward::BLOCKED_PREFIX, id.as_str()).await.ok().and_then(look).unwrap_or(false)
 }
 
 async fn exists(call: &Call<'_>, id: &SaleId) -> Result<bool, Problem> {
@@ -137,6 +150,6 @@ async fn fetch<T: DeserializeOwned>(call: &Call<'_>, slot: &Cached<T>, path: &st
         404 => "null",
         _ => return None,
     };
-    call.context.wait_until(shared_cache::put(key, json.into(), asked_at));
+    call.context.wait_until(shared_cache::put(key, json.into(), asked_at, SHARED_SECONDS));
     Some((parse(json)?, asked_at))
 }

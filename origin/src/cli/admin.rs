@@ -257,7 +257,14 @@ impl Answer {
 
 #[derive(Deserialize)]
 struct Page {
-    #[serde(alias = "sales", alias = "orders", alias = "events", alias = "webhooks")]
+    #[serde(
+        alias = "sales",
+        alias = "orders",
+        alias = "events",
+        alias = "webhooks",
+        alias = "entries",
+        alias = "buyers"
+    )]
     rows: Vec<Answer>,
     next_cursor: Option<String>,
 }

@@ -16,6 +16,7 @@ mod rush;
 mod sale;
 mod spreadsheet;
 mod token;
+mod verify;
 mod webhook;
 
 use std::process::ExitCode;
@@ -65,6 +66,8 @@ enum Command {
     Webhook(webhook::Command),
     /// Rehearse: release a crowd of buyers on a test sale, and check the result
     Rush(rush::Arguments),
+    /// Recompute a draw from its public proof. It needs no key
+    Verify(verify::Arguments),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -93,6 +96,7 @@ async fn dispatch(Cli { command, connection, json }: Cli) -> Result<()> {
         Command::Token(arguments) => token::run(arguments, output),
         Command::Webhook(command) => webhook::run(command, &connection.open()?, output).await,
         Command::Rush(arguments) => rush::run(arguments, &connection.open()?, output).await,
+        Command::Verify(arguments) => verify::run(arguments, output).await,
         Command::Completions { shell } => {
             // The generator panics if a write fails, so it gets a buffer and not the pipe.
             let mut script = Vec::new();
@@ -120,6 +124,7 @@ mod tests {
             "token ada --name Ada",
             "webhook redeliver --dead",
             "rush",
+            "rush --draw 30s",
             "rush --sale drop",
         ] {
             let parsed = Cli::try_parse_from(["doorbuster"].into_iter().chain(line.split(' ')));

@@ -32,6 +32,6 @@ pub fn buyer_key() -> Result<Key> {
 
 pub fn run(Arguments { buyer, name, valid_for }: Arguments, output: Output) -> Result<()> {
     let expires_at = Timestamp::from_ms((clock::now().seconds() + valid_for.as_secs() as i64) * 1_000);
-    let token = Session { buyer: Buyer { id: buyer, name }, expires_at }.sign(&buyer_key()?);
+    let token = Session { buyer: Buyer { id: buyer, name }, expires_at, groups: Vec::new() }.sign(&buyer_key()?);
     output.either(&json!({"token": token, "expires_at": expires_at}), &token)
 }

@@ -23,8 +23,9 @@ static TAKE: LazyLock<Lua> = LazyLock::new(|| Lua::new(include_str!("take.lua"))
 static SYNC: LazyLock<Lua> = LazyLock::new(|| Lua::new(include_str!("sync.lua")));
 
 /// The scripts' keys expire unless a sync renews them, which covers a deletion that Redis missed.
-/// The set-aside list does not expire.
 const KEY_TTL_MS: u32 = 3_600_000;
+/// The set-aside list holds buyers' ids, so it too must go if Redis misses its deletion.
+const SET_ASIDE_SECONDS: u32 = 7 * 86_400;
 const MAX_SET_ASIDE: usize = 1_000;
 
 pub struct Gate {
@@ -140,10 +141,11 @@ impl Gate {
         Ok(entries.into_iter().flatten().map(entry).collect())
     }
 
-    /// Keeps what could not be committed where an operator can read it, until the sale settles.
+    /// Keeps what could not be committed where an operator can read it, for a week or until the sale settles.
     pub async fn set_aside(&self, shard: Shard<'_>, what: &[u8]) -> Result<(), GateDown> {
         let key = shard.key("set-aside");
         self.redis.query::<()>(redis::cmd("LPUSH").arg(&key).arg(what)).await?;
+        self.redis.query::<()>(redis::cmd("EXPIRE").arg(&key).arg(SET_ASIDE_SECONDS)).await?;
         self.redis.query(redis::cmd("LTRIM").arg(&key).arg(0).arg(MAX_SET_ASIDE - 1)).await
     }
 

@@ -60,7 +60,7 @@ impl<'a> Shard<'a> {
         let item = |item: &Item| {
             let item_limit = item.limit_per_buyer.map(|limit| limit.get());
             let largest = item_limit.unwrap_or(limit).min(limit).min(limits::QUANTITY);
-            let free = item.available.map(|free| share(free, largest, sale.terms.shards.get(), self.index));
+            let free = item.offer().available.map(|free| share(free, largest, sale.terms.shards.get(), self.index));
             (item.sku.clone(), GateItem { free, limit: item_limit })
         };
         GateSale {

@@ -10,7 +10,9 @@ use axum::{Router, http::StatusCode, response::Response};
 use doorbuster_shared::problem::{Code, Problem};
 
 use super::answer::{self, refuse, respond};
-use super::{admin_orders as orders, admin_sales as sales, bearer, health, listener::Peer, openapi};
+use super::{
+    admin_entrants as entrants, admin_orders as orders, admin_sales as sales, bearer, health, listener::Peer, openapi,
+};
 use crate::app::App;
 
 pub fn router(app: &Arc<App>) -> Router {
@@ -23,6 +25,12 @@ pub fn router(app: &Arc<App>) -> Router {
         .route("/admin/sales/{id}/resume", post(sales::resume))
         .route("/admin/sales/{id}/close", post(sales::close))
         .route("/admin/sales/{id}/audit", get(sales::audit))
+        .route("/admin/sales/{id}/entries", get(entrants::entries))
+        .route("/admin/sales/{id}/waitlist", get(entrants::waitlist))
+        .route("/admin/sales/{id}/proof", get(entrants::proof))
+        .route("/admin/sales/{id}/block", post(entrants::block))
+        .route("/admin/sales/{id}/unblock", post(entrants::unblock))
+        .route("/admin/sales/{id}/blocked", get(entrants::blocked))
         .route("/admin/sales/{id}/orders", get(orders::list_in_sale))
         .route("/admin/orders", get(orders::list))
         .route("/admin/orders/{id}", get(orders::show))
@@ -73,5 +81,7 @@ async fn authorize(State(app): State<Arc<App>>, request: Request, next: Next) ->
 async fn metrics(State(app): State<Arc<App>>) -> Response {
     app.metrics.purchases_in_flight.set(app.bounds.purchases_in_flight() as i64);
     app.metrics.gate_up.set(app.gate.redis.is_closed().into());
-    respond(StatusCode::OK, "text/plain; version=0.0.4; charset=utf-8", app.metrics.text())
+    let sales: Vec<_> = app.catalog.unsettled().iter().map(|live| live.stored()).collect();
+    let text = app.metrics.text(sales.iter().map(|stored| &stored.sale), crate::clock::now());
+    respond(StatusCode::OK, "text/plain; version=0.0.4; charset=utf-8", text)
 }

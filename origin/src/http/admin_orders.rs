@@ -24,7 +24,7 @@ macro_rules! list_query {
         #[derive(Deserialize, JsonSchema)]
         #[serde(deny_unknown_fields)]
         pub struct $name {
-            $($filter: Option<$type>,)*
+            $(pub $filter: Option<$type>,)*
             /// The `next_cursor` of the page before.
             cursor: Option<String>,
             #[serde(default)]
@@ -32,7 +32,7 @@ macro_rules! list_query {
         }
 
         impl $name {
-            fn page(&self) -> PageQuery {
+            pub fn page(&self) -> PageQuery {
                 PageQuery { cursor: self.cursor.clone(), limit: self.limit }
             }
         }
@@ -40,6 +40,7 @@ macro_rules! list_query {
 }
 
 list_query!(OrderQuery { state: OrderState, buyer: BuyerId, payment_id: PaymentId });
+list_query!(EntryQuery { buyer: BuyerId });
 list_query!(EventQuery { order: OrderId });
 list_query!(WebhookQuery { state: DeliveryState });
 

@@ -24,7 +24,7 @@ async fn published(app: &App, changed: Changed<()>) -> Result<Response> {
 pub async fn create(State(app): Shared, Json(sale): Json<NewSale>) -> Result<Response> {
     let exponent = currency::exponent(&sale.currency)?;
     let (id, terms, items) = sale.into_parts(exponent)?;
-    let stored = Arc::new(app.ledger.create_sale(&id, &terms, &items).await?);
+    let stored = Arc::new(app.ledger.create_sale(&id, &terms, &items, app.settings.drand.as_ref()).await?);
     let value = json(StatusCode::CREATED, &stored.sale);
     Ok(app.publish(Changed { value, stored }).await)
 }

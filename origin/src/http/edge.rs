@@ -10,11 +10,11 @@ use axum::routing::{get, post};
 use axum::{Router, response::Response};
 use doorbuster_shared::ids::{OrderId, SaleId};
 use doorbuster_shared::problem::{Code, Problem};
-use doorbuster_shared::{forward, jwt::Buyer, link::Link, order_state::Action, page::PageQuery};
+use doorbuster_shared::{draw::Mode, forward, jwt::Buyer, link::Link, order_state::Action, page::PageQuery};
 
 use super::answer::{self, json, ok, refuse};
 use super::extract::{Path, Query};
-use super::{bearer, health, listener::Peer};
+use super::{bearer, edge_entries, health, listener::Peer, request_log};
 use crate::error::{Error, Result};
 use crate::ledger::{Decision, OrderChange};
 use crate::purchase::{self, Outcome, Purchase};
@@ -30,6 +30,12 @@ pub fn router(app: &Arc<App>) -> Router {
         .route(forward::LISTING_PATH, get(async |State(app): State<Arc<App>>| ok(&app.catalog.listing(clock::now()))))
         .route(&format!("{}{{id}}", forward::SNAPSHOT_PREFIX), get(snapshot))
         .route(&format!("{}{{id}}", forward::WINNERS_PREFIX), get(winners))
+        .route(&format!("{}{{id}}", forward::BLOCKED_PREFIX), get(block_list))
+        .route(&format!("{}/buy/{{link}}", forward::JOIN_PREFIX), post(edge_entries::join))
+        .route("/sales/{id}/leave", post(edge_entries::leave))
+        .route("/sales/{id}/entry", get(edge_entries::show))
+        .route("/sales/{id}/proof", get(edge_entries::proof))
+        .route("/entries", get(edge_entries::list))
         .route("/orders", get(orders))
         .route("/orders/{id}", get(order))
         .route("/orders/{id}/cancel", post(cancel))
@@ -46,12 +52,19 @@ async fn only_the_edge(State(app): State<Arc<App>>, request: Request, next: Next
     }
     Peer::trust(&request);
     app.metrics.edge_requests.inc();
+    if let Some(refusals) = request.headers().get(forward::REFUSALS_HEADER) {
+        app.metrics.count_edge_refusals(refusals.to_str().unwrap_or_default());
+    }
+    let call = request_log::Call::of(&request);
     let mut response = next.run(request).await;
+    if let Some(call) = call {
+        call.log(response.status());
+    }
     response.headers_mut().insert(forward::ORIGIN_HEADER, HeaderValue::from_static("1"));
     response
 }
 
-struct Vouched(Buyer);
+pub struct Vouched(pub Buyer);
 
 impl<S: Sync> FromRequestParts<S> for Vouched {
     type Rejection = Error;
@@ -64,22 +77,28 @@ impl<S: Sync> FromRequestParts<S> for Vouched {
 
 async fn buy(State(app): State<Arc<App>>, Vouched(buyer): Vouched, uri: Uri) -> Response {
     let started = Instant::now();
-    let outcome = async {
+    let checked = async {
         let place = app.bounds.purchase()?;
         let link = Link::verify(uri.path(), &buyer.id, &app.settings.link_keys)?;
-        purchase::buy(&app, place, Purchase::new(link, buyer)).await
+        Ok::<_, Error>((app.live_sale(&link.sale).await?, place, Purchase::new(link, buyer)))
     };
-    let (name, response) =
-        match outcome.await.unwrap_or_else(|error| Outcome::Decided(Decision::Refused(error.into_problem()))) {
-            Outcome::Decided(Decision::Won(order)) => ("held", json(StatusCode::CREATED, &order)),
-            Outcome::Decided(Decision::Again(order)) => ("again", json(StatusCode::OK, &order)),
-            Outcome::Decided(Decision::Refused(problem)) => (problem.code.as_str(), refuse(&problem)),
-            Outcome::Pending(order) => {
-                let mut response = json(StatusCode::ACCEPTED, &order);
-                response.headers_mut().insert(RETRY_AFTER, 1.into());
-                ("pending", response)
-            }
-        };
+    let outcome = match checked.await {
+        Ok((live, place, request)) if live.stored().sale.terms.mode == Mode::Draw => {
+            return Box::pin(edge_entries::enter(&app, &live, place, request)).await;
+        }
+        Ok((live, place, purchase)) => purchase::buy(&app, &live, place, purchase).await,
+        Err(error) => Outcome::Decided(Decision::Refused(error.into_problem())),
+    };
+    let (name, response) = match outcome {
+        Outcome::Decided(Decision::Won(order)) => ("held", json(StatusCode::CREATED, &order)),
+        Outcome::Decided(Decision::Again(order)) => ("again", json(StatusCode::OK, &order)),
+        Outcome::Decided(Decision::Refused(problem)) => (problem.code.as_str(), refuse(&problem)),
+        Outcome::Pending(order) => {
+            let mut response = json(StatusCode::ACCEPTED, &order);
+            response.headers_mut().insert(RETRY_AFTER, 1.into());
+            ("pending", response)
+        }
+    };
     app.metrics.count_purchase(name);
     app.metrics.purchase_seconds.observe(started.elapsed().as_secs_f64());
     response
@@ -89,8 +108,13 @@ async fn snapshot(State(app): State<Arc<App>>, Path(id): Path<SaleId>) -> Result
     ok(&app.live_sale(&id).await?.snapshot())
 }
 
-/// Runs a shopper's order call or a read of the winners, unless purchases need the room.
-async fn if_room(app: &App, call: impl Future<Output = Result<Response>>) -> Result<Response> {
+async fn block_list(State(app): State<Arc<App>>, Path(id): Path<SaleId>) -> Result<Response> {
+    let live = app.live_sale(&id).await?;
+    if_room(&app, async { ok(&*live.block_list(&app.ledger).await?) }).await
+}
+
+/// Runs a shopper's call other than a purchase or an entry, unless purchases need the room.
+pub async fn if_room(app: &App, call: impl Future<Output = Result<Response>>) -> Result<Response> {
     let _place = app.bounds.read().inspect_err(|_| {
         app.metrics.shed_reads.inc();
     })?;

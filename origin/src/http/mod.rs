@@ -1,14 +1,17 @@
 //! The origin's two listeners: one for the edge, and one for operators and the shop.
 
 mod admin;
+mod admin_entrants;
 mod admin_orders;
 mod admin_sales;
 mod answer;
 mod edge;
+mod edge_entries;
 mod extract;
 mod health;
 mod listener;
 mod openapi;
+mod request_log;
 
 use std::sync::Arc;
 

@@ -1,5 +1,6 @@
 //! Background jobs. Every origin runs them all, and the ledger's locks share out the work.
 
+mod draws;
 mod recovery;
 mod sync;
 mod upkeep;
@@ -25,8 +26,14 @@ pub fn start(app: &Arc<App>) -> anyhow::Result<()> {
     });
     every(app, "relay", 200, relay);
     every(app, "prune", 600_000, prune);
+    every(app, "dead webhooks", 5_000, |app| async move {
+        app.metrics.dead_webhooks.set(app.ledger.dead_webhooks().await?);
+        Ok(())
+    });
+    let client = webhooks::client()?;
+    let for_draws = client.clone();
+    every(app, "draws", 200, move |app| draws::tick(app, for_draws.clone()));
     if app.settings.webhooks.is_some() {
-        let client = webhooks::client()?;
         every(app, "webhooks", 200, move |app| webhooks::tick(app, client.clone()));
     }
     Ok(())

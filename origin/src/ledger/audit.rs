@@ -6,7 +6,8 @@ use std::time::Duration;
 use doorbuster_shared::ids::{OrderId, SaleId, Sku};
 use doorbuster_shared::{order::OrderLine, order_state::OrderState};
 
-use super::{Ledger, StoredSale, sales, sql::sql, within};
+use super::sql::{Results, Sql, sql};
+use super::{Ledger, StoredSale, sales, within};
 use crate::error::Result;
 
 const AUDIT_TIMEOUT: Duration = Duration::from_secs(300);
@@ -63,6 +64,21 @@ impl Recount {
         }
     }
 
+    /// Takes the results of [`select_entry_counts`].
+    fn add_entries(&mut self, stored: &StoredSale, results: &mut Results) -> Result<()> {
+        let (sale, entries, waiting) = (&stored.sale, results.value::<u64>()?, results.value::<u64>()?);
+        if entries != sale.entries {
+            self.report(format!("the sale took {} entries, but {entries} are stored", sale.entries));
+        }
+        if waiting != sale.waiting && !sale.is_queue_closed() {
+            self.report(format!("the counter says {} are waiting, but the queue has {waiting}", sale.waiting));
+        }
+        if let count @ 1.. = results.value::<u64>()? {
+            self.report(format!("{count} entries have won and have no order"));
+        }
+        Ok(())
+    }
+
     fn compare(mut self, stored: &StoredSale) -> Vec<String> {
         for item in &stored.sale.items {
             let sku = &item.sku;
@@ -75,14 +91,24 @@ impl Recount {
                 self.report(format!("{sku} is oversold: orders have {} of {total}", held + sold));
             }
         }
-        if self.orders != stored.order_count {
-            self.report(format!("the sale made {} orders, but {} are stored", stored.order_count, self.orders));
+        if self.orders != stored.sale.order_count {
+            self.report(format!("the sale made {} orders, but {} are stored", stored.sale.order_count, self.orders));
         }
         if self.overdue > 0 {
             self.report(format!("{} holds should have expired over a minute ago", self.overdue));
         }
         self.problems
     }
+}
+
+fn select_entry_counts(sale_no: u32) -> Sql {
+    sql!(
+        "SELECT COUNT(*) FROM entries WHERE sale_no = {0}; \
+         SELECT COUNT(*) FROM places WHERE sale_no = {0} AND state = 'waiting'; \
+         SELECT COUNT(*) FROM places p JOIN entries e ON e.sale_no = p.sale_no AND e.entry_no = p.entry_no \
+          WHERE p.sale_no = {0} AND p.state = 'won' AND NOT EXISTS (SELECT 1 FROM orders o WHERE o.id = e.id)",
+        sale_no
+    )
 }
 
 impl Ledger {
@@ -95,7 +121,7 @@ impl Ledger {
             let mut recount = Recount::default();
             sql!("SELECT id, buyer_key, state, pay_by_ms, order_lines FROM orders WHERE sale_no = {} ORDER BY CONCAT(buyer_key)", sale_no)
                 .for_each(&mut snapshot, |row| {
-                    let (id, buyer, state, pay_by) = (row.order_id()?, row.optional_key()?, row.get::<OrderState>()?, row.optional_time()?);
+                    let (id, buyer, state, pay_by) = (row.order_id()?, row.optional_bytes()?, row.get::<OrderState>()?, row.optional_time()?);
                     recount.orders += 1;
                     recount.overdue += u64::from(state == OrderState::Held && pay_by < Some(now.plus_ms(-OVERDUE_MS)));
                     if state.is_live() {
@@ -104,6 +130,9 @@ impl Ledger {
                     Ok(())
                 })
                 .await?;
+            if stored.sale.entries > 0 {
+                recount.add_entries(&stored, &mut select_entry_counts(sale_no).run(&mut snapshot).await?)?;
+            }
             snapshot.commit().await?;
             Ok(recount.compare(&stored))
         })

@@ -10,6 +10,7 @@ use super::{Ledger, TIMEOUT, now_ms, retrying, within};
 use crate::error::Result;
 
 const PRUNE_BATCH: u64 = 5_000;
+const DEAD_COUNTED: u64 = 100_000;
 const REDELIVER_BATCH: u64 = 5_000;
 
 /// A webhook that no other origin will send until its lease runs out.
@@ -79,6 +80,11 @@ impl Ledger {
         });
         let record = || async { Transaction::begin(&self.writes, updates.clone()).await?.0.commit([]).await };
         within(TIMEOUT, retrying(record)).await
+    }
+
+    pub async fn dead_webhooks(&self) -> Result<i64> {
+        let dead = sql!("SELECT 1 FROM events FORCE INDEX (by_due) WHERE delivery = 'dead' LIMIT {}", DEAD_COUNTED);
+        self.read(sql!("SELECT COUNT(*) FROM ({}) dead", dead)).await?.value()
     }
 
     /// Sends one webhook again, whatever its state, with a fresh three days of retries.

@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, HashMap};
 
 use doorbuster_shared::event::{DeliveryState, Event, EventData, Webhook};
 use doorbuster_shared::page::{self, EventPage, PageQuery, WebhookPage};
-use doorbuster_shared::{ids::OrderId, timestamp::Timestamp};
+use doorbuster_shared::{entry::Entry, ids::OrderId, timestamp::Timestamp};
 
 use super::Ledger;
+use super::entries::{EntryRow, Presenter};
 use super::orders::By;
 use super::outbox::Note;
 use super::sql::{Columns, Sql, sql};
@@ -64,7 +65,7 @@ pub(super) fn with_id(id: &str) -> Option<Sql> {
 }
 
 impl Ledger {
-    /// Fills in each event's order. It is `None` for one whose sale has just been deleted.
+    /// Fills in each event's order or entry. It is `None` for one whose sale has just been deleted.
     pub(super) async fn webhooks_of(&self, rows: &[EventRow]) -> Result<Vec<Option<Webhook>>> {
         let mut wanted: BTreeMap<u32, Vec<u64>> = BTreeMap::new();
         for row in rows {
@@ -76,14 +77,19 @@ impl Ledger {
         let orders = self.order_rows(By::Place, matching).await?;
         let sales = self.terms_for(&orders).await?;
         let orders: HashMap<_, _> = orders.into_iter().map(|order| ((order.sale_no, order.order_no), order)).collect();
+        let entries = self.entries_in(rows).await?;
 
         let webhook = |row: &EventRow| {
-            let data = match &row.note.order {
-                Some(then) => {
+            let data = match (&row.note.order, &row.note.entry) {
+                (_, Some(then)) => {
+                    let entry = entries.get(&(row.sale_no, then.no))?.clone();
+                    EventData::Entry(Entry { state: then.state, place: then.place, order_id: None, ..entry }.into())
+                }
+                (Some(then), _) => {
                     let (order, (id, terms)) = (orders.get(&(row.sale_no, then.no))?, sales.get(&row.sale_no)?);
                     EventData::Order(self.present(then.restore(order.clone()), id, terms).into())
                 }
-                None => EventData::Sale(row.note.sale.clone()?),
+                (None, None) => EventData::Sale(row.note.sale.clone()?),
             };
             Some(Webhook {
                 id: row.id(),
@@ -95,6 +101,22 @@ impl Ledger {
             })
         };
         Ok(rows.iter().map(webhook).collect())
+    }
+
+    /// The entries that these events are about, by sale and number.
+    async fn entries_in(&self, rows: &[EventRow]) -> Result<HashMap<(u32, u64), Entry>> {
+        let mut wanted: BTreeMap<u32, Vec<u64>> = BTreeMap::new();
+        for (sale_no, then) in rows.iter().filter_map(|row| Some((row.sale_no, row.note.entry.as_ref()?))) {
+            wanted.entry(sale_no).or_default().push(then.no);
+        }
+        let mut entries = HashMap::new();
+        for (sale_no, entry_nos) in wanted {
+            let Some(stored) = self.sales(&[sale_no]).await?.pop() else { continue };
+            let rows = self.read(EntryRow::select_numbered(sale_no, entry_nos)).await?.all(EntryRow::read)?;
+            let presenter = Presenter::new(&stored);
+            entries.extend(rows.into_iter().map(|row| ((sale_no, row.entry_no), presenter.present(row, None))));
+        }
+        Ok(entries)
     }
 
     async fn event_rows(&self, matching: Sql, after: u64, limit: u32) -> Result<Vec<EventRow>> {

@@ -8,7 +8,8 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use doorbuster_shared::{ids::Sku, problem::Problem, sale::Item, timestamp::Timestamp};
+use doorbuster_shared::sale::{Item, Sale};
+use doorbuster_shared::{event::EventType, ids::Sku, problem::Problem, timestamp::Timestamp};
 
 use super::outbox::Note;
 use super::sales::{self, Locking};
@@ -48,25 +49,69 @@ impl Locked {
         self.writes.push(statement);
     }
 
+    pub fn write_all(&mut self, statements: impl IntoIterator<Item = Sql>) {
+        statements.into_iter().for_each(|statement| self.write(statement));
+    }
+
+    /// Writes the sale's `entries`, `waiting` and `draw` as they are now.
+    pub fn save_entry_state(&mut self) {
+        let Sale { entries, waiting, draw, .. } = &self.stored.sale;
+        self.write(sql!(
+            "UPDATE sales SET entry_count = {}, waiting = {}, draw = {} WHERE sale_no = {}",
+            entries,
+            waiting,
+            draw.as_ref().map(Json),
+            self.stored.sale_no
+        ));
+    }
+
     /// The number of a new order, whose row the caller writes.
     pub fn next_order_no(&mut self) -> u64 {
         self.is_changed = true;
-        self.stored.order_count += 1;
-        self.stored.order_count
+        self.stored.sale.order_count += 1;
+        self.stored.sale.order_count
     }
 
     pub fn announce(&mut self, note: Note) {
         self.notes.push(note);
     }
 
-    /// Changes an item's `total`, `held` or `sold`.
+    /// Tells the shop of the sale as it is now, so call it last.
+    pub fn announce_sale(&mut self, kind: EventType) {
+        let sale = &self.stored.sale;
+        self.announce(Note::of_sale(kind, Sale { version: sale.version + 1, ..sale.clone() }));
+    }
+
+    /// Changes an item's counters. Whatever that frees is for the queue first, if there is one.
     pub fn count(&mut self, sku: &Sku, change: impl FnOnce(&mut Item)) -> Result<()> {
-        let items = &mut self.stored.sale.items;
-        let index = items.iter().position(|item| item.sku == *sku).ok_or_else(|| Problem::not_found("item"))?;
-        change(&mut items[index]);
-        items[index].recount();
+        let sale = &mut self.stored.sale;
+        let (index, has_queue) = (sale.position(sku).ok_or_else(|| Problem::not_found("item"))?, sale.has_queue());
+        let item = &mut sale.items[index];
+        let before = item.available.unwrap_or(0);
+        change(item);
+        item.recount();
+        if has_queue {
+            item.for_waitlist += item.available.unwrap_or(0).saturating_sub(before);
+        }
+        self.is_changed = true;
         self.changed_items.insert(index);
         Ok(())
+    }
+
+    /// Ends the queue's first call on the units that are free now.
+    pub fn release_to_public(&mut self) {
+        for (index, item) in self.stored.sale.items.iter_mut().enumerate().filter(|(_, item)| item.for_waitlist > 0) {
+            item.for_waitlist = 0;
+            self.is_changed = true;
+            self.changed_items.insert(index);
+        }
+    }
+
+    /// Those who still wait have lost, for good.
+    pub fn close_queue(&mut self) {
+        self.release_to_public();
+        self.stored.sale.waiting = 0;
+        self.save_entry_state();
     }
 }
 
@@ -74,20 +119,23 @@ impl Locked {
 pub(super) fn take_writes(sales: &mut [Locked]) -> Vec<Sql> {
     let (mut writes, mut items, mut heads, mut outbox) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for locked in sales.iter_mut().filter(|locked| locked.is_changed) {
-        let StoredSale { sale_no, order_count, sale, .. } = &mut locked.stored;
+        let StoredSale { sale_no, sale, .. } = &mut locked.stored;
         sale.version += 1;
         sale.status = sale.status_at(locked.now);
         writes.append(&mut locked.writes);
         items.extend(locked.changed_items.iter().map(|&index| {
-            let Item { sku, total, held, sold, .. } = &sale.items[index];
-            (sql!("(sale_no = {} AND sku = {})", *sale_no, sku), [*total, Some(*held), Some(*sold)])
+            let Item { sku, total, held, sold, for_waitlist, .. } = &sale.items[index];
+            (
+                sql!("(sale_no = {} AND sku = {})", *sale_no, sku),
+                [*total, Some(*held), Some(*sold), Some(*for_waitlist)],
+            )
         }));
-        heads.push((sql!("sale_no = {}", *sale_no), [Some(sale.version), Some(*order_count)]));
+        heads.push((sql!("sale_no = {}", *sale_no), [Some(sale.version), Some(sale.order_count)]));
         if !locked.notes.is_empty() {
             outbox.push(sql!("({},{},{})", *sale_no, locked.now, Json(&locked.notes)));
         }
     }
-    writes.extend(updates(sql!("items"), [sql!("total"), sql!("held"), sql!("sold")], &items));
+    writes.extend(updates(sql!("items"), [sql!("total"), sql!("held"), sql!("sold"), sql!("for_waitlist")], &items));
     writes.extend(updates(sql!("sales"), [sql!("version"), sql!("order_count")], &heads));
     writes.extend(inserts(sql!("INSERT INTO outbox (sale_no, at_ms, notes)"), &outbox, Sql::default()));
     writes

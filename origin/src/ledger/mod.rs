@@ -1,14 +1,21 @@
 //! The ledger: MySQL, the only truth. All SQL is in this module.
 
 mod audit;
+mod blocked;
 mod buyers;
 mod deliveries;
+mod draws;
+mod entering;
+mod entries;
 mod events;
+mod history;
 mod lock;
+mod new_orders;
 mod order_changes;
 mod orders;
 mod outbox;
 mod purchases;
+mod queue;
 mod sale_changes;
 mod sales;
 mod sql;
@@ -24,10 +31,13 @@ use sqlx::{ConnectOptions, Connection, MySqlConnection, MySqlPool};
 use crate::error::{Error, Result};
 pub use buyers::BuyerKey;
 pub use deliveries::{Attempt, Claimed};
+pub use draws::Outcome;
+pub use entering::Entered;
 pub use lock::Changed;
 pub use order_changes::OrderChange;
 pub use orders::OrderFilter;
 pub use purchases::{Decision, Review, Route, SaleBatch};
+pub use queue::Round;
 pub use sales::{Heading, StoredSale};
 use sql::{Results, Sql, sql};
 

@@ -73,7 +73,7 @@ impl OrderRow {
             sale_no: row.get()?,
             order_no: row.get()?,
             id: row.order_id()?,
-            buyer_key: row.optional_key()?.map(BuyerKey),
+            buyer_key: row.optional_bytes()?.map(BuyerKey),
             buyer: row.optional()?,
             state: row.get()?,
             reason: row.optional()?,

@@ -4,12 +4,13 @@
 //! not in commit order, so a reader with a cursor over them would skip a row that committed late.
 //! The relay gives positions to rows that have already committed, under one lock.
 
-use doorbuster_shared::event::EventType;
 use doorbuster_shared::order_state::{OrderState, Reason};
+use doorbuster_shared::{entry::EntryState, event::EventType};
 use doorbuster_shared::{sale::Sale, timestamp::Timestamp};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
+use super::entries::EntryRow;
 use super::orders::OrderRow;
 use super::sql::{Sql, sql};
 use super::transaction::Transaction;
@@ -20,8 +21,8 @@ use crate::error::Result;
 const RELAY_ROWS: usize = 500;
 const RELAY_BYTES: u64 = 512 * 1024;
 
-/// An event as it is stored. What never changes about an order, and its buyer, are read from the
-/// order when the event is, so erasing a buyer reaches past events too.
+/// An event as it is stored. What never changes about an order or an entry, and its buyer, are read
+/// from its row when the event is, so erasing a buyer reaches past events too.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Note {
     #[serde(rename = "type")]
@@ -30,6 +31,15 @@ pub(super) struct Note {
     pub order: Option<OrderThen>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sale: Option<Box<Sale>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub entry: Option<EntryThen>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct EntryThen {
+    pub no: u64,
+    pub state: EntryState,
+    pub place: Option<u64>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -55,11 +65,15 @@ impl Note {
             pay_by_ms: row.pay_by.map(Timestamp::ms),
             payments: row.payments.len(),
         };
-        Self { kind, order: Some(order), sale: None }
+        Self { kind, order: Some(order), sale: None, entry: None }
     }
 
-    pub fn of_settlement(sale: Sale) -> Self {
-        Self { kind: EventType::SaleSettled, order: None, sale: Some(sale.into()) }
+    pub fn of_sale(kind: EventType, sale: Sale) -> Self {
+        Self { kind, order: None, sale: Some(sale.into()), entry: None }
+    }
+
+    pub fn of_entry(kind: EventType, row: &EntryRow, place: Option<u64>) -> Self {
+        Self { kind, order: None, sale: None, entry: Some(EntryThen { no: row.entry_no, state: row.state, place }) }
     }
 }
 

@@ -1,20 +1,18 @@
 //! Deciding purchases, a batch at a time: under the sale's lock, or for a refusal, without it.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::sync::Arc;
 
-use doorbuster_shared::event::EventType;
-use doorbuster_shared::order::Order;
-use doorbuster_shared::order_state::{OrderState, Reason};
-use doorbuster_shared::{problem::Problem, timestamp::Timestamp};
+use doorbuster_shared::{order::Order, problem::Problem, timestamp::Timestamp};
 
+use super::buyers::NewBuyers;
+use super::history::History;
 use super::lock::{self, Changed, Locked};
-use super::orders::{By, OrderRow};
-use super::outbox::Note;
+use super::orders::OrderRow;
 use super::sales::{self, Locking};
-use super::sql::{Json, Results, Sql, sql};
+use super::sql::Sql;
 use super::transaction::Transaction;
-use super::{BuyerKey, Ledger, StoredSale, TIMEOUT, retrying, run_on, within};
+use super::{Ledger, StoredSale, TIMEOUT, new_orders, retrying, run_on, within};
 use crate::error::Result;
 use crate::purchase::Purchase;
 
@@ -49,37 +47,9 @@ pub enum Review {
     WouldAccept,
 }
 
-/// The batch's buyers' orders in the sale. A link is tied to its buyer, so this one read finds both
-/// the links that were used before and what counts toward each limit.
-struct History(HashMap<(u32, BuyerKey), Vec<OrderRow>>);
-
-impl History {
-    fn select<'a>(sale_nos: &[u32], purchases: impl Iterator<Item = &'a Purchase>) -> Sql {
-        let buyers = Sql::list(purchases.map(|purchase| purchase.buyer_key));
-        // Without the `+ 0`, MySQL would look up every pair of buyer and sale.
-        OrderRow::select(By::Buyer, sql!("o.buyer_key IN ({}) AND o.sale_no + 0 IN ({})", buyers, Sql::list(sale_nos)))
-    }
-
-    fn take(results: &mut Results) -> Result<Self> {
-        let mut history = Self(HashMap::new());
-        results.all(OrderRow::read)?.into_iter().for_each(|row| history.add(row));
-        Ok(history)
-    }
-
-    fn add(&mut self, row: OrderRow) {
-        if let Some(key) = row.buyer_key {
-            self.0.entry((row.sale_no, key)).or_default().push(row);
-        }
-    }
-
-    fn of(&self, sale_no: u32, purchase: &Purchase) -> &[OrderRow] {
-        self.0.get(&(sale_no, purchase.buyer_key)).map_or(&[], Vec::as_slice)
-    }
-}
-
 impl Ledger {
     fn judge(&self, purchase: &Purchase, stored: &StoredSale, history: &History, now: Timestamp) -> Review {
-        let (link, sale, orders) = (&purchase.link, &stored.sale, history.of(stored.sale_no, purchase));
+        let (link, sale, orders) = (&purchase.link, &stored.sale, history.orders(stored.sale_no, purchase.buyer_key));
         if let Some(row) = orders.iter().find(|row| row.id == link.order_id) {
             return Review::Known(match &row.refusal {
                 Some(refusal) => Decision::Refused(refusal.clone()),
@@ -89,7 +59,9 @@ impl Ledger {
         if link.is_expired(now) {
             return Review::WouldRefuse(Problem::link_expired());
         }
-        match sale.window().check(now).and_then(|()| sale.check_units(&link.lines, &OrderRow::live_lines(orders))) {
+        let may_buy =
+            sale.window().check(now).and_then(|()| history.check_not_blocked(stored.sale_no, purchase.buyer_key));
+        match may_buy.and_then(|()| sale.check_units(&link.lines, &OrderRow::live_lines(orders))) {
             Ok(()) => Review::WouldAccept,
             Err(refusal) => Review::WouldRefuse(refusal),
         }
@@ -98,11 +70,14 @@ impl Ledger {
     /// Looks at purchases that the gate did not pass. A gate that failed over may have forgotten a winner.
     pub async fn review(&self, sale_no: u32, purchases: &[&Purchase]) -> Result<Changed<Vec<Review>>> {
         // Stock first: whoever took the last unit is then sure to be in the history.
-        let query =
-            sales::select(&[sale_no], Locking::None).then(History::select(&[sale_no], purchases.iter().copied()));
+        let buyers = Sql::list(purchases.iter().map(|purchase| purchase.buyer_key));
+        let query = sales::select(&[sale_no], Locking::None).then(History::select(&[sale_no], &buyers));
         let mut results = run_on(&self.writes, query).await?;
         let (stored, now) = sales::take_one(&mut results)?;
-        let history = History::take(&mut results)?;
+        let mut history = History::take(&mut results)?;
+        if stored.blocked_at.is_some() {
+            history.take_blocked(&mut run_on(&self.writes, History::select_blocked(&[sale_no], &buyers)).await?)?;
+        }
         let value = purchases.iter().map(|purchase| self.judge(purchase, &stored, &history, now)).collect();
         Ok(Changed { value, stored: stored.into() })
     }
@@ -119,18 +94,23 @@ impl Ledger {
         within(TIMEOUT, retrying(|| self.commit_batches(batches, Locking::Skip))).await
     }
 
-    /// One transaction. This is the only way that an order is made.
+    /// One transaction. This is the only way that a purchase becomes an order.
     async fn commit_batches(
         &self,
         batches: &[SaleBatch],
         locking: Locking,
     ) -> Result<Vec<Option<Changed<Vec<Decision>>>>> {
         let sale_nos: Vec<u32> = batches.iter().map(|batch| batch.sale_no).collect();
-        let purchases = batches.iter().flat_map(|batch| &batch.purchases).map(|(purchase, _)| &**purchase);
-        let reads = sales::select(&sale_nos, locking).then(History::select(&sale_nos, purchases));
-        let (transaction, mut results) = Transaction::begin(&self.writes, reads).await?;
+        let buyers =
+            Sql::list(batches.iter().flat_map(|batch| &batch.purchases).map(|(purchase, _)| purchase.buyer_key));
+        let reads = sales::select(&sale_nos, locking).then(History::select(&sale_nos, &buyers));
+        let (mut transaction, mut results) = Transaction::begin(&self.writes, reads).await?;
         let (sales, now) = sales::take(&mut results)?;
-        let mut draft = Draft { history: History::take(&mut results)?, buyers: BTreeMap::new(), orders: Vec::new() };
+        let mut draft =
+            Draft { history: History::take(&mut results)?, buyers: NewBuyers::default(), orders: Vec::new() };
+        if sales.iter().any(|stored| stored.blocked_at.is_some()) {
+            draft.history.take_blocked(&mut transaction.run(History::select_blocked(&sale_nos, &buyers)).await?)?;
+        }
 
         let mut sales: HashMap<u32, StoredSale> = sales.into_iter().map(|stored| (stored.sale_no, stored)).collect();
         let (mut locks, mut decided) = (Vec::new(), Vec::new());
@@ -143,7 +123,8 @@ impl Ledger {
             decided.push((index, decisions.collect::<Result<Vec<_>>>()?));
             locks.push(locked);
         }
-        let mut writes = draft.inserts();
+        let mut writes = draft.buyers.inserts();
+        writes.extend(new_orders::inserts(&draft.orders));
         writes.extend(lock::take_writes(&mut locks));
         transaction.commit(writes).await?;
 
@@ -162,14 +143,14 @@ impl Ledger {
             Review::WouldRefuse(refusal) => return Ok(Decision::Refused(refusal)),
             Review::Known(decision) => return Ok(decision),
         };
-        let row = new_order(locked, purchase, refusal)?;
+        let row = new_orders::new_order(locked, purchase, refusal)?;
         let decision = match &row.refusal {
             Some(refusal) => Decision::Refused(refusal.clone()),
             None => Decision::Won(self.present(row.clone(), &locked.stored.sale.id, &locked.stored.sale.terms).into()),
         };
         let Purchase { buyer_key, buyer, .. } = purchase;
-        draft.buyers.insert(*buyer_key, sql!("({},{},{})", buyer_key, buyer.id, buyer.name));
-        draft.orders.push(values(&row));
+        draft.buyers.add(*buyer_key, &buyer.id, buyer.name.as_ref());
+        draft.orders.push(new_orders::values(&row));
         draft.history.add(row);
         Ok(decision)
     }
@@ -178,68 +159,6 @@ impl Ledger {
 /// What a transaction has decided so far.
 struct Draft {
     history: History,
-    /// Sorted, so that two commits lock the buyers they share in the same order.
-    buyers: BTreeMap<BuyerKey, Sql>,
+    buyers: NewBuyers,
     orders: Vec<Sql>,
-}
-
-impl Draft {
-    fn inserts(self) -> Vec<Sql> {
-        let buyers: Vec<_> = self.buyers.into_values().collect();
-        let keep_name = sql!("ON DUPLICATE KEY UPDATE name = COALESCE(VALUES(name), name)");
-        let into_orders = sql!(
-            "INSERT INTO orders (sale_no, order_no, id, buyer_key, state, reason, version, created_at_ms, \
-                                 pay_by_ms, order_lines, metadata, refusal)"
-        );
-        lock::inserts(sql!("INSERT INTO buyers (buyer_key, id, name)"), &buyers, keep_name)
-            .chain(lock::inserts(into_orders, &self.orders, Sql::default()))
-            .collect()
-    }
-}
-
-/// Numbers the order and, unless it is refused, holds its units.
-fn new_order(locked: &mut Locked, purchase: &Purchase, refusal: Option<Problem>) -> Result<OrderRow> {
-    let order_no = locked.next_order_no();
-    let sale = &locked.stored.sale;
-    let row = OrderRow {
-        sale_no: locked.stored.sale_no,
-        order_no,
-        id: purchase.link.order_id,
-        buyer_key: Some(purchase.buyer_key),
-        buyer: Some(purchase.buyer.id.clone()),
-        state: if refusal.is_some() { OrderState::Rejected } else { OrderState::Held },
-        reason: refusal.as_ref().and_then(|refusal| refusal.code.as_str().parse::<Reason>().ok()),
-        version: 1,
-        created_at: locked.now,
-        pay_by: refusal.is_none().then(|| locked.now.plus_seconds(sale.terms.pay_within_seconds.get())),
-        lines: purchase.priced_lines(sale),
-        metadata: purchase.link.metadata.clone(),
-        payments: Vec::new(),
-        refusal,
-    };
-    if row.state == OrderState::Held {
-        for line in &row.lines {
-            locked.count(&line.sku, |item| item.held += u64::from(line.quantity.get()))?;
-        }
-        locked.announce(Note::of_order(EventType::OrderHeld, &row));
-    }
-    Ok(row)
-}
-
-fn values(row: &OrderRow) -> Sql {
-    sql!(
-        "({},{},{},{},{},{},{},{},{},{},{},{})",
-        row.sale_no,
-        row.order_no,
-        row.id,
-        row.buyer_key,
-        row.state,
-        row.reason,
-        row.version,
-        row.created_at,
-        row.pay_by,
-        Json(&row.lines),
-        row.metadata,
-        row.refusal.as_ref().map(Json)
-    )
 }

@@ -2,18 +2,19 @@
 
 use std::time::Duration;
 
+use doorbuster_shared::draw::{Draw, Mode, Phase};
 use doorbuster_shared::ids::{IdempotencyKey, SaleId, Sku};
 use doorbuster_shared::problem::{Code, Problem};
 use doorbuster_shared::sale::{Item, Sale, Status, Terms};
 use doorbuster_shared::sale_input::{SalePatch, StockChange};
-use doorbuster_shared::{limits, timestamp::Timestamp};
+use doorbuster_shared::{event::EventType, limits, timestamp::Timestamp};
 
 use super::lock::{self, Changed, Locked};
-use super::outbox::Note;
 use super::sql::{Json, Sql, sql};
 use super::transaction::Transaction;
-use super::{Ledger, StoredSale, TIMEOUT, error_number, now_ms, retrying, sales, within};
-use crate::error::Result;
+use super::{Ledger, StoredSale, TIMEOUT, buyers, error_number, now_ms, retrying, sales, within};
+use crate::draw::{self, secret::DrawSecret};
+use crate::{error::Result, settings::DrandSettings};
 
 const DUPLICATE_KEY: u16 = 1062;
 /// A rehearsal can leave a million orders to delete.
@@ -51,19 +52,53 @@ fn refuse_if_settled(sale: &Sale) -> Result<()> {
     }
 }
 
+fn refuse_in_mid_draw(sale: &Sale) -> Result<()> {
+    if sale.draw.as_ref().is_some_and(Draw::is_under_way) {
+        return Err(Problem::wrong_state("the stock and the limit are frozen until the draw is decided").into());
+    }
+    Ok(())
+}
+
+/// Keeps a draw in step with new terms, or refuses them.
+fn adjust_draw(locked: &mut Locked, before: &Terms) -> Result<()> {
+    let sale = &mut locked.stored.sale;
+    if sale.terms.limit_per_buyer != before.limit_per_buyer {
+        refuse_in_mid_draw(sale)?;
+    }
+    let is_moved = (sale.terms.starts_at, sale.terms.ends_at) != (before.starts_at, before.ends_at);
+    let Some(draw) = sale.draw.as_mut().filter(|_| is_moved) else { return Ok(()) };
+    if locked.now >= before.starts_at || sale.entries > 0 || draw.phase != Phase::Open {
+        return Err(Problem::wrong_state("a draw's times cannot change once it has opened").into());
+    }
+    draw::postpone(draw, sale.terms.ends_at.ms_since(before.ends_at));
+    locked.save_entry_state();
+    Ok(())
+}
+
 impl Ledger {
-    pub async fn create_sale(&self, id: &SaleId, terms: &Terms, items: &[Item]) -> Result<StoredSale> {
+    pub async fn create_sale(
+        &self,
+        id: &SaleId,
+        terms: &Terms,
+        items: &[Item],
+        drand: Option<&DrandSettings>,
+    ) -> Result<StoredSale> {
+        let secret = (terms.mode == Mode::Draw).then(DrawSecret::generate);
+        let draw = secret.as_ref().map(|secret| draw::plan(terms.ends_at, secret, drand));
         let attempt = || async {
             let insert = sql!(
-                "INSERT INTO sales (id, gate_id, terms, paused, version, order_count, highest_limit, created_at_ms) \
-                 VALUES ({}, {}, {}, FALSE, 1, 0, {}, {}); \
+                "INSERT INTO sales (id, gate_id, terms, paused, version, order_count, highest_limit, created_at_ms, \
+                                    draw, draw_secret) \
+                 VALUES ({}, {}, {}, FALSE, 1, 0, {}, {}, {}, {}); \
                  SELECT LAST_INSERT_ID(); \
                  SELECT COUNT(*) FROM sales WHERE settled_at_ms IS NULL",
                 id,
                 fastrand::u64(..),
                 Json(terms),
                 terms.limit_per_buyer,
-                now_ms()
+                now_ms(),
+                draw.as_ref().map(Json),
+                secret.as_ref().map(|secret| &secret.0[..])
             );
             let (mut transaction, mut results) =
                 Transaction::begin(&self.writes, insert).await.map_err(|error| match error_number(&error) {
@@ -106,7 +141,7 @@ impl Ledger {
                 );
                 locked.write(update);
             }
-            Ok(())
+            adjust_draw(locked, &before.0)
         })
         .await
     }
@@ -131,11 +166,24 @@ impl Ledger {
         .await
     }
 
+    /// Ends the sale now. Of a draw that is decided, what is left to end is its queue.
     pub async fn close_sale(&self, id: &SaleId) -> Result<Changed<()>> {
-        self.edit(id, |sale, now| {
+        let closed = self.edit(id, |sale, now| {
             if sale.status != Status::Ended {
                 sale.terms.ends_at = now;
                 sale.terms.starts_at = sale.terms.starts_at.min(now.plus_ms(-1));
+            }
+            Ok(())
+        });
+        let closed = closed.await?;
+        if closed.stored.sale.draw.as_ref().is_none_or(|draw| draw.phase != Phase::Decided) {
+            return Ok(closed);
+        }
+        self.change(closed.stored.sale_no, Sql::default(), |locked, _| {
+            let is_closed = locked.stored.sale.is_queue_closed();
+            if let Some(draw) = locked.stored.sale.draw.as_mut().filter(|_| !is_closed) {
+                draw.waitlist_closed = true;
+                locked.close_queue();
             }
             Ok(())
         })
@@ -144,8 +192,8 @@ impl Ledger {
 
     async fn edit_items(&self, id: &SaleId, edit: impl Fn(&mut Vec<Item>) -> Result<()>) -> Result<Changed<()>> {
         self.change(self.sale_no(id).await?, Sql::default(), |locked, _| {
-            let StoredSale { sale_no, order_count, sale, .. } = &mut locked.stored;
-            if sale.status != Status::Upcoming || *order_count > 0 {
+            let StoredSale { sale_no, sale, .. } = &mut locked.stored;
+            if sale.status != Status::Upcoming || sale.order_count + sale.entries > 0 {
                 return Err(Problem::wrong_state("items can be changed only before the sale starts").into());
             }
             edit(&mut sale.items)?;
@@ -154,7 +202,7 @@ impl Ledger {
             }
             let (delete, inserts) =
                 (sql!("DELETE FROM items WHERE sale_no = {}", *sale_no), insert_items(*sale_no, &sale.items));
-            std::iter::once(delete).chain(inserts).for_each(|statement| locked.write(statement));
+            locked.write_all(std::iter::once(delete).chain(inserts));
             Ok(())
         })
         .await
@@ -213,8 +261,8 @@ impl Ledger {
             let sale = &mut locked.stored.sale;
             if sale.can_settle(locked.now) {
                 sale.settled_at = Some(locked.now);
-                let note = Note::of_settlement(Sale { version: sale.version + 1, ..sale.clone() });
-                locked.announce(note);
+                locked.close_queue();
+                locked.announce_sale(EventType::SaleSettled);
                 locked.write(sql!("UPDATE sales SET settled_at_ms = {} WHERE sale_no = {}", locked.now, sale_no));
             }
             Ok(())
@@ -222,18 +270,22 @@ impl Ledger {
         .await
     }
 
-    /// Deletes the sale with its orders and events, and the buyers who have no other order.
+    /// Deletes the sale with all that it has, and the buyers whom no other sale knows.
     pub async fn delete_sale(&self, id: &SaleId) -> Result<Changed<()>> {
         let sale_no = self.sale_no(id).await?;
         let delete = |locked: &mut Locked, _: &mut _| {
-            if !locked.stored.sale.terms.test && locked.stored.order_count > 0 {
-                return Err(Problem::wrong_state("only a test sale, or one with no orders, can be deleted").into());
+            let sale = &locked.stored.sale;
+            if !sale.terms.test && sale.order_count + sale.entries > 0 {
+                let detail = "only a test sale, or one with no orders and no entries, can be deleted";
+                return Err(Problem::wrong_state(detail).into());
             }
-            // The buyers are locked first, so that a purchase in another sale is either seen or waits.
+            for (table, _) in buyers::referrers() {
+                let tables = sql!("{} r STRAIGHT_JOIN buyers b ON b.buyer_key = r.buyer_key", table);
+                locked.write(buyers::forget_unused(&tables, &sql!("r.sale_no = {}", sale_no), Some(sale_no)));
+            }
             locked.write(sql!(
-                "SELECT COUNT(*) FROM orders o JOIN buyers b ON b.buyer_key = o.buyer_key WHERE o.sale_no = {0} FOR UPDATE; \
-                 DELETE b FROM orders o JOIN buyers b ON b.buyer_key = o.buyer_key WHERE o.sale_no = {0} AND NOT EXISTS \
-                   (SELECT 1 FROM orders other WHERE other.buyer_key = o.buyer_key AND other.sale_no + 0 <> {0}); \
+                "DELETE FROM entries WHERE sale_no = {0}; DELETE FROM places WHERE sale_no = {0}; \
+                 DELETE FROM blocked_buyers WHERE sale_no = {0}; \
                  DELETE FROM orders WHERE sale_no = {0}; DELETE FROM payment_ids WHERE sale_no = {0}; \
                  DELETE FROM stock_changes WHERE sale_no = {0}; DELETE FROM items WHERE sale_no = {0}; \
                  DELETE FROM outbox WHERE sale_no = {0}; DELETE FROM events WHERE sale_no = {0}; \
@@ -249,7 +301,7 @@ impl Ledger {
 fn total_after(sale: &Sale, StockChange { sku, delta }: &StockChange) -> Result<u64> {
     let item =
         sale.item(sku).ok_or_else(|| Problem::invalid(format!("sku: the sale has no item {:?}", sku.as_str())))?;
-    refuse_if_settled(sale)?;
+    refuse_if_settled(sale).and(refuse_in_mid_draw(sale))?;
     let (Some(total), Some(available)) = (item.total, item.available) else {
         return Err(Problem::wrong_state(format!("{sku} has unlimited stock")).into());
     };

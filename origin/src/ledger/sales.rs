@@ -9,7 +9,7 @@ use doorbuster_shared::{problem::Problem, timestamp::Timestamp};
 
 use super::sql::{Results, Sql, sql};
 use super::{Ledger, now_ms};
-use crate::error::Result;
+use crate::{draw::secret::DrawSecret, error::Result};
 
 /// How long shoppers can still see a sale after it has settled.
 const SHOWN_MS: i64 = 30 * 86_400_000;
@@ -19,8 +19,9 @@ const SHOWN_MS: i64 = 30 * 86_400_000;
 pub struct StoredSale {
     pub sale_no: u32,
     pub gate_id: u64,
-    pub order_count: u64,
     pub highest_limit: u32,
+    pub blocked_at: Option<Timestamp>,
+    pub draw_secret: Option<DrawSecret>,
     pub sale: Sale,
 }
 
@@ -48,9 +49,10 @@ pub(super) fn select(sale_nos: &[u32], locking: Locking) -> Sql {
         Locking::Skip => sql!("FOR UPDATE SKIP LOCKED"),
     };
     sql!(
-        "SELECT sale_no, gate_id, order_count, highest_limit, id, terms, paused, version, created_at_ms, settled_at_ms \
+        "SELECT sale_no, gate_id, highest_limit, blocked_at_ms, draw_secret, id, terms, paused, version, created_at_ms, \
+                settled_at_ms, order_count, blocked_count, entry_count, waiting, draw \
            FROM sales WHERE sale_no IN ({0}) ORDER BY sale_no {1}; \
-         SELECT sale_no, position, sku, name, price, list_price, limit_per_buyer, metadata, total, held, sold \
+         SELECT sale_no, position, sku, name, price, list_price, limit_per_buyer, metadata, total, held, sold, for_waitlist \
            FROM items WHERE sale_no IN ({0}); \
          SELECT {2}",
         sale_nos,
@@ -64,15 +66,21 @@ pub(super) fn take(results: &mut Results) -> Result<(Vec<StoredSale>, Timestamp)
         Ok(StoredSale {
             sale_no: row.get()?,
             gate_id: row.get()?,
-            order_count: row.get()?,
             highest_limit: row.get()?,
+            blocked_at: row.optional_time()?,
+            draw_secret: row.optional_bytes()?.map(DrawSecret),
             sale: Sale {
                 id: row.get()?,
                 terms: row.json()?,
-                paused: row.get::<u8>()? != 0,
+                paused: row.flag()?,
                 version: row.get()?,
                 created_at: row.time()?,
                 settled_at: row.optional_time()?,
+                order_count: row.get()?,
+                blocked_count: row.get()?,
+                entries: row.get()?,
+                waiting: row.get()?,
+                draw: row.optional_json()?,
                 status: Status::Upcoming,
                 items: Vec::new(),
             },
@@ -90,6 +98,7 @@ pub(super) fn take(results: &mut Results) -> Result<(Vec<StoredSale>, Timestamp)
             total: row.optional()?,
             held: row.get()?,
             sold: row.get()?,
+            for_waitlist: row.get()?,
             available: None,
         };
         item.recount();

@@ -11,7 +11,7 @@ use std::str::FromStr;
 use doorbuster_shared::ids::{BuyerId, IdempotencyKey, OrderId, PaymentId, SaleId, Sku};
 use doorbuster_shared::order_state::{OrderState, Reason};
 use doorbuster_shared::values::{Limit, Metadata, Name, Price};
-use doorbuster_shared::{event::DeliveryState, input::to_json, timestamp::Timestamp};
+use doorbuster_shared::{entry::EntryState, event::DeliveryState, input::to_json, timestamp::Timestamp};
 use futures_util::TryStreamExt;
 use serde::{Serialize, de::DeserializeOwned};
 use sqlx::mysql::MySqlRow;
@@ -157,12 +157,20 @@ impl Columns<'_> {
         self.get().map(Timestamp::from_ms)
     }
 
-    pub fn optional_key(&mut self) -> Result<Option<[u8; 16]>> {
+    pub fn flag(&mut self) -> Result<bool> {
+        Ok(self.get::<u8>()? != 0)
+    }
+
+    pub fn optional_bytes<const N: usize>(&mut self) -> Result<Option<[u8; N]>> {
         self.decode(|bytes| bytes.try_into().ok())
     }
 
+    pub fn bytes<const N: usize>(&mut self) -> Result<[u8; N]> {
+        self.optional_bytes()?.ok_or_else(|| self.corrupt::<[u8; N]>())
+    }
+
     pub fn order_id(&mut self) -> Result<OrderId> {
-        self.optional_key()?.map(OrderId::from_bytes).ok_or_else(|| self.corrupt::<OrderId>())
+        self.bytes().map(OrderId::from_bytes)
     }
 }
 
@@ -236,9 +244,9 @@ macro_rules! literals {
 }
 
 literals! {
-    bool, u32, u64, i64, usize, Price, Limit => |number, out| Display::fmt(number, out);
+    bool, u16, u32, u64, i64, usize, Price, Limit => |number, out| Display::fmt(number, out);
     String, SaleId, Sku, BuyerId, PaymentId, IdempotencyKey, Name => |text, out| text.as_str().write(out);
-    OrderState, Reason, DeliveryState => |name, out| name.as_str().write(out);
+    OrderState, Reason, DeliveryState, EntryState => |name, out| name.as_str().write(out);
     Timestamp => |time, out| time.ms().write(out);
     OrderId => |id, out| id.as_bytes()[..].write(out);
     super::BuyerKey => |key, out| key.0[..].write(out);

@@ -22,13 +22,12 @@ use tokio::sync::{OwnedSemaphorePermit, mpsc, oneshot};
 use crate::app::App;
 use crate::catalog::LiveSale;
 use crate::clock;
-use crate::error::Result;
 use crate::ledger::{BuyerKey, Decision};
 pub use bounds::Bounds;
 pub use together::Together;
 
 /// After this long a buyer hears `pending` or `busy`, and the purchase goes on without them.
-const PATIENCE: Duration = Duration::from_secs(1);
+pub const PATIENCE: Duration = Duration::from_secs(1);
 
 pub struct Purchase {
     pub link: Link,
@@ -124,19 +123,16 @@ impl Lane {
     }
 }
 
-pub async fn buy(app: &Arc<App>, place: OwnedSemaphorePermit, purchase: Purchase) -> Result<Outcome> {
-    let live = app.live_sale(&purchase.link.sale).await?;
+pub async fn buy(app: &Arc<App>, live: &Arc<LiveSale>, place: OwnedSemaphorePermit, purchase: Purchase) -> Outcome {
     live.count_arrival(&purchase.link.lines);
     let (purchase, is_queued) = (Arc::new(purchase), Arc::new(AtomicBool::new(false)));
     let (answer, answered) = oneshot::channel();
-    let lane = live.lane.get_or_init(|| Lane::start(app, &live));
+    let lane = live.lane.get_or_init(|| Lane::start(app, live));
     // A lane that has gone drops the ticket, which answers `busy`.
     let _ = lane.0.send(Ticket { purchase: purchase.clone(), is_queued: is_queued.clone(), answer, _place: place });
     match tokio::time::timeout(PATIENCE, answered).await {
-        Ok(Ok(decision)) => Ok(Outcome::Decided(decision)),
-        _ if is_queued.load(Ordering::Relaxed) => {
-            Ok(Outcome::Pending(purchase.pending_order(&live.stored().sale).into()))
-        }
-        _ => Err(Problem::busy("the purchase could not be decided in time").into()),
+        Ok(Ok(decision)) => Outcome::Decided(decision),
+        _ if is_queued.load(Ordering::Relaxed) => Outcome::Pending(purchase.pending_order(&live.stored().sale).into()),
+        _ => Outcome::Decided(Decision::Refused(Problem::busy("the purchase could not be decided in time"))),
     }
 }

@@ -4,6 +4,7 @@ mod export;
 mod failures;
 mod life;
 mod rush;
+mod verify;
 
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
@@ -18,7 +19,7 @@ use xtask::env::Env;
 
 /// Runs the binary in a world's folder, with that world's settings and no others.
 #[derive(Clone)]
-struct Cli {
+pub struct Cli {
     binary: PathBuf,
     folder: PathBuf,
     env: Env,
@@ -32,7 +33,7 @@ struct Ran {
 }
 
 impl Cli {
-    fn of(world: &World) -> Self {
+    pub fn of(world: &World) -> Self {
         Self { binary: world.binary.clone(), folder: world.folder.clone(), env: Env::clone(&world.api.env) }
     }
 
@@ -61,7 +62,7 @@ impl Cli {
         ran.stdout
     }
 
-    async fn json(&self, line: &str) -> Value {
+    pub async fn json(&self, line: &str) -> Value {
         serde_json::from_str(&self.text(&format!("{line} --json")).await).unwrap()
     }
 }

@@ -51,3 +51,20 @@ async fn a_throttled_crowd_stops_at_its_deadline() {
     let ran = Cli::of(&world).run("rush --buyers 3 --deadline 2s").await.failed(1, "no answer by the deadline");
     assert_has_row(&ran.stdout, "Unanswered 3");
 }
+
+#[tokio::test]
+async fn a_rush_rehearses_a_draw_and_a_waitlist() {
+    let world = World::start().await;
+    let cli = Cli::of(&world);
+    let (draw, waitlist) = tokio::join!(
+        cli.text("rush --buyers 20 --stock 5 --draw 12s"),
+        cli.text("rush --buyers 20 --stock 5 --waitlist")
+    );
+    for (report, rows) in
+        [(draw, ["Entered 20", "✓ The draw's proof verifies"]), (waitlist, ["Waitlisted 15", "✓ The audit is clean"])]
+    {
+        for row in rows.into_iter().chain(["Winners 5", "✓ A cancelled unit went to the next in line"]) {
+            assert_has_row(&report, row);
+        }
+    }
+}

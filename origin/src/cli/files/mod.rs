@@ -6,7 +6,7 @@ mod items;
 mod rows;
 #[cfg(test)]
 mod tests;
-mod text;
+pub mod text;
 
 use std::path::{Path, PathBuf};
 

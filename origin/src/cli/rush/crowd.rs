@@ -8,7 +8,7 @@ use doorbuster_shared::ids::{OrderId, Sku};
 use doorbuster_shared::jwt::{Buyer, Session};
 use doorbuster_shared::link::{self, IssuedLink};
 use doorbuster_shared::sale::{Sale, Status};
-use doorbuster_shared::{problem::Code, secret::Key, snapshot::PublicSale};
+use doorbuster_shared::{entry::Entry, problem::Code, secret::Key, snapshot::PublicSale};
 use hdrhistogram::Histogram;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use parking_lot::Mutex;
@@ -34,6 +34,8 @@ const ADDRESSES: u32 = 1 << 17;
 pub struct Tally {
     pub buyers: u32,
     pub won: HashSet<OrderId>,
+    /// In the draw, or on the waitlist.
+    pub entered: HashSet<OrderId>,
     /// Links that were sent and have no final answer, so the ledger may or may not have their orders.
     pub in_doubt: HashSet<OrderId>,
     pub refusals: BTreeMap<String, u32>,
@@ -64,6 +66,11 @@ enum Step {
     Purchase,
 }
 
+enum Gain {
+    Order(OrderId),
+    Entry(OrderId),
+}
+
 impl Crowd {
     pub fn new(name: &str, edge: Url, key: Key, arguments: &Arguments) -> Result<Arc<Self>> {
         let &Arguments { buyers, deadline, concurrency, send_addresses, .. } = arguments;
@@ -82,6 +89,7 @@ impl Crowd {
             tally: Mutex::new(Tally {
                 buyers,
                 won: HashSet::new(),
+                entered: HashSet::new(),
                 in_doubt: HashSet::new(),
                 refusals: BTreeMap::new(),
                 retries: BTreeMap::new(),
@@ -103,17 +111,19 @@ impl Crowd {
         self.check_login().await?;
         bar.set_message("0 won");
 
-        let tokens = (0..self.buyers).map(|number| self.token(number)).collect::<Result<Vec<_>>>()?;
-        let links_url: Arc<str> = format!("{}/api/sales/{}/links", self.edge, sale.id).into();
+        let groups = Vec::from_iter(sale.terms.invited_group.as_ref().map(ToString::to_string));
+        let tokens = (0..self.buyers).map(|number| self.token(number, &groups)).collect::<Result<Vec<_>>>()?;
+        let shared = Arc::new(sale.clone());
         let (released, mut buyers) = (Instant::now(), JoinSet::new());
         for ((number, token), item) in (0..).zip(tokens).zip(sale.items.iter().cycle()) {
-            let (crowd, links_url, sku) = (self.clone(), links_url.clone(), item.sku.clone());
+            let (crowd, sale, sku) = (self.clone(), shared.clone(), item.sku.clone());
             buyers.spawn(async move {
-                let outcome = crowd.buy(number, &token, &links_url, &sku).await;
+                let outcome = crowd.buy(number, &token, &sale, &sku).await;
                 let mut tally = crowd.tally.lock();
                 tally.answer_times.saturating_record(released.elapsed().as_micros() as u64);
                 match outcome {
-                    Ok(order) => _ = tally.won.insert(order),
+                    Ok(Gain::Order(id)) => _ = tally.won.insert(id),
+                    Ok(Gain::Entry(id)) => _ = tally.entered.insert(id),
                     Err(code) => *tally.refusals.entry(code).or_default() += 1,
                 }
             });
@@ -128,10 +138,10 @@ impl Crowd {
         Ok(Tally { elapsed: released.elapsed(), ..self.tally.lock().clone() })
     }
 
-    fn token(&self, number: u32) -> Result<String> {
+    fn token(&self, number: u32, groups: &[String]) -> Result<String> {
         let buyer = Buyer { id: format!("{}-{number}", self.name).parse()?, name: None };
         let expires_at = clock::now().plus_seconds(self.deadline.as_secs() as u32 + super::SPARE_SECONDS);
-        Ok(Session { buyer, expires_at }.sign(&self.key))
+        Ok(Session { buyer, expires_at, groups: groups.into() }.sign(&self.key))
     }
 
     fn unreachable(&self, error: reqwest::Error) -> Failure {
@@ -165,7 +175,7 @@ impl Crowd {
 
     /// A wrong secret is better said once than as a thousand refusals.
     async fn check_login(&self) -> Result<()> {
-        let response = self.client.get(format!("{}/api/me", self.edge)).bearer_auth(self.token(0)?).send().await;
+        let response = self.client.get(format!("{}/api/me", self.edge)).bearer_auth(self.token(0, &[])?).send().await;
         match response.map_err(|error| self.unreachable(error))?.status() {
             StatusCode::UNAUTHORIZED => {
                 Err(anyhow!("the edge does not accept tokens signed with this DOORBUSTER_BUYER_SECRET"))
@@ -174,28 +184,49 @@ impl Crowd {
         }
     }
 
-    /// Gives the order that the buyer won, or the code of the refusal.
-    async fn buy(&self, number: u32, token: &str, links_url: &str, sku: &Sku) -> Result<OrderId, String> {
-        let post = |url: &str| {
-            let request = self.client.post(url).bearer_auth(token);
+    /// Gives what the buyer got, or the code of the refusal.
+    async fn buy(&self, number: u32, token: &str, sale: &Sale, sku: &Sku) -> Result<Gain, String> {
+        let post = |path: &str| {
+            let request = self.client.post(format!("{}{path}", self.edge)).bearer_auth(token);
             let Some(offset) = self.address_offset else { return request };
             let address = Ipv4Addr::from_bits(FIRST_ADDRESS.to_bits() + (offset + number) % ADDRESSES);
             request.header("cf-connecting-ip", address.to_string())
         };
+        let wish = json!({"lines": [{"sku": sku, "quantity": 1}]});
+        let ask_for = |what: &str| post(&format!("/api/sales/{}/{what}", sale.id)).json(&wish);
         loop {
-            let ask = || post(links_url).json(&json!({"lines": [{"sku": sku, "quantity": 1}]}));
-            let issued = serde_json::from_slice::<IssuedLink>(&self.until_decided(Step::Link, ask).await?).ok();
-            // Anything but a path could send the buyer's token to another host.
-            let issued = issued.filter(|issued| issued.url.starts_with(link::PATH_PREFIX)).ok_or("unreadable_link")?;
-            self.tally.lock().in_doubt.insert(issued.order_id);
-            let outcome = self.until_decided(Step::Purchase, || post(&format!("{}{}", self.edge, issued.url))).await;
-            self.tally.lock().in_doubt.remove(&issued.order_id);
+            let outcome = match self.use_a_link(|| ask_for("links"), post).await {
+                Ok(id) => Ok(if sale.draw.is_some() { Gain::Entry(id) } else { Gain::Order(id) }),
+                Err(code) if code == Code::SoldOut.as_str() && sale.terms.waitlist => {
+                    let entry = self.until_decided(Step::Purchase, || ask_for("waitlist")).await;
+                    let entry =
+                        entry.and_then(|body| serde_json::from_slice(&body).map_err(|_| "unreadable_entry".into()));
+                    entry.map(|entry: Entry| Gain::Entry(entry.id))
+                }
+                Err(code) => Err(code),
+            };
             match outcome {
-                Ok(_) => return Ok(issued.order_id),
-                Err(code) if code == Code::LinkExpired.as_str() => self.back_off(code, 0, None).await,
-                Err(code) => return Err(code),
+                // `wrong_state` is from an edge that still has the units on offer.
+                Err(code) if [Code::LinkExpired, Code::WrongState].iter().any(|it| code == it.as_str()) => {
+                    self.back_off(code, 0, None).await;
+                }
+                outcome => return outcome,
             }
         }
+    }
+
+    async fn use_a_link(
+        &self,
+        ask: impl Fn() -> RequestBuilder,
+        post: impl Fn(&str) -> RequestBuilder,
+    ) -> Result<OrderId, String> {
+        let issued = serde_json::from_slice::<IssuedLink>(&self.until_decided(Step::Link, ask).await?).ok();
+        // Anything but a path could send the buyer's token to another host.
+        let issued = issued.filter(|issued| issued.url.starts_with(link::PATH_PREFIX)).ok_or("unreadable_link")?;
+        self.tally.lock().in_doubt.insert(issued.order_id);
+        let outcome = self.until_decided(Step::Purchase, || post(&issued.url)).await;
+        self.tally.lock().in_doubt.remove(&issued.order_id);
+        outcome.map(|_| issued.order_id)
     }
 
     /// Sends the same request until the answer is a body or a refusal's code.

@@ -9,7 +9,7 @@ use hdrhistogram::Histogram;
 use indicatif::HumanCount;
 use serde_json::{Value, json};
 
-use super::crowd::Tally;
+use super::{crowd::Tally, entrants::Finding};
 use crate::cli::admin::{Admin, Answer};
 use crate::cli::output::{self, Output};
 use crate::cli::{audit, failure::Failure, order::Filter};
@@ -19,11 +19,13 @@ const PERCENTILES: [(&str, f64); 4] = [("p50", 0.5), ("p90", 0.9), ("p99", 0.99)
 pub struct Report<'a> {
     /// As it was before the rush.
     sale: &'a Sale,
-    tally: Tally,
+    pub tally: Tally,
     /// The crowd's orders that were given units.
     in_ledger: usize,
     disagreements: Vec<String>,
     audit: Answer,
+    /// About the draw or the waitlist.
+    pub findings: Vec<Finding>,
 }
 
 impl<'a> Report<'a> {
@@ -39,7 +41,8 @@ impl<'a> Report<'a> {
             }
         }
         let disagreements = disagreements(&tally.won, &tally.in_doubt, &in_ledger);
-        Ok(Self { sale, tally, in_ledger: in_ledger.len(), disagreements, audit: audit::fetch(&sale.id, admin).await? })
+        let audit = audit::fetch(&sale.id, admin).await?;
+        Ok(Self { sale, tally, in_ledger: in_ledger.len(), disagreements, audit, findings: Vec::new() })
     }
 
     /// Prints the report, then fails if the rush did.
@@ -47,6 +50,9 @@ impl<'a> Report<'a> {
         let audit: Audit = self.audit.read()?;
         output.either(&self.json(is_kept), &self.text(&audit))?;
         ensure!(self.disagreements.is_empty(), Failure::AuditFailed("the buyers and the ledger disagree".into()));
+        if let Some((_, failure)) = self.findings.iter().find(|(has_held, _)| !has_held) {
+            return Err(Failure::AuditFailed(failure.clone()).into());
+        }
         ensure!(audit.ok, Failure::AuditFailed("the audit failed".into()));
         let unanswered = self.unanswered();
         ensure!(unanswered == 0, "{unanswered} of the buyers had no answer by the deadline; see --deadline");
@@ -78,6 +84,8 @@ impl<'a> Report<'a> {
             },
             "ledger": {"winners": self.in_ledger, "disagreements": self.disagreements},
             "audit": self.audit,
+            "entries": tally.entered.len(),
+            "checks": self.findings.iter().map(|(ok, what)| json!({"ok": ok, "what": what})).collect::<Vec<_>>(),
         })
     }
 
@@ -92,6 +100,10 @@ impl<'a> Report<'a> {
         );
         let outcomes = output::fields([
             ("Winners", Some(HumanCount(tally.won.len() as u64).to_string())),
+            (
+                if self.sale.draw.is_some() { "Entered" } else { "Waitlisted" },
+                (!tally.entered.is_empty()).then(|| HumanCount(tally.entered.len() as u64).to_string()),
+            ),
             ("Refused", by_kind(&tally.refusals)),
             (
                 "Unanswered",
@@ -114,6 +126,7 @@ impl<'a> Report<'a> {
         if verdicts.is_empty() {
             verdicts.push("✓ The ledger has every winner's order, and none for a buyer who was refused".into());
         }
+        verdicts.extend(self.findings.iter().map(|(ok, what)| format!("{} {what}", if *ok { '✓' } else { '✗' })));
         verdicts.push(if audit.ok { "✓ The audit is clean" } else { "✗ The audit failed" }.into());
         verdicts.extend(audit::findings(audit).map(|finding| format!("  {finding}")));
         [title, outcomes, latencies, verdicts.join("\n")].join("\n\n")

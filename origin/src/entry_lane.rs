@@ -1,0 +1,70 @@
+//! Entries, for a draw or a waitlist, from the verified link to the answer.
+//!
+//! They go round the gate: no stock is at stake, and only the ledger may acknowledge one. Like a
+//! purchase's lane, a sale's takes whatever is waiting as one batch.
+
+use std::sync::{Arc, Weak};
+
+use doorbuster_shared::problem::Problem;
+use tokio::sync::{OwnedSemaphorePermit, mpsc, oneshot};
+
+use crate::app::App;
+use crate::catalog::LiveSale;
+use crate::ledger::Entered;
+use crate::purchase::{PATIENCE, Purchase};
+
+const MAX_BATCH: usize = 512;
+
+/// Dropping it answers `busy`.
+struct Ticket {
+    request: Purchase,
+    answer: oneshot::Sender<Result<Entered, Problem>>,
+    /// Bounds the lane's channel.
+    _place: OwnedSemaphorePermit,
+}
+
+/// Its task ends when the sale leaves the catalog.
+pub struct EntryLane(mpsc::UnboundedSender<Ticket>);
+
+pub async fn enter(
+    app: &Arc<App>,
+    live: &Arc<LiveSale>,
+    place: OwnedSemaphorePermit,
+    request: Purchase,
+) -> Result<Entered, Problem> {
+    live.count_arrival(&request.link.lines);
+    let lane = live.entry_lane.get_or_init(|| {
+        let (sender, waiting) = mpsc::unbounded_channel();
+        app.back_room.spawn(run(app.clone(), Arc::downgrade(live), waiting));
+        EntryLane(sender)
+    });
+    let (answer, answered) = oneshot::channel();
+    let _ = lane.0.send(Ticket { request, answer, _place: place });
+    match tokio::time::timeout(PATIENCE, answered).await {
+        Ok(Ok(outcome)) => outcome,
+        _ => Err(Problem::busy("the entry could not be confirmed in time")),
+    }
+}
+
+async fn run(app: Arc<App>, live: Weak<LiveSale>, mut waiting: mpsc::UnboundedReceiver<Ticket>) {
+    let mut received = Vec::new();
+    while waiting.recv_many(&mut received, MAX_BATCH).await > 0 {
+        let Some(live) = live.upgrade() else { return };
+        // Whoever has stopped waiting has been told `busy`, and will come again.
+        let tickets: Vec<_> = received.drain(..).filter(|ticket| !ticket.answer.is_closed()).collect();
+        let requests: Vec<_> = tickets.iter().map(|ticket| &ticket.request).collect();
+        if requests.is_empty() {
+            continue;
+        }
+        match app.ledger.enter(live.sale_no, &requests).await {
+            Ok(committed) => {
+                live.update(&committed.stored, None);
+                tickets
+                    .into_iter()
+                    .zip(committed.value)
+                    .for_each(|(ticket, outcome)| drop(ticket.answer.send(outcome)));
+            }
+            Err(error) => tracing::warn!(%error, sale = %live.stored().sale.id, "a batch of entries was not confirmed"),
+        }
+    }
+}

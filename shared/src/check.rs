@@ -1,0 +1,27 @@
+//! What the edge tells `doorbuster doctor` of itself.
+
+use serde::{Deserialize, Serialize};
+
+/// On the edge. It takes the edge's secret as a bearer token.
+pub const PATH: &str = "/api/check";
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct EdgeCheck {
+    pub now_ms: i64,
+    /// In hex, the key in use first. An id names a key without giving it away.
+    pub link_key_ids: Vec<String>,
+    pub buyer_key_ids: Vec<String>,
+    pub origins: Vec<OriginCheck>,
+    /// Whether it has Turnstile's keys.
+    pub turnstile: bool,
+    pub rate_limit_bindings: bool,
+    /// Whether this request came with `CF-Connecting-IP`.
+    pub sees_address: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct OriginCheck {
+    pub url: String,
+    /// Null if it answered, and accepted the edge's secret.
+    pub error: Option<String>,
+}
