@@ -12,14 +12,30 @@ use crate::journal::Journal;
 pub struct Findings {
     /// Units past an item's stock or a buyer's limit, at the worst moment.
     pub oversold: i64,
-    /// Wins, payments and restocks that were acknowledged and are not in the ledger.
+    /// Wins, payments and restocks that were acknowledged and are not in the ledger, and entries served out of turn.
     pub lost: i64,
     /// Links that won twice or after a final refusal, orders that nobody asked for, and restocks applied twice.
     pub doubled: i64,
-    /// Free units that new buyers could not get once all was quiet.
+    /// Free units that new buyers could not get once all was quiet, and entries never served.
     pub stranded: i64,
     pub wins: usize,
     pub rejected: usize,
+    /// The wins that came from a draw or a waitlist.
+    pub from_entries: usize,
+}
+
+impl<'a> std::iter::Sum<&'a Self> for Findings {
+    fn sum<I: Iterator<Item = &'a Self>>(parts: I) -> Self {
+        parts.fold(Self::default(), |sum, part| Self {
+            oversold: sum.oversold + part.oversold,
+            lost: sum.lost + part.lost,
+            doubled: sum.doubled + part.doubled,
+            stranded: sum.stranded + part.stranded,
+            wins: sum.wins + part.wins,
+            rejected: sum.rejected + part.rejected,
+            from_entries: sum.from_entries + part.from_entries,
+        })
+    }
 }
 
 impl Findings {

@@ -6,6 +6,7 @@ mod control;
 mod crowd;
 mod faults;
 mod journal;
+mod queues;
 mod rig;
 mod run;
 

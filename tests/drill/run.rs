@@ -12,6 +12,7 @@ use crate::checker::{Checker, Findings};
 use crate::crowd::{Crowd, PROBE};
 use crate::faults::{self, Fault};
 use crate::journal::Journal;
+use crate::queues;
 use crate::rig::{Rig, Topology};
 
 const STOCK: [(&str, i64); 3] = [("a", 25), ("b", 8), (PROBE, 1_000_000)];
@@ -34,6 +35,11 @@ pub async fn run(rig: &Rig, seed: u64) -> Report {
     let (sale, journal) = (&world.create(sale(0, changes)).await, &Journal::default());
     journal.stock.borrow_mut().extend(STOCK.map(|(sku, stock)| (sku.into(), stock)));
     let crowd = Crowd { world, sale, journal, is_over: false.into() };
+    // With generators of their own, so that they do not change a seed's faults.
+    let (draw, waitlist) = tokio::join!(
+        queues::draw(world, fastrand::Rng::with_seed(!seed)),
+        queues::waitlist(world, fastrand::Rng::with_seed(!seed - 1))
+    );
 
     let break_things = async {
         let mut recoveries = Vec::new();
@@ -48,11 +54,12 @@ pub async fn run(rig: &Rig, seed: u64) -> Report {
         crowd.is_over.set(true);
         recoveries
     };
-    let (recoveries, ()) = tokio::join!(break_things, crowd.run(seed));
+    let (recoveries, ..) = tokio::join!(break_things, crowd.run(seed), draw.run(world), waitlist.run(world));
+    let (of_draw, of_waitlist) = tokio::join!(draw.check(world), waitlist.check(world));
 
     let checker = Checker { world, sale, limit_per_buyer: LIMIT_PER_BUYER };
     let stranded = sell_the_rest(&crowd, &checker).await;
-    let findings = Findings { stranded, ..checker.check(journal).await };
+    let findings = [Findings { stranded, ..checker.check(journal).await }, of_draw, of_waitlist].iter().sum();
     world.admin(&format!("POST /admin/sales/{sale}/close")).await.is(200);
     Report { seed, recoveries, findings }
 }
@@ -91,10 +98,11 @@ impl Report {
 
 impl fmt::Display for Findings {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { oversold, lost, doubled, stranded, wins, rejected } = self;
+        let Self { oversold, lost, doubled, stranded, wins, rejected, from_entries } = self;
         write!(
             f,
-            "oversold {oversold}, lost {lost}, doubled {doubled}, stranded {stranded} ({wins} wins, {rejected} rejected)"
+            "oversold {oversold}, lost {lost}, doubled {doubled}, stranded {stranded} \
+             ({wins} wins, {from_entries} of them by entry, {rejected} rejected)"
         )
     }
 }
@@ -116,17 +124,9 @@ impl fmt::Display for Report {
 
 pub fn summarise(reports: &[Report]) {
     let mut by_fault: BTreeMap<Fault, Vec<f64>> = BTreeMap::new();
-    let mut sum = Findings::default();
-    for Report { recoveries, findings, .. } in reports {
+    let sum: Findings = reports.iter().map(|report| &report.findings).sum();
+    for Report { recoveries, .. } in reports {
         recoveries.iter().for_each(|(fault, time)| by_fault.entry(*fault).or_default().push(time.as_secs_f64()));
-        sum = Findings {
-            oversold: sum.oversold + findings.oversold,
-            lost: sum.lost + findings.lost,
-            doubled: sum.doubled + findings.doubled,
-            stranded: sum.stranded + findings.stranded,
-            wins: sum.wins + findings.wins,
-            rejected: sum.rejected + findings.rejected,
-        };
     }
     println!("\n{:<22} {:>5}   Selling resumed after (median, slowest)", "Fault", "Times");
     for (fault, mut times) in by_fault {
