@@ -2,6 +2,7 @@
 //! as ratios. `./dev bench` runs it, and `docs/performance.md` explains each figure.
 
 mod baselines;
+mod draw;
 mod edge;
 mod load;
 mod operations;
@@ -44,6 +45,8 @@ enum Part {
     Orders,
     /// With 1,000,000 orders stored, and with 100 sales at once; and exporting those orders
     Scale,
+    /// Entries a second, and deciding and verifying a draw of 1,000,000
+    Draw,
     /// Links a second against a JavaScript Worker, and the share of a crowd that reaches the origin
     Edge,
     /// The edge's memory over 1,000,000 requests
@@ -67,6 +70,7 @@ async fn main() -> anyhow::Result<()> {
         match part {
             Part::Orders => orders::against_baselines(&mut stand, &mut report).await,
             Part::Scale => orders::at_scale(&mut stand, &mut report).await,
+            Part::Draw => draw::run(&mut stand, &mut report).await,
             Part::Edge => edge::links_and_share(&mut stand, &mut report).await,
             Part::Memory => edge::memory(&mut stand, &mut report).await,
             Part::Operations => operations::run(&mut stand, &mut report).await,

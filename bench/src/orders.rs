@@ -174,26 +174,15 @@ pub async fn at_scale(stand: &mut Stand, report: &mut Report) {
 async fn store_orders(stand: &Stand) {
     xtask::step("Storing 1,000,000 orders");
     let (world, at) = (&stand.world, harness::now().ms() - 86_400_000);
-    for first in (1..=STORED).step_by(100_000) {
-        let numbers = format!(
-            "WITH RECURSIVE n AS (SELECT {first} AS i UNION ALL SELECT i + 1 FROM n WHERE i < {first} + 99999)"
-        );
-        let key = "UNHEX(LEFT(SHA2(CONCAT('earlier-', i), 256), 32))";
-        let (id, lines) = (
-            format!("UNHEX(CONCAT(LPAD(HEX({at} + i), 12, '0'), LEFT(MD5(i), 20)))"),
-            r#"[{"sku":"a","quantity":1,"price":1000}]"#,
-        );
-        let note = r#"CONCAT('{"type":"order.paid","order":{"no":', i, ',"version":1,"state":"paid","payments":0}}')"#;
-        let statements = format!(
-            "SET cte_max_recursion_depth = 100000, sql_log_bin = 0;
-             INSERT INTO buyers {numbers} SELECT {key}, CONCAT('earlier-', i), CONCAT('Shopper ', i) FROM n;
-             INSERT INTO orders (sale_no, order_no, id, buyer_key, state, version, created_at_ms, pay_by_ms, order_lines)
-               {numbers} SELECT 1, i, {id}, {key}, 'paid', 1, {at} + i, {at} + i + 900000, '{lines}' FROM n;
-             INSERT INTO events (position, sale_no, order_no, at_ms, note, delivery, due_at_ms)
-               {numbers} SELECT i, 1, i, {at} + i, {note}, 'delivered', {at} + i FROM n"
-        );
-        world.sql(&statements).await;
-    }
+    let (key, id, lines) = (stand::FILLED_KEY, stand::filled_id(at), r#"[{"sku":"a","quantity":1,"price":1000}]"#);
+    let note = r#"CONCAT('{"type":"order.paid","order":{"no":', i, ',"version":1,"state":"paid","payments":0}}')"#;
+    let inserts = format!(
+        "INSERT INTO orders (sale_no, order_no, id, buyer_key, state, version, created_at_ms, pay_by_ms, order_lines)
+           SELECT 1, i, {id}, {key}, 'paid', 1, {at} + i, {at} + i + 900000, '{lines}' FROM numbers;
+         INSERT INTO events (position, sale_no, order_no, at_ms, note, delivery, due_at_ms)
+           SELECT i, 1, i, {at} + i, {note}, 'delivered', {at} + i FROM numbers"
+    );
+    stand.fill(STORED, &inserts).await;
     let counters = format!("UPDATE items SET sold = {STORED}; UPDATE sales SET order_count = {STORED}, version = 2");
     world.sql(&format!("BEGIN; {counters}; UPDATE event_counter SET last_position = {STORED}; COMMIT")).await;
     // Writes the pages out now, and not during some contender's round.

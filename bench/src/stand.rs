@@ -9,6 +9,14 @@ use xtask::{mysql, ports, servers};
 
 use crate::usage;
 
+/// In SQL for [`Stand::fill`]: the key of buyer `i`.
+pub const FILLED_KEY: &str = "UNHEX(LEFT(SHA2(CONCAT('earlier-', i), 256), 32))";
+
+/// Likewise: an id from `i` milliseconds after `at_ms`.
+pub fn filled_id(at_ms: i64) -> String {
+    format!("UNHEX(CONCAT(LPAD(HEX({at_ms} + i), 12, '0'), LEFT(MD5(i), 20)))")
+}
+
 pub struct Stand {
     pub world: World,
     pub rounds: u8,
@@ -65,6 +73,20 @@ impl Stand {
     /// Of this server and both stores.
     pub fn cpu_seconds(&self, name: &str) -> f64 {
         [name, "redis", "mysql"].map(|name| usage::cpu_seconds(self.world.server(name))).iter().sum()
+    }
+
+    /// Stores `count` buyers, and for each runs `inserts` with their number as `i` in the table `numbers`.
+    pub async fn fill(&self, count: u32, inserts: &str) {
+        for first in (1..=count).step_by(100_000) {
+            let statements = format!(
+                "SET cte_max_recursion_depth = 100000, sql_log_bin = 0;
+                 CREATE TEMPORARY TABLE numbers
+                   WITH RECURSIVE n AS (SELECT {first} AS i UNION ALL SELECT i + 1 FROM n WHERE i < {first} + 99999) SELECT i FROM n;
+                 INSERT INTO buyers SELECT {FILLED_KEY}, CONCAT('earlier-', i), CONCAT('Shopper ', i) FROM numbers;
+                 {inserts}"
+            );
+            self.world.sql(&statements).await;
+        }
     }
 
     /// Waits until the origin has done the background work that its orders left.
