@@ -10,6 +10,8 @@ use xtask::server::{http, wait_until};
 use xtask::stack::{Part, Stack};
 use xtask::{builds, env::Env, process::Process, root, servers, step};
 
+const MONTH: u32 = 30 * 86_400;
+
 fn folder() -> PathBuf {
     root().join(".dev")
 }
@@ -53,7 +55,7 @@ pub fn up(is_release: bool) -> Result<()> {
     println!("\nDoorbuster is up.\n");
     println!("  Sales         {}", env.get("EDGE_URL"));
     println!("  Example shop  {}  (phone 5550000001, password doorbuster)", env.get("SHOP_URL"));
-    println!("  Admin API     {}  (its key is in .dev/env)", env.get("ADMIN_URL"));
+    println!("  Console       {}/console/  (its key is DOORBUSTER_ADMIN_KEY in .dev/env)", env.get("ADMIN_URL"));
     println!("\nTry `./dev doorbuster rush`. Logs are in .dev/logs. `./dev down` stops it all.");
     Ok(())
 }
@@ -68,6 +70,7 @@ fn load_demo_sales(env: &Env) -> Result<()> {
     let size = |size: u32| json!({"sku": format!("runner-{size}"), "name": format!("Size {size}"), "price": 9900, "list_price": 14900, "stock": 20});
     let runner = json!({
         "id": "runner-drop", "title": "The Runner, limited edition", "starts_at": now.plus_seconds(90),
+        "show_winners": true, "waitlist": true,
         "description": "One hundred pairs, one for each buyer.", "items": (40..45).map(size).collect::<Vec<_>>(),
     });
     let coffee = json!({
@@ -78,9 +81,15 @@ fn load_demo_sales(env: &Env) -> Result<()> {
             {"sku": "beans", "name": "Espresso beans, 500 g", "price": 890, "list_price": 1390, "stock": null},
         ],
     });
-    for mut sale in [runner, coffee] {
+    let lamp = json!({
+        "id": "lamp-draw", "title": "The Arc lamp, by draw", "mode": "draw", "starts_at": now,
+        "description": "Three lamps. Enter at any time before the close: everyone has the same chance.",
+        "items": [{"sku": "lamp", "name": "Arc lamp", "price": 12900, "list_price": 24900, "stock": 3}],
+    });
+    for (mut sale, picture, seconds) in [(runner, "runner", MONTH), (coffee, "coffee", MONTH), (lamp, "lamp", 600)] {
         sale["currency"] = json!("EUR");
-        sale["ends_at"] = json!(now.plus_seconds(30 * 86_400));
+        sale["ends_at"] = json!(now.plus_seconds(seconds));
+        sale["image_url"] = json!(format!("{}/{picture}.svg", env.get("SHOP_URL")));
         sale["checkout_url"] = json!(format!("{}/checkout", env.get("SHOP_URL")));
         let request = http().post(format!("{}/admin/sales", env.get("ADMIN_URL")));
         let mut answer =
