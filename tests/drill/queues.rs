@@ -77,9 +77,8 @@ impl Queue {
         // The ranking is worked out here by MySQL, from the published rule. A waitlist has no seed, and goes by entry.
         let pseudonym = "LEFT(UNHEX(SHA2(CONCAT('doorbuster pseudonym', x'00', e.id), 256)), 16)";
         let turn = format!("SHA2(CONCAT(UNHEX(s.draw ->> '$.reveal'), {pseudonym}), 256), e.entry_no");
-        let served =
-            world.sql(&format!("SELECT o.order_no FROM {of_sale} JOIN orders o ON o.id = e.id ORDER BY {turn}"));
-        let served: Vec<u64> = served.await.iter().map(|row| row[0].parse().unwrap()).collect();
+        let served = format!("SELECT o.order_no FROM {of_sale} JOIN orders o ON o.id = e.id ORDER BY {turn}");
+        let served: Vec<u64> = world.sql(&served).await.iter().map(|row| row[0].parse().unwrap()).collect();
         found.lost += served.windows(2).filter(|pair| pair[0] > pair[1]).count() as i64;
         found.from_entries = served.len();
         world.admin(&format!("POST /admin/sales/{}/close", self.sale)).await.is(200);
