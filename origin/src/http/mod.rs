@@ -5,6 +5,7 @@ mod admin_entrants;
 mod admin_orders;
 mod admin_sales;
 mod answer;
+mod console;
 mod edge;
 mod edge_entries;
 mod extract;
@@ -37,7 +38,8 @@ pub async fn serve(app: Arc<App>, for_edge: TcpListener, for_admin: TcpListener)
         })
     });
     let admin = async {
-        listener::serve(for_admin, admin::router(&app), MAX_ADMIN_CONNECTIONS, &app.stopping).await;
+        let router = admin::router(&app).merge(console::router());
+        listener::serve(for_admin, router, MAX_ADMIN_CONNECTIONS, &app.stopping).await;
         Ok(())
     };
     tokio::try_join!(async { edge.await? }, admin).map(drop)

@@ -1,0 +1,51 @@
+// Numbers, times and names, in the reader's locale.
+
+const LINES_NAMED = 2;
+
+const numbers = new Intl.NumberFormat(undefined, { maximumFractionDigits: 1 });
+const moments = new Intl.DateTimeFormat(undefined, {
+  year: "numeric",
+  month: "short",
+  day: "numeric",
+  hour: "numeric",
+  minute: "2-digit",
+  second: "2-digit",
+  timeZoneName: "short",
+});
+const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "medium" });
+
+/** @param {number} value */
+export const number = (value) => numbers.format(value);
+
+/** @param {number | null} units */
+export const units = (units) => (units === null ? "Unlimited" : number(units));
+
+/** @param {number} count @param {string} one @param {string} [many] */
+export const counted = (count, one, many = `${one}s`) => `${number(count)} ${count === 1 ? one : many}`;
+
+/** With its zone. @param {string} time */
+export const moment = (time) => moments.format(new Date(time));
+
+/** @param {string} from @param {string} to */
+export const period = (from, to) => moments.formatRange(new Date(from), new Date(to));
+
+/** @param {number} ms */
+export const timeOfDay = (ms) => clock.format(ms);
+
+/** @param {string} text */
+const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** `sold_out` as "Sold out". @param {string} code */
+export const words = (code) => capitalised(code.replace(/[_.]/g, " "));
+
+/** @param {string} text */
+export const sentence = (text) => capitalised(text) + (/[.?!]$/.test(text) ? "" : ".");
+
+/** @param {unknown} error */
+export const explain = (error) => sentence(error instanceof Error ? error.message : String(error));
+
+/** @param {{sku: string, quantity: number}[]} lines */
+export function linesText(lines) {
+  const named = lines.slice(0, LINES_NAMED).map(({ sku, quantity }) => `${quantity} × ${sku}`);
+  return named.join(", ") + (lines.length > LINES_NAMED ? ` and ${lines.length - LINES_NAMED} more` : "");
+}

@@ -1,0 +1,23 @@
+const LONGEST_WAIT_MS = 15_000;
+
+/**
+ * Runs `task` every `everyMs` until `signal` aborts: one at a time, less often while it fails, and never in a hidden tab.
+ * @param {() => Promise<void>} task
+ * @param {{everyMs: number, signal: AbortSignal, onOutcome: (error: unknown) => void}} options `onOutcome` gets null for a success.
+ */
+export function poll(task, { everyMs, signal, onOutcome }) {
+  let [timer, failures, isRunning] = [0, 0, false];
+  async function run() {
+    clearTimeout(timer);
+    if (signal.aborted || document.hidden || isRunning) return;
+    isRunning = true;
+    const error = await task().then(() => null, (error) => error);
+    isRunning = false;
+    if (signal.aborted) return;
+    failures = error ? failures + 1 : 0;
+    onOutcome(error);
+    timer = setTimeout(run, Math.min(everyMs * 2 ** failures, LONGEST_WAIT_MS));
+  }
+  document.addEventListener("visibilitychange", run, { signal });
+  timer = setTimeout(run, everyMs);
+}

@@ -1,0 +1,35 @@
+// Between moments and what the clocks of a time zone show. A wall time is text such as `2027-03-28T02:30:00`.
+
+const DAY_MS = 86_400_000;
+
+export const localZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+
+export const allZones = () => [...new Set(["UTC", localZone, ...Intl.supportedValuesOf("timeZone")])].sort();
+
+/** Such as `UTC+02:00`. @param {number} ms @param {string} timeZone */
+export function offsetName(ms, timeZone) {
+  const parts = new Intl.DateTimeFormat("en-US", { timeZone, timeZoneName: "longOffset" }).formatToParts(ms);
+  return `UTC${parts.find((part) => part.type === "timeZoneName")?.value.slice("GMT".length) || "+00:00"}`;
+}
+
+/** @param {number} ms @param {string} zone */
+function offsetMs(ms, zone) {
+  const name = offsetName(ms, zone);
+  const [hours, minutes, seconds = 0] = name.slice("UTC+".length).split(":").map(Number);
+  return (name.includes("+") ? 1000 : -1000) * (hours * 3600 + minutes * 60 + seconds);
+}
+
+/** @param {number} ms @param {string} zone */
+export const wallTime = (ms, zone) => new Date(ms + offsetMs(ms, zone)).toISOString().slice(0, -".000Z".length);
+
+/**
+ * The moments at which the zone's clocks show `wall`, in order: none if they skip it, and two if they go back over it.
+ * @param {string} wall
+ * @param {string} zone
+ */
+export function momentsOf(wall, zone) {
+  const asUtc = Date.parse(`${wall}Z`);
+  const offsets = new Set([-DAY_MS, 0, DAY_MS].map((shift) => offsetMs(asUtc + shift, zone)));
+  const candidates = [...offsets].map((offset) => asUtc - offset);
+  return candidates.filter((ms) => ms + offsetMs(ms, zone) === asUtc).sort((a, b) => a - b);
+}

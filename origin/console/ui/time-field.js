@@ -1,0 +1,71 @@
+// A moment, typed as the clocks of a chosen time zone show it.
+import { InputError } from "../lib/input-error.js";
+import { momentsOf, offsetName, wallTime } from "../lib/zone.js";
+import { el } from "./dom.js";
+import { field } from "./fields.js";
+
+/** @import { Field, Options } from "./fields.js" */
+
+/**
+ * Until the operator changes it, `stored` stays the same moment, to the millisecond, whichever zone shows it.
+ * A time that they typed stays as typed, and is read in the new zone.
+ * @param {string} name
+ * @param {string} label
+ * @param {string | null | undefined} stored
+ * @param {Field["control"]} zone
+ * @param {Options} options
+ */
+export function timeField(name, label, stored, zone, options) {
+  const control = el("input", { type: "datetime-local", step: 1, min: "1970-01-02T00:00", max: "9999-12-30T00:00" });
+  const which = el("select", { "aria-label": `${label}: which of the two`, hidden: true });
+  let kept = stored;
+
+  /** @param {string} wall */
+  function parse(wall) {
+    if (kept) return kept;
+    if (!control.validity.valid) throw new InputError("Give a time in the years 1970 to 9999.");
+    const moments = momentsOf(wall, zone.value);
+    if (moments.length === 0) throw new InputError(`That time does not exist in ${zone.value}: the clocks skip it.`);
+    if (moments.length > 1 && !which.value) throw new InputError(`That time comes twice in ${zone.value}, as the clocks go back. Choose one.`);
+    return new Date(moments.length > 1 ? Number(which.value) : moments[0]).toISOString();
+  }
+
+  function offerChoices() {
+    if (kept) control.value = wallTime(Date.parse(kept), zone.value);
+    const moments = control.value && control.validity.valid ? momentsOf(control.value, zone.value) : [];
+    const option = (/** @type {number} */ ms, /** @type {number} */ index) => {
+      const selected = !!kept && Math.abs(Date.parse(kept) - ms) < 1000;
+      return el("option", { value: ms, selected }, `The ${index ? "second" : "first"} time, ${offsetName(ms, zone.value)}`);
+    };
+    which.replaceChildren(el("option", { value: "" }, "Choose…"), ...moments.map(option));
+    which.hidden = moments.length < 2;
+    describe();
+  }
+
+  function describe() {
+    made.hint.textContent = options.hint ?? "";
+    made.setError("");
+    if (!control.value || !control.validity.valid) return;
+    try {
+      const ms = Date.parse(parse(control.value));
+      made.hint.textContent = `${offsetName(ms, zone.value)}, which is ${wallTime(ms, "UTC").replace("T", " ")} UTC. ${options.hint ?? ""}`;
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      made.setError(error.message);
+    }
+  }
+
+  const made = field(name, label, control, parse, options);
+  control.after(which);
+  control.addEventListener("input", () => {
+    kept = null;
+    offerChoices();
+  });
+  which.addEventListener("change", () => {
+    kept = null;
+    describe();
+  });
+  zone.addEventListener("change", offerChoices);
+  offerChoices();
+  return made;
+}

@@ -1,0 +1,87 @@
+import { admin, currencyExponents } from "../lib/api.js";
+import { toast } from "../ui/toast.js";
+import { button, el } from "../ui/dom.js";
+import { checkField, choiceField, grid, textField, wholeField } from "../ui/fields.js";
+import { form, valuesOf } from "../ui/form.js";
+import { bar, card, note, title } from "../ui/parts.js";
+import { itemFields } from "./item-fields.js";
+import { saleFields } from "./sale-fields.js";
+
+/** @import { Denomination } from "../lib/types.js" */
+/** @import { Field } from "../ui/fields.js" */
+
+/** A list of items that can grow and shrink. @param {() => Denomination} denomination */
+function itemList(denomination) {
+  /** @type {{fields: Field[], legend: HTMLElement, remove: HTMLElement}[]} */
+  const rows = [];
+  const element = el("div", { class: "stack" });
+  const more = button("Add another item", () => add()[0].control.focus());
+
+  function renumber() {
+    rows.forEach(({ legend, remove }, index) => {
+      legend.textContent = `Item ${index + 1}`;
+      remove.hidden = rows.length === 1;
+    });
+  }
+
+  function add() {
+    const remove = button("Remove this item", () => {
+      rows.splice(rows.indexOf(row), 1);
+      box.remove();
+      renumber();
+      more.focus();
+    });
+    const row = { fields: itemFields({}, denomination), legend: el("legend"), remove };
+    const box = el("fieldset", {}, row.legend, grid(row.fields), remove);
+    rows.push(row);
+    element.append(box);
+    renumber();
+    return row.fields;
+  }
+
+  add();
+  return {
+    element: el("div", { class: "stack" }, element, el("div", {}, more)),
+    fields: () => rows.flatMap(({ fields }, index) => fields.map((field) => ({ ...field, name: `items[${index}].${field.name}` }))),
+    read: () => rows.map(({ fields }) => valuesOf(fields)),
+  };
+}
+
+export async function newSalePage() {
+  const exponents = await currencyExponents();
+  const names = new Intl.DisplayNames("en", { type: "currency", fallback: "none" });
+  const currencies = Object.keys(exponents).map((code) => /** @type {[string, string]} */ ([code, `${code} ${names.of(code) ?? ""}`]));
+  const id = textField("id", "Id", "", { required: true, hint: "Of a-z, 0-9 and -. It is part of the sale's address." });
+  const currency = choiceField("currency", "Currency", [["", "Choose…"], ...currencies], "", { required: true });
+  const mode = choiceField("mode", "Who gets the units", [["first_come", "First come, first served"], ["draw", "A draw"]], "first_come", {
+    hint: "In a draw, buyers enter until the end, and anyone can verify the result.",
+  });
+  const test = checkField("test", "This is a rehearsal", false, { hint: "Its orders are marked, and it can be deleted with them." });
+  const shards = wholeField("shards", "Shards", 1, { required: true, hint: "More than 1 only for a Redis Cluster. Fixed at creation." });
+  const { zone, setDraw, page, times, buying, access, crowd } = saleFields({});
+  mode.control.addEventListener("change", () => setDraw(mode.read() === "draw"));
+  // With no currency the form is not sent, but its prices are still checked.
+  const items = itemList(() => ({ currency: currency.control.value || "The price", currency_exponent: exponents[currency.control.value] ?? 2 }));
+  const fixed = [id, currency, mode, test];
+
+  /** @param {Record<string, unknown>} values */
+  async function submit(values) {
+    const terms = Object.entries(values).filter(([name]) => !name.startsWith("items["));
+    const sale = await admin("POST", ["sales"], { body: { ...Object.fromEntries(terms), items: items.read() } });
+    toast(`Created ${sale.id}.`);
+    location.hash = `#/sales/${sale.id}`;
+  }
+
+  const content = [
+    card("The sale", note("These cannot be changed later. Fields marked * are required."), grid(fixed)),
+    card("Its page", grid(page)),
+    card("When", grid([zone, ...times])),
+    card("Items", items.element),
+    card("Buying", grid(buying)),
+    card("Who may buy", grid(access)),
+    card("The crowd", grid([...crowd, shards])),
+  ];
+  const fields = () => [...fixed, ...page, ...times, ...items.fields(), ...buying, ...access, ...crowd, shards];
+  const cancel = el("a", { href: "#/", class: "button" }, "Cancel");
+  return [bar(title("New sale")), form({ content, fields, label: "Create the sale", submit, cancel, look: "guarded long" })];
+}

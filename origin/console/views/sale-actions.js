@@ -1,0 +1,59 @@
+// Pausing, resuming, closing and deleting a sale.
+import { admin } from "../lib/api.js";
+import { counted } from "../lib/format.js";
+import { waitingIn } from "../lib/stock.js";
+import { ask } from "../ui/dialog.js";
+import { button } from "../ui/dom.js";
+import { toast } from "../ui/toast.js";
+
+/** @import { OpenSale } from "./sale.js" */
+
+/** The buttons for what the sale's state allows. @param {OpenSale} open @param {(error: unknown) => void} showError */
+export function saleActions({ sale, accept }, showError) {
+  /** @param {string} action @param {string} done */
+  async function change(action, done) {
+    showError(null);
+    accept(await admin("POST", ["sales", sale.id, action]));
+    toast(done);
+  }
+
+  // A pause can be undone and may be urgent, so it does not ask.
+  const pause = () => change("pause", "The sale is paused. Holds still expire, and can still be paid.").catch(showError);
+  const resume = () => change("resume", "The sale is resumed.").catch(showError);
+  const close = () =>
+    ask({
+      title: `Close ${sale.title}?`,
+      text: "It ends now. Holds can still be paid. Once the last is decided the sale settles, and cannot be opened again.",
+      label: "Close the sale",
+      danger: true,
+      submit: () => change("close", "The sale is closed."),
+    });
+  const endQueue = () =>
+    ask({
+      title: `End the queue of ${sale.title}?`,
+      text: `Lapsed units will no longer be offered to the ${counted(sale.waiting, "buyer")} in it. This cannot be undone.`,
+      label: "End the queue",
+      danger: true,
+      submit: () => change("close", "The queue has ended."),
+    });
+  async function remove() {
+    const isDeleted = await ask({
+      title: `Delete ${sale.title}?`,
+      text: `The sale goes for good, with its ${counted(sale.order_count, "order")}${sale.entries > 0 ? ", its entries" : ""} and its events, sent or not.`,
+      label: "Delete the sale",
+      danger: true,
+      submit: () => admin("DELETE", ["sales", sale.id]),
+    });
+    if (!isDeleted) return;
+    toast(`Deleted ${sale.id}.`);
+    location.hash = "#/";
+  }
+
+  const hasEnded = sale.status === "ended";
+  return [
+    !hasEnded && (sale.paused ? button("Resume", resume, { class: "primary" }) : button("Pause", pause)),
+    !hasEnded && (!sale.draw || sale.status === "upcoming") && button("Close", close, { class: "danger", "data-key": "close" }),
+    sale.draw?.phase === "decided" && waitingIn(sale) > 0 && button("End the queue", endQueue, { class: "danger", "data-key": "queue" }),
+    (sale.test || sale.order_count + sale.entries === 0) && button("Delete", remove, { class: "danger", "data-key": "delete" }),
+  ];
+}

@@ -1,0 +1,45 @@
+// Editing a sale. Only what the operator changed is sent, so that another's edit of another field stands.
+import { admin } from "../lib/api.js";
+import { counted } from "../lib/format.js";
+import { grid } from "../ui/fields.js";
+import { form, valuesOf } from "../ui/form.js";
+import { card, note } from "../ui/parts.js";
+import { toast } from "../ui/toast.js";
+import { saleFields } from "./sale-fields.js";
+
+/** @import { Sale } from "../lib/types.js" */
+/** @import { OpenSale } from "./sale.js" */
+
+/** @param {Sale} sale */
+function whyTimesAreFixed(sale) {
+  if (sale.settled_at) return "The sale has settled, so its times cannot change.";
+  return !!sale.draw && sale.status !== "upcoming" && "The draw has opened, so its times cannot change.";
+}
+
+/** @param {OpenSale} open */
+export function settingsTab({ sale, accept }) {
+  const { zone, page, times, buying, access, crowd } = saleFields(sale);
+  const fields = [...page, ...times, ...buying, ...access, ...crowd];
+  const saved = valuesOf(fields);
+  const fixed = whyTimesAreFixed(sale);
+  for (const { control } of times) control.disabled = !!fixed;
+
+  /** @param {Record<string, unknown>} values */
+  async function submit(values) {
+    const changes = Object.entries(values).filter(([name, value]) => value !== saved[name]);
+    if (changes.length === 0) return toast("Nothing was changed.");
+    const body = Object.fromEntries(changes);
+    accept(await admin("PATCH", ["sales", sale.id], { body }));
+    Object.assign(saved, body);
+    toast(`Saved ${counted(changes.length, "change")}.`);
+  }
+
+  const content = [
+    card("Its page", grid(page)),
+    card("When", fixed && note(fixed), grid([zone, ...times])),
+    card("Buying", grid(buying)),
+    card("Who may buy", grid(access)),
+    card("The crowd", grid(crowd)),
+  ];
+  return [form({ content, fields: () => fields, label: "Save changes", submit, look: "guarded long" })];
+}
