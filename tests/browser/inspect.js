@@ -1,11 +1,11 @@
-// Checks a page as it stands, in light and in dark. DOORBUSTER_SCREENSHOTS names a folder for pictures of each state.
+// Checks a page as it stands, in light and in dark. SCREENSHOT_FOLDER names a folder for pictures of each state.
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import axe from "axe-core";
 
 /** @import { Page } from "playwright-core" */
 
-const folder = process.env.DOORBUSTER_SCREENSHOTS;
+const folder = process.env.SCREENSHOT_FOLDER;
 
 /** Fails on anything that axe-core finds, and on a page that scrolls sideways. @param {Page} page @param {string} state */
 export async function inspect(page, state) {

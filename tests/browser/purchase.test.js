@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { suite, test } from "node:test";
 import { inspect } from "./inspect.js";
 import { button, link, logInAtShop, loseReply, newShopper, newVisitor, openAndBuy, record, refuse, see } from "./shopper.js";
-import { createSale, eventually, ordersOf } from "./stack.js";
+import { createSale, eventually, ordersOf, sideBySide } from "./stack.js";
 
 const BUY = /\/buy\//;
 const LINKS = /\/links$/;
@@ -20,7 +20,7 @@ async function seeTheOnlyOrder(page, sale) {
 }
 
 // These spend most of their time waiting for retries, so they wait side by side.
-suite("buying", { concurrency: 3 }, () => {
+suite("buying", sideBySide(3), () => {
   test("a lost reply is asked for again with the same link", async (t) => {
     const [sale, page] = await Promise.all([generousSale(), newShopper(t)]);
     const [links, sends] = [record(page, LINKS), record(page, BUY)];

@@ -6,6 +6,9 @@ import { SignJWT } from "jose";
 
 export const PATIENCE_MS = 30_000;
 
+/** Options for a suite, whose time limit would otherwise be that of one test. @param {number} concurrency */
+export const sideBySide = (concurrency) => ({ concurrency, timeout: 600_000 });
+
 /** @param {string} name */
 export function setting(name) {
   const value = process.env[name];
@@ -116,3 +119,16 @@ export const untilPublic = (sale, fields) =>
 /** @param {{id: string}} order @param {string} state */
 export const untilState = (order, state) =>
   eventually(async () => assert.equal((await admin("GET", `/admin/orders/${order.id}`)).state, state));
+
+/** Keeps a short hold alive for as long as `work` takes, so that it lapses soon after. @param {{id: string, pay_by: string}} order @param {() => Promise<void>} work */
+export async function whileHeld(order, work) {
+  let working = true;
+  const extend = async () => {
+    while (working) {
+      const payBy = Math.max(Date.parse(order.pay_by), Date.parse(inSeconds(8)));
+      await admin("POST", `/admin/orders/${order.id}/extend`, { pay_by: new Date(payBy) });
+      await sleep(500);
+    }
+  };
+  await Promise.all([extend(), work().finally(() => (working = false))]);
+}

@@ -10,7 +10,7 @@ use anyhow::{Result, bail, ensure};
 use clap::ValueEnum;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use xtask::stack::{Part, Stack};
-use xtask::{builds, command, mysql, ports, process, root, step, tools};
+use xtask::{builds, command, mysql, ports, process, root, servers, step, tools};
 
 /// The system tests mostly wait on timers, so more of them run at once than there are cores.
 const TEST_THREADS: &str = "4";
@@ -63,7 +63,11 @@ pub fn run(only: Option<Suite>, filters: &[String]) -> Result<()> {
 }
 
 fn start(folder: &Path) -> Result<Stack> {
-    let stack = Stack::set_up(folder, |_| Ok(Some(ports::free()?.to_string())))?;
+    let mut stack = Stack::set_up(folder, |_| Ok(Some(ports::free()?.to_string())))?;
+    // The browser tests run a stand-in for Turnstile there.
+    stack.env.set("TURNSTILE_URL", servers::loopback(ports::free()?));
+    stack.env.set("TURNSTILE_SITE_KEY", "stand-in-site-key");
+    stack.env.set("TURNSTILE_SECRET", "stand-in-secret-for-the-browser-tests");
     stack.save()?;
     builds::edge()?;
     builds::origin(false, &stack.origin_binary())?;

@@ -86,8 +86,8 @@
  * `undecided` covers all that says nothing of the outcome: silence, `busy`, a throttle, a proxy's error page.
  * @template Body
  * @typedef {{kind: "ok", status: number, body: Body, retryAfterMs: number}
- *   | {kind: "refused", problem: Problem, retryAfterMs: number}
- *   | {kind: "undecided", problem?: Problem, retryAfterMs: number}} Answer
+ *   | {kind: "refused", problem: Problem, endedAtEdge: boolean, retryAfterMs: number}
+ *   | {kind: "undecided", problem?: Problem, endedAtEdge?: boolean, retryAfterMs: number}} Answer
  */
 
 const TIMEOUT_MS = 15_000;
@@ -112,7 +112,8 @@ export async function call(method, path, payload) {
     retryAfterMs = 1000 * (Number(response.headers.get("retry-after")) || 0);
     const body = status === 204 ? null : await response.json();
     if (response.ok) return { kind: "ok", status, body, retryAfterMs };
-    if (typeof body.code === "string") return { kind: status < 500 && status !== 429 ? "refused" : "undecided", problem: body, retryAfterMs };
+    const kind = status < 500 && status !== 429 ? "refused" : "undecided";
+    if (typeof body.code === "string") return { kind, problem: body, endedAtEdge: !response.headers.has("x-request-id"), retryAfterMs };
   } catch {
     // No reply, or one that is not the edge's JSON.
   }

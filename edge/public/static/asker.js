@@ -20,6 +20,8 @@ export const refusal = (problem) => (problem.code === "unauthorized" ? { kind: "
 export class Asker {
   challenge = new Challenge();
   givenUp = false;
+  /** Whether a request since the click may have worked unheard. */
+  unsure = false;
   #needsToken;
 
   /** @param {(progress: Progress) => void} report @param {() => boolean} needsToken */
@@ -30,7 +32,7 @@ export class Asker {
 
   /** Call at each click. */
   begin() {
-    this.givenUp = false;
+    this.givenUp = this.unsure = false;
     if (this.challenge.state === "failed") this.challenge.discard();
     this.report({ kind: "working", step: "asking" });
   }
@@ -45,9 +47,10 @@ export class Asker {
 
       const answer = await call("POST", path, { lines, turnstile_token: token });
       const problem = answer.kind === "ok" ? undefined : answer.problem;
-      // A lost reply may have spent the token too.
-      if (token && (!problem || problem.challenge_spent || problem.code === "challenge_failed")) this.challenge.discard();
+      const mayHavePassed = answer.kind === "ok" || !answer.endedAtEdge;
+      if (token && (mayHavePassed || problem?.challenge_spent || problem?.code === "challenge_failed")) this.challenge.discard();
       if (answer.kind === "ok") return answer;
+      this.unsure ||= answer.kind === "undecided" && mayHavePassed;
 
       if (answer.kind === "undecided") this.report({ kind: "working", step: "crowded" });
       // The page's clock can be a moment ahead, and a token can go stale. Neither should cost a second click.

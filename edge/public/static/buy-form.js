@@ -38,7 +38,7 @@ export function createBuyForm(sale, session, asker, actions) {
   const stop = button(strings.stopTrying, "plain", () => (asker.givenUp = true));
   const [access, terms] = [h("p", { class: "note" }), h("p", { class: "terms" })];
   const others = h("a", { class: "plain", href: "/" }, strings.allSales);
-  const element = h("form", { novalidate: "" }, picker.element, asker.challenge.element, h("div", { class: "dock" }, picker.total, action, message, stop), access, terms, others);
+  const element = h("form", { novalidate: "" }, picker.element, h("div", { class: "dock" }, picker.total, asker.challenge.element, action, message, stop), access, terms, others);
 
   const loggedOut = () => !session.login || progress.kind === "logged_out" || msUntil(session.login.expires_at) <= 0;
   const canAct = () => state() in actions && progress.kind !== "working" && performance.now() >= restUntilMs;

@@ -22,7 +22,7 @@ export function createBuyPanel(sale, session, refreshSale) {
   /** The order on show, whether bought or won by an entry. @type {Order | null} */
   let order = null;
   let earlierOrderId = "";
-  /** Whether the form is open beside a place in the queue. */
+  /** Whether the form is open beside an entry. */
   let browsing = false;
 
   const buyer = session.login?.buyer;
@@ -40,8 +40,10 @@ export function createBuyPanel(sale, session, refreshSale) {
   const earlier = h("a", { class: "plain" }, strings.backToOrder);
   const check = button(strings.checkEntry, "plain", () => entering?.check());
   const again = button("", "secondary", () => {
-    earlierOrderId = order?.id ?? earlierOrderId;
-    browsing = entering?.entry?.state === "waiting";
+    const entry = entering?.entry;
+    if (card && order) earlierOrderId = order.id;
+    // An entry that can still bring the shopper something stays in view.
+    browsing = entry?.state === "waiting" || (entry?.state === "won" && (order?.id !== entry.order_id || order.state === "held"));
     if (!browsing) entering?.forget();
     report({ kind: "idle" });
     form.focus();

@@ -38,8 +38,8 @@ export class Challenge {
     this.#widget = turnstile()?.render(this.element, {
       sitekey: shop.turnstile?.site_key,
       language: strings.turnstileLanguage,
-      // The wide widget needs 300 px.
-      size: this.element.clientWidth < 300 ? "compact" : "flexible",
+      // The wide widget needs 300 px inside the card.
+      size: innerWidth < 375 ? "compact" : "flexible",
       "response-field": false,
       callback: (/** @type {string} */ token) => Object.assign(this, { token, state: "started" }),
       // The widget renews an expired token by itself.

@@ -87,10 +87,12 @@ export class Entering {
       if (this.entry?.state !== "waiting") this.#save({ entry: null });
       const answer = await this.#asker.post(saleApi(this.#sale.id, "waitlist"), lines);
       if (answer.kind === "ok") return this.#entered(answer.body, news);
-      if (answer.kind !== "refused") return answer;
-      if (answer.problem.code === "already_exists") await this.#read();
+      const code = answer.kind === "refused" && answer.problem.code;
+      // A refusal can hide a join that worked, such as the one that filled the queue.
+      if (code === "already_exists" || this.#asker.unsure) await this.#read();
       else this.#save(before);
-      return answer.problem.code === "wrong_state" ? refusal({ code: "no_waitlist" }) : answer;
+      if (code !== "already_exists" && this.#asker.unsure && this.entry?.state === "waiting") return { kind: "idle" };
+      return code === "wrong_state" ? refusal({ code: "no_waitlist" }) : answer;
     });
   }
 

@@ -80,7 +80,7 @@ export function createEntryCard(entering, session, onOrder) {
       updateActions([waits, loggedOut], () => [loggedOut && loginButton(session, strings.logInForEntry), receiptButton(entry), waits && !loggedOut && leaving]);
       updateDetails([entry.created_at, entry.rank, orderId], () => [
         facts(
-          [strings.entry.made, !card && dateTime(entry.created_at)],
+          [sale.draw ? strings.entry.made : strings.entry.joined, !card && dateTime(entry.created_at)],
           [strings.entry.rank, entry.rank !== null && count(entry.rank)],
           [strings.entry.pseudonym, entry.pseudonym && h("code", {}, entry.pseudonym)],
         ),

@@ -3,16 +3,17 @@ import { showHeader } from "./header.js";
 import { showList } from "./list-page.js";
 import { showOrder } from "./order-page.js";
 import { showOrders } from "./orders-page.js";
-import { showConnection, showNotice } from "./parts.js";
+import { showConnection, showLoading, showNotice } from "./parts.js";
 import { showSale } from "./sale-page.js";
 import { followOtherTabs, loadSession } from "./session.js";
 import { loadShop } from "./shop.js";
-import { strings } from "./strings.js";
+import { loadStrings, strings } from "./strings.js";
 
-document.documentElement.lang = strings.language;
-
+const loading = Promise.all([loadSession(), loadShop(), syncClock()]);
+await loadStrings();
+showLoading();
 const slow = setTimeout(showConnection, 4000, false);
-const [session] = await Promise.all([loadSession(), loadShop(), syncClock()]);
+const [session] = await loading;
 clearTimeout(slow);
 showConnection(true);
 followOtherTabs(session);

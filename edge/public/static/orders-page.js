@@ -72,7 +72,6 @@ export async function showOrders(session) {
       older.disabled = true;
       const answer = await read(`/api/${kind}?${new URLSearchParams({ limit: String(PAGE_SIZE), ...(cursor && { cursor }) })}`);
       if (answer.kind === "refused") {
-        if (answer.problem.code === "not_found") return;
         return answer.problem.code === "unauthorized" ? askToLogIn() : showNotice(strings.failed, refusalText(answer.problem));
       }
       /** @type {HTMLElement[]} */

@@ -8,8 +8,10 @@ import { strings } from "./strings.js";
 /** @import { Child } from "./dom.js" */
 
 const connection = h("p", { class: "connection", role: "status" });
-const main = h("main", {}, h("p", { class: "empty" }, strings.loading));
+const main = h("main");
 document.body.append(connection, main);
+
+export const showLoading = () => fill(main, h("p", { class: "empty" }, strings.loading));
 
 /** @param {string} title @param {Child[]} children */
 export function showPage(title, ...children) {

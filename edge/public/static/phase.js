@@ -57,7 +57,7 @@ export function timing(sale, login) {
   }
   if (isOver(sale)) {
     // A sale that was closed early may still carry its planned end.
-    return { label: msUntil(sale.ends_at) <= 0 ? strings.endedAt(dateTime(sale.ends_at)) : "", left: "", at: "" };
+    return { label: msUntil(sale.ends_at) <= 0 ? (sale.draw ? strings.closedAt : strings.endedAt)(dateTime(sale.ends_at)) : "", left: "", at: "" };
   }
   if (msUntil(start) > 0) return until(start === sale.starts_at ? strings.startsIn : strings.publicIn, start);
   return until(sale.draw ? strings.closesIn : strings.endsIn, sale.ends_at);

@@ -16,8 +16,8 @@ import { createWinnersBoard } from "./winners.js";
 function longestPollMs(sale) {
   if (!sale) return 15_000;
   if (!isOver(sale)) return msUntil(sale.starts_at) > 60_000 ? 30_000 : 5000;
-  // A draw or a queue goes on after the end.
-  return phaseOf(sale, null) === "drawing" || sale.waiting ? 5000 : 60_000;
+  // A draw and its queue go on after the end.
+  return sale.draw && (sale.draw.phase !== "decided" || sale.waiting) ? 5000 : 60_000;
 }
 
 /** @param {string} id @param {import("./session.js").Session} session */

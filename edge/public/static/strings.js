@@ -1,4 +1,10 @@
 import { language } from "./locale.js";
 
-/** A visit fetches only its own language. @type {typeof import("./languages/en.js").default} */
-export const strings = (await import(`./languages/${language}.js`)).default;
+/** Empty until `loadStrings` is done. */
+export const strings = /** @type {typeof import("./languages/en.js").default} */ ({});
+
+/** A visit fetches only its own language. */
+export async function loadStrings() {
+  Object.assign(strings, (await import(`./languages/${language}.js`)).default);
+  document.documentElement.lang = language;
+}
