@@ -79,6 +79,8 @@ test("items are added, edited and removed before the start", async (t) => {
   await seesAtField(page, "SKU", "already has this item");
   await field(page, "SKU").fill("cap");
   await confirm(page, "Save the item");
+  await page.getByRole("searchbox").fill("SOCK");
+  assert.deepEqual(await page.locator("tbody code").allTextContents(), ["sock"]);
   await press(page, "Remove Sock");
   await confirm(page, "Remove the item");
   await assertAccessible(page);

@@ -4,12 +4,13 @@ import { number, units } from "../lib/format.js";
 import { money } from "../lib/money.js";
 import { ask } from "../ui/dialog.js";
 import { button, el, update } from "../ui/dom.js";
-import { bar, card, code, note, stockMeter, table } from "../ui/parts.js";
+import { filteredTable } from "../ui/filtered-table.js";
+import { bar, card, code, note, stockMeter } from "../ui/parts.js";
 import { toast } from "../ui/toast.js";
 import { itemFields } from "./item-fields.js";
 import { restock } from "./restock.js";
 
-/** @import { Item } from "../lib/types.js" */
+/** @import { Item, Sale } from "../lib/types.js" */
 /** @import { Column } from "../ui/parts.js" */
 /** @import { OpenSale } from "./sale.js" */
 
@@ -46,32 +47,42 @@ function remove({ sale, accept }, item) {
   });
 }
 
+/** @param {Sale} sale */
+const isEditable = (sale) => sale.status === "upcoming" && sale.order_count + sale.entries === 0;
+
+/** @param {OpenSale} open @param {Item} item */
+function actions(open, item) {
+  const { sale } = open;
+  const action = (/** @type {string} */ label, /** @type {(open: OpenSale, item: Item) => void} */ act) =>
+    button(label, () => act(open, item), { "aria-label": `${label} ${item.name}`, "data-key": label });
+  return el(
+    "div",
+    { class: "actions" },
+    item.total !== null && !sale.settled_at && action("Restock", restock),
+    isEditable(sale) && action("Edit", edit),
+    isEditable(sale) && sale.items.length > 1 && action("Remove", remove),
+  );
+}
+
 /** @param {OpenSale} open */
 export function itemsTab(open) {
-  const view = el("div");
+  /** @type {Column<Item>[]} */
+  const columns = [
+    { title: "Item", kind: "wide", cell: (item) => el("div", { class: "named" }, el("b", {}, item.name), code(item.sku)) },
+    { title: "Price", kind: "number", cell: (item) => money(item.price, open.sale) },
+    { title: "Total", kind: "number", cell: (item) => units(item.total) },
+    { title: "Held", kind: "number", cell: (item) => number(item.held) },
+    { title: "Sold", kind: "number", cell: (item) => number(item.sold) },
+    { title: "Available", kind: "number", cell: (item) => el("div", {}, units(item.available), stockMeter(item)) },
+    { title: "Actions", kind: "controls", cell: (item) => actions(open, item) },
+  ];
+  const list = filteredTable({ label: "Items", prompt: "Filter by name or SKU", columns, keyOf: (item) => item.sku, nameOf: (item) => item.name });
+  const [add, whyFixed] = [button("Add an item", () => edit(open)), note()];
   open.watch((sale) => {
-    const isEditable = sale.status === "upcoming" && sale.order_count + sale.entries === 0;
-    /** @param {Item} item */
-    function actions(item) {
-      const action = (/** @type {string} */ label, /** @type {(open: OpenSale, item: Item) => void} */ act) =>
-        button(label, () => act(open, item), { "aria-label": `${label} ${item.name}`, "data-key": label });
-      const canRestock = item.total !== null && !sale.settled_at;
-      const canRemove = isEditable && sale.items.length > 1;
-      return el("div", { class: "actions" }, canRestock && action("Restock", restock), isEditable && action("Edit", edit), canRemove && action("Remove", remove));
-    }
-    /** @type {Column<Item>[]} */
-    const columns = [
-      { title: "Item", kind: "wide", cell: (item) => el("div", { class: "named" }, el("b", {}, item.name), code(item.sku)) },
-      { title: "Price", kind: "number", cell: (item) => money(item.price, sale) },
-      { title: "Total", kind: "number", cell: (item) => units(item.total) },
-      { title: "Held", kind: "number", cell: (item) => number(item.held) },
-      { title: "Sold", kind: "number", cell: (item) => number(item.sold) },
-      { title: "Available", kind: "number", cell: (item) => el("div", {}, units(item.available), stockMeter(item)) },
-      { title: "Actions", kind: "controls", cell: actions },
-    ];
-    const heading = bar(el("h2", {}, "Items"), isEditable && button("Add an item", () => edit(open)));
-    const fixed = sale.settled_at ? "The sale has settled, and its free units went back to the shop." : "Once a sale has started, only its stock can change.";
-    update(view, card(heading, table("Items", columns, sale.items, (item) => item.sku), !isEditable && note(fixed)));
+    list.show(sale.items);
+    add.hidden = !isEditable(sale);
+    whyFixed.hidden = isEditable(sale);
+    update(whyFixed, sale.settled_at ? "The sale has settled, and its free units went back to the shop." : "Once a sale has started, only its stock can change.");
   });
-  return [view];
+  return [card(bar(el("h2", {}, "Items"), list.filter, add), list.element, whyFixed)];
 }

@@ -1,18 +1,17 @@
 // The list of sales: those that are running first, then those to come, then the past, newest first.
 import { pages } from "../lib/api.js";
-import { counted, number, units } from "../lib/format.js";
+import { number, units } from "../lib/format.js";
 import { poll } from "../lib/poll.js";
 import { stockOf } from "../lib/stock.js";
-import { el, update } from "../ui/dom.js";
-import { input } from "../ui/fields.js";
-import { bar, code, errorBox, note, saleBadges, saleLink, stockMeter, table, time, title } from "../ui/parts.js";
+import { el } from "../ui/dom.js";
+import { filteredTable } from "../ui/filtered-table.js";
+import { bar, code, errorBox, saleBadges, saleLink, stockMeter, time, title } from "../ui/parts.js";
 
 /** @import { Visit } from "../main.js" */
 /** @import { Sale } from "../lib/types.js" */
 /** @import { Column } from "../ui/parts.js" */
 
 const POLL_MS = 10_000;
-const MOST_SHOWN = 100;
 
 /** @type {Column<Sale>[]} */
 const COLUMNS = [
@@ -34,31 +33,24 @@ function byUrgency(a, b) {
 
 /** @param {Visit} visit */
 export async function salesPage({ signal }) {
-  const [list, problem] = [el("div"), errorBox("The list may be out of date.")];
-  const filter = input("", { type: "search", "aria-label": "Filter by title or id", placeholder: "Filter by title or id" });
-  /** @type {Sale[]} */
-  let sales = [];
-
-  function draw() {
-    const wanted = filter.value.trim().toLowerCase();
-    const found = sales.filter((sale) => `${sale.id} ${sale.title}`.toLowerCase().includes(wanted));
-    const none = sales.length > 0 ? "No sale matches." : "There are no sales yet. Begin with New sale.";
-    update(
-      list,
-      found.length > 0 ? table("Sales", COLUMNS, found.slice(0, MOST_SHOWN), (sale) => sale.id) : note(none),
-      found.length > MOST_SHOWN && note(`And ${counted(found.length - MOST_SHOWN, "more sale")}. Filter to find them.`),
-    );
-  }
+  const problem = errorBox("The list may be out of date.");
+  const list = filteredTable({
+    label: "Sales",
+    prompt: "Filter by title or id",
+    columns: COLUMNS,
+    keyOf: (sale) => sale.id,
+    nameOf: (sale) => sale.title,
+    empty: "There are no sales yet. Begin with New sale.",
+  });
 
   async function load() {
-    const all = [];
-    for await (const page of pages(["sales"], { signal })) all.push(...page.sales);
-    sales = all.sort(byUrgency);
-    draw();
+    const sales = [];
+    for await (const page of pages(["sales"], { signal })) sales.push(...page.sales);
+    list.show(sales.sort(byUrgency));
   }
 
   await load();
-  filter.addEventListener("input", draw);
   poll(load, { everyMs: POLL_MS, signal, onOutcome: problem.show });
-  return [bar(title("Sales"), filter, el("a", { href: "#/new", class: "button primary" }, "New sale")), problem.element, el("div", { class: "card" }, list)];
+  const create = el("a", { href: "#/new", class: "button primary" }, "New sale");
+  return [bar(title("Sales"), list.filter, create), problem.element, el("div", { class: "card" }, list.element)];
 }
