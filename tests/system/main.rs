@@ -3,6 +3,7 @@
 mod bot_checks;
 mod cli;
 mod draw;
+mod deploy;
 mod edge;
 mod events;
 mod faults;

@@ -10,6 +10,9 @@ use crate::{cache, command, on_path, run, step};
 /// A folder laid out like `/`, with the packages and whichever of their dependencies the system lacks.
 pub fn unpack(packages: &[&str]) -> Result<PathBuf> {
     let folder = cache()?.join(format!("debian-{}", packages[0]));
+    // Tests ask side by side, and apt-get fails rather than wait for another.
+    let turn = fs::File::create(cache()?.join("debian.lock"))?;
+    turn.lock()?;
     if folder.exists() {
         return Ok(folder);
     }

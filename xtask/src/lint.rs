@@ -1,18 +1,21 @@
-//! `./dev lint`: the usual formatter, linter and type checker for each language.
+//! `./dev lint`: the usual formatter, linter and type checker for each language, and the deployment's own checks.
 
 use anyhow::Result;
 use xtask::{command, step, tools};
 
-const CHECKS: [&str; 9] = [
+const CHECKS: [&str; 12] = [
     "cargo fmt --all --check",
     "cargo clippy --workspace --all-targets --locked -- -D warnings",
     "cargo clippy --package doorbuster-edge --target wasm32-unknown-unknown --locked -- -D warnings",
     "npm run --silent lint",
     "npm run --silent typecheck",
-    "shellcheck dev .ci/run",
+    "shellcheck dev .ci/run deploy/make-secrets",
     "ruff check --no-cache examples",
     "mypy --strict --cache-dir=/dev/null examples/snippets",
     "selene --config .ci/selene.toml origin/src bench",
+    "wrangler deploy --dry-run --env production",
+    "promtool check config --syntax-only deploy/prometheus.yml",
+    "promtool test rules deploy/alerts.test.yml",
 ];
 
 pub fn run() -> Result<()> {
@@ -20,6 +23,11 @@ pub fn run() -> Result<()> {
     CHECKS.into_iter().try_for_each(|check| {
         step(check);
         let mut words = check.split(' ');
-        xtask::run(command(words.next().unwrap_or_default()).args(words))
+        let mut program = match words.next().unwrap_or_default() {
+            "wrangler" => tools::wrangler(),
+            "promtool" => command(tools::promtool()?),
+            program => command(program),
+        };
+        xtask::run(program.args(words))
     })
 }

@@ -1,11 +1,12 @@
 //! Installs the tools that conda-forge does not have. Each is installed once, and found again after.
 
 use std::path::PathBuf;
+use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::{cache, command, on_path, root, run, step};
+use crate::{cache, command, debian, on_path, root, run, step};
 
 const WORKER_BUILD_VERSION: &str = "0.8.7";
 const SCHEMATHESIS_VERSION: &str = "4.32.5";
@@ -93,6 +94,26 @@ pub fn chromium() -> Result<PathBuf> {
         }
     }
     Ok(downloaded)
+}
+
+/// wrangler with no telemetry, and without the banner, for which it would look up its newest version.
+pub fn wrangler() -> Command {
+    let mut wrangler = command(root().join("node_modules/.bin/wrangler"));
+    wrangler.envs([
+        ("WRANGLER_SEND_METRICS", "false"),
+        ("WRANGLER_SEND_ERROR_REPORTS", "false"),
+        ("WRANGLER_WRITE_LOGS", "false"),
+        ("WRANGLER_HIDE_BANNER", "true"),
+    ]);
+    wrangler
+}
+
+/// conda-forge's Prometheus comes without it.
+pub fn promtool() -> Result<PathBuf> {
+    if let Some(path) = on_path("promtool") {
+        return Ok(path);
+    }
+    Ok(debian::unpack(&["prometheus"]).context("put Prometheus's promtool on PATH")?.join("usr/bin/promtool"))
 }
 
 /// The native esbuild that came with wrangler.

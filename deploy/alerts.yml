@@ -1,0 +1,54 @@
+# Prometheus rules for the job in prometheus.yml. docs/operations.md says what each failure means for shoppers.
+groups:
+  - name: doorbuster
+    interval: 5s
+    rules:
+      - alert: DoorbusterOriginDown
+        expr: up{job="doorbuster"} == 0 or absent(up{job="doorbuster"})
+        for: 30s
+        labels: { severity: critical }
+        annotations:
+          summary: An origin does not answer, or refuses the key. Restart it, or check the scrape's key.
+
+      - alert: DoorbusterLedgerDown
+        expr: doorbuster_ledger_up == 0
+        for: 15s
+        labels: { severity: critical }
+        annotations:
+          summary: An origin cannot reach MySQL, so no purchase is decided. Restart MySQL.
+
+      - alert: DoorbusterGateDown
+        expr: doorbuster_gate_up == 0
+        for: 30s
+        labels: { severity: warning }
+        annotations:
+          summary: An origin cannot reach Redis, and sells at DOORBUSTER_DEGRADED_RATE at most. Restart Redis.
+
+      # Every origin reports the same queues.
+      - alert: DoorbusterQueueStuck
+        expr: max(doorbuster_queue_depth) > 1000
+        for: 30s
+        labels: { severity: critical }
+        annotations:
+          summary: Over 1,000 purchases keep waiting for MySQL. Look at its disk and its locks.
+
+      - alert: DoorbusterPurchasesRefusedAsBusy
+        expr: >
+          sum(rate(doorbuster_purchases_total{outcome=~"busy|internal"}[1m]))
+          / sum(rate(doorbuster_purchases_total[1m])) > 0.1
+        for: 1m
+        labels: { severity: warning }
+        annotations:
+          summary: Over a tenth of purchases get no decision. Add origins, or raise DOORBUSTER_MAX_PURCHASES.
+
+      - alert: DoorbusterPurchaseSetAside
+        expr: increase(doorbuster_set_aside_entries_total[15m]) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: A queue entry could not be committed. Read the origin's log, and run the sale's audit.
+
+      - alert: DoorbusterWebhooksDead
+        expr: max(doorbuster_dead_webhooks) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: The shop has missed events. Mend its endpoint, then run `doorbuster webhook redeliver --dead`.
