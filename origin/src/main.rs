@@ -17,6 +17,7 @@ mod metrics;
 mod purchase;
 mod serve;
 mod settings;
+mod skew;
 
 /// A purchase makes many small allocations on one thread and frees them on another, which the system's allocator does slowly.
 #[global_allocator]

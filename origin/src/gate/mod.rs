@@ -2,6 +2,7 @@
 //! purchases until the ledger has them. Nothing it says is final.
 
 mod breaker;
+mod checkup;
 mod shard;
 mod topology;
 
@@ -177,19 +178,5 @@ impl Gate {
             }
             Some(_) => None,
         })
-    }
-
-    /// A warning if Redis may evict keys. Some hosted services do not say.
-    pub async fn eviction_warning(&self) -> Option<String> {
-        let info: redis::Value = self.redis.ask(redis::cmd("INFO").arg("memory")).await?;
-        // A Cluster answers with a map from node to text.
-        let texts: Vec<String> = match info.as_map_iter() {
-            Some(nodes) => nodes.filter_map(|(_, text)| redis::from_redis_value_ref(text).ok()).collect(),
-            None => vec![redis::from_redis_value_ref(&info).ok()?],
-        };
-        let policies =
-            texts.iter().flat_map(|text| text.lines()).filter_map(|line| line.strip_prefix("maxmemory_policy:"));
-        let policy = policies.into_iter().find(|policy| *policy != "noeviction")?;
-        Some(format!("Redis's maxmemory-policy is {policy}, not noeviction: it can drop pending purchases"))
     }
 }

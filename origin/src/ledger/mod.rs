@@ -3,6 +3,7 @@
 mod audit;
 mod blocked;
 mod buyers;
+mod checkup;
 mod deliveries;
 mod draws;
 mod entering;
@@ -30,6 +31,7 @@ use sqlx::{ConnectOptions, Connection, MySqlConnection, MySqlPool};
 
 use crate::error::{Error, Result};
 pub use buyers::BuyerKey;
+pub use checkup::{Checkup, checkup};
 pub use deliveries::{Attempt, Claimed};
 pub use draws::Outcome;
 pub use entering::Entered;
@@ -145,23 +147,7 @@ pub async fn prepare(connection: &mut MySqlConnection) -> anyhow::Result<Vec<Str
     // A rolling upgrade leaves older origins facing migrations that they do not know.
     sqlx::migrate!("./migrations").set_locking(false).set_ignore_missing(true).run(&mut *connection).await?;
 
-    let query = sql!("SELECT @@innodb_flush_log_at_trx_commit, @@log_bin, @@sync_binlog, {}", now_ms());
-    let found = query
-        .run(connection)
-        .await?
-        .first(|row| Ok((row.get::<u8>()?, row.get::<u8>()?, row.get::<u32>()?, row.time()?)))?;
-    let mut warnings = Vec::new();
-    if let Some((flush, log_bin, sync_binlog, now)) = found {
-        if flush != 1 {
-            warnings.push(format!("MySQL's innodb_flush_log_at_trx_commit is {flush}, not 1: a crash can lose wins"));
-        }
-        if log_bin == 1 && sync_binlog != 1 {
-            warnings.push(format!("MySQL's sync_binlog is {sync_binlog}, not 1: a crash or a failover can lose wins"));
-        }
-        let skew_ms = now.ms_since(crate::clock::now()).abs();
-        if skew_ms > 1_000 {
-            warnings.push(format!("MySQL's clock is {skew_ms} ms from this machine's: sales will not open on time"));
-        }
-    }
+    let Checkup { mut warnings, clock, .. } = checkup(connection).await?;
+    warnings.extend(clock.fault().map(|fault| format!("MySQL's clock {fault}: sales will not open on time")));
     Ok(warnings)
 }
