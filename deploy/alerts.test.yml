@@ -15,6 +15,7 @@ tests:
       - { series: 'doorbuster_purchases_total{outcome="busy"}', values: 0+50x62 }
       - { series: doorbuster_set_aside_entries_total, values: 3x62 }
       - { series: doorbuster_dead_webhooks, values: 0x62 }
+      - { series: doorbuster_draw_overdue_seconds, values: 0x30 5 10 0x30 }
     promql_expr_test:
       - expr: count_over_time(ALERTS{alertstate="firing"}[5m])
         eval_time: 5m
@@ -31,6 +32,7 @@ tests:
       - { series: 'doorbuster_purchases_total{outcome="busy"}', values: 0+50x36 }
       - { series: doorbuster_set_aside_entries_total, values: 0 1x35 }
       - { series: doorbuster_dead_webhooks, values: 2x36 }
+      - { series: doorbuster_draw_overdue_seconds, values: 0+5x36 }
     promql_expr_test:
       - expr: count by (alertname) (ALERTS{alertstate="firing"})
         eval_time: 3m
@@ -42,6 +44,7 @@ tests:
           - { labels: '{alertname="DoorbusterPurchasesRefusedAsBusy"}', value: 1 }
           - { labels: '{alertname="DoorbusterPurchaseSetAside"}', value: 1 }
           - { labels: '{alertname="DoorbusterWebhooksDead"}', value: 1 }
+          - { labels: '{alertname="DoorbusterDrawOverdue"}', value: 1 }
 
   - name: nothing is scraped
     promql_expr_test:

@@ -47,6 +47,12 @@ groups:
         annotations:
           summary: A queue entry could not be committed. Read the origin's log, and run the sale's audit.
 
+      - alert: DoorbusterDrawOverdue
+        expr: max(doorbuster_draw_overdue_seconds) > 120
+        labels: { severity: warning }
+        annotations:
+          summary: A draw is not decided. Check that the origins reach DOORBUSTER_DRAND_URL, and read their logs.
+
       - alert: DoorbusterWebhooksDead
         expr: max(doorbuster_dead_webhooks) > 0
         labels: { severity: warning }

@@ -2,8 +2,8 @@
 
 mod bot_checks;
 mod cli;
-mod draw;
 mod deploy;
+mod draw;
 mod edge;
 mod events;
 mod faults;

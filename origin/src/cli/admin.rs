@@ -29,7 +29,7 @@ pub struct Connection {
     /// How long to wait for each answer
     #[arg(long, global = true, help_heading = "Global options", value_name = "DURATION")]
     #[arg(default_value = "30s", value_parser = duration::parse)]
-    timeout: Duration,
+    pub timeout: Duration,
 }
 
 impl Connection {

@@ -20,6 +20,8 @@ pub enum Failure {
     Unreachable(String),
     #[error("{0}")]
     AuditFailed(String),
+    #[error("{0}")]
+    CheckFailed(String),
     /// The reader has seen enough, as `head` does.
     #[error("the output was closed")]
     OutputClosed,
@@ -43,6 +45,7 @@ pub fn report(error: &anyhow::Error, json: bool) -> ExitCode {
         Some(Failure::BadInput(_)) => (2, "bad_input"),
         Some(Failure::Unreachable(_)) => (3, "unreachable"),
         Some(Failure::AuditFailed(_)) => (4, "audit_failed"),
+        Some(Failure::CheckFailed(_)) => (4, "check_failed"),
     };
     let message = format!("{error:#}");
     output::note(&match failure {

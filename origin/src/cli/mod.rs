@@ -1,9 +1,11 @@
-//! The command line. Every command but `serve` is a client of the admin API or of the edge.
+//! The command line. Every command but `serve` and `doctor` is only a client of the admin API or of the edge.
 
 mod admin;
 mod audit;
 mod buyer;
+mod doctor;
 mod duration;
+mod entry;
 mod export;
 mod failure;
 mod files;
@@ -14,6 +16,7 @@ mod order;
 mod output;
 mod rush;
 mod sale;
+mod sale_text;
 mod spreadsheet;
 mod token;
 mod verify;
@@ -30,7 +33,7 @@ use self::{admin::Connection, failure::Failure, output::Output};
 const AFTER_HELP: &str = "\
 The admin key is read from DOORBUSTER_ADMIN_KEY, or else from DOORBUSTER_SHOP_KEY.
 
-Exit codes: 0 done, 1 refused or failed, 2 bad usage or a bad file, 3 no answer from the server, 4 a failed audit.";
+Exit codes: 0 done, 1 refused or failed, 2 bad usage or a bad file, 3 no answer from the server, 4 a failed audit or check.";
 
 #[derive(Parser)]
 #[command(version, about, after_help = AFTER_HELP)]
@@ -54,7 +57,7 @@ enum Command {
     /// Find, change and export orders
     #[command(subcommand)]
     Order(order::Command),
-    /// Erase a buyer's personal data
+    /// Block buyers from a sale, or erase a buyer's personal data
     #[command(subcommand)]
     Buyer(buyer::Command),
     /// Recount a sale's orders against its counters, its limits and the gate
@@ -68,6 +71,8 @@ enum Command {
     Rush(rush::Arguments),
     /// Recompute a draw from its public proof. It needs no key
     Verify(verify::Arguments),
+    /// Check a deployment: stores, clocks, and that edge and origin agree. Run it with the origin's settings
+    Doctor(doctor::Arguments),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -91,12 +96,13 @@ async fn dispatch(Cli { command, connection, json }: Cli) -> Result<()> {
         Command::Serve => crate::serve::serve().await,
         Command::Sale(command) => sale::run(*command, &connection, output).await,
         Command::Order(command) => order::run(command, &connection.open()?, output).await,
-        Command::Buyer(command) => buyer::run(command, &connection.open()?, output).await,
+        Command::Buyer(command) => buyer::run(command, &connection, output).await,
         Command::Audit { sale } => audit::run(&sale, &connection.open()?, output).await,
         Command::Token(arguments) => token::run(arguments, output),
         Command::Webhook(command) => webhook::run(command, &connection.open()?, output).await,
         Command::Rush(arguments) => rush::run(arguments, &connection.open()?, output).await,
         Command::Verify(arguments) => verify::run(arguments, output).await,
+        Command::Doctor(arguments) => doctor::run(arguments, &connection, output).await,
         Command::Completions { shell } => {
             // The generator panics if a write fails, so it gets a buffer and not the pipe.
             let mut script = Vec::new();
@@ -121,7 +127,9 @@ mod tests {
             "order export drop --format jsonl",
             "order list drop --state paid",
             "order list --sale drop",
-            "token ada --name Ada",
+            "token ada --name Ada --group vip --group staff",
+            "buyer block drop ada bob",
+            "buyer unblock drop --file ids.csv --column email",
             "webhook redeliver --dead",
             "rush",
             "rush --draw 30s",

@@ -127,6 +127,18 @@ pub fn quoted(text: &str) -> String {
     format!("{:?}", cut.map_or(text.into(), |(at, _)| format!("{}…", &text[..at])))
 }
 
+/// Refuses an id that a spreadsheet took for a number and wrote as `4.00638E+12`.
+pub fn unrounded(text: &str) -> Result<&str, String> {
+    let is_number = |part: &str| !part.is_empty() && part.bytes().all(|c| c.is_ascii_digit() || b".,".contains(&c));
+    if text.split_once("E+").is_some_and(|(digits, power)| is_number(digits) && is_number(power)) {
+        return Err(format!(
+            "{} is a long number that a spreadsheet has rounded; format the column as text",
+            quoted(text)
+        ));
+    }
+    Ok(text)
+}
+
 /// Turns full-width forms, and spaces of every width, into the usual ones.
 fn plain_characters(text: &str) -> String {
     let plain = |c: char| match c {

@@ -3,10 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use doorbuster_shared::ids::{IdempotencyKey, SaleId, Sku};
-use doorbuster_shared::sale::{Item, Sale, Status, Terms};
+use doorbuster_shared::ids::{BuyerId, IdempotencyKey, SaleId, Sku};
+use doorbuster_shared::sale::Sale;
 use doorbuster_shared::sale_input::{SalePatch, StockChange};
-use doorbuster_shared::values::{CooldownSeconds, Description, ExpectedBuyers, HoldSeconds, Limit, Name, WebUrl};
+use doorbuster_shared::values::{
+    CooldownSeconds, Description, ExpectedBuyers, Group, HoldSeconds, Limit, Name, WaitlistSize, WebUrl,
+};
 use doorbuster_shared::{input, limits, problem::Problem, timestamp::Timestamp};
 use reqwest::Method;
 use serde::Serialize;
@@ -14,9 +16,13 @@ use serde_json::{Map, Value, json};
 
 use super::admin::{Admin, Answer, Connection};
 use super::failure::Failure;
-use super::output::{self, Output, or_blank, time};
-use super::{files, item, numbers::major_units};
+use super::output::Output;
+use super::sale_text::{self, describe, describe_parts, status};
+use super::{entry, files, item};
 use crate::currency;
+
+const OPTIONAL_FIELDS: [&str; 7] =
+    ["description", "image_url", "checkout_url", "cooldown_seconds", "expected_buyers", "invited_group", "public_from"];
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -26,7 +32,16 @@ pub enum Command {
     List,
     /// Show a sale with its stock
     Show { sale: SaleId },
-    /// Change a sale's texts, times or limits
+    /// List a sale's entries, in its draw or on its waitlist, oldest first
+    Entries {
+        sale: SaleId,
+        /// Only this buyer's
+        #[arg(long)]
+        buyer: Option<BuyerId>,
+    },
+    /// List those who wait for freed units, the next in line first
+    Waitlist { sale: SaleId },
+    /// Change a sale's texts, times or limits, or who may buy
     Edit(Edit),
     /// Add, correct or remove an item before the start
     #[command(subcommand)]
@@ -35,11 +50,11 @@ pub enum Command {
     Pause { sale: SaleId },
     /// Sell again after a pause
     Resume { sale: SaleId },
-    /// End a sale now
+    /// End a sale now, or a decided draw's waitlist
     Close { sale: SaleId },
     /// Add units to an item, or take free ones away
     Restock(Restock),
-    /// Delete a test sale, or one with no orders
+    /// Delete a test sale, or one with no orders or entries
     Delete { sale: SaleId },
 }
 
@@ -63,7 +78,7 @@ pub struct Edit {
     fields: EditedFields,
     /// Unset an optional field
     #[arg(long, value_name = "FIELD")]
-    #[arg(value_parser = ["description", "image_url", "checkout_url", "cooldown_seconds", "expected_buyers"])]
+    #[arg(value_parser = OPTIONAL_FIELDS)]
     clear: Vec<String>,
 }
 
@@ -100,6 +115,21 @@ struct EditedFields {
     /// Whether shoppers see it in the list of sales
     #[arg(long, value_name = "BOOL")]
     listed: Option<bool>,
+    /// Whether a buyer must pass Turnstile. The edge needs its keys
+    #[arg(long, value_name = "BOOL")]
+    turnstile: Option<bool>,
+    /// Only buyers whose token has this group may buy
+    #[arg(long, value_name = "GROUP")]
+    invited_group: Option<Group>,
+    /// When a sale for a group opens to everyone
+    #[arg(long, value_name = "TIME")]
+    public_from: Option<Timestamp>,
+    /// Whether buyers can queue for freed units once it is sold out
+    #[arg(long, value_name = "BOOL")]
+    waitlist: Option<bool>,
+    /// How many may wait at once
+    #[arg(long, value_name = "COUNT")]
+    waitlist_size: Option<WaitlistSize>,
 }
 
 #[derive(clap::Args)]
@@ -127,8 +157,15 @@ pub async fn run(command: Command, connection: &Connection, output: Output) -> R
     let answer = match command {
         Command::Create(arguments) => return create(arguments, connection, output).await,
         Command::List => {
-            let header = ["ID", "STATUS", "STARTS", "ENDS", ">HELD", ">SOLD", ">AVAILABLE", "TITLE"];
-            return output.list("sales", connection.open()?.get(&["sales"]).pages(), header, row).await;
+            let pages = connection.open()?.get(&["sales"]).pages();
+            return output.list("sales", pages, sale_text::HEADER, sale_text::row).await;
+        }
+        Command::Entries { sale, buyer } => {
+            let call = connection.open()?.get(&["sales", sale.as_str(), "entries"]);
+            return entry::list(call.query("buyer", buyer), output).await;
+        }
+        Command::Waitlist { sale } => {
+            return entry::list(connection.open()?.get(&["sales", sale.as_str(), "waitlist"]), output).await;
         }
         Command::Show { sale } => connection.open()?.get(&["sales", sale.as_str()]).send().await?,
         Command::Edit(arguments) => edit(arguments, &connection.open()?).await?,
@@ -153,7 +190,8 @@ async fn create(Create { file, dry_run, sheet }: Create, connection: &Connection
     let (size, limit) = (input::to_json(&sale).len(), limits::ADMIN_BODY_BYTES);
     ensure!(size <= limit, files::fault(&file, format!("the sale is {size} bytes as JSON, and the limit is {limit}")));
     if dry_run {
-        return output.either(&json!(sale), &describe_parts(&id, "not created (dry run)".into(), &terms, &items));
+        let text = describe_parts(&id, "not created (dry run)".into(), &terms, &items, Vec::new());
+        return output.either(&json!(sale), &text);
     }
     output.answer(&connection.open()?.post(&["sales"]).body(&sale).only_once().send().await?, describe)
 }
@@ -184,69 +222,4 @@ async fn restock(Restock { sale, sku, delta, idempotency_key }: Restock, admin: 
 
 pub async fn delete(sale: &SaleId, admin: &Admin) -> Result<()> {
     admin.call(Method::DELETE, &["sales", sale.as_str()]).only_once().slow().send().await.map(drop)
-}
-
-fn status(sale: &Sale) -> String {
-    let notes =
-        [(sale.paused && sale.status == Status::Upcoming, ", paused"), (sale.settled_at.is_some(), ", settled")];
-    notes.iter().filter(|(applies, _)| *applies).fold(sale.status.to_string(), |text, (_, note)| text + note)
-}
-
-fn units(count: Option<u64>) -> String {
-    count.map_or("unlimited".into(), |count| count.to_string())
-}
-
-fn row(sale: Sale) -> [String; 8] {
-    let sum = |count: fn(&Item) -> Option<u64>| units(sale.items.iter().map(count).sum());
-    [
-        sale.id.to_string(),
-        status(&sale),
-        time(sale.terms.starts_at),
-        time(sale.terms.ends_at),
-        sum(|item| Some(item.held)),
-        sum(|item| Some(item.sold)),
-        sum(|item| item.available),
-        format!("{}{}", sale.terms.title, if sale.terms.test { " (test)" } else { "" }),
-    ]
-}
-
-fn describe(sale: Sale) -> String {
-    describe_parts(&sale.id, status(&sale), &sale.terms, &sale.items)
-}
-
-fn describe_parts(id: &SaleId, status: String, terms: &Terms, items: &[Item]) -> String {
-    let fields = output::fields([
-        ("Sale", Some(id.to_string())),
-        ("Title", Some(terms.title.to_string())),
-        ("Description", terms.description.as_ref().map(Description::to_string)),
-        ("Status", Some(status)),
-        ("Test", terms.test.then(|| "yes".into())),
-        ("Listed", (!terms.listed).then(|| "no".into())),
-        ("Starts", Some(time(terms.starts_at))),
-        ("Ends", Some(time(terms.ends_at))),
-        ("Currency", Some(terms.currency.to_string())),
-        ("Limit per buyer", Some(terms.limit_per_buyer.to_string())),
-        ("Pay within", Some(format!("{} s", terms.pay_within_seconds))),
-        ("Cooldown", terms.cooldown_seconds.map(|seconds| format!("{seconds} s"))),
-        ("Expected buyers", terms.expected_buyers.map(|count| count.to_string())),
-        ("Shows winners", terms.show_winners.then(|| "yes".into())),
-        ("Shards", (terms.shards.get() > 1).then(|| terms.shards.to_string())),
-        ("Image", terms.image_url.as_ref().map(WebUrl::to_string)),
-        ("Checkout", terms.checkout_url.as_ref().map(WebUrl::to_string)),
-    ]);
-    let row = |item: &Item| {
-        [
-            item.sku.to_string(),
-            item.name.to_string(),
-            major_units(item.price.get(), terms.currency_exponent),
-            or_blank(item.list_price.map(|price| major_units(price.get(), terms.currency_exponent))),
-            or_blank(item.limit_per_buyer),
-            units(item.total),
-            item.held.to_string(),
-            item.sold.to_string(),
-            units(item.available),
-        ]
-    };
-    let header = ["SKU", "NAME", ">PRICE", ">LIST PRICE", ">LIMIT", ">TOTAL", ">HELD", ">SOLD", ">AVAILABLE"];
-    format!("{fields}\n\n{}", output::table(header, items.iter().map(row)))
 }

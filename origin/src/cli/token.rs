@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use doorbuster_shared::jwt::{Buyer, Session};
 use doorbuster_shared::secret::{self, Key};
-use doorbuster_shared::{ids::BuyerId, timestamp::Timestamp, values::Name};
+use doorbuster_shared::values::{Group, Name};
+use doorbuster_shared::{ids::BuyerId, limits, timestamp::Timestamp};
 use serde_json::json;
 
 use super::{duration, failure::Failure, output::Output};
@@ -18,6 +19,9 @@ pub struct Arguments {
     /// The name to greet the buyer by
     #[arg(long)]
     name: Option<Name>,
+    /// A group that the buyer belongs to, for a sale by invitation. Can be repeated
+    #[arg(long = "group", value_name = "GROUP")]
+    groups: Vec<Group>,
     /// How long the token lasts
     #[arg(long, alias = "ttl", value_name = "DURATION", default_value = "1h", value_parser = duration::parse)]
     valid_for: Duration,
@@ -30,8 +34,11 @@ pub fn buyer_key() -> Result<Key> {
     Ok(Key::new(secret.ok_or_else(unset)?.as_bytes()))
 }
 
-pub fn run(Arguments { buyer, name, valid_for }: Arguments, output: Output) -> Result<()> {
+pub fn run(Arguments { buyer, name, groups, valid_for }: Arguments, output: Output) -> Result<()> {
     let expires_at = Timestamp::from_ms((clock::now().seconds() + valid_for.as_secs() as i64) * 1_000);
-    let token = Session { buyer: Buyer { id: buyer, name }, expires_at, groups: Vec::new() }.sign(&buyer_key()?);
+    let groups = groups.iter().map(Group::to_string).collect();
+    let token = Session { buyer: Buyer { id: buyer, name }, expires_at, groups }.sign(&buyer_key()?);
+    let (size, limit) = (token.len(), limits::TOKEN_BYTES);
+    ensure!(size <= limit, Failure::bad_input(format!("the token would be {size} bytes, and the limit is {limit}")));
     output.either(&json!({"token": token, "expires_at": expires_at}), &token)
 }

@@ -52,6 +52,7 @@ fn row(webhook: Webhook) -> [String; 7] {
     let about = match &webhook.event.data {
         EventData::Order(order) => order.id.to_string(),
         EventData::Sale(sale) => sale.id.to_string(),
+        EventData::Entry(entry) => entry.id.to_string(),
         _ => String::new(),
     };
     [

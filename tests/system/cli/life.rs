@@ -108,7 +108,7 @@ async fn a_csv_from_excel_with_chinese_names_arrives_intact_or_not_at_all() {
 async fn every_example_file_makes_a_sale() {
     let world = World::start().await;
     let cli = Cli { folder: xtask::root().join("examples/sales"), ..Cli::of(&world) };
-    let lines = ["spring-drop.toml --items spring-drop.csv", "rehearsal.toml", "tea-set.json"];
+    let lines = ["spring-drop.toml --items spring-drop.csv", "rehearsal.toml", "tea-set.json", "studio-draw.toml"];
     for file in std::fs::read_dir(&cli.folder).unwrap() {
         let name = file.unwrap().file_name().into_string().unwrap();
         assert!(lines.concat().contains(&name), "{name} is not tested");

@@ -1,5 +1,8 @@
 //! The `doorbuster` commands, run as an operator runs them.
 
+mod access;
+mod doctor;
+mod entries;
 mod export;
 mod failures;
 mod life;

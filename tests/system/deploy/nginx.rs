@@ -13,6 +13,7 @@ use xtask::server::{Probe, Server};
 use xtask::{debian, env::Env, ports, root, servers};
 
 use super::shipped;
+use crate::cli::Cli;
 use crate::stock::count;
 
 const WORKERS: [&str; 4] = ["8801", "8802", "8803", "8804"];
@@ -141,7 +142,7 @@ async fn buyers_are_spread_over_the_processes_and_go_on_buying_when_one_stops() 
 }
 
 #[tokio::test]
-async fn a_client_cannot_choose_its_address() {
+async fn a_client_cannot_choose_its_address_and_the_doctor_is_content() {
     let front = Front::start(&[("ADDRESS_LIMIT", "5")]).await;
     let claim = |api: &Api, address: String| {
         let request = api.request("EDGE_URL", "GET /api/orders").header("x-forwarded-for", &address);
@@ -154,6 +155,7 @@ async fn a_client_cannot_choose_its_address() {
     for host in 2..=9 {
         claim(&front.at(host), "127.0.1.1".into()).await.refused(401, "unauthorized");
     }
+    Cli::of(&front.world).until_healthy().await;
 }
 
 #[tokio::test]

@@ -36,7 +36,7 @@ impl Column {
 }
 
 /// Case, spaces and punctuation make no difference to a heading.
-fn same(heading: &str, other: &str) -> bool {
+pub fn same(heading: &str, other: &str) -> bool {
     fn letters(text: &str) -> impl Iterator<Item = char> {
         text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase)
     }

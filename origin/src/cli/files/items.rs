@@ -89,14 +89,7 @@ fn item(row: &Row, columns: &[Column], money: Money<'_>) -> Result<NewItem, Stri
 }
 
 fn sku(text: &str) -> Result<Sku, String> {
-    let is_number = |part: &str| !part.is_empty() && part.bytes().all(|c| c.is_ascii_digit() || b".,".contains(&c));
-    if text.split_once("E+").is_some_and(|(digits, power)| is_number(digits) && is_number(power)) {
-        return Err(format!(
-            "{} is a long number that a spreadsheet has rounded; format the column as text",
-            quoted(text)
-        ));
-    }
-    text.parse().map_err(|Invalid(cause)| cause)
+    numbers::unrounded(text)?.parse().map_err(|Invalid(cause)| cause)
 }
 
 struct Cells<'a> {

@@ -1,5 +1,6 @@
-//! The files that a sale is made from. All of them are read and checked before anything is sent.
+//! The files that a sale is made from, and lists of buyers. All of them are read and checked before anything is sent.
 
+mod buyers;
 mod columns;
 mod document;
 mod items;
@@ -12,7 +13,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use doorbuster_shared::sale_input::{NewSale, SalePatch};
-use doorbuster_shared::{input, problem::Problem};
+use doorbuster_shared::{ids::BuyerId, input, problem::Problem};
 use encoding_rs::Encoding;
 use serde_json::{Map, Value};
 
@@ -35,6 +36,27 @@ pub struct Sheet {
     /// Skip a column of the CSV. Can be repeated
     #[arg(long, requires = "items", value_name = "HEADING")]
     ignore_column: Vec<String>,
+}
+
+#[derive(clap::Args)]
+pub struct BuyerFile {
+    /// Take ids from this file: one on each line, a CSV with a `buyer` column, or JSON. `-` is standard input
+    #[arg(long)]
+    file: Option<PathBuf>,
+    /// The heading of the CSV's column of ids
+    #[arg(long, requires = "file", value_name = "HEADING")]
+    column: Option<String>,
+    /// The file's encoding if it is neither UTF-8 nor UTF-16, such as windows-1252 or gbk
+    #[arg(long, requires = "file", value_parser = encoding)]
+    encoding: Option<&'static Encoding>,
+}
+
+impl BuyerFile {
+    pub fn read(&self) -> Result<Vec<BuyerId>> {
+        let Some(path) = &self.file else { return Ok(Vec::new()) };
+        let text = text::read(path).and_then(|bytes| text::decode(&bytes, self.encoding));
+        text.and_then(|text| buyers::parse(&text, self.column.as_deref())).map_err(|cause| fault(path, cause))
+    }
 }
 
 fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {

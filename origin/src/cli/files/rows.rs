@@ -4,7 +4,7 @@ use super::columns;
 
 const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
 /// How many rows that are not blank are searched for the header.
-const HEADER_WITHIN_ROWS: usize = 20;
+pub const HEADER_WITHIN_ROWS: usize = 20;
 
 pub struct Row {
     /// Counted from 1 with blank rows included, as an editor shows it.
@@ -20,10 +20,7 @@ pub struct Table {
 
 /// Reads at most `limit` rows below the header, leaving out blank ones.
 pub fn parse(text: &str, limit: usize) -> Result<Table, String> {
-    // Excel's `sep=;` line names the delimiter, and is then skipped like a title.
-    let first_line = text.lines().next().unwrap_or_default().trim_matches('"').to_ascii_lowercase();
-    let stated = first_line.strip_prefix("sep=").and_then(|rest| rest.bytes().next()).filter(u8::is_ascii);
-    let candidates = stated.into_iter().chain(DELIMITERS).filter_map(|delimiter| {
+    let candidates = delimiters(text).filter_map(|delimiter| {
         let rows = split(text, delimiter, HEADER_WITHIN_ROWS);
         let (at, known) = rows
             .iter()
@@ -39,9 +36,8 @@ pub fn parse(text: &str, limit: usize) -> Result<Table, String> {
     let mut above = split(text, delimiter, at + 1 + limit);
     let rows = above.split_off(at + 1);
     let header = above.remove(at);
-    // The reader takes the rest of the file for that one cell, which in a skipped column would lose rows unseen.
-    if let Some(row) = rows.last().filter(|_| rows.len() < limit && scan_quotes(text, delimiter.into()).is_open) {
-        return Err(format!("row {}: a quote is never closed", row.number));
+    if rows.len() < limit {
+        check_closed(text, delimiter, &rows)?;
     }
     let looks_like_an_item = |row: &&Row| {
         let filled = row.cells.iter().filter(|cell| !cell.is_empty());
@@ -56,7 +52,23 @@ pub fn parse(text: &str, limit: usize) -> Result<Table, String> {
     }
 }
 
-fn split(text: &str, delimiter: u8, limit: usize) -> Vec<Row> {
+/// Those that the text may have. Excel's `sep=;` line names one, and is then skipped like a title.
+pub fn delimiters(text: &str) -> impl DoubleEndedIterator<Item = u8> {
+    let first_line = text.lines().next().unwrap_or_default().trim_matches('"').to_ascii_lowercase();
+    let stated = first_line.strip_prefix("sep=").and_then(|rest| rest.bytes().next()).filter(u8::is_ascii);
+    stated.into_iter().chain(DELIMITERS)
+}
+
+/// After an open quote the reader takes the rest of the file for one cell, which in a skipped column would lose rows unseen.
+pub fn check_closed(text: &str, delimiter: u8, rows: &[Row]) -> Result<(), String> {
+    match rows.last().filter(|_| scan_quotes(text, delimiter.into()).is_open) {
+        Some(row) => Err(format!("row {}: a quote is never closed", row.number)),
+        None => Ok(()),
+    }
+}
+
+/// The first `limit` rows that are not blank.
+pub fn split(text: &str, delimiter: u8, limit: usize) -> Vec<Row> {
     let text = scan_quotes(text, delimiter.into()).text;
     let reader =
         csv::ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes());

@@ -1,0 +1,25 @@
+//! `doorbuster sale entries` and `doorbuster sale waitlist`.
+
+use anyhow::Result;
+use doorbuster_shared::entry::Entry;
+
+use super::admin::Call;
+use super::output::{Output, or_blank, time};
+
+pub async fn list(call: Call, output: Output) -> Result<()> {
+    let header = ["ID", "BUYER", "STATE", ">RANK", ">PLACE", "ITEMS", "ENTERED"];
+    output.list("entries", call.pages(), header, row).await
+}
+
+fn row(entry: Entry) -> [String; 7] {
+    let lines: Vec<_> = entry.lines.iter().map(|line| format!("{} × {}", line.quantity, line.sku)).collect();
+    [
+        entry.id.to_string(),
+        or_blank(entry.buyer),
+        entry.state.to_string(),
+        or_blank(entry.rank),
+        or_blank(entry.place),
+        lines.join(", "),
+        time(entry.created_at),
+    ]
+}

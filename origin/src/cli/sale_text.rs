@@ -1,0 +1,120 @@
+//! A sale as people read it: a row of the list, or all of it.
+
+use doorbuster_shared::draw::{Beacon, Draw, Mode, Phase};
+use doorbuster_shared::ids::SaleId;
+use doorbuster_shared::sale::{Item, Sale, Status, Terms};
+use doorbuster_shared::values::{Description, WebUrl};
+
+use super::numbers::major_units;
+use super::output::{self, or_blank, time};
+
+type Field = (&'static str, Option<String>);
+
+pub const HEADER: [&str; 11] =
+    ["ID", "MODE", "STATUS", "STARTS", "ENDS", ">HELD", ">SOLD", ">AVAILABLE", ">ENTRIES", ">WAITING", "TITLE"];
+
+pub fn status(sale: &Sale) -> String {
+    let is_undecided = sale.draw.as_ref().is_some_and(|draw| draw.phase != Phase::Decided);
+    let notes = [
+        (sale.paused && sale.status == Status::Upcoming, ", paused"),
+        (is_undecided && sale.status == Status::Ended, ", not yet drawn"),
+        (sale.settled_at.is_some(), ", settled"),
+    ];
+    notes.iter().filter(|(applies, _)| *applies).fold(sale.status.to_string(), |text, (_, note)| text + note)
+}
+
+fn units(count: Option<u64>) -> String {
+    count.map_or("unlimited".into(), |count| count.to_string())
+}
+
+/// Blank for a sale that takes no entries.
+fn of_entries(sale: &Sale, count: u64) -> Option<String> {
+    (sale.terms.mode == Mode::Draw || sale.terms.waitlist || sale.entries > 0).then(|| count.to_string())
+}
+
+pub fn row(sale: Sale) -> [String; 11] {
+    let sum = |count: fn(&Item) -> Option<u64>| units(sale.items.iter().map(count).sum());
+    [
+        sale.id.to_string(),
+        sale.terms.mode.to_string(),
+        status(&sale),
+        time(sale.terms.starts_at),
+        time(sale.terms.ends_at),
+        sum(|item| Some(item.held)),
+        sum(|item| Some(item.sold)),
+        sum(|item| item.available),
+        or_blank(of_entries(&sale, sale.entries)),
+        or_blank(of_entries(&sale, sale.waiting)),
+        format!("{}{}", sale.terms.title, if sale.terms.test { " (test)" } else { "" }),
+    ]
+}
+
+pub fn describe(sale: Sale) -> String {
+    let mut progress = vec![
+        ("Blocked buyers", (sale.blocked_count > 0).then(|| sale.blocked_count.to_string())),
+        ("Entries", of_entries(&sale, sale.entries)),
+        ("Waiting", of_entries(&sale, sale.waiting)),
+    ];
+    progress.extend(sale.draw.iter().flat_map(draw_fields));
+    describe_parts(&sale.id, status(&sale), &sale.terms, &sale.items, progress)
+}
+
+fn draw_fields(draw: &Draw) -> [Field; 7] {
+    let chance = match &draw.beacon {
+        Beacon::Drand { round, .. } => format!("drand round {round}"),
+        Beacon::Seed { commitment } => format!("the origin's seed, whose SHA-256 is {commitment}"),
+    };
+    [
+        ("Draw", Some(draw.phase.to_string())),
+        ("Drawn from", Some(chance)),
+        draw.decided_at.map_or(("Draws at", Some(time(draw.draws_at))), |at| ("Decided at", Some(time(at)))),
+        ("List hash", draw.list_hash.clone()),
+        ("Frozen late", draw.frozen_late.then(|| "yes: the result could be known before the list was fixed".into())),
+        ("Winners", draw.decided_at.map(|_| draw.winners.to_string())),
+        ("Waitlist", draw.waitlist_closed.then(|| "closed".into())),
+    ]
+}
+
+/// `progress` is what only a sale that exists has.
+pub fn describe_parts(id: &SaleId, status: String, terms: &Terms, items: &[Item], progress: Vec<Field>) -> String {
+    let stated = [
+        ("Sale", Some(id.to_string())),
+        ("Title", Some(terms.title.to_string())),
+        ("Description", terms.description.as_ref().map(Description::to_string)),
+        ("Status", Some(status)),
+        ("Mode", (terms.mode != Mode::FirstCome).then(|| terms.mode.to_string())),
+        ("Test", terms.test.then(|| "yes".into())),
+        ("Listed", (!terms.listed).then(|| "no".into())),
+        ("Starts", Some(time(terms.starts_at))),
+        ("Ends", Some(time(terms.ends_at))),
+        ("Invited group", terms.invited_group.as_ref().map(|group| group.to_string())),
+        ("Public from", terms.public_from.map(time)),
+        ("Turnstile", terms.turnstile.then(|| "yes".into())),
+        ("Waitlist", terms.waitlist.then(|| format!("up to {}", terms.waitlist_size))),
+        ("Currency", Some(terms.currency.to_string())),
+        ("Limit per buyer", Some(terms.limit_per_buyer.to_string())),
+        ("Pay within", Some(format!("{} s", terms.pay_within_seconds))),
+        ("Cooldown", terms.cooldown_seconds.map(|seconds| format!("{seconds} s"))),
+        ("Expected buyers", terms.expected_buyers.map(|count| count.to_string())),
+        ("Shows winners", terms.show_winners.then(|| "yes".into())),
+        ("Shards", (terms.shards.get() > 1).then(|| terms.shards.to_string())),
+        ("Image", terms.image_url.as_ref().map(WebUrl::to_string)),
+        ("Checkout", terms.checkout_url.as_ref().map(WebUrl::to_string)),
+    ];
+    let fields = output::fields(stated.into_iter().chain(progress));
+    let row = |item: &Item| {
+        [
+            item.sku.to_string(),
+            item.name.to_string(),
+            major_units(item.price.get(), terms.currency_exponent),
+            or_blank(item.list_price.map(|price| major_units(price.get(), terms.currency_exponent))),
+            or_blank(item.limit_per_buyer),
+            units(item.total),
+            item.held.to_string(),
+            item.sold.to_string(),
+            units(item.available),
+        ]
+    };
+    let header = ["SKU", "NAME", ">PRICE", ">LIST PRICE", ">LIMIT", ">TOTAL", ">HELD", ">SOLD", ">AVAILABLE"];
+    format!("{fields}\n\n{}", output::table(header, items.iter().map(row)))
+}

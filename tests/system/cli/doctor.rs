@@ -1,0 +1,175 @@
+//! `doorbuster doctor`: each check passes on a sound system, and fails for its own fault.
+
+use harness::{World, blocking, eventually, sale};
+use serde_json::{Value, json};
+use xtask::{debian, ports, servers};
+
+use super::{Cli, StandIn};
+
+const OTHER: &str = "another-secret-0123456789abcdefghijklmnopqrstuvwxyz";
+const SECRETS: [&str; 8] = [
+    "ADMIN_KEY",
+    "SHOP_KEY",
+    "EDGE_SECRET",
+    "LINK_SECRET",
+    "BUYER_SECRET",
+    "CHECKOUT_SECRET",
+    "REDIS_PASSWORD",
+    "MYSQL_PASSWORD",
+];
+
+fn named<'a>(report: &'a Value, status: &str) -> Vec<&'a str> {
+    let checks = report["checks"].as_array().unwrap().iter();
+    checks.filter(|check| check["status"] == status).map(|check| check["name"].as_str().unwrap()).collect()
+}
+
+impl Cli {
+    /// The report, once exactly these checks fail. An origin takes a moment to notice a store, and so may differ at first.
+    async fn diagnosis(&self, failing: &[&str]) -> Value {
+        let look = async || {
+            let ran = self.run("doctor --json").await;
+            let output = format!("{}{}", ran.stdout, ran.stderr);
+            let values = SECRETS.map(|name| self.env.get(name));
+            assert!(values.iter().all(|secret| secret.is_empty() || !output.contains(secret)), "{output}");
+            let report: Value = serde_json::from_str(&ran.stdout).unwrap_or_else(|_| panic!("{ran:?}"));
+            let failed = named(&report, "failed");
+            assert_eq!(
+                (ran.code, &report["ok"]),
+                (Some(if failed.is_empty() { 0 } else { 4 }), &json!(failed.is_empty()))
+            );
+            println!("failing: {failed:?}");
+            (failed == failing).then_some(report)
+        };
+        eventually(&format!("the failing checks are {failing:?}"), look).await
+    }
+
+    /// workerd alone is told no address, so that check fails beside these.
+    async fn finds(&self, failing: &[&str], words: &str) {
+        let report = self.diagnosis(&[failing, &["addresses"]].concat()).await;
+        assert!(report.to_string().contains(words), "{report} does not say {words}");
+    }
+
+    pub async fn until_healthy(&self) -> Value {
+        self.diagnosis(&[]).await
+    }
+}
+
+async fn restart_edge(world: &mut World, changes: &[(&str, &str)]) {
+    let env = (*world.api.env).clone().with("EDGE_PORT", world.server("edge").port());
+    let env = changes.iter().fold(env, |env, (name, value)| env.with(name, value));
+    world.add(servers::workerd(&world.folder, "edge", &env).unwrap()).await;
+}
+
+#[tokio::test]
+async fn a_sound_system_passes_every_check_and_is_left_as_it_was() {
+    let mut world = World::start().await;
+    let port = ports::free().unwrap();
+    world
+        .add(servers::wrangler(&world.folder, "wrangler", &(*world.api.env).clone().with("EDGE_PORT", port)).unwrap())
+        .await;
+    let cli = Cli::of(&world).with("EDGE_URL", &servers::loopback(port));
+    let stored = async || {
+        let tables = world.sql("CHECKSUM TABLE sales, items, buyers, orders, outbox, events").await;
+        (tables, world.redis::<u32>(&["DBSIZE"]).await)
+    };
+    let before = stored().await;
+    let report = cli.until_healthy().await;
+    assert_eq!((named(&report, "ok").len(), report["checks"].as_array().unwrap().len()), (19, 19), "{report}");
+    assert_eq!(stored().await, before);
+
+    let text = cli.with("ADMIN_KEY", OTHER).run("doctor").await.failed(4, "of 19 checks failed").stdout;
+    let line = text.lines().find(|line| line.starts_with("FAIL  admin ")).unwrap();
+    assert!(line.contains("does not accept the key") && line.ends_with("this DOORBUSTER_ADMIN_KEY."), "{text}");
+    assert_eq!(text.lines().count(), 19);
+}
+
+#[tokio::test]
+async fn secrets_that_differ_are_found_and_a_rotation_is_no_fault() {
+    let mut world = World::start().await;
+    let cli = Cli::of(&world);
+    assert_eq!(named(&cli.diagnosis(&["addresses"]).await, "warning"), ["rate_limits"]);
+    cli.with("LINK_SECRET", "").diagnosis(&["settings"]).await;
+    cli.with("ADMIN_KEY", OTHER).finds(&["admin"], "does not accept the key").await;
+    cli.with("BUYER_SECRET", OTHER).finds(&["buyer_secret"], "refuses tokens").await;
+    cli.with("BUYER_SECRET", "").finds(&[], "is not set here").await;
+    cli.with("LINK_SECRET", OTHER).finds(&["origin_secrets", "link_secret"], "this DOORBUSTER_LINK_SECRET").await;
+    cli.with("LINK_SECRET_ALT", OTHER).finds(&["origin_secrets"], "this DOORBUSTER_LINK_SECRET_ALT").await;
+    cli.with("EDGE_SECRET", OTHER).diagnosis(&["origin_secrets", "edge_secret"]).await;
+
+    restart_edge(&mut world, &[("LINK_SECRET", OTHER)]).await;
+    cli.finds(&["link_secret"], "nobody can buy").await;
+    restart_edge(&mut world, &[("EDGE_SECRET", OTHER)]).await;
+    assert!(named(&cli.diagnosis(&["edge_secret"]).await, "skipped").contains(&"link_secret"));
+    cli.with("EDGE_SECRET", OTHER).finds(&["origin_secrets", "edge_to_origin"], "DOORBUSTER_EDGE_SECRET").await;
+
+    let (mut origin, new_link) = (world.server("origin-0").clone(), format!("{OTHER}-2"));
+    origin.env = origin.env.with("EDGE_SECRET_ALT", OTHER).with("LINK_SECRET_ALT", &new_link);
+    world.add(origin).await;
+    restart_edge(&mut world, &[("EDGE_SECRET", OTHER), ("LINK_SECRET", &new_link)]).await;
+    cli.with("EDGE_SECRET_ALT", OTHER).with("LINK_SECRET_ALT", &new_link).finds(&[], "accepts").await;
+
+    restart_edge(&mut world, &[("BUYER_SECRET", "")]).await;
+    assert!(cli.diagnosis(&["edge"]).await.to_string().contains("DOORBUSTER_BUYER_SECRET is not set"));
+    let quoting = json!({"code": "internal", "detail": format!("got {}", world.env.get("EDGE_SECRET"))});
+    let wrong_server = StandIn::answering(vec![(500, quoting)]).await;
+    let report = cli.with("EDGE_URL", &wrong_server.url).diagnosis(&["edge"]).await;
+    assert!(report.to_string().contains("got <DOORBUSTER_EDGE_SECRET>"), "{report}");
+}
+
+#[tokio::test]
+async fn a_sale_that_wants_turnstile_needs_an_edge_with_keys() {
+    let mut world = World::start().await;
+    let (cli, id) = (Cli::of(&world), world.create(sale(1, json!({"turnstile": true}))).await);
+    cli.diagnosis(&["addresses", "turnstile"]).await.to_string().find(&id).unwrap();
+    let nowhere = servers::loopback(ports::free().unwrap());
+    let keys = [("TURNSTILE_SITE_KEY", "site-key"), ("TURNSTILE_SECRET", OTHER), ("TURNSTILE_URL", &nowhere)];
+    restart_edge(&mut world, &keys).await;
+    cli.finds(&[], "has Turnstile keys").await;
+    restart_edge(&mut world, &[]).await;
+    cli.text(&format!("sale close {id}")).await;
+    cli.finds(&[], "no sale that is still to end").await;
+}
+
+#[tokio::test]
+async fn unsafe_stores_and_stopped_servers_are_found() {
+    let world = World::empty().with_redis().await.with_mysql(&[]).await.serving(1).await;
+    let cli = Cli::of(&world);
+    for (setting, bad, good) in [("innodb_flush_log_at_trx_commit", 2, 1), ("sync_binlog", 0, 1), ("read_only", 1, 0)] {
+        world.sql(&format!("SET GLOBAL {setting} = {bad}")).await;
+        cli.finds(&["mysql_settings"], setting).await;
+        world.sql(&format!("SET GLOBAL {setting} = {good}")).await;
+    }
+    world.redis::<()>(&["CONFIG", "SET", "maxmemory-policy", "allkeys-lru"]).await;
+    cli.finds(&["redis_settings"], "allkeys-lru").await;
+    world.redis::<()>(&["ACL", "SETUSER", "default", "-info", "-time"]).await;
+    cli.finds(&[], "does not say whether it evicts").await;
+    for (name, check) in [("DATABASE_URL", "mysql"), ("REDIS_URL", "redis")] {
+        cli.with(name, &world.env.get(name).replacen('@', "x@", 1)).finds(&[check], name).await;
+    }
+
+    // An origin calls Redis only for its sales.
+    world.create(sale(1, json!({}))).await;
+    world.kill("redis").await;
+    cli.finds(&["redis", "origin"], "does not reach Redis").await;
+    world.kill("origin-0").await;
+    cli.finds(&["redis", "origin", "admin", "edge_to_origin"], "does not answer").await;
+    world.kill("mysql").await;
+    world.kill("edge").await;
+    let report = cli.diagnosis(&["mysql", "redis", "origin", "admin", "edge"]).await;
+    assert_eq!(named(&report, "ok"), ["settings"]);
+}
+
+#[tokio::test]
+async fn a_wrong_clock_is_found_against_each_of_the_others() {
+    let world = World::empty().with_cluster(None).await.with_database().await.serving(1).await;
+    let unpacked = blocking(|| debian::unpack(&["libfaketime"])).await;
+    let library = format!("usr/lib/{}-linux-gnu/faketime/libfaketimeMT.so.1", std::env::consts::ARCH);
+    let mut cli = Cli::of(&world);
+    cli.finds(&[], "Redis's clock is within").await;
+    cli.env.0.insert("LD_PRELOAD".into(), unpacked.join(library).display().to_string());
+    cli.env.0.insert("FAKETIME_DONT_FAKE_MONOTONIC".into(), "1".into());
+    for (offset, words) in [("+10m", "ms behind this machine's"), ("-10m", "ms ahead of this machine's")] {
+        cli.env.0.insert("FAKETIME".into(), offset.into());
+        cli.finds(&["mysql_clock", "redis_clock", "edge_clock"], words).await;
+    }
+}
