@@ -112,8 +112,10 @@ async fn buyers_are_spread_over_the_processes_and_go_on_buying_when_one_stops() 
     let shoppers: Vec<_> = (1..=24).map(|host| front.at(host).shopper()).collect();
     // Each process learns of the sale by itself.
     let link = async |shopper: &harness::Shopper| {
-        eventually("there is a link", async || shopper.ask(&id, "a:1").await.body["url"].as_str().map(String::from))
-            .await
+        eventually("there is a link", async || {
+            insist(|| shopper.ask(&id, "a:1")).await.body["url"].as_str().map(String::from)
+        })
+        .await
     };
     let links = join_all(shoppers.iter().map(link)).await;
     let log = front.log_with("/links 201", shoppers.len()).await;
