@@ -52,10 +52,9 @@ async fn advance(app: &App, client: &Client, live: &LiveSale) -> Result<()> {
             let reveal = reveal(app, client, &stored, draw).await?;
             let _room = LISTS_AT_ONCE.acquire().await?;
             let outcome = decide(draw, reveal, app.ledger.entry_list(&stored, draw).await?).await?;
-            while let Some(Draw { ranked, .. }) = live.stored().sale.draw.clone().filter(Draw::is_under_way) {
-                let written = app.ledger.write_ranks(live.sale_no, &outcome, ranked).await?;
-                live.update(&written.stored, None);
-                app.publish(written).await;
+            let mut next = Some(draw.ranked);
+            while let Some(ranked) = next {
+                next = app.publish(app.ledger.write_ranks(live.sale_no, &outcome, ranked).await?).await;
             }
         }
         _ => {}

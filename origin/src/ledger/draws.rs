@@ -108,9 +108,10 @@ impl Ledger {
         .await
     }
 
-    /// Writes the ranks that follow the first `ranked`, and their winners' orders.
-    pub async fn write_ranks(&self, sale_no: u32, outcome: &Outcome, ranked: u64) -> Result<Changed<()>> {
-        let (mut places, mut winners) = (Vec::new(), Vec::new());
+    /// Writes the ranks that follow the first `ranked`, and their winners' orders. Gives the number
+    /// ranked from which to go on, which is another if some other origin was quicker, or `None` at the end.
+    pub async fn write_ranks(&self, sale_no: u32, outcome: &Outcome, ranked: u64) -> Result<Changed<Option<u64>>> {
+        let (mut places, mut winners, list_hash) = (Vec::new(), Vec::new(), outcome.list.hash());
         let rest = outcome.ranking.iter().skip(ranked as usize).zip(ranked + 1..);
         for (&Ranked { index, has_won }, rank) in rest.take(RANKS_IN_STEP) {
             let entry_no = u64::from(index) + 1;
@@ -123,9 +124,11 @@ impl Ledger {
         places.sort_unstable_by_key(|place| place.entry_no);
         self.change(sale_no, EntryRow::select_numbered(sale_no, winners.iter().copied()), |locked, results| {
             let now = locked.now;
-            let is_at_step =
-                |draw: &Draw| matches!(draw.phase, Phase::Frozen | Phase::Drawing) && draw.ranked == ranked;
-            let Some(draw) = locked.draw_if(is_at_step) else { return Ok(()) };
+            let is_this_draw = |draw: &Draw| draw.is_under_way() && draw.list_hash.as_ref() == Some(&list_hash);
+            let Some(draw) = locked.draw_if(is_this_draw) else { return Ok(None) };
+            if draw.ranked != ranked {
+                return Ok(Some(draw.ranked));
+            }
             draw.reveal = Some(outcome.reveal.clone());
             draw.ranked += places.len() as u64;
             draw.winners += winners.len() as u64;
@@ -143,7 +146,7 @@ impl Ledger {
             if is_last {
                 locked.announce_sale(EventType::DrawDecided);
             }
-            Ok(())
+            Ok(Some(ranked + places.len() as u64).filter(|_| !is_last))
         })
         .await
     }

@@ -6,6 +6,7 @@ use serde_json::json;
 use xtask::ports;
 
 use super::{crowd, sell_out, until_gate};
+use crate::draw::{draw, enter};
 
 /// A sale's whole life, which runs nearly every statement and both scripts.
 async fn run_a_sale(world: &World) {
@@ -24,6 +25,28 @@ async fn run_a_sale(world: &World) {
     assert_eq!((world.counts(&id).await, world.history(&first.body).await.len()), ([25, 0, 1, 24], 2));
     world.admin_with("POST /admin/buyers/erase", json!({"buyer": shopper.id()})).await.is(204);
     world.admin("POST /admin/webhooks/redeliver").await.is(200);
+    world.admin(&format!("DELETE /admin/sales/{id}")).await.is(204);
+    assert_eq!(world.sql_number("SELECT COUNT(*) FROM buyers").await, 0);
+}
+
+/// Likewise for a draw, with its queue and a blocked buyer.
+async fn run_a_draw(world: &World) {
+    let id = world.create(draw(1, json!({"test": true}))).await;
+    let entries = enter(world, &id, 4).await;
+    for (action, buyers) in [("block", json!([entries[0]["buyer"], "other"])), ("unblock", json!(["other"]))] {
+        world.admin_with(&format!("POST /admin/sales/{id}/{action}"), json!({"buyers": buyers})).await.is(200);
+    }
+    assert_eq!(world.list(&format!("/admin/sales/{id}/blocked?"), "buyers").await.len(), 1);
+    world.close_draw_at(&id, harness::now()).await;
+    world.until_phase(&id, "decided").await;
+    let queue = world.list(&format!("/admin/sales/{id}/waitlist?"), "entries").await;
+    assert_eq!((queue.len(), &queue[1]["place"]), (2, &json!(2)));
+    world.act(&world.orders(&id, "held").await[0], "cancel", json!({})).await.is(200);
+    world.pay(&world.until_won(&queue[0]).await, "q").await.is(200);
+    assert_eq!(world.admin(&format!("GET /admin/sales/{id}/proof")).await.is(200)["entries"][0]["excluded"], true);
+    world.assert_clean_audit(&id).await;
+    until("it settles", async || !world.sale(&id).await["settled_at"].is_null()).await;
+    world.admin_with("POST /admin/buyers/erase", json!({"buyer": entries[0]["buyer"]})).await.is(204);
     world.admin(&format!("DELETE /admin/sales/{id}")).await.is(204);
     assert_eq!(world.sql_number("SELECT COUNT(*) FROM buyers").await, 0);
 }
@@ -119,5 +142,6 @@ async fn valkey_and_mariadb() {
     .await;
     world.admin(&format!("DELETE /admin/sales/{}", world.sql("SELECT id FROM sales").await[0][0])).await.is(204);
     run_a_sale(&world).await;
+    run_a_draw(&world).await;
     assert!(!world.server("origin-0").log().contains("ledger failed"), "{}", world.server("origin-0").log());
 }
