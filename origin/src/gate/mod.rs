@@ -3,12 +3,13 @@
 
 mod breaker;
 mod checkup;
+mod decided;
 mod shard;
 mod topology;
 
 use std::sync::LazyLock;
 
-use doorbuster_shared::input::to_json;
+use doorbuster_shared::{input::to_json, order::Line};
 use serde::{Deserialize, Serialize};
 
 use crate::clock;
@@ -16,6 +17,7 @@ use crate::ledger::StoredSale;
 use crate::purchase::Purchase;
 pub use breaker::GateDown;
 use breaker::{Breaker, Lua};
+use decided::Decided;
 use shard::GateSale;
 pub use shard::Shard;
 pub use topology::Topology;
@@ -32,6 +34,7 @@ const MAX_SET_ASIDE: usize = 1_000;
 pub struct Gate {
     pub redis: Breaker,
     max_queued: u32,
+    decided: Decided,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,7 +81,7 @@ struct TakeCall<P> {
 
 impl Gate {
     pub fn new(topology: Topology, max_queued: u32) -> Self {
-        Self { redis: Breaker::new(topology), max_queued }
+        Self { redis: Breaker::new(topology), max_queued, decided: Decided::default() }
     }
 
     /// `None` if the shard is not loaded, as after a wipe.
@@ -115,8 +118,21 @@ impl Gate {
         }
         let mut arguments = vec![to_json(&shard.sale()), clock::now().ms().to_string(), KEY_TTL_MS.to_string()];
         arguments.extend_from_slice(decided);
+        arguments.extend(self.decided.take(shard.id()));
         let (purchases, oldest_ms) = self.redis.run(&SYNC, &shard.script_keys(), &arguments).await?;
         Ok(Backlog { purchases, oldest_ms })
+    }
+
+    /// Call after a commit of the shard's purchases. It syncs now if stock is short or one was refused, and else leaves that to
+    /// the sync job: a script call for each small batch would cost nearly as much as taking it did.
+    pub async fn committed(&self, shard: Shard<'_>, entries: Vec<String>, won: &[&Line], has_refusals: bool) {
+        let sale = &shard.stored.sale;
+        let free = won.iter().filter_map(|line| sale.item(&line.sku)?.offer().available);
+        let room = free.fold(self.max_queued.into(), u64::min) / u64::from(sale.terms.shards.get());
+        let units = won.iter().map(|line| u64::from(line.quantity.get())).sum();
+        if !self.decided.add(shard.id(), entries, units, room) || has_refusals {
+            let _ = self.sync(shard, &[]).await;
+        }
     }
 
     /// A failure needs no handling: the sync job comes round again within half a second.
@@ -125,6 +141,7 @@ impl Gate {
     }
 
     pub async fn remove(&self, shard: Shard<'_>) -> Result<(), GateDown> {
+        self.decided.take(shard.id());
         self.redis.query(redis::cmd("UNLINK").arg(&shard.script_keys()).arg(shard.key("set-aside"))).await
     }
 

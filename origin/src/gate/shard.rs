@@ -44,6 +44,10 @@ impl<'a> Shard<'a> {
         u32::from_be_bytes([a, b, c, d]) % stored.sale.terms.shards.get()
     }
 
+    pub fn id(self) -> (u64, u32) {
+        (self.stored.gate_id, self.index)
+    }
+
     /// The braces are a hash tag: they keep a shard's keys on one node of a Cluster.
     pub fn key(self, name: &str) -> String {
         format!("doorbuster:{{{}:{:x}:{}}}:{name}", self.stored.sale.id, self.stored.gate_id, self.index)

@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 
 use super::sql::{Sql, sql};
 use super::{Ledger, TIMEOUT, lock, retrying, transaction::Transaction, within};
-use crate::error::Result;
+use crate::{error::Result, purchase::Purchase};
 
 /// Stands for a buyer in the ledger and in the gate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -41,6 +41,10 @@ pub(super) struct NewBuyers(BTreeMap<BuyerKey, Sql>);
 impl NewBuyers {
     pub fn add(&mut self, key: BuyerKey, id: &BuyerId, name: Option<&Name>) {
         self.0.insert(key, sql!("({},{},{})", key, id, name));
+    }
+
+    pub fn add_one_of(&mut self, Purchase { buyer_key, buyer, .. }: &Purchase) {
+        self.add(*buyer_key, &buyer.id, buyer.name.as_ref());
     }
 
     /// These go before the rows that refer to the buyers.

@@ -64,7 +64,8 @@ struct Draft {
 }
 
 impl Draft {
-    fn add(&mut self, locked: &mut Locked, Purchase { link, buyer, buyer_key }: &Purchase) -> EntryRow {
+    fn add(&mut self, locked: &mut Locked, request: &Purchase) -> EntryRow {
+        let Purchase { link, buyer, buyer_key } = request;
         let (sale_no, sale) = (locked.stored.sale_no, &mut locked.stored.sale);
         sale.entries += 1;
         let (entry_no, is_draw) = (sale.entries, sale.draw.is_some());
@@ -80,7 +81,7 @@ impl Draft {
             rank: Some(entry_no).filter(|_| !is_draw),
             state: if is_draw { EntryState::Entered } else { EntryState::Waiting },
         };
-        self.buyers.add(*buyer_key, &buyer.id, buyer.name.as_ref());
+        self.buyers.add_one_of(request);
         let lines = Json(&row.lines);
         self.entries.push(sql!(
             "({},{},{},{},{},{},{})",

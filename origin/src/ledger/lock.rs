@@ -200,7 +200,7 @@ impl Ledger {
         self.in_turn(sale_no, limit, retrying(attempt)).await
     }
 
-    /// Runs `work` once this origin's earlier changes to the sale are done.
+    /// Runs `work` once there is room among this origin's changes to the sale.
     pub(super) async fn in_turn<T>(
         &self,
         sale_no: u32,
@@ -208,7 +208,7 @@ impl Ledger {
         work: impl Future<Output = Result<T>>,
     ) -> Result<T> {
         within(limit, async {
-            let _turn = self.turns[sale_no as usize % self.turns.len()].lock().await;
+            let _turn = self.turns[sale_no as usize % self.turns.len()].acquire().await;
             work.await
         })
         .await

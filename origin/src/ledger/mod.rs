@@ -28,6 +28,7 @@ use std::time::Duration;
 use doorbuster_shared::secret::Key;
 use sqlx::mysql::{MySqlConnectOptions, MySqlDatabaseError, MySqlPoolOptions};
 use sqlx::{ConnectOptions, Connection, MySqlConnection, MySqlPool};
+use tokio::sync::Semaphore;
 
 use crate::error::{Error, Result};
 pub use buyers::BuyerKey;
@@ -48,6 +49,8 @@ const TIMEOUT: Duration = Duration::from_secs(8);
 /// MySQL drops a write connection that is silent this long, and so takes its locks from a frozen
 /// origin. A lock time-out would not: it evicts only those who wait.
 const SILENCE_SECONDS: u32 = 3;
+/// One has the sale's lock, and the next waits for it inside MySQL, so that no round trip lies between them.
+pub const CHANGES_AT_ONCE: usize = 2;
 const TRANSACTION_ATTEMPTS: usize = 5;
 
 pub struct Ledger {
@@ -56,7 +59,7 @@ pub struct Ledger {
     /// For lists and look-ups, which must not starve purchases of connections.
     reads: MySqlPool,
     /// An origin's own changes to a sale queue here, not on connections, so one stuck sale cannot drain the pool.
-    turns: [tokio::sync::Mutex<()>; 256],
+    turns: [Semaphore; 256],
     checkout_key: Key,
 }
 
@@ -76,7 +79,7 @@ impl Ledger {
         Self {
             writes: pool(options.clone(), 16, write_session, Duration::from_secs(SILENCE_SECONDS.into()) * 2 / 3),
             reads: pool(options, 8, Sql::default(), Duration::from_secs(300)),
-            turns: std::array::from_fn(|_| tokio::sync::Mutex::default()),
+            turns: std::array::from_fn(|_| Semaphore::new(CHANGES_AT_ONCE)),
             checkout_key,
         }
     }

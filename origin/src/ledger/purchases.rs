@@ -103,11 +103,14 @@ impl Ledger {
         let sale_nos: Vec<u32> = batches.iter().map(|batch| batch.sale_no).collect();
         let buyers =
             Sql::list(batches.iter().flat_map(|batch| &batch.purchases).map(|(purchase, _)| purchase.buyer_key));
-        let reads = sales::select(&sale_nos, locking).then(History::select(&sale_nos, &buyers));
-        let (mut transaction, mut results) = Transaction::begin(&self.writes, reads).await?;
+        let early = early_inserts(batches, locking);
+        let (early_count, first) = (early.len(), early.into_iter().fold(Sql::default(), Sql::then));
+        let first = first.then(sales::select(&sale_nos, locking)).then(History::select(&sale_nos, &buyers));
+        let (mut transaction, mut results) = Transaction::begin(&self.writes, first).await?;
+        (0..early_count).try_for_each(|_| results.skip())?;
         let (sales, now) = sales::take(&mut results)?;
-        let mut draft =
-            Draft { history: History::take(&mut results)?, buyers: NewBuyers::default(), orders: Vec::new() };
+        let buyers_to_write = (early_count == 0).then(NewBuyers::default);
+        let mut draft = Draft { history: History::take(&mut results)?, buyers: buyers_to_write, orders: Vec::new() };
         if sales.iter().any(|stored| stored.blocked_at.is_some()) {
             draft.history.take_blocked(&mut transaction.run(History::select_blocked(&sale_nos, &buyers)).await?)?;
         }
@@ -123,10 +126,14 @@ impl Ledger {
             decided.push((index, decisions.collect::<Result<Vec<_>>>()?));
             locks.push(locked);
         }
-        let mut writes = draft.buyers.inserts();
-        writes.extend(new_orders::inserts(&draft.orders));
-        writes.extend(lock::take_writes(&mut locks));
-        transaction.commit(writes).await?;
+        if draft.orders.is_empty() {
+            transaction.roll_back().await;
+        } else {
+            let mut writes = draft.buyers.map(NewBuyers::inserts).unwrap_or_default();
+            writes.extend(new_orders::inserts(&draft.orders));
+            writes.extend(lock::take_writes(&mut locks));
+            transaction.commit(writes).await?;
+        }
 
         let mut outcomes: Vec<_> = batches.iter().map(|_| None).collect();
         for ((index, value), locked) in decided.into_iter().zip(locks) {
@@ -148,17 +155,29 @@ impl Ledger {
             Some(refusal) => Decision::Refused(refusal.clone()),
             None => Decision::Won(self.present(row.clone(), &locked.stored.sale.id, &locked.stored.sale.terms).into()),
         };
-        let Purchase { buyer_key, buyer, .. } = purchase;
-        draft.buyers.add(*buyer_key, &buyer.id, buyer.name.as_ref());
+        if let Some(buyers) = &mut draft.buyers {
+            buyers.add_one_of(purchase);
+        }
         draft.orders.push(new_orders::values(&row));
         draft.history.add(row);
         Ok(decision)
     }
 }
 
+/// A queued purchase is stored whatever is decided, so its buyer's row can be written while the batch
+/// before still has the lock.
+fn early_inserts(batches: &[SaleBatch], locking: Locking) -> Vec<Sql> {
+    let (purchases, mut buyers) = (batches.iter().flat_map(|batch| &batch.purchases), NewBuyers::default());
+    if matches!(locking, Locking::Wait) && purchases.clone().all(|(_, route)| *route == Route::Queued) {
+        purchases.for_each(|(purchase, _)| buyers.add_one_of(purchase));
+    }
+    buyers.inserts()
+}
+
 /// What a transaction has decided so far.
 struct Draft {
     history: History,
-    buyers: NewBuyers,
+    /// `None` if they have been written already.
+    buyers: Option<NewBuyers>,
     orders: Vec<Sql>,
 }

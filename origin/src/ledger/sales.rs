@@ -40,7 +40,7 @@ pub(super) enum Locking {
     Skip,
 }
 
-/// Three statements, for [`take`]: the sales, their items, and then the time.
+/// Two statements, for [`take`]: the sales, and then their items with the time.
 pub(super) fn select(sale_nos: &[u32], locking: Locking) -> Sql {
     let sale_nos = Sql::list(sale_nos);
     let suffix = match locking {
@@ -52,9 +52,8 @@ pub(super) fn select(sale_nos: &[u32], locking: Locking) -> Sql {
         "SELECT sale_no, gate_id, highest_limit, blocked_at_ms, draw_secret, id, terms, paused, version, created_at_ms, \
                 settled_at_ms, order_count, blocked_count, entry_count, waiting, draw \
            FROM sales WHERE sale_no IN ({0}) ORDER BY sale_no {1}; \
-         SELECT sale_no, position, sku, name, price, list_price, limit_per_buyer, metadata, total, held, sold, for_waitlist \
-           FROM items WHERE sale_no IN ({0}); \
-         SELECT {2}",
+         SELECT {2}, sale_no, position, sku, name, price, list_price, limit_per_buyer, metadata, total, held, sold, \
+                for_waitlist FROM items WHERE sale_no IN ({0})",
         sale_nos,
         suffix,
         now_ms()
@@ -86,7 +85,10 @@ pub(super) fn take(results: &mut Results) -> Result<(Vec<StoredSale>, Timestamp)
             },
         })
     })?;
+    // Every sale has an item, so the time is there whenever it is needed.
+    let mut now = Timestamp::default();
     let mut rows = results.all(|row| {
+        now = row.time()?;
         let (sale_no, position): (u32, u32) = (row.get()?, row.get()?);
         let mut item = Item {
             sku: row.get()?,
@@ -104,13 +106,14 @@ pub(super) fn take(results: &mut Results) -> Result<(Vec<StoredSale>, Timestamp)
         item.recount();
         Ok((sale_no, position, item))
     })?;
-    let now = Timestamp::from_ms(results.value()?);
 
     rows.sort_unstable_by_key(|&(_, position, _)| position);
     let mut items: HashMap<u32, Vec<Item>> = HashMap::new();
     for (sale_no, _, item) in rows {
         items.entry(sale_no).or_default().push(item);
     }
+    // Without its lock, a sale can be deleted between the two statements.
+    sales.retain(|stored| items.contains_key(&stored.sale_no));
     for stored in &mut sales {
         stored.sale.items = items.remove(&stored.sale_no).unwrap_or_default();
         stored.sale.status = stored.sale.status_at(now);

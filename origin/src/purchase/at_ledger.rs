@@ -8,33 +8,48 @@ use std::sync::{Arc, Weak};
 
 use doorbuster_shared::problem::{Code, Problem};
 use futures_util::future::join_all;
-use tokio::sync::mpsc::UnboundedReceiver;
+use tokio::{sync::mpsc::UnboundedReceiver, task::JoinSet};
 
-use super::{Ticket, at_gate::Batch, together};
+use super::{Purchase, Ticket, at_gate::Batch, together};
 use crate::app::App;
 use crate::catalog::LiveSale;
 use crate::error::Result;
 use crate::gate::{Shard, Verdict};
-use crate::ledger::{Review, Route, SaleBatch};
+use crate::ledger::{CHANGES_AT_ONCE, Decision, Review, Route, SaleBatch};
 
 /// Batches are merged until they have this many purchases. With more, the whole crowd would move in
 /// step, and the origin would stand idle while MySQL works.
 const ENOUGH: usize = 256;
 
+/// Large batches that the gate passed whole may overlap. Any other waits for those before it, so that a
+/// small one grows meanwhile, and a refusal is reviewed against all that was sold before it.
 pub(super) async fn run(app: Arc<App>, live: Weak<LiveSale>, mut waiting: UnboundedReceiver<Batch>) {
+    let mut under_way = JoinSet::new();
     while let Some(Batch { mut tickets, entry }) = waiting.recv().await {
-        let Some(live) = live.upgrade() else { return };
         let mut entries = Vec::from_iter(entry);
-        while tickets.len() < ENOUGH
-            && let Ok(more) = waiting.try_recv()
-        {
-            tickets.extend(more.tickets);
-            entries.extend(more.entry);
-        }
-        if let Err(error) = decide(&app, &live, tickets, entries).await {
-            tracing::warn!(%error, sale = %live.stored().sale.id, "a batch was not decided; what is queued will be recovered");
-        }
+        let may_overlap = loop {
+            while tickets.len() < ENOUGH
+                && let Ok(more) = waiting.try_recv()
+            {
+                tickets.extend(more.tickets);
+                entries.extend(more.entry);
+            }
+            let may_overlap = tickets.len() >= together::LARGE
+                && tickets.iter().all(|(_, verdict)| *verdict == Some(Verdict::Passed));
+            if under_way.len() < if may_overlap { CHANGES_AT_ONCE } else { 1 } {
+                break may_overlap;
+            }
+            under_way.join_next().await;
+        };
+        let (app, Some(live)) = (app.clone(), live.upgrade()) else { break };
+        let work = async move {
+            if let Err(error) = decide(&app, &live, tickets, entries).await {
+                tracing::warn!(%error, sale = %live.stored().sale.id, "a batch was not decided; what is queued will be recovered");
+            }
+        };
+        if may_overlap { drop(under_way.spawn(work)) } else { work.await }
     }
+    under_way.detach_all();
 }
 
 async fn decide(
@@ -66,13 +81,31 @@ async fn commit(
     live.update(&committed.stored, None);
 
     let stored = &*committed.stored;
-    let mut by_shard: BTreeMap<u32, Vec<String>> =
-        tickets.iter().map(|(ticket, _)| (Shard::index_of(stored, ticket.purchase.buyer_key), Vec::new())).collect();
-    entries.into_iter().for_each(|(index, id)| by_shard.entry(index).or_default().push(id));
-    tickets.into_iter().zip(committed.value).for_each(|((ticket, _), decision)| ticket.answer(decision));
-    // If this fails the entries stay, and recovery finds them already decided.
-    join_all(by_shard.iter().map(|(&index, decided)| app.gate.sync(Shard { stored, index }, decided))).await;
+    let mut by_shard = BTreeMap::<u32, ShardsPart>::new();
+    entries.into_iter().for_each(|(index, id)| by_shard.entry(index).or_default().entries.push(id));
+    for ((ticket, _), decision) in tickets.into_iter().zip(committed.value) {
+        let part = by_shard.entry(Shard::index_of(stored, ticket.purchase.buyer_key)).or_default();
+        match decision {
+            Decision::Won(_) => part.won.push(ticket.purchase.clone()),
+            _ => part.has_refusals = true,
+        }
+        ticket.answer(decision);
+    }
+    let tell_gate = async |(index, ShardsPart { entries, won, has_refusals })| {
+        let lines: Vec<_> = won.iter().flat_map(|purchase| purchase.link.lines.iter()).collect();
+        app.gate.committed(Shard { stored, index }, entries, &lines, has_refusals).await;
+    };
+    join_all(by_shard.into_iter().map(tell_gate)).await;
     Ok(())
+}
+
+/// What a commit did with one shard's purchases.
+#[derive(Default)]
+struct ShardsPart {
+    entries: Vec<String>,
+    won: Vec<Arc<Purchase>>,
+    /// Or repeats: either way, the gate took units that the ledger did not.
+    has_refusals: bool,
 }
 
 /// Answers what needs no lock, and returns the rest.

@@ -15,7 +15,7 @@ use crate::ledger::{Changed, Decision, SaleBatch};
 /// While one transaction waits for the disk, another can be prepared.
 const TRANSACTIONS: usize = 2;
 /// A batch this large is worth a transaction of its own.
-const LARGE: usize = 128;
+pub(super) const LARGE: usize = 128;
 /// A shared transaction takes batches until it has this many purchases.
 const ENOUGH: usize = 384;
 
