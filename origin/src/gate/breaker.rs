@@ -51,7 +51,7 @@ impl Breaker {
         let connect = async {
             let mut connection = self.topology.connect(CALL_TIMEOUT).await?;
             // Fails while Redis is still loading, or wants a password.
-            connection.query::<bool>(redis::cmd("EXISTS").arg("doorbuster:probe")).await?;
+            connection.query::<bool>(&probe_command()).await?;
             Ok(connection)
         };
         let connection = timeout(CONNECT_TIMEOUT, connect).await.unwrap_or_else(|_| Err(timed_out()))?;
@@ -66,6 +66,11 @@ impl Breaker {
                 tracing::info!("the gate is back");
             }
         }
+    }
+
+    /// For when there is no other call that would notice that Redis has gone.
+    pub async fn probe(&self) {
+        let _ = self.query::<bool>(&probe_command()).await;
     }
 
     pub async fn query<T: FromRedisValue>(&self, command: &Cmd) -> Result<T, GateDown> {
@@ -114,6 +119,10 @@ impl Breaker {
             GateDown
         })
     }
+}
+
+fn probe_command() -> Cmd {
+    redis::cmd("EXISTS").arg("doorbuster:probe").clone()
 }
 
 fn timed_out() -> RedisError {

@@ -18,11 +18,14 @@ pub async fn tick(app: Arc<App>) -> Result<()> {
     let refreshed = app.catalog.refresh(&app.ledger).await;
     app.metrics.ledger_up.set(refreshed.is_ok().into());
     // With the ledger down, the last copy still keeps the gate loaded and the queue's depth known.
-    let mut depth = 0;
-    for sales in app.catalog.unsettled().chunks(SALES_AT_ONCE) {
+    let (unsettled, mut depth) = (app.catalog.unsettled(), 0);
+    for sales in unsettled.chunks(SALES_AT_ONCE) {
         depth += join_all(sales.iter().map(|live| sync(&app, live, refreshed.is_ok()))).await.into_iter().sum::<i64>();
     }
     app.metrics.queue_depth.set(depth);
+    if unsettled.is_empty() {
+        app.gate.redis.probe().await;
+    }
     for finished in refreshed? {
         // If Redis is down, the keys expire by themselves.
         let _ = app.gate.remove_all(&finished).await;

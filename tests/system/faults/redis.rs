@@ -142,3 +142,10 @@ async fn bad_queue_entries_are_set_aside_and_reported_and_block_nothing() {
     );
     assert_eq!(count(&crowd(&world, &id, 5).await, "held"), 3);
 }
+
+#[tokio::test]
+async fn an_origin_with_no_sale_still_notices_that_redis_has_gone() {
+    let world = World::start().await;
+    world.kill("redis").await;
+    super::until_gate(&world, false).await;
+}
