@@ -83,14 +83,16 @@ pub fn issue(
 ) -> Result<IssuedLink, Problem> {
     let Ask { buyer, groups, purpose, request: LinkRequest { lines, metadata, .. }, now, random } = ask;
     snapshot.check_window(groups, now)?;
-    if snapshot_age_ms > BLIND_AFTER_MS {
-        return Err(Problem::busy("the origin cannot be reached"));
-    }
     match purpose {
         Purpose::Buy => snapshot.check_units(&lines)?,
         Purpose::JoinWaitlist => {
             check_joining(snapshot.sale.waitlist, snapshot.waitlist_room, snapshot.check_units(&lines))?;
         }
+    }
+    // A sell-out stands however old the snapshot is. `busy` would keep a crowd that can get nothing coming back,
+    // and that crowd may be why the isolate is too slow to refresh.
+    if snapshot_age_ms > BLIND_AFTER_MS {
+        return Err(Problem::busy("the origin cannot be reached"));
     }
     let positions = lines.iter().filter_map(|line| snapshot.position(&line.sku));
     // Everyone gets to enter a draw.
@@ -150,7 +152,7 @@ mod tests {
             (1, 0, START_MS, None),
             (1, 0, 60_000, Some(Code::Ended)),
             (0, 0, START_MS, Some(Code::SoldOut)),
-            (0, 5_000, START_MS, Some(Code::Busy)),
+            (0, 5_000, START_MS, Some(Code::SoldOut)),
             (1, 5_000, 0, Some(Code::NotStarted)),
         ] {
             assert_eq!(ask(&snapshot(available, 0.0), age_ms, &mut Arrivals::default(), 0, ms), expected);
