@@ -20,7 +20,7 @@ export function drawFacts({ id, draw, entries }) {
     draw.frozen_late && h("p", { class: "note bad" }, words.frozenLate),
     facts(
       [words.entries, count(entries)],
-      [strings.winners, draw.phase === "decided" && count(draw.winners)],
+      [words.winners, draw.phase === "decided" && count(draw.winners)],
       [words.at, dateTime(draw.draws_at)],
       [words.commitment, beacon.type === "seed" && code(beacon.commitment)],
       [words.listHash, code(draw.list_hash)],

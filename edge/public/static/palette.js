@@ -32,7 +32,9 @@ export function palette(hex) {
   const color = [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16));
   // A grey button would look disabled, so a black brand turns nearly white.
   const isGrey = Math.max(...color) - Math.min(...color) < 32;
-  const dark = apart(color, DARK, WHITE, isGrey ? 14 : 5.5);
+  // Any other is turned up before it is whitened, which keeps it vivid.
+  const gain = Math.max(1, 190 / Math.max(...color));
+  const dark = isGrey ? apart(color, DARK, WHITE, 14) : apart(color.map((part) => part * gain), DARK, WHITE, 5.5);
   const colors = { brand: color, "on-brand": textOn(color), "brand-line": apart(color, WHITE, BLACK, 3), "brand-dark": dark, "on-brand-dark": textOn(dark) };
   return Object.fromEntries(Object.entries(colors).map(([name, rgb]) => [`--${name}`, `rgb(${rgb})`]));
 }
