@@ -149,6 +149,10 @@ fn updates<const N: usize>(
 ) -> impl Iterator<Item = Sql> {
     rows.chunks(ROWS_IN_UPDATE).map(move |rows| {
         let assignment = |(index, column): (usize, &Sql)| {
+            // For a lone buyer, most of MySQL's work is parsing.
+            if let [(_, values)] = rows {
+                return sql!("{} = {}", column, values[index]);
+            }
             let cases = rows.iter().map(|(row, values)| sql!("WHEN {} THEN {}", row, values[index]));
             sql!("{} = CASE {} END", column, Sql::joined(" ", cases))
         };
