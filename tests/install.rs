@@ -57,12 +57,13 @@ async fn from_a_git_url() {
 
 #[tokio::test]
 async fn from_packages() {
+    // A package's files all have one old time. Without `-m`, cargo would take an earlier run's build for theirs.
     let prepare = r#"
         cargo package --manifest-path "$CHECKOUT/Cargo.toml" -p doorbuster-shared -p doorbuster \
             --no-verify --allow-dirty --quiet --target-dir built
         mkdir shared origin
-        tar -xzf built/package/doorbuster-shared-*.crate --strip-components=1 -C shared
-        tar -xzf built/package/doorbuster-[0-9]*.crate --strip-components=1 -C origin
+        tar -xzmf built/package/doorbuster-shared-*.crate --strip-components=1 -C shared
+        tar -xzmf built/package/doorbuster-[0-9]*.crate --strip-components=1 -C origin
         printf '[patch.crates-io]\ndoorbuster-shared = { path = "../shared" }\n' >> origin/Cargo.toml
         cargo update --manifest-path origin/Cargo.toml --offline --workspace --quiet"#;
     install_and_sell(prepare, |_| vec!["--path".into(), "origin".into()]).await;
