@@ -6,11 +6,11 @@
 use std::sync::{Arc, Weak};
 
 use doorbuster_shared::problem::Problem;
-use tokio::sync::{OwnedSemaphorePermit, mpsc, oneshot};
+use tokio::sync::{Mutex, OwnedSemaphorePermit, mpsc, oneshot};
 
 use crate::app::App;
 use crate::catalog::LiveSale;
-use crate::ledger::Entered;
+use crate::ledger::{CHANGES_AT_ONCE, Entered};
 use crate::purchase::{PATIENCE, Purchase};
 
 const MAX_BATCH: usize = 512;
@@ -23,7 +23,7 @@ struct Ticket {
     _place: OwnedSemaphorePermit,
 }
 
-/// Its task ends when the sale leaves the catalog.
+/// Its tasks end when the sale leaves the catalog.
 pub struct EntryLane(mpsc::UnboundedSender<Ticket>);
 
 pub async fn enter(
@@ -35,7 +35,11 @@ pub async fn enter(
     live.count_arrival(&request.link.lines);
     let lane = live.entry_lane.get_or_init(|| {
         let (sender, waiting) = mpsc::unbounded_channel();
-        app.back_room.spawn(run(app.clone(), Arc::downgrade(live), waiting));
+        let waiting = Arc::new(Mutex::new(waiting));
+        // While one signs its batch's receipts, the other commits.
+        for _ in 0..CHANGES_AT_ONCE {
+            app.back_room.spawn(run(app.clone(), Arc::downgrade(live), waiting.clone()));
+        }
         EntryLane(sender)
     });
     let (answer, answered) = oneshot::channel();
@@ -46,9 +50,9 @@ pub async fn enter(
     }
 }
 
-async fn run(app: Arc<App>, live: Weak<LiveSale>, mut waiting: mpsc::UnboundedReceiver<Ticket>) {
+async fn run(app: Arc<App>, live: Weak<LiveSale>, waiting: Arc<Mutex<mpsc::UnboundedReceiver<Ticket>>>) {
     let mut received = Vec::new();
-    while waiting.recv_many(&mut received, MAX_BATCH).await > 0 {
+    while waiting.lock().await.recv_many(&mut received, MAX_BATCH).await > 0 {
         let Some(live) = live.upgrade() else { return };
         // Whoever has stopped waiting has been told `busy`, and will come again.
         let tickets: Vec<_> = received.drain(..).filter(|ticket| !ticket.answer.is_closed()).collect();
