@@ -10,6 +10,7 @@ mod entering;
 mod entries;
 mod events;
 mod history;
+mod item_changes;
 mod lock;
 mod new_orders;
 mod order_changes;
