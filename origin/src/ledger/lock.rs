@@ -149,7 +149,7 @@ fn updates<const N: usize>(
 ) -> impl Iterator<Item = Sql> {
     rows.chunks(ROWS_IN_UPDATE).map(move |rows| {
         let assignment = |(index, column): (usize, &Sql)| {
-            // For a lone buyer, most of MySQL's work is parsing.
+            // Less for MySQL to parse, which a lone buyer waits for.
             if let [(_, values)] = rows {
                 return sql!("{} = {}", column, values[index]);
             }
