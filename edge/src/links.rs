@@ -124,7 +124,17 @@ mod tests {
             "items": [{"sku": "a", "name": "A", "price": 1, "available": available, "may_return": true}],
         });
         let sale = serde_json::from_value(sale).unwrap();
-        Snapshot { sale, paused: false, settled: false, waitlist_room: 0, blocked_at: None, crowd: vec![crowd] }
+        let crowd = vec![crowd];
+        Snapshot {
+            sale,
+            paused: false,
+            settled: false,
+            waitlist_room: 0,
+            blocked_at: None,
+            crowd,
+            version: 1,
+            age_ms: 0,
+        }
     }
 
     fn ask(snapshot: &Snapshot, age_ms: i64, arrivals: &mut Arrivals, buyer: u32, ms: i64) -> Option<Code> {

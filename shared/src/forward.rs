@@ -10,6 +10,9 @@ pub const BUYER_HEADER: &str = "doorbuster-buyer";
 /// The origin marks its answers with this, so the edge can tell them from a proxy's error page.
 pub const ORIGIN_HEADER: &str = "doorbuster-origin";
 
+/// On every answer of an origin that has no writable ledger: how many milliseconds old its copies of the sales are.
+pub const STALE_HEADER: &str = "doorbuster-stale";
+
 /// The edge makes one up for each shopper's call that it passes on. The shopper and the origin's log both get it.
 pub const REQUEST_ID_HEADER: &str = "x-request-id";
 

@@ -16,6 +16,9 @@ use crate::values::{
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct PublicSale {
     pub id: SaleId,
+    /// Tells the sale from a deleted one that had the same id.
+    #[serde(default)]
+    pub created_at: Option<Timestamp>,
     pub title: Name,
     pub description: Option<Description>,
     pub image_url: Option<WebUrl>,
@@ -69,6 +72,12 @@ pub struct Snapshot {
     pub blocked_at: Option<Timestamp>,
     /// For each item, how many buyers a second the origin reckons are asking for it.
     pub crowd: Vec<f64>,
+    /// The sale's version in the ledger. An origin that does not send it gives 0.
+    #[serde(default)]
+    pub version: u64,
+    /// How long before its answer the origin began the read of the ledger that last confirmed this.
+    #[serde(default)]
+    pub age_ms: u64,
 }
 
 /// The sales that shoppers see in the list, sorted by id.
@@ -98,6 +107,7 @@ impl Snapshot {
         });
         let public = PublicSale {
             id: sale.id.clone(),
+            created_at: Some(sale.created_at),
             title: terms.title,
             description: terms.description,
             image_url: terms.image_url,
@@ -123,8 +133,16 @@ impl Snapshot {
             status: sale.status,
             items: items.collect(),
         };
-        let (settled, waitlist_room) = (sale.settled_at.is_some(), sale.waitlist_room());
-        Self { sale: public, paused: sale.paused, settled, waitlist_room, blocked_at: None, crowd }
+        Self {
+            sale: public,
+            paused: sale.paused,
+            settled: sale.settled_at.is_some(),
+            waitlist_room: sale.waitlist_room(),
+            blocked_at: None,
+            crowd,
+            version: sale.version,
+            age_ms: 0,
+        }
     }
 
     pub fn window(&self) -> Window {

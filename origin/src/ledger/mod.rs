@@ -12,6 +12,7 @@ mod events;
 mod history;
 mod item_changes;
 mod lock;
+mod migrate;
 mod new_orders;
 mod order_changes;
 mod orders;
@@ -28,7 +29,7 @@ use std::time::Duration;
 
 use doorbuster_shared::secret::Key;
 use sqlx::mysql::{MySqlConnectOptions, MySqlDatabaseError, MySqlPoolOptions};
-use sqlx::{ConnectOptions, Connection, MySqlConnection, MySqlPool};
+use sqlx::{ConnectOptions, Connection, MySqlPool};
 use tokio::sync::Semaphore;
 
 use crate::error::{Error, Result};
@@ -38,6 +39,7 @@ pub use deliveries::{Attempt, Claimed};
 pub use draws::Outcome;
 pub use entering::Entered;
 pub use lock::Changed;
+pub use migrate::prepare;
 pub use order_changes::OrderChange;
 pub use orders::OrderFilter;
 pub use purchases::{Decision, Review, Route, SaleBatch};
@@ -140,18 +142,4 @@ async fn retrying<T, F: Future<Output = Result<T>>>(transaction: impl Fn() -> F)
         }
     }
     transaction().await
-}
-
-/// Brings the schema up to date, and returns a warning for each server setting that breaks a promise.
-pub async fn prepare(connection: &mut MySqlConnection) -> anyhow::Result<Vec<String>> {
-    // sqlx's own lock asks for an endless wait, which MariaDB answers at once, without locking.
-    let lock = sql!("SELECT GET_LOCK(CONCAT('doorbuster.', MD5(DATABASE())), 120)");
-    let is_locked = lock.run(connection).await?.value::<u8>()? == 1;
-    anyhow::ensure!(is_locked, "another origin has been migrating the database for two minutes");
-    // A rolling upgrade leaves older origins facing migrations that they do not know.
-    sqlx::migrate!("./migrations").set_locking(false).set_ignore_missing(true).run(&mut *connection).await?;
-
-    let Checkup { mut warnings, clock, .. } = checkup(connection).await?;
-    warnings.extend(clock.fault().map(|fault| format!("MySQL's clock {fault}: sales will not open on time")));
-    Ok(warnings)
 }
