@@ -40,6 +40,11 @@ impl App {
         }
     }
 
+    /// Whether the ledger answers reads and commits writes, so that winners can pay and the catalog is current.
+    pub fn has_ledger(&self) -> bool {
+        self.ledger.is_writable() && self.catalog.is_current()
+    }
+
     /// Asks the ledger only for a sale that another origin has just made, or that settled long ago.
     pub async fn live_sale(&self, id: &SaleId) -> Result<Arc<LiveSale>> {
         match self.catalog.get(id) {

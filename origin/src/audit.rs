@@ -35,11 +35,14 @@ struct Findings {
 async fn look_at_gate(app: &App, id: &SaleId) -> Result<Findings> {
     let stored = app.ledger.sale(id).await?;
     let mut findings = Findings::default();
+    let mut is_partly_down = false;
     for shard in Shard::all(&stored).filter(|_| stored.sale.settled_at.is_none()) {
         if look_at_shard(app, shard, &mut findings).await.is_err() {
-            findings.warnings.push("the gate cannot be reached, so it was not compared".into());
-            break;
+            is_partly_down = true;
         }
+    }
+    if is_partly_down {
+        findings.warnings.push("the gate cannot be reached, so it was not compared".into());
     }
     Ok(findings)
 }

@@ -1,30 +1,36 @@
 //! This origin's copy of the sales that shoppers can see. The edge's snapshots are served from it,
 //! so they cost the stores nothing, and go on while the stores are down.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::{Arc, OnceLock};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use doorbuster_shared::admission::Estimate;
-use doorbuster_shared::ids::{SaleId, Sku};
 use doorbuster_shared::snapshot::{Index, Listing, Snapshot};
-use doorbuster_shared::{blocked::BlockList, order::Line, timestamp::Timestamp};
+use doorbuster_shared::{blocked::BlockList, ids::SaleId, timestamp::Timestamp};
 use parking_lot::{Mutex, RwLock};
 
+use crate::clock;
+use crate::demand::Demand;
 use crate::entry_lane::EntryLane;
 use crate::error::Result;
 use crate::ledger::{Heading, Ledger, StoredSale};
-use crate::purchase::Lane;
+use crate::purchase::{Lane, Purchase, SaleLoad};
 
-/// An origin that starts later than this into a sale measures the crowd, which may be long gone, without the merchant's guess.
-const GUESS_HOLDS_MS: i64 = 30_000;
 const SALES_IN_READ: usize = 100;
 /// A sale that has settled stays in the shoppers' list this long after its end.
 const LISTED_MS: i64 = 86_400_000;
+/// The catalog is refreshed several times in this long.
+const STALE_AFTER: Duration = Duration::from_secs(3);
+/// The age of a catalog that the ledger has never confirmed.
+const NEVER: Duration = Duration::from_secs(86_400);
 
 #[derive(Default)]
 pub struct Catalog {
     sales: RwLock<BTreeMap<SaleId, Arc<LiveSale>>>,
+    /// The sales that exist, but that this origin cannot read.
+    unreadable: RwLock<Vec<Heading>>,
+    /// When the last refresh that succeeded began. Every copy is at least as new as the ledger was then.
+    confirmed_at: RwLock<Option<Instant>>,
 }
 
 pub struct LiveSale {
@@ -32,6 +38,7 @@ pub struct LiveSale {
     /// With the moment that it was put here.
     copy: RwLock<(Arc<StoredSale>, Instant)>,
     demand: Mutex<Demand>,
+    pub load: SaleLoad,
     /// Started by the first purchase.
     pub lane: OnceLock<Lane>,
     /// Started by the first entry.
@@ -45,21 +52,12 @@ pub struct LiveSale {
     pub upkeep: Arc<tokio::sync::Mutex<()>>,
 }
 
-#[derive(Default)]
-struct Demand {
-    estimate: Estimate,
-    /// Purchases that reached this origin in the current slot.
-    arrivals: BTreeMap<Sku, u32>,
-}
-
 impl LiveSale {
     fn new(stored: Arc<StoredSale>) -> Self {
-        let opened_at = stored.sale.terms.starts_at.max(stored.sale.created_at);
-        let is_opening = crate::clock::now().ms_since(opened_at) < GUESS_HOLDS_MS;
-        let estimate = if is_opening { Estimate::guess(&stored.sale) } else { Estimate::default() };
         Self {
             sale_no: stored.sale_no,
-            demand: Mutex::new(Demand { estimate, arrivals: BTreeMap::new() }),
+            demand: Mutex::new(Demand::new(&stored.sale, clock::now())),
+            load: SaleLoad::default(),
             copy: RwLock::new((stored, Instant::now())),
             lane: OnceLock::new(),
             entry_lane: OnceLock::new(),
@@ -83,9 +81,11 @@ impl LiveSale {
         }
     }
 
-    pub fn snapshot(&self) -> Snapshot {
-        let (stored, crowd) = (self.stored(), self.demand.lock().estimate.crowd().to_vec());
-        Snapshot { blocked_at: stored.blocked_at, ..Snapshot::new(&stored.sale, crowd) }
+    /// Take `age` from the catalog first, so that it is never younger than the copy.
+    pub fn snapshot(&self, age: Duration) -> Snapshot {
+        let stored = self.stored();
+        let crowd = self.demand.lock().crowd().to_vec();
+        Snapshot { blocked_at: stored.blocked_at, age_ms: age.as_millis() as u64, ..Snapshot::new(&stored.sale, crowd) }
     }
 
     /// Read from the ledger once for each change, however many edges ask.
@@ -97,21 +97,14 @@ impl LiveSale {
         }
     }
 
-    pub fn count_arrival(&self, lines: &[Line]) {
-        let arrivals = &mut self.demand.lock().arrivals;
-        for line in lines {
-            match arrivals.get_mut(&line.sku) {
-                Some(count) => *count += 1,
-                None => drop(arrivals.insert(line.sku.clone(), 1)),
-            }
-        }
+    pub fn count_arrival(&self, purchase: &Purchase) {
+        self.demand.lock().count(purchase, clock::now());
     }
 
     /// Ends one of admission's slots.
     pub fn steer(&self, now: Timestamp) {
-        let (stored, mut demand) = (self.stored(), self.demand.lock());
-        let arrivals = std::mem::take(&mut demand.arrivals);
-        demand.estimate.end_slot(&stored.sale, now, |sku| arrivals.get(sku).copied().unwrap_or(0));
+        let stored = self.stored();
+        self.demand.lock().end_slot(&stored.sale, now);
     }
 }
 
@@ -124,35 +117,55 @@ impl Catalog {
         self.sales.read().values().filter(|live| live.stored().sale.settled_at.is_none()).cloned().collect()
     }
 
+    /// How long ago the ledger last confirmed the copies.
+    pub fn age(&self) -> Duration {
+        self.confirmed_at.read().map_or(NEVER, |at| at.elapsed())
+    }
+
+    pub fn is_current(&self) -> bool {
+        self.age() < STALE_AFTER
+    }
+
+    pub fn unreadable_count(&self) -> usize {
+        self.unreadable.read().len()
+    }
+
     pub fn put(&self, stored: &Arc<StoredSale>, read_at: Option<Instant>) -> Arc<LiveSale> {
         let mut sales = self.sales.write();
-        match sales.get(&stored.sale.id).filter(|live| live.stored().gate_id == stored.gate_id) {
-            Some(live) => {
+        if let Some(live) = sales.get(&stored.sale.id) {
+            let (held, put_at) = live.copy.read().clone();
+            if held.gate_id == stored.gate_id {
                 live.update(stored, read_at);
-                live.clone()
+                return live.clone();
             }
-            None => {
-                let live = Arc::new(LiveSale::new(stored.clone()));
-                sales.insert(stored.sale.id.clone(), live.clone());
-                live
+            // Late news of a deleted sale must not replace the one that has its id now.
+            if stored.sale_no < held.sale_no && read_at.is_none_or(|read_at| read_at <= put_at) {
+                return live.clone();
             }
         }
+        let live = Arc::new(LiveSale::new(stored.clone()));
+        sales.insert(stored.sale.id.clone(), live.clone());
+        live
     }
 
     pub fn remove(&self, id: &SaleId) {
         self.sales.write().remove(id);
     }
 
+    /// It has the unreadable sales too, since another origin may serve them.
     pub fn index(&self) -> Index {
-        Index { sales: self.sales.read().keys().cloned().collect() }
+        let mut ids: BTreeSet<SaleId> = self.sales.read().keys().cloned().collect();
+        ids.extend(self.unreadable.read().iter().map(|heading| heading.id.clone()));
+        Index { sales: ids.into_iter().collect() }
     }
 
     pub fn listing(&self, now: Timestamp) -> Listing {
+        let age = self.age();
         let is_listed = |live: &&Arc<LiveSale>| {
             let sale = &live.stored().sale;
             sale.terms.listed && (sale.settled_at.is_none() || now.ms_since(sale.terms.ends_at) < LISTED_MS)
         };
-        Listing { sales: self.sales.read().values().filter(is_listed).map(|live| live.snapshot()).collect() }
+        Listing { sales: self.sales.read().values().filter(is_listed).map(|live| live.snapshot(age)).collect() }
     }
 
     /// Catches up with what other origins have done. Returns the sales that it finds newly settled or deleted.
@@ -163,20 +176,35 @@ impl Catalog {
             self.get(&heading.id)
                 .is_some_and(|live| (live.sale_no, live.stored().sale.version) == (heading.sale_no, heading.version))
         };
-        let changed: Vec<u32> = headings.iter().filter(|heading| !is_current(heading)).map(|h| h.sale_no).collect();
+        let mut unreadable = self.unreadable.read().clone();
+        unreadable.retain(|heading| headings.contains(heading));
+        let changed: Vec<&Heading> = headings.iter().filter(|it| !is_current(it) && !unreadable.contains(it)).collect();
+
         let mut finished = Vec::new();
-        for sale_nos in changed.chunks(SALES_IN_READ) {
-            for stored in ledger.sales(sale_nos).await?.into_iter().map(Arc::new) {
+        for part in changed.chunks(SALES_IN_READ) {
+            let found = ledger.sales(&part.iter().map(|heading| heading.sale_no).collect::<Vec<_>>()).await?;
+            for stored in found.sales.into_iter().map(Arc::new) {
                 if stored.sale.settled_at.is_some() && self.get(&stored.sale.id).is_some() {
                     finished.push(stored.clone());
                 }
                 self.put(&stored, Some(read_at));
             }
+            for &heading in part {
+                let Some(cause) = found.unreadable.get(&heading.sale_no) else { continue };
+                if self.unreadable.read().iter().all(|known| known.sale_no != heading.sale_no) {
+                    tracing::warn!(sale = %heading.id, cause, "this origin cannot read a sale, and leaves it alone");
+                }
+                self.remove(&heading.id);
+                unreadable.push(heading.clone());
+            }
         }
+        *self.unreadable.write() = unreadable;
+
         let present: HashSet<u32> = headings.iter().map(|heading| heading.sale_no).collect();
         let is_gone =
             |_: &SaleId, live: &mut Arc<LiveSale>| !present.contains(&live.sale_no) && live.copy.read().1 < read_at;
         finished.extend(self.sales.write().extract_if(.., is_gone).map(|(_, live)| live.stored()));
+        *self.confirmed_at.write() = Some(read_at);
         Ok(finished)
     }
 }

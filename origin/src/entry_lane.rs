@@ -6,12 +6,12 @@
 use std::sync::{Arc, Weak};
 
 use doorbuster_shared::problem::Problem;
-use tokio::sync::{Mutex, OwnedSemaphorePermit, mpsc, oneshot};
+use tokio::sync::{Mutex, mpsc, oneshot};
 
 use crate::app::App;
 use crate::catalog::LiveSale;
 use crate::ledger::{CHANGES_AT_ONCE, Entered};
-use crate::purchase::{PATIENCE, Purchase};
+use crate::purchase::{PATIENCE, Place, Purchase};
 
 const MAX_BATCH: usize = 512;
 
@@ -20,19 +20,14 @@ struct Ticket {
     request: Purchase,
     answer: oneshot::Sender<Result<Entered, Problem>>,
     /// Bounds the lane's channel.
-    _place: OwnedSemaphorePermit,
+    _place: Place,
 }
 
 /// Its tasks end when the sale leaves the catalog.
 pub struct EntryLane(mpsc::UnboundedSender<Ticket>);
 
-pub async fn enter(
-    app: &Arc<App>,
-    live: &Arc<LiveSale>,
-    place: OwnedSemaphorePermit,
-    request: Purchase,
-) -> Result<Entered, Problem> {
-    live.count_arrival(&request.link.lines);
+pub async fn enter(app: &Arc<App>, live: &Arc<LiveSale>, place: Place, request: Purchase) -> Result<Entered, Problem> {
+    live.count_arrival(&request);
     let lane = live.entry_lane.get_or_init(|| {
         let (sender, waiting) = mpsc::unbounded_channel();
         let waiting = Arc::new(Mutex::new(waiting));

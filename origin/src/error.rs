@@ -15,6 +15,13 @@ pub enum Error {
     Ledger(#[from] sqlx::Error),
     #[error("the ledger did not answer in time")]
     LedgerTimeout,
+    #[error("the connection to the ledger was given up")]
+    ConnectionLost,
+    #[error("the ledger is read-only, so it may not be the primary")]
+    ReadOnly,
+    /// A newer origin may be able to, so this is not permanent.
+    #[error("this origin cannot read the sale: {0}")]
+    UnreadableSale(String),
     #[error("the transaction that it shared failed")]
     SharedCommit,
     #[error("the ledger holds something unreadable: {0}")]
@@ -30,7 +37,16 @@ impl Error {
             Self::Ledger(sqlx::Error::Database(error)) => {
                 error.code().is_some_and(|state| state.starts_with("22") || state.starts_with("23"))
             }
-            Self::Ledger(_) | Self::LedgerTimeout | Self::SharedCommit => false,
+            _ => false,
+        }
+    }
+
+    /// Whether the ledger gave no answer, so that any other call would have failed too.
+    pub fn is_outage(&self) -> bool {
+        match self {
+            Self::Ledger(error) => error.as_database_error().is_none(),
+            Self::LedgerTimeout | Self::ConnectionLost | Self::ReadOnly => true,
+            Self::Refused(_) | Self::UnreadableSale(_) | Self::SharedCommit | Self::Corrupt(_) => false,
         }
     }
 
@@ -38,6 +54,7 @@ impl Error {
     pub fn into_problem(self) -> Problem {
         match self {
             Self::Refused(problem) => problem,
+            Self::UnreadableSale(_) => Problem::busy("this origin cannot read the sale; a newer one may have made it"),
             fault if fault.is_permanent() => {
                 tracing::error!(%fault, "a request failed");
                 Problem::new(Code::Internal, "the origin failed; its log has the cause")

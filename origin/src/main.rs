@@ -6,6 +6,7 @@ mod catalog;
 mod cli;
 mod clock;
 mod currency;
+mod demand;
 mod draw;
 mod entry_lane;
 mod error;

@@ -56,7 +56,7 @@ pub async fn serve() -> Result<()> {
 }
 
 fn fit_connections_to_file_limit(settings: &mut Settings) {
-    let wanted = u64::from(settings.max_connections) + u64::from(http::MAX_ADMIN_CONNECTIONS) + OTHER_FILES;
+    let wanted = u64::from(settings.max_connections) + u64::from(http::OTHER_CONNECTIONS) + OTHER_FILES;
     let allowed = rlimit::increase_nofile_limit(wanted).unwrap_or(wanted);
     if allowed < wanted {
         settings.max_connections = settings.max_connections.saturating_sub((wanted - allowed) as u32).max(16);
@@ -69,8 +69,15 @@ async fn prepare_stores(app: &App) -> Result<()> {
         connect_ledger(&app.settings).await.context("cannot use the MySQL at DOORBUSTER_DATABASE_URL")?;
     let mut warnings = ledger::prepare(&mut connection).await.context("cannot migrate the database")?;
     connection.close().await?;
-    app.catalog.refresh(&app.ledger).await?;
-    app.metrics.ledger_up.set(1);
+    // On a read-only MySQL the origin starts, but is not ready. The jobs go on trying.
+    let first_look = async {
+        app.ledger.set_clock().await?;
+        app.catalog.refresh(&app.ledger).await?;
+        app.ledger.heartbeat().await
+    };
+    if let Err(error) = first_look.await {
+        warnings.push(format!("starting without the MySQL at DOORBUSTER_DATABASE_URL: {error}"));
+    }
 
     match app.gate.redis.connect().await {
         Ok(()) => warnings.extend(app.gate.eviction_warning().await),

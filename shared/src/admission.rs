@@ -18,6 +18,8 @@ const BUYERS_PER_UNIT: f64 = 2.0;
 /// Enough that a second with no purchase really means a smaller crowd.
 const LEAST_WANTED: f64 = 20.0;
 const MOST_WANTED: f64 = 20_000.0;
+/// No item's estimate goes higher, whatever arrives, so it is back to a small crowd's within seven quiet slots.
+const LARGEST_CROWD: f64 = 10_000_000.0;
 /// How fast the estimate may fall in one slot. The edge sees it a slot late, so a faster fall would overshoot.
 const FASTEST_FALL: f64 = 5.0;
 /// How fast the estimate falls while there is nothing to buy, and so nothing to measure.
@@ -75,12 +77,13 @@ impl Estimate {
         for (crowd, &(available, arrivals)) in self.0.iter_mut().zip(seen) {
             let chance = chance(available, *crowd, sale_crowd);
             let measured = f64::from(arrivals) / chance;
-            *crowd = match available {
+            let next = match available {
                 Some(0) => f64::from(arrivals).max(*crowd / IDLE_FALL),
                 // Isolates act on an older estimate, so a thinned count is trusted only halfway, or it would swing.
                 _ if chance < 1.0 => (measured * *crowd).sqrt().max(*crowd / FASTEST_FALL),
                 _ => measured.max(*crowd / FASTEST_FALL),
             };
+            *crowd = next.min(LARGEST_CROWD);
         }
     }
 }
@@ -105,6 +108,19 @@ mod tests {
         assert_ne!(roll_of(1, 5_000), roll_of(1, 6_000));
         let admitted = (0..10_000).filter(|&buyer| roll_of(buyer, 0) < 0.1).count();
         assert!((900..1_100).contains(&admitted), "{admitted}");
+    }
+
+    #[test]
+    fn arrivals_that_no_chance_thins_cannot_drive_the_estimate_out_of_bounds() {
+        let mut estimate = Estimate::default();
+        for _ in 0..5_000 {
+            estimate.observe(&[(Some(5), u32::MAX)]);
+        }
+        assert_eq!(estimate.crowd(), [LARGEST_CROWD]);
+        for _ in 0..7 {
+            estimate.observe(&[(Some(5), 0)]);
+        }
+        assert!(estimate.crowd()[0] <= SMALL_CROWD, "{estimate:?}");
     }
 
     #[test]

@@ -58,6 +58,11 @@ impl OrderId {
         Self(uuid::Builder::from_unix_timestamp_millis(now.ms().unsigned_abs(), &random).into_uuid())
     }
 
+    /// The time that it was made with.
+    pub fn time(&self) -> Timestamp {
+        Timestamp::from_ms((self.0.as_u128() >> 80) as i64)
+    }
+
     pub const fn from_bytes(bytes: [u8; 16]) -> Self {
         Self(Uuid::from_bytes(bytes))
     }

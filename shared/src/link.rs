@@ -65,6 +65,11 @@ impl Link {
         now >= self.expires_at
     }
 
+    /// When the edge issued it, by the edge's clock, but never before the creation of the sale that the edge meant.
+    pub fn issued_at(&self) -> Timestamp {
+        self.order_id.time().max(self.expires_at.plus_ms(-LIFETIME_MS))
+    }
+
     /// The path that lets this buyer, and no other, use the link.
     pub fn sign(&self, buyer: &BuyerId, keys: &Keyring) -> String {
         let key = keys.current();

@@ -1,29 +1,21 @@
-//! The connection to Redis, behind a circuit breaker.
-//!
-//! A call that fails drops the connection. Until a background task has made a new one, every call
-//! fails at once, so no purchase waits on a Redis that is down.
+//! Calls to Redis. Each goes to the master of its key, through that master's circuit breaker.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use parking_lot::Mutex;
-use redis::{Cmd, ErrorKind, FromRedisValue, RedisError, RedisResult, Script, ServerErrorKind};
-use tokio::time::timeout;
+use futures_util::future::join_all;
+use parking_lot::RwLock;
+use redis::{Cmd, ConnectionInfo, ErrorKind, FromRedisValue, RedisResult, Script, ServerErrorKind, Value};
 
-use super::topology::{Connection, Topology};
+use super::masters::{self, Masters};
+use super::node::{GateDown, Node};
+use super::topology::Topology;
 
-/// Leaves half of a purchase's second for the ledger.
-const CALL_TIMEOUT: Duration = Duration::from_millis(500);
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
-const RECONNECT_PAUSE: Duration = Duration::from_millis(250);
-
-#[derive(Clone, Copy, Debug, thiserror::Error)]
-#[error("the gate cannot be reached")]
-pub struct GateDown;
+const TEND_EVERY: Duration = Duration::from_millis(250);
 
 pub struct Breaker {
     topology: Topology,
-    connection: Mutex<Option<Arc<Connection>>>,
+    masters: RwLock<Arc<Masters>>,
 }
 
 /// A Lua script with its digest.
@@ -40,44 +32,68 @@ impl Lua {
 
 impl Breaker {
     pub fn new(topology: Topology) -> Self {
-        Self { topology, connection: Mutex::new(None) }
-    }
-
-    pub fn is_closed(&self) -> bool {
-        self.connection.lock().is_some()
-    }
-
-    pub async fn connect(&self) -> RedisResult<()> {
-        let connect = async {
-            let mut connection = self.topology.connect(CALL_TIMEOUT).await?;
-            // Fails while Redis is still loading, or wants a password.
-            connection.query::<bool>(&probe_command()).await?;
-            Ok(connection)
+        let masters = match &topology {
+            Topology::Cluster(_) => Masters::default(),
+            source => Masters::one(source.clone()),
         };
-        let connection = timeout(CONNECT_TIMEOUT, connect).await.unwrap_or_else(|_| Err(timed_out()))?;
-        *self.connection.lock() = Some(connection.into());
-        Ok(())
+        Self { topology, masters: RwLock::new(masters.into()) }
+    }
+
+    /// Whether every master takes purchases.
+    pub fn is_up(&self) -> bool {
+        self.masters().are_up()
+    }
+
+    /// Finds the masters, connects to each that has no connection, and probes them all. It gives the first failure.
+    pub async fn connect(&self) -> RedisResult<()> {
+        let mapped = match &self.topology {
+            Topology::Cluster(seeds) => self.map_cluster(seeds).await,
+            _ => Ok(()),
+        };
+        let masters = self.masters();
+        let tended = join_all(masters.all.iter().map(|master| master.node.tend(&master.probe_key))).await;
+        mapped.and(tended.into_iter().collect())
     }
 
     pub async fn keep_connected(&self) {
         loop {
-            tokio::time::sleep(RECONNECT_PAUSE).await;
-            if !self.is_closed() && self.connect().await.is_ok() {
-                tracing::info!("the gate is back");
-            }
+            tokio::time::sleep(TEND_EVERY).await;
+            // A node logs the failure that loses it its connection.
+            let _ = self.connect().await;
         }
     }
 
-    /// For when there is no other call that would notice that Redis has gone.
-    pub async fn probe(&self) {
-        let _ = self.query::<bool>(&probe_command()).await;
+    /// Asks one node for the slots. Those that are connected come first, and each group is shuffled, so that one
+    /// that hangs or is cut off from the rest does not spoil every attempt.
+    async fn map_cluster(&self, seeds: &[ConnectionInfo]) -> RedisResult<()> {
+        let before = self.masters();
+        let known = before.all.iter().map(|master| master.node.clone());
+        let listed = seeds.iter().map(|seed| Node::new(Topology::Single(seed.clone()), seed.addr().to_string()).into());
+        let mut nodes: Vec<Arc<Node>> = known.chain(listed).collect();
+        fastrand::shuffle(&mut nodes);
+        nodes.sort_by_cached_key(|node| !node.is_connected());
+
+        let mut outcome = Ok(());
+        for node in nodes {
+            match masters::ranges_known_to(&node).await {
+                Ok(ranges) if ranges.is_empty() => {}
+                Ok(ranges) if ranges == before.ranges => return Ok(()),
+                Ok(ranges) => {
+                    *self.masters.write() = Masters::of_cluster(ranges, &seeds[0], &before).into();
+                    return Ok(());
+                }
+                Err(error) => outcome = Err(error),
+            }
+        }
+        outcome
     }
 
-    pub async fn query<T: FromRedisValue>(&self, command: &Cmd) -> Result<T, GateDown> {
-        self.guard(|mut connection| async move { connection.query(command).await }).await
+    /// Runs a command at the master of `key`.
+    pub async fn query<T: FromRedisValue>(&self, key: &str, command: &Cmd) -> Result<T, GateDown> {
+        self.master_of(key)?.call(|mut connection| async move { connection.query(command).await }).await
     }
 
-    /// Runs a script by its digest, or by its text on a server that has not seen it.
+    /// Runs a script by its digest, or by its text on a server that has not seen it. Its keys share a slot.
     pub async fn run<T: FromRedisValue>(
         &self,
         script: &Lua,
@@ -89,42 +105,35 @@ impl Breaker {
             command.arg(script).arg(keys.len()).arg(keys).arg(arguments);
             command
         };
-        self.guard(|mut connection| async move {
-            match connection.query(&command("EVALSHA", &script.digest)).await {
-                Err(error) if error.kind() == ErrorKind::Server(ServerErrorKind::NoScript) => {
-                    connection.query(&command("EVAL", script.source)).await
+        let master = self.master_of(keys.first().ok_or(GateDown)?)?;
+        master
+            .call(|mut connection| async move {
+                match connection.query(&command("EVALSHA", &script.digest)).await {
+                    Err(error) if error.kind() == ErrorKind::Server(ServerErrorKind::NoScript) => {
+                        connection.query(&command("EVAL", script.source)).await
+                    }
+                    outcome => outcome,
                 }
-                outcome => outcome,
+            })
+            .await
+    }
+
+    /// A map from each master that answers the command to its answer. A failure says nothing of the gate's health.
+    pub async fn ask(&self, command: &Cmd) -> Option<Value> {
+        let mut answers = Vec::new();
+        for master in &self.masters().all {
+            if let Ok(answer) = master.node.ask(command).await {
+                answers.push((Value::SimpleString(master.node.name.clone()), answer));
             }
-        })
-        .await
+        }
+        (!answers.is_empty()).then_some(Value::Map(answers))
     }
 
-    /// Runs a command whose failure says nothing of the gate's health.
-    pub async fn ask<T: FromRedisValue>(&self, command: &Cmd) -> Option<T> {
-        let mut connection = Connection::clone(self.connection.lock().as_ref()?);
-        timeout(CALL_TIMEOUT, connection.query(command)).await.ok()?.ok()
+    fn master_of(&self, key: &str) -> Result<Arc<Node>, GateDown> {
+        self.masters.read().serving(key).cloned().ok_or(GateDown)
     }
 
-    async fn guard<T, F: Future<Output = RedisResult<T>>>(
-        &self,
-        call: impl FnOnce(Connection) -> F,
-    ) -> Result<T, GateDown> {
-        let used = self.connection.lock().clone().ok_or(GateDown)?;
-        let outcome = timeout(CALL_TIMEOUT, call(Connection::clone(&used))).await.unwrap_or_else(|_| Err(timed_out()));
-        outcome.map_err(|error| {
-            if self.connection.lock().take_if(|current| Arc::ptr_eq(current, &used)).is_some() {
-                tracing::warn!(%error, "the gate failed; purchases go through the ledger alone until it is back");
-            }
-            GateDown
-        })
+    fn masters(&self) -> Arc<Masters> {
+        self.masters.read().clone()
     }
-}
-
-fn probe_command() -> Cmd {
-    redis::cmd("EXISTS").arg("doorbuster:probe").clone()
-}
-
-fn timed_out() -> RedisError {
-    std::io::Error::from(std::io::ErrorKind::TimedOut).into()
 }

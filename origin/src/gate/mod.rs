@@ -4,6 +4,8 @@
 mod breaker;
 mod checkup;
 mod decided;
+mod masters;
+mod node;
 mod shard;
 mod topology;
 
@@ -15,9 +17,9 @@ use serde::{Deserialize, Serialize};
 use crate::clock;
 use crate::ledger::StoredSale;
 use crate::purchase::Purchase;
-pub use breaker::GateDown;
 use breaker::{Breaker, Lua};
 use decided::Decided;
+pub use node::GateDown;
 use shard::GateSale;
 pub use shard::Shard;
 pub use topology::Topology;
@@ -142,18 +144,20 @@ impl Gate {
 
     pub async fn remove(&self, shard: Shard<'_>) -> Result<(), GateDown> {
         self.decided.take(shard.id());
-        self.redis.query(redis::cmd("UNLINK").arg(&shard.script_keys()).arg(shard.key("set-aside"))).await
+        let set_aside = shard.key("set-aside");
+        self.redis.query(&set_aside, redis::cmd("UNLINK").arg(&shard.script_keys()).arg(&set_aside)).await
     }
 
     pub async fn remove_all(&self, stored: &StoredSale) -> Result<(), GateDown> {
-        futures_util::future::try_join_all(Shard::all(stored).map(|shard| self.remove(shard))).await.map(drop)
+        futures_util::future::join_all(Shard::all(stored).map(|shard| self.remove(shard))).await.into_iter().collect()
     }
 
     /// The oldest entries.
     pub async fn queue(&self, shard: Shard<'_>, count: usize) -> Result<Vec<QueueEntry>, GateDown> {
+        let key = shard.key("queue");
         let mut command = redis::cmd("XRANGE");
-        command.arg(shard.key("queue")).arg("-").arg("+").arg("COUNT").arg(count);
-        let entries: Vec<Vec<(String, Vec<Vec<u8>>)>> = self.redis.query(&command).await?;
+        command.arg(&key).arg("-").arg("+").arg("COUNT").arg(count);
+        let entries: Vec<Vec<(String, Vec<Vec<u8>>)>> = self.redis.query(&key, &command).await?;
         let entry =
             |(id, mut fields): (String, Vec<Vec<u8>>)| QueueEntry { id, purchases: fields.pop().unwrap_or_default() };
         Ok(entries.into_iter().flatten().map(entry).collect())
@@ -162,13 +166,14 @@ impl Gate {
     /// Keeps what could not be committed where an operator can read it, for a week or until the sale settles.
     pub async fn set_aside(&self, shard: Shard<'_>, what: &[u8]) -> Result<(), GateDown> {
         let key = shard.key("set-aside");
-        self.redis.query::<()>(redis::cmd("LPUSH").arg(&key).arg(what)).await?;
-        self.redis.query::<()>(redis::cmd("EXPIRE").arg(&key).arg(SET_ASIDE_SECONDS)).await?;
-        self.redis.query(redis::cmd("LTRIM").arg(&key).arg(0).arg(MAX_SET_ASIDE - 1)).await
+        self.redis.query::<()>(&key, redis::cmd("LPUSH").arg(&key).arg(what)).await?;
+        self.redis.query::<()>(&key, redis::cmd("EXPIRE").arg(&key).arg(SET_ASIDE_SECONDS)).await?;
+        self.redis.query(&key, redis::cmd("LTRIM").arg(&key).arg(0).arg(MAX_SET_ASIDE - 1)).await
     }
 
     pub async fn set_aside_count(&self, shard: Shard<'_>) -> Result<u32, GateDown> {
-        self.redis.query(redis::cmd("LLEN").arg(shard.key("set-aside"))).await
+        let key = shard.key("set-aside");
+        self.redis.query(&key, redis::cmd("LLEN").arg(&key)).await
     }
 
     /// How the shard differs from the ledger's sale, if it does. A newer version than the ledger's
@@ -183,7 +188,8 @@ impl Gate {
             version: u64,
             items: serde_json::Value,
         }
-        let state: Option<Vec<u8>> = self.redis.query(redis::cmd("GET").arg(shard.key("state"))).await?;
+        let key = shard.key("state");
+        let state: Option<Vec<u8>> = self.redis.query(&key, redis::cmd("GET").arg(&key)).await?;
         let GateSale { version, items, .. } = shard.sale();
         Ok(match state.and_then(|state| serde_json::from_slice::<State>(&state).ok()) {
             None => Some("is not loaded".into()),

@@ -9,9 +9,11 @@ use axum::routing::{get, post, put};
 use axum::{Router, http::StatusCode, response::Response};
 use doorbuster_shared::problem::{Code, Problem};
 
+use super::admin_bounds::AdminBounds;
 use super::answer::{self, refuse, respond};
 use super::{
-    admin_entrants as entrants, admin_orders as orders, admin_sales as sales, bearer, health, listener::Peer, openapi,
+    admin_entrants as entrants, admin_orders as orders, admin_sales as sales, bearer, extract, health, listener::Peer,
+    openapi,
 };
 use crate::app::App;
 
@@ -48,6 +50,7 @@ pub fn router(app: &Arc<App>) -> Router {
         .route("/openapi.json", get(openapi::document))
         .fallback(answer::no_such_route)
         .method_not_allowed_fallback(answer::wrong_method)
+        .layer(middleware::from_fn_with_state(Arc::new(AdminBounds::new()), within_bounds))
         .layer(middleware::from_fn_with_state(app.clone(), authorize))
         .merge(health::router().method_not_allowed_fallback(answer::wrong_method))
         .with_state(app.clone())
@@ -78,9 +81,22 @@ async fn authorize(State(app): State<Arc<App>>, request: Request, next: Next) ->
     response
 }
 
+async fn within_bounds(State(bounds): State<Arc<AdminBounds>>, request: Request, next: Next) -> Response {
+    let route = request.extensions().get::<MatchedPath>().map_or("", MatchedPath::as_str);
+    match bounds.place(request.method(), route) {
+        Ok(_place) => next.run(request).await,
+        Err(busy) => {
+            extract::drain(request).await;
+            refuse(&busy)
+        }
+    }
+}
+
 async fn metrics(State(app): State<Arc<App>>) -> Response {
     app.metrics.purchases_in_flight.set(app.bounds.purchases_in_flight() as i64);
-    app.metrics.gate_up.set(app.gate.redis.is_closed().into());
+    app.metrics.gate_up.set(app.gate.redis.is_up().into());
+    app.metrics.ledger_up.set(app.has_ledger().into());
+    app.metrics.unreadable_sales.set(app.catalog.unreadable_count() as i64);
     let sales: Vec<_> = app.catalog.unsettled().iter().map(|live| live.stored()).collect();
     let text = app.metrics.text(sales.iter().map(|stored| &stored.sale), crate::clock::now());
     respond(StatusCode::OK, "text/plain; version=0.0.4; charset=utf-8", text)

@@ -11,14 +11,15 @@ use axum::{Router, response::Response};
 use doorbuster_shared::ids::{OrderId, SaleId};
 use doorbuster_shared::problem::{Code, Problem};
 use doorbuster_shared::{draw::Mode, forward, jwt::Buyer, link::Link, order_state::Action, page::PageQuery};
+use tokio::sync::SemaphorePermit;
 
 use super::answer::{self, json, ok, refuse};
 use super::extract::{Path, Query};
 use super::{bearer, edge_entries, health, listener::Peer, request_log};
 use crate::error::{Error, Result};
 use crate::ledger::{Decision, OrderChange};
-use crate::purchase::{self, Outcome, Purchase};
-use crate::{app::App, clock};
+use crate::purchase::{self, Outcome, Place, Purchase};
+use crate::{app::App, catalog::LiveSale, clock};
 
 /// Answered within this, a slow ledger is not taken by the edge for a dead origin.
 const ORDER_CALL_TIMEOUT: Duration = Duration::from_secs(1);
@@ -61,6 +62,9 @@ async fn only_the_edge(State(app): State<Arc<App>>, request: Request, next: Next
         call.log(response.status());
     }
     response.headers_mut().insert(forward::ORIGIN_HEADER, HeaderValue::from_static("1"));
+    if !app.has_ledger() {
+        response.headers_mut().insert(forward::STALE_HEADER, (app.catalog.age().as_millis() as u64).into());
+    }
     response
 }
 
@@ -75,14 +79,18 @@ impl<S: Sync> FromRequestParts<S> for Vouched {
     }
 }
 
+/// Checks a link, finds its sale, and gets it a place in the origin's memory.
+pub async fn take_in(app: &App, path: &str, buyer: Buyer) -> Result<(Arc<LiveSale>, Place, Purchase)> {
+    let link = Link::verify(path, &buyer.id, &app.settings.link_keys)?;
+    let live = app.live_sale(&link.sale).await?;
+    let place = app.bounds.purchase(&live.load)?;
+    let purchase = Purchase::in_sale(&live.stored().sale, link, buyer);
+    Ok((live, place, purchase))
+}
+
 async fn buy(State(app): State<Arc<App>>, Vouched(buyer): Vouched, uri: Uri) -> Response {
     let started = Instant::now();
-    let checked = async {
-        let place = app.bounds.purchase()?;
-        let link = Link::verify(uri.path(), &buyer.id, &app.settings.link_keys)?;
-        Ok::<_, Error>((app.live_sale(&link.sale).await?, place, Purchase::new(link, buyer)))
-    };
-    let outcome = match checked.await {
+    let outcome = match take_in(&app, uri.path(), buyer).await {
         Ok((live, place, request)) if live.stored().sale.terms.mode == Mode::Draw => {
             return Box::pin(edge_entries::enter(&app, &live, place, request)).await;
         }
@@ -105,7 +113,8 @@ async fn buy(State(app): State<Arc<App>>, Vouched(buyer): Vouched, uri: Uri) -> 
 }
 
 async fn snapshot(State(app): State<Arc<App>>, Path(id): Path<SaleId>) -> Result<Response> {
-    ok(&app.live_sale(&id).await?.snapshot())
+    let age = app.catalog.age();
+    ok(&app.live_sale(&id).await?.snapshot(age))
 }
 
 async fn block_list(State(app): State<Arc<App>>, Path(id): Path<SaleId>) -> Result<Response> {
@@ -115,7 +124,15 @@ async fn block_list(State(app): State<Arc<App>>, Path(id): Path<SaleId>) -> Resu
 
 /// Runs a shopper's call other than a purchase or an entry, unless purchases need the room.
 pub async fn if_room(app: &App, call: impl Future<Output = Result<Response>>) -> Result<Response> {
-    let _place = app.bounds.read().inspect_err(|_| {
+    within_place(app, app.bounds.read(), call).await
+}
+
+async fn within_place(
+    app: &App,
+    place: Result<SemaphorePermit<'_>, Problem>,
+    call: impl Future<Output = Result<Response>>,
+) -> Result<Response> {
+    let _place = place.inspect_err(|_| {
         app.metrics.shed_reads.inc();
     })?;
     tokio::time::timeout(ORDER_CALL_TIMEOUT, call).await.unwrap_or(Err(Error::LedgerTimeout))
@@ -138,7 +155,8 @@ async fn orders(
 }
 
 async fn order(State(app): State<Arc<App>>, Vouched(buyer): Vouched, Path(id): Path<OrderId>) -> Result<Response> {
-    if_room(&app, async { ok(&app.ledger.order(id, Some(&buyer.id)).await?) }).await
+    let read = async { ok(&app.ledger.order(id, Some(&buyer.id)).await?) };
+    within_place(&app, app.bounds.order_call(), read).await
 }
 
 async fn cancel(State(app): State<Arc<App>>, Vouched(buyer): Vouched, Path(id): Path<OrderId>) -> Result<Response> {

@@ -4,19 +4,20 @@ use std::sync::Arc;
 
 use axum::http::{StatusCode, Uri};
 use axum::{extract::State, response::Response};
-use doorbuster_shared::{draw::ProofQuery, forward, ids::SaleId, link::Link, page::PageQuery};
-use tokio::sync::OwnedSemaphorePermit;
+use doorbuster_shared::{draw::ProofQuery, forward, ids::SaleId, page::PageQuery};
 
 use super::answer::{json, ok, refuse};
-use super::edge::{Vouched, if_room};
+use super::edge::{Vouched, if_room, take_in};
 use super::extract::{Path, Query};
 use crate::catalog::LiveSale;
+use crate::error::{Error, Result};
 use crate::ledger::Entered;
-use crate::{app::App, entry_lane, error::Result, purchase::Purchase};
+use crate::purchase::{Place, Purchase};
+use crate::{app::App, entry_lane};
 
 type Shared = State<Arc<App>>;
 
-pub async fn enter(app: &Arc<App>, live: &Arc<LiveSale>, place: OwnedSemaphorePermit, request: Purchase) -> Response {
+pub async fn enter(app: &Arc<App>, live: &Arc<LiveSale>, place: Place, request: Purchase) -> Response {
     let (name, response) = match entry_lane::enter(app, live, place, request).await {
         Ok(Entered { entry, is_new: true }) => (entry.state.as_str(), json(StatusCode::CREATED, &entry)),
         Ok(Entered { entry, is_new: false }) => ("again", json(StatusCode::OK, &entry)),
@@ -27,11 +28,14 @@ pub async fn enter(app: &Arc<App>, live: &Arc<LiveSale>, place: OwnedSemaphorePe
 }
 
 pub async fn join(State(app): Shared, Vouched(buyer): Vouched, uri: Uri) -> Result<Response> {
-    let place = app.bounds.purchase().inspect_err(|problem| app.metrics.count_entry(problem.code.as_str()))?;
     let path = uri.path().strip_prefix(forward::JOIN_PREFIX).unwrap_or_default();
-    let link = Link::verify(path, &buyer.id, &app.settings.link_keys)?;
-    let live = app.live_sale(&link.sale).await?;
-    Ok(enter(&app, &live, place, Purchase::new(link, buyer)).await)
+    match take_in(&app, path, buyer).await.map_err(Error::into_problem) {
+        Ok((live, place, request)) => Ok(enter(&app, &live, place, request).await),
+        Err(problem) => {
+            app.metrics.count_entry(problem.code.as_str());
+            Err(problem.into())
+        }
+    }
 }
 
 pub async fn leave(State(app): Shared, Vouched(buyer): Vouched, Path(id): Path<SaleId>) -> Result<Response> {

@@ -14,6 +14,14 @@ use crate::error::{Error, Result};
 const BODY_TIMEOUT: Duration = Duration::from_secs(20);
 /// A client that is cut off in mid-body often never reads the answer, so this much is read and thrown away.
 const DRAIN_BYTES: usize = 16 * limits::ADMIN_BODY_BYTES;
+/// How long a call that is refused unread may take to finish its body.
+const DRAIN_TIMEOUT: Duration = Duration::from_millis(250);
+
+/// Throws the body away. Closing a connection with bytes unread resets it, and the client may then lose the answer.
+pub async fn drain(request: Request) {
+    let mut body = request.into_body();
+    let _ = tokio::time::timeout(DRAIN_TIMEOUT, async { while let Some(Ok(_)) = body.frame().await {} }).await;
+}
 
 pub struct Json<T>(pub T);
 pub struct Query<T>(pub T);

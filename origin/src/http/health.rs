@@ -12,9 +12,9 @@ use crate::{app::App, error::Result};
 
 #[derive(Serialize, JsonSchema)]
 pub struct Health {
-    /// Whether MySQL answers.
+    /// Whether MySQL answers and commits.
     ledger: bool,
-    /// Whether Redis answers. Without it the origin is slower, but still ready.
+    /// Whether every Redis master takes purchases. Without them the origin is slower, but still ready.
     gate: bool,
 }
 
@@ -23,7 +23,7 @@ pub fn router() -> Router<Arc<App>> {
 }
 
 fn health(app: &App) -> Health {
-    Health { ledger: app.metrics.ledger_up.get() == 1, gate: app.gate.redis.is_closed() }
+    Health { ledger: app.has_ledger(), gate: app.gate.redis.is_up() }
 }
 
 async fn alive(State(app): State<Arc<App>>) -> Result<Response> {
@@ -32,7 +32,7 @@ async fn alive(State(app): State<Arc<App>>) -> Result<Response> {
 
 async fn ready(State(app): State<Arc<App>>) -> Result<Response> {
     match health(&app) {
-        Health { ledger: false, .. } => Err(Problem::busy("the ledger is not answering").into()),
+        Health { ledger: false, .. } => Err(Problem::busy("the ledger does not answer, or does not commit").into()),
         health => ok(&health),
     }
 }

@@ -2,14 +2,19 @@
 //!
 //! A connection is a stranger's until it has sent a request with a valid key. When every place is
 //! taken, the oldest stranger's connection is closed to make room.
+//!
+//! Only so many of the others are kept open between requests. The rest are closed after their answer,
+//! so the spare places turn over, and a caller with a key always gets an answer, if only `busy`.
 
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use axum::http::{HeaderValue, header::CONNECTION};
 use axum::{Router, extract::Request};
+use futures_util::TryFutureExt;
 use hyper::body::Incoming;
 use hyper::server::conn::http1;
 use hyper::service::{Service, service_fn};
@@ -17,7 +22,8 @@ use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
 use parking_lot::Mutex;
 use tokio::net::{TcpListener, TcpSocket, TcpStream};
-use tokio::sync::Semaphore;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
 
 /// The time allowed for a request's head, which is also how long a connection may sit idle.
@@ -26,7 +32,51 @@ const HEAD_TIMEOUT: Duration = Duration::from_secs(20);
 const MAX_HEAD_BYTES: usize = 32 * 1024;
 const BACKLOG: u32 = 4_096;
 
-type Strangers = Arc<Mutex<BTreeMap<u64, CancellationToken>>>;
+/// How long a new connection has to show its key before it can be closed to make room. A burst of callers with keys
+/// are all strangers for a moment.
+const GRACE: Duration = Duration::from_millis(500);
+
+#[derive(Clone, Copy)]
+pub struct Capacity {
+    /// How many connections that have shown a key stay open between requests.
+    pub kept: u32,
+    /// How many more can be open at once.
+    pub spare: u32,
+}
+
+/// What a listener's connections share.
+struct Places {
+    open: Arc<Semaphore>,
+    kept: Arc<Semaphore>,
+    /// By the connection's number, so the oldest is first.
+    strangers: Mutex<BTreeMap<u64, Stranger>>,
+}
+
+struct Stranger {
+    accepted_at: Instant,
+    evicted: CancellationToken,
+}
+
+impl Places {
+    /// A place for a newcomer, who waits for it rather than be closed with no answer.
+    async fn make_room(&self) -> Option<OwnedSemaphorePermit> {
+        loop {
+            let oldest = self.strangers.lock().first_key_value().map(|(&number, it)| (number, it.accepted_at));
+            let free = self.open.clone().acquire_owned();
+            let Some((number, accepted_at)) = oldest else { return free.await.ok() };
+            tokio::select! {
+                biased;
+                place = free => return place.ok(),
+                () = sleep_until(accepted_at + GRACE) => {}
+            }
+            let still_a_stranger = self.strangers.lock().remove(&number);
+            if let Some(stranger) = still_a_stranger {
+                stranger.evicted.cancel();
+                return self.open.clone().acquire_owned().await.ok();
+            }
+        }
+    }
+}
 
 /// Every request carries its connection's.
 #[derive(Clone)]
@@ -35,7 +85,8 @@ pub struct Peer(Arc<PeerState>);
 struct PeerState {
     number: u64,
     is_trusted: AtomicBool,
-    strangers: Strangers,
+    kept: OnceLock<OwnedSemaphorePermit>,
+    places: Arc<Places>,
 }
 
 impl Peer {
@@ -44,14 +95,23 @@ impl Peer {
         if let Some(Self(peer)) = request.extensions().get()
             && !peer.is_trusted.swap(true, Ordering::Relaxed)
         {
-            peer.strangers.lock().remove(&peer.number);
+            peer.places.strangers.lock().remove(&peer.number);
         }
+    }
+
+    /// Whether the connection may stay open after an answer. A stranger's may, since it can be closed at any time.
+    fn may_stay(&self) -> bool {
+        let Self(peer) = self;
+        if peer.kept.get().is_some() || !peer.is_trusted.load(Ordering::Relaxed) {
+            return true;
+        }
+        peer.places.kept.clone().try_acquire_owned().is_ok_and(|permit| peer.kept.set(permit).is_ok())
     }
 }
 
 impl Drop for PeerState {
     fn drop(&mut self) {
-        self.strangers.lock().remove(&self.number);
+        self.places.strangers.lock().remove(&self.number);
     }
 }
 
@@ -62,8 +122,13 @@ pub fn bind(address: SocketAddr) -> std::io::Result<TcpListener> {
     socket.listen(BACKLOG)
 }
 
-pub async fn serve(listener: TcpListener, router: Router, max_connections: u32, stopping: &CancellationToken) {
-    let (places, strangers) = (Arc::new(Semaphore::new(max_connections as usize)), Strangers::default());
+pub async fn serve(listener: TcpListener, router: Router, capacity: Capacity, stopping: &CancellationToken) {
+    let max_connections = capacity.kept + capacity.spare;
+    let places = Arc::new(Places {
+        open: Semaphore::new(max_connections as usize).into(),
+        kept: Semaphore::new(capacity.kept as usize).into(),
+        strangers: Mutex::default(),
+    });
     let accept_all = async {
         for number in 0.. {
             let stream = match listener.accept().await {
@@ -74,15 +139,11 @@ pub async fn serve(listener: TcpListener, router: Router, max_connections: u32, 
                     continue;
                 }
             };
-            if places.available_permits() == 0 {
-                // With no stranger to close, the newcomer is turned away at once, not left to wait.
-                let Some((_, oldest)) = strangers.lock().pop_first() else { continue };
-                oldest.cancel();
-            }
-            let Ok(place) = places.clone().acquire_owned().await else { return };
+            let Some(place) = places.make_room().await else { return };
             let evicted = CancellationToken::new();
-            strangers.lock().insert(number, evicted.clone());
-            let peer = Peer(PeerState { number, is_trusted: false.into(), strangers: strangers.clone() }.into());
+            places.strangers.lock().insert(number, Stranger { accepted_at: Instant::now(), evicted: evicted.clone() });
+            let state = PeerState { number, is_trusted: false.into(), kept: OnceLock::new(), places: places.clone() };
+            let peer = Peer(state.into());
             let conversation = converse(stream, router.clone(), peer, stopping.child_token());
             tokio::spawn(async move {
                 evicted.run_until_cancelled(conversation).await;
@@ -92,7 +153,7 @@ pub async fn serve(listener: TcpListener, router: Router, max_connections: u32, 
     };
     stopping.run_until_cancelled(accept_all).await;
     drop(listener);
-    let _all_closed = places.acquire_many(max_connections).await;
+    let _all_closed = places.open.acquire_many(max_connections).await;
 }
 
 async fn converse(stream: TcpStream, router: Router, peer: Peer, stopping: CancellationToken) {
@@ -100,7 +161,13 @@ async fn converse(stream: TcpStream, router: Router, peer: Peer, stopping: Cance
     let router = TowerToHyperService::new(router);
     let service = service_fn(move |mut request: Request<Incoming>| {
         request.extensions_mut().insert(peer.clone());
-        router.call(request)
+        let peer = peer.clone();
+        router.call(request).map_ok(move |mut response| {
+            if !peer.may_stay() {
+                response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
+            }
+            response
+        })
     });
     let connection = http1::Builder::new()
         .timer(TokioTimer::new())

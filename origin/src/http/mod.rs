@@ -1,6 +1,7 @@
 //! The origin's two listeners: one for the edge, and one for operators and the shop.
 
 mod admin;
+mod admin_bounds;
 mod admin_entrants;
 mod admin_orders;
 mod admin_sales;
@@ -20,9 +21,14 @@ use axum::http::{HeaderMap, header::AUTHORIZATION};
 use tokio::net::TcpListener;
 
 use crate::app::App;
+use listener::Capacity;
 pub use listener::bind;
 
-pub const MAX_ADMIN_CONNECTIONS: u32 = 512;
+/// There are more spare connections than calls, so there is always one on which to say `busy`, or to take a pause.
+const FOR_ADMIN: Capacity = Capacity { kept: 512, spare: admin_bounds::MAX_CALLS as u32 + 64 };
+const MOST_SPARE_FOR_EDGE: u32 = 256;
+/// What the listeners may have open beyond `DOORBUSTER_MAX_CONNECTIONS`.
+pub const OTHER_CONNECTIONS: u32 = FOR_ADMIN.kept + FOR_ADMIN.spare + MOST_SPARE_FOR_EDGE;
 
 /// Returns once the server is stopping and the last request has been answered.
 ///
@@ -33,13 +39,15 @@ pub async fn serve(app: Arc<App>, for_edge: TcpListener, for_admin: TcpListener)
     let edge = tokio::task::spawn_blocking(move || {
         tokio::runtime::Builder::new_multi_thread().thread_name("edge-http").enable_all().build()?.block_on(async {
             let (listener, router) = (TcpListener::from_std(for_edge)?, edge::router(&edge_app));
-            listener::serve(listener, router, edge_app.settings.max_connections, &edge_app.stopping).await;
+            let kept = edge_app.settings.max_connections;
+            let capacity = Capacity { kept, spare: MOST_SPARE_FOR_EDGE.min(kept / 2) };
+            listener::serve(listener, router, capacity, &edge_app.stopping).await;
             Ok(())
         })
     });
     let admin = async {
         let router = admin::router(&app).merge(console::router());
-        listener::serve(for_admin, router, MAX_ADMIN_CONNECTIONS, &app.stopping).await;
+        listener::serve(for_admin, router, FOR_ADMIN, &app.stopping).await;
         Ok(())
     };
     tokio::try_join!(async { edge.await? }, admin).map(drop)

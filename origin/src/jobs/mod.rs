@@ -2,6 +2,7 @@
 
 mod draws;
 mod recovery;
+mod refresh;
 mod sync;
 mod upkeep;
 mod webhooks;
@@ -18,6 +19,10 @@ use crate::{app::App, clock};
 pub fn start(app: &Arc<App>) -> anyhow::Result<()> {
     let connecting = app.clone();
     tokio::spawn(async move { connecting.gate.redis.keep_connected().await });
+    let watching = app.clone();
+    tokio::spawn(async move { watching.ledger.watch().await });
+    every(app, "heartbeat", 1_000, |app| async move { app.ledger.heartbeat().await });
+    every(app, "refresh", 400, refresh::tick);
     every(app, "sync", 400, sync::tick);
     every(app, "upkeep", 250, upkeep::tick);
     every(app, "admission", admission::SLOT_MS as u64, |app| async move {

@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use crate::app::App;
 use crate::catalog::LiveSale;
-use crate::gate::Shard;
+use crate::gate::{GateDown, Shard};
 use crate::ledger::{Route, SaleBatch, StoredSale};
 use crate::purchase::Purchase;
 
@@ -22,7 +22,10 @@ pub async fn recover(app: &App, live: &LiveSale, shards: &[u32]) {
     for &index in shards {
         if let Err(error) = drain(app, live, index).await {
             tracing::warn!(%error, sale = %live.stored().sale.id, "recovery failed, and will be tried again");
-            return;
+            // The next shard may be on a master that works.
+            if !error.is::<GateDown>() {
+                return;
+            }
         }
     }
 }

@@ -15,31 +15,22 @@ use crate::gate::Shard;
 const SALES_AT_ONCE: usize = 16;
 
 pub async fn tick(app: Arc<App>) -> Result<()> {
-    let refreshed = app.catalog.refresh(&app.ledger).await;
-    app.metrics.ledger_up.set(refreshed.is_ok().into());
     // With the ledger down, the last copy still keeps the gate loaded and the queue's depth known.
-    let (unsettled, mut depth) = (app.catalog.unsettled(), 0);
-    for sales in unsettled.chunks(SALES_AT_ONCE) {
-        depth += join_all(sales.iter().map(|live| sync(&app, live, refreshed.is_ok()))).await.into_iter().sum::<i64>();
+    let mut depth = 0;
+    for sales in app.catalog.unsettled().chunks(SALES_AT_ONCE) {
+        depth += join_all(sales.iter().map(|live| sync(&app, live))).await.into_iter().sum::<i64>();
     }
     app.metrics.queue_depth.set(depth);
-    if unsettled.is_empty() {
-        app.gate.redis.probe().await;
-    }
-    for finished in refreshed? {
-        // If Redis is down, the keys expire by themselves.
-        let _ = app.gate.remove_all(&finished).await;
-    }
     Ok(())
 }
 
 /// Returns how many purchases are queued.
-async fn sync(app: &Arc<App>, live: &Arc<LiveSale>, can_recover: bool) -> i64 {
+async fn sync(app: &Arc<App>, live: &Arc<LiveSale>) -> i64 {
     let stored = live.stored();
     let backlogs = join_all(Shard::all(&stored).map(|shard| app.gate.sync(shard, &[]))).await;
     let is_stale = |index: &u32| backlogs[*index as usize].is_ok_and(|backlog| backlog.oldest_ms >= recovery::STALE_MS);
     let stale: Vec<u32> = Shard::all(&stored).map(|shard| shard.index).filter(is_stale).collect();
-    if can_recover
+    if app.catalog.is_current()
         && !stale.is_empty()
         && let Ok(turn) = live.recovery.clone().try_lock_owned()
     {

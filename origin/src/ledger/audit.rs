@@ -6,8 +6,9 @@ use std::time::Duration;
 use doorbuster_shared::ids::{OrderId, SaleId, Sku};
 use doorbuster_shared::{order::OrderLine, order_state::OrderState};
 
-use super::sql::{Results, Sql, sql};
-use super::{Ledger, StoredSale, sales, within};
+use super::sales::{self, Locking};
+use super::sql::{Columns, Results, Sql, sql};
+use super::{Ledger, StoredSale, within};
 use crate::error::Result;
 
 const AUDIT_TIMEOUT: Duration = Duration::from_secs(300);
@@ -115,25 +116,35 @@ impl Ledger {
     pub async fn recount(&self, id: &SaleId) -> Result<Vec<String>> {
         let sale_no = self.sale_no(id).await?;
         within(AUDIT_TIMEOUT, async {
-            let begin = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; START TRANSACTION READ ONLY";
-            let mut snapshot = self.reads.begin_with(begin).await?;
-            let (stored, now) = sales::take_one(&mut sales::select(&[sale_no], sales::Locking::None).run(&mut snapshot).await?)?;
+            let mut snapshot = self.lists.acquire().await?;
+            snapshot.run(sql!("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; START TRANSACTION READ ONLY")).await?;
+            let (stored, now) = sales::take_one(&mut snapshot.run(sales::select(&[sale_no], Locking::None)).await?)?;
             let mut recount = Recount::default();
-            sql!("SELECT id, buyer_key, state, pay_by_ms, order_lines FROM orders WHERE sale_no = {} ORDER BY CONCAT(buyer_key)", sale_no)
-                .for_each(&mut snapshot, |row| {
-                    let (id, buyer, state, pay_by) = (row.order_id()?, row.optional_bytes()?, row.get::<OrderState>()?, row.optional_time()?);
-                    recount.orders += 1;
-                    recount.overdue += u64::from(state == OrderState::Held && pay_by < Some(now.plus_ms(-OVERDUE_MS)));
-                    if state.is_live() {
-                        recount.add_live(&stored, id, buyer, state, row.json()?);
-                    }
-                    Ok(())
-                })
-                .await?;
+            let orders = sql!(
+                "SELECT id, buyer_key, state, pay_by_ms, order_lines FROM orders WHERE sale_no = {} \
+                  ORDER BY CONCAT(buyer_key)",
+                sale_no
+            );
+            let visit = |row: &mut Columns<'_>| {
+                let id = row.order_id()?;
+                let buyer = row.optional_bytes()?;
+                let state: OrderState = row.get()?;
+                let pay_by = row.optional_time()?;
+                recount.orders += 1;
+                if state == OrderState::Held && pay_by < Some(now.plus_ms(-OVERDUE_MS)) {
+                    recount.overdue += 1;
+                }
+                if state.is_live() {
+                    recount.add_live(&stored, id, buyer, state, row.json()?);
+                }
+                Ok(())
+            };
+            snapshot.for_each(orders, visit).await?;
             if stored.sale.entries > 0 {
-                recount.add_entries(&stored, &mut select_entry_counts(sale_no).run(&mut snapshot).await?)?;
+                recount.add_entries(&stored, &mut snapshot.run(select_entry_counts(sale_no)).await?)?;
             }
-            snapshot.commit().await?;
+            snapshot.run(sql!("COMMIT")).await?;
+            snapshot.release();
             Ok(recount.compare(&stored))
         })
         .await

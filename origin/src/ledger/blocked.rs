@@ -9,6 +9,7 @@ use doorbuster_shared::{blocked::BlockList, limits, problem::Problem};
 use super::buyers::{self, NewBuyers};
 use super::lock::{self, Changed};
 use super::sql::{Sql, sql};
+use super::turns::Side;
 use super::{BuyerKey, Ledger};
 use crate::error::Result;
 
@@ -19,7 +20,7 @@ impl Ledger {
         let keys: BTreeSet<_> = buyers.iter().map(BuyerKey::of).collect();
         let list = Sql::list(&keys);
         let these = sql!("FROM blocked_buyers WHERE sale_no = {} AND buyer_key IN ({})", sale_no, list);
-        self.change(sale_no, sql!("SELECT COUNT(*) {}", these), |locked, results| {
+        self.change(Side::Operator, sale_no, sql!("SELECT COUNT(*) {}", these), |locked, results| {
             let before = locked.stored.sale.blocked_count;
             let count = before.saturating_sub(results.value()?) + if is_blocked { keys.len() as u64 } else { 0 };
             if count == before {

@@ -6,8 +6,9 @@ use doorbuster_shared::ids::{BuyerId, SaleId};
 use doorbuster_shared::{problem::Problem, values::Name};
 use sha2::{Digest, Sha256};
 
-use super::sql::{Sql, sql};
-use super::{Ledger, TIMEOUT, lock, retrying, transaction::Transaction, within};
+use super::sql::{Results, Sql, sql};
+use super::turns::{NO_SALE, Side};
+use super::{Ledger, TIMEOUT, lock, retrying, within};
 use crate::{error::Result, purchase::Purchase};
 
 /// Stands for a buyer in the ledger and in the gate.
@@ -70,34 +71,62 @@ pub(super) fn forget_unused(tables: &Sql, matching: &Sql, apart_from: Option<u32
     )
 }
 
+/// For [`take_settled_sales`].
+fn select_sales_of(key: BuyerKey) -> Sql {
+    let selects = referrers().map(|(table, _)| {
+        sql!(
+            "SELECT DISTINCT s.sale_no, s.id, s.settled_at_ms IS NOT NULL \
+               FROM {} r JOIN sales s ON s.sale_no = r.sale_no WHERE r.buyer_key = {}",
+            table,
+            key
+        )
+    });
+    Sql::joined(";", selects)
+}
+
+/// The numbers of the sales that refer to a buyer, as a list. It refuses if one of them has not settled.
+fn take_settled_sales(results: &mut Results) -> Result<Sql> {
+    let mut sale_nos = Vec::new();
+    for (_, relation) in referrers() {
+        sale_nos.extend(results.all(|row| {
+            let sale_no: u32 = row.get()?;
+            let sale: SaleId = row.get()?;
+            if row.flag()? {
+                return Ok(sale_no);
+            }
+            Err(Problem::wrong_state(format!("the buyer {relation} in {sale}, which has not settled")).into())
+        })?);
+    }
+    Ok(Sql::list(sale_nos))
+}
+
 impl Ledger {
     /// Removes the id, the name, and the key too, since a guessed id would lead to it.
     pub async fn erase_buyer(&self, buyer: &BuyerId) -> Result<()> {
         let key = BuyerKey::of(buyer);
-        let in_sales = |table: Sql| sql!("{} r JOIN sales s ON s.sale_no = r.sale_no AND r.buyer_key = {}", table, key);
         let attempt = || async {
-            let unsettled = referrers()
-                .map(|(table, _)| sql!("SELECT s.id FROM {} WHERE s.settled_at_ms IS NULL LIMIT 1", in_sales(table)));
-            // Whatever refers to a buyer writes their row first, so nothing can slip in after this.
-            let first = sql!("DELETE FROM buyers WHERE buyer_key = {}; {}", key, Sql::joined(";", unsettled));
-            let (transaction, mut found) = Transaction::begin(&self.writes, first).await?;
-            found.skip()?;
-            for (_, relation) in referrers() {
-                if let Some(sale) = found.first(|row| row.get::<SaleId>())? {
-                    let detail = format!("the buyer {relation} in {sale}, which has not settled");
-                    return Err(Problem::wrong_state(detail).into());
-                }
-            }
+            let sale_nos = take_settled_sales(&mut self.read(select_sales_of(key)).await?)?;
+            // Whatever refers to a buyer writes their row first, so nothing can slip in after the second look.
+            let first = sql!(
+                "SELECT 1 FROM sales FORCE INDEX (PRIMARY) WHERE sale_no IN ({}) ORDER BY sale_no FOR UPDATE",
+                sale_nos
+            )
+            .then(sql!("DELETE FROM buyers WHERE buyer_key = {}", key))
+            .then(select_sales_of(key));
+            let (transaction, mut results) = self.begin(first).await?;
+            results.skip()?;
+            results.skip()?;
+            let theirs = sql!("buyer_key = {} AND sale_no + 0 IN ({})", key, take_settled_sales(&mut results)?);
             let unlink = sql!(
-                "UPDATE {1} SET r.buyer_key = NULL WHERE {0}; UPDATE {2} SET r.buyer_key = NULL WHERE {0}; \
-                 UPDATE {3} SET s.blocked_count = s.blocked_count - 1 WHERE {0}; DELETE r FROM {3} WHERE {0}",
-                sql!("s.settled_at_ms IS NOT NULL"),
-                in_sales(sql!("orders")),
-                in_sales(sql!("entries")),
-                in_sales(sql!("blocked_buyers"))
+                "UPDATE orders FORCE INDEX (by_buyer) SET buyer_key = NULL WHERE {0}; \
+                 UPDATE entries FORCE INDEX (by_buyer) SET buyer_key = NULL WHERE {0}; \
+                 UPDATE (SELECT sale_no FROM blocked_buyers WHERE {0}) k STRAIGHT_JOIN sales s FORCE INDEX (PRIMARY) \
+                     ON s.sale_no = k.sale_no SET s.blocked_count = s.blocked_count - 1; \
+                 DELETE FROM blocked_buyers WHERE {0}",
+                theirs
             );
             transaction.commit([unlink]).await
         };
-        within(TIMEOUT, retrying(attempt)).await
+        within(TIMEOUT, self.turns.run(NO_SALE, Side::Erasing, retrying(attempt))).await
     }
 }

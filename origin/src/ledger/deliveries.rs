@@ -3,15 +3,16 @@
 use doorbuster_shared::event::{DeliveryState, Webhook};
 use doorbuster_shared::{problem::Problem, timestamp::Timestamp};
 
-use super::events::{self, EventRow};
+use super::events::{self, EventRow, Shown};
 use super::sql::{Sql, sql};
-use super::transaction::Transaction;
 use super::{Ledger, TIMEOUT, now_ms, retrying, within};
 use crate::error::Result;
 
 const PRUNE_BATCH: u64 = 5_000;
 const DEAD_COUNTED: u64 = 100_000;
 const REDELIVER_BATCH: u64 = 5_000;
+/// How long an event that this origin does not know is left for one that does, before it comes up here again.
+const LEFT_FOR_MS: i64 = 5_000;
 
 /// A webhook that no other origin will send until its lease runs out.
 pub struct Claimed {
@@ -29,7 +30,44 @@ pub struct Attempt {
 }
 
 impl Ledger {
+    /// Empty only if none is due. An event that only a newer origin can put together is left pending for one.
     pub async fn claim_webhooks(&self, limit: usize, lease_ms: i64) -> Result<Vec<Claimed>> {
+        loop {
+            let (rows, now) = self.lease_events(limit, lease_ms).await?;
+            if rows.is_empty() {
+                return Ok(Vec::new());
+            }
+            let mut claimed = Vec::new();
+            let mut newer = Vec::new();
+            let mut orphans = Vec::new();
+            for (row, event) in rows.iter().zip(self.events_of(&rows).await?) {
+                let position = row.position;
+                let trying_for_ms = now.ms_since(row.first_attempt_at.unwrap_or(now));
+                match event {
+                    Some(Shown::Known(event)) => {
+                        claimed.push(Claimed { position, webhook: row.webhook(event), trying_for_ms });
+                    }
+                    Some(Shown::Newer(_)) => newer.push(position),
+                    None => orphans.push(position),
+                }
+            }
+            if !newer.is_empty() || !orphans.is_empty() {
+                self.rows_changed(sql!("DELETE FROM events WHERE position IN ({})", Sql::list(orphans))).await?;
+                self.rows_changed(sql!(
+                    "UPDATE events SET due_at_ms = {}, first_attempt_ms = IF(attempts = 0, NULL, first_attempt_ms) \
+                      WHERE position IN ({})",
+                    now.plus_ms(LEFT_FOR_MS),
+                    Sql::list(newer)
+                ))
+                .await?;
+            }
+            if !claimed.is_empty() {
+                return Ok(claimed);
+            }
+        }
+    }
+
+    async fn lease_events(&self, limit: usize, lease_ms: i64) -> Result<(Vec<EventRow>, Timestamp)> {
         let claim = || async {
             let due = sql!(
                 "delivery = 'pending' AND due_at_ms <= {} ORDER BY due_at_ms LIMIT {} FOR UPDATE SKIP LOCKED",
@@ -37,7 +75,7 @@ impl Ledger {
                 limit
             );
             let (transaction, mut results) =
-                Transaction::begin(&self.writes, EventRow::select(due).then(sql!("SELECT {}", now_ms()))).await?;
+                self.begin(EventRow::select(due).then(sql!("SELECT {}", now_ms()))).await?;
             let (rows, now) = (results.all(EventRow::read)?, Timestamp::from_ms(results.value()?));
             let lease = sql!(
                 "UPDATE events FORCE INDEX (PRIMARY) SET due_at_ms = {}, first_attempt_ms = COALESCE(first_attempt_ms, {}) WHERE position IN ({})",
@@ -48,22 +86,7 @@ impl Ledger {
             transaction.commit((!rows.is_empty()).then_some(lease)).await?;
             Ok((rows, now))
         };
-        let (rows, now) = within(TIMEOUT, retrying(claim)).await?;
-        if rows.is_empty() {
-            return Ok(Vec::new());
-        }
-        let (mut claimed, mut orphans) = (Vec::new(), Vec::new());
-        for (row, webhook) in rows.iter().zip(self.webhooks_of(&rows).await?) {
-            let (position, trying_for_ms) = (row.position, now.ms_since(row.first_attempt_at.unwrap_or(now)));
-            match webhook {
-                Some(webhook) => claimed.push(Claimed { position, webhook, trying_for_ms }),
-                None => orphans.push(position),
-            }
-        }
-        if !orphans.is_empty() {
-            self.read(sql!("DELETE FROM events WHERE position IN ({})", Sql::list(orphans))).await?;
-        }
-        Ok(claimed)
+        within(TIMEOUT, retrying(claim)).await
     }
 
     pub async fn record_attempts(&self, attempts: &[Attempt]) -> Result<()> {
@@ -78,7 +101,7 @@ impl Ledger {
                 attempt.position
             ))
         });
-        let record = || async { Transaction::begin(&self.writes, updates.clone()).await?.0.commit([]).await };
+        let record = || async { self.begin(updates.clone()).await?.0.commit([]).await };
         within(TIMEOUT, retrying(record)).await
     }
 

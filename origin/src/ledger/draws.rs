@@ -13,7 +13,8 @@ use super::entries::EntryRow;
 use super::lock::{Changed, Locked};
 use super::queue::NewPlace;
 use super::sales::{self, Locking};
-use super::sql::{Json, Sql, sql};
+use super::sql::{Columns, Json, Sql, sql};
+use super::turns::Side;
 use super::{Ledger, StoredSale, new_orders, within};
 use crate::error::{Error, Result};
 
@@ -43,7 +44,7 @@ fn select_prizes(sale_no: u32) -> Sql {
 impl Ledger {
     /// Fixes the stock and the exclusions. No entry commits after this, since entries take the same lock.
     pub async fn close_draw(&self, sale_no: u32) -> Result<Changed<()>> {
-        self.change_within(LONG_TIMEOUT, sale_no, Sql::default(), |locked, _| {
+        self.change_within(LONG_TIMEOUT, Side::Upkeep, sale_no, Sql::default(), |locked, _| {
             let has_ended = locked.now >= locked.stored.sale.terms.ends_at;
             let Some(draw) = locked.draw_if(|draw| draw.phase == Phase::Open && has_ended) else { return Ok(()) };
             draw.phase = Phase::Closed;
@@ -76,13 +77,15 @@ impl Ledger {
         );
         let mut count = 0;
         within(LONG_TIMEOUT, async {
-            select
-                .for_each(&mut *self.reads.acquire().await?, |row| {
-                    count += 1;
-                    let (pseudonym, lines) = (ranking::pseudonym(row.order_id()?), row.json::<Lines>()?);
-                    list.push(pseudonym, &lines, row.flag()?).map_err(|fault| Error::Corrupt(fault.0))
-                })
-                .await
+            let mut connection = self.lists.acquire().await?;
+            let visit = |row: &mut Columns<'_>| {
+                count += 1;
+                let (pseudonym, lines) = (ranking::pseudonym(row.order_id()?), row.json::<Lines>()?);
+                list.push(pseudonym, &lines, row.flag()?).map_err(|fault| Error::Corrupt(fault.0))
+            };
+            connection.for_each(select, visit).await?;
+            connection.release();
+            Ok(())
         })
         .await?;
         if count != stored.sale.entries {
@@ -96,7 +99,7 @@ impl Ledger {
 
     /// Publishes the list's hash.
     pub async fn freeze_draw(&self, sale_no: u32, list_hash: &str) -> Result<Changed<()>> {
-        self.change(sale_no, Sql::default(), |locked, _| {
+        self.change(Side::Upkeep, sale_no, Sql::default(), |locked, _| {
             let now = locked.now;
             let Some(draw) = locked.draw_if(|draw| draw.phase == Phase::Closed) else { return Ok(()) };
             (draw.phase, draw.list_hash, draw.frozen_at) = (Phase::Frozen, Some(list_hash.into()), Some(now));
@@ -122,32 +125,38 @@ impl Ledger {
             }
         }
         places.sort_unstable_by_key(|place| place.entry_no);
-        self.change(sale_no, EntryRow::select_numbered(sale_no, winners.iter().copied()), |locked, results| {
-            let now = locked.now;
-            let is_this_draw = |draw: &Draw| draw.is_under_way() && draw.list_hash.as_ref() == Some(&list_hash);
-            let Some(draw) = locked.draw_if(is_this_draw) else { return Ok(None) };
-            if draw.ranked != ranked {
-                return Ok(Some(draw.ranked));
-            }
-            draw.reveal = Some(outcome.reveal.clone());
-            draw.ranked += places.len() as u64;
-            draw.winners += winners.len() as u64;
-            let is_last = draw.ranked == outcome.ranking.len() as u64;
-            (draw.phase, draw.decided_at) = if is_last { (Phase::Decided, Some(now)) } else { (Phase::Drawing, None) };
-            locked.stored.sale.waiting += (places.len() - winners.len()) as u64;
+        self.change(
+            Side::Upkeep,
+            sale_no,
+            EntryRow::select_numbered(sale_no, winners.iter().copied()),
+            |locked, results| {
+                let now = locked.now;
+                let is_this_draw = |draw: &Draw| draw.is_under_way() && draw.list_hash.as_ref() == Some(&list_hash);
+                let Some(draw) = locked.draw_if(is_this_draw) else { return Ok(None) };
+                if draw.ranked != ranked {
+                    return Ok(Some(draw.ranked));
+                }
+                draw.reveal = Some(outcome.reveal.clone());
+                draw.ranked += places.len() as u64;
+                draw.winners += winners.len() as u64;
+                let is_last = draw.ranked == outcome.ranking.len() as u64;
+                (draw.phase, draw.decided_at) =
+                    if is_last { (Phase::Decided, Some(now)) } else { (Phase::Drawing, None) };
+                locked.stored.sale.waiting += (places.len() - winners.len()) as u64;
 
-            let mut rows = results.all(EntryRow::read)?;
-            rows.sort_by_cached_key(|row| winners.iter().position(|entry_no| *entry_no == row.entry_no));
-            let orders = rows.iter().map(|row| new_orders::award(locked, row, EventType::DrawWon));
-            let orders = orders.collect::<Result<Vec<_>>>()?;
-            locked.write_all(new_orders::inserts(&orders));
-            locked.add_places(&places);
-            locked.save_entry_state();
-            if is_last {
-                locked.announce_sale(EventType::DrawDecided);
-            }
-            Ok(Some(ranked + places.len() as u64).filter(|_| !is_last))
-        })
+                let mut rows = results.all(EntryRow::read)?;
+                rows.sort_by_cached_key(|row| winners.iter().position(|entry_no| *entry_no == row.entry_no));
+                let orders = rows.iter().map(|row| new_orders::award(locked, row, EventType::DrawWon));
+                let orders = orders.collect::<Result<Vec<_>>>()?;
+                locked.write_all(new_orders::inserts(&orders));
+                locked.add_places(&places);
+                locked.save_entry_state();
+                if is_last {
+                    locked.announce_sale(EventType::DrawDecided);
+                }
+                Ok(Some(ranked + places.len() as u64).filter(|_| !is_last))
+            },
+        )
         .await
     }
 

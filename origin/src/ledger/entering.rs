@@ -14,6 +14,7 @@ use super::orders::OrderRow;
 use super::outbox::Note;
 use super::queue::NewPlace;
 use super::sql::{Json, Sql, sql};
+use super::turns::Side;
 use super::{BuyerKey, Ledger};
 use crate::error::Result;
 use crate::purchase::Purchase;
@@ -122,7 +123,7 @@ impl Ledger {
     pub async fn enter(&self, sale_no: u32, requests: &[&Purchase]) -> Result<Changed<Vec<Result<Entered, Problem>>>> {
         let buyers = Sql::list(requests.iter().map(|request| request.buyer_key));
         let reads = EntryRow::select_of(sale_no, &buyers).then(History::select_whole(sale_no, &buyers));
-        let committed = self.change(sale_no, reads, |locked, results| {
+        let committed = self.change(Side::Buyers, sale_no, reads, |locked, results| {
             let mut known: HashMap<Option<BuyerKey>, Vec<EntryRow>> = HashMap::new();
             results.all(EntryRow::read)?.into_iter().for_each(|row| known.entry(row.buyer_key).or_default().push(row));
             let (history, mut draft, mut rows) = (History::take_whole(results)?, Draft::default(), Vec::new());

@@ -6,9 +6,11 @@ use doorbuster_shared::draw::Receipt;
 use doorbuster_shared::entry::{Entry, EntryState};
 use doorbuster_shared::ids::{BuyerId, OrderId, SaleId};
 use doorbuster_shared::page::{self, EntryPage, PageQuery};
-use doorbuster_shared::{jwt::Buyer, link::Link, order::Lines, problem::Problem, ranking};
+use doorbuster_shared::problem::{Code, Problem};
+use doorbuster_shared::{jwt::Buyer, link::Link, order::Lines, ranking};
 use doorbuster_shared::{timestamp::Timestamp, values::Metadata};
 
+use super::queue::has_ended_waitlist;
 use super::sales::{self, Locking};
 use super::sql::{Columns, Sql, sql};
 use super::{BuyerKey, Ledger, StoredSale};
@@ -157,9 +159,19 @@ impl Ledger {
     }
 
     /// The sale is read first, so an entry that wins meanwhile is not taken for one that the queue closed on.
+    ///
+    /// `lost` is final, so it is told only once it is written. Until then, an offer or an extension that took the lock
+    /// just before the end could still commit.
     async fn sale_with_entries(&self, sale_no: u32, entries: Sql) -> Result<(StoredSale, Vec<EntryRow>)> {
-        let mut results = self.read(sales::select(&[sale_no], Locking::None).then(entries)).await?;
-        Ok((sales::take_one(&mut results)?.0, results.all(EntryRow::read)?))
+        let select = sales::select(&[sale_no], Locking::None).then(entries);
+        loop {
+            let mut results = self.read(select.clone()).await?;
+            let (stored, _) = sales::take_one(&mut results)?;
+            if !has_ended_waitlist(&stored.sale) {
+                return Ok((stored, results.all(EntryRow::read)?));
+            }
+            self.close_ended_waitlist(sale_no).await?;
+        }
     }
 
     /// The buyer's latest.
@@ -179,9 +191,14 @@ impl Ledger {
         let mut rows = self.read(EntryRow::select(sql!("by_buyer"), rest)).await?.all(EntryRow::read)?;
         let next_cursor = page::cut(&mut rows, query.limit, |row| row.id.to_string());
         let mut entries = Vec::new();
-        for stored in self.sales(&rows.iter().map(|row| row.sale_no).collect::<Vec<_>>()).await? {
-            let own = rows.extract_if(.., |row| row.sale_no == stored.sale_no).collect();
-            entries.extend(self.present_entries(&stored, own).await?);
+        for sale_no in rows.iter().map(|row| row.sale_no).collect::<BTreeSet<_>>() {
+            let entry_nos = rows.iter().filter(|row| row.sale_no == sale_no).map(|row| row.entry_no);
+            match self.sale_with_entries(sale_no, EntryRow::select_numbered(sale_no, entry_nos)).await {
+                Ok((stored, own)) => entries.extend(self.present_entries(&stored, own).await?),
+                Err(Error::Refused(problem)) if problem.code == Code::NotFound => {}
+                Err(Error::UnreadableSale(_)) => {}
+                Err(error) => return Err(error),
+            }
         }
         entries.sort_unstable_by_key(|entry| std::cmp::Reverse(entry.id));
         Ok(EntryPage { entries, next_cursor })

@@ -8,10 +8,11 @@ use doorbuster_shared::{limits, sale_input::StockChange};
 use super::lock::{self, Changed};
 use super::sale_changes::{refuse_if_settled, refuse_in_mid_draw};
 use super::sql::{Sql, sql};
+use super::turns::Side;
 use super::{Ledger, StoredSale};
 use crate::error::Result;
 
-pub(super) fn insert_items(sale_no: u32, items: &[Item]) -> Vec<Sql> {
+pub(super) fn insert_items(sale_no: u32, first_position: usize, items: &[Item]) -> Vec<Sql> {
     let row = |(position, item): (usize, &Item)| {
         let Item { sku, name, price, list_price, limit_per_buyer, metadata, total, .. } = item;
         sql!(
@@ -27,47 +28,75 @@ pub(super) fn insert_items(sale_no: u32, items: &[Item]) -> Vec<Sql> {
             total
         )
     };
-    let rows: Vec<_> = items.iter().enumerate().map(row).collect();
+    let rows: Vec<_> = (first_position..).zip(items).map(row).collect();
     let head = sql!(
         "INSERT INTO items (sale_no, position, sku, name, price, list_price, limit_per_buyer, metadata, total, held, sold)"
     );
     lock::inserts(head, &rows, Sql::default()).collect()
 }
 
+fn update_item(sale_no: u32, item: &Item) -> Sql {
+    let columns = [
+        sql!("name = {}", item.name),
+        sql!("price = {}", item.price),
+        sql!("list_price = {}", item.list_price),
+        sql!("limit_per_buyer = {}", item.limit_per_buyer),
+        sql!("metadata = {}", item.metadata),
+        sql!("total = {}", item.total),
+    ];
+    sql!("UPDATE items SET {} WHERE sale_no = {} AND sku = {}", Sql::list(columns), sale_no, item.sku)
+}
+
 impl Ledger {
-    async fn edit_items(&self, id: &SaleId, edit: impl Fn(&mut Vec<Item>) -> Result<()>) -> Result<Changed<()>> {
-        self.change(self.sale_no(id).await?, Sql::default(), |locked, _| {
+    /// `edit` changes the list, and gives the statements that do the same to the rows. They leave alone the columns that
+    /// only a newer origin knows.
+    async fn edit_items(
+        &self,
+        id: &SaleId,
+        edit: impl Fn(u32, &mut Vec<Item>) -> Result<Vec<Sql>>,
+    ) -> Result<Changed<()>> {
+        self.change(Side::Operator, self.sale_no(id).await?, Sql::default(), |locked, _| {
             let StoredSale { sale_no, sale, .. } = &mut locked.stored;
             if sale.status != Status::Upcoming || sale.order_count + sale.entries > 0 {
                 return Err(Problem::wrong_state("items can be changed only before the sale starts").into());
             }
-            edit(&mut sale.items)?;
+            let writes = edit(*sale_no, &mut sale.items)?;
             if !(1..=limits::ITEMS).contains(&sale.items.len()) {
                 return Err(Problem::wrong_state(format!("a sale must keep 1 to {} items", limits::ITEMS)).into());
             }
-            let (delete, inserts) =
-                (sql!("DELETE FROM items WHERE sale_no = {}", *sale_no), insert_items(*sale_no, &sale.items));
-            locked.write_all(std::iter::once(delete).chain(inserts));
+            locked.write_all(writes);
             Ok(())
         })
         .await
     }
 
     pub async fn put_item(&self, id: &SaleId, item: &Item) -> Result<Changed<()>> {
-        self.edit_items(id, |items| {
-            match items.iter_mut().find(|known| known.sku == item.sku) {
-                Some(known) => known.clone_from(item),
-                None => items.push(item.clone()),
+        self.edit_items(id, |sale_no, items| match items.iter_mut().find(|known| known.sku == item.sku) {
+            Some(known) => {
+                known.clone_from(item);
+                Ok(vec![update_item(sale_no, item)])
             }
-            Ok(())
+            None => {
+                let inserts = insert_items(sale_no, items.len(), std::slice::from_ref(item));
+                items.push(item.clone());
+                Ok(inserts)
+            }
         })
         .await
     }
 
     pub async fn delete_item(&self, id: &SaleId, sku: &Sku) -> Result<Changed<()>> {
-        self.edit_items(id, |items| {
-            items.remove(items.iter().position(|item| item.sku == *sku).ok_or_else(|| Problem::not_found("item"))?);
-            Ok(())
+        self.edit_items(id, |sale_no, items| {
+            let position = items.iter().position(|item| item.sku == *sku).ok_or_else(|| Problem::not_found("item"))?;
+            items.remove(position);
+            Ok(vec![
+                sql!("DELETE FROM items WHERE sale_no = {} AND sku = {}", sale_no, sku),
+                sql!(
+                    "UPDATE items SET position = position - 1 WHERE sale_no = {} AND position > {}",
+                    sale_no,
+                    position
+                ),
+            ])
         })
         .await
     }
@@ -76,7 +105,7 @@ impl Ledger {
         let sale_no = self.sale_no(id).await?;
         let reads =
             sql!("SELECT sku, delta FROM stock_changes WHERE sale_no = {} AND idempotency_key = {}", sale_no, key);
-        self.change(sale_no, reads, |locked, results| {
+        self.change(Side::Operator, sale_no, reads, |locked, results| {
             match results.first(|row| Ok(StockChange { sku: row.get()?, delta: row.get()? }))? {
                 Some(earlier) if earlier == *change => return Ok(()),
                 Some(StockChange { sku, delta }) => {

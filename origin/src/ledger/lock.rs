@@ -3,6 +3,9 @@
 //!
 //! The deciding step is a plain function, so a transaction never waits on anything but MySQL, and
 //! can be run again after a deadlock.
+//!
+//! Locks are taken in one order: sales' rows by number, then buyers' rows by key. Buyers are all that sales share,
+//! so a transaction that waits for a sale holds nothing that another sale could need.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -13,14 +16,18 @@ use doorbuster_shared::{event::EventType, ids::Sku, problem::Problem, timestamp:
 
 use super::outbox::Note;
 use super::sales::{self, Locking};
-use super::sql::{Json, Results, Sql, sql};
+use super::sql::{Json, Results, Sql, merged_into, sql};
 use super::transaction::Transaction;
-use super::{Ledger, StoredSale, TIMEOUT, retrying, within};
+use super::turns::Side;
+use super::{Ledger, StoredSale, TIMEOUT, is_lock_refused, retrying, within};
 use crate::error::Result;
 
 const ROWS_IN_INSERT: usize = 256;
 /// A `CASE` is searched from its start for every row, so it is kept short.
 const ROWS_IN_UPDATE: usize = 32;
+/// Between tries for a lock, when no connection may wait for it. The pause doubles.
+const FIRST_PAUSE: Duration = Duration::from_millis(5);
+const LONGEST_PAUSE: Duration = Duration::from_millis(200);
 
 /// A change's result, and the sale as the change left it.
 pub struct Changed<T> {
@@ -60,7 +67,7 @@ impl Locked {
             "UPDATE sales SET entry_count = {}, waiting = {}, draw = {} WHERE sale_no = {}",
             entries,
             waiting,
-            draw.as_ref().map(Json),
+            draw.as_ref().map(|draw| merged_into(sql!("draw"), draw)),
             self.stored.sale_no
         ));
     }
@@ -169,25 +176,27 @@ impl Ledger {
     /// Locks the sale, runs `reads`, and commits what `decide` writes. An error from it changes nothing.
     pub(super) async fn change<T>(
         &self,
+        side: Side,
         sale_no: u32,
         reads: Sql,
         decide: impl Fn(&mut Locked, &mut Results) -> Result<T>,
     ) -> Result<Changed<T>> {
-        self.change_within(TIMEOUT, sale_no, reads, decide).await
+        self.change_within(TIMEOUT, side, sale_no, reads, decide).await
     }
 
     pub(super) async fn change_within<T>(
         &self,
         limit: Duration,
+        side: Side,
         sale_no: u32,
         reads: Sql,
         decide: impl Fn(&mut Locked, &mut Results) -> Result<T>,
     ) -> Result<Changed<T>> {
         let attempt = || async {
-            let reads = sales::select(&[sale_no], Locking::Wait).then(reads.clone());
-            let (transaction, mut results) = Transaction::begin(&self.writes, reads).await?;
+            let (transaction, mut results) = self.lock(sale_no, &reads).await?;
             let decided = sales::take_one(&mut results).and_then(|(stored, now)| {
                 let mut locked = Locked::new(stored, now);
+                locked.close_ended_waitlist();
                 Ok((decide(&mut locked, &mut results)?, locked))
             });
             match decided {
@@ -201,20 +210,25 @@ impl Ledger {
                 }
             }
         };
-        self.in_turn(sale_no, limit, retrying(attempt)).await
+        within(limit, self.turns.run(sale_no, side, retrying(attempt))).await
     }
 
-    /// Runs `work` once there is room among this origin's changes to the sale.
-    pub(super) async fn in_turn<T>(
-        &self,
-        sale_no: u32,
-        limit: Duration,
-        work: impl Future<Output = Result<T>>,
-    ) -> Result<T> {
-        within(limit, async {
-            let _turn = self.turns[sale_no as usize % self.turns.len()].acquire().await;
-            work.await
-        })
-        .await
+    /// Begins a transaction that has the sale's lock, and gives the results of [`sales::select`] and then of `reads`.
+    ///
+    /// It waits inside MySQL, unless too many connections do so already. Then it tries again and again, and keeps no
+    /// connection in between. The caller sets the time-out.
+    pub(super) async fn lock(&self, sale_no: u32, reads: &Sql) -> Result<(Transaction<'_>, Results)> {
+        let first = |locking| sales::select(&[sale_no], locking).then(reads.clone());
+        let mut pause = FIRST_PAUSE;
+        loop {
+            if let Ok(_may_wait) = self.lock_waits.try_acquire() {
+                return self.begin(first(Locking::Wait)).await;
+            }
+            match self.begin(first(Locking::Refuse)).await {
+                Err(error) if is_lock_refused(&error) => tokio::time::sleep(pause).await,
+                outcome => return outcome,
+            }
+            pause = LONGEST_PAUSE.min(pause * 2);
+        }
     }
 }

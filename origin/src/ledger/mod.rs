@@ -17,19 +17,23 @@ mod new_orders;
 mod order_changes;
 mod orders;
 mod outbox;
+mod pool;
 mod purchases;
 mod queue;
 mod sale_changes;
 mod sales;
 mod sql;
 mod transaction;
+mod turns;
+mod watch;
 mod winners;
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use doorbuster_shared::secret::Key;
-use sqlx::mysql::{MySqlConnectOptions, MySqlDatabaseError, MySqlPoolOptions};
-use sqlx::{ConnectOptions, Connection, MySqlPool};
+use sqlx::ConnectOptions;
+use sqlx::mysql::{MySqlConnectOptions, MySqlDatabaseError};
 use tokio::sync::Semaphore;
 
 use crate::error::{Error, Result};
@@ -42,27 +46,43 @@ pub use lock::Changed;
 pub use migrate::prepare;
 pub use order_changes::OrderChange;
 pub use orders::OrderFilter;
-pub use purchases::{Decision, Review, Route, SaleBatch};
+use pool::{Connector, Epoch, Pool};
+pub use purchases::{Decision, Review, Route, SaleBatch, SharedCommit};
 pub use queue::Round;
 pub use sales::{Heading, StoredSale};
 use sql::{Results, Sql, sql};
+use turns::Turns;
+pub use turns::{CHANGES_AT_ONCE, MAX_QUEUED};
+use watch::Health;
 
 /// The longest that one read or one transaction may take.
 const TIMEOUT: Duration = Duration::from_secs(8);
 /// MySQL drops a write connection that is silent this long, and so takes its locks from a frozen
 /// origin. A lock time-out would not: it evicts only those who wait.
 const SILENCE_SECONDS: u32 = 3;
-/// One has the sale's lock, and the next waits for it inside MySQL, so that no round trip lies between them.
-pub const CHANGES_AT_ONCE: usize = 2;
+/// Any other connection holds no lock, but should not stay in MySQL for hours after the origin has given it up.
+const READ_SILENCE_SECONDS: u32 = 60;
+/// With the heartbeat's and the watch's, an origin has 24 connections.
+const WRITE_CONNECTIONS: usize = 14;
+const LOOKUP_CONNECTIONS: usize = 3;
+const LIST_CONNECTIONS: usize = 5;
+/// How many write connections may wait for sales' locks. The rest stay free for sales that are not locked.
+const LOCK_WAITS: usize = 10;
 const TRANSACTION_ATTEMPTS: usize = 5;
 
 pub struct Ledger {
     /// For purchases and every transaction that takes a lock.
-    writes: MySqlPool,
-    /// For lists and look-ups, which must not starve purchases of connections.
-    reads: MySqlPool,
-    /// An origin's own changes to a sale queue here, not on connections, so one stuck sale cannot drain the pool.
-    turns: [Semaphore; 256],
+    writes: Pool,
+    /// For reads by key, which payments, order pages, the pause and the catalog depend on.
+    lookups: Pool,
+    /// For reads that can take long.
+    lists: Pool,
+    heartbeats: Pool,
+    watch_connector: Connector,
+    epoch: Arc<Epoch>,
+    health: Health,
+    turns: Turns,
+    lock_waits: Semaphore,
     checkout_key: Key,
 }
 
@@ -75,51 +95,35 @@ impl Ledger {
     pub fn new(options: &MySqlConnectOptions, checkout_key: Key) -> Self {
         // A logged statement would hold buyers' ids.
         let options = options.clone().disable_statement_logging();
-        let write_session = sql!(
-            "SET SESSION wait_timeout = {0}, net_read_timeout = {0}, net_write_timeout = {0}, innodb_lock_wait_timeout = 5",
-            SILENCE_SECONDS
-        );
+        let for_writes = Connector { options: options.clone(), silence_seconds: SILENCE_SECONDS };
+        let for_reads = Connector { options, silence_seconds: READ_SILENCE_SECONDS };
+        let epoch = Arc::new(Epoch::default());
         Self {
-            writes: pool(options.clone(), 16, write_session, Duration::from_secs(SILENCE_SECONDS.into()) * 2 / 3),
-            reads: pool(options, 8, Sql::default(), Duration::from_secs(300)),
-            turns: std::array::from_fn(|_| Semaphore::new(CHANGES_AT_ONCE)),
+            writes: Pool::new(for_writes, WRITE_CONNECTIONS, epoch.clone()),
+            lookups: Pool::new(for_reads.clone(), LOOKUP_CONNECTIONS, epoch.clone()),
+            lists: Pool::new(for_reads.clone(), LIST_CONNECTIONS, epoch.clone()),
+            heartbeats: Pool::new(for_reads.clone(), 1, epoch.clone()),
+            watch_connector: for_reads,
+            epoch,
+            health: Health::new(),
+            turns: Turns::default(),
+            lock_waits: Semaphore::new(LOCK_WAITS),
             checkout_key,
         }
     }
 
+    /// A read whose work is small and bounded.
+    async fn look_up(&self, query: Sql) -> Result<Results> {
+        self.lookups.run(query).await
+    }
+
     async fn read(&self, query: Sql) -> Result<Results> {
-        run_on(&self.reads, query).await
+        self.lists.run(query).await
     }
 
     pub async fn close(&self) {
-        tokio::join!(self.writes.close(), self.reads.close());
+        tokio::join!(self.writes.close(), self.lookups.close(), self.lists.close(), self.heartbeats.close());
     }
-}
-
-fn pool(options: MySqlConnectOptions, size: u32, session: Sql, max_idle: Duration) -> MySqlPool {
-    let session = sql!("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED").then(session);
-    MySqlPoolOptions::new()
-        .max_connections(size)
-        .acquire_timeout(Duration::from_secs(2))
-        .idle_timeout(max_idle)
-        // A connection in constant use goes without a ping.
-        .test_before_acquire(false)
-        .before_acquire(move |connection, meta| {
-            Box::pin(async move {
-                Ok(meta.idle_for.as_millis() < 100 || (meta.idle_for < max_idle && connection.ping().await.is_ok()))
-            })
-        })
-        .after_connect(move |connection, _| {
-            let session = session.clone();
-            Box::pin(async move {
-                session.run(connection).await.map(drop).map_err(|e| sqlx::Error::Configuration(e.into()))
-            })
-        })
-        .connect_lazy_with(options)
-}
-
-async fn run_on(pool: &MySqlPool, query: Sql) -> Result<Results> {
-    within(TIMEOUT, async { query.run(&mut *pool.acquire().await?).await }).await
 }
 
 async fn within<T>(limit: Duration, work: impl Future<Output = Result<T>>) -> Result<T> {
@@ -129,6 +133,11 @@ async fn within<T>(limit: Duration, work: impl Future<Output = Result<T>>) -> Re
 fn error_number(error: &Error) -> Option<u16> {
     let Error::Ledger(sqlx::Error::Database(error)) = error else { return None };
     error.try_downcast_ref::<MySqlDatabaseError>().map(MySqlDatabaseError::number)
+}
+
+/// Whether a `NOWAIT` met a lock. MariaDB calls that a time-out.
+fn is_lock_refused(error: &Error) -> bool {
+    matches!(error_number(error), Some(3572 | 1205))
 }
 
 /// Runs a whole transaction again after a deadlock, a lock time-out or a write conflict.

@@ -5,13 +5,15 @@ use doorbuster_shared::ids::{BuyerId, OrderId};
 use doorbuster_shared::order::{self, Order, OrderLine, PayRequest, Payment};
 use doorbuster_shared::order_state::{Action, OrderState, Reason, Step};
 use doorbuster_shared::problem::{Code, Problem};
-use doorbuster_shared::{limits, timestamp::Timestamp};
+use doorbuster_shared::{draw::Draw, limits, sale::Sale, timestamp::Timestamp};
 
+use super::history::History;
 use super::lock::{Changed, Locked};
-use super::orders::{By, OrderRow};
+use super::orders::{Billing, By, OrderRow};
 use super::outbox::Note;
-use super::sql::{Json, Sql, sql};
-use super::{Ledger, now_ms, run_on};
+use super::sql::{Sql, appended_to, sql};
+use super::turns::Side;
+use super::{Ledger, now_ms};
 use crate::error::Result;
 
 /// Holds expired in one transaction. Purchases get their turn at the lock between two.
@@ -33,11 +35,12 @@ impl Ledger {
     ) -> Result<Changed<Order>> {
         let OrderRow { sale_no, buyer_key, .. } = self.order_row(id, owner).await?;
         let reads = OrderRow::select(By::Id, sql!("o.id = {}", id))
-            .then(OrderRow::select(By::Buyer, sql!("o.buyer_key = {} AND o.sale_no = {}", buyer_key, sale_no)));
-        self.change(sale_no, reads, |locked, results| {
+            .then(History::select_whole(sale_no, &sql!("{}", buyer_key)));
+        self.change(Side::Orders, sale_no, reads, |locked, results| {
             let mut row = results.first(OrderRow::read)?.ok_or_else(|| Problem::not_found("order"))?;
+            let earlier_payments = row.payments.len();
             let step = match change {
-                OrderChange::Pay(payment) => pay(locked, &mut row, payment, &results.all(OrderRow::read)?)?,
+                OrderChange::Pay(payment) => pay(locked, &mut row, payment, &History::take_whole(results)?)?,
                 OrderChange::Extend(pay_by) => extend(&mut row, *pay_by, locked.now)?,
                 OrderChange::Act(action) => row.state.after(row.reason, *action)?,
             };
@@ -50,12 +53,12 @@ impl Ledger {
                     row.reason,
                     row.version,
                     row.pay_by,
-                    Some(&row.payments).filter(|payments| !payments.is_empty()).map(Json),
+                    appended_to(sql!("payments"), &row.payments[earlier_payments..]),
                     sale_no,
                     row.order_no
                 ));
             }
-            Ok(self.present(row, &locked.stored.sale.id, &locked.stored.sale.terms))
+            Ok(self.present(row, &Billing::of(&locked.stored.sale)))
         })
         .await
     }
@@ -69,14 +72,14 @@ impl Ledger {
             Sql::list(sale_nos),
             now_ms()
         );
-        run_on(&self.writes, query).await?.all(|row| row.get())
+        self.look_up(query).await?.all(|row| row.get())
     }
 
     /// Expires a batch of the sale's lapsed holds, and says how many.
     pub async fn expire(&self, sale_no: u32) -> Result<Changed<usize>> {
         let lapsed = sql!("o.sale_no = {} AND o.state = 'held' AND o.pay_by_ms <= {}", sale_no, now_ms());
         let reads = OrderRow::select(By::Deadline, sql!("{} ORDER BY o.pay_by_ms LIMIT {}", lapsed, EXPIRY_BATCH));
-        self.change(sale_no, reads, |locked, results| {
+        self.change(Side::Upkeep, sale_no, reads, |locked, results| {
             let mut rows = results.all(OrderRow::read)?;
             for row in &mut rows {
                 if let Some(step) = row.state.after(row.reason, Action::Expire)? {
@@ -115,24 +118,12 @@ fn take_step(locked: &mut Locked, row: &mut OrderRow, step: Step) -> Result<()> 
     Ok(())
 }
 
-fn pay(
-    locked: &mut Locked,
-    row: &mut OrderRow,
-    request: &PayRequest,
-    buyers_orders: &[OrderRow],
-) -> Result<Option<Step>> {
+fn pay(locked: &mut Locked, row: &mut OrderRow, request: &PayRequest, history: &History) -> Result<Option<Step>> {
     let PayRequest { payment_id, amount } = request.clone();
     if row.payments.iter().any(|known| known.payment_id == payment_id) {
         return Ok(None);
     }
-    let sale = &locked.stored.sale;
-    let lines: Vec<_> = row.lines.iter().map(OrderLine::unpriced).collect();
-    let obstacle = match sale.check_units(&lines, &OrderRow::live_lines(buyers_orders)) {
-        _ if sale.settled_at.is_some() => Some(Reason::Settled),
-        Ok(()) => None,
-        Err(refusal) if refusal.code == Code::LimitReached => Some(Reason::LimitReached),
-        Err(_) => Some(Reason::SoldOut),
-    };
+    let obstacle = obstacle(&locked.stored.sale, row, history);
     let step = row.state.after(row.reason, Action::Pay { obstacle })?;
     let total = order::total(&row.lines);
     if let Some(amount) = amount.filter(|amount| amount.get() != total) {
@@ -151,6 +142,24 @@ fn pay(
     ));
     row.payments.push(Payment { payment_id, amount, received_at: locked.now });
     Ok(step)
+}
+
+/// What would stop a lapsed order from taking its units again: all that stops a purchase, but for the window and a
+/// pause. The buyer did buy within the window, and their money has been taken.
+fn obstacle(sale: &Sale, row: &OrderRow, history: &History) -> Option<Reason> {
+    // A buyer is erased only once their sales have settled.
+    let Some(buyer) = row.buyer_key.filter(|_| sale.settled_at.is_none()) else { return Some(Reason::Settled) };
+    if history.check_not_blocked(row.sale_no, buyer).is_err() {
+        return Some(Reason::Forbidden);
+    }
+    let lines: Vec<_> = row.lines.iter().map(OrderLine::unpriced).collect();
+    match sale.check_units(&lines, &OrderRow::live_lines(history.orders(row.sale_no, buyer))) {
+        Err(refusal) if refusal.code == Code::LimitReached => Some(Reason::LimitReached),
+        Err(_) => Some(Reason::SoldOut),
+        // The units that look free are for the winners who have yet to be written.
+        Ok(()) if sale.draw.as_ref().is_some_and(Draw::is_under_way) => Some(Reason::SoldOut),
+        Ok(()) => None,
+    }
 }
 
 fn extend(row: &mut OrderRow, pay_by: Timestamp, now: Timestamp) -> Result<Option<Step>> {

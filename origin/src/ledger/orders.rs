@@ -6,12 +6,13 @@ use doorbuster_shared::ids::{BuyerId, OrderId, PaymentId, SaleId};
 use doorbuster_shared::order::{self, Line, Order, OrderLine, Payment};
 use doorbuster_shared::order_state::{OrderState, Reason};
 use doorbuster_shared::page::{self, OrderPage, PageQuery};
-use doorbuster_shared::values::Metadata;
-use doorbuster_shared::{input::Invalid, jwt, problem::Problem, sale::Terms, timestamp::Timestamp};
+use doorbuster_shared::values::{Currency, Metadata, WebUrl};
+use doorbuster_shared::{input::Invalid, jwt, problem::Problem, sale::Sale, timestamp::Timestamp};
+use serde::Deserialize;
 
-use super::sql::{Columns, Sql, sql};
+use super::sql::{Columns, Results, Sql, sql};
 use super::{BuyerKey, Ledger};
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// An order as it is stored.
 #[derive(Clone, Debug)]
@@ -109,8 +110,52 @@ impl std::str::FromStr for Place {
     }
 }
 
+/// What an order shows of its sale.
+pub(super) struct Billing {
+    sale: SaleId,
+    terms: BillingTerms,
+}
+
+/// These few terms are read on their own, so that the orders of a kind of sale that this origin does not know are
+/// still listed and announced.
+#[derive(Deserialize)]
+struct BillingTerms {
+    checkout_url: Option<WebUrl>,
+    currency: Currency,
+    currency_exponent: u8,
+    test: bool,
+}
+
+impl Billing {
+    pub fn of(sale: &Sale) -> Self {
+        let terms = BillingTerms {
+            checkout_url: sale.terms.checkout_url.clone(),
+            currency: sale.terms.currency.clone(),
+            currency_exponent: sale.terms.currency_exponent,
+            test: sale.terms.test,
+        };
+        Self { sale: sale.id.clone(), terms }
+    }
+
+    /// For [`Self::take`].
+    pub fn select(rows: &[OrderRow]) -> Sql {
+        let sale_nos: BTreeSet<u32> = rows.iter().map(|row| row.sale_no).collect();
+        sql!("SELECT sale_no, id, terms FROM sales WHERE sale_no IN ({})", Sql::list(sale_nos))
+    }
+
+    /// By the sale's number. One that has just been deleted is missing, and one whose terms are damaged is `None`.
+    pub fn take(results: &mut Results) -> Result<HashMap<u32, Option<Self>>> {
+        let read = |row: &mut Columns<'_>| {
+            let sale_no = row.get()?;
+            let sale = row.get()?;
+            Ok((sale_no, row.json().ok().map(|terms| Self { sale, terms })))
+        };
+        Ok(results.all(read)?.into_iter().collect())
+    }
+}
+
 impl Ledger {
-    pub(super) fn present(&self, row: OrderRow, sale: &SaleId, terms: &Terms) -> Order {
+    pub(super) fn present(&self, row: OrderRow, Billing { sale, terms }: &Billing) -> Order {
         let mut order = Order {
             id: row.id,
             version: row.version,
@@ -136,16 +181,9 @@ impl Ledger {
         order
     }
 
-    /// What [`Self::present`] needs of these rows' sales. One that has just been deleted is missing.
-    pub(super) async fn terms_for(&self, rows: &[OrderRow]) -> Result<HashMap<u32, (SaleId, Terms)>> {
-        let sale_nos: BTreeSet<u32> = rows.iter().map(|row| row.sale_no).collect();
-        let query = sql!("SELECT sale_no, id, terms FROM sales WHERE sale_no IN ({})", Sql::list(sale_nos));
-        Ok(self.read(query).await?.all(|row| Ok((row.get()?, (row.get()?, row.json()?))))?.into_iter().collect())
-    }
-
     async fn present_all(&self, rows: Vec<OrderRow>) -> Result<Vec<Order>> {
-        let sales = self.terms_for(&rows).await?;
-        let present = |row: OrderRow| sales.get(&row.sale_no).map(|(id, terms)| self.present(row, id, terms));
+        let sales = Billing::take(&mut self.read(Billing::select(&rows)).await?)?;
+        let present = |row: OrderRow| sales.get(&row.sale_no)?.as_ref().map(|billing| self.present(row, billing));
         Ok(rows.into_iter().filter_map(present).collect())
     }
 
@@ -155,7 +193,7 @@ impl Ledger {
 
     /// With an `owner`, another buyer's order is not found.
     pub(super) async fn order_row(&self, id: OrderId, owner: Option<&BuyerId>) -> Result<OrderRow> {
-        let row = self.order_rows(By::Id, sql!("o.id = {}", id)).await?.pop();
+        let row = self.look_up(OrderRow::select(By::Id, sql!("o.id = {}", id))).await?.first(OrderRow::read)?;
         Ok(row
             .filter(|row| owner.is_none() || row.buyer.as_ref() == owner)
             .ok_or_else(|| Problem::not_found("order"))?)
@@ -163,7 +201,9 @@ impl Ledger {
 
     pub async fn order(&self, id: OrderId, owner: Option<&BuyerId>) -> Result<Order> {
         let row = self.order_row(id, owner).await?;
-        Ok(self.present_all(vec![row]).await?.pop().ok_or_else(|| Problem::not_found("order"))?)
+        let mut sales = Billing::take(&mut self.look_up(Billing::select(std::slice::from_ref(&row))).await?)?;
+        let billing = sales.remove(&row.sale_no).ok_or_else(|| Problem::not_found("order"))?;
+        Ok(self.present(row, &billing.ok_or_else(|| Error::UnreadableSale("its terms are damaged".into()))?))
     }
 
     /// Newest first.

@@ -13,8 +13,7 @@ use serde_json::value::RawValue;
 use super::entries::EntryRow;
 use super::orders::OrderRow;
 use super::sql::{Sql, sql};
-use super::transaction::Transaction;
-use super::{Ledger, TIMEOUT, lock, retrying, run_on, within};
+use super::{Ledger, TIMEOUT, lock, retrying, within};
 use crate::error::Result;
 
 /// One round of the relay moves at most this many rows, and stops at the first that takes it past this many bytes.
@@ -24,9 +23,10 @@ const RELAY_BYTES: u64 = 512 * 1024;
 /// An event as it is stored. What never changes about an order or an entry, and its buyer, are read
 /// from its row when the event is, so erasing a buyer reaches past events too.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Note {
+pub(super) struct Note<Kind = EventType> {
+    /// It is read as text, since a newer origin has more types.
     #[serde(rename = "type")]
-    pub kind: EventType,
+    pub kind: Kind,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub order: Option<OrderThen>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -89,7 +89,7 @@ impl Ledger {
     /// Moves the oldest outbox rows to the feed, and says whether there may be more.
     pub async fn relay(&self) -> Result<bool> {
         let sizes = sql!("SELECT id, LENGTH(notes) FROM outbox ORDER BY id LIMIT {}", RELAY_ROWS);
-        let waiting = run_on(&self.writes, sizes).await?.all(|row| Ok((row.get::<u64>()?, row.get::<u64>()?)))?;
+        let waiting = self.writes.run(sizes).await?.all(|row| Ok((row.get::<u64>()?, row.get::<u64>()?)))?;
         let mut bytes = 0;
         let fits = |(_, size): &&(u64, u64)| {
             bytes += size;
@@ -108,7 +108,7 @@ impl Ledger {
              SELECT sale_no, at_ms, notes FROM outbox WHERE id IN ({}) ORDER BY id FOR UPDATE",
             Sql::list(ids)
         );
-        let (transaction, mut results) = Transaction::begin(&self.writes, reads).await?;
+        let (transaction, mut results) = self.begin(reads).await?;
         let mut position: u64 = results.value()?;
         let mut rows = Vec::new();
         results.all(|row| {

@@ -8,11 +8,12 @@ use doorbuster_shared::{order::Order, problem::Problem, timestamp::Timestamp};
 use super::buyers::NewBuyers;
 use super::history::History;
 use super::lock::{self, Changed, Locked};
-use super::orders::OrderRow;
+use super::orders::{Billing, OrderRow};
 use super::sales::{self, Locking};
-use super::sql::Sql;
+use super::sql::{Results, Sql, sql};
 use super::transaction::Transaction;
-use super::{Ledger, StoredSale, TIMEOUT, new_orders, retrying, run_on, within};
+use super::turns::Side;
+use super::{Ledger, StoredSale, TIMEOUT, is_lock_refused, new_orders, retrying, within};
 use crate::error::Result;
 use crate::purchase::Purchase;
 
@@ -39,6 +40,13 @@ pub struct SaleBatch {
     pub purchases: Vec<(Arc<Purchase>, Route)>,
 }
 
+/// What became of one batch in a transaction that it shared with other sales'.
+pub enum SharedCommit {
+    Committed(Changed<Vec<Decision>>),
+    /// Nothing of it was written: a row that it needs is locked, or its sale cannot be read.
+    LeftOut,
+}
+
 /// What the ledger makes of a purchase, without the lock.
 pub enum Review {
     /// The link has been used, and this is its outcome.
@@ -53,7 +61,7 @@ impl Ledger {
         if let Some(row) = orders.iter().find(|row| row.id == link.order_id) {
             return Review::Known(match &row.refusal {
                 Some(refusal) => Decision::Refused(refusal.clone()),
-                None => Decision::Again(self.present(row.clone(), &sale.id, &sale.terms).into()),
+                None => Decision::Again(self.present(row.clone(), &Billing::of(sale)).into()),
             });
         }
         if link.is_expired(now) {
@@ -72,11 +80,11 @@ impl Ledger {
         // Stock first: whoever took the last unit is then sure to be in the history.
         let buyers = Sql::list(purchases.iter().map(|purchase| purchase.buyer_key));
         let query = sales::select(&[sale_no], Locking::None).then(History::select(&[sale_no], &buyers));
-        let mut results = run_on(&self.writes, query).await?;
+        let mut results = self.writes.run(query).await?;
         let (stored, now) = sales::take_one(&mut results)?;
         let mut history = History::take(&mut results)?;
         if stored.blocked_at.is_some() {
-            history.take_blocked(&mut run_on(&self.writes, History::select_blocked(&[sale_no], &buyers)).await?)?;
+            history.take_blocked(&mut self.writes.run(History::select_blocked(&[sale_no], &buyers)).await?)?;
         }
         let value = purchases.iter().map(|purchase| self.judge(purchase, &stored, &history, now)).collect();
         Ok(Changed { value, stored: stored.into() })
@@ -84,35 +92,58 @@ impl Ledger {
 
     /// Commits one sale's batch, waiting for the sale's lock if need be.
     pub async fn commit(&self, batch: &SaleBatch) -> Result<Changed<Vec<Decision>>> {
-        let attempt = || self.commit_batches(std::slice::from_ref(batch), Locking::Wait);
-        let committed = self.in_turn(batch.sale_no, TIMEOUT, retrying(attempt)).await?.pop().flatten();
-        Ok(committed.ok_or_else(|| Problem::not_found("sale"))?)
+        let batches = std::slice::from_ref(batch);
+        let attempt = || async {
+            let history = History::select(&[batch.sale_no], &buyer_keys(batches));
+            let (transaction, mut results) = self.lock(batch.sale_no, &history).await?;
+            let (stored, now) = sales::take_one(&mut results)?;
+            self.commit_batches(transaction, batches, vec![stored], now, results).await
+        };
+        match within(TIMEOUT, self.turns.run(batch.sale_no, Side::Buyers, retrying(attempt))).await?.pop() {
+            Some(SharedCommit::Committed(committed)) => Ok(committed),
+            _ => Err(Problem::not_found("sale").into()),
+        }
     }
 
-    /// Commits the batches of different sales together. One whose sale is locked, or gone, gives `None`.
-    pub async fn commit_unlocked(&self, batches: &[SaleBatch]) -> Result<Vec<Option<Changed<Vec<Decision>>>>> {
-        within(TIMEOUT, retrying(|| self.commit_batches(batches, Locking::Skip))).await
+    /// Commits the batches of different sales together, with an outcome for each. It waits for no sale and no buyer.
+    pub async fn commit_unlocked(&self, batches: &[SaleBatch]) -> Result<Vec<SharedCommit>> {
+        let sale_nos: Vec<u32> = batches.iter().map(|batch| batch.sale_no).collect();
+        let buyers = buyer_keys(batches);
+        let attempt = || async {
+            let first = sales::select(&sale_nos, Locking::Skip).then(History::select(&sale_nos, &buyers)).then(sql!(
+                "SELECT 1 FROM buyers FORCE INDEX (PRIMARY) WHERE buyer_key IN ({}) FOR UPDATE NOWAIT",
+                buyers
+            ));
+            let (transaction, mut results) = match self.begin(first).await {
+                Err(error) if is_lock_refused(&error) => {
+                    return Ok(batches.iter().map(|_| SharedCommit::LeftOut).collect());
+                }
+                begun => begun?,
+            };
+            let found = sales::take(&mut results)?;
+            self.commit_batches(transaction, batches, found.sales, found.now, results).await
+        };
+        within(TIMEOUT, retrying(attempt)).await
     }
 
-    /// One transaction. This is the only way that a purchase becomes an order.
+    /// Decides the batches of the `sales` that the transaction has locked, and commits their buyers, orders, counters
+    /// and events. This is the only way that a purchase becomes an order. `results` begins with the buyers' history.
+    ///
+    /// After an error the commit may have happened or not. Deciding the same purchases again is harmless.
     async fn commit_batches(
         &self,
+        mut transaction: Transaction<'_>,
         batches: &[SaleBatch],
-        locking: Locking,
-    ) -> Result<Vec<Option<Changed<Vec<Decision>>>>> {
-        let sale_nos: Vec<u32> = batches.iter().map(|batch| batch.sale_no).collect();
-        let buyers =
-            Sql::list(batches.iter().flat_map(|batch| &batch.purchases).map(|(purchase, _)| purchase.buyer_key));
-        let early = early_inserts(batches, locking);
-        let (early_count, first) = (early.len(), early.into_iter().fold(Sql::default(), Sql::then));
-        let first = first.then(sales::select(&sale_nos, locking)).then(History::select(&sale_nos, &buyers));
-        let (mut transaction, mut results) = Transaction::begin(&self.writes, first).await?;
-        (0..early_count).try_for_each(|_| results.skip())?;
-        let (sales, now) = sales::take(&mut results)?;
-        let buyers_to_write = (early_count == 0).then(NewBuyers::default);
-        let mut draft = Draft { history: History::take(&mut results)?, buyers: buyers_to_write, orders: Vec::new() };
-        if sales.iter().any(|stored| stored.blocked_at.is_some()) {
-            draft.history.take_blocked(&mut transaction.run(History::select_blocked(&sale_nos, &buyers)).await?)?;
+        sales: Vec<StoredSale>,
+        now: Timestamp,
+        mut results: Results,
+    ) -> Result<Vec<SharedCommit>> {
+        let mut draft =
+            Draft { history: History::take(&mut results)?, buyers: NewBuyers::default(), orders: Vec::new() };
+        let blocking: Vec<u32> = sales.iter().filter(|it| it.blocked_at.is_some()).map(|it| it.sale_no).collect();
+        if !blocking.is_empty() {
+            let select = History::select_blocked(&blocking, &buyer_keys(batches));
+            draft.history.take_blocked(&mut transaction.run(select).await?)?;
         }
 
         let mut sales: HashMap<u32, StoredSale> = sales.into_iter().map(|stored| (stored.sale_no, stored)).collect();
@@ -129,15 +160,15 @@ impl Ledger {
         if draft.orders.is_empty() {
             transaction.roll_back().await;
         } else {
-            let mut writes = draft.buyers.map(NewBuyers::inserts).unwrap_or_default();
+            let mut writes = draft.buyers.inserts();
             writes.extend(new_orders::inserts(&draft.orders));
             writes.extend(lock::take_writes(&mut locks));
             transaction.commit(writes).await?;
         }
 
-        let mut outcomes: Vec<_> = batches.iter().map(|_| None).collect();
+        let mut outcomes: Vec<_> = batches.iter().map(|_| SharedCommit::LeftOut).collect();
         for ((index, value), locked) in decided.into_iter().zip(locks) {
-            outcomes[index] = Some(Changed { value, stored: Arc::new(locked.stored) });
+            outcomes[index] = SharedCommit::Committed(Changed { value, stored: Arc::new(locked.stored) });
         }
         Ok(outcomes)
     }
@@ -153,31 +184,22 @@ impl Ledger {
         let row = new_orders::new_order(locked, purchase, refusal)?;
         let decision = match &row.refusal {
             Some(refusal) => Decision::Refused(refusal.clone()),
-            None => Decision::Won(self.present(row.clone(), &locked.stored.sale.id, &locked.stored.sale.terms).into()),
+            None => Decision::Won(self.present(row.clone(), &Billing::of(&locked.stored.sale)).into()),
         };
-        if let Some(buyers) = &mut draft.buyers {
-            buyers.add_one_of(purchase);
-        }
+        draft.buyers.add_one_of(purchase);
         draft.orders.push(new_orders::values(&row));
         draft.history.add(row);
         Ok(decision)
     }
 }
 
-/// A queued purchase is stored whatever is decided, so its buyer's row can be written while the batch
-/// before still has the lock.
-fn early_inserts(batches: &[SaleBatch], locking: Locking) -> Vec<Sql> {
-    let (purchases, mut buyers) = (batches.iter().flat_map(|batch| &batch.purchases), NewBuyers::default());
-    if matches!(locking, Locking::Wait) && purchases.clone().all(|(_, route)| *route == Route::Queued) {
-        purchases.for_each(|(purchase, _)| buyers.add_one_of(purchase));
-    }
-    buyers.inserts()
+fn buyer_keys(batches: &[SaleBatch]) -> Sql {
+    Sql::list(batches.iter().flat_map(|batch| &batch.purchases).map(|(purchase, _)| purchase.buyer_key))
 }
 
 /// What a transaction has decided so far.
 struct Draft {
     history: History,
-    /// `None` if they have been written already.
-    buyers: Option<NewBuyers>,
+    buyers: NewBuyers,
     orders: Vec<Sql>,
 }

@@ -16,6 +16,7 @@ use super::lock::{self, Changed, Locked};
 use super::orders::OrderRow;
 use super::outbox::Note;
 use super::sql::{Sql, sql};
+use super::turns::Side;
 use super::{BuyerKey, Ledger, new_orders};
 use crate::error::Result;
 
@@ -41,6 +42,18 @@ impl Locked {
         self.write_all(lock::inserts(head, &rows, Sql::default()));
     }
 
+    /// Writes down that those who still waited at a first-come sale's end have lost. Every change to the sale begins
+    /// with this, so that none can bring them back by moving the end.
+    pub(super) fn close_ended_waitlist(&mut self) {
+        if has_ended_waitlist(&self.stored.sale) {
+            self.write(sql!(
+                "UPDATE places FORCE INDEX (by_rank) SET state = 'lost' WHERE sale_no = {} AND state = 'waiting'",
+                self.stored.sale_no
+            ));
+            self.close_queue();
+        }
+    }
+
     /// Takes waiting entries out of the queue.
     fn dequeue(&mut self, entry_nos: &[u64], state: EntryState) {
         if !entry_nos.is_empty() {
@@ -54,6 +67,12 @@ impl Locked {
             self.save_entry_state();
         }
     }
+}
+
+/// Whether the sale's end has closed its queue, and that has yet to be written down.
+pub(super) fn has_ended_waitlist(sale: &Sale) -> bool {
+    let is_in_use = sale.waiting > 0 || sale.items.iter().any(|item| item.for_waitlist > 0);
+    sale.draw.is_none() && sale.is_queue_closed() && is_in_use
 }
 
 pub(super) struct Waiting {
@@ -169,7 +188,7 @@ impl Ledger {
                 round.known_entries,
                 might_fit
             ));
-        self.change(sale_no, reads, |locked, results| {
+        self.change(Side::Upkeep, sale_no, reads, |locked, results| {
             let (mut rows, history) = (results.all(EntryRow::read)?, History::take_whole(results)?);
             let has_newcomers = results.value::<u64>()? > 0;
             let (sale, mut round) = (&locked.stored.sale, round.clone());
@@ -192,10 +211,15 @@ impl Ledger {
         .await
     }
 
+    /// See [`Locked::close_ended_waitlist`].
+    pub(super) async fn close_ended_waitlist(&self, sale_no: u32) -> Result<()> {
+        self.change(Side::Orders, sale_no, Sql::default(), |_, _| Ok(())).await.map(drop)
+    }
+
     /// Takes the buyer's latest entry out of the queue.
     pub async fn leave(&self, sale_no: u32, buyer: &BuyerId) -> Result<Changed<Entry>> {
         let reads = EntryRow::select_of(sale_no, &sql!("{}", BuyerKey::of(buyer)));
-        self.change(sale_no, reads, |locked, results| {
+        self.change(Side::Orders, sale_no, reads, |locked, results| {
             let mut row = results.all(EntryRow::read)?.pop().ok_or_else(|| Problem::not_found("entry"))?;
             match row.state {
                 EntryState::Left => {}

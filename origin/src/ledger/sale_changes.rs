@@ -11,8 +11,8 @@ use doorbuster_shared::{event::EventType, limits, timestamp::Timestamp};
 
 use super::item_changes::insert_items;
 use super::lock::{Changed, Locked};
-use super::sql::{Json, Sql, sql};
-use super::transaction::Transaction;
+use super::sql::{Json, Sql, merged_into, sql};
+use super::turns::{NO_SALE, Side};
 use super::{Ledger, StoredSale, TIMEOUT, buyers, error_number, now_ms, retrying, sales, within};
 use crate::draw::{self, secret::DrawSecret};
 use crate::{error::Result, settings::DrandSettings};
@@ -64,8 +64,10 @@ impl Ledger {
         let secret = (terms.mode == Mode::Draw).then(DrawSecret::generate);
         let draw = secret.as_ref().map(|secret| draw::plan(terms.ends_at, secret, drand));
         let attempt = || async {
+            // The lock comes first, so that the count sees every other sale that is being made.
             let insert = sql!(
-                "INSERT INTO sales (id, gate_id, terms, paused, version, order_count, highest_limit, created_at_ms, \
+                "INSERT INTO locks (name) VALUES ('unsettled sales') ON DUPLICATE KEY UPDATE name = name; \
+                 INSERT INTO sales (id, gate_id, terms, paused, version, order_count, highest_limit, created_at_ms, \
                                     draw, draw_secret) \
                  VALUES ({}, {}, {}, FALSE, 1, 0, {}, {}, {}, {}); \
                  SELECT LAST_INSERT_ID(); \
@@ -79,19 +81,21 @@ impl Ledger {
                 secret.as_ref().map(|secret| &secret.0[..])
             );
             let (mut transaction, mut results) =
-                Transaction::begin(&self.writes, insert).await.map_err(|error| match error_number(&error) {
+                self.begin(insert).await.map_err(|error| match error_number(&error) {
                     Some(DUPLICATE_KEY) => {
                         Problem::new(Code::AlreadyExists, format!("id: there is already a sale {id}")).into()
                     }
                     _ => error,
                 })?;
             results.skip()?;
+            results.skip()?;
             let sale_no = results.value()?;
             if results.value::<u32>()? > limits::UNSETTLED_SALES {
                 let detail = format!("{} sales have not settled, which is the limit", limits::UNSETTLED_SALES);
+                transaction.roll_back().await;
                 return Err(Problem::wrong_state(detail).into());
             }
-            for insert in insert_items(sale_no, items) {
+            for insert in insert_items(sale_no, 0, items) {
                 transaction.run(insert).await?;
             }
             let (stored, _) =
@@ -99,12 +103,12 @@ impl Ledger {
             transaction.commit([]).await?;
             Ok(stored)
         };
-        within(TIMEOUT, retrying(attempt)).await
+        within(TIMEOUT, self.turns.run(NO_SALE, Side::Operator, retrying(attempt))).await
     }
 
     /// Lets `edit` change a sale's terms or its pause, and writes them if it did.
     async fn edit(&self, id: &SaleId, edit: impl Fn(&mut Sale, Timestamp) -> Result<()>) -> Result<Changed<()>> {
-        self.change(self.sale_no(id).await?, Sql::default(), |locked, _| {
+        self.change(Side::Operator, self.sale_no(id).await?, Sql::default(), |locked, _| {
             let StoredSale { sale_no, highest_limit, sale, .. } = &mut locked.stored;
             let before = (sale.terms.clone(), sale.paused);
             edit(sale, locked.now)?;
@@ -112,7 +116,7 @@ impl Ledger {
                 *highest_limit = sale.terms.limit_per_buyer.get().max(*highest_limit);
                 let update = sql!(
                     "UPDATE sales SET terms = {}, paused = {}, highest_limit = {} WHERE sale_no = {}",
-                    Json(&sale.terms),
+                    merged_into(sql!("terms"), &sale.terms),
                     sale.paused,
                     *highest_limit,
                     *sale_no
@@ -157,7 +161,7 @@ impl Ledger {
         if closed.stored.sale.draw.as_ref().is_none_or(|draw| draw.phase != Phase::Decided) {
             return Ok(closed);
         }
-        self.change(closed.stored.sale_no, Sql::default(), |locked, _| {
+        self.change(Side::Operator, closed.stored.sale_no, Sql::default(), |locked, _| {
             let is_closed = locked.stored.sale.is_queue_closed();
             if let Some(draw) = locked.stored.sale.draw.as_mut().filter(|_| !is_closed) {
                 draw.waitlist_closed = true;
@@ -170,7 +174,7 @@ impl Ledger {
 
     /// Settles the sale if it has ended and holds nothing.
     pub async fn settle(&self, sale_no: u32) -> Result<Changed<()>> {
-        self.change(sale_no, Sql::default(), |locked, _| {
+        self.change(Side::Upkeep, sale_no, Sql::default(), |locked, _| {
             let sale = &mut locked.stored.sale;
             if sale.can_settle(locked.now) {
                 sale.settled_at = Some(locked.now);
@@ -207,6 +211,6 @@ impl Ledger {
             ));
             Ok(())
         };
-        self.change_within(DELETE_TIMEOUT, sale_no, Sql::default(), delete).await
+        self.change_within(DELETE_TIMEOUT, Side::Operator, sale_no, Sql::default(), delete).await
     }
 }

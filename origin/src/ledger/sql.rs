@@ -7,6 +7,7 @@
 
 use std::fmt::{self, Display, Formatter, Write};
 use std::str::FromStr;
+use std::time::Duration;
 
 use doorbuster_shared::ids::{BuyerId, IdempotencyKey, OrderId, PaymentId, SaleId, Sku};
 use doorbuster_shared::order_state::{OrderState, Reason};
@@ -77,14 +78,15 @@ impl Sql {
         Ok(Results(sets.into_iter()))
     }
 
-    /// Runs one query, and keeps one row in memory at a time.
+    /// Runs one query, and keeps one row in memory at a time. It fails if a row takes longer than `patience` to come.
     pub async fn for_each(
         self,
         connection: &mut MySqlConnection,
+        patience: Duration,
         mut visit: impl FnMut(&mut Columns<'_>) -> Result<()>,
     ) -> Result<()> {
         let mut rows = sqlx::raw_sql(AssertSqlSafe(self.0)).fetch(connection);
-        while let Some(row) = rows.try_next().await? {
+        while let Some(row) = super::within(patience, async { Ok(rows.try_next().await?) }).await? {
             visit(&mut Columns { row: &row, next: 0 })?;
         }
         Ok(())
@@ -98,6 +100,12 @@ impl Results {
     pub fn all<T>(&mut self, mut read: impl FnMut(&mut Columns<'_>) -> Result<T>) -> Result<Vec<T>> {
         let rows = self.0.next().ok_or_else(|| Error::Corrupt("a statement gave no result".into()))?;
         rows.iter().map(|row| read(&mut Columns { row, next: 0 })).collect()
+    }
+
+    /// Takes the last statement's rows out of turn.
+    pub fn split_last(&mut self) -> Result<Self> {
+        let rows = self.0.next_back().ok_or_else(|| Error::Corrupt("a statement gave no result".into()))?;
+        Ok(Self(vec![rows].into_iter()))
     }
 
     /// Passes over a statement that gives no rows.
@@ -193,6 +201,20 @@ impl<T: Serialize> Literal for Json<T> {
     fn write(&self, out: &mut Formatter<'_>) -> fmt::Result {
         to_json(&self.0).as_str().write(out)
     }
+}
+
+/// For `SET column = …`: puts the value's fields over those of the JSON object in the column, and takes out those that
+/// are null. Fields that only a newer origin knows stay as they are.
+pub fn merged_into(column: Sql, value: &impl Serialize) -> Sql {
+    sql!("JSON_MERGE_PATCH({}, CONVERT({} USING utf8mb4))", column, Json(value))
+}
+
+/// For `SET column = …`: adds the values to the JSON array in the column, whose elements keep all their fields.
+pub fn appended_to(column: Sql, values: &[impl Serialize]) -> Sql {
+    if values.is_empty() {
+        return column;
+    }
+    sql!("JSON_MERGE_PRESERVE(COALESCE({}, '[]'), CONVERT({} USING utf8mb4))", column, Json(values))
 }
 
 impl Literal for [u8] {

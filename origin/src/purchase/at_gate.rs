@@ -60,6 +60,7 @@ async fn pass(app: &App, shard: Shard<'_>, tickets: Vec<Ticket>) -> Batch {
         excess
             .into_iter()
             .for_each(|ticket| ticket.refuse(Problem::busy("purchases are slowed while the gate is down")));
+        app.metrics.degraded_purchases.inc_by(allowed.len() as u64);
         return Batch { tickets: allowed.into_iter().map(|ticket| (ticket, None)).collect(), entry: None };
     };
     let mark = |(ticket, verdict): (Ticket, Verdict)| {

@@ -36,11 +36,15 @@ pub(super) async fn run(app: Arc<App>, live: Weak<LiveSale>, mut waiting: Unboun
             }
             let may_overlap = tickets.len() >= together::LARGE
                 && tickets.iter().all(|(_, verdict)| *verdict == Some(Verdict::Passed));
+            while under_way.try_join_next().is_some() {}
             if under_way.len() < if may_overlap { CHANGES_AT_ONCE } else { 1 } {
                 break may_overlap;
             }
             under_way.join_next().await;
         };
+        if !under_way.is_empty() {
+            app.metrics.overlapped_commits.inc();
+        }
         let (app, Some(live)) = (app.clone(), live.upgrade()) else { break };
         let work = async move {
             if let Err(error) = decide(&app, &live, tickets, entries).await {

@@ -17,13 +17,13 @@ use doorbuster_shared::values::Price;
 use doorbuster_shared::{
     input::to_json, jwt::Buyer, link::Link, order_state::OrderState, problem::Problem, sale::Sale,
 };
-use tokio::sync::{OwnedSemaphorePermit, mpsc, oneshot};
+use tokio::sync::{mpsc, oneshot};
 
 use crate::app::App;
 use crate::catalog::LiveSale;
 use crate::clock;
 use crate::ledger::{BuyerKey, Decision};
-pub use bounds::Bounds;
+pub use bounds::{Bounds, Place, SaleLoad};
 pub use together::Together;
 
 /// After this long a buyer hears `pending` or `busy`, and the purchase goes on without them.
@@ -44,6 +44,15 @@ pub enum Outcome {
 impl Purchase {
     pub fn new(link: Link, buyer: Buyer) -> Self {
         Self { buyer_key: BuyerKey::of(&buyer.id), link, buyer }
+    }
+
+    /// For a link that has just come from the edge. One that was issued for an earlier sale with the same id has run
+    /// out, as far as this sale goes.
+    pub fn in_sale(sale: &Sale, mut link: Link, buyer: Buyer) -> Self {
+        if link.issued_at() < sale.created_at {
+            link.expires_at = link.expires_at.min(sale.created_at);
+        }
+        Self::new(link, buyer)
     }
 
     /// The form that the gate's queue keeps.
@@ -96,7 +105,7 @@ struct Ticket {
     is_queued: Arc<AtomicBool>,
     answer: oneshot::Sender<Decision>,
     /// Bounds the lanes' channels.
-    _place: OwnedSemaphorePermit,
+    _place: Place,
 }
 
 impl Ticket {
@@ -123,8 +132,8 @@ impl Lane {
     }
 }
 
-pub async fn buy(app: &Arc<App>, live: &Arc<LiveSale>, place: OwnedSemaphorePermit, purchase: Purchase) -> Outcome {
-    live.count_arrival(&purchase.link.lines);
+pub async fn buy(app: &Arc<App>, live: &Arc<LiveSale>, place: Place, purchase: Purchase) -> Outcome {
+    live.count_arrival(&purchase);
     let (purchase, is_queued) = (Arc::new(purchase), Arc::new(AtomicBool::new(false)));
     let (answer, answered) = oneshot::channel();
     let lane = live.lane.get_or_init(|| Lane::start(app, live));

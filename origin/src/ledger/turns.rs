@@ -1,0 +1,118 @@
+//! Who may wait for a sale's lock.
+//!
+//! An origin's changes queue here, in memory, and only the first few of each side go on to wait inside MySQL. So the
+//! lock passes between the sides however long one side's queue is, and a sale that is stuck ties up few connections.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use doorbuster_shared::problem::Problem;
+use parking_lot::Mutex;
+use tokio::sync::Semaphore;
+
+use crate::error::Result;
+
+/// One has the sale's lock, and the next waits for it inside MySQL, so that no round trip lies between them.
+pub const CHANGES_AT_ONCE: usize = 2;
+/// The excess hears `busy`, which leaves room at the admin listener for other sales' calls.
+pub const MAX_QUEUED: usize = 512;
+/// Stands for the sale, in a change that belongs to none.
+pub(super) const NO_SALE: u32 = 0;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Side {
+    /// Batches of purchases or entries.
+    Buyers,
+    /// Payments, and every other change to one order or entry.
+    Orders,
+    /// Expiry, offers, a draw's steps, and settling.
+    Upkeep,
+    /// Pausing, restocking, and every other change to the sale itself.
+    Operator,
+    Erasing,
+}
+
+impl Side {
+    const fn at_once(self) -> usize {
+        match self {
+            Self::Buyers => CHANGES_AT_ONCE,
+            // Each is one order, where a turn of the buyers' is hundreds.
+            Self::Orders => 2 * CHANGES_AT_ONCE,
+            Self::Upkeep | Self::Operator | Self::Erasing => 1,
+        }
+    }
+}
+
+type Key = (u32, Side);
+
+/// It holds a queue only while someone is in it.
+#[derive(Default)]
+pub(super) struct Turns(Mutex<HashMap<Key, Queue>>);
+
+struct Queue {
+    turns: Arc<Semaphore>,
+    members: usize,
+}
+
+/// Leaves its queue when it is dropped.
+struct Member<'a> {
+    of: &'a Turns,
+    key: Key,
+    turns: Arc<Semaphore>,
+}
+
+impl Turns {
+    /// Runs `work` in its turn, first come first served within its side.
+    pub async fn run<T>(&self, sale_no: u32, side: Side, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let member = self.join((sale_no, side))?;
+        let _turn = member.turns.acquire().await;
+        work.await
+    }
+
+    fn join(&self, key: Key) -> Result<Member<'_>, Problem> {
+        let mut queues = self.0.lock();
+        let new_queue = || Queue { turns: Semaphore::new(key.1.at_once()).into(), members: 0 };
+        let queue = queues.entry(key).or_insert_with(new_queue);
+        if queue.members >= MAX_QUEUED {
+            return Err(Problem::busy("too many changes to this sale are waiting"));
+        }
+        queue.members += 1;
+        Ok(Member { of: self, key, turns: queue.turns.clone() })
+    }
+}
+
+impl Drop for Member<'_> {
+    fn drop(&mut self) {
+        let mut queues = self.of.0.lock();
+        if let Some(queue) = queues.get_mut(&self.key) {
+            queue.members -= 1;
+            if queue.members == 0 {
+                queues.remove(&self.key);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures_util::FutureExt;
+
+    use super::*;
+
+    #[test]
+    fn a_full_queue_holds_up_no_other_side_and_no_other_sale() {
+        let turns = Turns::default();
+        let stuck = || Box::pin(turns.run(1, Side::Orders, std::future::pending::<Result<()>>()));
+        let mut payments: Vec<_> = (0..MAX_QUEUED).map(|_| stuck()).collect();
+        assert!(payments.iter_mut().all(|payment| payment.now_or_never().is_none()));
+
+        let outcome = |sale_no, side| turns.run(sale_no, side, async { Ok(()) }).now_or_never().map(|it| it.is_ok());
+        assert_eq!(outcome(1, Side::Orders), Some(false));
+        assert_eq!(outcome(1, Side::Buyers), Some(true));
+        assert_eq!(outcome(1, Side::Operator), Some(true));
+        assert_eq!(outcome(257, Side::Orders), Some(true));
+
+        drop(payments);
+        assert!(turns.0.lock().is_empty());
+    }
+}
