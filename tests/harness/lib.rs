@@ -6,6 +6,7 @@ pub mod api;
 pub mod entries;
 pub mod mock;
 pub mod proxy;
+pub mod replication;
 pub mod shopper;
 pub mod topologies;
 pub mod world;

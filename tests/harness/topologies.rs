@@ -13,6 +13,9 @@ pub const WATCHED: [&str; 2] = ["node-0", "node-1"];
 
 /// A replica syncs without the pause in which Redis would wait for others.
 const REPLICATION: &str = "repl-diskless-sync-delay 0\nrepl-ping-replica-period 1";
+/// Without the last line, one node that is down and not replaced would stop the others too.
+const CLUSTER: &str = "cluster-enabled yes\ncluster-node-timeout 1500\ncluster-replica-validity-factor 0\n\
+                       cluster-require-full-coverage no";
 
 pub struct Certificates {
     pub authority: PathBuf,
@@ -89,8 +92,7 @@ impl World {
         let (mut ports, mut first_bus) = (Vec::new(), None);
         for (index, name) in CLUSTER_NODES.into_iter().enumerate() {
             let bus = ports::free().unwrap();
-            let settings = "cluster-enabled yes\ncluster-node-timeout 1500\ncluster-replica-validity-factor 0";
-            ports.push(self.add_redis_with(name, tls, &format!("{REPLICATION}\n{settings}\ncluster-port {bus}")).await);
+            ports.push(self.add_redis_with(name, tls, &format!("{REPLICATION}\n{CLUSTER}\ncluster-port {bus}")).await);
             if let Some(range) = [["0", "5460"], ["5461", "10922"], ["10923", "16383"]].get(index) {
                 self.redis_at::<()>(name, &["CLUSTER", "ADDSLOTSRANGE", range[0], range[1]]).await.unwrap();
             }

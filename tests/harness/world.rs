@@ -7,7 +7,7 @@ use sqlx::{AssertSqlSafe, Connection, MySqlConnection, Row};
 use xtask::servers::{self, loopback};
 use xtask::{env::Env, mysql, ports, process, server::Server, stack::Stack};
 
-use crate::{Api, blocking};
+use crate::{Api, blocking, proxy::Proxy, replication::Replication};
 
 /// The stack that `./dev test` started, whose edge runs under `wrangler dev`.
 pub fn test_stack() -> Stack {
@@ -22,6 +22,9 @@ pub struct World {
     pub folder: PathBuf,
     pub binary: PathBuf,
     servers: Vec<Server>,
+    pub(crate) replication: Option<Replication>,
+    /// What `DATABASE_URL` was before a proxy was put in it.
+    database_behind_proxy: Option<String>,
 }
 
 impl std::ops::Deref for World {
@@ -59,7 +62,15 @@ impl World {
         std::fs::create_dir_all(folder).unwrap();
         let mut env = Env::default();
         env.add_secrets().unwrap();
-        Self { api: Api::new(env.clone()), env, folder: folder.into(), binary: binary.into(), servers: Vec::new() }
+        Self {
+            api: Api::new(env.clone()),
+            env,
+            folder: folder.into(),
+            binary: binary.into(),
+            servers: Vec::new(),
+            replication: None,
+            database_behind_proxy: None,
+        }
     }
 
     pub fn set(mut self, settings: &[(&str, &str)]) -> Self {
@@ -97,11 +108,25 @@ impl World {
         self
     }
 
+    /// Points the address in the setting `name` at a proxy for what it pointed at. Call before starting the origins.
+    pub async fn put_proxy_in(&mut self, name: &str) -> Proxy {
+        if name == "DATABASE_URL" {
+            self.database_behind_proxy.get_or_insert(self.env.get(name).into());
+        }
+        Proxy::in_front_of(&mut self.env, name).await
+    }
+
     /// Starts `origin-0` and so on, and then `edge` in front of them.
-    pub async fn serving(mut self, origins: usize) -> Self {
+    pub async fn serving(self, origins: usize) -> Self {
+        let envs = vec![self.env.clone(); origins];
+        self.serving_each(envs).await
+    }
+
+    /// As [`Self::serving`], with each origin's own settings: a copy of `env`, changed.
+    pub async fn serving_each(mut self, envs: Vec<Env>) -> Self {
         let mut urls = Vec::new();
-        for index in 0..origins {
-            let server = self.origin_server(&format!("origin-{index}"), &self.env);
+        for (index, env) in envs.iter().enumerate() {
+            let server = self.origin_server(&format!("origin-{index}"), env);
             urls.push(loopback(server.port()));
             self.add(server).await;
         }
@@ -167,8 +192,11 @@ impl World {
         redis::cmd(words[0]).arg(&words[1..]).query_async(&mut connection).await
     }
 
+    /// A connection to the primary, round any proxy.
     pub async fn mysql(&self) -> MySqlConnection {
-        MySqlConnection::connect(self.env.get("DATABASE_URL")).await.unwrap()
+        let primary = self.replication.as_ref().map(|_| self.url_of(self.mysql_primary()));
+        let url = primary.as_deref().or(self.database_behind_proxy.as_deref());
+        MySqlConnection::connect(url.unwrap_or(self.env.get("DATABASE_URL"))).await.unwrap()
     }
 
     pub async fn sql(&self, statements: &str) -> Vec<Vec<String>> {

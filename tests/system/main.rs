@@ -6,6 +6,7 @@ mod deploy;
 mod draw;
 mod edge;
 mod events;
+mod fault_tools;
 mod faults;
 mod input;
 mod links;

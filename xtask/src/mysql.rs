@@ -67,6 +67,38 @@ pub fn server(folder: &Path, name: &str, port: u16, password: &str) -> Result<Se
         .arguments(["--log-bin=binlog", "--binlog-expire-logs-seconds=86400"]))
 }
 
+/// A server that can be either side of semi-synchronous replication. It starts read-only and
+/// following nobody, so that one which comes back from a crash takes no write until it is told to.
+pub fn replicating(folder: &Path, name: &str, port: u16, password: &str, server_id: usize) -> Result<Server> {
+    let server = server(folder, name, port, password)?;
+    // The template's copy would give every server the same UUID.
+    fs::remove_file(folder.join(name).join("auto.cnf"))?;
+
+    // Each server makes its own users. In its log, they would be commits that the other lacks.
+    let init = init_file(folder, name, password)?;
+    let users = fs::read_to_string(&init)?;
+    let replica = format!(
+        "CREATE USER IF NOT EXISTS 'replica'@'%' IDENTIFIED BY '{}';\nGRANT REPLICATION SLAVE ON *.* TO 'replica'@'%';",
+        replica_password(password)
+    );
+    fs::write(&init, format!("SET sql_log_bin = OFF;\n{users}{replica}\nSET GLOBAL super_read_only = ON;\n"))?;
+
+    Ok(server
+        .arguments([format!("--server-id={server_id}")])
+        .arguments(["--gtid-mode=ON", "--enforce-gtid-consistency=ON", "--skip-replica-start", "--relay-log=relay"])
+        .arguments(["--plugin-load-add=semisync_source.so", "--plugin-load-add=semisync_replica.so"])
+        .arguments(["--rpl-semi-sync-replica-enabled=ON", "--rpl-semi-sync-source-wait-point=AFTER_SYNC"])
+        // The longest that MySQL takes, 49 days. After it, the primary would go on without its replica.
+        .arguments(["--rpl-semi-sync-source-timeout=4294967295", "--rpl-semi-sync-source-wait-no-replica=ON"])
+        // These two only keep it small.
+        .arguments(["--innodb-buffer-pool-size=128M", "--replica-parallel-workers=0"]))
+}
+
+/// The password of the user `replica`. A replica takes none longer than 32 characters.
+pub fn replica_password(password: &str) -> &str {
+    password.get(..32).unwrap_or(password)
+}
+
 /// An empty data folder for this version of MySQL. Copying it is much quicker than making one.
 pub fn template() -> Result<PathBuf> {
     let version = String::from_utf8(command("mysqld").arg("--version").output().context("cannot run mysqld")?.stdout)?;
