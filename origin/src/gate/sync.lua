@@ -2,24 +2,26 @@
 -- Removes committed entries from the queue, and copies the sale from the ledger to the gate.
 -- Values are absolute and the queue is recounted, so running it twice, or late, does no harm.
 --
+-- KEYS: 1 the sale's state, 2 its buyers' counts, 3 the order ids seen, 4 the queue
+--   Each call names its key as KEYS[n], because some hosted Clusters refuse a key in a variable.
 -- ARGV[1]: JSON, the sale as the ledger has it
 -- ARGV[2]: the origin's clock
 -- ARGV[3]: how long the keys outlive the last sync
 -- ARGV[4...]: ids of entries that the ledger has decided
 -- Returns {purchases in the queue, age of the oldest entry in milliseconds}.
-local state_key, buyers_key, seen_key, queue_key = KEYS[1], KEYS[2], KEYS[3], KEYS[4]
+
 -- A newer version that no sync has confirmed for this long is from a ledger that has since been restored.
 local UNCONFIRMED_MS = 2000
 
 local time = redis.call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
 for n = 4, #ARGV do
-  redis.call('XDEL', queue_key, ARGV[n])
+  redis.call('XDEL', KEYS[4], ARGV[n])
 end
 
 local state = { sale = cjson.decode(ARGV[1]), confirmed = now }
 local is_readable, newer = pcall(function()
-  local old = cjson.decode(redis.call('GET', state_key))
+  local old = cjson.decode(redis.call('GET', KEYS[1]))
   return old.sale.version > state.sale.version and math.abs(now - old.confirmed) < UNCONFIRMED_MS and old
 end)
 if is_readable and newer then
@@ -27,7 +29,7 @@ if is_readable and newer then
 end
 
 state.queued, state.queued_count = {}, 0
-local entries = redis.call('XRANGE', queue_key, '-', '+')
+local entries = redis.call('XRANGE', KEYS[4], '-', '+')
 for _, entry in ipairs(entries) do
   -- A malformed entry holds no units. Recovery sets it aside.
   pcall(function()
@@ -38,13 +40,13 @@ for _, entry in ipairs(entries) do
     state.queued_count = state.queued_count + fields[4]
   end)
 end
-redis.call('SET', state_key, cjson.encode(state), 'PX', ARGV[3])
+redis.call('SET', KEYS[1], cjson.encode(state), 'PX', ARGV[3])
 
 -- An expired link never reaches the gate, so its id need not be remembered.
-redis.call('ZREMRANGEBYSCORE', seen_key, '-inf', ARGV[2])
-for _, key in ipairs({ buyers_key, seen_key, queue_key }) do
-  redis.call('PEXPIRE', key, ARGV[3])
-end
+redis.call('ZREMRANGEBYSCORE', KEYS[3], '-inf', ARGV[2])
+redis.call('PEXPIRE', KEYS[2], ARGV[3])
+redis.call('PEXPIRE', KEYS[3], ARGV[3])
+redis.call('PEXPIRE', KEYS[4], ARGV[3])
 
 -- After a failover the oldest entry can seem to lie in the future. It is due for recovery all the same.
 return { state.queued_count, entries[1] and math.abs(now - string.match(entries[1][1], '%d+')) or 0 }

@@ -2,14 +2,16 @@
 -- Decides a batch of purchases, each all or nothing, and appends those that pass to the queue.
 -- A script cannot roll back, so everything is decided before anything is written.
 --
+-- KEYS: 1 the sale's state, 2 its buyers' counts, 3 the order ids seen, 4 the queue
+--   Each call names its key as KEYS[n], because some hosted Clusters refuse a key in a variable.
 -- ARGV[1]: JSON {now, max_queued, ttl_ms, purchases: [[order id, buyer, expiry, [[sku, quantity]]]]}
 -- ARGV[n + 1]: what the queue is to keep of purchase n
 -- Returns false if the gate is not loaded, else {entry id or "", verdicts}.
-local state_key, buyers_key, seen_key, queue_key = KEYS[1], KEYS[2], KEYS[3], KEYS[4]
+
 -- A negative verdict is a cooldown, with that many milliseconds left.
 local PASSED, SEEN, REFUSED, AT_LIMIT, FULL = 0, 1, 2, 3, 4
 
-local stored = redis.call('GET', state_key)
+local stored = redis.call('GET', KEYS[1])
 if not stored then return false end
 local state, call = cjson.decode(stored), cjson.decode(ARGV[1])
 local sale, queued, now = state.sale, state.queued, call.now
@@ -19,8 +21,8 @@ local ids, buyer_names = {}, {}
 for n, purchase in ipairs(call.purchases) do
   ids[n], buyer_names[n] = purchase[1], purchase[2]
 end
-local was_seen = redis.call('ZMSCORE', seen_key, unpack(ids))
-local stored_buyers = redis.call('HMGET', buyers_key, unpack(buyer_names))
+local was_seen = redis.call('ZMSCORE', KEYS[3], unpack(ids))
+local stored_buyers = redis.call('HMGET', KEYS[2], unpack(buyer_names))
 local changed_buyers, passed_ids = {}, {}
 
 local function check(buyer, lines)
@@ -77,12 +79,12 @@ end
 
 local entry = ''
 if #payloads > 0 then
-  entry = redis.call('XADD', queue_key, '*',
+  entry = redis.call('XADD', KEYS[4], '*',
     'units', cjson.encode(taken), 'count', #payloads, 'purchases', '[' .. table.concat(payloads, ',') .. ']')
-  redis.call('ZADD', seen_key, unpack(seen_arguments))
-  redis.call('SET', state_key, cjson.encode(state), 'KEEPTTL')
-  redis.call('PEXPIRE', queue_key, call.ttl_ms)
-  redis.call('PEXPIRE', seen_key, call.ttl_ms)
+  redis.call('ZADD', KEYS[3], unpack(seen_arguments))
+  redis.call('SET', KEYS[1], cjson.encode(state), 'KEEPTTL')
+  redis.call('PEXPIRE', KEYS[4], call.ttl_ms)
+  redis.call('PEXPIRE', KEYS[3], call.ttl_ms)
 end
 local buyer_arguments = {}
 for name, buyer in pairs(changed_buyers) do
@@ -90,7 +92,7 @@ for name, buyer in pairs(changed_buyers) do
   buyer_arguments[#buyer_arguments + 1] = cjson.encode(buyer)
 end
 if #buyer_arguments > 0 then
-  redis.call('HSET', buyers_key, unpack(buyer_arguments))
-  redis.call('PEXPIRE', buyers_key, call.ttl_ms)
+  redis.call('HSET', KEYS[2], unpack(buyer_arguments))
+  redis.call('PEXPIRE', KEYS[2], call.ttl_ms)
 end
 return { entry, verdicts }

@@ -32,20 +32,20 @@ const HEAD_TIMEOUT: Duration = Duration::from_secs(20);
 const MAX_HEAD_BYTES: usize = 32 * 1024;
 const BACKLOG: u32 = 4_096;
 
-/// How long a new connection has to show its key before it can be closed to make room. A burst of callers with keys
-/// are all strangers for a moment.
-const GRACE: Duration = Duration::from_millis(500);
-
 #[derive(Clone, Copy)]
 pub struct Capacity {
     /// How many connections that have shown a key stay open between requests.
     pub kept: u32,
     /// How many more can be open at once.
     pub spare: u32,
+    /// How long a new connection has to show its key before it can be closed to make room. A burst of callers with
+    /// keys are all strangers for a moment.
+    pub grace: Duration,
 }
 
 /// What a listener's connections share.
 struct Places {
+    grace: Duration,
     open: Arc<Semaphore>,
     kept: Arc<Semaphore>,
     /// By the connection's number, so the oldest is first.
@@ -67,7 +67,7 @@ impl Places {
             tokio::select! {
                 biased;
                 place = free => return place.ok(),
-                () = sleep_until(accepted_at + GRACE) => {}
+                () = sleep_until(accepted_at + self.grace) => {}
             }
             let still_a_stranger = self.strangers.lock().remove(&number);
             if let Some(stranger) = still_a_stranger {
@@ -125,6 +125,7 @@ pub fn bind(address: SocketAddr) -> std::io::Result<TcpListener> {
 pub async fn serve(listener: TcpListener, router: Router, capacity: Capacity, stopping: &CancellationToken) {
     let max_connections = capacity.kept + capacity.spare;
     let places = Arc::new(Places {
+        grace: capacity.grace,
         open: Semaphore::new(max_connections as usize).into(),
         kept: Semaphore::new(capacity.kept as usize).into(),
         strangers: Mutex::default(),

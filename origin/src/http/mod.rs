@@ -16,6 +16,7 @@ mod openapi;
 mod request_log;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::http::{HeaderMap, header::AUTHORIZATION};
 use tokio::net::TcpListener;
@@ -25,8 +26,11 @@ use listener::Capacity;
 pub use listener::bind;
 
 /// There are more spare connections than calls, so there is always one on which to say `busy`, or to take a pause.
-const FOR_ADMIN: Capacity = Capacity { kept: 512, spare: admin_bounds::MAX_CALLS as u32 + 64 };
+const FOR_ADMIN: Capacity =
+    Capacity { kept: 512, spare: admin_bounds::MAX_CALLS as u32 + 64, grace: Duration::from_secs(3) };
 const MOST_SPARE_FOR_EDGE: u32 = 256;
+/// Anyone can reach this listener, and the edge tries again by itself, so strangers get less time here.
+const GRACE_FOR_EDGE: Duration = Duration::from_millis(500);
 /// What the listeners may have open beyond `DOORBUSTER_MAX_CONNECTIONS`.
 pub const OTHER_CONNECTIONS: u32 = FOR_ADMIN.kept + FOR_ADMIN.spare + MOST_SPARE_FOR_EDGE;
 
@@ -40,7 +44,7 @@ pub async fn serve(app: Arc<App>, for_edge: TcpListener, for_admin: TcpListener)
         tokio::runtime::Builder::new_multi_thread().thread_name("edge-http").enable_all().build()?.block_on(async {
             let (listener, router) = (TcpListener::from_std(for_edge)?, edge::router(&edge_app));
             let kept = edge_app.settings.max_connections;
-            let capacity = Capacity { kept, spare: MOST_SPARE_FOR_EDGE.min(kept / 2) };
+            let capacity = Capacity { kept, spare: MOST_SPARE_FOR_EDGE.min(kept / 2), grace: GRACE_FOR_EDGE };
             listener::serve(listener, router, capacity, &edge_app.stopping).await;
             Ok(())
         })

@@ -4,6 +4,7 @@
 //! silent connections use it up for good. Here a connection goes back only once its work has ended well, any other is
 //! closed on the spot, and all belong to an [`Epoch`] that can be ended.
 
+use std::io::ErrorKind;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -12,7 +13,7 @@ use parking_lot::Mutex;
 use sqlx::mysql::MySqlConnectOptions;
 use sqlx::{ConnectOptions, Connection, MySqlConnection};
 use tokio::sync::{Semaphore, SemaphorePermit};
-use tokio::time::timeout;
+use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::sql::{Columns, Results, Sql, sql};
@@ -21,6 +22,7 @@ use crate::error::{Error, Result};
 
 /// The longest wait for a place in the pool, and then for a new connection.
 const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(2);
+const REFUSED_PAUSE: Duration = Duration::from_millis(100);
 /// A connection in constant use goes without a ping.
 const PING_AFTER: Duration = Duration::from_millis(100);
 const PING_TIMEOUT: Duration = Duration::from_secs(1);
@@ -60,11 +62,23 @@ impl Connector {
             self.silence_seconds
         );
         within(ACQUIRE_TIMEOUT, async {
-            let mut connection = self.options.connect().await?;
+            let mut connection = self.open().await?;
             run_on_primary(session, &mut connection).await?;
             Ok(connection)
         })
         .await
+    }
+
+    /// A MySQL that refuses the connection may be restarting. The caller sets the time-out.
+    async fn open(&self) -> sqlx::Result<MySqlConnection> {
+        loop {
+            match self.options.connect().await {
+                Err(sqlx::Error::Io(error)) if error.kind() == ErrorKind::ConnectionRefused => {
+                    sleep(REFUSED_PAUSE).await
+                }
+                outcome => return outcome,
+            }
+        }
     }
 
     /// Well before MySQL would drop it.
