@@ -1,9 +1,13 @@
 //! The promises hold when a part fails. The drill mixes these faults at random; here each is staged exactly.
 
+mod clock;
+mod connections;
+mod locks;
 mod mysql;
 mod origin;
 mod overload;
 mod redis;
+mod repeats;
 mod topologies;
 
 use futures_util::future::join_all;
@@ -29,6 +33,12 @@ async fn sell_out(world: &World, sale: &str, mut answers: Vec<Answer>) {
 
 async fn until_gate(api: &Api, is_up: bool) {
     harness::until("the origin notices the gate", async || api.admin("GET /readyz").await.body["gate"] == is_up).await;
+}
+
+/// What this origin tells the edge of a sale.
+async fn snapshot(origin: &Api, sale: &str) -> Answer {
+    let request = origin.request("ORIGIN_URL", &format!("GET /snapshot/sales/{sale}"));
+    Answer::of(request.bearer_auth(origin.env.get("EDGE_SECRET"))).await
 }
 
 /// The key of the only sale's queue.

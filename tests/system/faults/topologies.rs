@@ -3,7 +3,7 @@
 use harness::topologies::{CLUSTER_NODES, WATCHED};
 use harness::{World, blocking, sale, until};
 use serde_json::json;
-use xtask::ports;
+use xtask::{ports, process::Signal};
 
 use super::{crowd, sell_out, until_gate};
 use crate::draw::{draw, enter};
@@ -144,4 +144,37 @@ async fn valkey_and_mariadb() {
     run_a_sale(&world).await;
     run_a_draw(&world).await;
     assert!(!world.server("origin-0").log().contains("ledger failed"), "{}", world.server("origin-0").log());
+}
+
+#[tokio::test]
+async fn a_cluster_node_that_is_frozen_or_dead_costs_only_its_own_shards() {
+    let world = World::empty().with_database().await.with_cluster(None).await.serving(1).await;
+    let id = world.create(sale(10_000, json!({"shards": 32}))).await;
+    // With no replica to take over, its slots stay without a master.
+    world.kill(CLUSTER_NODES[3]).await;
+    let passed_by_live_nodes = async || {
+        let mut passed = 0;
+        for node in &CLUSTER_NODES[1..3] {
+            for key in world.redis_at::<Vec<String>>(node, &["KEYS", "*:seen"]).await.unwrap() {
+                passed += world.redis_at::<usize>(node, &["ZCARD", &key]).await.unwrap();
+            }
+        }
+        passed
+    };
+
+    for signal in [Signal::STOP, Signal::KILL] {
+        world.signal(CLUSTER_NODES[0], signal);
+        until_gate(&world, false).await;
+        let before = passed_by_live_nodes().await;
+        for shopper in world.shoppers(60) {
+            assert_eq!(shopper.buy_at_origin(&id, "a:1").await.outcome(), "held");
+        }
+        // About two in three of the shards are theirs.
+        let passed = passed_by_live_nodes().await - before;
+        assert!(passed >= 15, "the live nodes saw {passed} of 60 purchases");
+    }
+    assert!(world.metric("degraded_purchases_total").await > 0.0);
+    world.revive(CLUSTER_NODES[0]).await;
+    until_gate(&world, true).await;
+    world.assert_clean_audit(&id).await;
 }

@@ -1,0 +1,37 @@
+//! An origin whose machine has the wrong time follows the ledger's.
+
+use harness::{World, blocking, in_seconds, sale, until};
+use serde_json::json;
+use xtask::debian;
+
+async fn with_clock(offset: &str) -> World {
+    let world = World::with_stores().await;
+    let unpacked = blocking(|| debian::unpack(&["libfaketime"])).await;
+    let library = unpacked.join(format!("usr/lib/{}-linux-gnu/faketime/libfaketimeMT.so.1", std::env::consts::ARCH));
+    let mut env = world.env.clone();
+    env.0.insert("LD_PRELOAD".into(), library.display().to_string());
+    env.0.insert("FAKETIME_DONT_FAKE_MONOTONIC".into(), "1".into());
+    env.0.insert("FAKETIME".into(), offset.into());
+    let world = world.serving_each(vec![env]).await;
+    assert!(world.server("origin-0").log().contains("MySQL's clock is"), "the clock is not wrong");
+    world
+}
+
+#[tokio::test]
+async fn a_slow_origin_opens_and_settles_a_sale_on_time() {
+    let world = with_clock("-10m").await;
+    let id = world.create(sale(1, json!({"starts_at": in_seconds(-1)}))).await;
+    let order = world.shopper().win(&id).await;
+    world.pay(&order, "p").await.is(200);
+    world.admin(&format!("POST /admin/sales/{id}/close")).await.is(200);
+    until("it has settled", async || !world.sale(&id).await["settled_at"].is_null()).await;
+}
+
+#[tokio::test]
+async fn a_fast_origin_still_takes_links_to_the_gate() {
+    let world = with_clock("+2m").await;
+    let id = world.create(sale(5, json!({"limit_per_buyer": 5, "cooldown_seconds": 3_600}))).await;
+    let shopper = world.shopper();
+    shopper.win(&id).await;
+    shopper.send_to_origin(&shopper.sign(&id, "a:1", 60_000)).await.refused(429, "rate_limited");
+}
