@@ -15,14 +15,14 @@ groups:
         for: 15s
         labels: { severity: critical }
         annotations:
-          summary: An origin cannot reach MySQL, so no purchase is decided. Restart MySQL.
+          summary: An origin cannot commit to MySQL, so it takes no purchase and no payment. See that MySQL is up, writable and has disk space.
 
       - alert: DoorbusterGateDown
         expr: doorbuster_gate_up == 0
         for: 30s
         labels: { severity: warning }
         annotations:
-          summary: An origin cannot reach Redis, and sells at DOORBUSTER_DEGRADED_RATE at most. Restart Redis.
+          summary: A Redis master is down or refuses purchases, so its shards sell at DOORBUSTER_DEGRADED_RATE at most. The origin's log names it.
 
       # Every origin reports the same queues.
       - alert: DoorbusterQueueStuck
