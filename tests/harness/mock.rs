@@ -12,6 +12,8 @@ type Respond = Box<dyn FnMut(&Received) -> (u16, String) + Send>;
 pub struct Mock {
     pub url: String,
     state: Arc<Mutex<(Respond, Vec<Received>)>>,
+    /// Lines for the head of every answer.
+    headers: Arc<Mutex<String>>,
 }
 
 #[derive(Clone)]
@@ -35,7 +37,7 @@ impl Mock {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let respond: Respond = Box::new(move |_| (status, String::new()));
         let url = format!("http://{}", listener.local_addr().unwrap());
-        let mock = Self { url, state: Arc::new(Mutex::new((respond, Vec::new()))) };
+        let mock = Self { url, state: Arc::new(Mutex::new((respond, Vec::new()))), headers: Arc::default() };
         let serving = mock.clone();
         tokio::spawn(async move {
             while let Ok((stream, _)) = listener.accept().await {
@@ -58,7 +60,8 @@ impl Mock {
         if status == 0 {
             return stream.read(&mut [0]).await.map(drop);
         }
-        let headers = format!("Location: /moved\r\nContent-Length: {}\r\nConnection: close", body.len());
+        let added = self.headers.lock().unwrap().clone();
+        let headers = format!("{added}Location: /moved\r\nContent-Length: {}\r\nConnection: close", body.len());
         stream.write_all(format!("HTTP/1.1 {status} X\r\n{headers}\r\n\r\n{body}").as_bytes()).await
     }
 
@@ -68,6 +71,11 @@ impl Mock {
 
     pub fn answer_with(&self, status: u16) {
         self.answer_by(move |_| (status, String::new()));
+    }
+
+    /// Gives every answer from now on these headers, in place of any that were set before.
+    pub fn set_headers(&self, headers: &[(&str, &str)]) {
+        *self.headers.lock().unwrap() = headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
     }
 
     pub fn received(&self) -> Vec<Received> {

@@ -3,7 +3,7 @@
 use futures_util::future::join_all;
 use harness::mock::{Mock, Received};
 use harness::world::run_sql;
-use harness::{World, eventually, sale, until};
+use harness::{World, eventually, now, sale, time, until};
 use serde_json::{Value, json};
 
 async fn open_shop(status: u16, settings: &[(&str, &str)], origins: usize) -> (Mock, World) {
@@ -58,6 +58,48 @@ async fn a_failing_shop_is_retried_then_dead_lettered_then_redelivered() {
     assert_eq!(world.admin("POST /admin/webhooks/redeliver").await.is(200), json!({"count": 1}));
     until_webhooks(&world, "delivered", 2).await;
     world.admin("POST /admin/webhooks/evt_9_9/redeliver").await.refused(404, "not_found");
+}
+
+#[tokio::test]
+async fn retry_after_puts_the_next_attempt_off_within_bounds_and_never_brings_it_forward() {
+    let (shop, world) = open_shop(503, &[], 1).await;
+    let id = world.create(sale(1, json!({}))).await;
+    world.shopper().win(&id).await;
+    until_webhooks(&world, "pending", 1).await;
+    let by_the_shops_clock =
+        [("Date", "Tue, 01 Jan 2030 12:00:00 GMT"), ("Retry-After", "Tue, 01 Jan 2030 13:00:00 GMT")];
+    // After eight failures, the usual wait is 384 to 512 s.
+    let answers: [(u16, &[_], _); 5] = [
+        (429, &[("Retry-After", "900")], 900..=900),
+        (500, &by_the_shops_clock, 3_600..=3_600),
+        (503, &[("Retry-After", "99999999")], 14_400..=14_400),
+        (502, &[("Retry-After", "1")], 384..=512),
+        (404, &[("Retry-After", "soon")], 384..=512),
+    ];
+    for (status, headers, wait_seconds) in answers {
+        world.kill("origin-0").await;
+        shop.answer_with(status);
+        shop.set_headers(headers);
+        world.sql("UPDATE events SET attempts = 8, due_at_ms = 0").await;
+        let before = now();
+        world.revive("origin-0").await;
+        let tried = async || world.list("/admin/webhooks?", "webhooks").await.pop().filter(|it| it["attempts"] == 9);
+        let next_at = time(&eventually("it has been tried", tried).await["next_attempt_at"]);
+        let expected = before.plus_seconds(*wait_seconds.start())..=now().plus_seconds(*wait_seconds.end());
+        assert!(expected.contains(&next_at), "{headers:?}: {next_at} is not in {expected:?}");
+    }
+}
+
+#[tokio::test]
+async fn a_shop_that_asks_for_longer_than_the_retries_last_still_gets_a_last_attempt_and_no_more() {
+    let (shop, world) = open_shop(503, &[("WEBHOOK_RETRY_SECONDS", "1")], 1).await;
+    shop.set_headers(&[("Retry-After", "5")]);
+    let id = world.create(sale(1, json!({}))).await;
+    world.shopper().win(&id).await;
+    until_webhooks(&world, "dead", 1).await;
+    let sent_at = |request: &Received| request.header("webhook-timestamp").parse::<i64>().unwrap();
+    let times: Vec<_> = shop.received().iter().map(sent_at).collect();
+    assert!(matches!(times[..], [first, last] if last - first >= 5), "{times:?}");
 }
 
 #[tokio::test]
