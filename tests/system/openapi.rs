@@ -1,6 +1,7 @@
-//! schemathesis against both surfaces: no 500, and no answer that the document does not describe.
+//! schemathesis against both surfaces: no 500, and no answer that the document does not describe. And a client
+//! that is generated from the document.
 
-use std::fs;
+use std::{fs, process::Command};
 
 use harness::{Shopper, World, api::insist, blocking, now, sale};
 use serde_json::{Value, json};
@@ -92,4 +93,43 @@ async fn the_operators_routes_keep_to_the_document() {
     assert_ne!(world.order(&order).await["version"], 1, "the fuzzer reached the order");
     assert!(world.list("/admin/sales?", "sales").await.len() > 1, "the fuzzer created a sale");
     assert!(!world.server("origin-0").log().contains("ERROR"));
+}
+
+async fn assert_succeeds(mut command: Command) {
+    let output = blocking(move || Ok(command.output()?)).await;
+    let said = format!("{}{}", String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+    assert!(output.status.success() && !said.contains("Warning"), "{said}");
+}
+
+#[tokio::test]
+async fn a_generated_python_client_has_every_route_and_runs_a_sale() {
+    let world = World::start_with(&[("BUYER_LIMIT", "1000000")]).await;
+    let document = world.admin("GET /openapi.json").await.is(200);
+    fs::write(world.folder.join("openapi.json"), document.to_string()).unwrap();
+    let generator = blocking(xtask::tools::openapi_python_client).await;
+    let tools = generator.parent().unwrap();
+    let tool = |name: &str| {
+        let mut command = Command::new(tools.join(name));
+        command.current_dir(&world.folder).env("PATH", tools);
+        command
+    };
+
+    let mut generate = tool("openapi-python-client");
+    generate.args("generate --path openapi.json --fail-on-warning --output-path client".split(' '));
+    assert_succeeds(generate).await;
+    let routes = document["paths"].as_object().unwrap().values().flat_map(|path| path.as_object().unwrap().values());
+    for route in routes {
+        let file = format!("{}/{}.py", route["tags"][0].as_str().unwrap(), route["operationId"].as_str().unwrap());
+        assert!(world.folder.join("client/doorbuster_client/api").join(&file).exists(), "{file} is missing");
+    }
+
+    let script = xtask::root().join("tests/system/generated_client.py");
+    let mut lint = tool("ruff");
+    lint.args(["check", "--no-cache"]).arg(&script);
+    assert_succeeds(lint).await;
+    let mut python = tool("python");
+    python.arg(script).env("PYTHONPATH", "client").env("BUYER_TOKEN", &world.shopper().token);
+    python.envs(["ADMIN_URL", "ADMIN_KEY", "EDGE_URL"].map(|name| (name, world.api.env.get(name))));
+    assert_succeeds(python).await;
+    assert_eq!(world.counts("from-python").await[2], 1, "the client's payment was recorded");
 }

@@ -10,6 +10,7 @@ use crate::{cache, command, debian, on_path, root, run, step};
 
 const WORKER_BUILD_VERSION: &str = "0.8.7";
 const SCHEMATHESIS_VERSION: &str = "4.32.5";
+const OPENAPI_PYTHON_CLIENT_VERSION: &str = "0.29.1";
 
 pub fn node_modules() -> Result<()> {
     let (lock, stamp) = (fs::read(root().join("package-lock.json"))?, root().join("node_modules/.installed-lock"));
@@ -58,19 +59,25 @@ fn cargo_tool(package: &str, version: &str, binary: &str) -> Result<PathBuf> {
 }
 
 pub fn schemathesis() -> Result<PathBuf> {
+    python_tool("schemathesis", SCHEMATHESIS_VERSION)
+}
+
+/// Beside it are `ruff`, which it needs on `PATH`, and a `python` that has all that a generated client imports.
+pub fn openapi_python_client() -> Result<PathBuf> {
+    python_tool("openapi-python-client", OPENAPI_PYTHON_CLIENT_VERSION)
+}
+
+/// The command that has its package's name, in a virtual environment of its own.
+fn python_tool(package: &str, version: &str) -> Result<PathBuf> {
     static INSTALLING: std::sync::Mutex<()> = std::sync::Mutex::new(());
     let _one_at_a_time = INSTALLING.lock();
-    let folder = cache()?.join(format!("schemathesis-{SCHEMATHESIS_VERSION}"));
-    let path = folder.join("bin/schemathesis");
+    let folder = cache()?.join(format!("{package}-{version}"));
+    let path = folder.join("bin").join(package);
     // A virtual environment breaks when its Python goes away.
     if !command(&path).arg("--version").output().is_ok_and(|output| output.status.success()) {
-        step("Installing schemathesis");
+        step(&format!("Installing {package}"));
         run(command("python3").args(["-m", "venv", "--clear"]).arg(&folder))?;
-        run(command(folder.join("bin/pip")).args([
-            "install",
-            "--quiet",
-            &format!("schemathesis=={SCHEMATHESIS_VERSION}"),
-        ]))?;
+        run(command(folder.join("bin/pip")).args(["install", "--quiet", &format!("{package}=={version}")]))?;
     }
     Ok(path)
 }

@@ -31,6 +31,9 @@ use builder::{Access::*, Document};
 const WINDOW_AND_STOCK: &[Code] = &[NotStarted, Ended, Paused, SoldOut, LimitReached];
 const BOT_CHECKS: &[Code] = &[ChallengeFailed, NotInvited];
 
+/// Any object. A `Value` would have the schema `true`, which is valid, but which client generators cannot read.
+type JsonObject = serde_json::Map<String, Value>;
+
 /// A first-come sale answers with an order, and a draw with an entry.
 #[derive(schemars::JsonSchema)]
 #[schemars(untagged)]
@@ -90,7 +93,7 @@ fn sale_routes(api: &mut Document) {
     api.route("POST /admin/sales/{sale}/unblock", "unblock_buyers", Admin, "Lets buyers take part again").body::<BlockRequest>().answers::<BlockedCount>(200);
     api.route("GET /admin/sales/{sale}/blocked", "list_blocked_buyers", Admin, "The buyers that the sale turns away").query::<PageQuery>().answers::<BuyerPage>(200);
     api.route("GET /metrics", "metrics", Admin, "Prometheus metrics").text();
-    api.route("GET /openapi.json", "openapi", Admin, "This document").answers::<Value>(200);
+    api.route("GET /openapi.json", "openapi", Admin, "This document").answers::<JsonObject>(200);
     api.route("GET /healthz", "health", Probe, "200 while the process runs").answers::<Health>(200);
     api.route("GET /readyz", "readiness", Probe, "200 while the ledger answers").answers::<Health>(200);
 }
