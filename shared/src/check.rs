@@ -14,6 +14,9 @@ pub struct EdgeCheck {
     pub origins: Vec<OriginCheck>,
     /// Whether it has Turnstile's keys.
     pub turnstile: bool,
+    /// Null if it has no keys, or is of a release that does not try them.
+    #[serde(default)]
+    pub siteverify: Option<SiteverifyCheck>,
     pub rate_limit_bindings: bool,
     /// Whether this request came with `CF-Connecting-IP`.
     pub sees_address: bool,
@@ -24,4 +27,14 @@ pub struct OriginCheck {
     pub url: String,
     /// Null if it answered, and accepted the edge's secret.
     pub error: Option<String>,
+}
+
+/// What Turnstile's `siteverify` said to the edge's secret, with a token that no real secret accepts.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SiteverifyCheck {
+    /// Why there is no verdict, if there is none.
+    pub error: Option<String>,
+    pub success: bool,
+    pub error_codes: Vec<String>,
 }

@@ -11,6 +11,7 @@ mod faults;
 mod finality;
 mod input;
 mod links;
+mod migrations;
 mod model;
 mod newer;
 mod openapi;

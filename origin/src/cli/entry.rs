@@ -1,10 +1,10 @@
 //! `doorbuster sale entries` and `doorbuster sale waitlist`.
 
 use anyhow::Result;
-use doorbuster_shared::entry::Entry;
 
 use super::admin::Call;
 use super::output::{Output, or_blank, time};
+use super::views::Entry;
 
 pub async fn list(call: Call, output: Output) -> Result<()> {
     let header = ["ID", "BUYER", "STATE", ">RANK", ">PLACE", "ITEMS", "ENTERED"];
@@ -16,7 +16,7 @@ fn row(entry: Entry) -> [String; 7] {
     [
         entry.id.to_string(),
         or_blank(entry.buyer),
-        entry.state.to_string(),
+        entry.state,
         or_blank(entry.rank),
         or_blank(entry.place),
         lines.join(", "),

@@ -8,11 +8,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use doorbuster_shared::ids::{SaleId, Sku};
+use doorbuster_shared::problem::Code;
 use doorbuster_shared::values::{Metadata, Name};
-use doorbuster_shared::{order::Order, problem::Code, sale::Sale};
 
 use super::admin::{Admin, Answer, Pages};
 use super::output::{self, Output, or_blank, write_failed};
+use super::views::{Order, Sale};
 use super::{failure::Failure, interrupt::Interrupt, numbers::major_units, order::Filter, spreadsheet};
 
 const COLUMNS: [&str; 17] = [
@@ -195,8 +196,8 @@ impl Sheet {
             let row: [String; COLUMNS.len()] = [
                 order.id.to_string(),
                 text(order.sale.as_str()),
-                order.state.to_string(),
-                or_blank(order.reason),
+                text(&order.state.to_string()),
+                text(order.reason.as_deref().unwrap_or_default()),
                 text(order.buyer.as_ref().map_or("", |buyer| buyer.as_str())),
                 text(line.sku.as_str()),
                 text(self.names.get(&line.sku).map_or("", Name::as_str)),

@@ -2,12 +2,12 @@
 
 use anyhow::{Result, ensure};
 use doorbuster_shared::ids::{SaleId, Sku};
+use doorbuster_shared::sale_input::ItemPut;
 use doorbuster_shared::values::{Limit, Metadata, Name, Stock};
-use doorbuster_shared::{sale::Sale, sale_input::ItemPut};
 use reqwest::Method;
 
 use super::admin::{Admin, Answer};
-use super::{failure::Failure, numbers};
+use super::{failure::Failure, numbers, views::Sale};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -68,7 +68,7 @@ pub async fn run(command: Command, admin: &Admin) -> Result<Answer> {
 
 /// The API replaces the whole item, so what was not given is taken from the one that is there.
 fn merge(set: Set, sale: &Sale) -> Result<ItemPut> {
-    let known = sale.item(&set.sku);
+    let known = sale.items.iter().find(|item| item.sku == set.sku);
     let kept = |field: &str| known.filter(|_| !set.clear.iter().any(|cleared| cleared == field));
     let missing = |option| Failure::bad_input(format!("the sale has no item {} yet, so {option} is needed", set.sku));
     let bad = |option, cause| Failure::bad_input(format!("{option}: {cause}"));

@@ -20,6 +20,7 @@ mod sale_text;
 mod spreadsheet;
 mod token;
 mod verify;
+mod views;
 mod webhook;
 
 use std::process::ExitCode;

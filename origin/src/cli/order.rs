@@ -3,15 +3,15 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use doorbuster_shared::event::{Event, EventData};
 use doorbuster_shared::ids::{BuyerId, OrderId, PaymentId, SaleId};
-use doorbuster_shared::order::{ExtendRequest, Order, PayRequest, RefundRequest};
+use doorbuster_shared::order::{ExtendRequest, PayRequest, RefundRequest};
 use doorbuster_shared::{order_state::OrderState, timestamp::Timestamp, values::Metadata};
 use serde_json::Value;
 
 use super::admin::{Admin, Answer, Call};
 use super::numbers::{Money, major_units};
 use super::output::{self, Output, or_blank, time};
+use super::views::{Event, Order, Word};
 use super::{duration, export, failure::Failure};
 
 #[derive(clap::Subcommand)]
@@ -164,7 +164,11 @@ async fn show(id: OrderId, admin: &Admin, output: Output) -> Result<()> {
 }
 
 fn state(order: &Order) -> String {
-    order.reason.map_or(order.state.to_string(), |reason| format!("{} ({reason})", order.state))
+    with_reason(&order.state, order.reason.as_deref())
+}
+
+fn with_reason(state: impl std::fmt::Display, reason: Option<&str>) -> String {
+    reason.map_or(state.to_string(), |reason| format!("{state} ({})", output::printable(reason)))
 }
 
 fn buyer(order: &Order) -> String {
@@ -182,10 +186,14 @@ fn row(order: Order) -> [String; 7] {
 }
 
 fn summary(order: Order) -> String {
-    let note = match (order.state, order.pay_by, order.payments.len()) {
-        (OrderState::Held, Some(pay_by), _) => format!(" It must be paid by {}.", time(pay_by)),
-        (OrderState::RefundDue, ..) => format!(" It has no units, so give the buyer {} back.", total(&order)),
-        (OrderState::Paid | OrderState::Shipped, _, count @ 2..) => format!(" It has been paid {count} times."),
+    let note = match (&order.state, order.pay_by, order.payments.len()) {
+        (Word::Known(OrderState::Held), Some(pay_by), _) => format!(" It must be paid by {}.", time(pay_by)),
+        (Word::Known(OrderState::RefundDue), ..) => {
+            format!(" It has no units, so give the buyer {} back.", total(&order))
+        }
+        (Word::Known(OrderState::Paid | OrderState::Shipped), _, count @ 2..) => {
+            format!(" It has been paid {count} times.")
+        }
         _ => String::new(),
     };
     format!("{} is {}.{note}", order.id, state(&order))
@@ -215,8 +223,8 @@ fn describe(order: &Order, events: &[Event]) -> String {
     }
     if !events.is_empty() {
         let history = events.iter().map(|event| {
-            let then = if let EventData::Order(then) = &event.data { state(then) } else { String::new() };
-            [time(event.timestamp), event.kind.to_string(), then]
+            let then = event.about("state").map(|state| with_reason(state, event.about("reason")));
+            [time(event.timestamp), event.kind.clone(), or_blank(then)]
         });
         parts.push(output::table(["WHEN", "EVENT", "STATE"], history));
     }

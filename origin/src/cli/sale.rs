@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use doorbuster_shared::ids::{BuyerId, IdempotencyKey, SaleId, Sku};
-use doorbuster_shared::sale::Sale;
 use doorbuster_shared::sale_input::{SalePatch, StockChange};
 use doorbuster_shared::values::{
     CooldownSeconds, Description, ExpectedBuyers, Group, HoldSeconds, Limit, Name, WaitlistSize, WebUrl,
@@ -18,6 +17,7 @@ use super::admin::{Admin, Answer, Connection};
 use super::failure::Failure;
 use super::output::Output;
 use super::sale_text::{self, describe, describe_parts, status};
+use super::views::{Sale, Word};
 use super::{entry, files, item};
 use crate::currency;
 
@@ -190,7 +190,8 @@ async fn create(Create { file, dry_run, sheet }: Create, connection: &Connection
     let (size, limit) = (input::to_json(&sale).len(), limits::ADMIN_BODY_BYTES);
     ensure!(size <= limit, files::fault(&file, format!("the sale is {size} bytes as JSON, and the limit is {limit}")));
     if dry_run {
-        let text = describe_parts(&id, "not created (dry run)".into(), &terms, &items, Vec::new());
+        let text =
+            describe_parts(&id, "not created (dry run)".into(), &Word::Known(terms.mode), &terms, &items, Vec::new());
         return output.either(&json!(sale), &text);
     }
     output.answer(&connection.open()?.post(&["sales"]).body(&sale).only_once().send().await?, describe)

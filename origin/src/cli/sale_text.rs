@@ -1,12 +1,13 @@
 //! A sale as people read it: a row of the list, or all of it.
 
-use doorbuster_shared::draw::{Beacon, Draw, Mode, Phase};
+use doorbuster_shared::draw::{Beacon, Mode, Phase};
 use doorbuster_shared::ids::SaleId;
-use doorbuster_shared::sale::{Item, Sale, Status, Terms};
+use doorbuster_shared::sale::{Item, Status, Terms};
 use doorbuster_shared::values::{Description, WebUrl};
 
 use super::numbers::major_units;
 use super::output::{self, or_blank, time};
+use super::views::{self, Draw, Sale, Word};
 
 type Field = (&'static str, Option<String>);
 
@@ -29,14 +30,14 @@ fn units(count: Option<u64>) -> String {
 
 /// Blank for a sale that takes no entries.
 fn of_entries(sale: &Sale, count: u64) -> Option<String> {
-    (sale.terms.mode == Mode::Draw || sale.terms.waitlist || sale.entries > 0).then(|| count.to_string())
+    (sale.mode == Mode::Draw || sale.terms.waitlist || sale.entries > 0).then(|| count.to_string())
 }
 
 pub fn row(sale: Sale) -> [String; 11] {
     let sum = |count: fn(&Item) -> Option<u64>| units(sale.items.iter().map(count).sum());
     [
         sale.id.to_string(),
-        sale.terms.mode.to_string(),
+        sale.mode.to_string(),
         status(&sale),
         time(sale.terms.starts_at),
         time(sale.terms.ends_at),
@@ -56,13 +57,16 @@ pub fn describe(sale: Sale) -> String {
         ("Waiting", of_entries(&sale, sale.waiting)),
     ];
     progress.extend(sale.draw.iter().flat_map(draw_fields));
-    describe_parts(&sale.id, status(&sale), &sale.terms, &sale.items, progress)
+    describe_parts(&sale.id, status(&sale), &sale.mode, &sale.terms, &sale.items, progress)
 }
 
 fn draw_fields(draw: &Draw) -> [Field; 7] {
     let chance = match &draw.beacon {
-        Beacon::Drand { round, .. } => format!("drand round {round}"),
-        Beacon::Seed { commitment } => format!("the origin's seed, whose SHA-256 is {commitment}"),
+        views::Beacon::Known(Beacon::Drand { round, .. }) => format!("drand round {round}"),
+        views::Beacon::Known(Beacon::Seed { commitment }) => {
+            format!("the origin's seed, whose SHA-256 is {commitment}")
+        }
+        views::Beacon::Unknown { kind } => kind.clone(),
     };
     [
         ("Draw", Some(draw.phase.to_string())),
@@ -76,13 +80,20 @@ fn draw_fields(draw: &Draw) -> [Field; 7] {
 }
 
 /// `progress` is what only a sale that exists has.
-pub fn describe_parts(id: &SaleId, status: String, terms: &Terms, items: &[Item], progress: Vec<Field>) -> String {
+pub fn describe_parts(
+    id: &SaleId,
+    status: String,
+    mode: &Word<Mode>,
+    terms: &Terms,
+    items: &[Item],
+    progress: Vec<Field>,
+) -> String {
     let stated = [
         ("Sale", Some(id.to_string())),
         ("Title", Some(terms.title.to_string())),
         ("Description", terms.description.as_ref().map(Description::to_string)),
         ("Status", Some(status)),
-        ("Mode", (terms.mode != Mode::FirstCome).then(|| terms.mode.to_string())),
+        ("Mode", (*mode != Mode::FirstCome).then(|| mode.to_string())),
         ("Test", terms.test.then(|| "yes".into())),
         ("Listed", (!terms.listed).then(|| "no".into())),
         ("Starts", Some(time(terms.starts_at))),

@@ -1,10 +1,11 @@
 //! `doorbuster webhook`.
 
 use anyhow::Result;
-use doorbuster_shared::event::{DeliveryState, EventData, Redelivered, Webhook};
+use doorbuster_shared::event::{DeliveryState, Redelivered};
 
 use super::admin::Admin;
 use super::output::{Output, or_blank, time};
+use super::views::Webhook;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -49,17 +50,12 @@ pub async fn run(command: Command, admin: &Admin, output: Output) -> Result<()> 
 }
 
 fn row(webhook: Webhook) -> [String; 7] {
-    let about = match &webhook.event.data {
-        EventData::Order(order) => order.id.to_string(),
-        EventData::Sale(sale) => sale.id.to_string(),
-        EventData::Entry(entry) => entry.id.to_string(),
-        _ => String::new(),
-    };
+    let about = or_blank(webhook.event.about("id"));
     [
         webhook.id,
-        webhook.event.kind.to_string(),
+        webhook.event.kind,
         about,
-        webhook.state.to_string(),
+        webhook.state,
         webhook.attempts.to_string(),
         or_blank(webhook.next_attempt_at.map(time)),
         or_blank(webhook.last_error),

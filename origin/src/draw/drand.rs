@@ -4,6 +4,7 @@
 
 use std::time::Duration;
 
+use anyhow::Context;
 use blst::BLST_ERROR;
 use blst::min_sig::{PublicKey, Signature};
 use doorbuster_shared::{draw::Beacon, timestamp::Timestamp};
@@ -18,6 +19,8 @@ const DOMAIN: &[u8] = b"BLS_SIG_BLS12381G1_XMD:SHA-256_SSWU_RO_NUL_";
 /// The time of round 1.
 const GENESIS_MS: i64 = 1_692_803_367_000;
 const PERIOD_MS: u64 = 3_000;
+/// Any would do: a relay serves the whole chain.
+const PAST_ROUND: u64 = 1_000;
 
 const RELAY_TIMEOUT: Duration = Duration::from_secs(5);
 const MAX_ANSWER_BYTES: usize = 4_096;
@@ -58,21 +61,42 @@ pub async fn fetch(client: &Client, relays: &[String], round: u64) -> Result<Str
     Err(if faults.is_empty() { "DOORBUSTER_DRAND_URL is not set".into() } else { faults.join("; ") })
 }
 
+/// Fails unless the relay gives the true signature of a round that is long past.
+pub async fn try_relay(client: &Client, relay: &str) -> anyhow::Result<()> {
+    ask(client, relay, PAST_ROUND).await.map(drop)
+}
+
+/// When the newest round that the relay has was due.
+pub async fn newest_round_at(client: &Client, relay: &str) -> anyhow::Result<Timestamp> {
+    let Answer { round, signature } = get(client, relay, "latest").await?;
+    verify(CHAIN, round, &signature).map_err(anyhow::Error::msg)?;
+    Ok(time_of(round))
+}
+
 async fn ask(client: &Client, relay: &str, round: u64) -> anyhow::Result<Vec<u8>> {
-    #[derive(Deserialize)]
-    struct Round {
-        #[serde(with = "const_hex")]
-        signature: Vec<u8>,
-    }
+    let Answer { signature, .. } = get(client, relay, &round.to_string()).await?;
+    verify(CHAIN, round, &signature).map_err(anyhow::Error::msg)?;
+    Ok(signature)
+}
+
+/// A relay's word, not yet verified.
+#[derive(Deserialize)]
+struct Answer {
+    #[serde(default)]
+    round: u64,
+    #[serde(with = "const_hex")]
+    signature: Vec<u8>,
+}
+
+async fn get(client: &Client, relay: &str, round: &str) -> anyhow::Result<Answer> {
     let request = client.get(format!("{relay}/{CHAIN}/public/{round}")).timeout(RELAY_TIMEOUT);
-    let (mut response, mut body) = (request.send().await?.error_for_status()?, Vec::new());
+    let mut response = request.send().await?.error_for_status()?;
+    let mut body = Vec::new();
     while let Some(chunk) = response.chunk().await? {
         body.extend(chunk);
         anyhow::ensure!(body.len() <= MAX_ANSWER_BYTES, "the answer is over {MAX_ANSWER_BYTES} bytes");
     }
-    let Round { signature } = serde_json::from_slice(&body)?;
-    verify(CHAIN, round, &signature).map_err(anyhow::Error::msg)?;
-    Ok(signature)
+    serde_json::from_slice(&body).context("the answer is not a drand round")
 }
 
 #[cfg(test)]

@@ -18,6 +18,7 @@ use crate::clock;
 use crate::ledger::StoredSale;
 use crate::purchase::Purchase;
 use breaker::{Breaker, Lua};
+pub use checkup::Checkup;
 use decided::Decided;
 pub use node::GateDown;
 use shard::GateSale;

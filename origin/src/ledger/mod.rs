@@ -38,12 +38,12 @@ use tokio::sync::Semaphore;
 
 use crate::error::{Error, Result};
 pub use buyers::BuyerKey;
-pub use checkup::{Checkup, checkup};
+pub use checkup::{Fault, checkup, try_writes};
 pub use deliveries::{Attempt, Claimed};
 pub use draws::Outcome;
 pub use entering::Entered;
 pub use lock::Changed;
-pub use migrate::prepare;
+pub use migrate::{Schema, prepare};
 pub use order_changes::OrderChange;
 pub use orders::OrderFilter;
 use pool::{Connector, Epoch, Pool};

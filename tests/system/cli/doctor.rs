@@ -1,6 +1,6 @@
 //! `doorbuster doctor`: each check passes on a sound system, and fails for its own fault.
 
-use harness::{World, blocking, eventually, sale};
+use harness::{World, blocking, eventually, mock::Mock, now, sale};
 use serde_json::{Value, json};
 use xtask::{debian, ports, servers};
 
@@ -49,12 +49,48 @@ impl Cli {
         assert!(report.to_string().contains(words), "{report} does not say {words}");
     }
 
+    /// With a world's stores, and addresses at which nothing listens in place of an origin's and the edge's.
+    pub(super) fn of_stores(world: &World) -> Self {
+        let nowhere = servers::loopback(ports::free().unwrap());
+        let cli = Self { env: world.env.clone(), ..Self::of(world) };
+        cli.with("ORIGIN_URL", &nowhere).with("ADMIN_URL", &nowhere).with("EDGE_URL", &nowhere)
+    }
+
+    /// The checks of this name, from one run, whatever the others say.
+    pub(super) async fn checks(&self, name: &str) -> Vec<Value> {
+        let ran = self.run("doctor --json").await;
+        let report: Value = serde_json::from_str(&ran.stdout).unwrap_or_else(|_| panic!("{ran:?}"));
+        assert_eq!(ran.code, Some(if named(&report, "failed").is_empty() { 0 } else { 4 }), "{ran:?}");
+        report["checks"].as_array().unwrap().iter().filter(|check| check["name"] == name).cloned().collect()
+    }
+
+    /// Expects one check of this name, with this status, and these words in its detail or its remedy.
+    pub(super) async fn says(&self, name: &str, status: &str, words: &[&str]) {
+        let checks = self.checks(name).await;
+        assert_eq!(checks.len(), 1, "{name}: {checks:?}");
+        let text = format!("{} {}", checks[0]["detail"], checks[0]["remedy"]);
+        let is_as_expected = checks[0]["status"] == status && words.iter().all(|word| text.contains(word));
+        assert!(is_as_expected, "expected {status} and {words:?}: {}", checks[0]);
+    }
+
+    /// As on a machine whose clock is set to libfaketime's `time`.
+    pub(super) async fn with_clock(&self, time: &str) -> Self {
+        let unpacked = blocking(|| debian::unpack(&["libfaketime"])).await;
+        let library = format!("usr/lib/{}-linux-gnu/faketime/libfaketimeMT.so.1", std::env::consts::ARCH);
+        let mut cli = self.clone();
+        cli.env.0.insert("LD_PRELOAD".into(), unpacked.join(library).display().to_string());
+        cli.env.0.insert("FAKETIME_DONT_FAKE_MONOTONIC".into(), "1".into());
+        cli.env.0.insert("FAKETIME".into(), time.into());
+        cli.env.0.insert("TZ".into(), "UTC".into());
+        cli
+    }
+
     pub async fn until_healthy(&self) -> Value {
         self.diagnosis(&[]).await
     }
 }
 
-async fn restart_edge(world: &mut World, changes: &[(&str, &str)]) {
+pub(super) async fn restart_edge(world: &mut World, changes: &[(&str, &str)]) {
     let env = (*world.api.env).clone().with("EDGE_PORT", world.server("edge").port());
     let env = changes.iter().fold(env, |env, (name, value)| env.with(name, value));
     world.add(servers::workerd(&world.folder, "edge", &env).unwrap()).await;
@@ -69,18 +105,18 @@ async fn a_sound_system_passes_every_check_and_is_left_as_it_was() {
         .await;
     let cli = Cli::of(&world).with("EDGE_URL", &servers::loopback(port));
     let stored = async || {
-        let tables = world.sql("CHECKSUM TABLE sales, items, buyers, orders, outbox, events").await;
+        let tables = world.sql("CHECKSUM TABLE sales, items, buyers, blocked_buyers, orders, outbox, events").await;
         (tables, world.redis::<u32>(&["DBSIZE"]).await)
     };
     let before = stored().await;
     let report = cli.until_healthy().await;
-    assert_eq!((named(&report, "ok").len(), report["checks"].as_array().unwrap().len()), (19, 19), "{report}");
+    assert_eq!((named(&report, "ok").len(), report["checks"].as_array().unwrap().len()), (24, 24), "{report}");
     assert_eq!(stored().await, before);
 
-    let text = cli.with("ADMIN_KEY", OTHER).run("doctor").await.failed(4, "of 19 checks failed").stdout;
+    let text = cli.with("ADMIN_KEY", OTHER).run("doctor").await.failed(4, "of 24 checks failed").stdout;
     let line = text.lines().find(|line| line.starts_with("FAIL  admin ")).unwrap();
     assert!(line.contains("does not accept the key") && line.ends_with("this DOORBUSTER_ADMIN_KEY."), "{text}");
-    assert_eq!(text.lines().count(), 19);
+    assert_eq!(text.lines().count(), 24);
 }
 
 #[tokio::test]
@@ -118,14 +154,9 @@ async fn secrets_that_differ_are_found_and_a_rotation_is_no_fault() {
 
 #[tokio::test]
 async fn a_sale_that_wants_turnstile_needs_an_edge_with_keys() {
-    let mut world = World::start().await;
+    let world = World::start().await;
     let (cli, id) = (Cli::of(&world), world.create(sale(1, json!({"turnstile": true}))).await);
     cli.diagnosis(&["addresses", "turnstile"]).await.to_string().find(&id).unwrap();
-    let nowhere = servers::loopback(ports::free().unwrap());
-    let keys = [("TURNSTILE_SITE_KEY", "site-key"), ("TURNSTILE_SECRET", OTHER), ("TURNSTILE_URL", &nowhere)];
-    restart_edge(&mut world, &keys).await;
-    cli.finds(&[], "has Turnstile keys").await;
-    restart_edge(&mut world, &[]).await;
     cli.text(&format!("sale close {id}")).await;
     cli.finds(&[], "no sale that is still to end").await;
 }
@@ -136,12 +167,12 @@ async fn unsafe_stores_and_stopped_servers_are_found() {
     let cli = Cli::of(&world);
     for (setting, bad, good) in [("innodb_flush_log_at_trx_commit", 2, 1), ("sync_binlog", 0, 1), ("read_only", 1, 0)] {
         world.sql(&format!("SET GLOBAL {setting} = {bad}")).await;
-        cli.finds(&["mysql_settings"], setting).await;
+        cli.says("mysql_settings", "failed", &[setting]).await;
         world.sql(&format!("SET GLOBAL {setting} = {good}")).await;
     }
     world.redis::<()>(&["CONFIG", "SET", "maxmemory-policy", "allkeys-lru"]).await;
     cli.finds(&["redis_settings"], "allkeys-lru").await;
-    world.redis::<()>(&["ACL", "SETUSER", "default", "-info", "-time"]).await;
+    world.redis::<()>(&["ACL", "SETUSER", "default", "-info"]).await;
     cli.finds(&[], "does not say whether it evicts").await;
     for (name, check) in [("DATABASE_URL", "mysql"), ("REDIS_URL", "redis")] {
         cli.with(name, &world.env.get(name).replacen('@', "x@", 1)).finds(&[check], name).await;
@@ -162,14 +193,18 @@ async fn unsafe_stores_and_stopped_servers_are_found() {
 #[tokio::test]
 async fn a_wrong_clock_is_found_against_each_of_the_others() {
     let world = World::empty().with_cluster(None).await.with_database().await.serving(1).await;
-    let unpacked = blocking(|| debian::unpack(&["libfaketime"])).await;
-    let library = format!("usr/lib/{}-linux-gnu/faketime/libfaketimeMT.so.1", std::env::consts::ARCH);
-    let mut cli = Cli::of(&world);
+    let cli = Cli::of(&world);
     cli.finds(&[], "Redis's clock is within").await;
-    cli.env.0.insert("LD_PRELOAD".into(), unpacked.join(library).display().to_string());
-    cli.env.0.insert("FAKETIME_DONT_FAKE_MONOTONIC".into(), "1".into());
     for (offset, words) in [("+10m", "ms behind this machine's"), ("-10m", "ms ahead of this machine's")] {
-        cli.env.0.insert("FAKETIME".into(), offset.into());
-        cli.finds(&["mysql_clock", "redis_clock", "edge_clock"], words).await;
+        cli.with_clock(offset).await.finds(&["mysql_clock", "redis_clock", "edge_clock"], words).await;
     }
+}
+
+#[tokio::test]
+async fn the_edges_clock_is_held_against_mysqls() {
+    let world = World::with_stores().await;
+    let edge = Mock::start(200).await;
+    edge.answer_by(|_| (200, json!({"now_ms": now().ms() + 600_000}).to_string()));
+    let cli = Cli::of_stores(&world).with("EDGE_URL", &edge.url);
+    cli.says("edge_mysql_clock", "failed", &["ms ahead of MySQL's", "will not open on time"]).await;
 }

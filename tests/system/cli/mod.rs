@@ -2,10 +2,13 @@
 
 mod access;
 mod doctor;
+mod doctor_services;
+mod doctor_stores;
 mod entries;
 mod export;
 mod failures;
 mod life;
+mod newer_origin;
 mod rush;
 mod verify;
 

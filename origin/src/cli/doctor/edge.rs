@@ -3,21 +3,31 @@
 use std::time::Duration;
 
 use doorbuster_shared::secret::{Key, Keyring};
-use doorbuster_shared::{check::EdgeCheck, ids::SaleId, shopper::Clock, timestamp::Timestamp};
+use doorbuster_shared::{check::EdgeCheck, shopper::Clock, timestamp::Timestamp};
 use reqwest::{Method, StatusCode};
 use url::Url;
 
 use super::{probe::Probe, report::Check, secrets, variable};
-use crate::{clock, settings::Settings, skew::Skew};
+use crate::{
+    clock,
+    settings::Settings,
+    skew::{Skew, TOLERATED_MS},
+};
 
 const BEHIND_THE_SECRET: [&str; 5] = ["link_secret", "buyer_secret", "edge_to_origin", "addresses", "rate_limits"];
-const SALES_NAMED: usize = 10;
 
-/// Also gives whether the edge has Turnstile keys, if it said.
-pub async fn check(url: &Url, settings: &Settings, timeout: Duration) -> (Vec<Check>, Option<bool>) {
+/// The checks of the edge, and as much as it told.
+pub struct Findings {
+    pub checks: Vec<Check>,
+    pub clock: Option<Skew>,
+    pub report: Option<EdgeCheck>,
+}
+
+pub async fn check(url: &Url, settings: &Settings, timeout: Duration) -> Findings {
     // The secret goes only to something that has answered as an edge.
     let ask = async {
-        let (probe, asked_at) = (Probe::new(url, timeout)?, clock::now());
+        let probe = Probe::new(url, timeout)?;
+        let asked_at = clock::machine();
         let Clock { now_ms } = probe.get("/api/time").await?;
         Ok::<_, String>((probe, Skew::since(asked_at, Timestamp::from_ms(now_ms))))
     };
@@ -25,7 +35,8 @@ pub async fn check(url: &Url, settings: &Settings, timeout: Duration) -> (Vec<Ch
         Ok(found) => found,
         Err(fault) => {
             let failed = Check::failed("edge", fault, "Deploy it with all its settings, or name it with --edge-url.");
-            return (failed.ruling_out(&[&["edge_clock", "edge_secret"][..], &BEHIND_THE_SECRET].concat()), None);
+            let checks = failed.ruling_out(&[&["edge_clock", "edge_secret"][..], &BEHIND_THE_SECRET].concat());
+            return Findings { checks, clock: None, report: None };
         }
     };
     let reached = Check::passed("edge", format!("{} answers", probe.base));
@@ -35,7 +46,7 @@ pub async fn check(url: &Url, settings: &Settings, timeout: Duration) -> (Vec<Ch
         Err(fault) => {
             let failed = Check::failed("edge_secret", fault, "Give the edge the origin's secret and release.");
             checks.extend(failed.ruling_out(&BEHIND_THE_SECRET));
-            return (checks, None);
+            return Findings { checks, clock: Some(skew), report: None };
         }
     };
     checks.extend([
@@ -46,7 +57,7 @@ pub async fn check(url: &Url, settings: &Settings, timeout: Duration) -> (Vec<Ch
         addresses(&edge),
         rate_limits(&edge),
     ]);
-    (checks, Some(edge.turnstile))
+    Findings { checks, clock: Some(skew), report: Some(edge) }
 }
 
 /// During a rotation the edge may have either of the origin's two secrets.
@@ -117,20 +128,15 @@ fn rate_limits(edge: &EdgeCheck) -> Check {
     }
 }
 
-pub fn turnstile(has_keys: Option<bool>, wanted_by: Option<Vec<SaleId>>) -> Check {
-    let name = "turnstile";
-    match (has_keys, wanted_by) {
-        (Some(true), _) => Check::passed(name, "the edge has Turnstile keys"),
-        (_, Some(sales)) if sales.is_empty() => Check::passed(name, "no sale that is still to end wants Turnstile"),
-        (Some(false), Some(sales)) => {
-            let named: Vec<_> = sales.iter().take(SALES_NAMED).map(SaleId::as_str).collect();
-            let more = if sales.len() > SALES_NAMED { " and more" } else { "" };
-            Check::failed(
-                name,
-                format!("the edge has no Turnstile keys, so nobody can buy in {}{more}", named.join(", ")),
-                "Give it DOORBUSTER_TURNSTILE_SITE_KEY and DOORBUSTER_TURNSTILE_SECRET, or edit the sale.",
-            )
+/// The edge opens a sale by its own clock, and the ledger by MySQL's, so these two matter most.
+pub fn clock_against_mysql(edge: Option<Skew>, mysql: Option<Skew>) -> Check {
+    let name = "edge_mysql_clock";
+    let Some((edge, mysql)) = edge.zip(mysql) else { return Check::skipped(name, "it needs the time from both") };
+    match edge.fault_against(mysql, "MySQL's") {
+        None => Check::passed(name, format!("the edge's clock is within {TOLERATED_MS} ms of MySQL's")),
+        Some(fault) => {
+            let fault = format!("the edge's clock {fault}, so sales will not open on time");
+            Check::failed(name, fault, "Keep MySQL's machine on NTP, and the edge's if it is yours.")
         }
-        _ => Check::skipped(name, "it needs the edge's answer and the list of sales"),
     }
 }

@@ -1,9 +1,10 @@
-//! `doorbuster doctor`: checks a deployment against the origin's settings in this environment. It changes nothing.
+//! `doorbuster doctor`: checks a deployment against the origin's settings in this environment. It leaves no trace.
 
 mod edge;
 mod origin;
 mod probe;
 mod report;
+mod services;
 mod stores;
 
 use std::net::{Ipv4Addr, SocketAddr};
@@ -38,17 +39,31 @@ pub async fn run(arguments: Arguments, connection: &Connection, output: Output) 
         }
     };
     let origin_urls = origin_urls(arguments.origin_url.as_deref(), settings.listen)?;
-    let (admin, timeout) = (connection.open()?, connection.timeout);
-    let (mysql, redis, origins, (admin, sales), (mut edge, has_turnstile)) = tokio::join!(
-        stores::mysql(&settings.database, timeout),
+    let admin = connection.open()?;
+    let timeout = connection.timeout;
+    let ((mysql, mysql_clock), redis, origins, (admin, needs), edge, mut drand) = tokio::join!(
+        stores::mysql(&settings.database, origin_urls.len() as u64, timeout),
         stores::redis(&settings.redis, timeout),
         futures_util::future::join_all(origin_urls.iter().map(|url| origin::check(url, timeout))),
-        origin::sales_with_turnstile(&admin),
+        origin::needs_of_sales(&admin),
         edge::check(&edge_url, &settings, timeout),
+        services::relays(settings.drand.as_ref(), timeout),
     );
-    edge.push(edge::turnstile(has_turnstile, sales));
-    let own = vec![Check::passed("settings", "the origin's settings are complete")];
-    report::print([own, mysql, redis, origins.concat(), vec![admin], edge].concat(), output)
+    if drand.is_empty() {
+        drand.push(services::no_relays(needs.as_ref().map(|needs| needs.drand.as_slice())));
+    }
+    let checks = [
+        vec![Check::passed("settings", "the origin's settings are complete")],
+        mysql,
+        redis,
+        origins.concat(),
+        vec![admin],
+        edge.checks,
+        vec![edge::clock_against_mysql(edge.clock, mysql_clock)],
+        vec![services::turnstile(edge.report.as_ref(), needs.as_ref().map(|needs| needs.turnstile.as_slice()))],
+        drand,
+    ];
+    report::print(checks.concat(), output)
 }
 
 fn variable(name: &str) -> Option<String> {

@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use doorbuster_shared::draw::{Beacon, Phase};
 use doorbuster_shared::ids::{OrderId, SaleId};
-use doorbuster_shared::sale::{Sale, Status};
+use doorbuster_shared::sale::Status;
 use doorbuster_shared::{forward, jwt::Buyer, link::Link, problem::Code, secret::Keyring, timestamp::Timestamp};
 use reqwest::Method;
 use serde::Deserialize;
@@ -12,7 +13,7 @@ use serde_json::json;
 use url::Url;
 
 use super::{probe::Probe, report::Check, secrets};
-use crate::cli::admin::Admin;
+use crate::cli::{admin::Admin, views};
 
 #[derive(Deserialize)]
 struct Health {
@@ -84,22 +85,36 @@ fn useless_link() -> Result<(Buyer, Link)> {
     Ok((serde_json::from_value(json!({"id": "doctor"}))?, serde_json::from_value(link)?))
 }
 
-/// Reads the sales, which also tries the admin key. Gives those that want Turnstile and have not ended.
-pub async fn sales_with_turnstile(admin: &Admin) -> (Check, Option<Vec<SaleId>>) {
+/// The sales that cannot go on without an outside service.
+#[derive(Default)]
+pub struct Needs {
+    pub turnstile: Vec<SaleId>,
+    pub drand: Vec<SaleId>,
+}
+
+/// Reads the sales, which also tries the admin key.
+pub async fn needs_of_sales(admin: &Admin) -> (Check, Option<Needs>) {
+    let awaits_drand = |draw: &views::Draw| {
+        draw.phase != Phase::Decided && matches!(draw.beacon, views::Beacon::Known(Beacon::Drand { .. }))
+    };
     let read = async {
-        let (mut pages, mut found) = (admin.get(&["sales"]).pages(), Vec::new());
+        let mut pages = admin.get(&["sales"]).pages();
+        let mut needs = Needs::default();
         while let Some(page) = pages.next().await? {
             for answer in page {
-                let sale: Sale = answer.read()?;
+                let sale: views::Sale = answer.read()?;
                 if sale.terms.turnstile && sale.status != Status::Ended {
-                    found.push(sale.id);
+                    needs.turnstile.push(sale.id.clone());
+                }
+                if sale.draw.as_ref().is_some_and(awaits_drand) {
+                    needs.drand.push(sale.id);
                 }
             }
         }
-        anyhow::Ok(found)
+        anyhow::Ok(needs)
     };
     match read.await {
-        Ok(sales) => (Check::passed("admin", "the admin listener accepts the key"), Some(sales)),
+        Ok(needs) => (Check::passed("admin", "the admin listener accepts the key"), Some(needs)),
         Err(error) => {
             let remedy = "Check DOORBUSTER_ADMIN_URL, and that the origin runs with this DOORBUSTER_ADMIN_KEY.";
             (Check::failed("admin", format!("{error:#}"), remedy), None)

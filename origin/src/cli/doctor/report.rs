@@ -25,7 +25,7 @@ pub struct Check {
     name: &'static str,
     status: Status,
     detail: String,
-    remedy: Option<&'static str>,
+    remedy: Option<String>,
 }
 
 impl Check {
@@ -33,12 +33,12 @@ impl Check {
         Self { name, status: Status::Ok, detail: detail.to_string(), remedy: None }
     }
 
-    pub fn warning(name: &'static str, detail: impl ToString, remedy: &'static str) -> Self {
+    pub fn warning(name: &'static str, detail: impl ToString, remedy: &str) -> Self {
         Self { status: Status::Warning, ..Self::failed(name, detail, remedy) }
     }
 
-    pub fn failed(name: &'static str, detail: impl ToString, remedy: &'static str) -> Self {
-        Self { status: Status::Failed, remedy: Some(remedy), ..Self::passed(name, detail) }
+    pub fn failed(name: &'static str, detail: impl ToString, remedy: &str) -> Self {
+        Self { status: Status::Failed, remedy: Some(remedy.into()), ..Self::passed(name, detail) }
     }
 
     pub fn skipped(name: &'static str, reason: &str) -> Self {
@@ -66,7 +66,7 @@ impl Check {
             Status::Failed => "FAIL",
             Status::Skipped => "skip",
         };
-        let remedy = self.remedy.map(|remedy| format!(". {remedy}")).unwrap_or_default();
+        let remedy = self.remedy.as_ref().map(|remedy| format!(". {remedy}")).unwrap_or_default();
         format!("{status:4}  {:name_width$}  {}{remedy}", self.name, printable(&self.detail))
     }
 }
