@@ -1,19 +1,19 @@
-//! HS256 tokens: the shop's buyer token, and the checkout token that goes back to the shop.
+//! JWTs: the shop's buyer token (HS256, HS384 or HS512), and the checkout token that goes back to the shop (HS256).
 //!
-//! One algorithm is all that is needed, and this keeps the general JWT crates' RSA and
+//! HMAC is all that is needed, and this keeps the general JWT crates' RSA and
 //! elliptic-curve code out of the Worker's bundle.
 
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD as BASE64};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use serde_json::Value;
+use serde_json::{Value, value::RawValue};
 
 use crate::ids::{BuyerId, OrderId, SaleId};
-use crate::input::{from_json, to_json};
+use crate::input::{Invalid, from_json, to_json};
 use crate::order::{Order, OrderLine};
 use crate::problem::{Code, Problem};
-use crate::secret::{Key, Keyring};
+use crate::secret::{Hash, Key, Keyring};
 use crate::values::{Currency, Name};
-use crate::{limits, timestamp::Timestamp};
+use crate::{claims, limits, timestamp::Timestamp};
 
 const BUYER_AUDIENCE: &str = "doorbuster";
 const CHECKOUT_AUDIENCE: &str = "doorbuster-checkout";
@@ -40,53 +40,60 @@ struct Header {
     alg: String,
 }
 
-#[derive(Serialize, Deserialize)]
-struct BuyerClaims {
-    sub: BuyerId,
-    aud: Value,
-    exp: serde_json::Number,
+#[derive(Serialize)]
+struct SignedClaims<'a> {
+    sub: &'a BuyerId,
+    aud: &'static str,
+    exp: i64,
     #[serde(skip_serializing_if = "Option::is_none")]
-    nbf: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    name: Option<String>,
-    /// A list of names, or one. Anything else is some other use of the claim, and names no group.
-    #[serde(default, skip_serializing_if = "Value::is_null")]
-    groups: Value,
+    name: Option<&'a Name>,
+    #[serde(skip_serializing_if = "<[String]>::is_empty")]
+    groups: &'a [String],
 }
 
-fn one_or_many(claim: &Value) -> impl Iterator<Item = &str> {
-    claim.as_array().map_or(std::slice::from_ref(claim), Vec::as_slice).iter().filter_map(Value::as_str)
+/// As the shop wrote them. `claims` says what each may look like.
+#[derive(Deserialize)]
+struct BuyerClaims {
+    sub: Box<RawValue>,
+    aud: Value,
+    exp: Value,
+    nbf: Option<Value>,
+    #[serde(default)]
+    name: Value,
+    #[serde(default)]
+    groups: Value,
 }
 
 impl Session {
     pub fn sign(&self, key: &Key) -> String {
-        let claims = BuyerClaims {
-            sub: self.buyer.id.clone(),
-            aud: BUYER_AUDIENCE.into(),
-            exp: self.expires_at.seconds().into(),
-            nbf: None,
-            name: self.buyer.name.as_ref().map(Name::to_string),
-            groups: if self.groups.is_empty() { Value::Null } else { self.groups.clone().into() },
+        let claims = SignedClaims {
+            sub: &self.buyer.id,
+            aud: BUYER_AUDIENCE,
+            exp: self.expires_at.seconds(),
+            name: self.buyer.name.as_ref(),
+            groups: &self.groups,
         };
         sign(&claims, key)
     }
 
     pub fn verify(token: &str, keys: &Keyring, now: Timestamp) -> Result<Self, Problem> {
         let refuse = |cause: &str| Problem::new(Code::Unauthorized, format!("the buyer token {cause}"));
-        let claims: BuyerClaims = verify(token, keys).map_err(|cause| refuse(&cause))?;
-        if !one_or_many(&claims.aud).any(|audience| audience == BUYER_AUDIENCE) {
+        let bad = |claim: &str, fault: Invalid| refuse(&format!("has bad claims: {claim}: {fault}"));
+        let BuyerClaims { sub, aud, exp, nbf, name, groups } = verify(token, keys).map_err(|cause| refuse(&cause))?;
+        let id = claims::buyer_id(&sub).map_err(|fault| bad("sub", fault))?;
+        if !claims::names(&aud).iter().any(|audience| audience == BUYER_AUDIENCE) {
             return Err(refuse("must have the aud \"doorbuster\""));
         }
-        let at = |seconds: f64| Timestamp::from_ms((seconds * 1_000.0) as i64);
-        let expires_at = at(claims.exp.as_f64().unwrap_or_default());
+        let expires_at = claims::time(&exp).map_err(|fault| bad("exp", fault))?;
         if now >= expires_at {
             return Err(refuse("has expired"));
         }
-        if claims.nbf.is_some_and(|nbf| at(nbf).ms_since(now) > NOT_BEFORE_LEEWAY_MS) {
+        let valid_from = nbf.as_ref().map(claims::time).transpose().map_err(|fault| bad("nbf", fault))?;
+        if valid_from.is_some_and(|valid_from| valid_from.ms_since(now) > NOT_BEFORE_LEEWAY_MS) {
             return Err(refuse("is not valid yet (nbf)"));
         }
-        let buyer = Buyer { id: claims.sub, name: claims.name.as_deref().and_then(Name::lenient) };
-        Ok(Self { buyer, expires_at, groups: one_or_many(&claims.groups).map(String::from).collect() })
+        let name = claims::text(&name).as_deref().and_then(Name::lenient);
+        Ok(Self { buyer: Buyer { id, name }, expires_at, groups: claims::names(&groups) })
     }
 }
 
@@ -143,16 +150,25 @@ fn verify<T: DeserializeOwned>(token: &str, keys: &Keyring) -> Result<T, String>
         return Err(format!("is longer than {} bytes", limits::TOKEN_BYTES));
     }
     let malformed = || "is not a JWT".to_owned();
-    let decode = |part: &str| BASE64.decode(part).map_err(|_| malformed());
+    // Code that is written without a library often pads, or uses the standard alphabet.
+    let decode = |part: &str| {
+        let tidied = |_| BASE64.decode(part.trim_end_matches('=').replace('+', "-").replace('/', "_"));
+        BASE64.decode(part).or_else(tidied).map_err(|_| malformed())
+    };
     let (signed, tag) = token.rsplit_once('.').ok_or_else(malformed)?;
     let (header, claims) = signed.split_once('.').ok_or_else(malformed)?;
     let header: Header = serde_json::from_slice(&decode(header)?).map_err(|_| malformed())?;
-    if header.alg != "HS256" {
-        return Err("must be signed with HS256".into());
-    }
+    let hash = match header.alg.as_str() {
+        "HS256" => Hash::Sha256,
+        "HS384" => Hash::Sha384,
+        "HS512" => Hash::Sha512,
+        _ => return Err("must be signed with HS256, HS384 or HS512".into()),
+    };
     let tag = decode(tag)?;
-    if !keys.all().any(|key| key.verifies(&[signed.as_bytes()], &tag)) {
-        return Err("has a wrong signature".into());
+    if !keys.all().any(|key| key.verifies_with(hash, signed.as_bytes(), &tag)) {
+        return Err(
+            "has a wrong signature: the key is the secret's own characters, not decoded from hex or base64".into()
+        );
     }
     from_json(&decode(claims)?).map_err(|problem| format!("has bad claims: {}", problem.detail))
 }
@@ -178,9 +194,34 @@ mod tests {
     fn groups_are_a_list_or_one_name_and_nothing_else() {
         let groups =
             |claim| check(json!({"sub": "a", "aud": "doorbuster", "exp": 2000, "groups": claim})).unwrap().groups;
-        assert_eq!(groups(json!(["vip", 7, "staff"])), ["vip", "staff"]);
+        assert_eq!(groups(json!(["vip", 7, "staff"])), ["vip", "7", "staff"]);
         assert_eq!(groups(json!("vip")), ["vip"]);
-        assert!(groups(json!({"vip": true})).is_empty());
+        assert_eq!(groups(json!(7)), ["7"]);
+        assert_eq!(groups(json!({"1": "members", "3": "7"})), ["members", "7"]);
+        assert_eq!(groups(json!({"vip": "vip"})), ["vip"]);
+        for other in
+            [json!({"vip": true}), json!({"left": "vip"}), json!({"12": 1}), json!([{"name": "vip"}]), json!(false)]
+        {
+            assert_eq!(groups(other), [""; 0]);
+        }
+    }
+
+    #[test]
+    fn a_numeric_id_is_its_digits() {
+        let keys = Keyring::new("secret", None);
+        for (sub, expected) in [
+            ("42", "42"),
+            ("-7", "-7"),
+            ("42.0", "42"),
+            ("1.2345678E7", "12345678"),
+            ("9007199254740993", "9007199254740993"),
+            ("340282366920938463463374607431768211457", "340282366920938463463374607431768211457"),
+            (r#""042""#, "042"),
+        ] {
+            let claims = RawValue::from_string(format!(r#"{{"sub": {sub} , "aud": "doorbuster", "exp": 2000}}"#));
+            let session = Session::verify(&sign(&claims.unwrap(), keys.current()), &keys, Timestamp::default());
+            assert_eq!(session.unwrap().buyer.id.as_str(), expected);
+        }
     }
 
     #[test]
@@ -190,7 +231,14 @@ mod tests {
             (json!({"sub": "a", "aud": "doorbuster"}), "`exp`"),
             (json!({"sub": "a", "aud": "doorbuster-checkout", "exp": 2000}), "aud"),
             (json!({"sub": "", "aud": "doorbuster", "exp": 2000}), "sub"),
-            (json!({"sub": 7, "aud": "doorbuster", "exp": 2000}), "sub"),
+            (json!({"sub": 7.5, "aud": "doorbuster", "exp": 2000}), "sub: must be a string"),
+            (json!({"sub": 1e21, "aud": "doorbuster", "exp": 2000}), "sub: must be a string"),
+            (json!({"sub": null, "aud": "doorbuster", "exp": 2000}), "sub: must be a string"),
+            (json!({"aud": "doorbuster", "exp": 2000}), "`sub`"),
+            (json!({"sub": "a", "aud": "doorbuster", "exp": "2030-01-01T00:00:00Z"}), "exp: must be a number"),
+            (json!({"sub": "a", "aud": "doorbuster", "exp": "inf"}), "exp: must be a number"),
+            (json!({"sub": "a", "aud": "doorbuster", "exp": "999"}), "expired"),
+            (json!({"sub": "a", "aud": {"doorbuster": false}, "exp": 2000}), "aud"),
             (json!({"sub": "a", "aud": "doorbuster", "exp": 2000, "nbf": 1900}), "nbf"),
         ] {
             let detail = check(claims).unwrap_err();

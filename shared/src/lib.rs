@@ -30,3 +30,4 @@ pub mod timestamp;
 pub mod values;
 
 mod checked;
+mod claims;

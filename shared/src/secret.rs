@@ -1,7 +1,7 @@
 //! Secrets: their least strength, their rotation, and the MACs made with them.
 
 use hmac::{Hmac, KeyInit, Mac};
-use sha2::Sha256;
+use sha2::{Sha256, Sha384, Sha512};
 
 pub const MIN_BYTES: usize = 32;
 const MIN_DISTINCT_BYTES: usize = 8;
@@ -19,6 +19,14 @@ impl BadSetting {
     }
 }
 
+/// The hashes with which a shop may sign.
+#[derive(Clone, Copy)]
+pub(crate) enum Hash {
+    Sha256,
+    Sha384,
+    Sha512,
+}
+
 /// An HMAC-SHA256 key. It has no `Debug`, so it cannot end up in a log.
 #[derive(Clone)]
 pub struct Key {
@@ -26,12 +34,14 @@ pub struct Key {
     id: [u8; 4],
     /// The MAC of the secret itself: comparing MACs hides both its length and its bytes.
     own_tag: [u8; 32],
+    /// For the other hashes, which are too rare to be kept ready.
+    secret: Box<[u8]>,
 }
 
 impl Key {
     pub fn new(secret: &[u8]) -> Self {
         let mac = Hmac::new_from_slice(secret).expect("HMAC takes a key of any length");
-        let mut key = Self { mac, id: [0; 4], own_tag: [0; 32] };
+        let mut key = Self { mac, id: [0; 4], own_tag: [0; 32], secret: secret.into() };
         let [a, b, c, d, ..] = key.sign(&[b"doorbuster key id"]);
         key.id = [a, b, c, d];
         key.own_tag = key.sign(&[secret]);
@@ -51,6 +61,18 @@ impl Key {
     /// Compares in constant time.
     pub fn verifies(&self, parts: &[&[u8]], tag: &[u8]) -> bool {
         self.over(parts).verify_slice(tag).is_ok()
+    }
+
+    /// The same for an HMAC with any of the hashes.
+    pub(crate) fn verifies_with(&self, hash: Hash, message: &[u8], tag: &[u8]) -> bool {
+        fn verifies<M: Mac + KeyInit>(secret: &[u8], message: &[u8], tag: &[u8]) -> bool {
+            M::new_from_slice(secret).is_ok_and(|mac| mac.chain_update(message).verify_slice(tag).is_ok())
+        }
+        match hash {
+            Hash::Sha256 => self.verifies(&[message], tag),
+            Hash::Sha384 => verifies::<Hmac<Sha384>>(&self.secret, message, tag),
+            Hash::Sha512 => verifies::<Hmac<Sha512>>(&self.secret, message, tag),
+        }
     }
 
     fn over(&self, parts: &[&[u8]]) -> Hmac<Sha256> {
