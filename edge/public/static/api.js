@@ -13,6 +13,7 @@
 /**
  * @typedef {object} Sale
  * @property {string} id
+ * @property {string | null} created_at Tells it from a deleted sale with the same id. Null from an old origin.
  * @property {string} title
  * @property {string | null} description
  * @property {string | null} image_url
@@ -119,6 +120,9 @@ export async function call(method, path, payload) {
   }
   return { kind: "undecided", retryAfterMs };
 }
+
+/** Whether something from this time belongs to a deleted sale with the same id. @param {number} ms @param {Sale} sale */
+export const predates = (ms, sale) => ms < Date.parse(sale.created_at ?? "");
 
 /** @param {string} id */
 export const salePath = (id) => `/sales/${encodeURIComponent(id)}`;

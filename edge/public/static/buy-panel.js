@@ -27,7 +27,7 @@ export function createBuyPanel(sale, session, refreshSale) {
 
   const buyer = session.login?.buyer;
   const asker = new Asker(report, () => sale.turnstile);
-  const purchase = buyer && !sale.draw ? new Purchase(sale.id, buyer, asker) : null;
+  const purchase = buyer && !sale.draw ? new Purchase(sale, buyer, asker) : null;
   const entering = buyer ? new Entering(sale, buyer, asker) : null;
   const entryCard = entering && createEntryCard(entering, session, onOrder);
   const form = createBuyForm(sale, session, asker, {
@@ -103,7 +103,7 @@ export function createBuyPanel(sale, session, refreshSale) {
     purchase.resume();
     whenShownAgain(() => purchase.resume());
   } else if (!buyer) {
-    hasOpenLink(sale.id).then((linkKept) => linkKept && report({ kind: "logged_out", linkKept }));
+    hasOpenLink(sale).then((linkKept) => linkKept && report({ kind: "logged_out", linkKept }));
   }
 
   return {

@@ -1,13 +1,13 @@
 // One buyer's entry in a draw or a waitlist. The ledger takes one entry from a buyer, so sending again is safe.
 // Reading it reaches the origin, so the page does that only for a buyer who has tried to enter, when the sale has news.
-import { call, saleApi } from "./api.js";
+import { call, predates, saleApi } from "./api.js";
 import { refusal } from "./asker.js";
 import { backOffMs, read, sleep, untilVisible } from "./pace.js";
 import { recall, remember } from "./storage.js";
 
 /** @import { Entry, Line, Problem, Sale } from "./api.js" */
 /** @import { Asker, Progress } from "./asker.js" */
-/** @typedef {{entry: Entry | null, news?: string} | null} Note A null entry was sent, and has had no answer. */
+/** @typedef {{entry: Entry | null, news?: string, saleCreatedAt?: string | null} | null} Note A null entry was sent, and has had no answer. */
 
 /** @param {string} sale @param {string} buyer */
 const keyOf = (sale, buyer) => `entry ${sale} ${buyer}`;
@@ -48,6 +48,7 @@ export class Entering {
     this.#sale = sale;
     // Another tab may know more.
     if (this.#stored) this.#note = recall("localStorage", this.#key);
+    if (predates(Date.parse(this.entry?.created_at ?? this.#note?.saleCreatedAt ?? ""), sale)) this.forget();
     const { entry } = this;
     const isFinal = entry && entry.state !== "entered" && entry.state !== "waiting";
     if (!this.#note || isFinal || this.#note.news === newsOf(sale) || this.#reading || this.#working || this.loggedOut) return;
@@ -151,6 +152,6 @@ export class Entering {
   /** @param {Note} note */
   #save(note) {
     this.#note = note;
-    this.#stored = remember("localStorage", this.#key, note);
+    this.#stored = remember("localStorage", this.#key, note && { ...note, saleCreatedAt: this.#sale.created_at });
   }
 }

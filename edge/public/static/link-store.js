@@ -1,5 +1,8 @@
 // Keeps each buyer's link for each sale. It is in IndexedDB, whose transactions are atomic across tabs:
 // with localStorage, two tabs could each store a link and buy twice.
+import { predates } from "./api.js";
+
+/** @import { Sale } from "./api.js" */
 
 /**
  * @typedef {object} Link
@@ -10,7 +13,7 @@
  * @property {"open" | "won" | "doubted"} state `doubted` is refused, while another send may still win.
  */
 
-/** @typedef {[sale: string, buyer: string]} Key */
+/** @typedef {[sale: Sale, buyer: string]} Key */
 
 const STORE = "links";
 
@@ -22,6 +25,9 @@ let durable = true;
 
 /** Whether the last change will outlive a reload. */
 export const isDurable = () => durable;
+
+/** An order id begins with the time at which it was made. @param {Link | undefined} link @param {Sale} sale */
+const ofSale = (link, sale) => (link && predates(parseInt(link.order_id.replace("-", "").slice(0, 12), 16), sale) ? undefined : link);
 
 /** @template Result @param {IDBRequest<Result>} request @returns {Promise<Result>} */
 function resultOf(request) {
@@ -46,15 +52,16 @@ async function openStore(mode) {
 /**
  * Reads, changes and writes in one step, and returns what is stored afterwards.
  * @template {Link | undefined} Changed
- * @param {Key} key
+ * @param {Key} owner
  * @param {(stored: Link | undefined) => Changed} change
  * @returns {Promise<Changed>}
  */
-export async function changeLink(key, change) {
+export async function changeLink([sale, buyer], change) {
+  const key = [sale.id, buyer];
   const name = JSON.stringify(key);
   try {
     const store = await openStore("readwrite");
-    const stored = await resultOf(store.get(key));
+    const stored = ofSale(await resultOf(store.get(key)), sale);
     const link = change(durable ? stored : (memory.get(name) ?? stored));
     if (link) store.put(link, key);
     else store.delete(key);
@@ -78,12 +85,12 @@ export async function changeLink(key, change) {
 /** @param {Key} key */
 export const storedLink = (key) => changeLink(key, (stored) => stored);
 
-/** Whether anyone on this device still waits for an answer in this sale. @param {string} sale */
+/** Whether anyone on this device still waits for an answer in this sale. @param {Sale} sale */
 export async function hasOpenLink(sale) {
   try {
     // An array sorts after every string, so this range holds every buyer.
-    const links = await resultOf((await openStore("readonly")).getAll(IDBKeyRange.bound([sale], [sale, []])));
-    return links.some((link) => link.state === "open");
+    const links = await resultOf((await openStore("readonly")).getAll(IDBKeyRange.bound([sale.id], [sale.id, []])));
+    return links.some((link) => ofSale(link, sale)?.state === "open");
   } catch {
     return false;
   }

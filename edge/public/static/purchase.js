@@ -6,7 +6,7 @@ import { changeLink, storedLink } from "./link-store.js";
 import { backOffMs, poll, sleep } from "./pace.js";
 import { loadSession } from "./session.js";
 
-/** @import { Answer, Line, Order, Problem } from "./api.js" */
+/** @import { Answer, Line, Order, Problem, Sale } from "./api.js" */
 /** @import { Asker, Progress } from "./asker.js" */
 /** @import { Key, Link } from "./link-store.js" */
 
@@ -24,7 +24,7 @@ export class Purchase {
   /** @type {{stop: () => void} | undefined} */
   #watch;
 
-  /** @param {string} sale @param {string} buyer @param {Asker} asker */
+  /** @param {Sale} sale @param {string} buyer @param {Asker} asker */
   constructor(sale, buyer, asker) {
     this.#key = [sale, buyer];
     this.#asker = asker;
@@ -68,7 +68,7 @@ export class Purchase {
 
   /** @param {Line[]} lines @returns {Promise<Progress>} */
   async #askForLink(lines) {
-    const answer = await this.#asker.post(saleApi(this.#key[0], "links"), lines);
+    const answer = await this.#asker.post(saleApi(this.#key[0].id, "links"), lines);
     if (answer.kind !== "ok") return answer;
     if (this.#asker.givenUp) return { kind: "idle" };
     const { url, order_id, expires_at } = answer.body;

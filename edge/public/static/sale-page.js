@@ -7,6 +7,7 @@ import { poll } from "./pace.js";
 import { image, showConnection, showNotice, showPage } from "./parts.js";
 import { accessOf, isOver, opensAt, phaseOf, saleBadges, timing } from "./phase.js";
 import { renewIfDue } from "./renewal.js";
+import { forgetDeletedSale } from "./storage.js";
 import { strings } from "./strings.js";
 import { createWinnersBoard } from "./winners.js";
 
@@ -26,6 +27,8 @@ export function showSale(id, session) {
   let sale = null;
   /** @type {ReturnType<typeof createBuyPanel> | null} */
   let panel = null;
+  /** @type {string | null} */
+  let createdAt = null;
 
   const badges = h("div", { class: "badges", role: "status" });
   const title = h("h1", { dir: "auto" });
@@ -66,7 +69,14 @@ export function showSale(id, session) {
     (answer) => {
       showConnection(answer.kind !== "undecided");
       if (answer.kind === "ok") {
+        createdAt ??= answer.body.created_at;
+        if (answer.body.created_at && answer.body.created_at !== createdAt) {
+          // The id names a new sale, and all that the page holds is the deleted one's.
+          polling.stop();
+          return location.reload();
+        }
         sale = answer.body;
+        forgetDeletedSale(sale);
         if (!panel) {
           panel = createBuyPanel(sale, session, () => polling.hurry());
           box.append(panel.element);

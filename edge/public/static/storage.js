@@ -21,3 +21,14 @@ export function remember(area, key, value) {
     return false;
   }
 }
+
+/** Drops this tab's basket and its count of renewals, if they were a deleted sale's. @param {import("./api.js").Sale} sale */
+export function forgetDeletedSale({ id, created_at }) {
+  if (!created_at) return;
+  const known = recall("sessionStorage", `created ${id}`);
+  if (known && known !== created_at) {
+    // Each key is a word, and then the sale's id.
+    for (const key of Object.keys(sessionStorage)) if (key.split(" ")[1] === id) sessionStorage.removeItem(key);
+  }
+  remember("sessionStorage", `created ${id}`, created_at);
+}
