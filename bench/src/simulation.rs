@@ -6,7 +6,8 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use doorbuster_edge::links::{self, Arrivals, Ask};
+use doorbuster_edge::arrivals::Arrivals;
+use doorbuster_edge::links::{self, Age, Ask};
 use doorbuster_edge::slot::{Next, Slot};
 use doorbuster_shared::admission::{Estimate, SLOT_MS};
 use doorbuster_shared::problem::Code;
@@ -156,9 +157,8 @@ impl Simulation {
             now,
             random: [0; 10],
         };
-        match links::issue(ask, &slot.value().unwrap(), slot.age_ms(now), arrivals, &self.keys)
-            .map_err(|problem| problem.code)
-        {
+        let age = Age { at_edge_ms: slot.age_ms(now), at_origin_ms: 0 };
+        match links::issue(ask, &slot.value().unwrap(), age, arrivals, &self.keys).map_err(|problem| problem.code) {
             Err(Code::SoldOut) => {}
             _ if buyer >= SHOPPERS => self.plan(ms + 500, Event::Ask { buyer }),
             Ok(_) => self.plan_within(ms + 50, ms + 300, Event::Purchase { isolate }),

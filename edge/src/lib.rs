@@ -3,6 +3,8 @@
 //! The modules here decide, as plain functions that are tested natively. `runtime` is the only
 //! one that touches workerd, and exists only in the wasm build.
 
+pub mod arrivals;
+pub mod copies;
 pub mod cors;
 pub mod links;
 pub mod origins;

@@ -2,8 +2,11 @@
 
 use doorbuster_shared::ids::{BuyerId, OrderId};
 use doorbuster_shared::link::{self, IssuedLink, Link, LinkRequest};
-use doorbuster_shared::{admission, problem::Problem, secret::Keyring, snapshot::Snapshot, timestamp::Timestamp};
+use doorbuster_shared::problem::{Code, Problem};
+use doorbuster_shared::{admission, secret::Keyring, snapshot::Snapshot, timestamp::Timestamp};
 use doorbuster_shared::{draw::Mode, sale::check_joining};
+
+use crate::{arrivals::Arrivals, copies::OUT_OF_DATE_MS};
 
 /// A snapshot this old means that no origin answers. Links issued then would all land on it as it recovers.
 const BLIND_AFTER_MS: i64 = 4_000;
@@ -26,118 +29,79 @@ pub struct Ask<'a> {
     pub random: [u8; 10],
 }
 
-/// How many have asked this isolate for a sale's links. The crowd is at least that large, which
-/// the isolate knows a second or two before the origin does.
-#[derive(Default)]
-pub struct Arrivals {
-    slot: i64,
-    sale: Rate,
-    items: Vec<Rate>,
-}
-
+/// How old a snapshot is, in two parts.
 #[derive(Clone, Copy, Default)]
-struct Rate {
-    current: u32,
-    previous: u32,
-}
-
-impl Rate {
-    fn count(&mut self) -> f64 {
-        self.current = self.current.saturating_add(1);
-        self.current.max(self.previous).into()
-    }
-}
-
-impl Arrivals {
-    fn advance(&mut self, now: Timestamp, items: usize) {
-        let slot = now.ms() / admission::SLOT_MS;
-        if slot != self.slot {
-            for rate in self.items.iter_mut().chain([&mut self.sale]) {
-                *rate = Rate { current: 0, previous: if slot == self.slot + 1 { rate.current } else { 0 } };
-            }
-            self.slot = slot;
-        }
-        self.items.resize(items, Rate::default());
-    }
-
-    /// Counts a request for these items, and gives its chance: that of the scarcest. With no unit
-    /// left, what buyers compete for is the room on the waitlist.
-    pub fn chance(&mut self, snapshot: &Snapshot, positions: impl Iterator<Item = usize>, now: Timestamp) -> f64 {
-        self.advance(now, snapshot.sale.items.len());
-        let sale_crowd = self.sale.count().max(snapshot.crowd.iter().sum());
-        let chance_of = |at: usize| {
-            let item_crowd = self.items[at].count().max(snapshot.crowd.get(at).copied().unwrap_or_default());
-            let places = snapshot.sale.items[at].available.map(|n| if n == 0 { snapshot.waitlist_room } else { n });
-            admission::chance(places, item_crowd, sale_crowd)
-        };
-        positions.map(chance_of).fold(1.0, f64::min)
-    }
+pub struct Age {
+    /// Since an origin last answered for it.
+    pub at_edge_ms: i64,
+    /// How long the ledger had not confirmed it by then.
+    pub at_origin_ms: i64,
 }
 
 pub fn issue(
     ask: Ask<'_>,
     snapshot: &Snapshot,
-    snapshot_age_ms: i64,
+    age: Age,
     arrivals: &mut Arrivals,
     keys: &Keyring,
 ) -> Result<IssuedLink, Problem> {
     let Ask { buyer, groups, purpose, request: LinkRequest { lines, metadata, .. }, now, random } = ask;
-    snapshot.check_window(groups, now)?;
-    match purpose {
-        Purpose::Buy => snapshot.check_units(&lines)?,
-        Purpose::JoinWaitlist => {
-            check_joining(snapshot.sale.waitlist, snapshot.waitlist_room, snapshot.check_units(&lines))?;
+    snapshot.check_window(groups, now).map_err(|refusal| explain_groups(refusal, groups))?;
+    let units = snapshot.check_units(&lines);
+    let stock = match purpose {
+        Purpose::Buy => units,
+        Purpose::JoinWaitlist => check_joining(snapshot.sale.waitlist, snapshot.waitlist_room, units),
+    };
+    if let Err(refusal) = stock {
+        // A sell-out stands however long the isolate has held it. `busy` would keep a crowd that can get nothing
+        // coming back, and that crowd may be why the isolate is too slow to refresh. But an origin that says
+        // that its own copy is old may have missed a restock.
+        let is_shortage = matches!(refusal.code, Code::SoldOut | Code::WaitlistFull);
+        if is_shortage && age.at_origin_ms > OUT_OF_DATE_MS {
+            return Err(Problem::busy("the stock cannot be confirmed"));
         }
+        return Err(refusal);
     }
-    // A sell-out stands however old the snapshot is. `busy` would keep a crowd that can get nothing coming back,
-    // and that crowd may be why the isolate is too slow to refresh.
-    if snapshot_age_ms > BLIND_AFTER_MS {
+    if age.at_edge_ms > BLIND_AFTER_MS {
         return Err(Problem::busy("the origin cannot be reached"));
     }
     let positions = lines.iter().filter_map(|line| snapshot.position(&line.sku));
     // Everyone gets to enter a draw.
-    let chance = if snapshot.sale.mode == Mode::Draw { 1.0 } else { arrivals.chance(snapshot, positions, now) };
+    let chance = if snapshot.sale.mode == Mode::Draw { 1.0 } else { arrivals.chance(snapshot, buyer, positions, now) };
     if chance < 1.0 && admission::roll(keys.current(), &snapshot.sale.id, buyer, now) >= chance {
         return Err(Problem::busy("more buyers are asking than there are units"));
     }
-    let (order_id, expires_at) = (OrderId::new(now, random), now.plus_ms(link::LIFETIME_MS));
+    // An id from before the sale was made marks a link of a deleted sale, and the edge's clock may be behind.
+    let order_id = OrderId::new(now.max(snapshot.sale.created_at.unwrap_or_default()), random);
+    let expires_at = now.plus_ms(link::LIFETIME_MS);
     let link = Link { order_id, expires_at, sale: snapshot.sale.id.clone(), lines, metadata };
     Ok(IssuedLink { url: link.sign(buyer, keys), order_id, expires_at })
 }
 
+/// A `groups` claim of an unknown shape does not fail the login, so this is where the shop can learn of it.
+fn explain_groups(mut refusal: Problem, groups: &[String]) -> Problem {
+    if refusal.code == Code::NotInvited && groups.is_empty() {
+        refusal.detail.push_str(", and the buyer token names no group: `groups` must be a name or a list of names");
+    }
+    refusal
+}
+
 #[cfg(test)]
 mod tests {
-    use doorbuster_shared::problem::Code;
     use serde_json::json;
 
     use super::*;
+    use crate::copies::tests::snapshot_json;
 
     const START_MS: i64 = 10_000;
 
     fn snapshot(available: u64, crowd: f64) -> Snapshot {
-        let sale = json!({
-            "id": "s", "title": "T", "currency": "EUR", "currency_exponent": 2, "status": "upcoming",
-            "starts_at": "1970-01-01T00:00:10Z", "ends_at": "1970-01-01T00:01:00Z",
-            "limit_per_buyer": 1, "pay_within_seconds": 900, "show_winners": false, "test": false,
-            "turnstile": false, "mode": "first_come", "waitlist": false, "waitlist_size": 1, "waitlist_open": false,
-            "entries": 0, "waiting": 0,
-            "items": [{"sku": "a", "name": "A", "price": 1, "available": available, "may_return": true}],
-        });
-        let sale = serde_json::from_value(sale).unwrap();
-        let crowd = vec![crowd];
-        Snapshot {
-            sale,
-            paused: false,
-            settled: false,
-            waitlist_room: 0,
-            blocked_at: None,
-            crowd,
-            version: 1,
-            age_ms: 0,
-        }
+        let mut snapshot: Snapshot = serde_json::from_value(snapshot_json("s", 0, 1, 0)).unwrap();
+        snapshot.sale.items[0].available = Some(available);
+        Snapshot { crowd: vec![crowd], ..snapshot }
     }
 
-    fn ask(snapshot: &Snapshot, age_ms: i64, arrivals: &mut Arrivals, buyer: u32, ms: i64) -> Option<Code> {
+    fn link(snapshot: &Snapshot, age: Age, arrivals: &mut Arrivals, buyer: u32, ms: i64) -> Result<IssuedLink, Code> {
         let request = serde_json::from_value(json!({"lines": [{"sku": "a", "quantity": 1}]})).unwrap();
         let buyer = buyer.to_string().parse().unwrap();
         let ask = Ask {
@@ -148,25 +112,52 @@ mod tests {
             now: Timestamp::from_ms(ms),
             random: [0; 10],
         };
-        issue(ask, snapshot, age_ms, arrivals, &Keyring::new("k", None)).err().map(|problem| problem.code)
+        issue(ask, snapshot, age, arrivals, &Keyring::new("k", None)).map_err(|problem| problem.code)
+    }
+
+    fn is_admitted(snapshot: &Snapshot, arrivals: &mut Arrivals, buyer: u32, ms: i64) -> bool {
+        link(snapshot, Age::default(), arrivals, buyer, ms).is_ok()
     }
 
     fn admitted(snapshot: &Snapshot, arrivals: &mut Arrivals, buyers: u32, ms: i64) -> usize {
-        (0..buyers).filter(|&buyer| ask(snapshot, 0, arrivals, buyer, ms).is_none()).count()
+        (0..buyers).filter(|&buyer| is_admitted(snapshot, arrivals, buyer, ms)).count()
     }
 
     #[test]
     fn a_link_needs_an_open_window_units_and_a_recent_snapshot() {
-        for (available, age_ms, ms, expected) in [
-            (1, 0, START_MS - 1, Some(Code::NotStarted)),
-            (1, 0, START_MS, None),
-            (1, 0, 60_000, Some(Code::Ended)),
-            (0, 0, START_MS, Some(Code::SoldOut)),
-            (0, 5_000, START_MS, Some(Code::SoldOut)),
-            (1, 5_000, 0, Some(Code::NotStarted)),
+        for (available, at_edge_ms, at_origin_ms, ms, expected) in [
+            (1, 0, 0, START_MS - 1, Some(Code::NotStarted)),
+            (1, 0, 0, START_MS, None),
+            (1, 0, 0, 60_000, Some(Code::Ended)),
+            (0, 0, 0, START_MS, Some(Code::SoldOut)),
+            (0, 5_000, 0, START_MS, Some(Code::SoldOut)),
+            (0, 0, 5_000, START_MS, Some(Code::Busy)),
+            (1, 5_000, 0, START_MS, Some(Code::Busy)),
+            (1, 0, 5_000, START_MS, None),
+            (1, 5_000, 0, 0, Some(Code::NotStarted)),
         ] {
-            assert_eq!(ask(&snapshot(available, 0.0), age_ms, &mut Arrivals::default(), 0, ms), expected);
+            let age = Age { at_edge_ms, at_origin_ms };
+            assert_eq!(link(&snapshot(available, 0.0), age, &mut Arrivals::default(), 0, ms).err(), expected);
         }
+    }
+
+    #[test]
+    fn an_order_id_is_never_older_than_its_sale() {
+        let mut snapshot = snapshot(1, 0.0);
+        let created_at = Timestamp::from_ms(START_MS + 700);
+        snapshot.sale.created_at = Some(created_at);
+        let issued = link(&snapshot, Age::default(), &mut Arrivals::default(), 0, START_MS).unwrap();
+        assert_eq!(issued.order_id, OrderId::new(created_at, [0; 10]));
+    }
+
+    #[test]
+    fn a_few_buyers_who_keep_asking_are_no_crowd() {
+        let snapshot = snapshot(5, 0.0);
+        let mut arrivals = Arrivals::default();
+        for _ in 0..20 {
+            admitted(&snapshot, &mut arrivals, 100, START_MS);
+        }
+        assert!((100..150).all(|newcomer| is_admitted(&snapshot, &mut arrivals, newcomer, START_MS)));
     }
 
     #[test]
@@ -188,13 +179,14 @@ mod tests {
     #[test]
     fn those_who_join_a_waitlist_are_thinned_by_its_room() {
         let snapshot = Snapshot { waitlist_room: 490, ..snapshot(0, 1e6) };
-        assert_eq!(Arrivals::default().chance(&snapshot, 0..1, Timestamp::from_ms(START_MS)), 0.001);
+        let buyer = "b".parse().unwrap();
+        assert_eq!(Arrivals::default().chance(&snapshot, &buyer, 0..1, Timestamp::from_ms(START_MS)), 0.001);
     }
 
     #[test]
     fn the_origins_estimate_thins_a_crowd_that_is_spread_over_isolates() {
         let snapshot = snapshot(40, 10_000.0);
-        let admitted = (0..10_000).filter(|&b| ask(&snapshot, 0, &mut Arrivals::default(), b, START_MS).is_none());
+        let admitted = (0..10_000).filter(|&b| is_admitted(&snapshot, &mut Arrivals::default(), b, START_MS));
         assert!((70..130).contains(&admitted.count()));
     }
 }

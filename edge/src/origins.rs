@@ -1,10 +1,16 @@
-//! Which origin to try: each in turn, going round those that fail.
+//! Which origin to try: each in turn, going round those that fail and those that are stale.
+//!
+//! An origin is stale while it says that it has no writable ledger. It still has its old copies, and can still queue
+//! a purchase, so it is used when there is no better one.
 
 use doorbuster_shared::timestamp::Timestamp;
 
-/// One failure may be no more than a connection that had gone stale.
+use crate::copies::OUT_OF_DATE_MS;
+
+/// One failure may be no more than a connection that had been closed.
 const FAILURES_TO_REST: u32 = 3;
 const REST_MS: i64 = 500;
+const PROBE_MS: i64 = 1_000;
 
 pub struct Origins {
     health: Vec<Health>,
@@ -15,6 +21,18 @@ pub struct Origins {
 struct Health {
     failures: u32,
     rests_until: Timestamp,
+    /// If it is stale, when the ledger last confirmed its copies.
+    stale_since: Option<Timestamp>,
+    probe_at: Timestamp,
+}
+
+/// The best comes first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Standing {
+    Fresh,
+    Stale,
+    /// It lost the ledger well before another stale origin did.
+    Staler,
 }
 
 impl Origins {
@@ -23,14 +41,30 @@ impl Origins {
         Self { health: vec![Health::default(); count], turn: first_turn }
     }
 
-    /// The next origin, and `failed` only if there is no other. A resting origin gets one probe for each rest.
+    /// The next of the best origins, and `failed` only if there is no other. One that rests after failures gets one
+    /// call for each rest.
     pub fn pick(&mut self, now: Timestamp, failed: Option<usize>) -> Option<usize> {
+        self.pick_at_least(Standing::Staler, now, failed)
+    }
+
+    /// The same, among those that are not known to be stale.
+    pub fn pick_fresh(&mut self, now: Timestamp, failed: Option<usize>) -> Option<usize> {
+        self.pick_at_least(Standing::Fresh, now, failed)
+    }
+
+    fn pick_at_least(&mut self, worst: Standing, now: Timestamp, failed: Option<usize>) -> Option<usize> {
         let count = self.health.len();
-        let start = failed.unwrap_or_else(|| {
-            self.turn %= count;
-            self.turn
-        });
-        let index = (1..=count).map(|step| (start + step) % count).find(|&at| now >= self.health[at].rests_until)?;
+        let start = failed.unwrap_or(self.turn % count);
+        let least_stale = self.health.iter().filter_map(|health| health.stale_since).max().unwrap_or_default();
+        let standing = |at: usize| match self.health[at].stale_since {
+            None => Standing::Fresh,
+            Some(since) if least_stale.ms_since(since) <= OUT_OF_DATE_MS => Standing::Stale,
+            Some(_) => Standing::Staler,
+        };
+        let index = (1..=count)
+            .map(|step| (start + step) % count)
+            .filter(|&at| now >= self.health[at].rests_until && standing(at) <= worst)
+            .min_by_key(|&at| (Some(at) == failed, standing(at)))?;
         self.turn = index;
         if self.health[index].failures >= FAILURES_TO_REST {
             self.health[index].rests_until = now.plus_ms(REST_MS);
@@ -38,8 +72,22 @@ impl Origins {
         Some(index)
     }
 
-    pub fn succeeded(&mut self, index: usize) {
-        self.health[index] = Health::default();
+    /// A stale origin that has not been heard from lately. The caller asks it something that no shopper waits for.
+    pub fn pick_to_probe(&mut self, now: Timestamp) -> Option<usize> {
+        // A lone origin gets every call anyway.
+        if self.health.len() == 1 {
+            return None;
+        }
+        let due = self.health.iter_mut().enumerate().filter(|(_, it)| it.stale_since.is_some() && now >= it.probe_at);
+        let (index, health) = due.min_by_key(|(_, health)| health.probe_at)?;
+        health.probe_at = now.plus_ms(PROBE_MS);
+        Some(index)
+    }
+
+    /// `stale_ms` is the age that the origin gave its copies, if it said that it is stale.
+    pub fn answered(&mut self, index: usize, now: Timestamp, stale_ms: Option<u64>) {
+        let stale_since = stale_ms.map(|ms| now.plus_ms(-i64::try_from(ms).unwrap_or(i64::MAX)));
+        self.health[index] = Health { stale_since, probe_at: now.plus_ms(PROBE_MS), ..Health::default() };
     }
 
     pub fn failed(&mut self, index: usize, now: Timestamp, jitter: u8) {
@@ -72,8 +120,32 @@ mod tests {
         (0..3).for_each(|_| origins.failed(0, Timestamp::default(), 0));
         assert_eq!(picks(&mut origins, 499, 3), [1, 1, 1]);
         assert_eq!(picks(&mut origins, 500, 4), [0, 1, 1, 1]);
-        origins.succeeded(0);
+        origins.answered(0, Timestamp::from_ms(500), None);
         assert_eq!(picks(&mut origins, 501, 3), [0, 1, 0]);
+    }
+
+    #[test]
+    fn a_stale_origin_gets_only_probes_until_it_has_recovered() {
+        let at = Timestamp::from_ms;
+        let mut origins = Origins::new(2, 0);
+        origins.answered(0, at(5_000), Some(2_000));
+        assert_eq!(picks(&mut origins, 9_000, 3), [1, 1, 1]);
+        assert_eq!([5_999, 6_000, 6_001].map(|ms| origins.pick_to_probe(at(ms))), [None, Some(0), None]);
+        assert_eq!(origins.pick(at(9_000), Some(1)), Some(0));
+        origins.answered(0, at(9_000), None);
+        assert_eq!(picks(&mut origins, 9_000, 2), [1, 0]);
+        assert_eq!(origins.pick_to_probe(at(20_000)), None);
+    }
+
+    #[test]
+    fn when_all_are_stale_the_least_so_are_used() {
+        let now = Timestamp::from_ms(100_000);
+        let mut origins = Origins::new(3, 0);
+        for (index, stale_ms) in [2_000, 60_000, 2_400].into_iter().enumerate() {
+            origins.answered(index, now, Some(stale_ms));
+        }
+        assert_eq!(picks(&mut origins, now.ms(), 4), [2, 0, 2, 0]);
+        assert_eq!(origins.pick_fresh(now, None), None);
     }
 
     #[test]

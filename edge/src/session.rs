@@ -35,9 +35,11 @@ pub fn authenticate(
 pub fn log_in(form: &[u8], site: &str, keys: &Keyring, now: Timestamp) -> Result<Reply, Problem> {
     let LoginForm { token, next } = from_query(form)?;
     let next = local_path(next.as_deref().unwrap_or("/"))?;
-    let session = Session::verify(&token, keys, now)?;
+    // A template can leave a line break after it.
+    let token = token.trim();
+    let session = Session::verify(token, keys, now)?;
     let seconds = (session.expires_at.ms_since(now) / 1_000).max(1);
-    Ok(Reply::empty(303).with("location", next).with("set-cookie", cookie(&token, seconds, site)))
+    Ok(Reply::empty(303).with("location", next).with("set-cookie", cookie(token, seconds, site)))
 }
 
 pub fn log_out(site: &str) -> Reply {

@@ -1,4 +1,4 @@
-//! The Worker's variables and secrets, checked once for each isolate.
+//! The Worker's variables and secrets, checked once for each isolate and again when one changes.
 
 use std::num::NonZeroU32;
 

@@ -34,7 +34,7 @@ pub struct Slot<T> {
 pub enum Next {
     /// Use [`Slot::value`]. If the origin is failing it may be old, or missing.
     Serve,
-    /// Fetch, then call [`Slot::fill`] or [`Slot::fail`].
+    /// Fetch, then call [`Slot::fill`], [`Slot::keep`] or [`Slot::fail`].
     Refresh,
     /// Sleep a moment and ask again.
     Wait,
@@ -65,6 +65,10 @@ impl<T> Slot<T> {
         self.value.clone()
     }
 
+    pub const fn fetched_at(&self) -> Timestamp {
+        self.fetched_at
+    }
+
     pub fn age_ms(&self, now: Timestamp) -> i64 {
         now.ms_since(self.fetched_at)
     }
@@ -77,9 +81,17 @@ impl<T> Slot<T> {
     /// `asked_at` is when the fetch began, which keeps a slow answer from replacing a newer one.
     pub fn fill(&mut self, value: T, asked_at: Timestamp, jitter: u8) {
         if asked_at >= self.fetched_at {
+            self.value = Some(Rc::new(value));
+            self.keep(asked_at, jitter);
+        }
+    }
+
+    /// Ends a refresh in which the origin answered, with nothing newer than the value that is here.
+    pub fn keep(&mut self, asked_at: Timestamp, jitter: u8) {
+        if asked_at >= self.fetched_at {
             let head_start_ms = (256.0 / (f64::from(jitter) + 1.0)).ln() * MEAN_HEAD_START_MS;
             let refresh_at = asked_at.plus_ms(FRESH_MS - head_start_ms as i64);
-            *self = Self { value: Some(Rc::new(value)), fetched_at: asked_at, refresh_at, ..Self::default() };
+            *self = Self { value: self.value.take(), fetched_at: asked_at, refresh_at, ..Self::default() };
         }
     }
 

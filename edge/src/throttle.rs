@@ -49,11 +49,6 @@ impl Throttle {
         if is_refused { Err(counts.wait_ms(self.limit, now)) } else { Ok(()) }
     }
 
-    /// Whether the next request would be refused. It counts nothing.
-    pub fn is_blocked(&self, key: &str, now: Timestamp) -> bool {
-        self.counts(self.hash(key), now).wait_ms(self.limit, now) > 0
-    }
-
     fn hash(&self, key: &str) -> u64 {
         let mut hasher = DefaultHasher::new();
         hasher.write_u64(self.seed);
@@ -136,8 +131,11 @@ mod tests {
             let mut throttle = throttle();
             passed(&mut throttle, "a", 0, flood);
             let until = 100 + i64::from(throttle.count("a", Timestamp::from_ms(100)).unwrap_err());
-            assert!(throttle.is_blocked("a", Timestamp::from_ms(until - 1)), "{flood}");
-            assert!(!throttle.is_blocked("a", Timestamp::from_ms(until)), "{flood}");
+            let wait_at = |ms| {
+                let now = Timestamp::from_ms(ms);
+                throttle.counts(throttle.hash("a"), now).wait_ms(throttle.limit, now)
+            };
+            assert_eq!([wait_at(until - 1), wait_at(until)], [1, 0], "{flood}");
         }
     }
 

@@ -7,6 +7,14 @@ use serde::Deserialize;
 
 pub const DEFAULT_URL: &str = "https://challenges.cloudflare.com";
 
+/// What the pages' widget calls itself. `public/static/challenge.js` has it too.
+const ACTION: &str = "doorbuster";
+/// Cloudflare's published secret for trying a set-up. It passes any token, and its answers name a made-up host.
+const ALWAYS_PASSES: &str = "1x0000000000000000000000000000000AA";
+/// Refusals of the edge's own request, which no other token would mend.
+const SET_UP_FAULTS: [&str; 4] =
+    ["missing-input-secret", "invalid-input-secret", "invalid-parsed-secret", "bad-request"];
+
 pub struct Turnstile {
     /// With no slash at the end.
     pub url: String,
@@ -19,6 +27,8 @@ struct Verdict {
     success: bool,
     #[serde(default, rename = "error-codes")]
     error_codes: Vec<String>,
+    hostname: Option<String>,
+    action: Option<String>,
 }
 
 impl Turnstile {
@@ -33,44 +43,98 @@ impl Turnstile {
         form.extend_pairs(address.map(|address| ("remoteip", address)));
         (format!("{}/turnstile/v0/siteverify", self.url), form.finish())
     }
+
+    /// `body` is `None` if no answer came. `sites` are those on whose pages a token may have been earned.
+    ///
+    /// The refusal is `challenge_failed` if the fault is the token's, and `busy` if it is Cloudflare's or this edge's.
+    pub fn judge<'a>(&self, body: Option<&str>, sites: impl Iterator<Item = &'a str>) -> Result<(), Problem> {
+        let Some(verdict) = body.and_then(|body| serde_json::from_str::<Verdict>(body).ok()) else {
+            return Err(unchecked("Turnstile is not answering"));
+        };
+        if verdict.success {
+            return if self.secret == ALWAYS_PASSES { Ok(()) } else { verdict.check_source(sites) };
+        }
+        let codes = verdict.error_codes.join(", ");
+        if verdict.error_codes.iter().any(|code| SET_UP_FAULTS.contains(&code.as_str())) {
+            return Err(unchecked(&format!(
+                "Turnstile refuses this edge ({codes}): check DOORBUSTER_TURNSTILE_SECRET"
+            )));
+        }
+        if verdict.error_codes.iter().any(|code| code == "internal-error") {
+            return Err(unchecked("Turnstile is not answering"));
+        }
+        Err(failed(&format!("Turnstile refused the token ({codes})")))
+    }
+}
+
+impl Verdict {
+    /// One widget can serve several hosts and forms, and a token from any of them is genuine.
+    fn check_source<'a>(&self, mut sites: impl Iterator<Item = &'a str>) -> Result<(), Problem> {
+        let hostname = self.hostname.as_deref().unwrap_or_default();
+        if !sites.any(|site| host_of(site).eq_ignore_ascii_case(hostname)) {
+            let cause =
+                format!("the token is from the host {hostname:?}, not this site or one in DOORBUSTER_ALLOWED_ORIGINS");
+            return Err(failed(&cause));
+        }
+        match self.action.as_deref() {
+            // A shop's own widget need not name an action.
+            None | Some("" | ACTION) => Ok(()),
+            Some(action) => Err(failed(&format!("the token is for the action {action:?}, not {ACTION:?}"))),
+        }
+    }
+}
+
+/// A site without its scheme and port.
+fn host_of(site: &str) -> &str {
+    let host = site.split_once("://").map_or(site, |(_, host)| host);
+    host.rsplit_once(':').filter(|(_, port)| !port.ends_with(']')).map_or(host, |(host, _)| host)
 }
 
 pub fn failed(cause: &str) -> Problem {
     Problem::new(Code::ChallengeFailed, cause)
 }
 
-/// `body` is `None` if no answer came.
-pub fn judge(body: Option<&str>) -> Result<(), Problem> {
-    match body.and_then(|body| serde_json::from_str::<Verdict>(body).ok()) {
-        Some(Verdict { success: true, .. }) => Ok(()),
-        Some(Verdict { error_codes, .. }) if error_codes.iter().all(|code| code != "internal-error") => {
-            Err(failed(&format!("Turnstile refused the token ({})", error_codes.join(", "))))
-        }
-        _ => {
-            let mut problem = Problem::new(Code::Busy, "Turnstile is not answering; ask again with a new token");
-            problem.extra.challenge_spent = Some(true);
-            Err(problem.retry_after(1))
-        }
-    }
+fn unchecked(cause: &str) -> Problem {
+    let mut problem = Problem::new(Code::Busy, format!("{cause}; ask again with a new token"));
+    problem.extra.challenge_spent = Some(true);
+    problem.retry_after(1)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn judge(secret: &str, body: Option<&str>) -> Option<Code> {
+        let turnstile = Turnstile { url: DEFAULT_URL.into(), site_key: "k".into(), secret: secret.into() };
+        let sites = ["https://a.example:8443", "https://Shop.example"];
+        turnstile.judge(body, sites.into_iter()).err().map(|problem| problem.code)
+    }
+
     #[test]
-    fn only_a_clear_yes_passes() {
+    fn only_a_clear_yes_for_this_site_passes() {
+        let failed = Some(Code::ChallengeFailed);
         for (body, expected) in [
-            (Some(r#"{"success": true, "hostname": "a.example", "error-codes": []}"#), None),
-            (Some(r#"{"success": false, "error-codes": ["timeout-or-duplicate"]}"#), Some(Code::ChallengeFailed)),
-            (Some(r#"{"success": false}"#), Some(Code::ChallengeFailed)),
+            (Some(r#"{"success": true, "hostname": "a.example", "action": "doorbuster", "error-codes": []}"#), None),
+            (Some(r#"{"success": true, "hostname": "shop.example", "action": ""}"#), None),
+            (Some(r#"{"success": true, "hostname": "a.example", "action": "newsletter"}"#), failed),
+            (Some(r#"{"success": true, "hostname": "blog.a.example"}"#), failed),
+            (Some(r#"{"success": true}"#), failed),
+            (Some(r#"{"success": false, "error-codes": ["timeout-or-duplicate"]}"#), failed),
+            (Some(r#"{"success": false}"#), failed),
+            (Some(r#"{"success": false, "error-codes": ["invalid-input-secret"]}"#), Some(Code::Busy)),
+            (Some(r#"{"success": false, "error-codes": ["bad-request"]}"#), Some(Code::Busy)),
             (Some(r#"{"success": false, "error-codes": ["internal-error"]}"#), Some(Code::Busy)),
             (Some(r#"{"success": "true"}"#), Some(Code::Busy)),
             (Some("<html>"), Some(Code::Busy)),
             (None, Some(Code::Busy)),
         ] {
-            assert_eq!(judge(body).err().map(|problem| problem.code), expected, "{body:?}");
+            assert_eq!(judge("s", body), expected, "{body:?}");
         }
+    }
+
+    #[test]
+    fn cloudflares_testing_secret_works_on_any_host() {
+        assert_eq!(judge(ALWAYS_PASSES, Some(r#"{"success": true, "hostname": "example.com"}"#)), None);
     }
 
     #[test]

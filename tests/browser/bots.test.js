@@ -39,6 +39,7 @@ suite("bot checks", sideBySide(3), () => {
     await see(page, "You got it!");
     assert.equal((await ordersOf(sale)).length, 2);
     assert.equal(scripts.length, 1);
+    assert.equal(tokens.get(sent[0]).action, "doorbuster");
     assertNoneSpentTwice(sent);
   });
 

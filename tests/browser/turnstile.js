@@ -12,7 +12,7 @@ assert.ok(url?.startsWith("http://127.0.0.1:"), "The edge must have Turnstile ke
 /** Runs in the page. A test sets `window.standIn` to steer the widget, and calls `window.expireToken`. */
 function api(home) {
   const widgets = [];
-  const start = ({ frame, options }) => (frame.src = `${home}/frame?${new URLSearchParams({ sitekey: options.sitekey, mode: window.standIn ?? "pass", run: Math.random() })}`);
+  const start = ({ frame, options }) => (frame.src = `${home}/frame?${new URLSearchParams({ sitekey: options.sitekey, action: options.action ?? "", hostname: location.hostname, mode: window.standIn ?? "pass", run: Math.random() })}`);
   addEventListener("message", ({ source, data }) => {
     const widget = widgets.find(({ frame }) => frame.contentWindow === source);
     if (data.token) widget?.options.callback(data.token);
@@ -39,7 +39,7 @@ export const tokens = new Map();
 /** The modes: `pass`; `ask` for a click; `error`; `bot`, whose token fails; `outage`, whose token meets a 500. */
 function frame(query) {
   const [token, mode] = [randomUUID(), query.get("mode")];
-  tokens.set(token, { mode, checks: 0 });
+  tokens.set(token, { mode, checks: 0, action: query.get("action"), hostname: query.get("hostname") });
   const message = query.get("sitekey") !== siteKey ? { error: "110100" } : mode === "error" ? { error: "300010" } : { token };
   const send = `parent.postMessage(${JSON.stringify(message)}, "*")`;
   const content = mode === "ask" ? `<button onclick='${send}'>I am human</button>` : `Checked<script>${send}</script>`;
@@ -54,7 +54,7 @@ function siteverify(form) {
   if (token.checks++) return refuse("timeout-or-duplicate");
   if (token.mode === "bot") return refuse("invalid-input-response");
   if (token.mode === "outage") return refuse("internal-error");
-  return { success: true, "error-codes": [], challenge_ts: new Date().toISOString(), hostname: "127.0.0.1", action: "", cdata: "" };
+  return { success: true, "error-codes": [], challenge_ts: new Date().toISOString(), hostname: token.hostname, action: token.action, cdata: "" };
 }
 
 const server = createServer(async (request, response) => {

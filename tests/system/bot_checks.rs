@@ -5,10 +5,11 @@ use std::collections::HashSet;
 use harness::api::insist;
 use harness::mock::Mock;
 use harness::shopper::lines;
-use harness::{Answer, Shopper, World, in_seconds, sale, until};
+use harness::{Answer, Api, Shopper, World, in_seconds, sale, until};
 use serde_json::json;
 
-/// Answers as Cloudflare documents it: a token that begins with `good` passes once.
+/// Answers as Cloudflare documents it: a token that begins with `good` passes once. It is from this site and its
+/// widget, unless it says otherwise.
 fn verify_tokens(turnstile: &Mock) {
     let mut spent = HashSet::new();
     turnstile.answer_by(move |request| {
@@ -18,7 +19,12 @@ fn verify_tokens(turnstile: &Mock) {
             _ if field("secret=") != "the-secret" => (400, "invalid-input-secret"),
             token if !token.starts_with("good") => (200, "invalid-input-response"),
             token if !spent.insert(token.to_owned()) => (200, "timeout-or-duplicate"),
-            _ => return (200, json!({"success": true, "hostname": "shop.example", "error-codes": []}).to_string()),
+            token => {
+                let hostname = token.strip_prefix("good-from-").unwrap_or("127.0.0.1");
+                let action = token.strip_prefix("good-for-").unwrap_or("doorbuster");
+                let verdict = json!({"success": true, "hostname": hostname, "action": action, "error-codes": []});
+                return (200, verdict.to_string());
+            }
         };
         (status, json!({"success": false, "error-codes": [error]}).to_string())
     });
@@ -66,6 +72,36 @@ async fn turnstile_is_asked_last_passes_a_token_once_and_fails_closed() {
     assert!(
         world.edge("GET /").await.header("content-security-policy").ends_with(&format!("frame-src {}", turnstile.url))
     );
+}
+
+#[tokio::test]
+async fn a_token_must_be_from_this_sale_page_or_the_shop_and_a_wrong_secret_is_not_the_shoppers_fault() {
+    let turnstile = Mock::start(500).await;
+    verify_tokens(&turnstile);
+    let mut world = World::start_with(&[
+        ("TURNSTILE_SITE_KEY", "the-key"),
+        ("TURNSTILE_SECRET", "the-secret"),
+        ("TURNSTILE_URL", &turnstile.url),
+        ("ALLOWED_ORIGINS", "https://shop.example"),
+    ])
+    .await;
+    let links = format!("{}/links", world.create(sale(1, json!({"turnstile": true}))).await);
+    let shopper = world.shopper();
+    for token in ["good-from-shop.example", "good-for-"] {
+        ask_with(&shopper, &links, token).await.is(201);
+    }
+    for (token, cause) in [("good-from-blog.shop.example", "blog.shop.example"), ("good-for-newsletter", "newsletter")]
+    {
+        let refusal = ask_with(&shopper, &links, token).await.refused(403, "challenge_failed");
+        assert!(refusal["detail"].as_str().unwrap().contains(cause), "{refusal}");
+    }
+
+    let env = (*world.api.env).clone().with("EDGE_PORT", world.server("edge").port()).with("TURNSTILE_SECRET", "wrong");
+    world.add(xtask::servers::workerd(&world.folder, "edge", &env).unwrap()).await;
+    let shopper = Api::new(env).shopper();
+    let refusal = ask_with(&shopper, &links, "good").await.refused(503, "busy");
+    assert!(refusal["detail"].as_str().unwrap().contains("DOORBUSTER_TURNSTILE_SECRET"), "{refusal}");
+    assert!(world.server("edge").log().contains("invalid-input-secret"));
 }
 
 #[tokio::test]

@@ -1,5 +1,10 @@
 //! What ends at the edge: pages, logins, throttles, and the crowd.
 
+mod copies;
+mod deploys;
+mod floods;
+mod scripted;
+
 use futures_util::future::join_all;
 use harness::world::test_stack;
 use harness::{Answer, Api, Shopper, World, in_seconds, item, merged, now, sale, shopper::lines};
@@ -26,6 +31,26 @@ async fn pages_and_the_clock_are_served() {
     assert!((before - 50..=after + 50).contains(&clock.is(200)["now_ms"].as_i64().unwrap()));
     api.edge("GET /admin/sales").await.refused(404, "not_found");
     assert_eq!(api.edge("PUT /session").await.header("allow"), "POST, DELETE, OPTIONS");
+}
+
+/// Checks an answer for every header that `_headers` lists.
+#[track_caller]
+pub fn assert_static_headers(answer: &Answer) {
+    let rules = std::fs::read_to_string(xtask::root().join("edge/public/_headers")).unwrap();
+    for (name, value) in rules.lines().filter_map(|line| line.strip_prefix("  ")?.split_once(": ")) {
+        assert_eq!(answer.header(name), value, "{name}");
+    }
+    assert_eq!(answer.header("x-content-type-options"), "nosniff");
+    assert!(answer.header("content-security-policy").contains("frame-ancestors 'none'"));
+}
+
+#[tokio::test]
+async fn files_that_the_worker_never_sees_have_security_headers_too() {
+    let api = under_wrangler();
+    for path in ["/static/main.js", "/static/icon.svg", "/static/languages/en.js", "/index.html"] {
+        assert_static_headers(&api.edge(&format!("GET {path}")).await);
+    }
+    api.edge("GET /_headers").await.refused(404, "not_found");
 }
 
 #[tokio::test]

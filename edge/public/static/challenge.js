@@ -37,6 +37,7 @@ export class Challenge {
   #render() {
     this.#widget = turnstile()?.render(this.element, {
       sitekey: shop.turnstile?.site_key,
+      action: "doorbuster",
       language: strings.turnstileLanguage,
       // The wide widget needs 300 px inside the card.
       size: innerWidth < 375 ? "compact" : "flexible",

@@ -1,6 +1,7 @@
 //! Asks Turnstile whether a shopper passed its challenge.
 
-use doorbuster_shared::{problem::Problem, values::TurnstileToken};
+use doorbuster_shared::problem::{Code, Problem};
+use doorbuster_shared::values::TurnstileToken;
 use worker::console_warn;
 use worker::web_sys::Headers;
 
@@ -21,5 +22,10 @@ pub async fn check(call: &Call<'_>, token: Option<&TurnstileToken>) -> Result<()
         host::fetch("POST", &url, &headers, Some(&form), TURNSTILE_TIMEOUT_MS).await
     };
     let answer = ask.await.inspect_err(|error| console_warn!("{url} failed: {}", host::message(error)));
-    turnstile::judge(answer.as_ref().ok().map(|(_, body)| body.as_str()))
+    let sites = call.isolate.settings.allowed_origins.iter().map(String::as_str).chain([call.target.site]);
+    let verdict = settings.judge(answer.as_ref().ok().map(|(_, body)| body.as_str()), sites);
+    if let (Ok(_), Err(Problem { code: Code::Busy, detail, .. })) = (&answer, &verdict) {
+        console_warn!("{detail}");
+    }
+    verdict
 }

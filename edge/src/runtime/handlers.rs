@@ -1,5 +1,7 @@
 //! One request, route by route.
 
+use std::rc::Rc;
+
 use doorbuster_shared::ids::{OrderId, SaleId};
 use doorbuster_shared::input::{NoFields, from_json, from_query};
 use doorbuster_shared::link::{IssuedLink, Link, LinkRequest};
@@ -15,8 +17,12 @@ use crate::links::{self, Ask, Purpose};
 use crate::route::{Route, Target};
 use crate::{reply::Reply, session};
 
+const ASSETS_TIMEOUT_MS: u32 = 8_000;
+/// Far longer than any cursor that the origin gives out.
+const CURSOR_BYTES: usize = 256;
+
 pub struct Call<'a> {
-    pub isolate: &'a Isolate,
+    pub isolate: &'a Rc<Isolate>,
     pub env: &'a Env,
     pub context: &'a Context,
     pub request: &'a web_sys::Request,
@@ -59,7 +65,7 @@ impl Call<'_> {
             Route::Entry(id) => self.forward_entry(&id, "entry", &body).await,
             Route::Entries => self.forward_list("/entries").await,
             Route::Proof(id) => {
-                self.throttle_address().await?;
+                self.throttle_public().await?;
                 proofs::page(self, &id).await
             }
         }
@@ -69,12 +75,11 @@ impl Call<'_> {
     async fn link(&self, id: &SaleId, session: &Session, purpose: Purpose, body: &[u8]) -> Result<IssuedLink, Problem> {
         let mut request: LinkRequest = from_json(body)?;
         let (Session { buyer, groups, .. }, token) = (session, request.turnstile_token.take());
-        let (link, blocklist, has_challenge) = snapshots::with_sale(self, id, |snapshot, known| {
+        let (link, blocklist, has_challenge) = snapshots::with_sale(self, id, |snapshot, beside| {
             let ask = Ask { buyer: &buyer.id, groups, purpose, request, now: host::now(), random: host::random() };
-            let age_ms = known.slot.borrow().age_ms(ask.now);
             let keys = &self.isolate.settings.link_keys;
-            let link = links::issue(ask, snapshot, age_ms, &mut known.arrivals.borrow_mut(), keys)?;
-            Ok((link, snapshot.blocked_at.map(|as_of| (known.clone(), as_of)), snapshot.sale.turnstile))
+            let link = links::issue(ask, snapshot, beside.age, &mut beside.sale.arrivals.borrow_mut(), keys)?;
+            Ok((link, snapshot.blocked_at.map(|as_of| (beside.sale, as_of)), snapshot.sale.turnstile))
         })
         .await?;
         if let Some((known, as_of)) = blocklist
@@ -93,9 +98,9 @@ impl Call<'_> {
         let Session { buyer, .. } = self.throttled_session().await?;
         from_json::<NoFields>(body)?;
         let link = Link::verify(self.target.path, &buyer.id, &self.isolate.settings.link_keys)?;
-        let reply = upstream::forward(self.isolate, "POST", self.target.path, &buyer).await;
+        let reply = upstream::forward(self, "POST", self.target.path, &buyer).await;
         if reply.status == 409 && serde_json::from_str::<Problem>(reply.text()).is_ok_and(|p| p.code == Code::SoldOut) {
-            self.isolate.snapshots.doubt(&link.sale);
+            self.isolate.snapshots.doubt(&link.sale, &format!("buy {}", link.order_id));
         }
         Ok(reply)
     }
@@ -104,9 +109,9 @@ impl Call<'_> {
         let session = self.throttled_session().await?;
         let link = self.link(id, &session, Purpose::JoinWaitlist, body).await?;
         let path = format!("{}{}", forward::JOIN_PREFIX, link.url);
-        let reply = upstream::forward(self.isolate, "POST", &path, &session.buyer).await;
+        let reply = upstream::forward(self, "POST", &path, &session.buyer).await;
         if reply.status == 409 {
-            self.isolate.snapshots.doubt(id);
+            self.isolate.snapshots.doubt(id, &format!("join {id} {}", session.buyer.id));
         }
         Ok(reply)
     }
@@ -114,7 +119,7 @@ impl Call<'_> {
     async fn cancel(&self, id: OrderId, body: &[u8]) -> Result<Reply, Problem> {
         let reply = self.forward(&format!("/orders/{id}/cancel"), body).await?;
         if let Ok(order) = serde_json::from_str::<Order>(reply.text()) {
-            self.isolate.snapshots.doubt(&order.sale);
+            self.isolate.snapshots.doubt(&order.sale, &format!("cancel {id}"));
         }
         Ok(reply)
     }
@@ -124,8 +129,9 @@ impl Call<'_> {
         let after = page::parse_cursor::<SaleId>(cursor.as_deref())?;
         snapshots::with_listing(self, |listing| {
             let now = host::now();
-            let rest = listing.sales.iter().filter(|one| after.as_ref().is_none_or(|after| one.sale.id > *after));
-            let mut sales = rest.take(limit.get() as usize + 1).map(|one| one.sale_at(now)).collect();
+            let rest = listing.sales().filter(|one| after.as_ref().is_none_or(|after| one.sale.id > *after));
+            let shown = rest.take(limit.get() as usize + 1);
+            let mut sales = shown.map(|one| self.isolate.snapshots.newest_at(one, now)).collect();
             let next_cursor = page::cut(&mut sales, limit, |sale| sale.id.to_string());
             Reply::json(200, &PublicSalePage { sales, next_cursor })
         })
@@ -144,7 +150,7 @@ impl Call<'_> {
             let mut asset = self.env.assets("ASSETS")?.fetch(format!("{}/index.html", self.target.site), None).await?;
             if asset.status_code() == 200 { asset.text().await } else { Err("index.html is missing".into()) }
         };
-        match load.await {
+        match host::within(ASSETS_TIMEOUT_MS, load).await {
             Ok(html) => Ok(Reply::page(html, self.isolate.settings.turnstile.as_ref().map(|it| it.url.as_str()))),
             Err(error) => Err(Problem::new(Code::Internal, format!("the ASSETS binding failed: {error}"))),
         }
@@ -155,13 +161,19 @@ impl Call<'_> {
         let Session { buyer, .. } = self.throttled_session().await?;
         from_json::<NoFields>(body)?;
         let method = if self.method == "POST" { "POST" } else { "GET" };
-        Ok(upstream::forward(self.isolate, method, path, &buyer).await)
+        Ok(upstream::forward(self, method, path, &buyer).await)
     }
 
+    /// The query is written anew, so that the origin gets nothing that its HTTP server would refuse unread.
     async fn forward_list(&self, path: &str) -> Result<Reply, Problem> {
         let Session { buyer, .. } = self.throttled_session().await?;
-        from_query::<PageQuery>(self.target.query.as_bytes())?;
-        Ok(upstream::forward(self.isolate, "GET", &format!("{path}?{}", self.target.query), &buyer).await)
+        let PageQuery { cursor, limit } = from_query(self.target.query.as_bytes())?;
+        let cursor = cursor.unwrap_or_default();
+        if cursor.len() > CURSOR_BYTES {
+            return Err(Problem::invalid("cursor: must be a next_cursor that this list returned"));
+        }
+        let cursor: String = form_urlencoded::byte_serialize(cursor.as_bytes()).collect();
+        Ok(upstream::forward(self, "GET", &format!("{path}?cursor={cursor}&limit={limit}"), &buyer).await)
     }
 
     /// Passes on a call about the buyer's entry, unless the sale can have none.

@@ -1,13 +1,16 @@
 //! What the Worker asks of JavaScript: the clock, randomness, bodies, requests and responses.
 
-use std::cell::RefCell;
+use std::{cell::RefCell, pin::pin, time::Duration};
 
 use doorbuster_shared::{limits, problem::Problem, timestamp::Timestamp};
 use futures_util::TryStreamExt;
+use futures_util::future::{Either, select};
+use worker::Delay;
 use worker::js_sys::{self, Date, Uint8Array};
 use worker::wasm_bindgen::{JsCast, JsValue};
 use worker::web_sys::{
-    AbortSignal, Headers, Request, RequestInit, RequestRedirect, Response, ResponseInit, WorkerGlobalScope,
+    AbortSignal, Headers, Request, RequestCache, RequestInit, RequestRedirect, Response, ResponseInit,
+    WorkerGlobalScope,
 };
 
 use crate::reply::Reply;
@@ -59,6 +62,15 @@ pub async fn body(request: &Request, headers: &Headers) -> Result<Vec<u8>, Probl
     }
 }
 
+/// Gives up on a call to a binding or to the cache, neither of which has a time-out of its own.
+pub async fn within<T>(timeout_ms: u32, call: impl Future<Output = worker::Result<T>>) -> worker::Result<T> {
+    let timeout = Delay::from(Duration::from_millis(timeout_ms.into()));
+    match select(pin!(call), pin!(timeout)).await {
+        Either::Left((outcome, _)) => outcome,
+        Either::Right(_) => Err(format!("there was no answer within {timeout_ms} ms").into()),
+    }
+}
+
 /// Follows no redirect. The time-out covers the answer's body too.
 pub async fn fetch(
     method: &str,
@@ -70,6 +82,8 @@ pub async fn fetch(
     let init = RequestInit::new();
     init.set_method(method);
     init.set_headers(headers);
+    // Otherwise a rule in the zone's cache could give one buyer's orders to the next: they have the same address.
+    init.set_cache(RequestCache::NoStore);
     init.set_redirect(RequestRedirect::Manual);
     init.set_signal(Some(&AbortSignal::timeout_with_u32(timeout_ms)));
     if let Some(body) = body {

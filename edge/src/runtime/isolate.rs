@@ -2,10 +2,10 @@
 //!
 //! No `RefCell` here is borrowed across an `await`, since another request may run in between.
 
-use std::cell::{OnceCell, RefCell};
+use std::{cell::RefCell, rc::Rc};
 
 use doorbuster_shared::secret::BadSetting;
-use worker::{Env, js_sys::Reflect};
+use worker::{Env, js_sys::Reflect, wasm_bindgen::JsValue};
 
 use super::{host, snapshots::Snapshots};
 use crate::{origins::Origins, refusals::Refusals, settings::Settings, throttle::Throttle};
@@ -17,6 +17,15 @@ pub struct Isolate {
     pub origins: RefCell<Origins>,
     pub snapshots: Snapshots,
     pub refusals: RefCell<Refusals>,
+    /// Everything that was read from the environment to make this, set or not.
+    sources: Vec<Source>,
+}
+
+/// Both are JavaScript's own values, so that comparing them copies no text into wasm.
+struct Source {
+    name: JsValue,
+    /// For a binding, only `true`: the object itself is taken from each request's environment.
+    value: JsValue,
 }
 
 /// A count in this isolate, and the rate-limit binding that counts across the location's isolates.
@@ -26,33 +35,56 @@ pub struct Limiter {
 }
 
 impl Isolate {
-    pub fn get(env: &Env) -> Result<&'static Self, BadSetting> {
+    /// A deploy that changes only settings may keep the isolate. Then it starts afresh, so that nothing made with the
+    /// old ones stays. Requests that are under way end with the state that they began with.
+    pub fn get(env: &Env) -> Result<Rc<Self>, BadSetting> {
         thread_local! {
-            static ISOLATE: OnceCell<&'static Isolate> = const { OnceCell::new() };
+            static ISOLATE: RefCell<Option<Rc<Isolate>>> = const { RefCell::new(None) };
         }
-        ISOLATE.with(|cell| match cell.get() {
-            Some(isolate) => Ok(*isolate),
-            None => Self::new(env).map(|isolate| *cell.get_or_init(|| Box::leak(Box::new(isolate)))),
+        ISOLATE.with_borrow_mut(|kept| {
+            let isolate = match kept.take() {
+                Some(isolate) if isolate.is_made_from(env) => isolate,
+                _ => Rc::new(Self::new(env)?),
+            };
+            Ok(kept.insert(isolate).clone())
+        })
+    }
+
+    fn is_made_from(&self, env: &Env) -> bool {
+        self.sources.iter().all(|source| {
+            let value = Reflect::get(env, &source.name).unwrap_or_default();
+            value == source.value || (value.is_object() && source.value == JsValue::TRUE)
         })
     }
 
     fn new(env: &Env) -> Result<Self, BadSetting> {
-        let binding = |name: &str| Reflect::get(env, &name.into()).ok().filter(|value| !value.is_undefined());
-        // wrangler.toml passes a bare number on as a number.
-        let text = |name: &str| binding(name).and_then(|v| v.as_string().or(v.as_f64().map(|n| n.to_string())));
+        let sources = RefCell::new(Vec::new());
+        let read = |name: &str| {
+            let name = JsValue::from_str(name);
+            let value = Reflect::get(env, &name).unwrap_or_default();
+            let value = if value.is_object() { JsValue::TRUE } else { value };
+            sources.borrow_mut().push(Source { name, value: value.clone() });
+            value
+        };
+        let text = |name: &str| {
+            let value = read(name);
+            // wrangler.toml passes a bare number on as a number.
+            value.as_string().or(value.as_f64().map(|number| number.to_string()))
+        };
         let settings = Settings::read(&text)?;
         let limiter = |limit, name: &'static str| Limiter {
             local: Throttle::new(limit, u64::from_ne_bytes(host::random())).into(),
-            binding: binding(name).map(|_| name),
+            binding: read(name).is_truthy().then_some(name),
         };
         let [first_turn] = host::random();
         Ok(Self {
             addresses: limiter(settings.address_limit, "ADDRESS_LIMITER"),
             buyers: limiter(settings.buyer_limit, "BUYER_LIMITER"),
             origins: Origins::new(settings.origin_urls.len(), first_turn.into()).into(),
-            snapshots: Snapshots::default(),
+            snapshots: Snapshots::new(&settings),
             refusals: RefCell::default(),
             settings,
+            sources: sources.take(),
         })
     }
 }

@@ -11,6 +11,8 @@ mod snapshots;
 mod throttling;
 mod upstream;
 
+use std::rc::Rc;
+
 use doorbuster_shared::problem::{Code, Problem};
 use worker::{Context, Env, console_error, event, web_sys};
 
@@ -23,7 +25,7 @@ use isolate::Isolate;
 #[event(fetch)]
 async fn fetch(request: web_sys::Request, env: Env, context: Context) -> worker::Result<web_sys::Response> {
     let reply = match Isolate::get(&env) {
-        Ok(isolate) => answer(isolate, &request, &env, &context).await,
+        Ok(isolate) => answer(&isolate, &request, &env, &context).await,
         Err(bad) => {
             console_error!("{bad}");
             Problem::new(Code::Internal, format!("the edge is not set up: {bad}")).into()
@@ -32,7 +34,7 @@ async fn fetch(request: web_sys::Request, env: Env, context: Context) -> worker:
     Ok(host::respond(reply)?)
 }
 
-async fn answer(isolate: &Isolate, request: &web_sys::Request, env: &Env, context: &Context) -> Reply {
+async fn answer(isolate: &Rc<Isolate>, request: &web_sys::Request, env: &Env, context: &Context) -> Reply {
     let (method, url, headers) = (request.method(), request.url(), request.headers());
     let target = Target::split(&url);
     let origin = host::header(&headers, "origin");

@@ -4,7 +4,7 @@ use doorbuster_shared::draw::{Phase, ProofQuery};
 use doorbuster_shared::{ids::SaleId, input::from_query, page, problem::Problem};
 
 use super::{handlers::Call, host, shared_cache, snapshots, upstream};
-use crate::reply::Reply;
+use crate::{copies::Fetched, reply::Reply};
 
 const KEPT_SECONDS: u32 = 600;
 
@@ -19,13 +19,15 @@ pub async fn page(call: &Call<'_>, id: &SaleId) -> Result<Reply, Problem> {
     })
     .await?;
     let path = format!("/sales/{id}/proof?cursor={after}&limit={limit}");
-    let key = shared_cache::key(call.target.site, &call.isolate.settings, &format!("/{edition}{path}"));
-    if let Some((json, _)) = shared_cache::get(&key).await {
+    let key = call.isolate.snapshots.shared.key(call.target.site, &format!("/{edition}{path}"));
+    if let Some(json) = shared_cache::get(&key).await.and_then(|copy| copy.json) {
         return Ok(Reply::from_json_text(200, json));
     }
-    let reply = upstream::call(call.isolate, "GET", &path, None, upstream::FORWARD_TIMEOUT_MS).await?;
-    if reply.status == 200 {
-        call.context.wait_until(shared_cache::put(key, reply.text().into(), host::now(), KEPT_SECONDS));
+    let answer = upstream::call(call, "GET", &path, None, upstream::FORWARD_TIMEOUT_MS).await?;
+    // A stale origin may read from a server that has only a part of the ranking.
+    if answer.reply.status == 200 && answer.stale_ms.is_none() {
+        let copy = Fetched { json: Some(answer.reply.text().into()), asked_at: host::now(), stale_ms: 0 };
+        call.context.wait_until(shared_cache::put(key, copy, KEPT_SECONDS));
     }
-    Ok(reply)
+    Ok(answer.reply)
 }

@@ -2,29 +2,62 @@
 //!
 //! It is only a saving. Where it fails or does not exist, as in workerd alone, each isolate asks the origin.
 
-use doorbuster_shared::timestamp::Timestamp;
+use doorbuster_shared::{secret::Key, timestamp::Timestamp};
 use worker::{Cache, Response};
 
-use crate::settings::Settings;
+use super::host;
+use crate::{copies::Fetched, settings::Settings};
 
-/// The time travels with the copy, so that passing through the cache makes it no fresher.
+/// Not the default cache, which is the zone's own: that one answers shoppers whenever the Worker is bypassed.
+const NAME: &str = "doorbuster";
+/// These travel with the copy, so that passing through the cache makes it no fresher.
 const ASKED_AT: &str = "doorbuster-asked-at";
+const STALE_MS: &str = "doorbuster-stale-ms";
+/// Stands for the origin's 404.
+const MISSING: &str = "null";
+const TIMEOUT_MS: u32 = 300;
 
-/// The Worker answers every path on the site itself, so no shopper can read this one. The link
-/// key's id keeps two deployments that share an address, or a saved local cache, apart.
-pub fn key(site: &str, settings: &Settings, path: &str) -> String {
-    format!("{site}/.cache/{:x}{path}", u32::from_be_bytes(settings.link_keys.current().id()))
+/// One deployment's part of the cache. Other origins, or other secrets, have another.
+pub struct SharedCache {
+    space: u128,
 }
 
-pub async fn get(key: &str) -> Option<(String, Timestamp)> {
-    let mut copy = Cache::default().get(key, true).await.ok()??;
-    let asked_at = copy.headers().get(ASKED_AT).ok()??.parse().ok()?;
-    Some((copy.text().await.ok()?, Timestamp::from_ms(asked_at)))
-}
-
-pub async fn put(key: String, json: String, asked_at: Timestamp, seconds: u32) {
-    let copy = Response::builder().with_header("cache-control", &format!("max-age={seconds}"));
-    if let Ok(copy) = copy.and_then(|copy| copy.with_header(ASKED_AT, &asked_at.ms().to_string())?.ok(json)) {
-        let _ = Cache::default().put(key, copy).await;
+impl SharedCache {
+    pub fn new(settings: &Settings) -> Self {
+        let origins = settings.origin_urls.join(",");
+        let parts: [&[u8]; 3] = [b"doorbuster cache\0", &settings.link_keys.current().id(), origins.as_bytes()];
+        let tag = Key::new(settings.edge_secret.as_bytes()).sign(&parts);
+        Self { space: u128::from_be_bytes(std::array::from_fn(|index| tag[index])) }
     }
+
+    pub fn key(&self, site: &str, path: &str) -> String {
+        format!("{site}/.cache/{:x}{path}", self.space)
+    }
+}
+
+pub async fn get(key: &str) -> Option<Fetched> {
+    let read = async {
+        let Some(mut copy) = Cache::open(NAME.into()).await.get(key, true).await? else { return Ok(None) };
+        let json = copy.text().await?;
+        Ok(Some((copy, json)))
+    };
+    let (copy, json) = host::within(TIMEOUT_MS, read).await.ok()??;
+    let header = |name: &str| copy.headers().get(name).ok().flatten();
+    Some(Fetched {
+        json: Some(json).filter(|json| json != MISSING),
+        asked_at: Timestamp::from_ms(header(ASKED_AT)?.parse().ok()?),
+        stale_ms: header(STALE_MS)?.parse().ok()?,
+    })
+}
+
+pub async fn put(key: String, fetched: Fetched, seconds: u32) {
+    let write = async {
+        let copy = Response::builder()
+            .with_header("cache-control", &format!("max-age={seconds}"))?
+            .with_header(ASKED_AT, &fetched.asked_at.ms().to_string())?
+            .with_header(STALE_MS, &fetched.stale_ms.to_string())?
+            .ok(fetched.json.unwrap_or_else(|| MISSING.into()))?;
+        Cache::open(NAME.into()).await.put(key, copy).await
+    };
+    let _ = write.await;
 }

@@ -6,6 +6,8 @@ use worker::console_warn;
 use super::{handlers::Call, host, isolate::Limiter};
 use crate::{session, throttle};
 
+const BINDING_TIMEOUT_MS: u32 = 1_000;
+
 impl Call<'_> {
     pub fn session(&self, now: Timestamp) -> Result<Session, Problem> {
         let authorization = host::header(self.headers, "authorization");
@@ -13,24 +15,39 @@ impl Call<'_> {
         session::authenticate(authorization.as_deref(), cookies, &self.isolate.settings.buyer_keys, now)
     }
 
-    /// What a buyer sends past their own limit is charged to them and not to their address, so one
-    /// person's flood does not shut out an office or a mobile network.
+    /// The buyer's own limit comes first, also while their address is shut. What they send past it is charged to them
+    /// alone, so one person's flood neither shuts out an office or a mobile network, nor keeps it shut.
     pub async fn throttled_session(&self) -> Result<Session, Problem> {
-        let (addresses, address, now) = (&self.isolate.addresses, self.address(), host::now());
-        if addresses.local.borrow().is_blocked(&address, now) {
-            self.count(addresses, "address", &address, now).await?;
+        let now = host::now();
+        match self.session(now) {
+            Ok(session) => self.count_buyer(&session, now).await.map(|()| session),
+            Err(refusal) => self.count_stranger(now).await.and(Err(refusal)),
         }
-        let session = self.session(now);
-        if let Ok(session) = &session {
-            self.count(&self.isolate.buyers, "buyer", session.buyer.id.as_str(), now).await?;
-        }
-        self.count(addresses, "address", &address, now).await?;
-        session
     }
 
-    /// For a route that needs no login, and can reach the origin.
-    pub async fn throttle_address(&self) -> Result<(), Problem> {
-        self.count(&self.isolate.addresses, "address", &self.address(), host::now()).await
+    /// For a route that needs no login, and can reach the origin. A login gets past a stranger's flood.
+    pub async fn throttle_public(&self) -> Result<(), Problem> {
+        let now = host::now();
+        let Err(refusal) = self.count_stranger(now).await else { return Ok(()) };
+        let session = self.session(now).map_err(|_| refusal)?;
+        self.count_buyer(&session, now).await
+    }
+
+    async fn count_buyer(&self, session: &Session, now: Timestamp) -> Result<(), Problem> {
+        self.count(&self.isolate.buyers, "buyer", &format!("buyer {}", session.buyer.id), now).await?;
+        self.count(&self.isolate.addresses, "address", &self.address(), now).await
+    }
+
+    /// Those at an address who have no login cannot be told apart. Together they have an address's limit of their own,
+    /// and use up no more of the address's than one buyer could.
+    async fn count_stranger(&self, now: Timestamp) -> Result<(), Problem> {
+        let address = self.address();
+        let strangers = format!("strangers {address}");
+        self.count(&self.isolate.addresses, "address", &strangers, now).await?;
+        if self.count(&self.isolate.buyers, "buyer", &strangers, now).await.is_ok() {
+            self.count(&self.isolate.addresses, "address", &address, now).await?;
+        }
+        Ok(())
     }
 
     fn address(&self) -> String {
@@ -41,7 +58,8 @@ impl Call<'_> {
         let refuse = |wait_ms| Problem::rate_limited(format!("too many requests from this {who}"), wait_ms);
         limiter.local.borrow_mut().count(key, now).map_err(refuse)?;
         let Some(binding) = limiter.binding else { return Ok(()) };
-        match async { self.env.rate_limiter(binding)?.limit(key.into()).await }.await {
+        let limit = async { self.env.rate_limiter(binding)?.limit(key.into()).await };
+        match host::within(BINDING_TIMEOUT_MS, limit).await {
             Ok(outcome) if !outcome.success => return Err(refuse(throttle::WINDOW_MS)),
             Ok(_) => {}
             // The isolate's own count still stands, so a broken binding need not stop the sale.

@@ -172,7 +172,8 @@ async fn the_site_is_whole_over_https() {
         let kind = file.extension().unwrap().to_str().unwrap().replace("jpg", "jpeg");
         let kind = if kind == "js" { "javascript" } else { &kind };
         assert!(answer.header("content-type").contains(&format!("/{kind}")), "{file:?}: {:?}", answer.headers);
-        assert_eq!((answer.status, answer.header("x-content-type-options")), (200, "nosniff"));
+        assert_eq!(answer.status, 200);
+        crate::edge::assert_static_headers(&answer);
     }
     assert_eq!(api.edge("GET /static/none.js").await.status, 404);
     let plain = Answer::of(api.client.get(format!("http://127.0.0.1:{}/orders?a=1", front.http_port))).await;
@@ -193,5 +194,7 @@ async fn the_site_is_whole_over_https() {
 
     shopper.send(&format!("/buy/{}", "a".repeat(11_995))).await.refused(403, "invalid_link");
     let large = api.request("EDGE_URL", "POST /session").body(vec![b'a'; 64 * 1024 + 1]);
-    Answer::of(large).await.refused(413, "too_large");
+    let large = Answer::of(large).await;
+    assert_eq!(large.header("cache-control"), "no-store");
+    large.refused(413, "too_large");
 }
