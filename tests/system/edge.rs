@@ -1,6 +1,7 @@
 //! What ends at the edge: pages, logins, throttles, and the crowd.
 
 mod copies;
+mod cut_off;
 mod deploys;
 mod floods;
 mod scripted;
