@@ -29,14 +29,15 @@ async fn an_address_that_was_over_its_limit_opens_again_while_its_flooders_go_on
             forger.call("GET /api/sales/s/proof").await;
             sleep_ms(100).await;
         }
-        if neighbour().ask("s", "a:1").await.status == 201 {
+        let link = neighbour().ask("s", "a:1").await;
+        let proof = neighbour().call("GET /api/sales/s/proof").await;
+        if link.status == 201 && proof.outcome() == "not_found" {
             break;
         }
         assert!(Instant::now() < deadline, "the address stayed shut");
     }
     flooder.ask("s", "a:1").await.refused(429, "rate_limited");
     forger.call("GET /api/sales/s/proof").await.refused(429, "rate_limited");
-    neighbour().call("GET /api/sales/s/proof").await.refused(404, "not_found");
 }
 
 #[tokio::test]
