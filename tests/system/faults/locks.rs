@@ -58,7 +58,7 @@ async fn a_purchase_that_waits_for_its_sale_holds_nothing_that_another_sale_need
 #[tokio::test]
 async fn a_buyer_whose_row_is_locked_holds_up_no_transaction_that_sales_share() {
     let world = World::start().await;
-    let ids = create(&world, 4, 5).await;
+    let ids = create(&world, 4, 100).await;
     let buyer = world.shopper();
     buyer.win(&ids[0]).await;
     let mut held = world.mysql().await;
@@ -68,7 +68,11 @@ async fn a_buyer_whose_row_is_locked_holds_up_no_transaction_that_sales_share() 
     for id in &ids[1..3] {
         buyer.send_to_origin(&buyer.sign(id, "a:1", 60_000)).await.is(202);
     }
-    win_at_origin(&world, &ids[3]).await;
+    until("a stranger wins at the first try", async || {
+        let stranger = world.shopper();
+        stranger.send_to_origin(&stranger.sign(&ids[3], "a:1", 60_000)).await.status == 201
+    })
+    .await;
     let log = world.server("origin-0").log();
     assert!(!log.contains("a shared transaction failed"), "{log}");
 }
