@@ -1,6 +1,7 @@
 //! The commands of `./dev`.
 
 mod lint;
+mod released;
 mod suite;
 mod up;
 
@@ -53,6 +54,17 @@ enum Task {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         arguments: Vec<String>,
     },
+    /// Build a released commit, and try an upgrade from it to this checkout, and the way back
+    UpgradeCheck {
+        /// The version to upgrade from: a commit, a tag or a branch
+        #[arg(long, default_value = released::LATEST)]
+        commit: String,
+    },
+    /// Build a released commit, and record its data and its interfaces for the tests to guard
+    RecordRelease {
+        /// The release: a commit, a tag or a branch
+        commit: String,
+    },
     /// Check formatting, lints and types
     Lint,
     /// Run the doorbuster command against what `up` started
@@ -83,6 +95,8 @@ fn run(task: Task) -> Result<()> {
         Task::Test { only, filters } => suite::run(only, &filters),
         Task::Drill { arguments } => run_tool("drill", false, &arguments),
         Task::Bench { arguments } => run_tool("bench", true, &arguments),
+        Task::UpgradeCheck { commit } => released::run_tool("check", &commit),
+        Task::RecordRelease { commit } => released::run_tool("record", &commit),
         Task::Lint => lint::run(),
         Task::Doorbuster { arguments } => {
             let stack = up::stack()?;

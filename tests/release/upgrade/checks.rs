@@ -1,0 +1,130 @@
+//! What must work at every stage of an upgrade, and from each stage into the next.
+//!
+//! To add a check, write its two halves and list them in [`CHECKS`]. A half fails by panicking.
+
+use futures_util::future::{LocalBoxFuture, join_all};
+use harness::api::insist;
+use harness::{Answer, Shopper, now, sale};
+use serde_json::{Value, json};
+
+use super::System;
+use crate::rig::{join_waitlist, text};
+
+/// `finish` is given what `begin` returned: once in the same stage, and once after the servers have been swapped.
+pub struct Check {
+    pub name: &'static str,
+    pub begin: for<'a> fn(&'a System<'a>) -> LocalBoxFuture<'a, Value>,
+    pub finish: for<'a> fn(&'a System<'a>, Value) -> LocalBoxFuture<'a, ()>,
+}
+
+macro_rules! check {
+    ($name:literal, $begin:ident, $finish:ident) => {
+        Check {
+            name: $name,
+            begin: |system| Box::pin($begin(system)),
+            finish: |system, begun| Box::pin($finish(system, begun)),
+        }
+    };
+}
+
+pub const CHECKS: [Check; 3] = [
+    check!("selling and paying", sell_half, sell_out_and_pay),
+    check!("a draw", enter_draw, decide_draw),
+    check!("a waitlist", fill_waitlist, serve_waitlist),
+];
+
+const STOCK: usize = 20;
+
+/// Buys at one origin, so that each is sure to get its part of the work.
+async fn buy_at(system: &System<'_>, turn: usize, sale: &str) -> Value {
+    let shopper = system.origin(turn).shopper();
+    let link = shopper.link(sale, "a:1").await;
+    let answer = insist(|| shopper.send_to_origin(&link)).await;
+    assert!(matches!(answer.outcome(), "held" | "entered"), "{}", answer.body);
+    json!({"id": answer.body["id"], "buyer": shopper.id(), "link": link})
+}
+
+/// Sends a link again, through the edge.
+async fn send_again(system: &System<'_>, bought: &Value) -> Answer {
+    let shopper = Shopper::new(system.rig, text(&bought["buyer"]));
+    insist(|| shopper.send(text(&bought["link"]))).await
+}
+
+async fn sell_half(system: &System<'_>) -> Value {
+    let terms = json!({"checkout_url": "https://shop.example/checkout", "shards": 2});
+    let sale = system.origin(1).create(sale(STOCK, terms)).await;
+    let wins = join_all((0..STOCK / 2).map(|turn| buy_at(system, turn, &sale))).await;
+    json!({"sale": sale, "wins": wins})
+}
+
+async fn sell_out_and_pay(system: &System<'_>, begun: Value) {
+    let sale = text(&begun["sale"]);
+    let mut orders = Vec::new();
+    for win in begun["wins"].as_array().unwrap() {
+        let order = send_again(system, win).await.is(200);
+        assert_eq!(order["id"], win["id"]);
+        orders.push(order);
+    }
+    for answer in join_all(system.rig.shoppers(STOCK).iter().map(|shopper| shopper.buy(sale, "a:1"))).await {
+        match answer.outcome() {
+            "held" => orders.push(answer.body),
+            other => assert_eq!(other, "sold_out", "{}", answer.body),
+        }
+    }
+    assert_eq!(orders.len(), STOCK);
+
+    for (turn, order) in orders.iter().enumerate() {
+        let paid = insist(|| system.origin(turn).pay(order, text(&order["id"]))).await.is(200);
+        assert_eq!(paid["state"], "paid");
+        assert_eq!(paid["buyer"], order["buyer"]);
+        assert_eq!(system.origin(turn + 1).history(order).await, ["order.held", "order.paid"]);
+    }
+    assert_eq!(system.origin(0).counts(sale).await, [STOCK as u64, 0, STOCK as u64, 0]);
+}
+
+async fn enter_draw(system: &System<'_>) -> Value {
+    let sale = system.origin(1).create(sale(2, json!({"mode": "draw"}))).await;
+    let entries = join_all((0..6).map(|turn| buy_at(system, turn, &sale))).await;
+    json!({"sale": sale, "entries": entries})
+}
+
+async fn decide_draw(system: &System<'_>, begun: Value) {
+    let sale = text(&begun["sale"]);
+    assert_eq!(system.rig.shopper().buy(sale, "a:1").await.outcome(), "entered");
+    system.rig.close_draw_at(sale, now()).await;
+    system.origin(0).until_phase(sale, "decided").await;
+    for entry in begun["entries"].as_array().unwrap() {
+        assert!(send_again(system, entry).await.is(200)["rank"].is_u64());
+    }
+
+    let mut ranking = system.origin(1).entries(sale).await;
+    ranking.sort_by_key(|entry| entry["rank"].as_u64());
+    let states: Vec<&str> = ranking.iter().map(|entry| text(&entry["state"])).collect();
+    assert_eq!(states, ["won", "won", "waiting", "waiting", "waiting", "waiting", "waiting"]);
+    system.origin(0).pay(&ranking[0], text(&ranking[0]["id"])).await.is(200);
+    system.origin(1).act(&ranking[1], "cancel", json!({})).await.is(200);
+    system.origin(0).until_won(&ranking[2]).await;
+}
+
+async fn fill_waitlist(system: &System<'_>) -> Value {
+    let sale = system.origin(0).create(sale(1, json!({"waitlist": true}))).await;
+    let order = buy_at(system, 1, &sale).await;
+    let mut entries = Vec::new();
+    for shopper in system.rig.shoppers(3) {
+        entries.push(join_waitlist(&shopper, &sale).await);
+    }
+    json!({"sale": sale, "order": order, "entries": entries})
+}
+
+async fn serve_waitlist(system: &System<'_>, begun: Value) {
+    let sale = text(&begun["sale"]);
+    let entries = &begun["entries"];
+    system.origin(0).act(&begun["order"], "cancel", json!({})).await.is(200);
+    let offered = system.origin(1).until_won(&entries[0]).await;
+    assert_eq!(system.origin(1).pay(&offered, text(&offered["id"])).await.is(200)["state"], "paid");
+    system.origin(1).restock(sale, "one-more", 1).await.is(200);
+    system.origin(0).until_won(&entries[1]).await;
+    let last = Shopper::new(system.rig, text(&entries[2]["buyer"]));
+    assert_eq!(last.entry(sale).await["place"], 1);
+    assert_eq!(last.leave(sale).await.is(200)["state"], "left");
+}
