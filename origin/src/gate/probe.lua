@@ -1,38 +1,36 @@
 #!lua
 -- Runs each command that the gate uses, on keys that no sale has, and deletes them again. Like take.lua, it is
--- refused as a whole by a Redis that is full, read-only or short of replicas.
+-- refused as a whole by a Redis that is full, read-only or short of replicas, and it names each key as KEYS[n].
 --
--- Returns why each command that was refused was refused.
-local state_key, buyers_key, seen_key, queue_key, set_aside_key = KEYS[1], KEYS[2], KEYS[3], KEYS[4], KEYS[5]
+-- KEYS: 1 to 4 as in take.lua, 5 the set-aside list
+-- Returns a reason for each command that was refused.
 
 -- If the keys could not be deleted, this stops the script before it has made any.
-redis.call('UNLINK', unpack(KEYS))
+redis.call('UNLINK', KEYS[1], KEYS[2], KEYS[3], KEYS[4], KEYS[5])
 
 local refusals = {}
-for _, command in ipairs({
-  { 'TIME' },
-  { 'SET', state_key, '', 'PX', 1000 },
-  { 'GET', state_key },
-  { 'EXISTS', state_key },
-  { 'HSET', buyers_key, 'buyer', '' },
-  { 'HMGET', buyers_key, 'buyer' },
-  { 'PEXPIRE', buyers_key, 1000 },
-  { 'ZADD', seen_key, 0, 'order' },
-  { 'ZMSCORE', seen_key, 'order' },
-  { 'ZREMRANGEBYSCORE', seen_key, 0, 0 },
-  { 'XADD', queue_key, '1-1', 'count', 0 },
-  { 'XRANGE', queue_key, '-', '+' },
-  { 'XDEL', queue_key, '1-1' },
-  { 'LPUSH', set_aside_key, '' },
-  { 'EXPIRE', set_aside_key, 1 },
-  { 'LTRIM', set_aside_key, 0, 0 },
-  { 'LLEN', set_aside_key },
-}) do
-  local reply = redis.pcall(unpack(command))
+local function note(command, reply)
   if type(reply) == 'table' and reply.err then
-    refusals[#refusals + 1] = command[1] .. ': ' .. reply.err
+    refusals[#refusals + 1] = command .. ': ' .. reply.err
   end
 end
 
-redis.call('UNLINK', unpack(KEYS))
+note('TIME', redis.pcall('TIME'))
+note('SET', redis.pcall('SET', KEYS[1], '', 'PX', 1000))
+note('GET', redis.pcall('GET', KEYS[1]))
+note('HSET', redis.pcall('HSET', KEYS[2], 'buyer', ''))
+note('HMGET', redis.pcall('HMGET', KEYS[2], 'buyer'))
+note('PEXPIRE', redis.pcall('PEXPIRE', KEYS[2], 1000))
+note('ZADD', redis.pcall('ZADD', KEYS[3], 0, 'order'))
+note('ZMSCORE', redis.pcall('ZMSCORE', KEYS[3], 'order'))
+note('ZREMRANGEBYSCORE', redis.pcall('ZREMRANGEBYSCORE', KEYS[3], 0, 0))
+note('XADD', redis.pcall('XADD', KEYS[4], '1-1', 'count', 0))
+note('XRANGE', redis.pcall('XRANGE', KEYS[4], '-', '+'))
+note('XDEL', redis.pcall('XDEL', KEYS[4], '1-1'))
+note('LPUSH', redis.pcall('LPUSH', KEYS[5], ''))
+note('EXPIRE', redis.pcall('EXPIRE', KEYS[5], 1))
+note('LTRIM', redis.pcall('LTRIM', KEYS[5], 0, 0))
+note('LLEN', redis.pcall('LLEN', KEYS[5]))
+
+redis.call('UNLINK', KEYS[1], KEYS[2], KEYS[3], KEYS[4], KEYS[5])
 return refusals
