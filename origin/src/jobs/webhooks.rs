@@ -99,8 +99,8 @@ fn back_off_ms(earlier_failures: u32, jitter: f64) -> i64 {
 }
 
 async fn send(client: &Client, settings: &WebhookSettings, event: &Event) -> Result<(), Failure> {
-    // The shop holds this against its own clock, in which the ledger's has no part.
-    let timestamp = clock::machine().seconds().to_string();
+    // A shop refuses a time that is minutes off, which this machine's own may be.
+    let timestamp = clock::now().seconds().to_string();
     let body = to_json(event);
     let signed = [event.id.as_bytes(), b".", timestamp.as_bytes(), b".", body.as_bytes()];
     let sign = |key: &Key| format!("v1,{}", BASE64_STANDARD.encode(key.sign(&signed)));

@@ -7,12 +7,10 @@ use sqlx::{AssertSqlSafe, Executor, MySqlConnection, SqlSafeStr};
 
 use super::migrate::Schema;
 use super::sql::{Sql, sql};
-use super::{error_number, now_ms};
+use super::{CONNECTIONS_PER_ORIGIN, error_number, now_ms};
 use crate::error::{Error, Result};
 use crate::{clock, skew::Skew};
 
-/// What one origin's pools open at most.
-const CONNECTIONS_PER_ORIGIN: u64 = 24;
 /// A round trip holds up to 4 MiB and then one more statement, which may be a whole sale in hex.
 const LEAST_PACKET_BYTES: u64 = 16 << 20;
 /// Semi-synchronous replication always has a time-out. One of a day or more is as good as none: someone steps in first.

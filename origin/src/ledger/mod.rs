@@ -62,10 +62,11 @@ const TIMEOUT: Duration = Duration::from_secs(8);
 const SILENCE_SECONDS: u32 = 3;
 /// Any other connection holds no lock, but should not stay in MySQL for hours after the origin has given it up.
 const READ_SILENCE_SECONDS: u32 = 60;
-/// With the heartbeat's and the watch's, an origin has 24 connections.
 const WRITE_CONNECTIONS: usize = 14;
 const LOOKUP_CONNECTIONS: usize = 3;
 const LIST_CONNECTIONS: usize = 5;
+/// With the heartbeat's and the watch's.
+const CONNECTIONS_PER_ORIGIN: u64 = (WRITE_CONNECTIONS + LOOKUP_CONNECTIONS + LIST_CONNECTIONS + 2) as u64;
 /// How many write connections may wait for sales' locks. The rest stay free for sales that are not locked.
 const LOCK_WAITS: usize = 10;
 const TRANSACTION_ATTEMPTS: usize = 5;

@@ -1,11 +1,12 @@
 //! An origin whose machine has the wrong time follows the ledger's.
 
+use harness::mock::Mock;
 use harness::{World, blocking, in_seconds, sale, until};
 use serde_json::json;
 use xtask::debian;
 
-async fn with_clock(offset: &str) -> World {
-    let world = World::with_stores().await;
+async fn with_clock(offset: &str, settings: &[(&str, &str)]) -> World {
+    let world = World::with_stores().await.set(settings);
     let unpacked = blocking(|| debian::unpack(&["libfaketime"])).await;
     let library = unpacked.join(format!("usr/lib/{}-linux-gnu/faketime/libfaketimeMT.so.1", std::env::consts::ARCH));
     let mut env = world.env.clone();
@@ -18,18 +19,23 @@ async fn with_clock(offset: &str) -> World {
 }
 
 #[tokio::test]
-async fn a_slow_origin_opens_and_settles_a_sale_on_time() {
-    let world = with_clock("-10m").await;
+async fn a_slow_origin_opens_and_settles_a_sale_on_time_and_dates_its_webhooks_right() {
+    let shop = Mock::start(204).await;
+    let world = with_clock("-10m", &[("WEBHOOK_URL", &shop.url)]).await;
     let id = world.create(sale(1, json!({"starts_at": in_seconds(-1)}))).await;
     let order = world.shopper().win(&id).await;
     world.pay(&order, "p").await.is(200);
     world.admin(&format!("POST /admin/sales/{id}/close")).await.is(200);
     until("it has settled", async || !world.sale(&id).await["settled_at"].is_null()).await;
+
+    until("the shop has heard", async || !shop.received().is_empty()).await;
+    let sent_at: i64 = shop.received()[0].header("webhook-timestamp").parse().unwrap();
+    assert!(sent_at >= harness::time(&order["created_at"]).seconds() - 1);
 }
 
 #[tokio::test]
 async fn a_fast_origin_still_takes_links_to_the_gate() {
-    let world = with_clock("+2m").await;
+    let world = with_clock("+2m", &[]).await;
     let id = world.create(sale(5, json!({"limit_per_buyer": 5, "cooldown_seconds": 3_600}))).await;
     let shopper = world.shopper();
     shopper.win(&id).await;
