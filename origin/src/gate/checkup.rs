@@ -8,13 +8,13 @@ use doorbuster_shared::timestamp::Timestamp;
 use redis::cluster_routing::{MultipleNodeRoutingInfo, RoutingInfo, Slot};
 use redis::{Cmd, FromRedisValue, RedisResult, Script, Value};
 
+use super::masters::{Range, SLOTS};
 use super::topology::Connection;
 use super::{Gate, Topology};
 use crate::{clock, skew::Skew};
 
 const PROBE: &str = include_str!("probe.lua");
 const PROBE_KEYS: [&str; 5] = ["state", "buyers", "seen", "queue", "set-aside"];
-const SLOTS: usize = 16_384;
 /// Enough to hit a master that has a single slot.
 const TAGS_TRIED: usize = 20 * SLOTS;
 
@@ -79,20 +79,12 @@ impl Topology {
 
 /// The address of each slot's master. Empty if this Redis is no part of a Cluster.
 async fn slot_owners(connection: &mut Connection) -> HashMap<Slot, String> {
-    let ranges: Vec<Vec<Value>> = connection.query(redis::cmd("CLUSTER").arg("SLOTS")).await.unwrap_or_default();
+    let answer: Vec<Value> = connection.query(redis::cmd("CLUSTER").arg("SLOTS")).await.unwrap_or_default();
     let mut owners = HashMap::new();
-    for (first, last, master) in ranges.iter().filter_map(|range| read_range(range)) {
-        owners.extend((first..=last).filter_map(Slot::new).map(|slot| (slot, master.clone())));
+    for range in answer.iter().filter_map(|range| Range::read(range, "")) {
+        owners.extend(range.slots().map(|slot| (slot, range.master())));
     }
     owners
-}
-
-/// The first slot, the last, and the master's address.
-fn read_range(range: &[Value]) -> Option<(u16, u16, String)> {
-    let [first, last, Value::Array(master), ..] = range else { return None };
-    let host: String = read(master.first()?).unwrap_or_default();
-    let port: u16 = read(master.get(1)?)?;
-    Some((read(first)?, read(last)?, format!("{host}:{port}")))
 }
 
 /// For each master, the start of keys that it holds and that look like a shard's. Outside a Cluster, the one master has

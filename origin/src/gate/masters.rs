@@ -13,7 +13,7 @@ use redis::{ConnectionAddr, ConnectionInfo, RedisResult, Value};
 use super::node::Node;
 use super::topology::Topology;
 
-const SLOTS: u16 = 16_384;
+pub const SLOTS: usize = 16_384;
 const PROBE_KEY: &str = "doorbuster:probe";
 /// Enough to meet every slot many times over.
 const PROBE_KEYS_TRIED: u32 = 1_000_000;
@@ -41,6 +41,30 @@ pub struct Range {
     port: u16,
 }
 
+impl Range {
+    /// A range is its first and last slot, its master, and its replicas. A master with no host is at the one that was asked.
+    pub fn read(range: &Value, own_host: &str) -> Option<Self> {
+        let number = |value: &Value| redis::from_redis_value_ref::<u16>(value).ok();
+        let [first, last, master, ..] = range.as_sequence()? else { return None };
+        let [host, port, ..] = master.as_sequence()? else { return None };
+        let host = redis::from_redis_value_ref::<String>(host).ok().filter(|host| !host.is_empty());
+        Some(Self {
+            first: number(first)?,
+            last: number(last)?,
+            host: host.unwrap_or(own_host.into()),
+            port: number(port)?,
+        })
+    }
+
+    pub fn slots(&self) -> impl Iterator<Item = Slot> {
+        (self.first..=self.last).filter_map(Slot::new)
+    }
+
+    pub fn master(&self) -> String {
+        format!("{}:{}", self.host, self.port)
+    }
+}
+
 impl Masters {
     /// For a Redis that is no Cluster.
     pub fn one(source: Topology) -> Self {
@@ -52,15 +76,16 @@ impl Masters {
     pub fn of_cluster(ranges: Vec<Range>, seed: &ConnectionInfo, before: &Self) -> Self {
         let mut nodes: Vec<Arc<Node>> = Vec::new();
         let mut by_slot = HashMap::new();
-        for Range { first, last, host, port } in &ranges {
-            let name = format!("{host}:{port}");
+        for range in &ranges {
+            let name = range.master();
             let index = nodes.iter().position(|node| node.name == name).unwrap_or_else(|| {
                 let known = before.all.iter().find(|master| master.node.name == name);
-                let new = || Arc::new(Node::new(Topology::Single(moved_to(seed, host, *port)), name.clone()));
+                let new =
+                    || Arc::new(Node::new(Topology::Single(moved_to(seed, &range.host, range.port)), name.clone()));
                 nodes.push(known.map_or_else(new, |master| master.node.clone()));
                 nodes.len() - 1
             });
-            by_slot.extend((*first..=*last).filter_map(Slot::new).map(|slot| (slot, index)));
+            by_slot.extend(range.slots().map(|slot| (slot, index)));
         }
         let with_probe_key = |(index, node)| {
             let mut keys = (0..PROBE_KEYS_TRIED).map(|number| format!("{PROBE_KEY}:{number}"));
@@ -81,7 +106,7 @@ impl Masters {
 
     /// Whether every key has a master, and every master is up.
     pub fn are_up(&self) -> bool {
-        let is_covered = self.by_slot.as_ref().is_none_or(|by_slot| by_slot.len() == usize::from(SLOTS));
+        let is_covered = self.by_slot.as_ref().is_none_or(|by_slot| by_slot.len() == SLOTS);
         is_covered && !self.all.is_empty() && self.all.iter().all(|master| master.node.is_up())
     }
 }
@@ -93,23 +118,9 @@ pub async fn ranges_known_to(node: &Node) -> RedisResult<Vec<Range>> {
         Topology::Single(info) => host_of(info),
         _ => "",
     };
-    let mut ranges: Vec<Range> = answer.iter().filter_map(|range| read_range(range, own_host)).collect();
+    let mut ranges: Vec<Range> = answer.iter().filter_map(|range| Range::read(range, own_host)).collect();
     ranges.sort_unstable();
     Ok(ranges)
-}
-
-/// A range is its first and last slot, its master, and its replicas. A master with no host is at the one that was asked.
-fn read_range(range: &Value, own_host: &str) -> Option<Range> {
-    let number = |value: &Value| redis::from_redis_value_ref::<u16>(value).ok();
-    let [first, last, master, ..] = range.as_sequence()? else { return None };
-    let [host, port, ..] = master.as_sequence()? else { return None };
-    let host = redis::from_redis_value_ref::<String>(host).ok().filter(|host| !host.is_empty());
-    Some(Range {
-        first: number(first)?,
-        last: number(last)?,
-        host: host.unwrap_or(own_host.into()),
-        port: number(port)?,
-    })
 }
 
 fn host_of(info: &ConnectionInfo) -> &str {

@@ -97,7 +97,9 @@ async fn metrics(State(app): State<Arc<App>>) -> Response {
     app.metrics.gate_up.set(app.gate.redis.is_up().into());
     app.metrics.ledger_up.set(app.has_ledger().into());
     app.metrics.unreadable_sales.set(app.catalog.unreadable_count() as i64);
-    let sales: Vec<_> = app.catalog.unsettled().iter().map(|live| live.stored()).collect();
+    // Old counts would pass for the ledger's.
+    let unsettled = if app.catalog.is_current() { app.catalog.unsettled() } else { Vec::new() };
+    let sales: Vec<_> = unsettled.iter().map(|live| live.stored()).collect();
     let text = app.metrics.text(sales.iter().map(|stored| &stored.sale), crate::clock::now());
     respond(StatusCode::OK, "text/plain; version=0.0.4; charset=utf-8", text)
 }

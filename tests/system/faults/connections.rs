@@ -144,6 +144,7 @@ async fn an_origin_that_is_cut_off_from_mysql_says_how_old_its_snapshots_are() {
     let old = super::snapshot(&world, &id).await;
     assert!(old.header("doorbuster-stale").parse::<u64>().unwrap() >= 1_000);
     assert!(old.body["age_ms"].as_u64().unwrap() >= 1_000 && old.body["version"] == 1, "{}", old.body);
+    until("its old counts are gone", async || !world.admin("GET /metrics").await.body.to_string().contains(&id)).await;
 
     proxy.mend();
     until("it is fresh again", async || super::snapshot(&world, &id).await.header("doorbuster-stale").is_empty()).await;
