@@ -1,156 +1,250 @@
-//! Compares the journal with the ledger's tables. It shares no logic with the product, and reads
+//! Compares a sale's journal with the ledger's tables. It shares no logic with the product, and reads
 //! neither its counters of held and sold units nor its audit.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use harness::World;
-use serde_json::Value;
+use harness::world::run_sql;
+use sqlx::MySqlConnection;
 
-use crate::journal::Journal;
+use crate::findings::{Finding::*, Findings};
+use crate::journal::{Journal, Units, units_of};
 
-#[derive(Default)]
-pub struct Findings {
-    /// Units past an item's stock or a buyer's limit, at the worst moment.
-    pub oversold: i64,
-    /// Wins, payments and restocks that were acknowledged and are not in the ledger, and entries served out of turn.
-    pub lost: i64,
-    /// Links that won twice or after a final refusal, orders that nobody asked for, and restocks applied twice.
-    pub doubled: i64,
-    /// Free units that new buyers could not get once all was quiet, and entries never served.
-    pub stranded: i64,
-    pub wins: usize,
-    pub rejected: usize,
-    /// The wins that came from a draw or a waitlist.
-    pub from_entries: usize,
+/// The sale's rows, all as of one moment.
+pub struct Tables {
+    /// By `order_no`.
+    orders: BTreeMap<i64, Order>,
+    /// Those that say an order changed, in the feed's order.
+    events: Vec<Event>,
+    totals: Units,
+    restocks: Vec<Restock>,
+    /// The `order_no` of each entry, in the order of their turns.
+    entries: Vec<Option<i64>>,
+    /// Whether some events have yet to reach the feed.
+    pub is_relaying: bool,
 }
 
-impl<'a> std::iter::Sum<&'a Self> for Findings {
-    fn sum<I: Iterator<Item = &'a Self>>(parts: I) -> Self {
-        parts.fold(Self::default(), |sum, part| Self {
-            oversold: sum.oversold + part.oversold,
-            lost: sum.lost + part.lost,
-            doubled: sum.doubled + part.doubled,
-            stranded: sum.stranded + part.stranded,
-            wins: sum.wins + part.wins,
-            rejected: sum.rejected + part.rejected,
-            from_entries: sum.from_entries + part.from_entries,
-        })
-    }
-}
-
-impl Findings {
-    pub fn is_clean(&self) -> bool {
-        [self.oversold, self.lost, self.doubled, self.stranded] == [0; 4] && self.wins > 0
-    }
-}
-
-struct Row {
+struct Order {
+    id: String,
     buyer: String,
     state: String,
-    units: Vec<(String, i64)>,
+    version: i64,
+    units: Units,
     payments: String,
-    id: String,
+}
+
+struct Event {
+    order_no: i64,
+    version: i64,
+    state: String,
+    at_ms: i64,
+}
+
+struct Restock {
+    sku: String,
+    units: i64,
+    at_ms: i64,
 }
 
 fn has_units(state: &str) -> bool {
     ["held", "paid", "shipped"].contains(&state)
 }
 
-pub struct Checker<'a> {
-    pub world: &'a World,
-    pub sale: &'a str,
-    pub limit_per_buyer: i64,
+fn number(text: &str) -> i64 {
+    text.parse().unwrap()
 }
 
-impl Checker<'_> {
-    async fn select(&self, columns: &str, table: &str, order: &str) -> Vec<Vec<String>> {
-        let of_sale = format!("sale_no = (SELECT sale_no FROM sales WHERE id = '{}')", self.sale);
-        self.world.sql(&format!("SELECT {columns} FROM {table} WHERE {of_sale} ORDER BY {order}")).await
+/// A condition on `sale_no`.
+pub fn of_sale(id: &str) -> String {
+    format!("sale_no = (SELECT sale_no FROM sales WHERE id = '{id}')")
+}
+
+async fn select<const N: usize>(mysql: &mut MySqlConnection, columns: [&str; N], rest: String) -> Vec<[String; N]> {
+    let rows = run_sql(mysql, &format!("SELECT {} FROM {rest}", columns.join(", "))).await;
+    rows.into_iter().map(|row| row.try_into().unwrap()).collect()
+}
+
+impl Tables {
+    /// `mysql` must be in a transaction, so that every statement sees the same moment.
+    pub async fn read(mysql: &mut MySqlConnection, sale: &str) -> Self {
+        let of_sale = of_sale(sale);
+
+        let columns = ["order_no", "BIN_TO_UUID(o.id)", "b.id", "state", "version", "order_lines", "payments"];
+        let rows =
+            select(mysql, columns, format!("orders o LEFT JOIN buyers b USING (buyer_key) WHERE {of_sale}")).await;
+        let orders = rows.into_iter().map(|[order_no, id, buyer, state, version, lines, payments]| {
+            let units = units_of(&lines.parse().unwrap());
+            (number(&order_no), Order { id, buyer, state, version: number(&version), units, payments })
+        });
+
+        let columns = ["order_no", "note ->> '$.order.version'", "note ->> '$.order.state'", "at_ms"];
+        let rest = format!("events WHERE {of_sale} AND note ->> '$.type' LIKE 'order.%' ORDER BY position");
+        let events = select(mysql, columns, rest).await.into_iter().map(|[order_no, version, state, at_ms]| Event {
+            order_no: number(&order_no),
+            version: number(&version),
+            state,
+            at_ms: number(&at_ms),
+        });
+
+        let totals = select(mysql, ["sku", "total"], format!("items WHERE {of_sale}")).await;
+        let restocks = select(mysql, ["sku", "delta", "at_ms"], format!("stock_changes WHERE {of_sale}")).await;
+        let restock = |[sku, units, at_ms]: [String; 3]| Restock { sku, units: number(&units), at_ms: number(&at_ms) };
+
+        // MySQL works out a draw's ranking here, from the published rule. A waitlist has no seed, and goes by entry.
+        let pseudonym = "LEFT(UNHEX(SHA2(CONCAT('doorbuster pseudonym', x'00', e.id), 256)), 16)";
+        let turn = format!("SHA2(CONCAT(UNHEX(s.draw ->> '$.reveal'), {pseudonym}), 256), e.entry_no");
+        let tables = "sales s JOIN entries e USING (sale_no) LEFT JOIN orders o ON o.id = e.id";
+        let entries = select(mysql, ["o.order_no"], format!("{tables} WHERE s.id = '{sale}' ORDER BY {turn}")).await;
+
+        Self {
+            orders: orders.collect(),
+            events: events.collect(),
+            totals: totals.into_iter().map(|[sku, total]| (sku, number(&total))).collect(),
+            restocks: restocks.into_iter().map(restock).collect(),
+            entries: entries.iter().map(|[order_no]| order_no.parse().ok()).collect(),
+            is_relaying: !select(mysql, ["id"], format!("outbox WHERE {of_sale}")).await.is_empty(),
+        }
     }
 
-    async fn rows(&self) -> BTreeMap<String, Row> {
-        let row = |columns: Vec<String>| {
-            let [number, id, buyer, state, lines, payments] = <[String; 6]>::try_from(columns).unwrap();
-            let lines: Vec<Value> = serde_json::from_str(&lines).unwrap();
-            let units =
-                lines.iter().map(|line| (line["sku"].as_str().unwrap().into(), line["quantity"].as_i64().unwrap()));
-            (number, Row { buyer, state, units: units.collect(), payments, id })
-        };
-        let columns = "order_no, BIN_TO_UUID(id), HEX(buyer_key), state, order_lines, payments";
-        self.select(columns, "orders", "order_no").await.into_iter().map(row).collect()
+    pub fn unserved_entries(&self) -> usize {
+        self.entries.iter().filter(|order_no| order_no.is_none()).count()
     }
 
     /// The units of each item that no order has. Negative if it is oversold.
-    pub async fn free(&self, journal: &Journal) -> BTreeMap<String, i64> {
-        let (rows, mut free) = (self.rows().await, journal.stock.borrow().clone());
-        for (sku, units) in rows.values().filter(|row| has_units(&row.state)).flat_map(|row| &row.units) {
+    pub fn free(&self, journal: &Journal) -> Units {
+        let mut free = journal.stock.clone();
+        for (sku, units) in self.orders.values().filter(|order| has_units(&order.state)).flat_map(|order| &order.units)
+        {
             *free.entry(sku.clone()).or_default() -= units;
         }
         free
     }
 
-    pub async fn check(&self, journal: &Journal) -> Findings {
-        harness::until("the outbox is empty", async || self.select("id", "outbox", "id").await.is_empty()).await;
-        let (rows, totals) = (self.rows().await, self.select("sku, total", "items", "sku").await);
-        let oversold_now: i64 = self.free(journal).await.values().map(|free| (-free).max(0)).sum();
-        let mut found =
-            Findings { oversold: self.worst_excess(&rows, journal).await.max(oversold_now), ..Findings::default() };
-
-        let won: HashMap<&str, &Row> =
-            rows.values().filter(|row| row.state != "rejected").map(|row| (row.id.as_str(), row)).collect();
-        (found.wins, found.rejected) = (won.len(), rows.len() - won.len());
-        let links = journal.links.borrow();
-        for told in links.values() {
-            let is_in_ledger = won.contains_key(told.order_id.as_str());
-            let won_twice = told.first_times > 1 || told.won_at.iter().collect::<HashSet<_>>().len() > 1;
-            found.lost += i64::from(!told.won_at.is_empty() && !is_in_ledger);
-            found.doubled += i64::from(won_twice || (told.was_final_refusal && is_in_ledger));
-        }
-        let asked_for: HashSet<&str> = links.values().map(|told| told.order_id.as_str()).collect();
-        found.doubled += (rows.len()
-            - rows.values().map(|row| &*row.id).collect::<HashSet<_>>().intersection(&asked_for).count())
-            as i64;
-        for (order, payment) in journal.payments.borrow().iter() {
-            let stored = won.get(order.as_str()).filter(|row| ["paid", "refund_due"].contains(&&*row.state));
-            let times = stored.map_or(0, |row| row.payments.matches(payment.as_str()).count());
-            found.lost += i64::from(times == 0);
-            found.doubled += i64::from(times > 1);
-        }
-        for item in totals {
-            let surplus = item[1].parse::<i64>().unwrap() - journal.stock.borrow()[&item[0]];
-            found.lost += (-surplus).max(0);
-            found.doubled += surplus.max(0);
-        }
+    pub fn check(&self, journal: &Journal, limit_per_buyer: i64) -> Findings {
+        let mut found = Findings::default();
+        self.check_orders(journal, &mut found);
+        self.check_answers(journal, &mut found);
+        self.check_stock(journal, &mut found);
+        self.check_events(&mut found);
+        self.replay(journal, limit_per_buyer, &mut found);
+        self.check_entries(&mut found);
         found
     }
 
-    /// Replays every change of state, since a hold that was one too many may have lapsed by now.
-    async fn worst_excess(&self, rows: &BTreeMap<String, Row>, journal: &Journal) -> i64 {
-        let restocks = self.select("sku, delta, at_ms", "stock_changes", "at_ms").await;
-        let events = self.select("order_no, note ->> '$.order.state', at_ms", "events", "position").await;
-        let number = |text: &String| text.parse::<i64>().unwrap();
-        let stock_at = |sku: &String, at_ms: i64| {
-            let later = restocks.iter().filter(|restock| restock[0] == *sku && number(&restock[2]) > at_ms);
-            journal.stock.borrow()[sku] - later.map(|restock| number(&restock[1])).sum::<i64>()
-        };
-        let (mut live, mut by_item, mut by_buyer) =
-            (HashSet::new(), HashMap::<_, i64>::new(), HashMap::<_, i64>::new());
-        let mut worst = 0;
-        for event in &events {
-            let Some(row) = rows.get(&event[0]) else { continue };
-            let change = if has_units(&event[1]) {
-                i64::from(live.insert(&event[0]))
+    /// Every order is one that its buyer asked for.
+    fn check_orders(&self, journal: &Journal, found: &mut Findings) {
+        for Order { id, buyer, units, state, .. } in self.orders.values() {
+            if state == "rejected" {
+                found.rejected += 1;
             } else {
-                -i64::from(live.remove(&event[0]))
+                found.wins += 1;
+            }
+            let Some(told) = journal.links.get(id) else {
+                found.add(OrderNotAskedFor, id);
+                continue;
             };
-            for (sku, units) in &row.units {
-                *by_item.entry(sku).or_default() += change * units;
-                *by_buyer.entry(&row.buyer).or_default() += change * units;
-                worst = worst
-                    .max(by_item[sku] - stock_at(sku, number(&event[2])))
-                    .max(by_buyer[&row.buyer] - self.limit_per_buyer);
+            if *buyer != told.buyer {
+                found.add(OtherBuyerStored, format!("{id} is for {buyer:?}, not {}", told.buyer));
+            }
+            if *units != told.units {
+                found.add(OtherLinesStored, format!("{id} has {units:?}, not {:?}", told.units));
             }
         }
-        worst
+    }
+
+    /// All that the clients heard is so.
+    fn check_answers(&self, journal: &Journal, found: &mut Findings) {
+        let wins = self.orders.values().filter(|order| order.state != "rejected");
+        let wins: HashMap<&String, &Order> = wins.map(|order| (&order.id, order)).collect();
+        for (id, told) in &journal.links {
+            if !told.shown.is_empty() && !wins.contains_key(id) {
+                found.add(WinNotStored, id);
+            }
+            if told.first_times > 1 || told.shown.iter().any(|shown| shown.created_at != told.shown[0].created_at) {
+                found.add(WonTwice, id);
+            }
+            if told.was_final_refusal && wins.contains_key(id) {
+                found.add(WonAfterFinalRefusal, id);
+            }
+            if told.shown.iter().any(|shown| shown.id != *id || shown.buyer != told.buyer || shown.units != told.units)
+            {
+                found.add(OtherOrderShown, id);
+            }
+        }
+        for (id, payment_id) in &journal.payments {
+            let paid = wins.get(id).filter(|order| ["paid", "refund_due"].contains(&&*order.state));
+            match paid.map_or(0, |order| order.payments.matches(&format!("\"{payment_id}\"")).count()) {
+                0 => found.add(PaymentNotStored, id),
+                1 => found.payments += 1,
+                _ => found.add(PaymentStoredTwice, id),
+            }
+        }
+    }
+
+    fn check_stock(&self, journal: &Journal, found: &mut Findings) {
+        for (sku, free) in self.free(journal) {
+            found.add_many(PastStock, -free, sku);
+        }
+        for (sku, given) in &journal.stock {
+            let total = self.totals.get(sku).unwrap_or(&0);
+            found.add_many(RestockNotStored, given - total, sku);
+            found.add_many(RestockAppliedTwice, total - given, sku);
+        }
+    }
+
+    /// Each version of an order was announced once, and the last announcement is true.
+    fn check_events(&self, found: &mut Findings) {
+        let mut announced = HashMap::new();
+        for event in &self.events {
+            if announced.insert((event.order_no, event.version), &event.state).is_some() {
+                found.add(EventTwice, format!("version {} of order number {}", event.version, event.order_no));
+            }
+        }
+        for (&order_no, order) in self.orders.iter().filter(|(_, order)| order.state != "rejected") {
+            for version in (1..=order.version).filter(|&version| !announced.contains_key(&(order_no, version))) {
+                found.add(EventMissing, format!("version {version} of {}", order.id));
+            }
+            if announced.get(&(order_no, order.version)).is_some_and(|&state| *state != order.state) {
+                found.add(EventOutOfDate, &order.id);
+            }
+        }
+    }
+
+    /// Goes through every change of state, since a hold that was one too many may have lapsed by now.
+    fn replay(&self, journal: &Journal, limit_per_buyer: i64, found: &mut Findings) {
+        let stock_at = |sku: &String, at_ms: i64| {
+            let later = self.restocks.iter().filter(|restock| restock.sku == *sku && restock.at_ms > at_ms);
+            journal.stock.get(sku).unwrap_or(&0) - later.map(|restock| restock.units).sum::<i64>()
+        };
+        let mut live = HashSet::new();
+        let mut by_item = HashMap::<&String, i64>::new();
+        let mut by_buyer = HashMap::<&String, i64>::new();
+        let mut past_stock = (0, "");
+        let mut past_limit = (0, "");
+        for event in &self.events {
+            let Some(order) = self.orders.get(&event.order_no) else { continue };
+            let sign = match has_units(&event.state) {
+                true if live.insert(event.order_no) => 1,
+                false if live.remove(&event.order_no) => -1,
+                _ => continue,
+            };
+            for (sku, units) in &order.units {
+                *by_item.entry(sku).or_default() += sign * units;
+                *by_buyer.entry(&order.buyer).or_default() += sign * units;
+                past_stock = past_stock.max((by_item[sku] - stock_at(sku, event.at_ms), &order.id));
+                past_limit = past_limit.max((by_buyer[&order.buyer] - limit_per_buyer, &order.id));
+            }
+        }
+        found.add_many(PastStockEarlier, past_stock.0, past_stock.1);
+        found.add_many(PastBuyersLimit, past_limit.0, past_limit.1);
+    }
+
+    /// Nobody pays in a drill's draw or waitlist. So each hold lapses, and every entry must come to an order in its turn.
+    fn check_entries(&self, found: &mut Findings) {
+        found.add_many(EntryNotServed, self.unserved_entries() as i64, "an entry has no order");
+        let served: Vec<i64> = self.entries.iter().flatten().copied().collect();
+        for pair in served.windows(2).filter(|pair| pair[0] > pair[1]) {
+            found.add(EntryOutOfTurn, format!("order number {} came before {}", pair[1], pair[0]));
+        }
+        found.from_entries = served.len();
     }
 }

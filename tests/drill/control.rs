@@ -1,34 +1,40 @@
-//! Shows that the checker can fail. One scripted failover to a stale replica is played twice: on the
+//! Shows that the drill can fail. One scripted failover to a stale replica is played twice: on the
 //! product, and on a patched copy whose ledger believes the gate. The copy is built here, and never ships.
+//! Then comes [`sabotage`], for every other kind of finding.
 
+use std::cell::Cell;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use futures_util::future::join_all;
-use harness::{blocking, sale, sleep_ms, until};
+use harness::{blocking, sleep_ms, until};
 use serde_json::json;
 
-use crate::checker::{Checker, Findings};
-use crate::crowd::Crowd;
-use crate::journal::Journal;
+use crate::findings::Findings;
 use crate::rig::{Rig, Topology};
+use crate::run::{Limits, check_sale};
+use crate::sale::Sale;
+use crate::{checks, sabotage};
 
 const STOCK: i64 = 20;
 /// A sync may reach the stale replica before any purchase does, and mend it.
 const TRIES: usize = 4;
 
-pub async fn run(folder: &Path) -> bool {
+pub async fn run(folder: &Path, limits: Limits) -> bool {
     let copy = folder.join("patched");
     let patched = blocking(move || build_without_second_check(&copy)).await;
-    let product = folder.join("bin/doorbuster");
-    let (product, patched) = tokio::join!(
-        play(folder.join("control"), &product, false),
-        play(folder.join("control-patched"), &patched, true)
-    );
-    println!("\nFailover to a stale replica, on the product:\n    {product}");
-    println!("The same, with the ledger's second check taken out:\n    {patched}\n");
-    product.is_clean() && product.rejected > 0 && patched.oversold > 0
+    let on_patched =
+        async { play(&Rig::start(&folder.join("control-patched"), &patched, Topology::Sentinel).await, true).await };
+    let on_product = async {
+        let rig = Rig::start(&folder.join("control"), &folder.join("bin/doorbuster"), Topology::Sentinel).await;
+        (play(&rig, false).await, rig)
+    };
+    let ((product, rig), patched) = tokio::join!(on_product, on_patched);
+    println!("\nFailover to a stale replica, on the product: {product}");
+    println!("The same with the ledger's second check taken out, which must fail: {patched}\n");
+    let is_all_found = sabotage::run(&rig, limits).await;
+    product.is_clean() && product.rejected > 0 && patched.count("oversold") > 0 && is_all_found
 }
 
 fn build_without_second_check(copy: &Path) -> Result<PathBuf> {
@@ -57,12 +63,11 @@ fn build_without_second_check(copy: &Path) -> Result<PathBuf> {
     Ok(binary)
 }
 
-async fn play(folder: PathBuf, binary: &Path, is_patched: bool) -> Findings {
-    let rig = Rig::start(&folder, binary, Topology::Sentinel).await;
+async fn play(rig: &Rig, is_patched: bool) -> Findings {
     let mut findings = Findings::default();
     for _ in 0..TRIES {
-        findings = fail_over_after_the_sell_out(&rig).await;
-        let gate_was_fooled = if is_patched { findings.oversold > 0 } else { findings.rejected > 0 };
+        findings = fail_over_after_the_sell_out(rig).await;
+        let gate_was_fooled = if is_patched { findings.count("oversold") > 0 } else { findings.rejected > 0 };
         if gate_was_fooled || !findings.is_clean() {
             break;
         }
@@ -72,32 +77,30 @@ async fn play(folder: PathBuf, binary: &Path, is_patched: bool) -> Findings {
 
 async fn fail_over_after_the_sell_out(rig: &Rig) -> Findings {
     let world = &rig.world;
-    let (sale, journal) = (&world.create(sale(STOCK, json!({}))).await, &Journal::default());
-    journal.stock.borrow_mut().insert("a".into(), STOCK);
-    let (crowd, checker) =
-        (Crowd { world, sale, journal, is_over: false.into() }, Checker { world, sale, limit_per_buyer: 1 });
+    let sale = Sale::create(world, &[("a", STOCK)], json!({})).await;
     let master = rig.masters().await[0];
     let replica = rig.replica_of(master).await;
-    let has_sale = async || {
-        world.redis_at::<Vec<String>>(replica, &["KEYS", &format!("*{sale}*")]).await.is_ok_and(|keys| !keys.is_empty())
-    };
+    let has_sale = async || !rig.shards_on(replica, &sale.id).await.is_empty();
     until("the replica has the sale, with all its stock", has_sale).await;
     world.hold_back(replica).await;
-    until("it is sold out", async || !crowd.try_once("a").await && checker.free(journal).await["a"] == 0).await;
+    let is_sold_out = async || {
+        sale.try_once("a").await.is_err() && checks::tables(world, &sale).await.free(&sale.journal.borrow())["a"] == 0
+    };
+    until("it is sold out", is_sold_out).await;
 
+    let is_over = Cell::new(false);
     let press = async |_| {
-        while !crowd.is_over.get() {
-            let shopper = world.shopper();
-            crowd.send(&shopper, &crowd.sign(&shopper, "a:1", 60_000)).await;
+        while !is_over.get() {
+            sale.send(&sale.sign(&world.shopper(), "a:1", 60_000)).await;
             sleep_ms(10).await;
         }
     };
     let fail_over = async {
         world.fail_over(master, replica).await;
         sleep_ms(3_000).await;
-        crowd.is_over.set(true);
+        is_over.set(true);
     };
     tokio::join!(fail_over, join_all((0..4).map(press)));
     rig.rejoin(master, replica).await;
-    checker.check(journal).await
+    check_sale(rig, &sale).await
 }

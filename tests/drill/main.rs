@@ -1,24 +1,35 @@
 //! The fault drill: a crowd buys, retries, pays and walks away while a seeded schedule breaks things.
-//! Then a checker compares what every client was told with the ledger. `./dev drill` runs it.
+//! Then a checker compares what every client was told with the ledger. `./dev drill` runs it, and
+//! `docs/drill.md` describes it.
 
 mod checker;
+mod checks;
 mod control;
 mod crowd;
 mod faults;
+mod findings;
 mod journal;
 mod queues;
+mod report;
 mod rig;
 mod run;
+mod sabotage;
+mod sale;
+mod surge;
+mod timeline;
+mod watch;
 
+use std::panic::AssertUnwindSafe;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use clap::Parser;
-use futures_util::future::join_all;
+use futures_util::FutureExt;
 
+use report::Report;
 use rig::{Rig, Topology};
-use run::Report;
+use run::{Limits, Run};
 
 #[derive(Parser)]
 #[command(name = "./dev drill", about = "Breaks a running sale at random, and checks that every promise held")]
@@ -26,53 +37,97 @@ struct Options {
     /// How many runs to make
     #[arg(long, default_value_t = 6, value_parser = clap::value_parser!(u64).range(0..=1_000))]
     runs: u64,
-    /// The first run's seed. A seed fixes the run's Redis topology, its faults and its crowd's choices
+    /// The first run's seed. A seed fixes the run's Redis topology, its faults and its crowd's size and choices
     #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u64).range(..1 << 62))]
     seed: u64,
-    /// Fail if selling takes longer than this many seconds to resume after a fault's end
-    #[arg(long, default_value_t = 5)]
+    /// Fail if an origin that can reach a writable MySQL takes more seconds than this to sell, take payments or pause
+    #[arg(long, default_value_t = 10, value_parser = clap::value_parser!(u64).range(1..=120))]
     recover_within: u64,
-    /// Also show that the checker can fail, on a copy of the origin with the ledger's second check taken out
+    /// Fail if new buyers take more seconds than this to get the free units, once the crowd has gone
+    #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u64).range(1..=120))]
+    on_offer_within: u64,
+    /// Also show that the drill can fail: by sabotage for each kind of finding, and on an origin that trusts its gate
     #[arg(long)]
     control: bool,
     #[arg(long, env = "DOORBUSTER_SCRATCH_FOLDER", hide = true)]
     folder: PathBuf,
 }
 
-/// Each topology has a system of its own, so the three run side by side.
-async fn run_on(topology: Topology, options: &Options) -> Vec<Report> {
-    let seeds: Vec<u64> =
-        (options.seed..options.seed + options.runs).filter(|&seed| Topology::of(seed) == topology).collect();
-    let mut reports = Vec::new();
-    if !seeds.is_empty() {
-        let rig =
-            Rig::start(&options.folder.join(topology.name()), &options.folder.join("bin/doorbuster"), topology).await;
-        for seed in seeds {
-            let report = run::run(&rig, seed).await;
-            println!("{report}");
-            reports.push(report);
+impl Options {
+    fn limits(&self) -> Limits {
+        Limits {
+            recover_within: Duration::from_secs(self.recover_within),
+            on_offer_within: Duration::from_secs(self.on_offer_within),
         }
-        rig.keep_logs(&options.folder);
+    }
+}
+
+async fn run_seed(rig: &Rig, seed: u64, limits: Limits) -> Report {
+    let began = Instant::now();
+    // Every fourth, which comes to each topology in turn.
+    let surge = (seed % 4 == 2).then_some(surge::BUYERS);
+    let run = Run::open(rig, seed, limits, surge).await;
+    let recoveries = run.under_load(run.strike(&faults::schedule(seed))).await;
+    let findings = run.check().await;
+    run.clear_up().await;
+    Report { seed, took: began.elapsed(), recoveries, findings }
+}
+
+/// Gives no report for a run that could not go on. After any failure the next run has a new rig.
+async fn run_on(topology: Topology, options: &Options) -> Vec<Report> {
+    let Options { folder, seed: first, runs, .. } = options;
+    let mut reports = Vec::new();
+    let mut sound_rig = None;
+    for seed in (*first..first + runs).filter(|&seed| Topology::of(seed) == topology) {
+        let rig = match sound_rig.take() {
+            Some(rig) => rig,
+            None => Rig::start(&folder.join(topology.name()), &folder.join("bin/doorbuster"), topology).await,
+        };
+        let report = AssertUnwindSafe(run_seed(&rig, seed, options.limits())).catch_unwind().await.ok();
+        match &report {
+            Some(report) => println!("{report}"),
+            None => println!(
+                "seed {seed}, {}: FAILED, on the panic above. Faults: {:?}",
+                topology.name(),
+                faults::schedule(seed)
+            ),
+        }
+        if report.as_ref().is_some_and(|report| report.findings.is_clean()) {
+            sound_rig = Some(rig);
+        } else {
+            let logs = folder.join(format!("logs-seed-{seed}"));
+            rig.keep_logs(&logs);
+            println!("    The logs are in {}", logs.display());
+        }
+        reports.extend(report);
+    }
+    if let Some(rig) = sound_rig {
+        rig.keep_logs(&folder.join(format!("logs-{}", topology.name())));
     }
     reports
 }
 
-#[tokio::main]
-async fn main() -> ExitCode {
-    let options = Options::parse();
-    let reports: Vec<Report> =
-        join_all(Topology::ALL.map(|topology| run_on(topology, &options))).await.into_iter().flatten().collect();
-    let limit = Duration::from_secs(options.recover_within);
-    let mut failed =
-        reports.iter().filter(|report| !report.findings.is_clean() || report.slowest_recovery() > limit).count();
-    let mut total = reports.len();
-    if total > 0 {
-        run::summarise(&reports);
+fn main() -> anyhow::Result<ExitCode> {
+    let options = &Options::parse();
+    rlimit::increase_nofile_limit(16_384)?;
+    let runtime = &tokio::runtime::Runtime::new()?;
+
+    // Each topology has a system and a thread of its own, so that one's checker holds up no other's probes.
+    let reports: Vec<Report> = std::thread::scope(|scope| {
+        let threads = Topology::ALL.map(|topology| scope.spawn(move || runtime.block_on(run_on(topology, options))));
+        threads.into_iter().flat_map(|thread| thread.join().expect("a rig starts")).collect()
+    });
+    let mut total = options.runs as usize;
+    let mut passed = reports.iter().filter(|report| report.findings.is_clean()).count();
+    if !reports.is_empty() {
+        report::summarise(&reports);
     }
     if options.control {
         total += 1;
-        failed += usize::from(!control::run(&options.folder).await);
+        if runtime.block_on(control::run(&options.folder, options.limits())) {
+            passed += 1;
+        }
     }
-    println!("drill: {} passed, {failed} failed", total - failed);
-    if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    println!("drill: {passed} passed, {} failed", total - passed);
+    Ok(if passed == total { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -1,4 +1,4 @@
-//! The system that a drill breaks: an edge, two origins, MySQL, and Redis in one of three shapes.
+//! The system that a drill breaks: an edge, two origins, MySQL with a replica, and Redis in one of three shapes.
 
 use std::path::Path;
 
@@ -25,6 +25,11 @@ impl Topology {
         ["standalone", "sentinel", "cluster"][self as usize]
     }
 
+    /// Of a sale's gate.
+    pub fn shards(self) -> u32 {
+        if self == Self::Cluster { 8 } else { 1 }
+    }
+
     pub fn nodes(self) -> &'static [&'static str] {
         match self {
             Self::Standalone => &["redis"],
@@ -37,23 +42,51 @@ impl Topology {
 pub struct Rig {
     pub world: World,
     pub topology: Topology,
-    /// In front of MySQL, and of Redis if it stands alone, each with what marks a write.
-    pub proxies: Vec<(Proxy, &'static str)>,
+    /// Each origin's way to the primary.
+    pub mysql_proxies: Vec<Proxy>,
+    /// Only if Redis stands alone: Sentinels and a Cluster hand out their nodes' own addresses.
+    pub redis_proxy: Option<Proxy>,
 }
 
 impl Rig {
     pub async fn start(folder: &Path, binary: &Path, topology: Topology) -> Self {
-        let world = World::in_folder(folder, binary).with_mysql(&[]).await;
+        let world = World::in_folder(folder, binary).with_replicated_mysql().await;
         let mut world = match topology {
             Topology::Standalone => world.with_redis().await,
             Topology::Sentinel => world.with_sentinel(None).await,
             Topology::Cluster => world.with_cluster(None).await,
         };
-        let mut proxies = vec![(world.put_proxy_in("DATABASE_URL").await, ";COMMIT")];
+        let mut redis_proxy = None;
         if topology == Topology::Standalone {
-            proxies.push((world.put_proxy_in("REDIS_URL").await, "max_queued"));
+            redis_proxy = Some(world.put_proxy_in("REDIS_URL").await);
         }
-        Self { world: world.serving(ORIGINS.len()).await, topology, proxies }
+        let mut envs = vec![world.env.clone(); ORIGINS.len()];
+        let mut mysql_proxies = Vec::new();
+        for env in &mut envs {
+            mysql_proxies.push(Proxy::in_front_of(env, "DATABASE_URL").await);
+        }
+        let rig = Self { world: world.serving_each(envs).await, topology, mysql_proxies, redis_proxy };
+        rig.follow_mysql_primary();
+        rig
+    }
+
+    /// Moves the origins' address for MySQL. Going through the world's own would cost a second hop.
+    pub fn follow_mysql_primary(&self) {
+        self.mysql_proxies.iter().for_each(|proxy| proxy.point_at(self.world.mysql_primary().port()));
+    }
+
+    pub fn close_silent_connections(&self) {
+        self.mysql_proxies.iter().chain(&self.redis_proxy).for_each(Proxy::close_silent);
+    }
+
+    /// The node's keys of this name, one for each of the sale's shards that it has.
+    pub async fn keys(&self, node: &str, sale: &str, name: &str) -> Vec<String> {
+        self.world.redis_at(node, &["KEYS", &format!("doorbuster:{{{sale}:*}}:{name}")]).await.unwrap_or_default()
+    }
+
+    pub async fn shards_on(&self, node: &str, sale: &str) -> Vec<u32> {
+        let index = |key: &String| key.trim_end_matches("}:state").rsplit(':').next().unwrap().parse::<u32>().unwrap();
+        self.keys(node, sale, "state").await.iter().map(index).collect()
     }
 
     pub async fn masters(&self) -> Vec<&'static str> {
@@ -92,6 +125,6 @@ impl Rig {
 
     /// The world's folder goes when it is dropped.
     pub fn keep_logs(&self, folder: &Path) {
-        std::fs::rename(self.world.folder.join("logs"), folder.join(format!("logs-{}", self.topology.name()))).unwrap();
+        std::fs::rename(self.world.folder.join("logs"), folder).unwrap();
     }
 }

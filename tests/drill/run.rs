@@ -1,143 +1,177 @@
-//! One seeded run, and its report.
+//! One seeded run: the sales open, the faults strike one by one, and the checker has its turn.
 
-use std::collections::BTreeMap;
-use std::fmt;
+use std::cell::RefCell;
 use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
-use harness::{item, sale, sleep_ms, until};
+use harness::{PATIENCE, sleep_ms, until};
 use serde_json::json;
 
-use crate::checker::{Checker, Findings};
-use crate::crowd::{Crowd, PROBE};
-use crate::faults::{self, Fault};
-use crate::journal::Journal;
-use crate::queues;
-use crate::rig::{Rig, Topology};
+use crate::checker::of_sale;
+use crate::faults::{Fault, Repair, Strike};
+use crate::findings::{Finding, Findings};
+use crate::queues::Queue;
+use crate::report::Recovery;
+use crate::rig::Rig;
+use crate::sale::Sale;
+use crate::surge::Surge;
+use crate::timeline::{Place, Service};
+use crate::watch::{ORIGIN_PLACES, PROBE, Watch};
+use crate::{checks, crowd};
 
 const STOCK: [(&str, i64); 3] = [("a", 25), ("b", 8), (PROBE, 1_000_000)];
-const LIMIT_PER_BUYER: i64 = 3;
-/// A free unit that cannot be bought within this long is stranded.
-const ON_OFFER_WITHIN: Duration = Duration::from_secs(5);
 
-pub struct Report {
+#[derive(Clone, Copy)]
+pub struct Limits {
+    pub recover_within: Duration,
+    pub on_offer_within: Duration,
+}
+
+pub struct Run<'a> {
+    pub rig: &'a Rig,
+    pub watch: Watch,
+    /// The main sale, which has the crowd and the probes.
+    pub sale: Sale,
+    pub surge: Option<Surge>,
+    pub draw: Queue,
+    pub waitlist: Queue,
+    /// A sale for each origin to pause and resume.
+    pub switches: [Sale; 2],
+    /// Those that faults have made for themselves.
+    pub side_sales: RefCell<Vec<Sale>>,
     seed: u64,
-    recoveries: Vec<(Fault, Duration)>,
-    pub findings: Findings,
+    limits: Limits,
 }
 
-pub async fn run(rig: &Rig, seed: u64) -> Report {
-    let (world, mut random) = (&rig.world, fastrand::Rng::with_seed(seed));
-    let shards = if rig.topology == Topology::Cluster { 8 } else { 1 };
-    let items = STOCK.map(|(sku, stock)| item(sku, stock));
-    let changes =
-        json!({"items": items, "limit_per_buyer": LIMIT_PER_BUYER, "pay_within_seconds": 2, "shards": shards});
-    let (sale, journal) = (&world.create(sale(0, changes)).await, &Journal::default());
-    journal.stock.borrow_mut().extend(STOCK.map(|(sku, stock)| (sku.into(), stock)));
-    let crowd = Crowd { world, sale, journal, is_over: false.into() };
-    // With generators of their own, so that they do not change a seed's faults.
-    let (draw, waitlist) = tokio::join!(
-        queues::draw(world, fastrand::Rng::with_seed(!seed)),
-        queues::waitlist(world, fastrand::Rng::with_seed(!seed - 1))
-    );
+impl<'a> Run<'a> {
+    /// `surge` is how many buyers a large crowd has, if there is to be one.
+    pub async fn open(rig: &'a Rig, seed: u64, limits: Limits, surge: Option<usize>) -> Self {
+        let world = &rig.world;
+        let watch = Watch::new(world, limits.recover_within);
+        let terms = json!({"limit_per_buyer": 3, "pay_within_seconds": 2, "shards": rig.topology.shards()});
+        let switch = || Sale::create(world, &[("a", 1)], json!({}));
+        let (sale, surge, first_switch, second_switch, draw, waitlist) = tokio::join!(
+            Sale::create(world, &STOCK, terms),
+            async { Some(Surge::new(rig, surge?).await) },
+            switch(),
+            switch(),
+            Queue::draw(world, fastrand::Rng::with_seed(!seed)),
+            Queue::waitlist(world, fastrand::Rng::with_seed(!seed - 1)),
+        );
+        watch.gather_winners(&sale).await;
+        let switches = [first_switch, second_switch];
+        Self { rig, watch, sale, surge, draw, waitlist, switches, side_sales: RefCell::default(), seed, limits }
+    }
 
-    let break_things = async {
+    /// Has the crowd and the probes at work for as long as `script` runs.
+    pub async fn under_load<T>(&self, script: impl Future<Output = T>) -> T {
+        let script = async {
+            let value = script.await;
+            self.watch.is_over.set(true);
+            value
+        };
+        let (value, ..) = tokio::join!(
+            script,
+            self.watch.probe(&self.sale),
+            crowd::run(&self.sale, &self.watch, self.seed),
+            self.draw.run(&self.rig.world),
+            self.waitlist.run(&self.rig.world),
+        );
+        value
+    }
+
+    pub async fn strike(&self, faults: &[Fault]) -> Vec<Recovery> {
+        let mut random = fastrand::Rng::with_seed(self.seed);
         let mut recoveries = Vec::new();
-        for fault in faults::schedule(rig.topology, &mut random) {
-            sleep_ms(random.u64(500..1_500)).await;
-            let failover = faults::inject(fault, rig, sale, &mut random).await;
-            recoveries.push((fault, crowd.time_to_recover().await));
-            if let Some((old, new)) = failover {
-                rig.rejoin(old, new).await;
-            }
+        sleep_ms(random.u64(500..1_500)).await;
+        for (index, &fault) in faults.iter().enumerate() {
+            self.watch.scene.replace(format!("{fault:?}"));
+            recoveries.push(self.strike_once(fault, &Strike::new(self, &mut random), index % 2 == 0).await);
         }
-        crowd.is_over.set(true);
+        if self.surge.is_some() && !recoveries.iter().any(|recovery| recovery.met_overlap) {
+            self.watch.note(Finding::NoOverlap, "doorbuster_overlapped_commits_total did not rise");
+        }
         recoveries
-    };
-    let (recoveries, ..) = tokio::join!(break_things, crowd.run(seed), draw.run(world), waitlist.run(world));
-    let (of_draw, of_waitlist) = tokio::join!(draw.check(world), waitlist.check(world));
+    }
 
-    let checker = Checker { world, sale, limit_per_buyer: LIMIT_PER_BUYER };
-    let stranded = sell_the_rest(&crowd, &checker).await;
-    let findings = [Findings { stranded, ..checker.check(journal).await }, of_draw, of_waitlist].iter().sum();
-    world.admin(&format!("POST /admin/sales/{sale}/close")).await.is(200);
-    Report { seed, recoveries, findings }
+    async fn strike_once(&self, fault: Fault, strike: &Strike<'_>, is_pause: bool) -> Recovery {
+        let Self { rig, watch, .. } = self;
+        let repair = strike.inject(fault).await;
+        watch.fault_ends();
+
+        let ended_at = Instant::now();
+        let every_shard: Vec<u32> = (0..rig.topology.shards()).collect();
+        let (selling_back, paying_back, pauses, ..) = tokio::join!(
+            watch.until_back(Service::Selling, ended_at),
+            watch.until_back(Service::Paying, ended_at),
+            join_all([0, 1].map(|index| checks::pause(watch, index, &self.switches[index], is_pause))),
+            join_all([0, 1].map(|index| checks::readiness(watch, index, true))),
+            checks::gate(rig, watch, &self.sale, &every_shard, 1),
+            join_all(self.surge.iter().map(Surge::finish)),
+        );
+        let recovery = Recovery {
+            fault,
+            met_overlap: strike.met_overlap.get() == Some(true),
+            selling_gap: watch.timeline.longest_gap(Service::Selling, &[Place::Edge], strike.began_at.get()),
+            paying_gap: watch.timeline.longest_gap(Service::Paying, &ORIGIN_PLACES, strike.began_at.get()),
+            selling_back,
+            paying_back,
+            pause_back: pauses.into_iter().max().unwrap_or_default(),
+        };
+
+        match repair {
+            Repair::Nothing => {}
+            Repair::RejoinRedis { old, new } => rig.rejoin(old, new).await,
+            Repair::RejoinMysql => rig.world.rejoin_mysql().await,
+        }
+        recovery
+    }
+
+    /// Once the crowd has gone: sells what is left, and compares every sale's journal with the ledger.
+    pub async fn check(&self) -> Findings {
+        let Self { rig: Rig { world, .. }, watch, sale, .. } = self;
+        watch.scene.replace("after the faults".into());
+        let edit = format!("PATCH /admin/sales/{}", sale.id);
+        let lengthen = async || world.admin_with(&edit, json!({"pay_within_seconds": 900})).await.status == 200;
+        until("new holds are long ones", lengthen).await;
+        let short = format!("{} AND state = 'held' AND pay_by_ms < created_at_ms + 900000", of_sale(&sale.id));
+        let count_short = format!("SELECT COUNT(*) FROM orders WHERE {short}");
+        until("the short holds have lapsed", async || world.sql_number(&count_short).await == 0).await;
+        for sale in self.surge.iter().map(|surge| &surge.sale).chain([sale]) {
+            checks::sell_the_rest(world, watch, sale, self.limits.on_offer_within).await;
+        }
+
+        let mut findings = watch.findings.take();
+        let side_sales = self.side_sales.take();
+        for sale in self.sales().chain(&side_sales) {
+            findings.merge(&check_sale(self.rig, sale).await);
+        }
+        self.side_sales.replace(side_sales);
+        findings
+    }
+
+    /// Leaves the rig as it was found.
+    pub async fn clear_up(&self) {
+        let side_sales = self.side_sales.take();
+        for sale in self.sales().chain(&side_sales).chain(&self.switches) {
+            sale.delete().await;
+        }
+        self.rig.close_silent_connections();
+    }
+
+    fn sales(&self) -> impl Iterator<Item = &Sale> {
+        [&self.sale, &self.draw.sale, &self.waitlist.sale].into_iter().chain(self.surge.iter().map(|surge| &surge.sale))
+    }
 }
 
-/// Lets every hold lapse, then sends a new buyer for each free unit. Returns how many are left.
-async fn sell_the_rest(crowd: &Crowd<'_>, checker: &Checker<'_>) -> i64 {
-    let Crowd { world, sale, journal, .. } = *crowd;
-    let edit = async || {
-        world.admin_with(&format!("PATCH /admin/sales/{sale}"), json!({"pay_within_seconds": 900})).await.status == 200
-    };
-    until("new holds are long ones", edit).await;
-    let short = "SELECT COUNT(*) FROM orders WHERE state = 'held' AND pay_by_ms < created_at_ms + 900000";
-    until("the short holds have lapsed", async || world.sql_number(short).await == 0).await;
-
-    let deadline = Instant::now() + ON_OFFER_WITHIN;
+/// Waits for the entries to be served and the events relayed. What still is not, the checker finds.
+pub async fn check_sale(rig: &Rig, sale: &Sale) -> Findings {
+    let deadline = Instant::now() + PATIENCE;
     loop {
-        let free = checker.free(journal).await;
-        let left: Vec<&String> = free
-            .iter()
-            .filter(|(sku, _)| *sku != PROBE)
-            .flat_map(|(sku, &units)| (0..units).map(move |_| sku))
-            .collect();
-        if left.is_empty() || Instant::now() > deadline {
-            return left.len() as i64;
+        let tables = checks::tables(&rig.world, sale).await;
+        if !tables.is_relaying && tables.unserved_entries() == 0 || Instant::now() > deadline {
+            return tables.check(&sale.journal.borrow(), sale.limit_per_buyer);
         }
-        join_all(left.iter().map(|sku| crowd.try_once(sku))).await;
         sleep_ms(200).await;
     }
-}
-
-impl Report {
-    pub fn slowest_recovery(&self) -> Duration {
-        self.recoveries.iter().map(|(_, time)| *time).max().unwrap_or_default()
-    }
-}
-
-impl fmt::Display for Findings {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { oversold, lost, doubled, stranded, wins, rejected, from_entries } = self;
-        write!(
-            f,
-            "oversold {oversold}, lost {lost}, doubled {doubled}, stranded {stranded} \
-             ({wins} wins, {from_entries} of them by entry, {rejected} rejected)"
-        )
-    }
-}
-
-impl fmt::Display for Report {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let faults: Vec<_> =
-            self.recoveries.iter().map(|(fault, time)| format!("{fault:?} {:.1} s", time.as_secs_f64())).collect();
-        write!(
-            f,
-            "seed {}, {}: {}\n    {}",
-            self.seed,
-            Topology::of(self.seed).name(),
-            self.findings,
-            faults.join(", ")
-        )
-    }
-}
-
-pub fn summarise(reports: &[Report]) {
-    let mut by_fault: BTreeMap<Fault, Vec<f64>> = BTreeMap::new();
-    let sum: Findings = reports.iter().map(|report| &report.findings).sum();
-    for Report { recoveries, .. } in reports {
-        recoveries.iter().for_each(|(fault, time)| by_fault.entry(*fault).or_default().push(time.as_secs_f64()));
-    }
-    println!("\n{:<22} {:>5}   Selling resumed after (median, slowest)", "Fault", "Times");
-    for (fault, mut times) in by_fault {
-        times.sort_by(f64::total_cmp);
-        println!(
-            "{:<22} {:>5}   {:.1} s, {:.1} s",
-            format!("{fault:?}"),
-            times.len(),
-            times[times.len() / 2],
-            times[times.len() - 1]
-        );
-    }
-    println!("\n{} runs: {sum}", reports.len());
 }

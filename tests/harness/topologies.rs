@@ -120,7 +120,7 @@ impl World {
                 let nodes = ask("NODES").await;
                 ask("INFO").await.contains("cluster_state:ok")
                     && nodes.matches("slave").count() == 3
-                    && !nodes.contains("fail")
+                    && !nodes.contains(",fail")
             };
             until("the Cluster is whole", is_whole).await;
             self.until_in_step(name).await;

@@ -90,9 +90,11 @@ fn run_suite(suite: Suite, stack: &Stack, filters: &[String]) -> Result<()> {
             let env = stack.env.clone().with("CHROMIUM", tools::chromium()?.display());
             xtask::run(env.apply(command("npm").arg("test")))
         }
-        // A test may run on a busy machine, so it checks that selling resumes, and not how soon.
+        // The first three seeds have every kind of fault among them, and one has a large crowd. A test may
+        // run on a busy machine, so it checks that all comes back, and not how soon.
         Suite::Drill => {
-            run_tool("drill", &stack.folder.join("drill"), false, &["--runs=3", "--recover-within=60", "--control"])
+            let arguments = ["--runs=3", "--recover-within=45", "--on-offer-within=45", "--control"];
+            run_tool("drill", &stack.folder.join("drill"), false, &arguments)
         }
     }
 }
