@@ -13,6 +13,8 @@ use crate::suite;
 
 /// The commit of the latest release.
 pub const LATEST: &str = "f30bb37";
+/// A release's record is named by this much of its hash.
+const SHORT_HASH_CHARS: usize = 7;
 
 /// The folders of a target folder that the origin's and the edge's builds use.
 const PROFILES: [&str; 3] = ["debug", "release", "wasm32-unknown-unknown/release"];
@@ -26,7 +28,7 @@ pub fn run_tool(action: &str, revision: &str) -> Result<()> {
         // A server is known as this checkout's by the path of its program.
         fs::create_dir_all(&folder)?;
         run(command("cp").arg("-R").arg(&built).arg(folder.join("released")))?;
-        suite::run_tool("upgrade", &folder, false, &[action, &commit[..LATEST.len()]])
+        suite::run_tool("upgrade", &folder, false, &[action, &commit[..SHORT_HASH_CHARS]])
     })
 }
 
