@@ -121,8 +121,8 @@ export async function call(method, path, payload) {
   return { kind: "undecided", retryAfterMs };
 }
 
-/** Whether something from this time belongs to a deleted sale with the same id. @param {number} ms @param {Sale} sale */
-export const predates = (ms, sale) => ms < Date.parse(sale.created_at ?? "");
+/** Whether something from this time belongs to a deleted sale with the same id. @param {number} ms @param {string | null} [saleCreatedAt] */
+export const predates = (ms, saleCreatedAt) => ms < Date.parse(saleCreatedAt ?? "");
 
 /** @param {string} id */
 export const salePath = (id) => `/sales/${encodeURIComponent(id)}`;

@@ -48,7 +48,7 @@ export class Entering {
     this.#sale = sale;
     // Another tab may know more.
     if (this.#stored) this.#note = recall("localStorage", this.#key);
-    if (predates(Date.parse(this.entry?.created_at ?? this.#note?.saleCreatedAt ?? ""), sale)) this.forget();
+    if (predates(Date.parse(this.entry?.created_at ?? this.#note?.saleCreatedAt ?? ""), sale.created_at)) this.forget();
     const { entry } = this;
     const isFinal = entry && entry.state !== "entered" && entry.state !== "waiting";
     if (!this.#note || isFinal || this.#note.news === newsOf(sale) || this.#reading || this.#working || this.loggedOut) return;

@@ -13,7 +13,7 @@ import { predates } from "./api.js";
  * @property {"open" | "won" | "doubted"} state `doubted` is refused, while another send may still win.
  */
 
-/** @typedef {[sale: Sale, buyer: string]} Key */
+/** @typedef {[sale: string, buyer: string, saleCreatedAt?: string | null]} Key */
 
 const STORE = "links";
 
@@ -26,8 +26,12 @@ let durable = true;
 /** Whether the last change will outlive a reload. */
 export const isDurable = () => durable;
 
-/** An order id begins with the time at which it was made. @param {Link | undefined} link @param {Sale} sale */
-const ofSale = (link, sale) => (link && predates(parseInt(link.order_id.replace("-", "").slice(0, 12), 16), sale) ? undefined : link);
+/** An order id begins with the time at which it was made. @param {Link | undefined} link @param {string | null} [saleCreatedAt] */
+function ofSale(link, saleCreatedAt) {
+  if (!link) return undefined;
+  const madeMs = parseInt(link.order_id.replace("-", "").slice(0, 12), 16);
+  return predates(madeMs, saleCreatedAt) ? undefined : link;
+}
 
 /** @template Result @param {IDBRequest<Result>} request @returns {Promise<Result>} */
 function resultOf(request) {
@@ -56,12 +60,12 @@ async function openStore(mode) {
  * @param {(stored: Link | undefined) => Changed} change
  * @returns {Promise<Changed>}
  */
-export async function changeLink([sale, buyer], change) {
-  const key = [sale.id, buyer];
+export async function changeLink([sale, buyer, saleCreatedAt], change) {
+  const key = [sale, buyer];
   const name = JSON.stringify(key);
   try {
     const store = await openStore("readwrite");
-    const stored = ofSale(await resultOf(store.get(key)), sale);
+    const stored = ofSale(await resultOf(store.get(key)), saleCreatedAt);
     const link = change(durable ? stored : (memory.get(name) ?? stored));
     if (link) store.put(link, key);
     else store.delete(key);
@@ -90,7 +94,7 @@ export async function hasOpenLink(sale) {
   try {
     // An array sorts after every string, so this range holds every buyer.
     const links = await resultOf((await openStore("readonly")).getAll(IDBKeyRange.bound([sale.id], [sale.id, []])));
-    return links.some((link) => ofSale(link, sale)?.state === "open");
+    return links.some((link) => ofSale(link, sale.created_at)?.state === "open");
   } catch {
     return false;
   }

@@ -26,7 +26,7 @@ export class Purchase {
 
   /** @param {Sale} sale @param {string} buyer @param {Asker} asker */
   constructor(sale, buyer, asker) {
-    this.#key = [sale, buyer];
+    this.#key = [sale.id, buyer, sale.created_at];
     this.#asker = asker;
     this.#report = asker.report;
   }
@@ -68,7 +68,7 @@ export class Purchase {
 
   /** @param {Line[]} lines @returns {Promise<Progress>} */
   async #askForLink(lines) {
-    const answer = await this.#asker.post(saleApi(this.#key[0].id, "links"), lines);
+    const answer = await this.#asker.post(saleApi(this.#key[0], "links"), lines);
     if (answer.kind !== "ok") return answer;
     if (this.#asker.givenUp) return { kind: "idle" };
     const { url, order_id, expires_at } = answer.body;
