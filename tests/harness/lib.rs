@@ -3,6 +3,7 @@
 //! A [`World`] is a system of its own. Anything that goes wrong here panics, which fails the test.
 
 pub mod api;
+pub mod clock;
 pub mod entries;
 pub mod mock;
 pub mod proxy;

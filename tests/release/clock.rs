@@ -1,7 +1,7 @@
 //! The time that MySQL, the origin and the edge believe it is.
 
 use doorbuster_shared::timestamp::Timestamp;
-use xtask::{debian, env::Env};
+use xtask::env::Env;
 
 /// It runs at the usual speed. Redis keeps the real time, which it uses only for ages.
 #[derive(Clone, Copy)]
@@ -31,15 +31,8 @@ impl Clock {
 
     /// Adds the variables that make libfaketime show a process this clock.
     pub fn apply(self, env: &mut Env) {
-        if self.offset_seconds == 0 {
-            return;
+        if self.offset_seconds != 0 {
+            harness::clock::set_to(env, &format!("{:+}", self.offset_seconds));
         }
-        let library = format!("usr/lib/{}-linux-gnu/faketime/libfaketime.so.1", std::env::consts::ARCH);
-        let library = debian::unpack(&["libfaketime"]).unwrap().join(library);
-        env.0.insert("LD_PRELOAD".into(), library.display().to_string());
-        env.0.insert("FAKETIME".into(), format!("{:+}", self.offset_seconds));
-        env.0.insert("FAKETIME_DONT_FAKE_MONOTONIC".into(), "1".into());
-        // Its workaround for old versions of glibc ends every timed wait at once, and the servers would spin.
-        env.0.insert("FAKETIME_FORCE_MONOTONIC_FIX".into(), "0".into());
     }
 }

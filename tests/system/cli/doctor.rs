@@ -1,8 +1,8 @@
 //! `doorbuster doctor`: each check passes on a sound system, and fails for its own fault.
 
-use harness::{World, blocking, eventually, mock::Mock, now, sale};
+use harness::{World, eventually, mock::Mock, now, sale};
 use serde_json::{Value, json};
-use xtask::{debian, ports, servers};
+use xtask::{ports, servers};
 
 use super::{Cli, StandIn};
 
@@ -74,13 +74,9 @@ impl Cli {
     }
 
     /// As on a machine whose clock is set to libfaketime's `time`.
-    pub(super) async fn with_clock(&self, time: &str) -> Self {
-        let unpacked = blocking(|| debian::unpack(&["libfaketime"])).await;
-        let library = format!("usr/lib/{}-linux-gnu/faketime/libfaketimeMT.so.1", std::env::consts::ARCH);
+    pub(super) fn with_clock(&self, time: &str) -> Self {
         let mut cli = self.clone();
-        cli.env.0.insert("LD_PRELOAD".into(), unpacked.join(library).display().to_string());
-        cli.env.0.insert("FAKETIME_DONT_FAKE_MONOTONIC".into(), "1".into());
-        cli.env.0.insert("FAKETIME".into(), time.into());
+        harness::clock::set_to(&mut cli.env, time);
         cli.env.0.insert("TZ".into(), "UTC".into());
         cli
     }
@@ -196,7 +192,7 @@ async fn a_wrong_clock_is_found_against_each_of_the_others() {
     let cli = Cli::of(&world);
     cli.finds(&[], "Redis's clock is within").await;
     for (offset, words) in [("+10m", "ms behind this machine's"), ("-10m", "ms ahead of this machine's")] {
-        cli.with_clock(offset).await.finds(&["mysql_clock", "redis_clock", "edge_clock"], words).await;
+        cli.with_clock(offset).finds(&["mysql_clock", "redis_clock", "edge_clock"], words).await;
     }
 }
 

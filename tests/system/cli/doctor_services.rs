@@ -72,7 +72,7 @@ async fn each_drand_relay_has_to_give_a_true_round() {
     let honest = relay(ROUND_1000).await;
     let world = World::start_with(&[("DRAND_URL", &honest)]).await;
     let cli = Cli::of(&world);
-    cli.with_clock("@2023-08-23 15:59:24").await.says("drand", "ok", &[&honest]).await;
+    cli.with_clock("@2023-08-23 15:59:24").says("drand", "ok", &[&honest]).await;
 
     let dead = servers::loopback(ports::free().unwrap()).replace("//", "//user:hidden@");
     let relays = [honest, relay(ROUND_123).await, dead, Mock::start(404).await.url, Mock::start(200).await.url];

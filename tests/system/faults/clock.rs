@@ -1,18 +1,13 @@
 //! An origin whose machine has the wrong time follows the ledger's.
 
 use harness::mock::Mock;
-use harness::{World, blocking, in_seconds, sale, until};
+use harness::{World, in_seconds, sale, until};
 use serde_json::json;
-use xtask::debian;
 
 async fn with_clock(offset: &str, settings: &[(&str, &str)]) -> World {
     let world = World::with_stores().await.set(settings);
-    let unpacked = blocking(|| debian::unpack(&["libfaketime"])).await;
-    let library = unpacked.join(format!("usr/lib/{}-linux-gnu/faketime/libfaketimeMT.so.1", std::env::consts::ARCH));
     let mut env = world.env.clone();
-    env.0.insert("LD_PRELOAD".into(), library.display().to_string());
-    env.0.insert("FAKETIME_DONT_FAKE_MONOTONIC".into(), "1".into());
-    env.0.insert("FAKETIME".into(), offset.into());
+    harness::clock::set_to(&mut env, offset);
     let world = world.serving_each(vec![env]).await;
     assert!(world.server("origin-0").log().contains("MySQL's clock is"), "the clock is not wrong");
     world

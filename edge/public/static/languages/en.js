@@ -215,6 +215,7 @@ export default {
     "cancelled cancelled_by_operator": "The shop cancelled it.",
     "refund_due sold_out": "The hold had ended, and the rest had sold out.",
     "refund_due limit_reached": "The hold had ended, and you had reached the limit with another order.",
+    "refund_due forbidden": "The hold had ended, and this account can no longer take part.",
     "refund_due settled": "The hold had ended, and the sale was over.",
     "refund_due cancelled_by_operator": "The shop had cancelled it.",
   },

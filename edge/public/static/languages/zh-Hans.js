@@ -205,6 +205,7 @@ export default {
     "cancelled cancelled_by_operator": "订单由商店取消。",
     "refund_due sold_out": "保留时间已过，且商品已售罄。",
     "refund_due limit_reached": "保留时间已过，且你的其他订单已达到限购数量。",
+    "refund_due forbidden": "保留时间已过，且此账户已无法参与。",
     "refund_due settled": "保留时间已过，且活动已结束。",
     "refund_due cancelled_by_operator": "商店此前已取消订单。",
   },
