@@ -2,7 +2,7 @@
 
 use futures_util::future::join_all;
 use harness::api::insist;
-use harness::{Shopper, sleep_ms};
+use harness::{Answer, Shopper, sleep_ms};
 
 use crate::sale::Sale;
 use crate::watch::Watch;
@@ -39,12 +39,19 @@ async fn visit(sale: &Sale, watch: &Watch, shopper: &Shopper, origin: usize, mut
         Ok(sale.sign(shopper, wish, random.i64(1_000..20_000)))
     };
     let Ok(link) = link else { return };
+    // Whoever still has no answer when the run ends walks away. They may be waiting out their throttle.
+    let keep_sending = async || {
+        tokio::select! {
+            answer = insist(|| sale.send(&link)) => answer,
+            () = watch.until_over() => Answer::default(),
+        }
+    };
     let order = match random.u8(..10) {
         0 => return,
         // Walks away after one try, whatever it said.
         1 => return drop(sale.send(&link).await),
-        2 | 3 => join_all([(); 3].map(|()| insist(|| sale.send(&link)))).await.remove(0),
-        _ => insist(|| sale.send(&link)).await,
+        2 | 3 => join_all([(); 3].map(|()| keep_sending())).await.remove(0),
+        _ => keep_sending().await,
     };
     match random.u8(..10) {
         _ if order.outcome() != "held" => {}

@@ -302,10 +302,15 @@ impl<'a> Strike<'a> {
         links.extend(rig.world.shoppers(OF_EACH_KIND).iter().map(|shopper| sale.sign(shopper, "a:1", -5_000)));
 
         let is_over = Cell::new(false);
-        let resend = async |link: &Link| {
+        // The edge forwards every authentic link. Most skip it here, since it would take most of a small machine.
+        let send = async |index: usize, link: &Link| match index % 7 {
+            0 => sale.send(link).await,
+            _ => sale.send_to(&watch.origins[index % 2], link).await,
+        };
+        let resend = async |(index, link): (usize, &Link)| {
             sleep_ms(fastrand::u64(..600)).await;
             while !is_over.get() {
-                tokio::join!(sale.send(link), sleep_ms(600));
+                tokio::join!(send(index, link), sleep_ms(600));
             }
         };
         let newcomers = async {
@@ -315,7 +320,7 @@ impl<'a> Strike<'a> {
             checks::listing(&rig.world, watch).await;
             is_over.set(true);
         };
-        tokio::join!(newcomers, join_all(links.iter().map(resend)));
+        tokio::join!(newcomers, join_all(links.iter().enumerate().map(resend)));
         self.run.side_sales.borrow_mut().push(sale);
     }
 }

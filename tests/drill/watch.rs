@@ -77,6 +77,12 @@ impl Watch {
         }
     }
 
+    pub async fn until_over(&self) {
+        while !self.is_over.get() {
+            sleep_ms(200).await;
+        }
+    }
+
     /// Gives the paying probes winners to draw on while nothing sells.
     pub async fn gather_winners(&self, sale: &Sale) {
         let winners = join_all((0..2 * PAYERS_AT_ONCE).map(|_| sale.win(&self.origins[0], PROBE))).await;
