@@ -46,6 +46,9 @@ struct Options {
     /// Fail if new buyers take more seconds than this to get the free units, once the crowd has gone
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u64).range(1..=120))]
     on_offer_within: u64,
+    /// Run one Redis topology after the other, and not side by side. It takes longer, and a third of the CPU
+    #[arg(long)]
+    one_at_a_time: bool,
     /// Also show that the drill can fail: by sabotage for each kind of finding, and on an origin that trusts its gate
     #[arg(long)]
     control: bool,
@@ -113,10 +116,16 @@ fn main() -> anyhow::Result<ExitCode> {
     let runtime = &tokio::runtime::Runtime::new()?;
 
     // Each topology has a system and a thread of its own, so that one's checker holds up no other's probes.
-    let reports: Vec<Report> = std::thread::scope(|scope| {
-        let threads = Topology::ALL.map(|topology| scope.spawn(move || runtime.block_on(run_on(topology, options))));
-        threads.into_iter().flat_map(|thread| thread.join().expect("a rig starts")).collect()
-    });
+    let mut reports = Vec::new();
+    for topologies in Topology::ALL.chunks(if options.one_at_a_time { 1 } else { Topology::ALL.len() }) {
+        std::thread::scope(|scope| {
+            let start = |&topology| scope.spawn(move || runtime.block_on(run_on(topology, options)));
+            let threads: Vec<_> = topologies.iter().map(start).collect();
+            for thread in threads {
+                reports.extend(thread.join().expect("a rig starts"));
+            }
+        });
+    }
     let mut total = options.runs as usize;
     let mut passed = reports.iter().filter(|report| report.findings.is_clean()).count();
     if !reports.is_empty() {

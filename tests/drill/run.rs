@@ -21,6 +21,9 @@ use crate::{checks, crowd};
 
 const STOCK: [(&str, i64); 3] = [("a", 25), ("b", 8), (PROBE, 1_000_000)];
 
+/// The rigs share a machine, which has room for one large crowd at a time.
+static SURGE_TURN: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
+
 #[derive(Clone, Copy)]
 pub struct Limits {
     pub recover_within: Duration,
@@ -96,6 +99,7 @@ impl<'a> Run<'a> {
 
     async fn strike_once(&self, fault: Fault, strike: &Strike<'_>, is_pause: bool) -> Recovery {
         let Self { rig, watch, .. } = self;
+        let _turn = if self.surge.is_some() { Some(SURGE_TURN.lock().await) } else { None };
         let repair = strike.inject(fault).await;
         watch.fault_ends();
 

@@ -93,7 +93,7 @@ fn run_suite(suite: Suite, stack: &Stack, filters: &[String]) -> Result<()> {
         // The first three seeds have every kind of fault among them, and one has a large crowd. A test may
         // run on a busy machine, so it checks that all comes back, and not how soon.
         Suite::Drill => {
-            let arguments = ["--runs=3", "--recover-within=45", "--on-offer-within=45", "--control"];
+            let arguments = ["--runs=3", "--one-at-a-time", "--recover-within=45", "--on-offer-within=45", "--control"];
             run_tool("drill", &stack.folder.join("drill"), false, &arguments)
         }
     }
