@@ -60,6 +60,9 @@ const TIMEOUT: Duration = Duration::from_secs(8);
 /// MySQL drops a write connection that is silent this long, and so takes its locks from a frozen
 /// origin. A lock time-out would not: it evicts only those who wait.
 const SILENCE_SECONDS: u32 = 3;
+/// Shorter than that, or a silent connection that waits would be given the lock next, and keep it as long again.
+/// A transaction whose wait runs out is tried again.
+const LOCK_WAIT_SECONDS: u32 = SILENCE_SECONDS - 1;
 /// Any other connection holds no lock, but should not stay in MySQL for hours after the origin has given it up.
 const READ_SILENCE_SECONDS: u32 = 60;
 const WRITE_CONNECTIONS: usize = 14;

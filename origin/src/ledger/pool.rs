@@ -17,7 +17,7 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::sql::{Columns, Results, Sql, sql};
-use super::{TIMEOUT, within};
+use super::{LOCK_WAIT_SECONDS, TIMEOUT, within};
 use crate::error::{Error, Result};
 
 /// The longest wait for a place in the pool, and then for a new connection.
@@ -58,8 +58,9 @@ impl Connector {
         let session = sql!(
             "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED; \
              SET SESSION wait_timeout = {0}, net_read_timeout = {0}, net_write_timeout = {0}, \
-                         innodb_lock_wait_timeout = 5, lock_wait_timeout = 5",
-            self.silence_seconds
+                         innodb_lock_wait_timeout = {1}, lock_wait_timeout = {1}",
+            self.silence_seconds,
+            LOCK_WAIT_SECONDS
         );
         within(ACQUIRE_TIMEOUT, async {
             let mut connection = self.open().await?;

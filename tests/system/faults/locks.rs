@@ -23,7 +23,7 @@ async fn lock(world: &World, sales: &[String]) -> MySqlConnection {
 async fn waiters(world: &World) -> u64 {
     let select = "SELECT COUNT(*) FROM information_schema.processlist \
                    WHERE db = DATABASE() AND id <> CONNECTION_ID() AND info LIKE '%FROM sales %FOR UPDATE%' \
-                     AND info NOT LIKE '%NOWAIT%' AND time >= 1";
+                     AND info NOT LIKE '%NOWAIT%' AND info NOT LIKE '%SKIP LOCKED%'";
     world.sql_number(select).await
 }
 
