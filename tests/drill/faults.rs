@@ -1,12 +1,12 @@
 //! The faults, and which of them a seed has.
 
 use std::cell::Cell;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
 use harness::replication::Fence;
 use harness::world::run_sql;
-use harness::{sleep_ms, until};
+use harness::{Answer, sleep_ms, until};
 use serde_json::json;
 use xtask::process::Signal;
 
@@ -15,6 +15,7 @@ use crate::rig::{ORIGINS, Rig, Topology};
 use crate::run::Run;
 use crate::sale::{Link, Sale};
 use crate::timeline::Service;
+use crate::watch::PROBE;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fault {
@@ -113,7 +114,7 @@ impl<'a> Strike<'a> {
 
     /// Returns when the fault has ended: when every origin is up, with a writable MySQL in reach, and so is a Redis.
     pub async fn inject(&self, fault: Fault) -> Repair {
-        let Rig { world, mysql_proxies, redis_proxy, .. } = self.run.rig;
+        let Rig { world, redis_proxy, .. } = self.run.rig;
         match fault {
             KillOrigin => self.outage(&[ORIGINS[self.victim]], &[self.victim]).await,
             KillEveryOrigin => self.outage(&ORIGINS, &EVERY_ORIGIN).await,
@@ -130,10 +131,7 @@ impl<'a> Strike<'a> {
                 sleep_ms(self.pause_ms).await;
                 world.revive_mysql_primary().await;
             }
-            SilenceMysql => {
-                self.begin(&[]).await;
-                mysql_proxies.iter().for_each(|proxy| proxy.silence());
-            }
+            SilenceMysql => self.silence_mysql().await,
             FailOverKilledMysql => return self.fail_over_mysql(Fence::Kill).await,
             FailOverReadOnlyMysql => return self.fail_over_mysql(Fence::ReadOnly).await,
             DropReplies => self.drop_replies().await,
@@ -216,6 +214,27 @@ impl<'a> Strike<'a> {
         );
         rig.mysql_proxies[self.victim].mend();
         self.run.side_sales.borrow_mut().push(sale);
+    }
+
+    /// A pool tests an idle connection before it uses it, so the harm is in those that are busy. The shop
+    /// looks up an order many times at once, to have a whole pool in use when the silence falls.
+    async fn silence_mysql(&self) {
+        const READERS: usize = 12;
+        let Run { rig, watch, sale, .. } = self.run;
+        let line = format!("GET /admin/orders/{}", sale.win(&watch.origins[0], PROBE).await.order_id);
+        let is_silent = Cell::new(false);
+        let read = async |index: usize| {
+            while !is_silent.get() {
+                Answer::of(watch.origins[index % 2].admin_request(&line).timeout(Duration::from_secs(1))).await;
+            }
+        };
+        let silence = async {
+            sleep_ms(300).await;
+            self.begin(&[]).await;
+            rig.mysql_proxies.iter().for_each(|proxy| proxy.silence());
+            is_silent.set(true);
+        };
+        tokio::join!(silence, join_all((0..READERS * ORIGINS.len()).map(read)));
     }
 
     async fn fail_over_mysql(&self, fence: Fence) -> Repair {
