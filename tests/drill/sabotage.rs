@@ -152,7 +152,8 @@ async fn spoil_the_ledger(rig: &Rig, sale: &Sale, queue: &Sale, tally: &mut Tall
 
 /// Has a winner hear something else.
 async fn spoil_the_journal(rig: &Rig, sale: &Sale, tally: &mut Tally) {
-    let changes: [(Finding, fn(&mut Told)); 6] = [
+    type Change = fn(&mut Told);
+    let changes: [(Finding, Change); 6] = [
         (WonTwice, |told| told.first_times = 2),
         (WonTwice, |told| {
             told.shown.push(told.shown[0].clone());
