@@ -123,6 +123,7 @@ impl Ledger {
     pub async fn enter(&self, sale_no: u32, requests: &[&Purchase]) -> Result<Changed<Vec<Result<Entered, Problem>>>> {
         let buyers = Sql::list(requests.iter().map(|request| request.buyer_key));
         let reads = EntryRow::select_of(sale_no, &buyers).then(History::select_whole(sale_no, &buyers));
+        self.turns.give_way(sale_no, requests.len()).await;
         let committed = self.change(Side::Buyers, sale_no, reads, |locked, results| {
             let mut known: HashMap<Option<BuyerKey>, Vec<EntryRow>> = HashMap::new();
             results.all(EntryRow::read)?.into_iter().for_each(|row| known.entry(row.buyer_key).or_default().push(row));

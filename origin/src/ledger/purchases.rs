@@ -99,7 +99,11 @@ impl Ledger {
             let (stored, now) = sales::take_one(&mut results)?;
             self.commit_batches(transaction, batches, vec![stored], now, results).await
         };
-        match within(TIMEOUT, self.turns.run(batch.sale_no, Side::Buyers, retrying(attempt))).await?.pop() {
+        let in_turn = async {
+            self.turns.give_way(batch.sale_no, batch.purchases.len()).await;
+            retrying(attempt).await
+        };
+        match within(TIMEOUT, self.turns.run(batch.sale_no, Side::Buyers, in_turn)).await?.pop() {
             Some(SharedCommit::Committed(committed)) => Ok(committed),
             _ => Err(Problem::not_found("sale").into()),
         }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use doorbuster_shared::problem::Problem;
 use parking_lot::Mutex;
-use tokio::sync::Semaphore;
+use tokio::sync::{Notify, Semaphore, futures::OwnedNotified};
 
 use crate::error::Result;
 
@@ -16,6 +16,8 @@ use crate::error::Result;
 pub const CHANGES_AT_ONCE: usize = 2;
 /// The excess hears `busy`, which leaves room at the admin listener for other sales' calls.
 pub const MAX_QUEUED: usize = 512;
+/// About this many purchases in a batch keep the lock as long as one change to an order does.
+const PURCHASES_PER_CHANGE: usize = 16;
 /// Stands for the sale, in a change that belongs to none.
 pub(super) const NO_SALE: u32 = 0;
 
@@ -52,6 +54,7 @@ pub(super) struct Turns(Mutex<HashMap<Key, Queue>>);
 struct Queue {
     turns: Arc<Semaphore>,
     members: usize,
+    left: Arc<Notify>,
 }
 
 /// Leaves its queue when it is dropped.
@@ -69,9 +72,24 @@ impl Turns {
         work.await
     }
 
+    /// Call before a batch of this size takes the lock. If changes to orders are backed up, it lets them have the lock for
+    /// about as long as the batch will. Taking turns one for one would leave them only a small part of the time.
+    pub async fn give_way(&self, sale_no: u32, batch_size: usize) {
+        for _ in 0..batch_size / PURCHASES_PER_CHANGE {
+            let Some(one_is_done) = self.backlog_of_orders(sale_no) else { return };
+            one_is_done.await;
+        }
+    }
+
+    fn backlog_of_orders(&self, sale_no: u32) -> Option<OwnedNotified> {
+        let queues = self.0.lock();
+        let queue = queues.get(&(sale_no, Side::Orders)).filter(|queue| queue.members > Side::Orders.at_once())?;
+        Some(queue.left.clone().notified_owned())
+    }
+
     fn join(&self, key: Key) -> Result<Member<'_>, Problem> {
         let mut queues = self.0.lock();
-        let new_queue = || Queue { turns: Semaphore::new(key.1.at_once()).into(), members: 0 };
+        let new_queue = || Queue { turns: Semaphore::new(key.1.at_once()).into(), members: 0, left: Arc::default() };
         let queue = queues.entry(key).or_insert_with(new_queue);
         if queue.members >= MAX_QUEUED {
             return Err(Problem::busy("too many changes to this sale are waiting"));
@@ -86,6 +104,7 @@ impl Drop for Member<'_> {
         let mut queues = self.of.0.lock();
         if let Some(queue) = queues.get_mut(&self.key) {
             queue.members -= 1;
+            queue.left.notify_waiters();
             if queue.members == 0 {
                 queues.remove(&self.key);
             }
@@ -114,5 +133,23 @@ mod tests {
 
         drop(payments);
         assert!(turns.0.lock().is_empty());
+    }
+
+    #[test]
+    fn a_batch_gives_way_to_backed_up_payments_by_its_size() {
+        let turns = Turns::default();
+        let join = |count| (0..count).map(|_| turns.join((1, Side::Orders)).ok().unwrap()).collect::<Vec<_>>();
+        let payments_before = |queued, batch_size| {
+            let mut payments = join(queued);
+            let mut batch = Box::pin(turns.give_way(1, batch_size));
+            while (&mut batch).now_or_never().is_none() {
+                payments.pop().unwrap();
+            }
+            queued - payments.len()
+        };
+        assert_eq!(payments_before(100, 256), 16);
+        assert_eq!(payments_before(100, 15), 0);
+        assert_eq!(payments_before(6, 256), 2);
+        assert_eq!(payments_before(4, 256), 0);
     }
 }
