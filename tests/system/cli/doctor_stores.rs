@@ -83,6 +83,12 @@ async fn every_master_of_a_cluster_is_tried_and_full_coverage_is_warned_of() {
         set(node, "cluster-require-full-coverage", "no").await;
         // A busy machine is not to fail a master over in the middle of this.
         set(node, "cluster-node-timeout", "60000").await;
+        // A node names a replica only once it has heard that the replica has data. Until then the doctor cannot find it.
+        let names_every_replica = async || {
+            let ranges: Vec<Vec<redis::Value>> = world.redis_at(node, &["CLUSTER", "SLOTS"]).await.unwrap();
+            ranges.iter().all(|range| matches!(range[..], [_, _, _, _]))
+        };
+        until("each range of slots has a master and a replica", names_every_replica).await;
     }
     cli.says("redis_settings", "ok", &[]).await;
     set(CLUSTER_NODES[4], "cluster-require-full-coverage", "yes").await;

@@ -95,7 +95,7 @@ fn sale_routes(api: &mut Document) {
     api.route("GET /metrics", "metrics", Admin, "Prometheus metrics").text();
     api.route("GET /openapi.json", "openapi", Admin, "This document").answers::<JsonObject>(200);
     api.route("GET /healthz", "health", Probe, "200 while the process runs").answers::<Health>(200);
-    api.route("GET /readyz", "readiness", Probe, "200 while the ledger answers").answers::<Health>(200);
+    api.route("GET /readyz", "readiness", Probe, "200 while the ledger answers and commits").answers::<Health>(200);
 }
 
 #[rustfmt::skip]
