@@ -27,8 +27,11 @@ pub async fn proof(State(app): Shared, Path(id): Path<SaleId>, Query(page): Quer
 
 async fn set_blocked(app: &App, id: &SaleId, request: &BlockRequest, is_blocked: bool) -> Result<Response> {
     let changed = app.ledger.set_blocked(id, request.checked()?, is_blocked).await?;
-    let count = changed.stored.sale.blocked_count;
+    let (sale_no, count) = (changed.stored.sale_no, changed.stored.sale.blocked_count);
     app.publish(changed).await;
+    if !is_blocked {
+        app.ledger.forget_buyers(sale_no).await;
+    }
     ok(&BlockedCount { count })
 }
 

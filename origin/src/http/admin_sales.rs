@@ -46,6 +46,7 @@ pub async fn delete(State(app): Shared, Path(id): Path<SaleId>) -> Result<Status
     app.catalog.remove(&id);
     // If Redis is down, the keys expire by themselves.
     let _ = app.gate.remove_all(&deleted.stored).await;
+    app.ledger.forget_buyers(deleted.stored.sale_no).await;
     Ok(StatusCode::NO_CONTENT)
 }
 

@@ -31,6 +31,7 @@ pub fn start(app: &Arc<App>) -> anyhow::Result<()> {
     });
     every(app, "relay", 200, relay);
     every(app, "prune", 600_000, prune);
+    every(app, "forget buyers", 60_000, |app| async move { app.ledger.forget_leftover_buyers().await });
     every(app, "dead webhooks", 5_000, |app| async move {
         app.metrics.dead_webhooks.set(app.ledger.dead_webhooks().await?);
         Ok(())

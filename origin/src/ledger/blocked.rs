@@ -6,20 +6,22 @@ use doorbuster_shared::ids::{BuyerId, SaleId};
 use doorbuster_shared::page::{self, BuyerPage, PageQuery};
 use doorbuster_shared::{blocked::BlockList, limits, problem::Problem};
 
-use super::buyers::{self, NewBuyers};
+use super::buyers::NewBuyers;
 use super::lock::{self, Changed};
 use super::sql::{Sql, sql};
 use super::turns::Side;
-use super::{BuyerKey, Ledger};
+use super::{BuyerKey, Ledger, forgetting};
 use crate::error::Result;
 
 impl Ledger {
     /// Blocks these buyers, or unblocks them. Their orders stay as they are.
+    ///
+    /// Those who are unblocked are listed for [`Self::forget_buyers`].
     pub async fn set_blocked(&self, id: &SaleId, buyers: &[BuyerId], is_blocked: bool) -> Result<Changed<()>> {
         let sale_no = self.sale_no(id).await?;
         let keys: BTreeSet<_> = buyers.iter().map(BuyerKey::of).collect();
-        let list = Sql::list(&keys);
-        let these = sql!("FROM blocked_buyers WHERE sale_no = {} AND buyer_key IN ({})", sale_no, list);
+        let matching = sql!("sale_no = {} AND buyer_key IN ({})", sale_no, Sql::list(&keys));
+        let these = sql!("FROM blocked_buyers WHERE {}", matching);
         self.change(Side::Operator, sale_no, sql!("SELECT COUNT(*) {}", these), |locked, results| {
             let before = locked.stored.sale.blocked_count;
             let count = before.saturating_sub(results.value()?) + if is_blocked { keys.len() as u64 } else { 0 };
@@ -29,6 +31,9 @@ impl Ledger {
             if count > limits::BLOCKED {
                 let detail = format!("a sale can block {} buyers, and this one blocks {before}", limits::BLOCKED);
                 return Err(Problem::wrong_state(detail).into());
+            }
+            if !is_blocked {
+                locked.write(forgetting::list_buyers_of(&sql!("blocked_buyers"), &matching));
             }
             locked.write(sql!("DELETE {}", these));
             if is_blocked {
@@ -41,8 +46,6 @@ impl Ledger {
                     &rows,
                     Sql::default(),
                 ));
-            } else {
-                locked.write(buyers::forget_unused(&sql!("buyers b"), &sql!("b.buyer_key IN ({})", list), None));
             }
             // Edges tell one list from the next by this time, so no two may share it.
             let changed_at = locked.now.max(locked.stored.blocked_at.unwrap_or_default().plus_ms(1));

@@ -56,21 +56,6 @@ impl NewBuyers {
     }
 }
 
-/// Deletes those of the `matching` buyers that nothing refers to, rows of the sale `apart_from` aside.
-/// `tables` calls them `b`. They are locked first, so that a purchase in another sale is either seen or waits.
-pub(super) fn forget_unused(tables: &Sql, matching: &Sql, apart_from: Option<u32>) -> Sql {
-    let elsewhere = apart_from.map(|sale_no| sql!("AND other.sale_no + 0 <> {}", sale_no)).unwrap_or_default();
-    let unused = referrers().map(|(table, _)| {
-        sql!("NOT EXISTS (SELECT 1 FROM {} other WHERE other.buyer_key = b.buyer_key {})", table, elsewhere)
-    });
-    sql!(
-        "SELECT COUNT(*) FROM {0} WHERE {1} FOR UPDATE; DELETE b FROM {0} WHERE {1} AND {2}",
-        tables,
-        matching,
-        Sql::joined(" AND ", unused)
-    )
-}
-
 /// For [`take_settled_sales`].
 fn select_sales_of(key: BuyerKey) -> Sql {
     let selects = referrers().map(|(table, _)| {

@@ -142,10 +142,4 @@ impl Ledger {
             sql!("DELETE FROM events WHERE delivery = {} AND due_at_ms < {} LIMIT {}", state, cutoff, PRUNE_BATCH);
         Ok(self.rows_changed(delete).await? == PRUNE_BATCH)
     }
-
-    async fn rows_changed(&self, statement: Sql) -> Result<u64> {
-        let mut results = self.read(statement.then(sql!("SELECT ROW_COUNT()"))).await?;
-        results.skip()?;
-        results.value()
-    }
 }

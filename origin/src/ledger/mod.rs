@@ -4,11 +4,13 @@ mod audit;
 mod blocked;
 mod buyers;
 mod checkup;
+mod deletion;
 mod deliveries;
 mod draws;
 mod entering;
 mod entries;
 mod events;
+mod forgetting;
 mod history;
 mod item_changes;
 mod lock;
@@ -123,6 +125,13 @@ impl Ledger {
 
     async fn read(&self, query: Sql) -> Result<Results> {
         self.lists.run(query).await
+    }
+
+    /// Runs one statement that commits by itself.
+    async fn rows_changed(&self, statement: Sql) -> Result<u64> {
+        let mut results = self.read(statement.then(sql!("SELECT ROW_COUNT()"))).await?;
+        results.skip()?;
+        results.value()
     }
 
     pub async fn close(&self) {

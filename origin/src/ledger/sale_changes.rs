@@ -1,6 +1,4 @@
-//! Creating, changing, settling and deleting sales.
-
-use std::time::Duration;
+//! Creating, changing and settling sales.
 
 use doorbuster_shared::draw::{Draw, Mode, Phase};
 use doorbuster_shared::ids::SaleId;
@@ -13,13 +11,11 @@ use super::item_changes::insert_items;
 use super::lock::{Changed, Locked};
 use super::sql::{Json, Sql, merged_into, sql};
 use super::turns::{NO_SALE, Side};
-use super::{Ledger, StoredSale, TIMEOUT, buyers, error_number, now_ms, retrying, sales, within};
+use super::{Ledger, StoredSale, TIMEOUT, error_number, now_ms, retrying, sales, within};
 use crate::draw::{self, secret::DrawSecret};
 use crate::{error::Result, settings::DrandSettings};
 
 const DUPLICATE_KEY: u16 = 1062;
-/// A rehearsal can leave a million orders to delete.
-const DELETE_TIMEOUT: Duration = Duration::from_secs(600);
 
 pub(super) fn refuse_if_settled(sale: &Sale) -> Result<()> {
     match sale.settled_at {
@@ -185,32 +181,5 @@ impl Ledger {
             Ok(())
         })
         .await
-    }
-
-    /// Deletes the sale with all that it has, and the buyers whom no other sale knows.
-    pub async fn delete_sale(&self, id: &SaleId) -> Result<Changed<()>> {
-        let sale_no = self.sale_no(id).await?;
-        let delete = |locked: &mut Locked, _: &mut _| {
-            let sale = &locked.stored.sale;
-            if !sale.terms.test && sale.order_count + sale.entries > 0 {
-                let detail = "only a test sale, or one with no orders and no entries, can be deleted";
-                return Err(Problem::wrong_state(detail).into());
-            }
-            for (table, _) in buyers::referrers() {
-                let tables = sql!("{} r STRAIGHT_JOIN buyers b ON b.buyer_key = r.buyer_key", table);
-                locked.write(buyers::forget_unused(&tables, &sql!("r.sale_no = {}", sale_no), Some(sale_no)));
-            }
-            locked.write(sql!(
-                "DELETE FROM entries WHERE sale_no = {0}; DELETE FROM places WHERE sale_no = {0}; \
-                 DELETE FROM blocked_buyers WHERE sale_no = {0}; \
-                 DELETE FROM orders WHERE sale_no = {0}; DELETE FROM payment_ids WHERE sale_no = {0}; \
-                 DELETE FROM stock_changes WHERE sale_no = {0}; DELETE FROM items WHERE sale_no = {0}; \
-                 DELETE FROM outbox WHERE sale_no = {0}; DELETE FROM events WHERE sale_no = {0}; \
-                 DELETE FROM sales WHERE sale_no = {0}",
-                sale_no
-            ));
-            Ok(())
-        };
-        self.change_within(DELETE_TIMEOUT, Side::Operator, sale_no, Sql::default(), delete).await
     }
 }

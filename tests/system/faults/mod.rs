@@ -2,6 +2,7 @@
 
 mod clock;
 mod connections;
+mod deletion;
 mod locks;
 mod mysql;
 mod origin;
