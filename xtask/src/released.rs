@@ -7,7 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use xtask::{cache, command, root, run, step, target};
+use xtask::{cache, command, root, run, step, target, tools};
 
 use crate::suite;
 
@@ -75,6 +75,9 @@ fn build(commit: &str) -> Result<PathBuf> {
     run(command("tar").arg("-xf").arg(&archive).arg("-C").arg(&source))?;
     ensure!(source.join("dev").exists(), "{commit} has no ./dev to build it with");
 
+    // The first release installs these unlocked, which fails with its Rust. It uses them if they are in the cache.
+    tools::worker_build()?;
+    tools::wasm_bindgen()?;
     step(&format!("Building {commit} (once, a few minutes)"));
     copy_dependencies(&own_target)?;
     let dev = |arguments: &str| {

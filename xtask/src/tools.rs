@@ -53,6 +53,8 @@ fn cargo_tool(package: &str, version: &str, binary: &str) -> Result<PathBuf> {
         // A debug build takes a fraction of the time, and these tools are quick either way.
         let mut install = command("cargo");
         install.args(["install", package, "--version", version, "--bin", binary, "--debug", "--root"]).arg(&folder);
+        // Otherwise each install takes that day's dependencies, which may need a newer Rust than the pinned one.
+        install.arg("--locked");
         run(install.env("CARGO_PROFILE_DEV_DEBUG", "false").env_remove("CARGO_TARGET_DIR"))?;
     }
     Ok(path)
