@@ -75,7 +75,7 @@ fn build(commit: &str) -> Result<PathBuf> {
     run(command("tar").arg("-xf").arg(&archive).arg("-C").arg(&source))?;
     ensure!(source.join("dev").exists(), "{commit} has no ./dev to build it with");
 
-    // The first release installs these unlocked, which fails with its Rust. It uses them if they are in the cache.
+    // The first release installs these only unlocked, which can fail. It uses them if they are in the cache.
     tools::worker_build()?;
     tools::wasm_bindgen()?;
     step(&format!("Building {commit} (once, a few minutes)"));

@@ -50,12 +50,21 @@ fn cargo_tool(package: &str, version: &str, binary: &str) -> Result<PathBuf> {
     let path = folder.join("bin").join(binary);
     if !path.exists() {
         step(&format!("Building {package} {version} (once, a minute or two)"));
-        // A debug build takes a fraction of the time, and these tools are quick either way.
-        let mut install = command("cargo");
-        install.args(["install", package, "--version", version, "--bin", binary, "--debug", "--root"]).arg(&folder);
-        // Otherwise each install takes that day's dependencies, which may need a newer Rust than the pinned one.
-        install.arg("--locked");
-        run(install.env("CARGO_PROFILE_DEV_DEBUG", "false").env_remove("CARGO_TARGET_DIR"))?;
+        let install = |extra: &[&str]| {
+            let mut cargo = command("cargo");
+            // A debug build takes a fraction of the time, and these tools are quick either way.
+            cargo.args(["install", package, "--version", version, "--bin", binary, "--debug", "--root"]).arg(&folder);
+            cargo.args(extra).env("CARGO_PROFILE_DEV_DEBUG", "false").env_remove("CARGO_TARGET_DIR");
+            cargo
+        };
+        // Today's newest dependencies may need a newer Rust than the pinned one, so the tool's own lock file comes
+        // first. But a registry's mirror may lack a version that it names.
+        let locked = install(&["--locked"]).status().context("cannot run cargo")?;
+        if !locked.success() {
+            ensure!(locked.code().is_some(), "interrupted");
+            step(&format!("Building {package} without its lock file"));
+            run(&mut install(&[]))?;
+        }
     }
     Ok(path)
 }
