@@ -16,7 +16,7 @@ pub fn draw(stock: u32, changes: Value) -> Value {
     sale(stock, merged(json!({"mode": "draw"}), changes))
 }
 
-/// New buyers' entries, made at the origin.
+/// New buyers' entries, made at the origin side by side. The ledger may have them in another order.
 pub async fn enter(world: &World, id: &str, buyers: usize) -> Vec<Value> {
     let enter = async |shopper: harness::Shopper| shopper.buy_at_origin(id, "a:1").await;
     let answers: Vec<_> = stream::iter(world.shoppers(buyers)).map(enter).buffered(200).collect().await;

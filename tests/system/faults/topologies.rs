@@ -43,7 +43,10 @@ async fn run_a_draw(world: &World) {
     assert_eq!((queue.len(), &queue[1]["place"]), (2, &json!(2)));
     world.act(&world.orders(&id, "held").await[0], "cancel", json!({})).await.is(200);
     world.pay(&world.until_won(&queue[0]).await, "q").await.is(200);
-    assert_eq!(world.admin(&format!("GET /admin/sales/{id}/proof")).await.is(200)["entries"][0]["excluded"], true);
+    let proof = world.admin(&format!("GET /admin/sales/{id}/proof")).await.is(200);
+    let excluded = proof["entries"].as_array().unwrap().iter().filter(|entry| entry["excluded"] == true);
+    let pseudonyms: Vec<_> = excluded.map(|entry| &entry["pseudonym"]).collect();
+    assert_eq!(pseudonyms, [&entries[0]["pseudonym"]]);
     world.assert_clean_audit(&id).await;
     until("it settles", async || !world.sale(&id).await["settled_at"].is_null()).await;
     world.admin_with("POST /admin/buyers/erase", json!({"buyer": entries[0]["buyer"]})).await.is(204);
