@@ -61,6 +61,10 @@ async fn a_buyer_whose_row_is_locked_holds_up_no_transaction_that_sales_share() 
     let ids = create(&world, 4, 100).await;
     let buyer = world.shopper();
     buyer.win(&ids[0]).await;
+    // A wait for a lock ends so soon that it would pass unseen. With this, one in a shared transaction makes that fail.
+    world
+        .sql("CREATE TRIGGER patient BEFORE INSERT ON buyers FOR EACH ROW SET SESSION innodb_lock_wait_timeout = 120")
+        .await;
     let mut held = world.mysql().await;
     run_sql(&mut held, "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; BEGIN; SELECT * FROM buyers FOR UPDATE").await;
 
