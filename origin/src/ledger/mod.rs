@@ -62,11 +62,15 @@ const TIMEOUT: Duration = Duration::from_secs(8);
 /// MySQL drops a write connection that is silent this long, and so takes its locks from a frozen
 /// origin. A lock time-out would not: it evicts only those who wait.
 const SILENCE_SECONDS: u32 = 3;
-/// Shorter than that, or a silent connection that waits would be given the lock next, and keep it as long again.
-/// A transaction whose wait runs out is tried again.
-const LOCK_WAIT_SECONDS: u32 = SILENCE_SECONDS - 1;
+/// InnoDB looks for waits that have run out only this often, so one can last this much longer than it is set to.
+const LOCK_WAIT_OVERRUN_SECONDS: u32 = 1;
+/// A wait must end a second before a silent holder is dropped. Otherwise a silent connection that waits would be given
+/// the lock next, and keep it as long again. A transaction whose wait runs out is tried again.
+const LOCK_WAIT_SECONDS: u32 = SILENCE_SECONDS - LOCK_WAIT_OVERRUN_SECONDS - 1;
 /// Any other connection holds no lock, but should not stay in MySQL for hours after the origin has given it up.
 const READ_SILENCE_SECONDS: u32 = 60;
+/// On those connections a statement commits by itself, and is not tried again.
+const READ_LOCK_WAIT_SECONDS: u32 = 2;
 const WRITE_CONNECTIONS: usize = 14;
 const LOOKUP_CONNECTIONS: usize = 3;
 const LIST_CONNECTIONS: usize = 5;
@@ -74,7 +78,8 @@ const LIST_CONNECTIONS: usize = 5;
 const CONNECTIONS_PER_ORIGIN: u64 = (WRITE_CONNECTIONS + LOOKUP_CONNECTIONS + LIST_CONNECTIONS + 2) as u64;
 /// How many write connections may wait for sales' locks. The rest stay free for sales that are not locked.
 const LOCK_WAITS: usize = 10;
-const TRANSACTION_ATTEMPTS: usize = 5;
+/// Enough that waits for a lock can fill the whole [`TIMEOUT`].
+const TRANSACTION_ATTEMPTS: u64 = TIMEOUT.as_secs() / LOCK_WAIT_SECONDS as u64;
 
 pub struct Ledger {
     /// For purchases and every transaction that takes a lock.
@@ -101,8 +106,13 @@ impl Ledger {
     pub fn new(options: &MySqlConnectOptions, checkout_key: Key) -> Self {
         // A logged statement would hold buyers' ids.
         let options = options.clone().disable_statement_logging();
-        let for_writes = Connector { options: options.clone(), silence_seconds: SILENCE_SECONDS };
-        let for_reads = Connector { options, silence_seconds: READ_SILENCE_SECONDS };
+        let for_writes = Connector {
+            options: options.clone(),
+            silence_seconds: SILENCE_SECONDS,
+            lock_wait_seconds: LOCK_WAIT_SECONDS,
+        };
+        let for_reads =
+            Connector { options, silence_seconds: READ_SILENCE_SECONDS, lock_wait_seconds: READ_LOCK_WAIT_SECONDS };
         let epoch = Arc::new(Epoch::default());
         Self {
             writes: Pool::new(for_writes, WRITE_CONNECTIONS, epoch.clone()),

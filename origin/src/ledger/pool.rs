@@ -17,7 +17,7 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::sql::{Columns, Results, Sql, sql};
-use super::{LOCK_WAIT_SECONDS, TIMEOUT, within};
+use super::{TIMEOUT, within};
 use crate::error::{Error, Result};
 
 /// The longest wait for a place in the pool, and then for a new connection.
@@ -50,6 +50,7 @@ pub(super) struct Connector {
     pub options: MySqlConnectOptions,
     /// MySQL drops a connection that is silent this long, with its transaction.
     pub silence_seconds: u32,
+    pub lock_wait_seconds: u32,
 }
 
 impl Connector {
@@ -60,7 +61,7 @@ impl Connector {
              SET SESSION wait_timeout = {0}, net_read_timeout = {0}, net_write_timeout = {0}, \
                          innodb_lock_wait_timeout = {1}, lock_wait_timeout = {1}",
             self.silence_seconds,
-            LOCK_WAIT_SECONDS
+            self.lock_wait_seconds
         );
         within(ACQUIRE_TIMEOUT, async {
             let mut connection = self.open().await?;
