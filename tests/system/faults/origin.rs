@@ -71,15 +71,22 @@ async fn with_the_origin_hanging_or_dead_pages_and_the_countdown_go_on_and_purch
 async fn a_frozen_origin_loses_the_sales_lock_and_does_no_harm_when_it_wakes() {
     let world = World::with_stores().await.serving(2).await;
     let (id, sleeper) = (world.create(sale(10, json!({}))).await, world.origin(1).shopper());
-    let (lock, link) = (world.lock_sales().await, sleeper.sign(&id, "a:1", 60_000));
-    // Frozen while it waits for the lock, origin 1 is then given it, and cannot let go.
+    let link = sleeper.sign(&id, "a:1", 60_000);
     world.signal("origin-0", Signal::STOP);
-    sleeper.send_to_origin(&link).await.is(202);
-    world.signal("origin-1", Signal::STOP);
-    drop(lock);
+    // Frozen while it waits for the lock, origin 1 is then given it, and cannot let go.
+    // That wait may have just run out, so it can take several tries.
+    until("the frozen origin holds the lock", async || {
+        let lock = world.lock_sales().await;
+        world.signal("origin-1", Signal::CONT);
+        sleeper.send_to_origin(&link).await.is(202);
+        sleep_ms(300).await;
+        world.signal("origin-1", Signal::STOP);
+        drop(lock);
+        sleep_ms(300).await;
+        world.sql("SELECT sale_no FROM sales FOR UPDATE SKIP LOCKED").await.is_empty()
+    })
+    .await;
     world.signal("origin-0", Signal::CONT);
-    sleep_ms(300).await;
-    assert!(world.sql("SELECT sale_no FROM sales FOR UPDATE SKIP LOCKED").await.is_empty(), "nobody holds the lock");
 
     let mut answers = crowd(&world, &id, 5).await;
     assert_eq!(count(&answers, "held"), 5);
