@@ -75,8 +75,13 @@ async fn a_purchase_that_meets_a_deadlock_is_retried_and_stored_once() {
     .await;
 
     let link = shopper.link(&id, "a:1").await;
-    shopper.send(&link).await.is(202);
-    run_sql(&mut rival, "SELECT * FROM sales FOR UPDATE; ROLLBACK").await;
+    // At once, since the origin's wait for the item soon runs out.
+    let close_the_circle = async {
+        let free_sales = "SELECT sale_no FROM sales FOR UPDATE SKIP LOCKED";
+        until("the origin has the sale's lock", async || world.sql(free_sales).await.is_empty()).await;
+        run_sql(&mut rival, "SELECT * FROM sales FOR UPDATE; ROLLBACK").await;
+    };
+    tokio::join!(shopper.send(&link), close_the_circle);
     assert_eq!(insist(|| shopper.send(&link)).await.is(200)["state"], "held");
     assert!(world.server("origin-0").log().contains("Deadlock found"));
     assert_eq!((world.sql_number("SELECT COUNT(*) FROM orders").await, world.counts(&id).await), (1, [1, 1, 0, 0]));
