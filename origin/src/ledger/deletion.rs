@@ -25,8 +25,8 @@ impl Ledger {
         let its_own = sql!("sale_no = {}", sale_no);
         // The relay and the webhooks take all sales' rows together, and would wait for these as long as they were locked.
         if sale.terms.test {
-            self.delete_in_batches(sql!("outbox"), &its_own, OUTBOX_ROWS_AT_ONCE).await?;
-            self.delete_in_batches(sql!("events"), &its_own, EVENTS_AT_ONCE).await?;
+            while self.delete_batch(sql!("outbox"), &its_own, OUTBOX_ROWS_AT_ONCE).await? {}
+            while self.delete_batch(sql!("events"), &its_own, EVENTS_AT_ONCE).await? {}
         }
 
         let delete = |locked: &mut Locked, _: &mut _| {
@@ -47,11 +47,5 @@ impl Ledger {
             Ok(())
         };
         self.change_within(DELETE_TIMEOUT, Side::Operator, sale_no, Sql::default(), delete).await
-    }
-
-    async fn delete_in_batches(&self, table: Sql, matching: &Sql, at_once: u64) -> Result<()> {
-        let delete = sql!("DELETE FROM {} WHERE {} LIMIT {}", table, matching, at_once);
-        while self.rows_changed(delete.clone()).await? == at_once {}
-        Ok(())
     }
 }

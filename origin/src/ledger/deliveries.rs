@@ -138,8 +138,7 @@ impl Ledger {
     /// Deletes a batch of events that have been in `state` for longer than `days`, and says whether there may be more.
     pub async fn prune_events(&self, state: DeliveryState, days: u32) -> Result<bool> {
         let cutoff = sql!("{} - {}", now_ms(), i64::from(days) * 86_400_000);
-        let delete =
-            sql!("DELETE FROM events WHERE delivery = {} AND due_at_ms < {} LIMIT {}", state, cutoff, PRUNE_BATCH);
-        Ok(self.rows_changed(delete).await? == PRUNE_BATCH)
+        let outdated = sql!("delivery = {} AND due_at_ms < {}", state, cutoff);
+        self.delete_batch(sql!("events"), &outdated, PRUNE_BATCH).await
     }
 }

@@ -144,6 +144,12 @@ impl Ledger {
         results.value()
     }
 
+    /// Deletes up to `at_once` of the rows that are `matching`, and says whether there may be more.
+    async fn delete_batch(&self, table: Sql, matching: &Sql, at_once: u64) -> Result<bool> {
+        let delete = sql!("DELETE FROM {} WHERE {} LIMIT {}", table, matching, at_once);
+        Ok(self.rows_changed(delete).await? == at_once)
+    }
+
     pub async fn close(&self) {
         tokio::join!(self.writes.close(), self.lookups.close(), self.lists.close(), self.heartbeats.close());
     }
