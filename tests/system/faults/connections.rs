@@ -65,6 +65,26 @@ async fn payments_lists_and_the_pause_come_back_when_open_connections_to_mysql_g
     assert_eq!(world.counts(&id).await, [10, 0, 3, 7]);
 }
 
+/// Otherwise silent connections that wait for a sale's lock would be given it one after another, and each keep it.
+#[tokio::test]
+async fn a_wait_for_a_lock_ends_before_mysql_drops_a_silent_holder() {
+    let world = World::start().await;
+    let id = world.create(sale(1, json!({}))).await;
+    world
+        .sql(
+            "CREATE TABLE time_outs (lock_wait INT, silence INT); \
+             CREATE TRIGGER tell BEFORE INSERT ON orders FOR EACH ROW \
+             INSERT INTO time_outs VALUES (@@session.innodb_lock_wait_timeout, @@session.wait_timeout)",
+        )
+        .await;
+    world.shopper().win(&id).await;
+
+    // InnoDB looks for waits that have run out only once a second.
+    let longest_wait = world.sql_number("SELECT lock_wait FROM time_outs").await + 1;
+    let silence = world.sql_number("SELECT silence FROM time_outs").await;
+    assert!(longest_wait < silence, "a wait can last {longest_wait} s, and a holder is dropped after {silence} s");
+}
+
 #[tokio::test]
 async fn the_gate_comes_back_when_its_open_connection_goes_silent() {
     let mut world = World::with_stores().await;
