@@ -5,7 +5,6 @@ use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
 use harness::replication::Fence;
-use harness::world::run_sql;
 use harness::{Answer, sleep_ms, until};
 use serde_json::json;
 use xtask::process::Signal;
@@ -168,27 +167,11 @@ impl<'a> Strike<'a> {
         join_all(names.iter().map(|name| world.revive(name))).await;
     }
 
-    /// An origin that is frozen while it waits for a lock is then given it, and cannot let go.
     async fn freeze_with_lock(&self) {
-        let world = &self.run.rig.world;
-        let origin = ORIGINS[self.victim];
-        let lock = format!("SELECT sale_no FROM sales WHERE id = '{}' FOR UPDATE", self.run.sale.id);
-        until("the frozen origin has the lock", async || {
-            let mut rival = world.mysql().await;
-            run_sql(&mut rival, &format!("BEGIN; {lock}")).await;
+        let let_the_crowd_queue = async || {
             tokio::join!(sleep_ms(400), self.begin(std::slice::from_ref(&self.victim)));
-            world.signal(origin, Signal::STOP);
-            run_sql(&mut rival, "ROLLBACK").await;
-            for _ in 0..4 {
-                sleep_ms(80).await;
-                if !run_sql(&mut rival, &format!("{lock} SKIP LOCKED")).await.is_empty() {
-                    world.signal(origin, Signal::CONT);
-                    return false;
-                }
-            }
-            true
-        })
-        .await;
+        };
+        self.run.rig.world.freeze_with_lock(ORIGINS[self.victim], &self.run.sale.id, let_the_crowd_queue).await;
     }
 
     /// All must go on through the other origin, and the edge must not believe the one that is cut off.

@@ -16,7 +16,7 @@ use crate::sale::{Link, Sale};
 
 pub const BUYERS: usize = 1_024;
 const TRIES: usize = 3;
-/// For the crowd to arrive, and then for its batches to start. Shorter than the origin waits for a lock.
+/// For the crowd to arrive, and then for its batches to start. Shorter than the origin goes on trying for a lock.
 const WAIT_FOR: Duration = Duration::from_millis(2_500);
 
 pub struct Surge {
@@ -42,9 +42,7 @@ impl Surge {
             self.sale.restock(&origin, (self.buyers * 7 / 8) as i64).await;
             let overlapped = origin.metric("overlapped_commits_total").await;
 
-            let mut rival = rig.world.mysql().await;
-            run_sql(&mut rival, &format!("BEGIN; SELECT sale_no FROM sales WHERE id = '{}' FOR UPDATE", self.sale.id))
-                .await;
+            let mut rival = rig.world.lock_sale(&self.sale.id).await;
             for shopper in origin.shoppers(self.buyers) {
                 let link = self.sale.sign(&shopper, "a:1", 300_000);
                 self.under_way.borrow_mut().spawn(buy(link, other_origin.clone()));

@@ -5,6 +5,7 @@
 pub mod api;
 pub mod clock;
 pub mod entries;
+mod locks;
 pub mod mock;
 pub mod proxy;
 pub mod replication;

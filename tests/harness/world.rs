@@ -207,13 +207,6 @@ impl World {
     pub async fn sql_number(&self, query: &str) -> u64 {
         self.sql(query).await[0][0].parse().unwrap()
     }
-
-    /// A transaction that holds every sale's lock until the connection is dropped.
-    pub async fn lock_sales(&self) -> MySqlConnection {
-        let mut connection = self.mysql().await;
-        run_sql(&mut connection, "BEGIN; SELECT sale_no FROM sales FOR UPDATE").await;
-        connection
-    }
 }
 
 /// Rows as text, with NULL as the empty string.

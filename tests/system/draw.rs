@@ -182,7 +182,7 @@ async fn a_draw_whose_origin_is_killed_half_way_is_finished_by_others() {
 async fn an_entry_is_acknowledged_only_once_the_ledger_has_it() {
     let world = World::start().await;
     let (id, shopper) = (world.create(draw(1, json!({"test": true}))).await, world.shopper());
-    let (link, lock) = (shopper.link(&id, "a:1").await, world.lock_sales().await);
+    let (link, lock) = (shopper.link(&id, "a:1").await, world.lock_sale(&id).await);
     shopper.send(&link).await.refused(503, "busy");
     drop(lock);
     assert_eq!(insist(|| shopper.send(&link)).await.outcome(), "entered");

@@ -76,7 +76,7 @@ async fn a_used_link_returns_its_order_after_it_has_expired_and_the_gate_has_for
 async fn a_link_that_expires_while_it_waits_for_the_lock_is_rejected_for_good() {
     let world = World::start().await;
     let (id, shopper) = (world.create(sale(1, json!({}))).await, world.shopper());
-    let lock = world.lock_sales().await;
+    let lock = world.lock_sale(&id).await;
     let link = shopper.sign(&id, "a:1", 2_500);
 
     let pending = shopper.send(&link).await;
@@ -94,7 +94,7 @@ async fn a_link_that_expires_while_it_waits_for_the_lock_is_rejected_for_good() 
 async fn the_ledger_checks_again_what_the_gate_passed_and_its_refusal_stands() {
     let world = World::start().await;
     let (id, shopper) = (world.create(sale(1, json!({}))).await, world.shopper());
-    let (mut lock, link) = (world.lock_sales().await, shopper.link(&id, "a:1").await);
+    let (mut lock, link) = (world.lock_sale(&id).await, shopper.link(&id, "a:1").await);
     let pending = shopper.send(&link).await.is(202);
     harness::world::run_sql(&mut lock, "UPDATE sales SET paused = TRUE, version = version + 1; COMMIT").await;
 

@@ -126,7 +126,8 @@ async fn metrics_cover_a_sales_stock_until_it_settles_and_what_the_edge_refused(
 #[tokio::test]
 async fn a_stopping_origin_finishes_the_requests_under_way() {
     let world = World::start().await;
-    let (id, lock) = (world.create(sale(1, json!({}))).await, world.lock_sales().await);
+    let id = world.create(sale(1, json!({}))).await;
+    let lock = world.lock_sale(&id).await;
     let stop = async {
         let waiting = "SELECT COUNT(*) FROM information_schema.processlist WHERE db = DATABASE() AND info LIKE 'SELECT sale_no, gate_id%FOR UPDATE%'";
         until("the call waits for the lock", async || world.sql_number(waiting).await > 0).await;

@@ -5,19 +5,8 @@ use harness::api::insist;
 use harness::world::run_sql;
 use harness::{World, sale, until};
 use serde_json::{Value, json};
-use sqlx::MySqlConnection;
 
 use crate::stock::count;
-
-/// Holds the rows of these sales until it is dropped.
-async fn lock(world: &World, sales: &[String]) -> MySqlConnection {
-    let mut connection = world.mysql().await;
-    run_sql(&mut connection, "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; BEGIN").await;
-    for id in sales {
-        run_sql(&mut connection, &format!("SELECT * FROM sales WHERE id = '{id}' FOR UPDATE")).await;
-    }
-    connection
-}
 
 /// How many of the origins' connections are waiting for a sale's lock.
 async fn waiters(world: &World) -> u64 {
@@ -42,7 +31,7 @@ async fn a_purchase_that_waits_for_its_sale_holds_nothing_that_another_sale_need
     let world = World::start().await;
     let ids = create(&world, 3, 5).await;
     let buyer = world.shopper();
-    let held = lock(&world, &ids[..1]).await;
+    let held = world.lock_sales(&ids[..1]).await;
     let link = buyer.sign(&ids[0], "a:1", 60_000);
     buyer.send_to_origin(&link).await.is(202);
     until("it waits", async || waiters(&world).await > 0).await;
@@ -62,9 +51,7 @@ async fn a_buyer_whose_row_is_locked_holds_up_no_transaction_that_sales_share() 
     let buyer = world.shopper();
     buyer.win(&ids[0]).await;
     // A wait for a lock ends so soon that it would pass unseen. With this, one in a shared transaction makes that fail.
-    world
-        .sql("CREATE TRIGGER patient BEFORE INSERT ON buyers FOR EACH ROW SET SESSION innodb_lock_wait_timeout = 120")
-        .await;
+    world.make_lock_waits_last().await;
     let mut held = world.mysql().await;
     run_sql(&mut held, "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; BEGIN; SELECT * FROM buyers FOR UPDATE").await;
 
@@ -90,7 +77,7 @@ async fn erasing_a_buyer_takes_the_sales_locks_before_the_buyers() {
     world.admin(&format!("POST /admin/sales/{}/close", ids[0])).await.is(200);
     until("it has settled", async || !world.sale(&ids[0]).await["settled_at"].is_null()).await;
 
-    let held = lock(&world, &ids).await;
+    let held = world.lock_sales(&ids).await;
     let look = async {
         until("the erasure waits", async || waiters(&world).await > 0).await;
         assert_eq!(world.sql("SELECT id FROM buyers FOR UPDATE SKIP LOCKED").await, [[blocked.id()]]);
@@ -106,7 +93,7 @@ async fn many_locked_sales_leave_connections_for_the_others() {
     let world = World::start().await;
     let ids = create(&world, 21, 5).await;
     let orders = join_all(ids.iter().map(|id| win_at_origin(&world, id))).await;
-    let held = lock(&world, &ids[1..]).await;
+    let held = world.lock_sales(&ids[1..]).await;
 
     let payments = join_all(orders[1..].iter().map(|order| insist(|| world.pay(order, "p"))));
     let others = async {
@@ -162,7 +149,7 @@ async fn a_queue_of_payments_holds_up_neither_a_purchase_nor_a_restock() {
     let world = World::start().await;
     let ids = create(&world, 1, 201).await;
     let orders = join_all((0..200).map(|_| win_at_origin(&world, &ids[0]))).await;
-    let held = lock(&world, &ids).await;
+    let held = world.lock_sales(&ids).await;
 
     let payments = join_all(orders.iter().map(|order| insist(|| world.pay(order, "p"))));
     let others = async {

@@ -65,6 +65,7 @@ async fn every_payment_acknowledged_before_a_crash_is_there_after_it() {
 async fn a_purchase_that_meets_a_deadlock_is_retried_and_stored_once() {
     let world = World::start().await;
     let (id, shopper) = (world.create(sale(1, json!({}))).await, world.shopper());
+    world.make_lock_waits_last().await;
     // MySQL rolls back the lighter transaction, so this one is made heavy.
     let mut rival = world.mysql().await;
     let ballast = "WITH RECURSIVE n AS (SELECT 1 AS i UNION ALL SELECT i + 1 FROM n WHERE i < 500) SELECT i FROM n";
@@ -75,13 +76,9 @@ async fn a_purchase_that_meets_a_deadlock_is_retried_and_stored_once() {
     .await;
 
     let link = shopper.link(&id, "a:1").await;
-    // At once, since the origin's wait for the item soon runs out.
-    let close_the_circle = async {
-        let free_sales = "SELECT sale_no FROM sales FOR UPDATE SKIP LOCKED";
-        until("the origin has the sale's lock", async || world.sql(free_sales).await.is_empty()).await;
-        run_sql(&mut rival, "SELECT * FROM sales FOR UPDATE; ROLLBACK").await;
-    };
-    tokio::join!(shopper.send(&link), close_the_circle);
+    shopper.send(&link).await.is(202);
+    until("the origin has the sale's lock", async || world.is_sale_locked(&id).await).await;
+    run_sql(&mut rival, "SELECT * FROM sales FOR UPDATE; ROLLBACK").await;
     assert_eq!(insist(|| shopper.send(&link)).await.is(200)["state"], "held");
     assert!(world.server("origin-0").log().contains("Deadlock found"));
     assert_eq!((world.sql_number("SELECT COUNT(*) FROM orders").await, world.counts(&id).await), (1, [1, 1, 0, 0]));

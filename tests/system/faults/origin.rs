@@ -10,7 +10,7 @@ use crate::stock::count;
 async fn an_origin_killed_between_the_script_and_the_sql_write_leaves_exactly_one_order() {
     let world = World::start().await;
     let (id, shopper) = (world.create(sale(2, json!({"limit_per_buyer": 2}))).await, world.shopper());
-    let (lock, link) = (world.lock_sales().await, shopper.link(&id, "a:1").await);
+    let (lock, link) = (world.lock_sale(&id).await, shopper.link(&id, "a:1").await);
     let pending = shopper.send(&link).await.is(202);
     world.kill("origin-0").await;
     drop(lock);
@@ -73,19 +73,11 @@ async fn a_frozen_origin_loses_the_sales_lock_and_does_no_harm_when_it_wakes() {
     let (id, sleeper) = (world.create(sale(10, json!({}))).await, world.origin(1).shopper());
     let link = sleeper.sign(&id, "a:1", 60_000);
     world.signal("origin-0", Signal::STOP);
-    // Frozen while it waits for the lock, origin 1 is then given it, and cannot let go.
-    // That wait may have just run out, so it can take several tries.
-    until("the frozen origin holds the lock", async || {
-        let lock = world.lock_sales().await;
-        world.signal("origin-1", Signal::CONT);
+    let send_a_purchase = async || {
         sleeper.send_to_origin(&link).await.is(202);
         sleep_ms(300).await;
-        world.signal("origin-1", Signal::STOP);
-        drop(lock);
-        sleep_ms(300).await;
-        world.sql("SELECT sale_no FROM sales FOR UPDATE SKIP LOCKED").await.is_empty()
-    })
-    .await;
+    };
+    world.freeze_with_lock("origin-1", &id, send_a_purchase).await;
     world.signal("origin-0", Signal::CONT);
 
     let mut answers = crowd(&world, &id, 5).await;

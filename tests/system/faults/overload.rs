@@ -1,6 +1,5 @@
 use futures_util::future::join_all;
 use harness::api::insist;
-use harness::world::run_sql;
 use harness::{Shopper, World, sale, until};
 use serde_json::json;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
@@ -13,7 +12,7 @@ use crate::stock::count;
 async fn past_its_bound_the_origin_sheds_reads_first_and_tells_the_excess_busy() {
     let world = World::start_with(&[("MAX_PURCHASES", "10")]).await;
     let (id, reader) = (world.create(sale(1_000, json!({"show_winners": true}))).await, world.shopper());
-    let lock = world.lock_sales().await;
+    let lock = world.lock_sale(&id).await;
     let once = async |shopper: Shopper| shopper.send_to_origin(&shopper.sign(&id, "a:1", 60_000)).await;
 
     assert_eq!(count(&join_all(world.shoppers(5).into_iter().map(once)).await, "pending"), 5);
@@ -56,8 +55,7 @@ async fn a_sale_that_has_all_the_places_shuts_out_no_winners_order_and_no_other_
     let [stuck, other] = [world.create(sale(99, json!({}))).await, world.create(sale(1, json!({}))).await];
     let winner = world.shopper();
     let order = winner.win(&stuck).await;
-    let mut lock = world.mysql().await;
-    run_sql(&mut lock, &format!("BEGIN; SELECT * FROM sales WHERE id = '{stuck}' FOR UPDATE")).await;
+    let _lock = world.lock_sale(&stuck).await;
     let once = async |shopper: Shopper, id: &str| shopper.send_to_origin(&shopper.sign(id, "a:1", 60_000)).await;
     join_all(world.shoppers(30).into_iter().map(|shopper| once(shopper, &stuck))).await;
     assert_eq!(world.metric("purchases_in_flight").await, 16.0);
@@ -84,8 +82,7 @@ async fn past_its_bounds_the_admin_listener_still_answers_everyone_and_takes_a_p
         idle.push(stream);
     }
 
-    let mut lock = world.mysql().await;
-    run_sql(&mut lock, &format!("BEGIN; SELECT * FROM sales WHERE id = '{stuck}' FOR UPDATE")).await;
+    let lock = world.lock_sale(&stuck).await;
     let is_full = tokio::sync::Notify::new();
     let pay = async |_| {
         let answer = world.pay(&orders[0], "p").await;

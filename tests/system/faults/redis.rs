@@ -101,7 +101,7 @@ async fn a_redis_that_is_out_of_memory_does_not_stop_the_sale() {
 async fn a_queue_entry_that_comes_again_leaves_a_paid_order_paid() {
     let world = World::start().await;
     let (id, shopper) = (world.create(sale(1, json!({"pay_within_seconds": 2}))).await, world.shopper());
-    let (lock, link, queue) = (world.lock_sales().await, shopper.link(&id, "a:1").await, queue_key(&world).await);
+    let (lock, link, queue) = (world.lock_sale(&id).await, shopper.link(&id, "a:1").await, queue_key(&world).await);
     shopper.send(&link).await.is(202);
     let entries: Vec<Vec<(String, Vec<String>)>> = world.redis(&["XRANGE", &queue, "-", "+"]).await;
     drop(lock);
