@@ -157,7 +157,7 @@ impl Simulation {
             now,
             random: [0; 10],
         };
-        let age = Age { at_edge_ms: slot.age_ms(now), at_origin_ms: 0 };
+        let age = Age { at_edge_ms: slot.silence_ms(now), at_origin_ms: 0 };
         match links::issue(ask, &slot.value().unwrap(), age, arrivals, &self.keys).map_err(|problem| problem.code) {
             Err(Code::SoldOut) => {}
             _ if buyer >= SHOPPERS => self.plan(ms + 500, Event::Ask { buyer }),

@@ -24,6 +24,8 @@ const PAUSE_AFTER_FAILURE_MS: i64 = 500;
 pub struct Slot<T> {
     value: Option<Rc<T>>,
     fetched_at: Timestamp,
+    /// Long after `fetched_at` if the isolate stalled during the fetch.
+    answered_at: Timestamp,
     refresh_at: Timestamp,
     is_failing: bool,
     /// Until then, no other request starts a refresh.
@@ -43,7 +45,14 @@ pub enum Next {
 impl<T> Default for Slot<T> {
     fn default() -> Self {
         let never = Timestamp::default();
-        Self { value: None, fetched_at: never, refresh_at: never, is_failing: false, claimed_until: never }
+        Self {
+            value: None,
+            fetched_at: never,
+            answered_at: never,
+            refresh_at: never,
+            is_failing: false,
+            claimed_until: never,
+        }
     }
 }
 
@@ -73,6 +82,16 @@ impl<T> Slot<T> {
         now.ms_since(self.fetched_at)
     }
 
+    /// How long ago an origin last answered for the document, to this isolate or to one whose copy it took.
+    pub fn silence_ms(&self, now: Timestamp) -> i64 {
+        now.ms_since(self.answered_at.max(self.fetched_at))
+    }
+
+    /// Call when this isolate's own fetch is answered.
+    pub fn answered(&mut self, now: Timestamp) {
+        self.answered_at = now;
+    }
+
     /// Whether another isolate's copy, fetched at `asked_at`, saves this one a fetch.
     pub fn would_take(&self, asked_at: Timestamp, now: Timestamp) -> bool {
         asked_at > self.fetched_at && now.ms_since(asked_at).abs() < FRESH_MS
@@ -90,8 +109,10 @@ impl<T> Slot<T> {
     pub fn keep(&mut self, asked_at: Timestamp, jitter: u8) {
         if asked_at >= self.fetched_at {
             let head_start_ms = (256.0 / (f64::from(jitter) + 1.0)).ln() * MEAN_HEAD_START_MS;
-            let refresh_at = asked_at.plus_ms(FRESH_MS - head_start_ms as i64);
-            *self = Self { value: self.value.take(), fetched_at: asked_at, refresh_at, ..Self::default() };
+            self.fetched_at = asked_at;
+            self.refresh_at = asked_at.plus_ms(FRESH_MS - head_start_ms as i64);
+            self.is_failing = false;
+            self.claimed_until = Timestamp::default();
         }
     }
 
@@ -144,6 +165,16 @@ mod tests {
         slot.doubt();
         assert_eq!([5_499, 5_500, 5_501].map(|ms| slot.next(at(ms))), [Next::Serve, Next::Refresh, Next::Serve]);
         assert_eq!(slot.value().as_deref(), Some(&1));
+    }
+
+    #[test]
+    fn a_late_answer_ends_the_silence_but_is_no_fresher_for_it() {
+        let mut slot = filled();
+        assert_eq!(slot.silence_ms(at(9_000)), 9_000);
+        slot.answered(at(9_000));
+        slot.fill(2, at(1_000), 0);
+        assert_eq!((slot.silence_ms(at(9_100)), slot.age_ms(at(9_100))), (100, 8_100));
+        assert_eq!(slot.next(at(9_100)), Next::Refresh);
     }
 
     #[test]

@@ -5,6 +5,7 @@ mod cut_off;
 mod deploys;
 mod floods;
 mod scripted;
+mod stalls;
 
 use futures_util::future::join_all;
 use harness::world::test_stack;

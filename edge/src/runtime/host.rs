@@ -3,17 +3,21 @@
 use std::{cell::RefCell, pin::pin, time::Duration};
 
 use doorbuster_shared::{limits, problem::Problem, timestamp::Timestamp};
-use futures_util::TryStreamExt;
 use futures_util::future::{Either, select};
+use futures_util::{FutureExt, TryStreamExt};
 use worker::Delay;
 use worker::js_sys::{self, Date, Uint8Array};
 use worker::wasm_bindgen::{JsCast, JsValue};
 use worker::web_sys::{
-    AbortSignal, Headers, Request, RequestCache, RequestInit, RequestRedirect, Response, ResponseInit,
+    AbortController, Headers, Request, RequestCache, RequestInit, RequestRedirect, Response, ResponseInit,
     WorkerGlobalScope,
 };
 
 use crate::reply::Reply;
+
+/// A time-out runs in this many steps, and a stall of the isolate, however long, uses up only one. Otherwise an isolate
+/// that a crowd has slowed would give up on answers that it has had no chance to read, and tell the crowd to try again.
+const TIMEOUT_STEPS: u32 = 8;
 
 pub fn now() -> Timestamp {
     Timestamp::from_ms(Date::now() as i64)
@@ -62,9 +66,14 @@ pub async fn body(request: &Request, headers: &Headers) -> Result<Vec<u8>, Probl
     }
 }
 
-/// Gives up on a call to a binding or to the cache, neither of which has a time-out of its own.
+/// Gives up on a call. Neither a binding, nor the cache, nor a fetch has a time-out of its own.
 pub async fn within<T>(timeout_ms: u32, call: impl Future<Output = worker::Result<T>>) -> worker::Result<T> {
-    let timeout = Delay::from(Duration::from_millis(timeout_ms.into()));
+    let step = Duration::from_millis(timeout_ms.into()) / TIMEOUT_STEPS;
+    let timeout = async {
+        for _ in 0..TIMEOUT_STEPS {
+            Delay::from(step).await;
+        }
+    };
     match select(pin!(call), pin!(timeout)).await {
         Either::Left((outcome, _)) => outcome,
         Either::Right(_) => Err(format!("there was no answer within {timeout_ms} ms").into()),
@@ -85,14 +94,21 @@ pub async fn fetch(
     // Otherwise a rule in the zone's cache could give one buyer's orders to the next: they have the same address.
     init.set_cache(RequestCache::NoStore);
     init.set_redirect(RequestRedirect::Manual);
-    init.set_signal(Some(&AbortSignal::timeout_with_u32(timeout_ms)));
+    let controller = AbortController::new()?;
+    init.set_signal(Some(&controller.signal()));
     if let Some(body) = body {
         init.set_body(&body.into());
     }
     let global: WorkerGlobalScope = js_sys::global().unchecked_into();
-    let response: Response = global.fetch_with_str_and_init(url, &init).await?.unchecked_into();
-    let text = response.text()?.await?.as_string().unwrap_or_default();
-    Ok((response, text))
+    let exchange = async {
+        let response: Response = global.fetch_with_str_and_init(url, &init).await?.unchecked_into();
+        let text = response.text()?.await?.as_string().unwrap_or_default();
+        Ok((response, text))
+    };
+    within(timeout_ms, exchange.map(Ok)).await.unwrap_or_else(|timeout| {
+        controller.abort();
+        Err(timeout.to_string().into())
+    })
 }
 
 /// What was thrown, in words.

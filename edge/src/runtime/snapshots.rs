@@ -138,7 +138,8 @@ pub async fn with_sale<R>(
         return Err(absence(&known.slot, &held, "sale"));
     };
     let fetched_at = known.slot.borrow().fetched_at();
-    let age = Age { at_edge_ms: host::now().ms_since(fetched_at), at_origin_ms: held.unconfirmed_ms(fetched_at) };
+    let at_edge_ms = known.slot.borrow().silence_ms(host::now());
+    let age = Age { at_edge_ms, at_origin_ms: held.unconfirmed_ms(fetched_at) };
     read(snapshot, Beside { sale: known.sale_of(snapshot), age })
 }
 
@@ -222,10 +223,15 @@ async fn refresh<T: Document>(call: &Call<'_>, slot: &Cached<T>, path: &str) {
     if shared.is_some_and(|copy| take(&copy)) {
         return;
     }
-    match fetch(call, path).await {
-        Some(fetched) if take(&fetched) => call.context.wait_until(shared_cache::put(key, fetched, SHARED_SECONDS)),
-        Some(older) => slot.borrow_mut().keep(older.asked_at, jitter),
-        None => slot.borrow_mut().fail(host::now(), jitter),
+    let Some(fetched) = fetch(call, path).await else {
+        slot.borrow_mut().fail(host::now(), jitter);
+        return;
+    };
+    slot.borrow_mut().answered(host::now());
+    if take(&fetched) {
+        call.context.wait_until(shared_cache::put(key, fetched, SHARED_SECONDS));
+    } else {
+        slot.borrow_mut().keep(fetched.asked_at, jitter);
     }
 }
 

@@ -8,6 +8,7 @@ use harness::{Answer, Api, World, in_seconds};
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::{RwLock, RwLockWriteGuard};
 use xtask::{ports, root, servers};
 
 /// The status with which an origin does not answer at all: a proxy in front of it does.
@@ -17,6 +18,7 @@ pub const TURNED_AWAY: u16 = 414;
 pub struct Origin {
     pub url: String,
     script: Arc<Mutex<Script>>,
+    may_answer: Arc<RwLock<()>>,
 }
 
 #[derive(Default)]
@@ -31,7 +33,8 @@ struct Script {
 impl Origin {
     pub async fn start(snapshots: &[Value]) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let origin = Self { url: format!("http://{}", listener.local_addr().unwrap()), script: Arc::default() };
+        let url = format!("http://{}", listener.local_addr().unwrap());
+        let origin = Self { url, script: Arc::default(), may_answer: Arc::default() };
         origin.has(snapshots);
         let serving = origin.clone();
         tokio::spawn(async move {
@@ -46,7 +49,13 @@ impl Origin {
         let mut head = String::new();
         while stream.read_line(&mut head).await? > 2 {}
         let response = self.script.lock().unwrap().respond(head);
+        drop(self.may_answer.read().await);
         stream.write_all(response.as_bytes()).await
+    }
+
+    /// Requests are heard, but not answered until the result is dropped.
+    pub async fn hold_answers(&self) -> RwLockWriteGuard<'_, ()> {
+        self.may_answer.write().await
     }
 
     /// Serves these snapshots, which are sorted by id, with their index and their listing.
