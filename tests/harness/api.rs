@@ -1,6 +1,7 @@
 //! HTTP calls to a running system.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use reqwest::{Client, RequestBuilder, header::HeaderMap, redirect::Policy};
 use serde_json::{Value, json};
@@ -87,11 +88,16 @@ pub async fn insist<F: Future<Output = Answer>>(request: impl Fn() -> F) -> Answ
 
 impl Api {
     pub fn new(env: Env) -> Self {
+        Self::with_timeout(env, PATIENCE)
+    }
+
+    /// Each call waits this long for its answer.
+    pub fn with_timeout(env: Env, timeout: Duration) -> Self {
         #[allow(deprecated, reason = "the same provider as the origin's")]
         let _ = rustls::crypto::ring::default_provider().install_default();
         // Shorter than any server's own idle time-out, so that no request meets a closing connection.
-        let idle = std::time::Duration::from_secs(2);
-        let client = Client::builder().no_proxy().redirect(Policy::none()).timeout(PATIENCE).pool_idle_timeout(idle);
+        let idle = Duration::from_secs(2);
+        let client = Client::builder().no_proxy().redirect(Policy::none()).timeout(timeout).pool_idle_timeout(idle);
         Self { env: env.into(), client: client.tls_certs_only([]).build().unwrap() }
     }
 

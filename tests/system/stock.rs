@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use futures_util::future::join_all;
 use harness::api::insist;
 use harness::world::test_stack;
-use harness::{Answer, Api, Shopper, World, item, merged, sale};
+use harness::{Answer, Api, PATIENCE, Shopper, World, item, merged, sale};
 use serde_json::json;
 
 pub fn count(answers: &[Answer], outcome: &str) -> usize {
@@ -14,7 +14,8 @@ pub fn count(answers: &[Answer], outcome: &str) -> usize {
 
 #[tokio::test]
 async fn a_thousand_buyers_on_100_units_through_wrangler() {
-    let api = Api::new(test_stack().env);
+    // wrangler works on all the requests side by side, so on a slow machine each takes as long as the thousand.
+    let api = Api::with_timeout(test_stack().env, PATIENCE * 5);
     let id = api.create(sale(100, json!({}))).await;
     let shoppers = api.shoppers(1_000);
 
