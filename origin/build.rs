@@ -14,7 +14,9 @@ fn main() -> io::Result<()> {
 }
 
 fn add_files(folder: &Path, route: &str, list: &mut String) -> io::Result<()> {
-    let mut paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    let mut paths = fs::read_dir(folder)?
+        .map(|entry| Ok(entry?.path()))
+        .collect::<io::Result<Vec<_>>>()?;
     paths.sort();
     for path in paths {
         let route = format!("{route}/{}", path.file_name().unwrap_or_default().display());

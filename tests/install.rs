@@ -19,27 +19,50 @@ impl Drop for Scratch {
 }
 
 fn sh(folder: &Path, script: &str) {
-    run(command("sh").args(["-ec", script]).current_dir(folder).env("CHECKOUT", root())).unwrap();
+    run(command("sh")
+        .args(["-ec", script])
+        .current_dir(folder)
+        .env("CHECKOUT", root()))
+    .unwrap();
 }
 
 /// Installs from what `prepare` leaves in a scratch folder, removes that folder, and sells a unit.
 async fn install_and_sell(prepare: &str, arguments: impl Fn(&Path) -> Vec<String>) {
     let mut world = World::with_stores().await;
-    let scratch = Scratch(std::env::temp_dir().join(format!("doorbuster-install-{:x}", fastrand::u64(..))));
+    let scratch =
+        Scratch(std::env::temp_dir().join(format!("doorbuster-install-{:x}", fastrand::u64(..))));
     fs::create_dir_all(&scratch.0).unwrap();
     sh(&scratch.0, prepare);
     let mut install = command("cargo");
-    install.current_dir(&scratch.0).arg("install").args(arguments(&scratch.0)).args(["--locked", "--debug", "--quiet"]);
+    install
+        .current_dir(&scratch.0)
+        .arg("install")
+        .args(arguments(&scratch.0))
+        .args(["--locked", "--debug", "--quiet"]);
     // Unoptimised, and kept between runs, the dependencies are built once for both tests.
-    install.args(["--config", "profile.dev.package.'*'.opt-level=0", "--config", "profile.dev.debug=false"]);
-    install.env("CARGO_INCREMENTAL", "0").arg("--target-dir").arg(target().join("install"));
+    install.args([
+        "--config",
+        "profile.dev.package.'*'.opt-level=0",
+        "--config",
+        "profile.dev.debug=false",
+    ]);
+    install
+        .env("CARGO_INCREMENTAL", "0")
+        .arg("--target-dir")
+        .arg(target().join("install"));
     run(install.arg("--root").arg(&world.folder)).unwrap();
     drop(scratch);
 
     world.binary = world.folder.join("bin/doorbuster");
     let world = world.serving(1).await;
     let id = world.create(sale(1, json!({}))).await;
-    assert_eq!(world.pay(&world.shopper().win(&id).await, "p").await.outcome(), "paid");
+    assert_eq!(
+        world
+            .pay(&world.shopper().win(&id).await, "p")
+            .await
+            .outcome(),
+        "paid"
+    );
     world.assert_clean_audit(&id).await;
 }
 
@@ -50,14 +73,19 @@ async fn from_a_git_url() {
         (cd "$CHECKOUT" && tar -cf - Cargo.toml Cargo.lock migrations shared origin edge/Cargo.toml edge/src tests xtask bench) | tar -xf -
         git init --quiet && git add . && git -c user.name=test -c user.email=test@example.com commit --quiet --no-gpg-sign -m test"#;
     install_and_sell(prepare, |folder| {
-        vec!["--git".into(), format!("file://{}", folder.display()), "doorbuster".into()]
+        vec![
+            "--git".into(),
+            format!("file://{}", folder.display()),
+            "doorbuster".into(),
+        ]
     })
     .await;
 }
 
 #[tokio::test]
 async fn from_packages() {
-    // A package's files all have one old time. Without `-m`, cargo would take an earlier run's build for theirs.
+    // A package's files all have one old time. Without `-m`, cargo would take an earlier run's
+    // build for theirs.
     let prepare = r#"
         cargo package --manifest-path "$CHECKOUT/Cargo.toml" -p doorbuster-shared -p doorbuster \
             --no-verify --allow-dirty --quiet --target-dir built

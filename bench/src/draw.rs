@@ -1,4 +1,5 @@
-//! A draw of a million entries: how long it takes to decide, in how much memory, and how fast entries come in.
+//! A draw of a million entries: how long it takes to decide, in how much memory, and how fast
+//! entries come in.
 
 use std::time::{Duration, Instant};
 
@@ -24,18 +25,28 @@ pub async fn run(stand: &mut Stand, report: &mut Report) {
     let (closed_at, started) = (harness::now(), Instant::now());
     stand.world.close_draw_at(&id, closed_at).await;
     while origin.sale(&id).await["draw"]["phase"] != "decided" {
-        assert!(started.elapsed() < GIVE_UP_AFTER, "the draw was not decided");
+        assert!(
+            started.elapsed() < GIVE_UP_AFTER,
+            "the draw was not decided"
+        );
         sleep_ms(250).await;
     }
     let draw = origin.sale(&id).await["draw"].take();
     let seconds_to = |field: &str| time(&draw[field]).ms_since(closed_at) as f64 / 1e3;
-    let peak_mb = usage::megabytes(stand.world.server("origin-0").process().pid().unwrap(), "VmHWM").unwrap();
+    let peak_mb = usage::megabytes(
+        stand.world.server("origin-0").process().pid().unwrap(),
+        "VmHWM",
+    )
+    .unwrap();
     assert_eq!(origin.counts(&id).await[1], u64::from(UNITS));
     origin.assert_clean_audit(&id).await;
 
     let edge = stand.edge("edge", &origin, None).await;
     let mut verify = xtask::command(&stand.world.binary);
-    verify.args(["verify", &format!("{}/sales/{id}", edge.env.get("EDGE_URL"))]);
+    verify.args([
+        "verify",
+        &format!("{}/sales/{id}", edge.env.get("EDGE_URL")),
+    ]);
     let started = Instant::now();
     harness::blocking(move || xtask::run(&mut verify)).await;
     report.figures([
@@ -55,23 +66,41 @@ async fn entering(stand: &mut Stand) -> Sample {
     let count = 60_000 * stand.duration.as_secs() as usize;
     let requests = requests::purchases(&origin.env, std::slice::from_ref(&id), count);
     let before = stand.cpu_seconds("origin-0");
-    let outcome = Load::new(stand.port("origin-0"), orders::CONNECTIONS, stand.duration).run(requests).await;
+    let outcome = Load::new(stand.port("origin-0"), orders::CONNECTIONS, stand.duration)
+        .run(requests)
+        .await;
     outcome.expect_only(&[201, 503]);
     let stored = stand.world.sql_number("SELECT COUNT(*) FROM entries").await as usize;
     assert!(stored >= outcome.count(201), "{stored} entries are stored");
-    Sample::new(stored, &outcome, 201, stand.cpu_seconds("origin-0") - before)
+    Sample::new(
+        stored,
+        &outcome,
+        201,
+        stand.cpu_seconds("origin-0") - before,
+    )
 }
 
 /// Fills sale 1 with entries and their buyers.
 async fn store_entries(stand: &Stand) {
     xtask::step("Storing 1,000,000 entries");
-    let (at, lines) = (harness::now().ms() - 3_600_000, r#"[{"sku":"a","quantity":1}]"#);
+    let (at, lines) = (
+        harness::now().ms() - 3_600_000,
+        r#"[{"sku":"a","quantity":1}]"#,
+    );
     let (key, id) = (stand::FILLED_KEY, stand::filled_id(at));
     let entries = format!(
         "INSERT INTO entries (sale_no, entry_no, id, buyer_key, created_at_ms, entry_lines)
            SELECT 1, i, {id}, {key}, {at} + i, '{lines}' FROM numbers"
     );
     stand.fill(ENTRIES, &entries).await;
-    stand.world.sql(&format!("UPDATE sales SET entry_count = {ENTRIES}, version = 2")).await;
-    stand.world.sql("FLUSH TABLES buyers, entries FOR EXPORT; UNLOCK TABLES").await;
+    stand
+        .world
+        .sql(&format!(
+            "UPDATE sales SET entry_count = {ENTRIES}, version = 2"
+        ))
+        .await;
+    stand
+        .world
+        .sql("FLUSH TABLES buyers, entries FOR EXPORT; UNLOCK TABLES")
+        .await;
 }

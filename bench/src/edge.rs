@@ -21,25 +21,48 @@ const PASS: Duration = Duration::from_secs(300);
 pub async fn links_and_share(stand: &mut Stand, report: &mut Report) {
     let origin = stand.origin("empty", &[]).await;
     let script = xtask::root().join("bench/baselines/worker.js");
-    let (wasm, js) = (stand.edge("edge", &origin, None).await, stand.edge("js", &origin, Some(&script)).await);
+    let (wasm, js) = (
+        stand.edge("edge", &origin, None).await,
+        stand.edge("js", &origin, Some(&script)).await,
+    );
     let unlimited = wasm.create(sale(None::<u32>, json!({}))).await;
     let shopper = js.shopper();
-    assert_eq!(shopper.send_to_origin(&shopper.link(&unlimited, "a:1").await).await.outcome(), "held");
+    assert_eq!(
+        shopper
+            .send_to_origin(&shopper.link(&unlimited, "a:1").await)
+            .await
+            .outcome(),
+        "held"
+    );
 
     let rows = [("edge", "Doorbuster (wasm)"), ("js", "Plain JavaScript")];
     // The first round only warms the two compilers up.
     for round in 0..=stand.rounds {
         for (name, row) in rows {
-            let asks = requests::asks(&origin.env, &unlimited, PREPARED_A_SECOND * stand.duration.as_secs() as usize);
+            let asks = requests::asks(
+                &origin.env,
+                &unlimited,
+                PREPARED_A_SECOND * stand.duration.as_secs() as usize,
+            );
             let before = stand.cpu_seconds(name);
-            let outcome = Load::new(stand.port(name), CONNECTIONS, stand.duration).run(asks).await;
+            let outcome = Load::new(stand.port(name), CONNECTIONS, stand.duration)
+                .run(asks)
+                .await;
             outcome.expect_only(&[201, 503]);
-            assert!(!outcome.used_every_request, "{name} outran the prepared requests");
+            assert!(
+                !outcome.used_every_request,
+                "{name} outran the prepared requests"
+            );
             if round > 0 {
                 report.add(
                     LINKS,
                     row,
-                    Sample::new(outcome.count(201), &outcome, 201, stand.cpu_seconds(name) - before),
+                    Sample::new(
+                        outcome.count(201),
+                        &outcome,
+                        201,
+                        stand.cpu_seconds(name) - before,
+                    ),
                 );
             }
         }
@@ -53,31 +76,55 @@ pub async fn links_and_share(stand: &mut Stand, report: &mut Report) {
         let mut waiting = requests::asks(&origin.env, &id, CROWD);
         let (before, mut sent) = (origin.metric("edge_requests_total").await, 0);
         for _ in 0..20 {
-            let load = Load { follow_up: requests::purchase_after, ..Load::new(stand.port("edge"), CONNECTIONS, PASS) };
+            let load = Load {
+                follow_up: requests::purchase_after,
+                ..Load::new(stand.port("edge"), CONNECTIONS, PASS)
+            };
             let outcome = load.run(waiting).await;
             (sent, waiting) = (sent + outcome.answers(), outcome.busy);
         }
         shares.push((origin.metric("edge_requests_total").await - before) / sent as f64);
-        assert_eq!((waiting.len(), origin.counts(&id).await), (0, [UNITS, UNITS, 0, 0]));
+        assert_eq!(
+            (waiting.len(), origin.counts(&id).await),
+            (0, [UNITS, UNITS, 0, 0])
+        );
         origin.assert_clean_audit(&id).await;
     }
     stand.world.kill("edge").await;
-    report.figures([("edge_vs_js", wasm_rate / js_rate), ("origin_share", crate::report::median(shares))]);
+    report.figures([
+        ("edge_vs_js", wasm_rate / js_rate),
+        ("origin_share", crate::report::median(shares)),
+    ]);
 }
 
 pub async fn memory(stand: &mut Stand, report: &mut Report) {
     let origin = stand.origin("empty", &[]).await;
-    let id = stand.edge("edge", &origin, None).await.create(sale(None::<u32>, json!({}))).await;
+    let id = stand
+        .edge("edge", &origin, None)
+        .await
+        .create(sale(None::<u32>, json!({})))
+        .await;
     let mut sizes = Vec::new();
     for _ in 0..10 {
-        let outcome =
-            Load::new(stand.port("edge"), CONNECTIONS, PASS).run(requests::asks(&origin.env, &id, CROWD)).await;
+        let outcome = Load::new(stand.port("edge"), CONNECTIONS, PASS)
+            .run(requests::asks(&origin.env, &id, CROWD))
+            .await;
         outcome.expect_only(&[201, 503]);
-        sizes.push(usage::megabytes(stand.world.server("edge").process().pid().unwrap(), "VmRSS").unwrap());
-        xtask::step(&format!("workerd has {:.0} MB after {} requests", sizes[sizes.len() - 1], sizes.len() * CROWD));
+        sizes.push(
+            usage::megabytes(stand.world.server("edge").process().pid().unwrap(), "VmRSS").unwrap(),
+        );
+        xtask::step(&format!(
+            "workerd has {:.0} MB after {} requests",
+            sizes[sizes.len() - 1],
+            sizes.len() * CROWD
+        ));
     }
     stand.world.kill("edge").await;
     // The garbage collector makes any one reading jump, so the two halves' peaks are compared.
-    let [early, late] = [&sizes[..5], &sizes[5..]].map(|half| half.iter().copied().fold(0.0, f64::max));
-    report.figures([("edge_peak_mb", early.max(late)), ("edge_memory_growth", late / early)]);
+    let [early, late] =
+        [&sizes[..5], &sizes[5..]].map(|half| half.iter().copied().fold(0.0, f64::max));
+    report.figures([
+        ("edge_peak_mb", early.max(late)),
+        ("edge_memory_growth", late / early),
+    ]);
 }

@@ -20,7 +20,8 @@ pub struct Load {
     pub connections: usize,
     /// No request starts after this long.
     pub duration: Duration,
-    /// Requests a second. With none, a connection sends its next request as soon as it has an answer.
+    /// Requests a second. With none, a connection sends its next request as soon as it has an
+    /// answer.
     pub pace: Option<f64>,
     pub follow_up: FollowUp,
 }
@@ -46,27 +47,46 @@ impl Outcome {
     }
 
     pub fn latency_ms(&self, status: u16, quantile: f64) -> f64 {
-        self.latencies.get(&status).map_or(f64::NAN, |sorted| sorted[((sorted.len() - 1) as f64 * quantile) as usize])
+        self.latencies.get(&status).map_or(f64::NAN, |sorted| {
+            sorted[((sorted.len() - 1) as f64 * quantile) as usize]
+        })
     }
 
     #[track_caller]
     pub fn expect_only(&self, statuses: &[u16]) {
-        let found: Vec<_> = self.latencies.iter().map(|(status, all)| (*status, all.len())).collect();
-        assert!(found.iter().all(|(status, _)| statuses.contains(status)), "answers by status: {found:?}");
+        let found: Vec<_> = self
+            .latencies
+            .iter()
+            .map(|(status, all)| (*status, all.len()))
+            .collect();
+        assert!(
+            found.iter().all(|(status, _)| statuses.contains(status)),
+            "answers by status: {found:?}"
+        );
     }
 }
 
 impl Load {
     pub fn new(port: u16, connections: usize, duration: Duration) -> Self {
-        Self { port, connections, duration, pace: None, follow_up: |_, _| None }
+        Self {
+            port,
+            connections,
+            duration,
+            pace: None,
+            follow_up: |_, _| None,
+        }
     }
 
     /// Sends each request at most once.
     pub async fn run(self, requests: Vec<Vec<u8>>) -> Outcome {
         harness::blocking(move || {
-            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+            let runtime = tokio::runtime::Builder::new_current_thread()
+                .enable_all()
+                .build()?;
             let limit = self.duration + harness::PATIENCE;
-            LocalSet::new().block_on(&runtime, async { tokio::time::timeout(limit, self.drive(requests)).await })?
+            LocalSet::new().block_on(&runtime, async {
+                tokio::time::timeout(limit, self.drive(requests)).await
+            })?
         })
         .await
     }
@@ -86,18 +106,31 @@ impl Load {
                 let ((requests, next, outcome), mut buffer) = (&*shared, Vec::with_capacity(4_096));
                 while started.elapsed() < self.duration {
                     let index = next.replace(next.get() + 1);
-                    let Some(first) = requests.get(index) else { break };
+                    let Some(first) = requests.get(index) else {
+                        break;
+                    };
                     if let Some(pace) = self.pace {
-                        tokio::time::sleep_until((started + Duration::from_secs_f64(index as f64 / pace)).into()).await;
+                        tokio::time::sleep_until(
+                            (started + Duration::from_secs_f64(index as f64 / pace)).into(),
+                        )
+                        .await;
                     }
                     let mut following = None;
                     loop {
                         let (request, sent) = (following.as_ref().unwrap_or(first), Instant::now());
                         let (status, body_at) = exchange(&mut stream, request, &mut buffer).await?;
                         let mut outcome = outcome.borrow_mut();
-                        outcome.latencies.entry(status).or_default().push(sent.elapsed().as_secs_f64() * 1e3);
-                        outcome.busy.extend(matches!(status, 202 | 503).then(|| request.clone()));
-                        following = (status == 201).then(|| (self.follow_up)(request, &buffer[body_at..])).flatten();
+                        outcome
+                            .latencies
+                            .entry(status)
+                            .or_default()
+                            .push(sent.elapsed().as_secs_f64() * 1e3);
+                        outcome
+                            .busy
+                            .extend(matches!(status, 202 | 503).then(|| request.clone()));
+                        following = (status == 201)
+                            .then(|| (self.follow_up)(request, &buffer[body_at..]))
+                            .flatten();
                         if following.is_none() {
                             break;
                         }
@@ -110,22 +143,37 @@ impl Load {
         let mut outcome = shared.2.take();
         outcome.seconds = started.elapsed().as_secs_f64();
         outcome.used_every_request = shared.1.get() > shared.0.len();
-        outcome.latencies.values_mut().for_each(|all| all.sort_by(f64::total_cmp));
+        outcome
+            .latencies
+            .values_mut()
+            .for_each(|all| all.sort_by(f64::total_cmp));
         Ok(outcome)
     }
 }
 
 /// Leaves the answer in `buffer`, and returns its status and where its body starts.
-async fn exchange(stream: &mut TcpStream, request: &[u8], buffer: &mut Vec<u8>) -> Result<(u16, usize)> {
+async fn exchange(
+    stream: &mut TcpStream,
+    request: &[u8],
+    buffer: &mut Vec<u8>,
+) -> Result<(u16, usize)> {
     stream.write_all(request).await?;
     buffer.clear();
     loop {
-        ensure!(stream.read_buf(buffer).await? > 0, "the server closed a connection");
+        ensure!(
+            stream.read_buf(buffer).await? > 0,
+            "the server closed a connection"
+        );
         let mut headers = [httparse::EMPTY_HEADER; 16];
         let mut response = httparse::Response::new(&mut headers);
         if let httparse::Status::Complete(body_at) = response.parse(buffer)? {
-            let length = response.headers.iter().find(|header| header.name.eq_ignore_ascii_case("content-length"));
-            let length: usize = str::from_utf8(length.context("an answer has no Content-Length")?.value)?.parse()?;
+            let length = response
+                .headers
+                .iter()
+                .find(|header| header.name.eq_ignore_ascii_case("content-length"));
+            let length: usize =
+                str::from_utf8(length.context("an answer has no Content-Length")?.value)?
+                    .parse()?;
             if buffer.len() >= body_at + length {
                 return Ok((response.code.unwrap_or_default(), body_at));
             }

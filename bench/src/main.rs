@@ -21,7 +21,10 @@ use report::Report;
 use stand::Stand;
 
 #[derive(Parser)]
-#[command(name = "./dev bench", about = "Measures Doorbuster beside the usual ways to run a flash sale")]
+#[command(
+    name = "./dev bench",
+    about = "Measures Doorbuster beside the usual ways to run a flash sale"
+)]
 struct Options {
     /// Run only these parts
     #[arg(long, value_delimiter = ',')]
@@ -32,7 +35,12 @@ struct Options {
     /// How long each contender is loaded in each round
     #[arg(long, default_value_t = 4, value_parser = clap::value_parser!(u8).range(1..=20))]
     seconds: u8,
-    #[arg(long, env = "DOORBUSTER_SCRATCH_FOLDER", hide = true, default_value = ".")]
+    #[arg(
+        long,
+        env = "DOORBUSTER_SCRATCH_FOLDER",
+        hide = true,
+        default_value = "."
+    )]
     folder: PathBuf,
     /// The benchmark starts itself with this, to serve a baseline from a process of its own.
     #[arg(long, hide = true)]
@@ -66,7 +74,10 @@ async fn main() -> anyhow::Result<()> {
     }
     let mut stand = Stand::start(&options.folder, options.rounds, options.seconds).await;
     let mut report = Report::default();
-    for part in Part::value_variants().iter().filter(|part| options.only.is_empty() || options.only.contains(part)) {
+    for part in Part::value_variants()
+        .iter()
+        .filter(|part| options.only.is_empty() || options.only.contains(part))
+    {
         match part {
             Part::Orders => orders::against_baselines(&mut stand, &mut report).await,
             Part::Scale => orders::at_scale(&mut stand, &mut report).await,

@@ -26,9 +26,13 @@ pub async fn run(stand: &mut Stand, report: &mut Report) {
         times[2].push(busy);
     }
     report.figures(
-        ["expire_50000_seconds", "freed_unit_seconds", "busy_when_origin_hangs_seconds"]
-            .into_iter()
-            .zip(times.map(median)),
+        [
+            "expire_50000_seconds",
+            "freed_unit_seconds",
+            "busy_when_origin_hangs_seconds",
+        ]
+        .into_iter()
+        .zip(times.map(median)),
     );
 }
 
@@ -38,17 +42,34 @@ async fn overload(stand: &mut Stand, report: &mut Report) {
     for _ in 0..stand.rounds {
         let mut pace = None;
         for row in rows {
-            let origin = stand.origin("empty", &[("MAX_PURCHASES", &BOUND.to_string())]).await;
+            let origin = stand
+                .origin("empty", &[("MAX_PURCHASES", &BOUND.to_string())])
+                .await;
             let id = stand::create(&origin, sale(None::<u32>, json!({}))).await;
-            let requests =
-                requests::purchases(&origin.env, std::slice::from_ref(&id), 50_000 * stand.duration.as_secs() as usize);
+            let requests = requests::purchases(
+                &origin.env,
+                std::slice::from_ref(&id),
+                50_000 * stand.duration.as_secs() as usize,
+            );
             let connections = if pace.is_some() { 10 * BOUND } else { BOUND };
             let before = stand.cpu_seconds("origin-0");
-            let outcome =
-                Load { pace, ..Load::new(stand.port("origin-0"), connections, stand.duration) }.run(requests).await;
+            let outcome = Load {
+                pace,
+                ..Load::new(stand.port("origin-0"), connections, stand.duration)
+            }
+            .run(requests)
+            .await;
             outcome.expect_only(&[201, 503]);
-            assert_eq!(stand.world.sql_number("SELECT COUNT(*) FROM orders").await as usize, outcome.count(201));
-            let sample = Sample::new(outcome.count(201), &outcome, 201, stand.cpu_seconds("origin-0") - before);
+            assert_eq!(
+                stand.world.sql_number("SELECT COUNT(*) FROM orders").await as usize,
+                outcome.count(201)
+            );
+            let sample = Sample::new(
+                outcome.count(201),
+                &outcome,
+                201,
+                stand.cpu_seconds("origin-0") - before,
+            );
             if let Some(pace) = pace.replace(10.0 * sample.rate) {
                 offered.push(10.0 * outcome.answers() as f64 / outcome.seconds / pace);
                 busy_ms.push(outcome.latency_ms(503, 0.99));
@@ -70,17 +91,26 @@ async fn mass_expiry(stand: &mut Stand) -> f64 {
     let origin = stand.origin("empty", &[]).await;
     let id = stand::create(&origin, sale(HOLDS, json!({}))).await;
     let requests = requests::purchases(&origin.env, std::slice::from_ref(&id), HOLDS);
-    Load::new(stand.port("origin-0"), 256, Duration::from_secs(120)).run(requests).await;
-    until("all are held", async || origin.counts(&id).await[1] == HOLDS as u64).await;
+    Load::new(stand.port("origin-0"), 256, Duration::from_secs(120))
+        .run(requests)
+        .await;
+    until("all are held", async || {
+        origin.counts(&id).await[1] == HOLDS as u64
+    })
+    .await;
     let due = harness::now().plus_seconds(4);
-    stand.world.sql(&format!("UPDATE orders SET pay_by_ms = {}", due.ms())).await;
+    stand
+        .world
+        .sql(&format!("UPDATE orders SET pay_by_ms = {}", due.ms()))
+        .await;
     until("all are free", async || origin.counts(&id).await[1] == 0).await;
     let seconds = harness::now().ms_since(due) as f64 / 1e3;
     origin.assert_clean_audit(&id).await;
     seconds
 }
 
-/// Seconds until another buyer has a cancelled unit, and until a shopper hears `busy` from a frozen origin.
+/// Seconds until another buyer has a cancelled unit, and until a shopper hears `busy` from a frozen
+/// origin.
 async fn through_the_edge(stand: &mut Stand) -> (f64, f64) {
     let origin = stand.origin("empty", &[]).await;
     let edge = stand.edge("edge", &origin, None).await;
@@ -89,13 +119,19 @@ async fn through_the_edge(stand: &mut Stand) -> (f64, f64) {
     edge.until_status(&id, "sold_out").await;
     origin.act(&order, "cancel", json!({})).await.is(200);
     let cancelled = Instant::now();
-    until("another buyer has it", async || edge.shopper().buy(&id, "a:1").await.outcome() == "held").await;
+    until("another buyer has it", async || {
+        edge.shopper().buy(&id, "a:1").await.outcome() == "held"
+    })
+    .await;
     let freed = cancelled.elapsed().as_secs_f64();
 
     stand.world.signal("origin-0", Signal::STOP);
     sleep_ms(50).await;
     let frozen = Instant::now();
-    owner.send(&owner.sign(&id, "a:1", 60_000)).await.refused(503, "busy");
+    owner
+        .send(&owner.sign(&id, "a:1", 60_000))
+        .await
+        .refused(503, "busy");
     let busy = frozen.elapsed().as_secs_f64();
     stand.world.kill("edge").await;
     (freed, busy)

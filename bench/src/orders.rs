@@ -18,7 +18,8 @@ pub const CONNECTIONS: usize = 1_024;
 /// Requests prepared for each second of a round: more than any contender answers.
 const PREPARED_A_SECOND: usize = 120_000;
 const LONE_PURCHASES: usize = 500;
-/// Baseline 5 answers before it stores. It gets a short burst, so that its consumer has the machine to itself.
+/// Baseline 5 answers before it stores. It gets a short burst, so that its consumer has the machine
+/// to itself.
 const QUEUED_PURCHASES: usize = 2_000;
 const STORED: u32 = 1_000_000;
 
@@ -28,30 +29,52 @@ const REFUSALS: &str = "Sold-out refusals";
 const LONE: &str = "A lone buyer";
 const SCALE: &str = "Orders at scale";
 
-/// Loads a server for a round, or with `only` so many purchases. Returns what came back, and the CPU
-/// time that it and the stores had used before.
+/// Loads a server for a round, or with `only` so many purchases. Returns what came back, and the
+/// CPU time that it and the stores had used before.
 async fn load(stand: &Stand, name: &str, sales: &[String], only: Option<usize>) -> (Outcome, f64) {
-    let connections = if only == Some(LONE_PURCHASES) { 1 } else { CONNECTIONS };
+    let connections = if only == Some(LONE_PURCHASES) {
+        1
+    } else {
+        CONNECTIONS
+    };
     let count = only.unwrap_or(PREPARED_A_SECOND * stand.duration.as_secs() as usize);
     let requests = requests::purchases(&stand.world.env, sales, count);
     let cpu_before = stand.cpu_seconds(name);
-    let outcome = Load::new(stand.port(name), connections, stand.duration).run(requests).await;
-    assert!(only.is_some() || !outcome.used_every_request, "{name} outran the prepared requests");
+    let outcome = Load::new(stand.port(name), connections, stand.duration)
+        .run(requests)
+        .await;
+    assert!(
+        only.is_some() || !outcome.used_every_request,
+        "{name} outran the prepared requests"
+    );
     (outcome, cpu_before)
 }
 
-async fn product(stand: &mut Stand, database: &str, sale_count: usize, stock: u32, is_lone: bool) -> Sample {
+async fn product(
+    stand: &mut Stand,
+    database: &str,
+    sale_count: usize,
+    stock: u32,
+    is_lone: bool,
+) -> Sample {
     let origin = stand.origin(database, &[]).await;
     let mut sales = Vec::new();
     for _ in 0..sale_count {
         sales.push(stand::create(&origin, sale(stock, json!({}))).await);
     }
-    let (outcome, cpu_before) = load(stand, "origin-0", &sales, is_lone.then_some(LONE_PURCHASES)).await;
+    let (outcome, cpu_before) =
+        load(stand, "origin-0", &sales, is_lone.then_some(LONE_PURCHASES)).await;
     let answered = Instant::now();
-    let of_these_sales = format!("sale_no IN (SELECT sale_no FROM sales WHERE id IN ('{}'))", sales.join("','"));
-    let stored =
-        stand.world.sql_number(&format!("SELECT COUNT(*) FROM orders WHERE state = 'held' AND {of_these_sales}")).await
-            as usize;
+    let of_these_sales = format!(
+        "sale_no IN (SELECT sale_no FROM sales WHERE id IN ('{}'))",
+        sales.join("','")
+    );
+    let stored = stand
+        .world
+        .sql_number(&format!(
+            "SELECT COUNT(*) FROM orders WHERE state = 'held' AND {of_these_sales}"
+        ))
+        .await as usize;
     stand.until_relayed().await;
     let drained_seconds = outcome.seconds + answered.elapsed().as_secs_f64();
     let cpu = stand.cpu_seconds("origin-0") - cpu_before;
@@ -65,44 +88,84 @@ async fn product(stand: &mut Stand, database: &str, sale_count: usize, stock: u3
     for sale in &sales {
         origin.assert_clean_audit(sale).await;
     }
-    let count = if stock == 0 { outcome.count(409) } else { stored };
-    Sample { drained_rate: count as f64 / drained_seconds, ..Sample::new(count, &outcome, status, cpu) }
+    let count = if stock == 0 {
+        outcome.count(409)
+    } else {
+        stored
+    };
+    Sample {
+        drained_rate: count as f64 / drained_seconds,
+        ..Sample::new(count, &outcome, status, cpu)
+    }
 }
 
 async fn baseline(stand: &mut Stand, kind: Kind, is_lone: bool) -> Sample {
     // The origin makes the tables and the item's row, and then gets out of the way.
     let sale = stand::create(&stand.origin("empty", &[]).await, sale(STOCK, json!({}))).await;
     stand.stop_origin().await;
-    stand.world.sql("SET GLOBAL transaction_isolation = 'READ-COMMITTED'").await;
-    let (port, name) = (xtask::ports::free().unwrap(), kind.to_possible_value().unwrap());
+    stand
+        .world
+        .sql("SET GLOBAL transaction_isolation = 'READ-COMMITTED'")
+        .await;
+    let (port, name) = (
+        xtask::ports::free().unwrap(),
+        kind.to_possible_value().unwrap(),
+    );
     let program = std::env::current_exe().unwrap();
-    let server = Server::new("baseline", &stand.world.folder, program, port, Probe::Accepts);
-    let mut server =
-        server.arguments(["--serve-baseline", name.get_name(), "--folder"]).arguments([&stand.world.folder]);
+    let server = Server::new(
+        "baseline",
+        &stand.world.folder,
+        program,
+        port,
+        Probe::Accepts,
+    );
+    let mut server = server
+        .arguments(["--serve-baseline", name.get_name(), "--folder"])
+        .arguments([&stand.world.folder]);
     server.env = stand.world.env.clone().with("BASELINE_PORT", port);
     stand.world.add(server).await;
 
-    let count = if kind == Kind::Tokens { Some(QUEUED_PURCHASES) } else { is_lone.then_some(LONE_PURCHASES) };
+    let count = if kind == Kind::Tokens {
+        Some(QUEUED_PURCHASES)
+    } else {
+        is_lone.then_some(LONE_PURCHASES)
+    };
     let (mut outcome, cpu_before) = load(stand, "baseline", &[sale], count).await;
     let answered = Instant::now();
-    let has_stored_all =
-        async || stand.world.sql_number("SELECT COUNT(*) FROM orders").await as usize >= outcome.count(201);
+    let has_stored_all = async || {
+        stand.world.sql_number("SELECT COUNT(*) FROM orders").await as usize >= outcome.count(201)
+    };
     harness::until("all that was promised is stored", has_stored_all).await;
     if kind == Kind::Tokens {
         outcome.seconds += answered.elapsed().as_secs_f64();
     }
-    let counts = stand.world.sql("SELECT COUNT(*), COUNT(DISTINCT buyer_key) FROM orders").await.concat();
-    let (stored, cpu) = (counts[0].parse().unwrap(), stand.cpu_seconds("baseline") - cpu_before);
+    let counts = stand
+        .world
+        .sql("SELECT COUNT(*), COUNT(DISTINCT buyer_key) FROM orders")
+        .await
+        .concat();
+    let (stored, cpu) = (
+        counts[0].parse().unwrap(),
+        stand.cpu_seconds("baseline") - cpu_before,
+    );
     stand.world.kill("baseline").await;
 
     outcome.expect_only(&[201]);
     let taken: usize = match kind {
-        Kind::RowLock | Kind::Optimistic => stand.world.sql_number("SELECT held FROM items").await as usize,
-        Kind::Watch | Kind::RedisLock => STOCK as usize - stand.world.redis::<usize>(&["GET", "stock"]).await,
+        Kind::RowLock | Kind::Optimistic => {
+            stand.world.sql_number("SELECT held FROM items").await as usize
+        }
+        Kind::Watch | Kind::RedisLock => {
+            STOCK as usize - stand.world.redis::<usize>(&["GET", "stock"]).await
+        }
         Kind::Tokens => STOCK as usize - stand.world.redis::<usize>(&["LLEN", "tokens"]).await,
     };
     let is_consistent = taken == outcome.count(201) && stored == taken;
-    assert!(is_consistent && counts[0] == counts[1], "{}: {stored} orders for {taken} units", kind.title());
+    assert!(
+        is_consistent && counts[0] == counts[1],
+        "{}: {stored} orders for {taken} units",
+        kind.title()
+    );
     Sample::new(stored, &outcome, 201, cpu)
 }
 
@@ -111,35 +174,65 @@ async fn nginx_lua(stand: &mut Stand, stock: u32) -> Sample {
     stand.world.redis::<()>(&["FLUSHALL"]).await;
     nginx::start(&mut stand.world, stock).await;
     let (outcome, cpu_before) = load(stand, "nginx", &["any".into()], None).await;
-    let (cpu, status) = (stand.cpu_seconds("nginx") - cpu_before, if stock == 0 { 409 } else { 201 });
+    let (cpu, status) = (
+        stand.cpu_seconds("nginx") - cpu_before,
+        if stock == 0 { 409 } else { 201 },
+    );
     stand.world.kill("nginx").await;
     outcome.expect_only(&[status]);
-    assert_eq!(stand.world.redis::<usize>(&["SCARD", "buyers"]).await, outcome.count(201));
+    assert_eq!(
+        stand.world.redis::<usize>(&["SCARD", "buyers"]).await,
+        outcome.count(201)
+    );
     Sample::new(outcome.count(status), &outcome, status, cpu)
 }
 
 pub async fn against_baselines(stand: &mut Stand, report: &mut Report) {
     for _ in 0..stand.rounds {
-        report.add(ORDERS, PRODUCT, product(stand, "empty", 1, STOCK, false).await);
+        report.add(
+            ORDERS,
+            PRODUCT,
+            product(stand, "empty", 1, STOCK, false).await,
+        );
         for &kind in Kind::value_variants() {
             report.add(ORDERS, kind.title(), baseline(stand, kind, false).await);
         }
         report.add(ORDERS, NGINX, nginx_lua(stand, STOCK).await);
-        report.add(REFUSALS, PRODUCT, product(stand, "empty", 1, 0, false).await);
+        report.add(
+            REFUSALS,
+            PRODUCT,
+            product(stand, "empty", 1, 0, false).await,
+        );
         report.add(REFUSALS, NGINX, nginx_lua(stand, 0).await);
         report.add(LONE, PRODUCT, product(stand, "empty", 1, STOCK, true).await);
-        report.add(LONE, Kind::RowLock.title(), baseline(stand, Kind::RowLock, true).await);
+        report.add(
+            LONE,
+            Kind::RowLock.title(),
+            baseline(stand, Kind::RowLock, true).await,
+        );
     }
     let rate = |table, row| report.median(table, row, |sample| sample.rate);
-    let best_durable = Kind::value_variants().iter().map(|kind| rate(ORDERS, kind.title())).fold(0.0, f64::max);
+    let best_durable = Kind::value_variants()
+        .iter()
+        .map(|kind| rate(ORDERS, kind.title()))
+        .fold(0.0, f64::max);
     let latency = |row| report.median(LONE, row, |sample| sample.p50_ms);
     let figures = [
         ("vs_best_durable", rate(ORDERS, PRODUCT) / best_durable),
-        ("vs_best_durable_drained", report.median(ORDERS, PRODUCT, |sample| sample.drained_rate) / best_durable),
-        ("vs_row_lock", rate(ORDERS, PRODUCT) / rate(ORDERS, Kind::RowLock.title())),
+        (
+            "vs_best_durable_drained",
+            report.median(ORDERS, PRODUCT, |sample| sample.drained_rate) / best_durable,
+        ),
+        (
+            "vs_row_lock",
+            rate(ORDERS, PRODUCT) / rate(ORDERS, Kind::RowLock.title()),
+        ),
         ("vs_nginx_lua", rate(ORDERS, PRODUCT) / rate(ORDERS, NGINX)),
         ("refusals", rate(REFUSALS, PRODUCT) / rate(REFUSALS, NGINX)),
-        ("lone_latency", latency(PRODUCT) / latency(Kind::RowLock.title())),
+        (
+            "lone_latency",
+            latency(PRODUCT) / latency(Kind::RowLock.title()),
+        ),
         ("origin_peak_mb", stand.origin_peak_mb),
     ];
     report.figures(figures);
@@ -150,14 +243,28 @@ pub async fn at_scale(stand: &mut Stand, report: &mut Report) {
     let full = stand::create(&origin, sale(STORED, json!({}))).await;
     store_orders(stand).await;
     origin.assert_clean_audit(&full).await;
-    for (format, key) in [("csv", "export_csv_peak_mb"), ("jsonl", "export_jsonl_peak_mb")] {
+    for (format, key) in [
+        ("csv", "export_csv_peak_mb"),
+        ("jsonl", "export_jsonl_peak_mb"),
+    ] {
         report.figures([(key, export(stand, &origin, &full, format).await)]);
     }
 
-    let rows = ["One sale, nothing stored", "1,000,000 orders stored", "100 sales at once"];
+    let rows = [
+        "One sale, nothing stored",
+        "1,000,000 orders stored",
+        "100 sales at once",
+    ];
     for _ in 0..stand.rounds {
-        for (row, (database, sales)) in rows.into_iter().zip([("empty", 1), ("full", 1), ("empty", 100)]) {
-            report.add(SCALE, row, product(stand, database, sales, STOCK, false).await);
+        for (row, (database, sales)) in
+            rows.into_iter()
+                .zip([("empty", 1), ("full", 1), ("empty", 100)])
+        {
+            report.add(
+                SCALE,
+                row,
+                product(stand, database, sales, STOCK, false).await,
+            );
         }
     }
     stand.stop_origin().await;
@@ -174,7 +281,11 @@ pub async fn at_scale(stand: &mut Stand, report: &mut Report) {
 async fn store_orders(stand: &Stand) {
     xtask::step("Storing 1,000,000 orders");
     let (world, at) = (&stand.world, harness::now().ms() - 86_400_000);
-    let (key, id, lines) = (stand::FILLED_KEY, stand::filled_id(at), r#"[{"sku":"a","quantity":1,"price":1000}]"#);
+    let (key, id, lines) = (
+        stand::FILLED_KEY,
+        stand::filled_id(at),
+        r#"[{"sku":"a","quantity":1,"price":1000}]"#,
+    );
     let note = r#"CONCAT('{"type":"order.paid","order":{"no":', i, ',"version":1,"state":"paid","payments":0}}')"#;
     let inserts = format!(
         "INSERT INTO orders (sale_no, order_no, id, buyer_key, state, version, created_at_ms, pay_by_ms, order_lines)
@@ -183,23 +294,42 @@ async fn store_orders(stand: &Stand) {
            SELECT i, 1, i, {at} + i, {note}, 'delivered', {at} + i FROM numbers"
     );
     stand.fill(STORED, &inserts).await;
-    let counters = format!("UPDATE items SET sold = {STORED}; UPDATE sales SET order_count = {STORED}, version = 2");
-    world.sql(&format!("BEGIN; {counters}; UPDATE event_counter SET last_position = {STORED}; COMMIT")).await;
+    let counters = format!(
+        "UPDATE items SET sold = {STORED}; UPDATE sales SET order_count = {STORED}, version = 2"
+    );
+    world
+        .sql(&format!(
+            "BEGIN; {counters}; UPDATE event_counter SET last_position = {STORED}; COMMIT"
+        ))
+        .await;
     // Writes the pages out now, and not during some contender's round.
-    world.sql("FLUSH TABLES buyers, orders, events FOR EXPORT; UNLOCK TABLES").await;
+    world
+        .sql("FLUSH TABLES buyers, orders, events FOR EXPORT; UNLOCK TABLES")
+        .await;
 }
 
 /// The peak memory of `doorbuster order export`.
 async fn export(stand: &Stand, origin: &Api, sale: &str, format: &str) -> f64 {
-    let (file, mut command) = (stand.world.folder.join("export"), xtask::command(&stand.world.binary));
-    origin.env.apply(command.args(["order", "export", sale, "--format", format]));
-    let mut child = command.stdout(std::fs::File::create(&file).unwrap()).stderr(Stdio::null()).spawn().unwrap();
+    let (file, mut command) = (
+        stand.world.folder.join("export"),
+        xtask::command(&stand.world.binary),
+    );
+    origin
+        .env
+        .apply(command.args(["order", "export", sale, "--format", format]));
+    let mut child = command
+        .stdout(std::fs::File::create(&file).unwrap())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
     let mut peak = 0.0;
     while child.try_wait().unwrap().is_none() {
         peak = usage::megabytes(child.id() as i32, "VmHWM").unwrap_or(peak);
         tokio::time::sleep(Duration::from_millis(50)).await;
     }
-    let lines = std::io::BufRead::lines(std::io::BufReader::new(std::fs::File::open(file).unwrap())).count();
+    let lines =
+        std::io::BufRead::lines(std::io::BufReader::new(std::fs::File::open(file).unwrap()))
+            .count();
     assert!(
         child.wait().unwrap().success() && lines == STORED as usize + usize::from(format == "csv"),
         "{lines} lines"

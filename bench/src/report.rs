@@ -27,7 +27,13 @@ impl Sample {
     pub fn new(count: usize, outcome: &Outcome, status: u16, cpu_seconds: f64) -> Self {
         let [p50_ms, p99_ms] = [0.5, 0.99].map(|quantile| outcome.latency_ms(status, quantile));
         let rate = count as f64 / outcome.seconds;
-        Self { rate, p50_ms, p99_ms, cpu_us: cpu_seconds * 1e6 / count as f64, drained_rate: rate }
+        Self {
+            rate,
+            p50_ms,
+            p99_ms,
+            cpu_us: cpu_seconds * 1e6 / count as f64,
+            drained_rate: rate,
+        }
     }
 }
 
@@ -58,16 +64,35 @@ impl Row {
 
 impl Report {
     pub fn add(&mut self, table: &'static str, contender: &'static str, sample: Sample) {
-        let Sample { rate, p50_ms, cpu_us, .. } = sample;
-        xtask::step(&format!("{table}, {contender}: {rate:.0}/s, p50 {p50_ms:.2} ms, {cpu_us:.0} µs of CPU each"));
-        match self.rows.iter_mut().find(|row| (row.table, row.contender) == (table, contender)) {
+        let Sample {
+            rate,
+            p50_ms,
+            cpu_us,
+            ..
+        } = sample;
+        xtask::step(&format!(
+            "{table}, {contender}: {rate:.0}/s, p50 {p50_ms:.2} ms, {cpu_us:.0} µs of CPU each"
+        ));
+        match self
+            .rows
+            .iter_mut()
+            .find(|row| (row.table, row.contender) == (table, contender))
+        {
             Some(row) => row.rounds.push(sample),
-            None => self.rows.push(Row { table, contender, rounds: vec![sample] }),
+            None => self.rows.push(Row {
+                table,
+                contender,
+                rounds: vec![sample],
+            }),
         }
     }
 
     pub fn median(&self, table: &str, contender: &str, field: fn(&Sample) -> f64) -> f64 {
-        self.rows.iter().find(|row| (row.table, row.contender) == (table, contender)).unwrap().median(field)
+        self.rows
+            .iter()
+            .find(|row| (row.table, row.contender) == (table, contender))
+            .unwrap()
+            .median(field)
     }
 
     pub fn figures(&mut self, figures: impl IntoIterator<Item = (&'static str, f64)>) {
@@ -76,12 +101,17 @@ impl Report {
 
     pub fn write(&self, folder: &Path) -> anyhow::Result<()> {
         let mut document = json!({"machine": usage::machine(), "samples": self.rows, "simulation": self.simulation});
-        self.figures.iter().for_each(|(key, value)| document[key] = Value::from(*value));
+        self.figures
+            .iter()
+            .for_each(|(key, value)| document[key] = Value::from(*value));
         let table = self.markdown();
         fs::write(folder.join("bench.json"), format!("{document:#}\n"))?;
         fs::write(folder.join("bench.md"), &table)?;
         fs::write(folder.join("bench.svg"), self.chart())?;
-        println!("\n{table}\nWrote bench.md, bench.svg and bench.json in {}", folder.display());
+        println!(
+            "\n{table}\nWrote bench.md, bench.svg and bench.json in {}",
+            folder.display()
+        );
         Ok(())
     }
 
@@ -94,10 +124,17 @@ impl Report {
             );
             for row in table {
                 let rates = || row.rounds.iter().map(|sample| sample.rate);
-                let (least, most) = (rates().fold(f64::MAX, f64::min), rates().fold(0.0, f64::max));
-                let [rate, p50, p99, cpu] =
-                    [|s: &Sample| s.rate, |s: &Sample| s.p50_ms, |s: &Sample| s.p99_ms, |s: &Sample| s.cpu_us]
-                        .map(|f| row.median(f));
+                let (least, most) = (
+                    rates().fold(f64::MAX, f64::min),
+                    rates().fold(0.0, f64::max),
+                );
+                let [rate, p50, p99, cpu] = [
+                    |s: &Sample| s.rate,
+                    |s: &Sample| s.p50_ms,
+                    |s: &Sample| s.p99_ms,
+                    |s: &Sample| s.cpu_us,
+                ]
+                .map(|f| row.median(f));
                 text += &format!(
                     "| {} | {rate:.0} | {least:.0} to {most:.0} | {p50:.1} | {p99:.1} | {cpu:.0} |\n",
                     row.contender
@@ -106,7 +143,9 @@ impl Report {
         }
         text += &crate::simulation::markdown(&self.simulation);
         text += "\n| Figure | Value |\n|---|--:|\n";
-        self.figures.iter().fold(text, |text, (key, value)| text + &format!("| `{key}` | {value:.4} |\n"))
+        self.figures.iter().fold(text, |text, (key, value)| {
+            text + &format!("| `{key}` | {value:.4} |\n")
+        })
     }
 
     fn chart(&self) -> String {
@@ -118,14 +157,20 @@ impl Report {
             .collect();
         let longest = bars.iter().map(|(_, rate)| *rate).fold(1.0, f64::max);
         let bar = |(index, (name, rate)): (usize, &(&str, f64))| {
-            let (y, width, colour) =
-                (44 + 28 * index, rate / longest * 400.0, if index == 0 { "#c92f12" } else { "#9a948c" });
+            let (y, width, colour) = (
+                44 + 28 * index,
+                rate / longest * 400.0,
+                if index == 0 { "#c92f12" } else { "#9a948c" },
+            );
             format!(
                 r#"<g transform="translate(200 {y})"><text x="-8" y="15" text-anchor="end">{name}</text><rect width="{width:.0}" height="20" fill="{colour}"/><text x="{:.0}" y="15">{rate:.0}</text></g>"#,
                 width + 6.0
             ) + "\n"
         };
-        let (body, height): (String, _) = (bars.iter().enumerate().map(bar).collect(), 52 + 28 * bars.len());
+        let (body, height): (String, _) = (
+            bars.iter().enumerate().map(bar).collect(),
+            52 + 28 * bars.len(),
+        );
         format!(
             "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 670 {height}\" font-family=\"sans-serif\" font-size=\"13\">\n\
              <rect width=\"670\" height=\"{height}\" fill=\"#fff\"/>\n\

@@ -12,21 +12,41 @@ fn new_buyer() -> (u32, Buyer) {
     let number = NEXT.fetch_add(1, Ordering::Relaxed);
     (
         number,
-        Buyer { id: format!("customer-{number}").parse().unwrap(), name: format!("Shopper {number}").parse().ok() },
+        Buyer {
+            id: format!("customer-{number}").parse().unwrap(),
+            name: format!("Shopper {number}").parse().ok(),
+        },
     )
 }
 
 /// Purchases of one `a` as the edge forwards them, taking the sales in turn.
 pub fn purchases(env: &Env, sales: &[String], count: usize) -> Vec<Vec<u8>> {
-    let (keys, secret, now) = (Keyring::new(env.get("LINK_SECRET"), None), env.get("EDGE_SECRET"), harness::now());
+    let (keys, secret, now) = (
+        Keyring::new(env.get("LINK_SECRET"), None),
+        env.get("EDGE_SECRET"),
+        harness::now(),
+    );
     let lines: Lines = serde_json::from_value(harness::shopper::lines("a:1")).unwrap();
     let purchase = |index: usize| {
         let (_, buyer) = new_buyer();
         // Ids are spread over time as if links were issued at 20,000 a second.
-        let order_id = OrderId::new(now.plus_ms(index as i64 / 20), std::array::from_fn(|_| fastrand::u8(..)));
+        let order_id = OrderId::new(
+            now.plus_ms(index as i64 / 20),
+            std::array::from_fn(|_| fastrand::u8(..)),
+        );
         let sale = sales[index % sales.len()].parse().unwrap();
-        let link = Link { order_id, expires_at: now.plus_seconds(300), sale, lines: lines.clone(), metadata: None };
-        let (path, name, buyer) = (link.sign(&buyer.id, &keys), forward::BUYER_HEADER, forward::encode_buyer(&buyer));
+        let link = Link {
+            order_id,
+            expires_at: now.plus_seconds(300),
+            sale,
+            lines: lines.clone(),
+            metadata: None,
+        };
+        let (path, name, buyer) = (
+            link.sign(&buyer.id, &keys),
+            forward::BUYER_HEADER,
+            forward::encode_buyer(&buyer),
+        );
         let id = format!("{}: {:016x}", forward::REQUEST_ID_HEADER, fastrand::u64(..));
         format!("POST {path} HTTP/1.1\r\nHost: origin\r\nAuthorization: Bearer {secret}\r\n{name}: {buyer}\r\n{id}\r\nContent-Length: 0\r\n\r\n").into()
     };
@@ -35,16 +55,29 @@ pub fn purchases(env: &Env, sales: &[String], count: usize) -> Vec<Vec<u8>> {
 
 /// Requests for a link, each naming an address of its own in its header.
 pub fn asks(env: &Env, sale: &str, count: usize) -> Vec<Vec<u8>> {
-    let (keys, expires_at) = (Keyring::new(env.get("BUYER_SECRET"), None), harness::now().plus_seconds(3_600));
+    let (keys, expires_at) = (
+        Keyring::new(env.get("BUYER_SECRET"), None),
+        harness::now().plus_seconds(3_600),
+    );
     let body = r#"{"lines":[{"sku":"a","quantity":1}]}"#;
     let ask = |_| {
         let (number, buyer) = new_buyer();
         let (token, address) = (
-            Session { buyer, expires_at, groups: Vec::new() }.sign(keys.current()),
+            Session {
+                buyer,
+                expires_at,
+                groups: Vec::new(),
+            }
+            .sign(keys.current()),
             Ipv4Addr::from_bits(0xf000_0000 + number),
         );
-        let who = format!("Host: edge\r\nAuthorization: Bearer {token}\r\nCF-Connecting-IP: {address}");
-        format!("POST /api/sales/{sale}/links HTTP/1.1\r\n{who}\r\nContent-Length: {}\r\n\r\n{body}", body.len()).into()
+        let who =
+            format!("Host: edge\r\nAuthorization: Bearer {token}\r\nCF-Connecting-IP: {address}");
+        format!(
+            "POST /api/sales/{sale}/links HTTP/1.1\r\n{who}\r\nContent-Length: {}\r\n\r\n{body}",
+            body.len()
+        )
+        .into()
     };
     (0..count).map(ask).collect()
 }
@@ -52,6 +85,17 @@ pub fn asks(env: &Env, sale: &str, count: usize) -> Vec<Vec<u8>> {
 /// The purchase that follows one of [`asks`], if `answer` is a link.
 pub fn purchase_after(ask: &[u8], answer: &[u8]) -> Option<Vec<u8>> {
     let link: serde_json::Value = serde_json::from_slice(answer).ok()?;
-    let who = str::from_utf8(ask).ok()?.split_once("\r\n")?.1.split_once("Content-Length")?.0;
-    Some(format!("POST {} HTTP/1.1\r\n{who}Content-Length: 0\r\n\r\n", link["url"].as_str()?).into())
+    let who = str::from_utf8(ask)
+        .ok()?
+        .split_once("\r\n")?
+        .1
+        .split_once("Content-Length")?
+        .0;
+    Some(
+        format!(
+            "POST {} HTTP/1.1\r\n{who}Content-Length: 0\r\n\r\n",
+            link["url"].as_str()?
+        )
+        .into(),
+    )
 }

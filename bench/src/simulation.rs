@@ -11,7 +11,9 @@ use doorbuster_edge::links::{self, Age, Ask};
 use doorbuster_edge::slot::{Next, Slot};
 use doorbuster_shared::admission::{Estimate, SLOT_MS};
 use doorbuster_shared::problem::Code;
-use doorbuster_shared::{link::LinkRequest, sale::Sale, secret::Keyring, snapshot::Snapshot, timestamp::Timestamp};
+use doorbuster_shared::{
+    link::LinkRequest, sale::Sale, secret::Keyring, snapshot::Snapshot, timestamp::Timestamp,
+};
 use serde::Serialize;
 use serde_json::json;
 
@@ -93,13 +95,17 @@ impl Simulation {
             json!({"id": "s", "starts_at": at(START_MS), "ends_at": at(2 * START_MS), "expected_buyers": scenario.expected_buyers}),
         );
         let (id, terms, items) =
-            serde_json::from_value::<doorbuster_shared::sale_input::NewSale>(sale).unwrap().into_parts(2).unwrap();
+            serde_json::from_value::<doorbuster_shared::sale_input::NewSale>(sale)
+                .unwrap()
+                .into_parts(2)
+                .unwrap();
         let sale = Sale::new(id, terms, items, at(0));
         Self {
             random: fastrand::Rng::with_seed(seed),
             agenda: BTreeMap::new(),
             keys: Keyring::new(&seed.to_string(), None),
-            request: serde_json::from_value(json!({"lines": harness::shopper::lines("a:1")})).unwrap(),
+            request: serde_json::from_value(json!({"lines": harness::shopper::lines("a:1")}))
+                .unwrap(),
             isolates: (0..ISOLATES).map(|_| Default::default()).collect(),
             caches: vec![None; DATA_CENTRES],
             estimate: Estimate::guess(&sale),
@@ -136,7 +142,14 @@ impl Simulation {
                 None => {
                     self.load.entry(now.ms() / 100).or_default()[1] += 1;
                     let snapshot = Snapshot::new(&self.sale, self.estimate.crowd().to_vec()).into();
-                    self.plan(now.ms() + ROUND_TRIP_MS, Event::Fetched { isolate, snapshot, asked_at: now });
+                    self.plan(
+                        now.ms() + ROUND_TRIP_MS,
+                        Event::Fetched {
+                            isolate,
+                            snapshot,
+                            asked_at: now,
+                        },
+                    );
                     false
                 }
             },
@@ -157,8 +170,13 @@ impl Simulation {
             now,
             random: [0; 10],
         };
-        let age = Age { at_edge_ms: slot.silence_ms(now), at_origin_ms: 0 };
-        match links::issue(ask, &slot.value().unwrap(), age, arrivals, &self.keys).map_err(|problem| problem.code) {
+        let age = Age {
+            at_edge_ms: slot.silence_ms(now),
+            at_origin_ms: 0,
+        };
+        match links::issue(ask, &slot.value().unwrap(), age, arrivals, &self.keys)
+            .map_err(|problem| problem.code)
+        {
             Err(Code::SoldOut) => {}
             _ if buyer >= SHOPPERS => self.plan(ms + 500, Event::Ask { buyer }),
             Ok(_) => self.plan_within(ms + 50, ms + 300, Event::Purchase { isolate }),
@@ -168,7 +186,9 @@ impl Simulation {
 
     fn happen(&mut self, event: Event, now: Timestamp) {
         let ms = now.ms();
-        let goes_on = self.sold_out_at.is_none_or(|sold_out_at| ms < sold_out_at + 3_000);
+        let goes_on = self
+            .sold_out_at
+            .is_none_or(|sold_out_at| ms < sold_out_at + 3_000);
         match event {
             Event::Ask { buyer } => self.ask(buyer, now),
             Event::Purchase { isolate } => {
@@ -187,9 +207,15 @@ impl Simulation {
                 self.refresh(isolate, now);
                 self.plan_within(ms + 1, ms + 100, Event::Poll { isolate });
             }
-            Event::Fetched { isolate, snapshot, asked_at } => {
+            Event::Fetched {
+                isolate,
+                snapshot,
+                asked_at,
+            } => {
                 self.caches[isolate % DATA_CENTRES] = Some((snapshot.clone(), asked_at));
-                self.isolates[isolate].0.fill(snapshot, asked_at, self.random.u8(..));
+                self.isolates[isolate]
+                    .0
+                    .fill(snapshot, asked_at, self.random.u8(..));
             }
             Event::Steer if goes_on => {
                 let arrivals = std::mem::take(&mut self.arrivals);
@@ -203,34 +229,69 @@ impl Simulation {
     fn play(scenario: Scenario, seed: u64) -> Summary {
         let mut this = Self::new(scenario, seed);
         this.plan_within(START_MS - 5_000, START_MS - 4_000, Event::Steer);
-        (0..ISOLATES).for_each(|isolate| this.plan_within(START_MS - 5_000, START_MS - 4_000, Event::Poll { isolate }));
+        (0..ISOLATES).for_each(|isolate| {
+            this.plan_within(START_MS - 5_000, START_MS - 4_000, Event::Poll { isolate })
+        });
         (0..SHOPPERS + scenario.hoarders)
             .for_each(|buyer| this.plan_within(START_MS, START_MS + RUSH_MS, Event::Ask { buyer }));
-        while let Some((ms, events)) = this.agenda.pop_first().filter(|(ms, _)| *ms < START_MS + GIVE_UP_MS) {
-            events.into_iter().for_each(|event| this.happen(event, Timestamp::from_ms(ms)));
+        while let Some((ms, events)) = this
+            .agenda
+            .pop_first()
+            .filter(|(ms, _)| *ms < START_MS + GIVE_UP_MS)
+        {
+            events
+                .into_iter()
+                .for_each(|event| this.happen(event, Timestamp::from_ms(ms)));
         }
-        let in_second =
-            |from: i64, kind: usize| this.load.range(from..from + 10).map(|(_, counts)| counts[kind]).sum::<u32>();
-        let [peak_purchases_a_second, peak_snapshots_a_second] =
-            [0, 1].map(|kind| this.load.keys().map(|&from| in_second(from, kind)).max().unwrap_or(0));
+        let in_second = |from: i64, kind: usize| {
+            this.load
+                .range(from..from + 10)
+                .map(|(_, counts)| counts[kind])
+                .sum::<u32>()
+        };
+        let [peak_purchases_a_second, peak_snapshots_a_second] = [0, 1].map(|kind| {
+            this.load
+                .keys()
+                .map(|&from| in_second(from, kind))
+                .max()
+                .unwrap_or(0)
+        });
         Summary {
             scenario,
-            share_at_origin: f64::from(this.load.values().map(|counts| counts[0]).sum::<u32>()) / f64::from(SHOPPERS),
+            share_at_origin: f64::from(this.load.values().map(|counts| counts[0]).sum::<u32>())
+                / f64::from(SHOPPERS),
             peak_purchases_a_second,
             peak_snapshots_a_second,
-            seconds_to_sell_out: this.sold_out_at.map_or(f64::INFINITY, |ms| (ms - START_MS) as f64 / 1e3),
+            seconds_to_sell_out: this
+                .sold_out_at
+                .map_or(f64::INFINITY, |ms| (ms - START_MS) as f64 / 1e3),
             units_left: UNITS - this.sale.items[0].held,
         }
     }
 }
 
 pub fn run(report: &mut Report) {
-    let guesses = [Some(SHOPPERS), Some(SHOPPERS / 3), Some(SHOPPERS * 3), None]
-        .map(|expected_buyers| Scenario { expected_buyers, hoarders: 0 });
-    for scenario in
-        guesses.into_iter().chain([Scenario { hoarders: 200, ..guesses[0] }, Scenario { hoarders: 200, ..guesses[3] }])
-    {
-        xtask::step(&format!("Simulating {}", serde_json::to_string(&scenario).unwrap()));
+    let guesses =
+        [Some(SHOPPERS), Some(SHOPPERS / 3), Some(SHOPPERS * 3), None].map(|expected_buyers| {
+            Scenario {
+                expected_buyers,
+                hoarders: 0,
+            }
+        });
+    for scenario in guesses.into_iter().chain([
+        Scenario {
+            hoarders: 200,
+            ..guesses[0]
+        },
+        Scenario {
+            hoarders: 200,
+            ..guesses[3]
+        },
+    ]) {
+        xtask::step(&format!(
+            "Simulating {}",
+            serde_json::to_string(&scenario).unwrap()
+        ));
         let worst = |a: Summary, b: Summary| Summary {
             scenario,
             share_at_origin: a.share_at_origin.max(b.share_at_origin),
@@ -239,7 +300,11 @@ pub fn run(report: &mut Report) {
             seconds_to_sell_out: a.seconds_to_sell_out.max(b.seconds_to_sell_out),
             units_left: a.units_left.max(b.units_left),
         };
-        report.simulation.extend((1..=SEEDS).map(|seed| Simulation::play(scenario, seed)).reduce(worst));
+        report.simulation.extend(
+            (1..=SEEDS)
+                .map(|seed| Simulation::play(scenario, seed))
+                .reduce(worst),
+        );
     }
 }
 
@@ -254,14 +319,19 @@ pub fn markdown(summaries: &[Summary]) -> String {
             units_left,
             ..
         } = summary;
-        let expected = scenario.expected_buyers.map_or("not set".into(), |buyers| buyers.to_string());
+        let expected = scenario
+            .expected_buyers
+            .map_or("not set".into(), |buyers| buyers.to_string());
         let (share, seconds) = (summary.share_at_origin * 100.0, summary.seconds_to_sell_out);
         format!(
             "| {expected} | {} | {share:.2}% | {purchases} | {snapshots} | {seconds:.1} s | {units_left} |\n",
             scenario.hoarders
         )
     };
-    summaries.first().map(|_| head.to_owned() + &summaries.iter().map(row).collect::<String>()).unwrap_or_default()
+    summaries
+        .first()
+        .map(|_| head.to_owned() + &summaries.iter().map(row).collect::<String>())
+        .unwrap_or_default()
 }
 
 #[cfg(test)]
@@ -270,8 +340,21 @@ mod tests {
 
     #[test]
     fn with_a_guess_three_times_too_low_and_hoarders_few_reach_the_origin_and_every_unit_sells() {
-        let summary = Simulation::play(Scenario { expected_buyers: Some(SHOPPERS / 3), hoarders: 200 }, 1);
-        assert!(summary.share_at_origin < 0.02 && summary.units_left == 0, "{}", markdown(&[summary]));
-        assert!((summary.peak_snapshots_a_second as usize) < ISOLATES / 2, "the caches did not collapse the reads");
+        let summary = Simulation::play(
+            Scenario {
+                expected_buyers: Some(SHOPPERS / 3),
+                hoarders: 200,
+            },
+            1,
+        );
+        assert!(
+            summary.share_at_origin < 0.02 && summary.units_left == 0,
+            "{}",
+            markdown(&[summary])
+        );
+        assert!(
+            (summary.peak_snapshots_a_second as usize) < ISOLATES / 2,
+            "the caches did not collapse the reads"
+        );
     }
 }

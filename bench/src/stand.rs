@@ -28,28 +28,54 @@ pub struct Stand {
 impl Stand {
     pub async fn start(folder: &Path, rounds: u8, seconds: u8) -> Self {
         let world = World::in_folder(&folder.join("stand"), &folder.join("bin/doorbuster"));
-        let world = world.with_redis().await.with_mysql(&["--innodb-redo-log-capacity=1G"]).await;
-        Self { world, rounds, duration: Duration::from_secs(seconds.into()), origin_peak_mb: 0.0 }
+        let world = world
+            .with_redis()
+            .await
+            .with_mysql(&["--innodb-redo-log-capacity=1G"])
+            .await;
+        Self {
+            world,
+            rounds,
+            duration: Duration::from_secs(seconds.into()),
+            origin_peak_mb: 0.0,
+        }
     }
 
-    /// Starts a new origin, on `database` and an empty Redis. The database `empty` is emptied first.
+    /// Starts a new origin, on `database` and an empty Redis. The database `empty` is emptied
+    /// first.
     pub async fn origin(&mut self, database: &str, settings: &[(&str, &str)]) -> Api {
         self.stop_origin().await;
         let world = &mut self.world;
-        let url = |database| mysql::url(world.server("mysql").port(), world.env.get("MYSQL_PASSWORD"), database);
+        let url = |database| {
+            mysql::url(
+                world.server("mysql").port(),
+                world.env.get("MYSQL_PASSWORD"),
+                database,
+            )
+        };
         let (home, url) = (url("doorbuster"), url(database));
         world.env.set("DATABASE_URL", home);
-        world.sql(&format!("DROP DATABASE IF EXISTS `empty`; CREATE DATABASE IF NOT EXISTS `{database}`")).await;
+        world
+            .sql(&format!(
+                "DROP DATABASE IF EXISTS `empty`; CREATE DATABASE IF NOT EXISTS `{database}`"
+            ))
+            .await;
         world.redis::<()>(&["FLUSHALL"]).await;
         world.env.set("DATABASE_URL", url);
-        let env = settings.iter().fold(world.env.clone(), |env, (name, value)| env.with(name, value));
+        let env = settings
+            .iter()
+            .fold(world.env.clone(), |env, (name, value)| {
+                env.with(name, value)
+            });
         world.add(world.origin_server("origin-0", &env)).await;
         world.origin(0)
     }
 
     pub async fn stop_origin(&mut self) {
         if let Some(pid) = xtask::process::Process::new(&self.world.folder, "origin-0").pid() {
-            self.origin_peak_mb = self.origin_peak_mb.max(usage::megabytes(pid, "VmHWM").unwrap_or_default());
+            self.origin_peak_mb = self
+                .origin_peak_mb
+                .max(usage::megabytes(pid, "VmHWM").unwrap_or_default());
             self.world.kill("origin-0").await;
         }
     }
@@ -57,7 +83,10 @@ impl Stand {
     /// Starts the edge, or the JavaScript Worker, as `name`, in front of the origin.
     pub async fn edge(&mut self, name: &str, origin: &Api, script: Option<&Path>) -> Api {
         let (port, folder) = (ports::free().unwrap(), &self.world.folder);
-        let env = (*origin.env).clone().with("EDGE_PORT", port).with("EDGE_URL", servers::loopback(port));
+        let env = (*origin.env)
+            .clone()
+            .with("EDGE_PORT", port)
+            .with("EDGE_URL", servers::loopback(port));
         let server = match script {
             Some(script) => servers::workerd_with(folder, name, &env, &[("esModule", script)]),
             None => servers::workerd(folder, name, &env),
@@ -72,10 +101,14 @@ impl Stand {
 
     /// Of this server and both stores.
     pub fn cpu_seconds(&self, name: &str) -> f64 {
-        [name, "redis", "mysql"].map(|name| usage::cpu_seconds(self.world.server(name))).iter().sum()
+        [name, "redis", "mysql"]
+            .map(|name| usage::cpu_seconds(self.world.server(name)))
+            .iter()
+            .sum()
     }
 
-    /// Stores `count` buyers, and for each runs `inserts` with their number as `i` in the table `numbers`.
+    /// Stores `count` buyers, and for each runs `inserts` with their number as `i` in the table
+    /// `numbers`.
     pub async fn fill(&self, count: u32, inserts: &str) {
         for first in (1..=count).step_by(100_000) {
             let statements = format!(
@@ -91,12 +124,17 @@ impl Stand {
 
     /// Waits until the origin has done the background work that its orders left.
     pub async fn until_relayed(&self) {
-        harness::until("the outbox is empty", async || self.world.sql_number("SELECT COUNT(*) FROM outbox").await == 0)
-            .await;
+        harness::until("the outbox is empty", async || {
+            self.world.sql_number("SELECT COUNT(*) FROM outbox").await == 0
+        })
+        .await;
     }
 }
 
 /// Creates a sale without waiting for an edge.
 pub async fn create(origin: &Api, sale: Value) -> String {
-    origin.admin_with("POST /admin/sales", sale).await.is(201)["id"].as_str().unwrap().into()
+    origin.admin_with("POST /admin/sales", sale).await.is(201)["id"]
+        .as_str()
+        .unwrap()
+        .into()
 }

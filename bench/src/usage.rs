@@ -9,9 +9,21 @@ const TICK_SECONDS: f64 = 0.01;
 pub fn cpu_seconds(server: &Server) -> f64 {
     let ticks = |pid: i32| -> Option<f64> {
         let stat = std::fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
-        stat.rsplit_once(") ")?.1.split(' ').skip(11).take(2).map(|field| field.parse::<f64>().ok()).sum()
+        stat.rsplit_once(") ")?
+            .1
+            .split(' ')
+            .skip(11)
+            .take(2)
+            .map(|field| field.parse::<f64>().ok())
+            .sum()
     };
-    server.process().members().into_iter().filter_map(ticks).sum::<f64>() * TICK_SECONDS
+    server
+        .process()
+        .members()
+        .into_iter()
+        .filter_map(ticks)
+        .sum::<f64>()
+        * TICK_SECONDS
 }
 
 /// `field` is `VmRSS` for now, or `VmHWM` for the peak.
@@ -27,5 +39,8 @@ pub fn machine() -> String {
         .lines()
         .find_map(|line| line.strip_prefix("model name")?.split_once(": "))
         .map_or("unknown CPU", |(_, model)| model);
-    format!("{} cores, {model}", std::thread::available_parallelism().map_or(0, usize::from))
+    format!(
+        "{} cores, {model}",
+        std::thread::available_parallelism().map_or(0, usize::from)
+    )
 }

@@ -1,5 +1,5 @@
-//! How many buyers have asked this isolate for a sale's links. The crowd is at least that large, which
-//! the isolate knows a second or two before the origin does.
+//! How many buyers have asked this isolate for a sale's links. The crowd is at least that large,
+//! which the isolate knows a second or two before the origin does.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -14,7 +14,8 @@ pub struct Arrivals {
     slot: i64,
     sale: Rate,
     items: Vec<Rate>,
-    /// A bit for the hash of each thing that was counted in this slot. A collision can only lower a count.
+    /// A bit for the hash of each thing that was counted in this slot. A collision can only lower a
+    /// count.
     seen: Vec<u64>,
 }
 
@@ -31,8 +32,8 @@ impl Rate {
 }
 
 impl Arrivals {
-    /// Counts a buyer who asks for these items, and gives their chance: that of the scarcest. With no unit
-    /// left, what buyers compete for is the room on the waitlist.
+    /// Counts a buyer who asks for these items, and gives their chance: that of the scarcest. With
+    /// no unit left, what buyers compete for is the room on the waitlist.
     pub fn chance(
         &mut self,
         snapshot: &Snapshot,
@@ -50,8 +51,12 @@ impl Arrivals {
             if self.is_first(buyer, Some(at)) {
                 self.items[at].current += 1;
             }
-            let item_crowd = self.items[at].buyers_a_slot().max(snapshot.crowd.get(at).copied().unwrap_or_default());
-            let places = snapshot.sale.items[at].available.map(|n| if n == 0 { snapshot.waitlist_room } else { n });
+            let item_crowd = self.items[at]
+                .buyers_a_slot()
+                .max(snapshot.crowd.get(at).copied().unwrap_or_default());
+            let places = snapshot.sale.items[at]
+                .available
+                .map(|n| if n == 0 { snapshot.waitlist_room } else { n });
             least = least.min(admission::chance(places, item_crowd, sale_crowd));
         }
         least
@@ -61,7 +66,14 @@ impl Arrivals {
         let slot = now.ms() / admission::SLOT_MS;
         if slot != self.slot {
             for rate in self.items.iter_mut().chain([&mut self.sale]) {
-                *rate = Rate { current: 0, previous: if slot == self.slot + 1 { rate.current } else { 0 } };
+                *rate = Rate {
+                    current: 0,
+                    previous: if slot == self.slot + 1 {
+                        rate.current
+                    } else {
+                        0
+                    },
+                };
             }
             self.seen.clear();
             self.slot = slot;
@@ -70,7 +82,8 @@ impl Arrivals {
         self.items.resize(items, Rate::default());
     }
 
-    /// Whether the buyer has not yet asked in this slot for the item, or with `None` for the sale. Notes that they have.
+    /// Whether the buyer has not yet asked in this slot for the item, or with `None` for the sale.
+    /// Notes that they have.
     fn is_first(&mut self, buyer: &BuyerId, item: Option<usize>) -> bool {
         let mut hasher = DefaultHasher::new();
         (self.slot, buyer.as_str(), item).hash(&mut hasher);

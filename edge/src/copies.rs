@@ -1,7 +1,8 @@
-//! The edge's copies of the origin's documents: how one is read, how old it is, and which of two to keep.
+//! The edge's copies of the origin's documents: how one is read, how old it is, and which of two to
+//! keep.
 //!
-//! Origins lag the ledger by different amounts, and one that has lost it lags without end. So the answer that came
-//! last is not always the newest.
+//! Origins lag the ledger by different amounts, and one that has lost it lags without end. So the
+//! answer that came last is not always the newest.
 
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
@@ -12,9 +13,11 @@ use doorbuster_shared::{blocked::BlockList, ids::SaleId, shopper::Winners, times
 use serde::Deserialize;
 use serde_json::{Value, value::RawValue};
 
-/// An origin confirms its copies twice a second. One that has gone unconfirmed for longer than this is out of date.
+/// An origin confirms its copies twice a second. One that has gone unconfirmed for longer than this
+/// is out of date.
 pub const OUT_OF_DATE_MS: i64 = 3_000;
-/// The most that a sale's `expected_buyers` can be. An estimate beyond it has run away, and says nothing.
+/// The most that a sale's `expected_buyers` can be. An estimate beyond it has run away, and says
+/// nothing.
 const LARGEST_CROWD: f64 = 1e9;
 
 /// An origin's answer, whether this isolate asked for it or another did.
@@ -75,20 +78,28 @@ pub trait Document: Sized {
 impl Reading<'_> {
     fn stamp(&self, age_ms: u64) -> Stamp {
         let age_ms = i64::try_from(age_ms.max(self.fetched.stale_ms)).unwrap_or(i64::MAX);
-        Stamp { read_at: self.fetched.asked_at.plus_ms(-age_ms), received_at: self.now }
+        Stamp {
+            read_at: self.fetched.asked_at.plus_ms(-age_ms),
+            received_at: self.now,
+        }
     }
 }
 
 impl Stamp {
-    /// The stamp that a copy gets if it may replace the held one. `order` is how its version compares with that one's.
+    /// The stamp that a copy gets if it may replace the held one. `order` is how its version
+    /// compares with that one's.
     fn over(self, held: Self, order: Option<Ordering>) -> Option<Self> {
-        // Even a higher version can be the older news: an origin that is cut off never hears of a restore.
+        // Even a higher version can be the older news: an origin that is cut off never hears of a
+        // restore.
         if held.read_at.ms_since(self.read_at) > OUT_OF_DATE_MS {
             return None;
         }
         match order {
             None | Some(Ordering::Greater) => Some(self),
-            Some(Ordering::Equal) => Some(Self { read_at: self.read_at.max(held.read_at), ..held }),
+            Some(Ordering::Equal) => Some(Self {
+                read_at: self.read_at.max(held.read_at),
+                ..held
+            }),
             // Read after the higher version was here, so the ledger itself has gone back.
             Some(Ordering::Less) if self.read_at > held.received_at => Some(self),
             Some(Ordering::Less) => None,
@@ -98,13 +109,27 @@ impl Stamp {
 
 impl<T: Document> Held<T> {
     pub fn read(reading: &Reading<'_>) -> Self {
-        match reading.fetched.json.as_deref().map(|json| T::parse(json, reading)) {
-            Some(Ok(document)) => Self { stamp: reading.stamp(document.age_ms()), content: Content::Found(document) },
+        match reading
+            .fetched
+            .json
+            .as_deref()
+            .map(|json| T::parse(json, reading))
+        {
+            Some(Ok(document)) => Self {
+                stamp: reading.stamp(document.age_ms()),
+                content: Content::Found(document),
+            },
             Some(Err(error)) => {
                 (reading.warn)(error);
-                Self { content: Content::Unreadable, stamp: reading.stamp(0) }
+                Self {
+                    content: Content::Unreadable,
+                    stamp: reading.stamp(0),
+                }
             }
-            None => Self { content: Content::Missing, stamp: reading.stamp(0) },
+            None => Self {
+                content: Content::Missing,
+                stamp: reading.stamp(0),
+            },
         }
     }
 
@@ -116,7 +141,9 @@ impl<T: Document> Held<T> {
             (Content::Missing, Content::Missing) => Some(Ordering::Equal),
             (Content::Unreadable, _) | (_, Content::Unreadable) => None,
             // A 404 has no version, so only a later read shows that the sale has come or gone.
-            (Content::Found(_), Content::Missing) | (Content::Missing, Content::Found(_)) => Some(Ordering::Less),
+            (Content::Found(_), Content::Missing) | (Content::Missing, Content::Found(_)) => {
+                Some(Ordering::Less)
+            }
         };
         self.stamp = self.stamp.over(held.stamp, order)?;
         if let (Content::Found(new), Content::Found(old)) = (&mut self.content, &held.content) {
@@ -141,7 +168,8 @@ impl<T> Held<T> {
 }
 
 impl Document for Snapshot {
-    /// The crowd is only an estimate, so one that makes no sense counts as none and the sale goes on.
+    /// The crowd is only an estimate, so one that makes no sense counts as none and the sale goes
+    /// on.
     fn parse(json: &str, _: &Reading<'_>) -> serde_json::Result<Self> {
         let mut snapshot: Self = serde_json::from_str(json).or_else(|_| without_crowd(json))?;
         for crowd in &mut snapshot.crowd {
@@ -158,7 +186,9 @@ impl Document for Snapshot {
 
     /// The first release's origins send neither a version nor a time of creation.
     fn compare(&self, held: &Self) -> Option<Ordering> {
-        let edition = |snapshot: &Self| Some((snapshot.sale.created_at?, snapshot.version)).filter(|it| it.1 > 0);
+        let edition = |snapshot: &Self| {
+            Some((snapshot.sale.created_at?, snapshot.version)).filter(|it| it.1 > 0)
+        };
         Some(edition(self)?.cmp(&edition(held)?))
     }
 }
@@ -197,7 +227,13 @@ impl Document for Listing {
             match Snapshot::parse(unread.get(), reading) {
                 Ok(snapshot) => {
                     let stamp = reading.stamp(snapshot.age_ms);
-                    sales.insert(snapshot.sale.id.clone(), Listed { snapshot: snapshot.into(), stamp });
+                    sales.insert(
+                        snapshot.sale.id.clone(),
+                        Listed {
+                            snapshot: snapshot.into(),
+                            stamp,
+                        },
+                    );
                 }
                 Err(error) => (reading.warn)(error),
             }
@@ -206,13 +242,19 @@ impl Document for Listing {
     }
 
     fn age_ms(&self) -> u64 {
-        self.sales().map(|snapshot| snapshot.age_ms).min().unwrap_or(0)
+        self.sales()
+            .map(|snapshot| snapshot.age_ms)
+            .min()
+            .unwrap_or(0)
     }
 
     fn inherit(&mut self, held: &Self, read_at: Timestamp) {
         for (id, old) in &held.0 {
             match self.0.get_mut(id) {
-                Some(new) => match new.stamp.over(old.stamp, new.snapshot.compare(&old.snapshot)) {
+                Some(new) => match new
+                    .stamp
+                    .over(old.stamp, new.snapshot.compare(&old.snapshot))
+                {
                     Some(stamp) => new.stamp = stamp,
                     None => *new = old.clone(),
                 },
@@ -273,8 +315,16 @@ pub(crate) mod tests {
 
     /// Asked for at `ms`, and received 10 ms later.
     fn read<T: Document>(json: Option<Value>, ms: i64, stale_ms: u64) -> Held<T> {
-        let fetched = Fetched { json: json.map(|json| json.to_string()), asked_at: at(ms), stale_ms };
-        Held::read(&Reading { fetched: &fetched, now: at(ms + 10), warn: &drop })
+        let fetched = Fetched {
+            json: json.map(|json| json.to_string()),
+            asked_at: at(ms),
+            stale_ms,
+        };
+        Held::read(&Reading {
+            fetched: &fetched,
+            now: at(ms + 10),
+            warn: &drop,
+        })
     }
 
     #[test]
@@ -285,9 +335,19 @@ pub(crate) mod tests {
             ("a later version", of(5, 11, 1_200), 0, true),
             ("the same version", of(5, 10, 1_200), 0, true),
             ("an origin that lags", of(5, 9, 990), 0, false),
-            ("an origin whose header says that it lags", of(5, 9, 0), 990, false),
+            (
+                "an origin whose header says that it lags",
+                of(5, 9, 0),
+                990,
+                false,
+            ),
             ("a restored ledger", of(5, 9, 989), 0, true),
-            ("an origin that missed a restore", of(5, 99, 60_000), 0, false),
+            (
+                "an origin that missed a restore",
+                of(5, 99, 60_000),
+                0,
+                false,
+            ),
             ("a new sale with the id", of(6, 1, 1_200), 0, true),
             ("a deleted sale with the id", of(4, 99, 1_200), 0, false),
             ("an origin with no versions", of(5, 0, 0), 0, true),
@@ -295,38 +355,75 @@ pub(crate) mod tests {
             ("an origin that never heard of the sale", None, 1_200, false),
             ("an absurd age", of(5, 9, u64::MAX), 0, false),
         ] {
-            assert_eq!(read(json, 1_000, stale_ms).replacing(Some(&held)).is_some(), is_taken, "{case}");
+            assert_eq!(
+                read(json, 1_000, stale_ms).replacing(Some(&held)).is_some(),
+                is_taken,
+                "{case}"
+            );
         }
     }
 
     #[test]
     fn confirming_a_version_does_not_put_off_a_restore() {
         let first = read::<Snapshot>(Some(snapshot_json("s", 5, 10, 0)), 0, 0);
-        let again = read(Some(snapshot_json("s", 5, 10, 1_500)), 1_000, 0).replacing(Some(&first)).unwrap();
+        let again = read(Some(snapshot_json("s", 5, 10, 1_500)), 1_000, 0)
+            .replacing(Some(&first))
+            .unwrap();
         assert_eq!(again.unconfirmed_ms(at(1_000)), 1_000);
-        assert!(read(Some(snapshot_json("s", 5, 1, 400)), 1_200, 0).replacing(Some(&again)).is_some());
+        assert!(
+            read(Some(snapshot_json("s", 5, 1, 400)), 1_200, 0)
+                .replacing(Some(&again))
+                .is_some()
+        );
     }
 
     #[test]
     fn each_listed_sale_keeps_its_newest_version() {
         let listing = |sales: &[(&str, u64)], age_ms, ms| {
-            let sales: Vec<_> = sales.iter().map(|&(id, version)| snapshot_json(id, 5, version, age_ms)).collect();
+            let sales: Vec<_> = sales
+                .iter()
+                .map(|&(id, version)| snapshot_json(id, 5, version, age_ms))
+                .collect();
             read::<Listing>(Some(json!({"sales": sales})), ms, 0)
         };
-        let versions = |held: &Held<Listing>| held.found().unwrap().sales().map(|it| it.version).collect::<Vec<_>>();
+        let versions = |held: &Held<Listing>| {
+            held.found()
+                .unwrap()
+                .sales()
+                .map(|it| it.version)
+                .collect::<Vec<_>>()
+        };
         let first = listing(&[("a", 10), ("b", 20), ("c", 30)], 0, 0);
-        let second = listing(&[("a", 9), ("b", 21)], 1_200, 1_000).replacing(Some(&first)).unwrap();
+        let second = listing(&[("a", 9), ("b", 21)], 1_200, 1_000)
+            .replacing(Some(&first))
+            .unwrap();
         assert_eq!(versions(&second), [10, 21, 30]);
-        let third = listing(&[("a", 9), ("b", 21)], 0, 2_000).replacing(Some(&second)).unwrap();
+        let third = listing(&[("a", 9), ("b", 21)], 0, 2_000)
+            .replacing(Some(&second))
+            .unwrap();
         assert_eq!(versions(&third), [9, 21]);
     }
 
     #[test]
     fn a_senseless_crowd_counts_as_none() {
-        for crowd in [json!([null]), json!(null), json!([1e11]), json!([-5.0]), json!(["many"])] {
+        for crowd in [
+            json!([null]),
+            json!(null),
+            json!([1e11]),
+            json!([-5.0]),
+            json!(["many"]),
+        ] {
             let mut json = snapshot_json("s", 5, 1, 0);
             json["crowd"] = crowd;
-            assert_eq!(read::<Snapshot>(Some(json), 0, 0).found().unwrap().crowd.iter().sum::<f64>(), 0.0);
+            assert_eq!(
+                read::<Snapshot>(Some(json), 0, 0)
+                    .found()
+                    .unwrap()
+                    .crowd
+                    .iter()
+                    .sum::<f64>(),
+                0.0
+            );
         }
     }
 }

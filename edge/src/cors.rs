@@ -16,7 +16,9 @@ impl<'a> Caller<'a> {
     pub fn identify(origin: Option<&'a str>, site: &str, allowed: &[String]) -> Self {
         match origin {
             Some(origin) if origin == site => Self::Own,
-            Some(origin) if allowed.iter().any(|one| one.eq_ignore_ascii_case(origin)) => Self::Allowed(origin),
+            Some(origin) if allowed.iter().any(|one| one.eq_ignore_ascii_case(origin)) => {
+                Self::Allowed(origin)
+            }
             Some(origin) => Self::Foreign(origin),
             None => Self::Own,
         }
@@ -25,16 +27,20 @@ impl<'a> Caller<'a> {
     /// Stops another site from acting with a shopper's cookie.
     pub fn check(self, method: &str) -> Result<(), Problem> {
         match self {
-            Self::Foreign(origin) if !matches!(method, "GET" | "HEAD") => {
-                Err(Problem::new(Code::Forbidden, format!("the Origin {origin} is not in DOORBUSTER_ALLOWED_ORIGINS")))
-            }
+            Self::Foreign(origin) if !matches!(method, "GET" | "HEAD") => Err(Problem::new(
+                Code::Forbidden,
+                format!("the Origin {origin} is not in DOORBUSTER_ALLOWED_ORIGINS"),
+            )),
             _ => Ok(()),
         }
     }
 
-    /// Credentials are never allowed, so another site's script needs a bearer token to read anything personal.
+    /// Credentials are never allowed, so another site's script needs a bearer token to read
+    /// anything personal.
     pub fn share(self, reply: Reply) -> Reply {
-        let Self::Allowed(origin) = self else { return reply };
+        let Self::Allowed(origin) = self else {
+            return reply;
+        };
         reply
             .with("access-control-allow-origin", origin)
             .with("access-control-expose-headers", "retry-after, x-request-id")
@@ -45,6 +51,9 @@ impl<'a> Caller<'a> {
 pub fn preflight() -> Reply {
     Reply::empty(204)
         .with("access-control-allow-methods", "GET, POST, DELETE")
-        .with("access-control-allow-headers", "authorization, content-type")
+        .with(
+            "access-control-allow-headers",
+            "authorization, content-type",
+        )
         .with("access-control-max-age", "7200")
 }

@@ -8,7 +8,8 @@ use doorbuster_shared::{draw::Mode, sale::check_joining};
 
 use crate::{arrivals::Arrivals, copies::OUT_OF_DATE_MS};
 
-/// A snapshot this old means that no origin answers. Links issued then would all land on it as it recovers.
+/// A snapshot this old means that no origin answers. Links issued then would all land on it as it
+/// recovers.
 const BLIND_AFTER_MS: i64 = 4_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,17 +46,30 @@ pub fn issue(
     arrivals: &mut Arrivals,
     keys: &Keyring,
 ) -> Result<IssuedLink, Problem> {
-    let Ask { buyer, groups, purpose, request: LinkRequest { lines, metadata, .. }, now, random } = ask;
-    snapshot.check_window(groups, now).map_err(|refusal| explain_groups(refusal, groups))?;
+    let Ask {
+        buyer,
+        groups,
+        purpose,
+        request: LinkRequest {
+            lines, metadata, ..
+        },
+        now,
+        random,
+    } = ask;
+    snapshot
+        .check_window(groups, now)
+        .map_err(|refusal| explain_groups(refusal, groups))?;
     let units = snapshot.check_units(&lines);
     let stock = match purpose {
         Purpose::Buy => units,
-        Purpose::JoinWaitlist => check_joining(snapshot.sale.waitlist, snapshot.waitlist_room, units),
+        Purpose::JoinWaitlist => {
+            check_joining(snapshot.sale.waitlist, snapshot.waitlist_room, units)
+        }
     };
     if let Err(refusal) = stock {
-        // A sell-out stands however long the isolate has held it. `busy` would keep a crowd that can get nothing
-        // coming back, and that crowd may be why the isolate is too slow to refresh. But an origin that says
-        // that its own copy is old may have missed a restock.
+        // A sell-out stands however long the isolate has held it. `busy` would keep a crowd that
+        // can get nothing coming back, and that crowd may be why the isolate is too slow to
+        // refresh. But an origin that says that its own copy is old may have missed a restock.
         let is_shortage = matches!(refusal.code, Code::SoldOut | Code::WaitlistFull);
         if is_shortage && age.at_origin_ms > OUT_OF_DATE_MS {
             return Err(Problem::busy("the stock cannot be confirmed"));
@@ -67,21 +81,42 @@ pub fn issue(
     }
     let positions = lines.iter().filter_map(|line| snapshot.position(&line.sku));
     // Everyone gets to enter a draw.
-    let chance = if snapshot.sale.mode == Mode::Draw { 1.0 } else { arrivals.chance(snapshot, buyer, positions, now) };
+    let chance = if snapshot.sale.mode == Mode::Draw {
+        1.0
+    } else {
+        arrivals.chance(snapshot, buyer, positions, now)
+    };
     if chance < 1.0 && admission::roll(keys.current(), &snapshot.sale.id, buyer, now) >= chance {
         return Err(Problem::busy("more buyers are asking than there are units"));
     }
-    // An id from before the sale was made marks a link of a deleted sale, and the edge's clock may be behind.
-    let order_id = OrderId::new(now.max(snapshot.sale.created_at.unwrap_or_default()), random);
+    // An id from before the sale was made marks a link of a deleted sale, and the edge's clock may
+    // be behind.
+    let order_id = OrderId::new(
+        now.max(snapshot.sale.created_at.unwrap_or_default()),
+        random,
+    );
     let expires_at = now.plus_ms(link::LIFETIME_MS);
-    let link = Link { order_id, expires_at, sale: snapshot.sale.id.clone(), lines, metadata };
-    Ok(IssuedLink { url: link.sign(buyer, keys), order_id, expires_at })
+    let link = Link {
+        order_id,
+        expires_at,
+        sale: snapshot.sale.id.clone(),
+        lines,
+        metadata,
+    };
+    Ok(IssuedLink {
+        url: link.sign(buyer, keys),
+        order_id,
+        expires_at,
+    })
 }
 
-/// A `groups` claim of an unknown shape does not fail the login, so this is where the shop can learn of it.
+/// A `groups` claim of an unknown shape does not fail the login, so this is where the shop can
+/// learn of it.
 fn explain_groups(mut refusal: Problem, groups: &[String]) -> Problem {
     if refusal.code == Code::NotInvited && groups.is_empty() {
-        refusal.detail.push_str(", and the buyer token names no group: `groups` must be a name or a list of names");
+        refusal.detail.push_str(
+            ", and the buyer token names no group: `groups` must be a name or a list of names",
+        );
     }
     refusal
 }
@@ -98,11 +133,21 @@ mod tests {
     fn snapshot(available: u64, crowd: f64) -> Snapshot {
         let mut snapshot: Snapshot = serde_json::from_value(snapshot_json("s", 0, 1, 0)).unwrap();
         snapshot.sale.items[0].available = Some(available);
-        Snapshot { crowd: vec![crowd], ..snapshot }
+        Snapshot {
+            crowd: vec![crowd],
+            ..snapshot
+        }
     }
 
-    fn link(snapshot: &Snapshot, age: Age, arrivals: &mut Arrivals, buyer: u32, ms: i64) -> Result<IssuedLink, Code> {
-        let request = serde_json::from_value(json!({"lines": [{"sku": "a", "quantity": 1}]})).unwrap();
+    fn link(
+        snapshot: &Snapshot,
+        age: Age,
+        arrivals: &mut Arrivals,
+        buyer: u32,
+        ms: i64,
+    ) -> Result<IssuedLink, Code> {
+        let request =
+            serde_json::from_value(json!({"lines": [{"sku": "a", "quantity": 1}]})).unwrap();
         let buyer = buyer.to_string().parse().unwrap();
         let ask = Ask {
             buyer: &buyer,
@@ -112,7 +157,8 @@ mod tests {
             now: Timestamp::from_ms(ms),
             random: [0; 10],
         };
-        issue(ask, snapshot, age, arrivals, &Keyring::new("k", None)).map_err(|problem| problem.code)
+        issue(ask, snapshot, age, arrivals, &Keyring::new("k", None))
+            .map_err(|problem| problem.code)
     }
 
     fn is_admitted(snapshot: &Snapshot, arrivals: &mut Arrivals, buyer: u32, ms: i64) -> bool {
@@ -120,7 +166,9 @@ mod tests {
     }
 
     fn admitted(snapshot: &Snapshot, arrivals: &mut Arrivals, buyers: u32, ms: i64) -> usize {
-        (0..buyers).filter(|&buyer| is_admitted(snapshot, arrivals, buyer, ms)).count()
+        (0..buyers)
+            .filter(|&buyer| is_admitted(snapshot, arrivals, buyer, ms))
+            .count()
     }
 
     #[test]
@@ -136,8 +184,21 @@ mod tests {
             (1, 0, 5_000, START_MS, None),
             (1, 5_000, 0, 0, Some(Code::NotStarted)),
         ] {
-            let age = Age { at_edge_ms, at_origin_ms };
-            assert_eq!(link(&snapshot(available, 0.0), age, &mut Arrivals::default(), 0, ms).err(), expected);
+            let age = Age {
+                at_edge_ms,
+                at_origin_ms,
+            };
+            assert_eq!(
+                link(
+                    &snapshot(available, 0.0),
+                    age,
+                    &mut Arrivals::default(),
+                    0,
+                    ms
+                )
+                .err(),
+                expected
+            );
         }
     }
 
@@ -146,7 +207,14 @@ mod tests {
         let mut snapshot = snapshot(1, 0.0);
         let created_at = Timestamp::from_ms(START_MS + 700);
         snapshot.sale.created_at = Some(created_at);
-        let issued = link(&snapshot, Age::default(), &mut Arrivals::default(), 0, START_MS).unwrap();
+        let issued = link(
+            &snapshot,
+            Age::default(),
+            &mut Arrivals::default(),
+            0,
+            START_MS,
+        )
+        .unwrap();
         assert_eq!(issued.order_id, OrderId::new(created_at, [0; 10]));
     }
 
@@ -157,7 +225,12 @@ mod tests {
         for _ in 0..20 {
             admitted(&snapshot, &mut arrivals, 100, START_MS);
         }
-        assert!((100..150).all(|newcomer| is_admitted(&snapshot, &mut arrivals, newcomer, START_MS)));
+        assert!((100..150).all(|newcomer| is_admitted(
+            &snapshot,
+            &mut arrivals,
+            newcomer,
+            START_MS
+        )));
     }
 
     #[test]
@@ -173,20 +246,30 @@ mod tests {
     fn a_draw_thins_no_crowd() {
         let mut snapshot = snapshot(1, 1e6);
         snapshot.sale.mode = Mode::Draw;
-        assert_eq!(admitted(&snapshot, &mut Arrivals::default(), 5_000, START_MS), 5_000);
+        assert_eq!(
+            admitted(&snapshot, &mut Arrivals::default(), 5_000, START_MS),
+            5_000
+        );
     }
 
     #[test]
     fn those_who_join_a_waitlist_are_thinned_by_its_room() {
-        let snapshot = Snapshot { waitlist_room: 490, ..snapshot(0, 1e6) };
+        let snapshot = Snapshot {
+            waitlist_room: 490,
+            ..snapshot(0, 1e6)
+        };
         let buyer = "b".parse().unwrap();
-        assert_eq!(Arrivals::default().chance(&snapshot, &buyer, 0..1, Timestamp::from_ms(START_MS)), 0.001);
+        assert_eq!(
+            Arrivals::default().chance(&snapshot, &buyer, 0..1, Timestamp::from_ms(START_MS)),
+            0.001
+        );
     }
 
     #[test]
     fn the_origins_estimate_thins_a_crowd_that_is_spread_over_isolates() {
         let snapshot = snapshot(40, 10_000.0);
-        let admitted = (0..10_000).filter(|&b| is_admitted(&snapshot, &mut Arrivals::default(), b, START_MS));
+        let admitted =
+            (0..10_000).filter(|&b| is_admitted(&snapshot, &mut Arrivals::default(), b, START_MS));
         assert!((70..130).contains(&admitted.count()));
     }
 }

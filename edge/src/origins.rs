@@ -1,7 +1,7 @@
 //! Which origin to try: each in turn, going round those that fail and those that are stale.
 //!
-//! An origin is stale while it says that it has no writable ledger. It still has its old copies, and can still queue
-//! a purchase, so it is used when there is no better one.
+//! An origin is stale while it says that it has no writable ledger. It still has its old copies,
+//! and can still queue a purchase, so it is used when there is no better one.
 
 use doorbuster_shared::timestamp::Timestamp;
 
@@ -38,11 +38,14 @@ enum Standing {
 impl Origins {
     /// Isolates start at different turns, or each one's first request would go to the same origin.
     pub fn new(count: usize, first_turn: usize) -> Self {
-        Self { health: vec![Health::default(); count], turn: first_turn }
+        Self {
+            health: vec![Health::default(); count],
+            turn: first_turn,
+        }
     }
 
-    /// The next of the best origins, and `failed` only if there is no other. One that rests after failures gets one
-    /// call for each rest.
+    /// The next of the best origins, and `failed` only if there is no other. One that rests after
+    /// failures gets one call for each rest.
     pub fn pick(&mut self, now: Timestamp, failed: Option<usize>) -> Option<usize> {
         self.pick_at_least(Standing::Staler, now, failed)
     }
@@ -52,10 +55,20 @@ impl Origins {
         self.pick_at_least(Standing::Fresh, now, failed)
     }
 
-    fn pick_at_least(&mut self, worst: Standing, now: Timestamp, failed: Option<usize>) -> Option<usize> {
+    fn pick_at_least(
+        &mut self,
+        worst: Standing,
+        now: Timestamp,
+        failed: Option<usize>,
+    ) -> Option<usize> {
         let count = self.health.len();
         let start = failed.unwrap_or(self.turn % count);
-        let least_stale = self.health.iter().filter_map(|health| health.stale_since).max().unwrap_or_default();
+        let least_stale = self
+            .health
+            .iter()
+            .filter_map(|health| health.stale_since)
+            .max()
+            .unwrap_or_default();
         let standing = |at: usize| match self.health[at].stale_since {
             None => Standing::Fresh,
             Some(since) if least_stale.ms_since(since) <= OUT_OF_DATE_MS => Standing::Stale,
@@ -72,13 +85,18 @@ impl Origins {
         Some(index)
     }
 
-    /// A stale origin that has not been heard from lately. The caller asks it something that no shopper waits for.
+    /// A stale origin that has not been heard from lately. The caller asks it something that no
+    /// shopper waits for.
     pub fn pick_to_probe(&mut self, now: Timestamp) -> Option<usize> {
         // A lone origin gets every call anyway.
         if self.health.len() == 1 {
             return None;
         }
-        let due = self.health.iter_mut().enumerate().filter(|(_, it)| it.stale_since.is_some() && now >= it.probe_at);
+        let due = self
+            .health
+            .iter_mut()
+            .enumerate()
+            .filter(|(_, it)| it.stale_since.is_some() && now >= it.probe_at);
         let (index, health) = due.min_by_key(|(_, health)| health.probe_at)?;
         health.probe_at = now.plus_ms(PROBE_MS);
         Some(index)
@@ -87,7 +105,11 @@ impl Origins {
     /// `stale_ms` is the age that the origin gave its copies, if it said that it is stale.
     pub fn answered(&mut self, index: usize, now: Timestamp, stale_ms: Option<u64>) {
         let stale_since = stale_ms.map(|ms| now.plus_ms(-i64::try_from(ms).unwrap_or(i64::MAX)));
-        self.health[index] = Health { stale_since, probe_at: now.plus_ms(PROBE_MS), ..Health::default() };
+        self.health[index] = Health {
+            stale_since,
+            probe_at: now.plus_ms(PROBE_MS),
+            ..Health::default()
+        };
     }
 
     pub fn failed(&mut self, index: usize, now: Timestamp, jitter: u8) {
@@ -104,7 +126,9 @@ mod tests {
     use super::*;
 
     fn picks(origins: &mut Origins, ms: i64, count: usize) -> Vec<usize> {
-        (0..count).filter_map(|_| origins.pick(Timestamp::from_ms(ms), None)).collect()
+        (0..count)
+            .filter_map(|_| origins.pick(Timestamp::from_ms(ms), None))
+            .collect()
     }
 
     #[test]
@@ -130,7 +154,10 @@ mod tests {
         let mut origins = Origins::new(2, 0);
         origins.answered(0, at(5_000), Some(2_000));
         assert_eq!(picks(&mut origins, 9_000, 3), [1, 1, 1]);
-        assert_eq!([5_999, 6_000, 6_001].map(|ms| origins.pick_to_probe(at(ms))), [None, Some(0), None]);
+        assert_eq!(
+            [5_999, 6_000, 6_001].map(|ms| origins.pick_to_probe(at(ms))),
+            [None, Some(0), None]
+        );
         assert_eq!(origins.pick(at(9_000), Some(1)), Some(0));
         origins.answered(0, at(9_000), None);
         assert_eq!(picks(&mut origins, 9_000, 2), [1, 0]);

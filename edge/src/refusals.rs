@@ -1,5 +1,6 @@
-//! Counts what this isolate refuses. The counts ride on its next call to the origin, which has the metrics,
-//! so they cost no request of their own. An isolate that ends first takes its counts with it.
+//! Counts what this isolate refuses. The counts ride on its next call to the origin, which has the
+//! metrics, so they cost no request of their own. An isolate that ends first takes its counts with
+//! it.
 
 use doorbuster_shared::problem::Code;
 
@@ -16,7 +17,11 @@ impl Refusals {
 
     /// The header's value, if there is anything to report.
     pub fn take(&mut self) -> Option<String> {
-        let counts: Vec<_> = self.0.drain(..).map(|(code, count)| format!("{}={count}", code.as_str())).collect();
+        let counts: Vec<_> = self
+            .0
+            .drain(..)
+            .map(|(code, count)| format!("{}={count}", code.as_str()))
+            .collect();
         (!counts.is_empty()).then(|| counts.join(","))
     }
 }

@@ -7,7 +7,8 @@ use serde::Serialize;
 const PAGE_POLICY: &str = "default-src 'none'; style-src 'self'; connect-src 'self'; \
     img-src 'self' https: http: data:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
 
-/// Every answer is personal or goes stale within seconds, so each is sent with `Cache-Control: no-store`.
+/// Every answer is personal or goes stale within seconds, so each is sent with `Cache-Control:
+/// no-store`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Reply {
     pub status: u16,
@@ -34,7 +35,11 @@ impl Format {
 
 impl Reply {
     pub const fn empty(status: u16) -> Self {
-        Self { status, body: None, headers: Vec::new() }
+        Self {
+            status,
+            body: None,
+            headers: Vec::new(),
+        }
     }
 
     pub fn json(status: u16, value: &impl Serialize) -> Self {
@@ -42,16 +47,31 @@ impl Reply {
     }
 
     pub fn from_json_text(status: u16, json: String) -> Self {
-        let format = if status < 400 { Format::Json } else { Format::Problem };
-        Self { body: Some((format, json)), ..Self::empty(status) }
+        let format = if status < 400 {
+            Format::Json
+        } else {
+            Format::Problem
+        };
+        Self {
+            body: Some((format, json)),
+            ..Self::empty(status)
+        }
     }
 
     /// `widget_site` is the one other site whose script and frame the page may load.
     pub fn page(html: String, widget_site: Option<&str>) -> Self {
-        let widget = widget_site.map(|site| format!(" {site}; frame-src {site}")).unwrap_or_default();
-        Self { body: Some((Format::Html, html)), ..Self::empty(200) }
-            .with("content-security-policy", format!("{PAGE_POLICY}; script-src 'self'{widget}"))
-            .with("referrer-policy", "strict-origin-when-cross-origin")
+        let widget = widget_site
+            .map(|site| format!(" {site}; frame-src {site}"))
+            .unwrap_or_default();
+        Self {
+            body: Some((Format::Html, html)),
+            ..Self::empty(200)
+        }
+        .with(
+            "content-security-policy",
+            format!("{PAGE_POLICY}; script-src 'self'{widget}"),
+        )
+        .with("referrer-policy", "strict-origin-when-cross-origin")
     }
 
     pub fn with(mut self, name: &'static str, value: impl Into<String>) -> Self {

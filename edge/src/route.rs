@@ -41,7 +41,11 @@ impl<'a> Target<'a> {
     /// The runtime has already made `url` absolute and dropped its fragment.
     pub fn split(url: &'a str) -> Self {
         let (url, query) = url.split_once('?').unwrap_or((url, ""));
-        let (site, path) = url.split_at(url.match_indices('/').nth(2).map_or(url.len(), |(at, _)| at));
+        let (site, path) = url.split_at(
+            url.match_indices('/')
+                .nth(2)
+                .map_or(url.len(), |(at, _)| at),
+        );
         Self { site, path, query }
     }
 }
@@ -78,15 +82,23 @@ impl Route {
             "OPTIONS" => Ok(Self::Preflight),
             "HEAD" if wanted == "GET" => route,
             _ if method == wanted => route,
-            _ => Err(Problem::new(Code::MethodNotAllowed, format!("this route takes {wanted}, not {method}"))),
+            _ => Err(Problem::new(
+                Code::MethodNotAllowed,
+                format!("this route takes {wanted}, not {method}"),
+            )),
         }
     }
 }
 
 /// The `Allow` header for a path.
 pub fn allowed_methods(path: &str) -> String {
-    let is_allowed = |method: &&str| !Route::find(method, path).is_err_and(|p| p.code == Code::MethodNotAllowed);
-    ["GET", "HEAD", "POST", "DELETE", "OPTIONS"].into_iter().filter(is_allowed).collect::<Vec<_>>().join(", ")
+    let is_allowed =
+        |method: &&str| !Route::find(method, path).is_err_and(|p| p.code == Code::MethodNotAllowed);
+    ["GET", "HEAD", "POST", "DELETE", "OPTIONS"]
+        .into_iter()
+        .filter(is_allowed)
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 #[cfg(test)]
@@ -95,20 +107,40 @@ mod tests {
 
     #[test]
     fn an_address_splits_into_site_path_and_query() {
-        let expected = Target { site: "https://a.example:8443", path: "/api/sales", query: "cursor=a/b?" };
-        assert_eq!(Target::split("https://a.example:8443/api/sales?cursor=a/b?"), expected);
+        let expected = Target {
+            site: "https://a.example:8443",
+            path: "/api/sales",
+            query: "cursor=a/b?",
+        };
+        assert_eq!(
+            Target::split("https://a.example:8443/api/sales?cursor=a/b?"),
+            expected
+        );
     }
 
     #[test]
     fn a_link_is_never_spent_by_a_get() {
-        assert_eq!(Route::find("GET", "/buy/abc").unwrap_err().code, Code::MethodNotAllowed);
+        assert_eq!(
+            Route::find("GET", "/buy/abc").unwrap_err().code,
+            Code::MethodNotAllowed
+        );
         assert_eq!(allowed_methods("/buy/abc"), "POST, OPTIONS");
     }
 
     #[test]
     fn an_id_that_cannot_exist_is_not_found() {
-        for path in ["/api/sales/UPPER", "/api/sales/", "/api/orders/7", "/api/sales/a/links/x", "/admin/sales"] {
-            assert_eq!(Route::find("GET", path).unwrap_err().code, Code::NotFound, "{path}");
+        for path in [
+            "/api/sales/UPPER",
+            "/api/sales/",
+            "/api/orders/7",
+            "/api/sales/a/links/x",
+            "/admin/sales",
+        ] {
+            assert_eq!(
+                Route::find("GET", path).unwrap_err().code,
+                Code::NotFound,
+                "{path}"
+            );
         }
     }
 }

@@ -12,7 +12,9 @@ const COOKIE: &str = "doorbuster_session";
 
 pub fn bearer(authorization: Option<&str>) -> Option<&str> {
     let (scheme, token) = authorization?.split_once(' ')?;
-    scheme.eq_ignore_ascii_case("bearer").then_some(token.trim())
+    scheme
+        .eq_ignore_ascii_case("bearer")
+        .then_some(token.trim())
 }
 
 /// A bearer token wins over the cookie, which is read only if there is none.
@@ -26,9 +28,16 @@ pub fn authenticate(
         return Session::verify(token, keys, now);
     }
     let cookies = cookies().unwrap_or_default();
-    match cookies.split(';').filter_map(|cookie| cookie.trim().split_once('=')).find(|(name, _)| *name == COOKIE) {
+    match cookies
+        .split(';')
+        .filter_map(|cookie| cookie.trim().split_once('='))
+        .find(|(name, _)| *name == COOKIE)
+    {
         Some((_, token)) => Session::verify(token, keys, now),
-        None => Err(Problem::new(Code::Unauthorized, "there is no buyer token: log in first")),
+        None => Err(Problem::new(
+            Code::Unauthorized,
+            "there is no buyer token: log in first",
+        )),
     }
 }
 
@@ -39,7 +48,9 @@ pub fn log_in(form: &[u8], site: &str, keys: &Keyring, now: Timestamp) -> Result
     let token = token.trim();
     let session = Session::verify(token, keys, now)?;
     let seconds = (session.expires_at.ms_since(now) / 1_000).max(1);
-    Ok(Reply::empty(303).with("location", next).with("set-cookie", cookie(token, seconds, site)))
+    Ok(Reply::empty(303)
+        .with("location", next)
+        .with("set-cookie", cookie(token, seconds, site)))
 }
 
 pub fn log_out(site: &str) -> Reply {
@@ -47,19 +58,32 @@ pub fn log_out(site: &str) -> Reply {
 }
 
 fn cookie(token: &str, seconds: i64, site: &str) -> String {
-    let secure = if site.starts_with("https:") { "; Secure" } else { "" };
+    let secure = if site.starts_with("https:") {
+        "; Secure"
+    } else {
+        ""
+    };
     format!("{COOKIE}={token}; Path=/; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}")
 }
 
 /// Browsers read `//host` as another site, take `\` for `/`, and skip tabs and newlines.
 fn local_path(next: &str) -> Result<String, Problem> {
-    let is_local =
-        next.starts_with('/') && !next.starts_with("//") && !next.contains(|c: char| c == '\\' || c.is_control());
+    let is_local = next.starts_with('/')
+        && !next.starts_with("//")
+        && !next.contains(|c: char| c == '\\' || c.is_control());
     if !is_local || next.len() > limits::URL_BYTES {
         let limit = limits::URL_BYTES;
-        return Err(Problem::invalid(format!("next: must be a path on this site, of at most {limit} bytes")));
+        return Err(Problem::invalid(format!(
+            "next: must be a path on this site, of at most {limit} bytes"
+        )));
     }
-    let escape = |byte: u8| if byte.is_ascii_graphic() { char::from(byte).into() } else { format!("%{byte:02X}") };
+    let escape = |byte: u8| {
+        if byte.is_ascii_graphic() {
+            char::from(byte).into()
+        } else {
+            format!("%{byte:02X}")
+        }
+    };
     Ok(next.bytes().map(escape).collect())
 }
 
@@ -71,25 +95,52 @@ mod tests {
 
     #[test]
     fn next_cannot_leave_the_site() {
-        for bad in ["", "sales", "https://a.example", "//a.example", "/\\a.example", "/\t/a.example", "/a\r\nX: y"] {
+        for bad in [
+            "",
+            "sales",
+            "https://a.example",
+            "//a.example",
+            "/\\a.example",
+            "/\t/a.example",
+            "/a\r\nX: y",
+        ] {
             assert!(local_path(bad).is_err(), "{bad:?}");
         }
-        assert_eq!(local_path("/sales/a?q=é b").unwrap(), "/sales/a?q=%C3%A9%20b");
+        assert_eq!(
+            local_path("/sales/a?q=é b").unwrap(),
+            "/sales/a?q=%C3%A9%20b"
+        );
     }
 
     #[test]
     fn the_cookie_lives_as_long_as_the_token_and_is_secure_on_https() {
         let keys = Keyring::new("k", None);
         let session = Session {
-            buyer: Buyer { id: "a".parse().unwrap(), name: None },
+            buyer: Buyer {
+                id: "a".parse().unwrap(),
+                name: None,
+            },
             expires_at: Timestamp::from_ms(90_000),
             groups: Vec::new(),
         };
         let token = session.sign(keys.current());
         let now = Timestamp::from_ms(30_000);
-        let reply = log_in(format!("token={token}").as_bytes(), "https://a.example", &keys, now).unwrap();
-        let expected = format!("{COOKIE}={token}; Path=/; Max-Age=60; HttpOnly; SameSite=Lax; Secure");
-        assert_eq!(reply.headers, [("location", "/".into()), ("set-cookie", expected)]);
-        assert_eq!(authenticate(None, || Some(format!("a=b; {COOKIE}={token}")), &keys, now), Ok(session));
+        let reply = log_in(
+            format!("token={token}").as_bytes(),
+            "https://a.example",
+            &keys,
+            now,
+        )
+        .unwrap();
+        let expected =
+            format!("{COOKIE}={token}; Path=/; Max-Age=60; HttpOnly; SameSite=Lax; Secure");
+        assert_eq!(
+            reply.headers,
+            [("location", "/".into()), ("set-cookie", expected)]
+        );
+        assert_eq!(
+            authenticate(None, || Some(format!("a=b; {COOKIE}={token}")), &keys, now),
+            Ok(session)
+        );
     }
 }

@@ -32,16 +32,23 @@ impl Settings {
         };
         let urls = |variable: &str| -> Result<Vec<String>, BadSetting> {
             let list = text(variable).unwrap_or_default();
-            list.split_terminator(',').map(|one| url(variable, one.trim().trim_end_matches('/'))).collect()
+            list.split_terminator(',')
+                .map(|one| url(variable, one.trim().trim_end_matches('/')))
+                .collect()
         };
         let limit = |variable: &str, default: &str| {
             let value = text(variable).unwrap_or_else(|| default.into());
-            value.parse().map_err(|_| BadSetting::new(variable, "must be a whole number, 1 or more"))
+            value
+                .parse()
+                .map_err(|_| BadSetting::new(variable, "must be a whole number, 1 or more"))
         };
 
         let origin_urls = urls("DOORBUSTER_ORIGIN_URL")?;
         if !(1..=MAX_ORIGINS).contains(&origin_urls.len()) {
-            return Err(BadSetting::new("DOORBUSTER_ORIGIN_URL", format!("must list 1 to {MAX_ORIGINS} addresses")));
+            return Err(BadSetting::new(
+                "DOORBUSTER_ORIGIN_URL",
+                format!("must list 1 to {MAX_ORIGINS} addresses"),
+            ));
         }
         let turnstile = read_turnstile(&text)?;
         let shop = Shop {
@@ -57,7 +64,8 @@ impl Settings {
             edge_secret: secret::required("DOORBUSTER_EDGE_SECRET", lookup)?,
             link_keys: Keyring::from_settings("DOORBUSTER_LINK_SECRET", lookup)?,
             buyer_keys: Keyring::from_settings("DOORBUSTER_BUYER_SECRET", lookup)?,
-            login_url: optional(&text, "DOORBUSTER_LOGIN_URL", str::parse::<WebUrl>)?.map(|url| url.to_string()),
+            login_url: optional(&text, "DOORBUSTER_LOGIN_URL", str::parse::<WebUrl>)?
+                .map(|url| url.to_string()),
             allowed_origins: urls("DOORBUSTER_ALLOWED_ORIGINS")?,
             address_limit: limit("DOORBUSTER_ADDRESS_LIMIT", "600")?,
             buyer_limit: limit("DOORBUSTER_BUYER_LIMIT", "20")?,
@@ -70,29 +78,45 @@ fn optional<T>(
     variable: &str,
     parse: impl Fn(&str) -> Result<T, Invalid>,
 ) -> Result<Option<T>, BadSetting> {
-    text(variable).map(|value| parse(value.trim()).map_err(|fault| BadSetting::new(variable, fault))).transpose()
+    text(variable)
+        .map(|value| parse(value.trim()).map_err(|fault| BadSetting::new(variable, fault)))
+        .transpose()
 }
 
 /// The `#` may be left out, since it begins a comment in a `.env` file.
 fn color(text: &str) -> Result<String, Invalid> {
     let hex = text.strip_prefix('#').unwrap_or(text);
     let is_hex = hex.len() == 6 && hex.bytes().all(|c| c.is_ascii_hexdigit());
-    is_hex.then(|| format!("#{hex}")).ok_or_else(|| Invalid("must be a colour such as #c2410c".into()))
+    is_hex
+        .then(|| format!("#{hex}"))
+        .ok_or_else(|| Invalid("must be a colour such as #c2410c".into()))
 }
 
 /// A scheme and a host, which can stand in a content security policy as they are.
 fn site(text: &str) -> Result<String, Invalid> {
     let site = text.trim_end_matches('/').parse::<WebUrl>()?.to_string();
     let host = site.split_once("://").unwrap_or_default().1;
-    let is_host = host.bytes().all(|c| c.is_ascii_alphanumeric() || b".-:".contains(&c));
-    is_host.then_some(site).ok_or_else(|| Invalid("must be a scheme and a host, with no path".into()))
+    let is_host = host
+        .bytes()
+        .all(|c| c.is_ascii_alphanumeric() || b".-:".contains(&c));
+    is_host
+        .then_some(site)
+        .ok_or_else(|| Invalid("must be a scheme and a host, with no path".into()))
 }
 
 fn read_turnstile(text: &impl Fn(&str) -> Option<String>) -> Result<Option<Turnstile>, BadSetting> {
-    let (key, secret) = ("DOORBUSTER_TURNSTILE_SITE_KEY", "DOORBUSTER_TURNSTILE_SECRET");
-    let url = optional(text, "DOORBUSTER_TURNSTILE_URL", site)?.unwrap_or_else(|| turnstile::DEFAULT_URL.into());
+    let (key, secret) = (
+        "DOORBUSTER_TURNSTILE_SITE_KEY",
+        "DOORBUSTER_TURNSTILE_SECRET",
+    );
+    let url = optional(text, "DOORBUSTER_TURNSTILE_URL", site)?
+        .unwrap_or_else(|| turnstile::DEFAULT_URL.into());
     match (text(key), text(secret)) {
-        (Some(site_key), Some(secret)) => Ok(Some(Turnstile { url, site_key, secret })),
+        (Some(site_key), Some(secret)) => Ok(Some(Turnstile {
+            url,
+            site_key,
+            secret,
+        })),
         (None, None) => Ok(None),
         (None, Some(_)) => Err(BadSetting::new(key, format!("must be set if {secret} is"))),
         (Some(_), None) => Err(BadSetting::new(secret, format!("must be set if {key} is"))),
@@ -116,8 +140,14 @@ mod tests {
     #[test]
     fn defaults_and_lists_are_read() {
         let settings = read("", "").unwrap();
-        assert_eq!(settings.origin_urls, ["http://a.example", "http://b.example"]);
-        assert_eq!((settings.address_limit.get(), settings.buyer_limit.get()), (600, 20));
+        assert_eq!(
+            settings.origin_urls,
+            ["http://a.example", "http://b.example"]
+        );
+        assert_eq!(
+            (settings.address_limit.get(), settings.buyer_limit.get()),
+            (600, 20)
+        );
     }
 
     #[test]

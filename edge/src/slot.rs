@@ -82,7 +82,8 @@ impl<T> Slot<T> {
         now.ms_since(self.fetched_at)
     }
 
-    /// How long ago an origin last answered for the document, to this isolate or to one whose copy it took.
+    /// How long ago an origin last answered for the document, to this isolate or to one whose copy
+    /// it took.
     pub fn silence_ms(&self, now: Timestamp) -> i64 {
         now.ms_since(self.answered_at.max(self.fetched_at))
     }
@@ -149,13 +150,25 @@ mod tests {
     fn one_request_refreshes_while_the_others_serve_or_wait() {
         let mut slot = filled();
         let steps = [999, 1_000, 1_001, 1_399, 1_400].map(|ms| slot.next(at(ms)));
-        assert_eq!(steps, [Next::Serve, Next::Refresh, Next::Serve, Next::Serve, Next::Wait]);
+        assert_eq!(
+            steps,
+            [
+                Next::Serve,
+                Next::Refresh,
+                Next::Serve,
+                Next::Serve,
+                Next::Wait
+            ]
+        );
     }
 
     #[test]
     fn a_cancelled_refresh_is_taken_over() {
         let mut slot = Slot::<u8>::default();
-        assert_eq!([0, 1, 1_300].map(|ms| slot.next(at(ms))), [Next::Refresh, Next::Wait, Next::Refresh]);
+        assert_eq!(
+            [0, 1, 1_300].map(|ms| slot.next(at(ms))),
+            [Next::Refresh, Next::Wait, Next::Refresh]
+        );
     }
 
     #[test]
@@ -163,7 +176,10 @@ mod tests {
         let mut slot = filled();
         slot.fail(at(5_000), 0);
         slot.doubt();
-        assert_eq!([5_499, 5_500, 5_501].map(|ms| slot.next(at(ms))), [Next::Serve, Next::Refresh, Next::Serve]);
+        assert_eq!(
+            [5_499, 5_500, 5_501].map(|ms| slot.next(at(ms))),
+            [Next::Serve, Next::Refresh, Next::Serve]
+        );
         assert_eq!(slot.value().as_deref(), Some(&1));
     }
 
@@ -173,7 +189,10 @@ mod tests {
         assert_eq!(slot.silence_ms(at(9_000)), 9_000);
         slot.answered(at(9_000));
         slot.fill(2, at(1_000), 0);
-        assert_eq!((slot.silence_ms(at(9_100)), slot.age_ms(at(9_100))), (100, 8_100));
+        assert_eq!(
+            (slot.silence_ms(at(9_100)), slot.age_ms(at(9_100))),
+            (100, 8_100)
+        );
         assert_eq!(slot.next(at(9_100)), Next::Refresh);
     }
 
@@ -181,13 +200,19 @@ mod tests {
     fn doubt_hastens_a_refresh_but_only_so_far() {
         let mut slot = filled();
         slot.doubt();
-        assert_eq!([199, 200].map(|ms| slot.next(at(ms))), [Next::Serve, Next::Refresh]);
+        assert_eq!(
+            [199, 200].map(|ms| slot.next(at(ms))),
+            [Next::Serve, Next::Refresh]
+        );
     }
 
     #[test]
     fn another_isolates_copy_is_taken_only_if_it_is_newer_and_fresh() {
         let takes = |asked_ms, ms| filled().would_take(at(asked_ms), at(ms));
-        assert_eq!([takes(1, 1_000), takes(0, 500), takes(1, 1_001)], [true, false, false]);
+        assert_eq!(
+            [takes(1, 1_000), takes(0, 500), takes(1, 1_001)],
+            [true, false, false]
+        );
     }
 
     #[test]

@@ -16,7 +16,8 @@ const GENERATION: usize = 50_000;
 /// keeps asking is carried over, so a flood of new keys pushes out only the quiet.
 pub struct Throttle {
     limit: NonZeroU32,
-    /// Keys are stored as hashes. The seed keeps anyone from crafting one that collides with a rival's.
+    /// Keys are stored as hashes. The seed keeps anyone from crafting one that collides with a
+    /// rival's.
     seed: u64,
     young: HashMap<u64, Counts>,
     old: HashMap<u64, Counts>,
@@ -32,10 +33,16 @@ struct Counts {
 
 impl Throttle {
     pub fn new(limit: NonZeroU32, seed: u64) -> Self {
-        Self { limit, seed, young: HashMap::new(), old: HashMap::new() }
+        Self {
+            limit,
+            seed,
+            young: HashMap::new(),
+            old: HashMap::new(),
+        }
     }
 
-    /// Counts a request, refused or not. A refusal says how many milliseconds of silence will end it.
+    /// Counts a request, refused or not. A refusal says how many milliseconds of silence will end
+    /// it.
     pub fn count(&mut self, key: &str, now: Timestamp) -> Result<(), u32> {
         let key = self.hash(key);
         let mut counts = self.counts(key, now);
@@ -46,7 +53,11 @@ impl Throttle {
             self.young.clear();
         }
         self.young.insert(key, counts);
-        if is_refused { Err(counts.wait_ms(self.limit, now)) } else { Ok(()) }
+        if is_refused {
+            Err(counts.wait_ms(self.limit, now))
+        } else {
+            Ok(())
+        }
     }
 
     fn hash(&self, key: &str) -> u64 {
@@ -57,11 +68,21 @@ impl Throttle {
     }
 
     fn counts(&self, key: u64, now: Timestamp) -> Counts {
-        let fresh = Counts { since: now, current: 0, previous: 0 };
-        let Some(&counts) = self.young.get(&key).or_else(|| self.old.get(&key)) else { return fresh };
+        let fresh = Counts {
+            since: now,
+            current: 0,
+            previous: 0,
+        };
+        let Some(&counts) = self.young.get(&key).or_else(|| self.old.get(&key)) else {
+            return fresh;
+        };
         match now.ms_since(counts.since) / i64::from(WINDOW_MS) {
             0 => counts,
-            1 => Counts { since: counts.since.plus_ms(WINDOW_MS.into()), current: 0, previous: counts.current },
+            1 => Counts {
+                since: counts.since.plus_ms(WINDOW_MS.into()),
+                current: 0,
+                previous: counts.current,
+            },
             _ => fresh,
         }
     }
@@ -86,7 +107,10 @@ impl Counts {
 /// What an address is counted under: IPv6 by its /64, and IPv4-mapped as IPv4. Requests with no
 /// usable address share one count, so a proxy that sets none is noticed, not trusted.
 pub fn address_key(header: Option<&str>) -> String {
-    match header.and_then(|text| text.trim().parse::<IpAddr>().ok()).map(|address| address.to_canonical()) {
+    match header
+        .and_then(|text| text.trim().parse::<IpAddr>().ok())
+        .map(|address| address.to_canonical())
+    {
         Some(IpAddr::V4(address)) => address.to_string(),
         Some(IpAddr::V6(address)) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).to_string(),
         None => "unknown".into(),
@@ -102,7 +126,9 @@ mod tests {
     }
 
     fn passed(throttle: &mut Throttle, key: &str, ms: i64, tries: usize) -> usize {
-        (0..tries).filter(|_| throttle.count(key, Timestamp::from_ms(ms)).is_ok()).count()
+        (0..tries)
+            .filter(|_| throttle.count(key, Timestamp::from_ms(ms)).is_ok())
+            .count()
     }
 
     #[test]
@@ -115,14 +141,21 @@ mod tests {
     #[test]
     fn refused_requests_count_so_a_flood_stays_out() {
         let mut throttle = throttle();
-        let total: usize = (0..60).map(|second| passed(&mut throttle, "a", second * 1_000, 10)).sum();
+        let total: usize = (0..60)
+            .map(|second| passed(&mut throttle, "a", second * 1_000, 10))
+            .sum();
         assert_eq!(total, 20);
     }
 
     #[test]
     fn a_steady_pace_under_the_limit_always_passes() {
         let mut throttle = throttle();
-        assert_eq!((0..200).map(|step| passed(&mut throttle, "a", step * 550, 1)).sum::<usize>(), 200);
+        assert_eq!(
+            (0..200)
+                .map(|step| passed(&mut throttle, "a", step * 550, 1))
+                .sum::<usize>(),
+            200
+        );
     }
 
     #[test]
@@ -133,7 +166,9 @@ mod tests {
             let until = 100 + i64::from(throttle.count("a", Timestamp::from_ms(100)).unwrap_err());
             let wait_at = |ms| {
                 let now = Timestamp::from_ms(ms);
-                throttle.counts(throttle.hash("a"), now).wait_ms(throttle.limit, now)
+                throttle
+                    .counts(throttle.hash("a"), now)
+                    .wait_ms(throttle.limit, now)
             };
             assert_eq!([wait_at(until - 1), wait_at(until)], [1, 0], "{flood}");
         }

@@ -1,4 +1,5 @@
-//! Cloudflare Turnstile: what to ask of `siteverify`, and what its answer means. Anything but a clear yes is a no.
+//! Cloudflare Turnstile: what to ask of `siteverify`, and what its answer means. Anything but a
+//! clear yes is a no.
 
 use doorbuster_shared::problem::{Code, Problem};
 use doorbuster_shared::shopper::TurnstileWidget;
@@ -9,11 +10,16 @@ pub const DEFAULT_URL: &str = "https://challenges.cloudflare.com";
 
 /// What the pages' widget calls itself. `public/static/challenge.js` has it too.
 const ACTION: &str = "doorbuster";
-/// Cloudflare's published secret for trying a set-up. It passes any token, and its answers name a made-up host.
+/// Cloudflare's published secret for trying a set-up. It passes any token, and its answers name a
+/// made-up host.
 const ALWAYS_PASSES: &str = "1x0000000000000000000000000000000AA";
 /// Refusals of the edge's own request, which no other token would mend.
-const SET_UP_FAULTS: [&str; 4] =
-    ["missing-input-secret", "invalid-input-secret", "invalid-parsed-secret", "bad-request"];
+const SET_UP_FAULTS: [&str; 4] = [
+    "missing-input-secret",
+    "invalid-input-secret",
+    "invalid-parsed-secret",
+    "bad-request",
+];
 
 pub struct Turnstile {
     /// With no slash at the end.
@@ -33,34 +39,59 @@ struct Verdict {
 
 impl Turnstile {
     pub fn widget(&self) -> TurnstileWidget {
-        TurnstileWidget { site_key: self.site_key.clone(), script_url: format!("{}/turnstile/v0/api.js", self.url) }
+        TurnstileWidget {
+            site_key: self.site_key.clone(),
+            script_url: format!("{}/turnstile/v0/api.js", self.url),
+        }
     }
 
     /// The address to post to, and the form.
     pub fn question(&self, token: &TurnstileToken, address: Option<&str>) -> (String, String) {
         let mut form = form_urlencoded::Serializer::new(String::new());
-        form.append_pair("secret", &self.secret).append_pair("response", token.as_str());
+        form.append_pair("secret", &self.secret)
+            .append_pair("response", token.as_str());
         form.extend_pairs(address.map(|address| ("remoteip", address)));
-        (format!("{}/turnstile/v0/siteverify", self.url), form.finish())
+        (
+            format!("{}/turnstile/v0/siteverify", self.url),
+            form.finish(),
+        )
     }
 
-    /// `body` is `None` if no answer came. `sites` are those on whose pages a token may have been earned.
+    /// `body` is `None` if no answer came. `sites` are those on whose pages a token may have been
+    /// earned.
     ///
-    /// The refusal is `challenge_failed` if the fault is the token's, and `busy` if it is Cloudflare's or this edge's.
-    pub fn judge<'a>(&self, body: Option<&str>, sites: impl Iterator<Item = &'a str>) -> Result<(), Problem> {
+    /// The refusal is `challenge_failed` if the fault is the token's, and `busy` if it is
+    /// Cloudflare's or this edge's.
+    pub fn judge<'a>(
+        &self,
+        body: Option<&str>,
+        sites: impl Iterator<Item = &'a str>,
+    ) -> Result<(), Problem> {
         let Some(verdict) = body.and_then(|body| serde_json::from_str::<Verdict>(body).ok()) else {
             return Err(unchecked("Turnstile is not answering"));
         };
         if verdict.success {
-            return if self.secret == ALWAYS_PASSES { Ok(()) } else { verdict.check_source(sites) };
+            return if self.secret == ALWAYS_PASSES {
+                Ok(())
+            } else {
+                verdict.check_source(sites)
+            };
         }
         let codes = verdict.error_codes.join(", ");
-        if verdict.error_codes.iter().any(|code| SET_UP_FAULTS.contains(&code.as_str())) {
+        if verdict
+            .error_codes
+            .iter()
+            .any(|code| SET_UP_FAULTS.contains(&code.as_str()))
+        {
             return Err(unchecked(&format!(
                 "Turnstile refuses this edge ({codes}): check DOORBUSTER_TURNSTILE_SECRET"
             )));
         }
-        if verdict.error_codes.iter().any(|code| code == "internal-error") {
+        if verdict
+            .error_codes
+            .iter()
+            .any(|code| code == "internal-error")
+        {
             return Err(unchecked("Turnstile is not answering"));
         }
         Err(failed(&format!("Turnstile refused the token ({codes})")))
@@ -72,14 +103,17 @@ impl Verdict {
     fn check_source<'a>(&self, mut sites: impl Iterator<Item = &'a str>) -> Result<(), Problem> {
         let hostname = self.hostname.as_deref().unwrap_or_default();
         if !sites.any(|site| host_of(site).eq_ignore_ascii_case(hostname)) {
-            let cause =
-                format!("the token is from the host {hostname:?}, not this site or one in DOORBUSTER_ALLOWED_ORIGINS");
+            let cause = format!(
+                "the token is from the host {hostname:?}, not this site or one in DOORBUSTER_ALLOWED_ORIGINS"
+            );
             return Err(failed(&cause));
         }
         match self.action.as_deref() {
             // A shop's own widget need not name an action.
             None | Some("" | ACTION) => Ok(()),
-            Some(action) => Err(failed(&format!("the token is for the action {action:?}, not {ACTION:?}"))),
+            Some(action) => Err(failed(&format!(
+                "the token is for the action {action:?}, not {ACTION:?}"
+            ))),
         }
     }
 }
@@ -87,7 +121,9 @@ impl Verdict {
 /// A site without its scheme and port.
 fn host_of(site: &str) -> &str {
     let host = site.split_once("://").map_or(site, |(_, host)| host);
-    host.rsplit_once(':').filter(|(_, port)| !port.ends_with(']')).map_or(host, |(host, _)| host)
+    host.rsplit_once(':')
+        .filter(|(_, port)| !port.ends_with(']'))
+        .map_or(host, |(host, _)| host)
 }
 
 pub fn failed(cause: &str) -> Problem {
@@ -105,25 +141,58 @@ mod tests {
     use super::*;
 
     fn judge(secret: &str, body: Option<&str>) -> Option<Code> {
-        let turnstile = Turnstile { url: DEFAULT_URL.into(), site_key: "k".into(), secret: secret.into() };
+        let turnstile = Turnstile {
+            url: DEFAULT_URL.into(),
+            site_key: "k".into(),
+            secret: secret.into(),
+        };
         let sites = ["https://a.example:8443", "https://Shop.example"];
-        turnstile.judge(body, sites.into_iter()).err().map(|problem| problem.code)
+        turnstile
+            .judge(body, sites.into_iter())
+            .err()
+            .map(|problem| problem.code)
     }
 
     #[test]
     fn only_a_clear_yes_for_this_site_passes() {
         let failed = Some(Code::ChallengeFailed);
         for (body, expected) in [
-            (Some(r#"{"success": true, "hostname": "a.example", "action": "doorbuster", "error-codes": []}"#), None),
-            (Some(r#"{"success": true, "hostname": "shop.example", "action": ""}"#), None),
-            (Some(r#"{"success": true, "hostname": "a.example", "action": "newsletter"}"#), failed),
-            (Some(r#"{"success": true, "hostname": "blog.a.example"}"#), failed),
+            (
+                Some(
+                    r#"{"success": true, "hostname": "a.example", "action": "doorbuster", "error-codes": []}"#,
+                ),
+                None,
+            ),
+            (
+                Some(r#"{"success": true, "hostname": "shop.example", "action": ""}"#),
+                None,
+            ),
+            (
+                Some(r#"{"success": true, "hostname": "a.example", "action": "newsletter"}"#),
+                failed,
+            ),
+            (
+                Some(r#"{"success": true, "hostname": "blog.a.example"}"#),
+                failed,
+            ),
             (Some(r#"{"success": true}"#), failed),
-            (Some(r#"{"success": false, "error-codes": ["timeout-or-duplicate"]}"#), failed),
+            (
+                Some(r#"{"success": false, "error-codes": ["timeout-or-duplicate"]}"#),
+                failed,
+            ),
             (Some(r#"{"success": false}"#), failed),
-            (Some(r#"{"success": false, "error-codes": ["invalid-input-secret"]}"#), Some(Code::Busy)),
-            (Some(r#"{"success": false, "error-codes": ["bad-request"]}"#), Some(Code::Busy)),
-            (Some(r#"{"success": false, "error-codes": ["internal-error"]}"#), Some(Code::Busy)),
+            (
+                Some(r#"{"success": false, "error-codes": ["invalid-input-secret"]}"#),
+                Some(Code::Busy),
+            ),
+            (
+                Some(r#"{"success": false, "error-codes": ["bad-request"]}"#),
+                Some(Code::Busy),
+            ),
+            (
+                Some(r#"{"success": false, "error-codes": ["internal-error"]}"#),
+                Some(Code::Busy),
+            ),
             (Some(r#"{"success": "true"}"#), Some(Code::Busy)),
             (Some("<html>"), Some(Code::Busy)),
             (None, Some(Code::Busy)),
@@ -134,12 +203,22 @@ mod tests {
 
     #[test]
     fn cloudflares_testing_secret_works_on_any_host() {
-        assert_eq!(judge(ALWAYS_PASSES, Some(r#"{"success": true, "hostname": "example.com"}"#)), None);
+        assert_eq!(
+            judge(
+                ALWAYS_PASSES,
+                Some(r#"{"success": true, "hostname": "example.com"}"#)
+            ),
+            None
+        );
     }
 
     #[test]
     fn a_token_cannot_add_fields_to_the_form() {
-        let turnstile = Turnstile { url: DEFAULT_URL.into(), site_key: "k".into(), secret: "s".into() };
+        let turnstile = Turnstile {
+            url: DEFAULT_URL.into(),
+            site_key: "k".into(),
+            secret: "s".into(),
+        };
         let (_, form) = turnstile.question(&"t&secret=x".parse().unwrap(), Some("192.0.2.1"));
         assert_eq!(form, "secret=s&response=t%26secret%3Dx&remoteip=192.0.2.1");
     }

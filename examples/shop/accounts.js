@@ -27,11 +27,16 @@ export const loggedIn = (cookies) => logins.get(loginId(cookies));
 /** @param {string} phone @param {string} password */
 export function logIn(phone, password) {
   const digits = phone.replace(/[\s().-]/g, "");
-  const known = /^\d{10}$/.test(digits) && Number(digits) >= FIRST_PHONE && Number(digits) <= LAST_PHONE;
+  const known =
+    /^\d{10}$/.test(digits) && Number(digits) >= FIRST_PHONE && Number(digits) <= LAST_PHONE;
   if (!known || password !== PASSWORD) return null;
 
   const number = Number(digits) - FIRST_PHONE + 1;
-  const customer = { id: `shopper-${number}`, name: `Demo shopper ${number}`, groups: Number(digits) <= LAST_MEMBER_PHONE ? [GROUP] : [] };
+  const customer = {
+    id: `shopper-${number}`,
+    name: `Demo shopper ${number}`,
+    groups: Number(digits) <= LAST_MEMBER_PHONE ? [GROUP] : [],
+  };
   const id = randomUUID();
   logins.set(id, customer);
   return { customer, cookie: `${COOKIE}=${id}; ${ATTRIBUTES}` };

@@ -16,7 +16,8 @@ const HEADERS = {
   "content-type": "text/html; charset=utf-8",
   "cache-control": "no-store",
   "x-content-type-options": "nosniff",
-  // Keeps order tokens out of Referer. With `no-referrer`, forms would send `Origin: null`, which the edge refuses.
+  // Keeps order tokens out of Referer. With `no-referrer`, forms would send `Origin: null`, which
+  // the edge refuses.
   "referrer-policy": "strict-origin",
   "content-security-policy":
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src data:; base-uri 'none'; " +
@@ -44,10 +45,15 @@ async function answer(routes, incoming) {
     size += chunk.length;
     if (size <= MAX_BODY_BYTES) chunks.push(chunk);
   }
-  if (size > MAX_BODY_BYTES) return problem(413, "Too large", `A body may have ${MAX_BODY_BYTES} bytes at most.`);
+  if (size > MAX_BODY_BYTES)
+    return problem(413, "Too large", `A body may have ${MAX_BODY_BYTES} bytes at most.`);
 
   const body = Buffer.concat(chunks);
-  return route({ params: posted ? new URLSearchParams(body.toString()) : url.searchParams, headers, body });
+  return route({
+    params: posted ? new URLSearchParams(body.toString()) : url.searchParams,
+    headers,
+    body,
+  });
 }
 
 /** @param {Routes} routes Keyed by method and path, such as `GET /login`. */
@@ -61,8 +67,12 @@ export function serve(routes) {
     outgoing.writeHead(reply.status ?? 200, { ...HEADERS, ...reply.headers }).end(reply.body);
   });
   server.on("error", (error) => {
-    console.error(`The demo shop cannot listen on DOORBUSTER_SHOP_URL (${origin}): ${error.message}`);
+    console.error(
+      `The demo shop cannot listen on DOORBUSTER_SHOP_URL (${origin}): ${error.message}`,
+    );
     process.exit(1);
   });
-  server.listen(Number(port || 80), hostname.replace(/[[\]]/g, ""), () => console.log(`The demo shop is at ${origin}`));
+  server.listen(Number(port || 80), hostname.replace(/[[\]]/g, ""), () =>
+    console.log(`The demo shop is at ${origin}`),
+  );
 }

@@ -12,11 +12,16 @@ import * as pages from "./pages.js";
 
 /** @import { Reply, Request } from "./http.js" */
 
-// Like a payment provider's page, an open checkout takes money for a while after the hold has lapsed.
+// Like a payment provider's page, an open checkout takes money for a while after the hold has
+// lapsed.
 const LATE_PAYMENT_SECONDS = 30 * 60;
 
 /** @param {number} status @param {string} body @returns {Reply} */
-const text = (status, body) => ({ status, headers: { "content-type": "text/plain; charset=utf-8" }, body });
+const text = (status, body) => ({
+  status,
+  headers: { "content-type": "text/plain; charset=utf-8" },
+  body,
+});
 
 /** @param {string} name @param {string} type */
 function file(name, type) {
@@ -28,7 +33,11 @@ function file(name, type) {
 const withReturnTo = (route) => async (request) => {
   const returnTo = request.params.get("return_to") || "/";
   if (/^\/(?![/\\])[!-~]*$/.test(returnTo)) return route(request, returnTo);
-  return problem(400, "Bad link", "return_to must be a path on the sale's site, such as /sales/spring-drop.");
+  return problem(
+    400,
+    "Bad link",
+    "return_to must be a path on the sale's site, such as /sales/spring-drop.",
+  );
 };
 
 /**
@@ -39,13 +48,19 @@ const withReturnTo = (route) => async (request) => {
 const withOrder = (graceSeconds, route) => async (request) => {
   const token = request.params.get("doorbuster_order") ?? "";
   try {
-    // A shop that shows addresses or saved cards must also check that `buyer` is the logged-in customer.
+    // A shop that shows addresses or saved cards must also check that `buyer` is the logged-in
+    // customer.
     const { order } = await takeHandOff(token, graceSeconds);
     return route(order, token);
   } catch (error) {
-    if (error instanceof errors.JWTExpired) return problem(410, "The time to pay is over", "Nothing was charged.");
+    if (error instanceof errors.JWTExpired)
+      return problem(410, "The time to pay is over", "Nothing was charged.");
     if (!(error instanceof errors.JOSEError)) throw error;
-    return problem(400, "This checkout link is not valid", "Its doorbuster_order is missing or was altered.");
+    return problem(
+      400,
+      "This checkout link is not valid",
+      "Its doorbuster_order is missing or was altered.",
+    );
   }
 };
 
@@ -53,7 +68,12 @@ serve({
   "GET /healthz": () => text(200, "ok"),
   "GET /shop.css": file("shop.css", "text/css"),
   "GET /hand-over.js": file("hand-over.js", "text/javascript"),
-  ...Object.fromEntries(["logo", "runner", "coffee", "lamp"].map((name) => [`GET /${name}.svg`, file(`${name}.svg`, "image/svg+xml")])),
+  ...Object.fromEntries(
+    ["logo", "runner", "coffee", "lamp"].map((name) => [
+      `GET /${name}.svg`,
+      file(`${name}.svg`, "image/svg+xml"),
+    ]),
+  ),
 
   "GET /": ({ headers }) => {
     const customer = loggedIn(headers.cookie);
@@ -61,25 +81,39 @@ serve({
     return { body: pages.homePage(customer, own.reverse()) };
   },
 
-  // A customer who is still logged in here goes straight back. That is how the sale page renews a token.
+  // A customer who is still logged in here goes straight back. That is how the sale page renews a
+  // token.
   "GET /login": withReturnTo(async ({ headers }, returnTo) => {
     const customer = loggedIn(headers.cookie);
-    return { body: customer ? pages.handOverPage(await signBuyer(customer), returnTo) : pages.loginPage(returnTo) };
+    return {
+      body: customer
+        ? pages.handOverPage(await signBuyer(customer), returnTo)
+        : pages.loginPage(returnTo),
+    };
   }),
 
   "POST /login": withReturnTo(async ({ params }, returnTo) => {
     const phone = params.get("phone") ?? "";
     const login = logIn(phone, params.get("password") ?? "");
     if (!login) return { status: 403, body: pages.loginPage(returnTo, { phone }) };
-    return { headers: { "set-cookie": login.cookie }, body: pages.handOverPage(await signBuyer(login.customer), returnTo) };
+    return {
+      headers: { "set-cookie": login.cookie },
+      body: pages.handOverPage(await signBuyer(login.customer), returnTo),
+    };
   }),
 
-  "POST /logout": ({ headers }) => ({ status: 303, headers: { "set-cookie": logOut(headers.cookie), location: "/" } }),
+  "POST /logout": ({ headers }) => ({
+    status: 303,
+    headers: { "set-cookie": logOut(headers.cookie), location: "/" },
+  }),
 
-  "GET /checkout": withOrder(0, async (order, token) => ({ body: pages.checkoutPage(order, token) })),
+  "GET /checkout": withOrder(0, async (order, token) => ({
+    body: pages.checkoutPage(order, token),
+  })),
 
   "POST /checkout": withOrder(LATE_PAYMENT_SECONDS, async (order, token) => {
-    // A real shop uses its provider's id. This one follows from the order, so a form sent twice is one payment.
+    // A real shop uses its provider's id. This one follows from the order, so a form sent twice is
+    // one payment.
     const payment = { payment_id: `test-${order.id}`, amount: order.total };
     try {
       return { body: pages.receiptPage(order, await confirmPayment(order.id, payment)) };

@@ -12,7 +12,9 @@ function text(name) {
 /** @param {string} name */
 function url(name) {
   const parsed = URL.parse(text(name));
-  return parsed && /^https?:$/.test(parsed.protocol) ? parsed : refuse(`${name} is not an http or https URL.`);
+  return parsed && /^https?:$/.test(parsed.protocol)
+    ? parsed
+    : refuse(`${name} is not an http or https URL.`);
 }
 
 export const settings = {
@@ -26,5 +28,7 @@ export const settings = {
 };
 
 if (!/^(localhost|127(\.\d+){3}|\[::1\])$/.test(settings.shopUrl.hostname)) {
-  refuse("DOORBUSTER_SHOP_URL must be on loopback, because this shop's passwords are public and its payments are free.");
+  refuse(
+    "DOORBUSTER_SHOP_URL must be on loopback, because this shop's passwords are public and its payments are free.",
+  );
 }

@@ -14,7 +14,9 @@ export async function extendHold(orderId, payBy) {
     body: JSON.stringify({ pay_by: payBy.toISOString() }),
     signal: AbortSignal.timeout(5000),
   });
-  const answer = /** @type {{state?: string, code?: string, detail?: string}} */ (await response.json());
+  const answer = /** @type {{state?: string, code?: string, detail?: string}} */ (
+    await response.json()
+  );
   if (response.ok) return answer.state === "held";
   if (answer.code === "wrong_state") return false;
   throw new Error(`Hold not extended (${answer.code}): ${answer.detail}`);

@@ -26,7 +26,9 @@ const ROUTES = [
 ];
 const SECTIONS = { Sales: "#/", Orders: "#/orders", Webhooks: "#/webhooks" };
 
-const [main, nav] = ["view", "sections"].map((id) => /** @type {HTMLElement} */ (document.getElementById(id)));
+const [main, nav] = ["view", "sections"].map(
+  (id) => /** @type {HTMLElement} */ (document.getElementById(id)),
+);
 let leaving = new AbortController();
 
 async function show() {
@@ -40,12 +42,21 @@ async function show() {
   }
   const [path, search] = location.hash.slice(1).split("?");
   const [pattern, section, view] = ROUTES.find(([pattern]) => pattern.test(path)) ?? [];
-  const links = Object.entries(SECTIONS).map(([name, href]) => el("a", { href, "aria-current": name === section && "true" }, name));
-  update(nav, ...links, button("Sign out", () => unlessUnsaved(signOut), { class: "quiet" }));
-  if (!pattern || !view) return present([title("No such page"), note("The address is not one of the console's.")]);
+  const links = Object.entries(SECTIONS).map(([name, href]) =>
+    el("a", { href, "aria-current": name === section && "true" }, name),
+  );
+  update(
+    nav,
+    ...links,
+    button("Sign out", () => unlessUnsaved(signOut), { class: "quiet" }),
+  );
+  if (!pattern || !view)
+    return present([title("No such page"), note("The address is not one of the console's.")]);
   const [, id = "", tab = ""] = pattern.exec(path) ?? [];
   main.inert = true;
-  const content = await view({ id, tab, query: new URLSearchParams(search), signal }).catch(failurePage);
+  const content = await view({ id, tab, query: new URLSearchParams(search), signal }).catch(
+    failurePage,
+  );
   if (!signal.aborted) present(content);
 }
 
@@ -53,7 +64,11 @@ async function show() {
 function failurePage(error) {
   const problem = errorBox();
   problem.show(error);
-  return [title("This could not be shown"), problem.element, el("p", {}, button("Try again", show))];
+  return [
+    title("This could not be shown"),
+    problem.element,
+    el("p", {}, button("Try again", show)),
+  ];
 }
 
 /** @param {Child[]} content */
@@ -63,7 +78,9 @@ function present(content) {
   const heading = main.querySelector("h1");
   document.title = `${heading?.textContent} · Doorbuster console`;
   scrollTo(0, 0);
-  /** @type {HTMLElement | null} */ (main.querySelector("[data-first-focus]") ?? heading)?.focus({ preventScroll: true });
+  /** @type {HTMLElement | null} */ (main.querySelector("[data-first-focus]") ?? heading)?.focus({
+    preventScroll: true,
+  });
 }
 
 function signOut() {
@@ -73,7 +90,13 @@ function signOut() {
 
 /** @param {() => void} leave */
 async function unlessUnsaved(leave) {
-  const question = { title: "Leave without saving?", text: "What you typed here will be lost.", label: "Leave", back: "Stay", danger: true };
+  const question = {
+    title: "Leave without saving?",
+    text: "What you typed here will be lost.",
+    label: "Leave",
+    back: "Stay",
+    danger: true,
+  };
   if (!hasUnsavedInput() || (await ask({ ...question, submit() {} }))) leave();
 }
 

@@ -40,7 +40,8 @@ impl App {
         }
     }
 
-    /// Whether the ledger answers reads and commits writes, so that winners can pay and the catalog is current.
+    /// Whether the ledger answers reads and commits writes, so that winners can pay and the catalog
+    /// is current.
     pub fn has_ledger(&self) -> bool {
         self.ledger.is_writable() && self.catalog.is_current()
     }
@@ -50,7 +51,9 @@ impl App {
         match self.catalog.get(id) {
             Some(live) => Ok(live),
             // Boxed, or this rare call would set the size of every purchase's future.
-            None => Ok(self.catalog.put(&Box::pin(self.ledger.sale(id)).await?.into(), None)),
+            None => Ok(self
+                .catalog
+                .put(&Box::pin(self.ledger.sale(id)).await?.into(), None)),
         }
     }
 

@@ -23,7 +23,11 @@ pub async fn audit(app: &App, id: &SaleId) -> Result<Audit> {
         gate = look_at_gate(app, id).await?;
     }
     problems.extend(gate.problems);
-    Ok(Audit { ok: problems.is_empty(), problems, warnings: gate.warnings })
+    Ok(Audit {
+        ok: problems.is_empty(),
+        problems,
+        warnings: gate.warnings,
+    })
 }
 
 #[derive(Default)]
@@ -42,17 +46,28 @@ async fn look_at_gate(app: &App, id: &SaleId) -> Result<Findings> {
         }
     }
     if is_partly_down {
-        findings.warnings.push("the gate cannot be reached, so it was not compared".into());
+        findings
+            .warnings
+            .push("the gate cannot be reached, so it was not compared".into());
     }
     Ok(findings)
 }
 
-async fn look_at_shard(app: &App, shard: Shard<'_>, findings: &mut Findings) -> Result<(), GateDown> {
+async fn look_at_shard(
+    app: &App,
+    shard: Shard<'_>,
+    findings: &mut Findings,
+) -> Result<(), GateDown> {
     let difference = app.gate.difference(shard).await?;
-    findings.problems.extend(difference.map(|difference| format!("the gate's shard {} {difference}", shard.index)));
+    findings.problems.extend(
+        difference.map(|difference| format!("the gate's shard {} {difference}", shard.index)),
+    );
     let set_aside = app.gate.set_aside_count(shard).await?;
     if set_aside > 0 {
-        findings.warnings.push(format!("{set_aside} queue entries were set aside in {}", shard.key("set-aside")));
+        findings.warnings.push(format!(
+            "{set_aside} queue entries were set aside in {}",
+            shard.key("set-aside")
+        ));
     }
     Ok(())
 }

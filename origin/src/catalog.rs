@@ -29,7 +29,8 @@ pub struct Catalog {
     sales: RwLock<BTreeMap<SaleId, Arc<LiveSale>>>,
     /// The sales that exist, but that this origin cannot read.
     unreadable: RwLock<Vec<Heading>>,
-    /// When the last refresh that succeeded began. Every copy is at least as new as the ledger was then.
+    /// When the last refresh that succeeded began. Every copy is at least as new as the ledger was
+    /// then.
     confirmed_at: RwLock<Option<Instant>>,
 }
 
@@ -76,7 +77,9 @@ impl LiveSale {
     /// here, which means that the ledger itself has gone back.
     pub fn update(&self, stored: &Arc<StoredSale>, read_at: Option<Instant>) {
         let mut copy = self.copy.write();
-        if stored.sale.version > copy.0.sale.version || read_at.is_some_and(|read_at| read_at > copy.1) {
+        if stored.sale.version > copy.0.sale.version
+            || read_at.is_some_and(|read_at| read_at > copy.1)
+        {
             *copy = (stored.clone(), Instant::now());
         }
     }
@@ -85,15 +88,24 @@ impl LiveSale {
     pub fn snapshot(&self, age: Duration) -> Snapshot {
         let stored = self.stored();
         let crowd = self.demand.lock().crowd().to_vec();
-        Snapshot { blocked_at: stored.blocked_at, age_ms: age.as_millis() as u64, ..Snapshot::new(&stored.sale, crowd) }
+        Snapshot {
+            blocked_at: stored.blocked_at,
+            age_ms: age.as_millis() as u64,
+            ..Snapshot::new(&stored.sale, crowd)
+        }
     }
 
     /// Read from the ledger once for each change, however many edges ask.
     pub async fn block_list(&self, ledger: &Ledger) -> Result<Arc<BlockList>> {
         let mut kept = self.block_list.lock().await;
-        match kept.clone().filter(|list| list.as_of == self.stored().blocked_at) {
+        match kept
+            .clone()
+            .filter(|list| list.as_of == self.stored().blocked_at)
+        {
             Some(list) => Ok(list),
-            None => Ok(kept.insert(ledger.block_list(self.sale_no).await?.into()).clone()),
+            None => Ok(kept
+                .insert(ledger.block_list(self.sale_no).await?.into())
+                .clone()),
         }
     }
 
@@ -114,7 +126,12 @@ impl Catalog {
     }
 
     pub fn unsettled(&self) -> Vec<Arc<LiveSale>> {
-        self.sales.read().values().filter(|live| live.stored().sale.settled_at.is_none()).cloned().collect()
+        self.sales
+            .read()
+            .values()
+            .filter(|live| live.stored().sale.settled_at.is_none())
+            .cloned()
+            .collect()
     }
 
     /// How long ago the ledger last confirmed the copies.
@@ -155,34 +172,62 @@ impl Catalog {
     /// It has the unreadable sales too, since another origin may serve them.
     pub fn index(&self) -> Index {
         let mut ids: BTreeSet<SaleId> = self.sales.read().keys().cloned().collect();
-        ids.extend(self.unreadable.read().iter().map(|heading| heading.id.clone()));
-        Index { sales: ids.into_iter().collect() }
+        ids.extend(
+            self.unreadable
+                .read()
+                .iter()
+                .map(|heading| heading.id.clone()),
+        );
+        Index {
+            sales: ids.into_iter().collect(),
+        }
     }
 
     pub fn listing(&self, now: Timestamp) -> Listing {
         let age = self.age();
         let is_listed = |live: &&Arc<LiveSale>| {
             let sale = &live.stored().sale;
-            sale.terms.listed && (sale.settled_at.is_none() || now.ms_since(sale.terms.ends_at) < LISTED_MS)
+            sale.terms.listed
+                && (sale.settled_at.is_none() || now.ms_since(sale.terms.ends_at) < LISTED_MS)
         };
-        Listing { sales: self.sales.read().values().filter(is_listed).map(|live| live.snapshot(age)).collect() }
+        Listing {
+            sales: self
+                .sales
+                .read()
+                .values()
+                .filter(is_listed)
+                .map(|live| live.snapshot(age))
+                .collect(),
+        }
     }
 
-    /// Catches up with what other origins have done. Returns the sales that it finds newly settled or deleted.
+    /// Catches up with what other origins have done. Returns the sales that it finds newly settled
+    /// or deleted.
     pub async fn refresh(&self, ledger: &Ledger) -> Result<Vec<Arc<StoredSale>>> {
         let read_at = Instant::now();
         let headings = ledger.headings().await?;
         let is_current = |heading: &&Heading| {
-            self.get(&heading.id)
-                .is_some_and(|live| (live.sale_no, live.stored().sale.version) == (heading.sale_no, heading.version))
+            self.get(&heading.id).is_some_and(|live| {
+                (live.sale_no, live.stored().sale.version) == (heading.sale_no, heading.version)
+            })
         };
         let mut unreadable = self.unreadable.read().clone();
         unreadable.retain(|heading| headings.contains(heading));
-        let changed: Vec<&Heading> = headings.iter().filter(|it| !is_current(it) && !unreadable.contains(it)).collect();
+        let changed: Vec<&Heading> = headings
+            .iter()
+            .filter(|it| !is_current(it) && !unreadable.contains(it))
+            .collect();
 
         let mut finished = Vec::new();
         for part in changed.chunks(SALES_IN_READ) {
-            let found = ledger.sales(&part.iter().map(|heading| heading.sale_no).collect::<Vec<_>>()).await?;
+            let found = ledger
+                .sales(
+                    &part
+                        .iter()
+                        .map(|heading| heading.sale_no)
+                        .collect::<Vec<_>>(),
+                )
+                .await?;
             for stored in found.sales.into_iter().map(Arc::new) {
                 if stored.sale.settled_at.is_some() && self.get(&stored.sale.id).is_some() {
                     finished.push(stored.clone());
@@ -190,8 +235,15 @@ impl Catalog {
                 self.put(&stored, Some(read_at));
             }
             for &heading in part {
-                let Some(cause) = found.unreadable.get(&heading.sale_no) else { continue };
-                if self.unreadable.read().iter().all(|known| known.sale_no != heading.sale_no) {
+                let Some(cause) = found.unreadable.get(&heading.sale_no) else {
+                    continue;
+                };
+                if self
+                    .unreadable
+                    .read()
+                    .iter()
+                    .all(|known| known.sale_no != heading.sale_no)
+                {
                     tracing::warn!(sale = %heading.id, cause, "this origin cannot read a sale, and leaves it alone");
                 }
                 self.remove(&heading.id);
@@ -201,9 +253,15 @@ impl Catalog {
         *self.unreadable.write() = unreadable;
 
         let present: HashSet<u32> = headings.iter().map(|heading| heading.sale_no).collect();
-        let is_gone =
-            |_: &SaleId, live: &mut Arc<LiveSale>| !present.contains(&live.sale_no) && live.copy.read().1 < read_at;
-        finished.extend(self.sales.write().extract_if(.., is_gone).map(|(_, live)| live.stored()));
+        let is_gone = |_: &SaleId, live: &mut Arc<LiveSale>| {
+            !present.contains(&live.sale_no) && live.copy.read().1 < read_at
+        };
+        finished.extend(
+            self.sales
+                .write()
+                .extract_if(.., is_gone)
+                .map(|(_, live)| live.stored()),
+        );
         *self.confirmed_at.write() = Some(read_at);
         Ok(finished)
     }

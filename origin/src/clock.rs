@@ -1,7 +1,8 @@
 //! The origin's time.
 //!
-//! What is won, and when a hold lapses, goes by the ledger's clock. So a server follows that clock, and a machine
-//! whose own is wrong still opens a sale on time. A command never reads the ledger's, and has the machine's.
+//! What is won, and when a hold lapses, goes by the ledger's clock. So a server follows that clock,
+//! and a machine whose own is wrong still opens a sale on time. A command never reads the ledger's,
+//! and has the machine's.
 
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicI64, Ordering};
@@ -25,10 +26,16 @@ pub fn now() -> Timestamp {
 
 /// This machine's own time.
 pub fn machine() -> Timestamp {
-    Timestamp::from_ms(SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as i64)
+    Timestamp::from_ms(
+        SystemTime::now()
+            .duration_since(UNIX_EPOCH)
+            .unwrap_or_default()
+            .as_millis() as i64,
+    )
 }
 
-/// Call with the time in an answer that has just come from the ledger, to a question that left at `asked_at`.
+/// Call with the time in an answer that has just come from the ledger, to a question that left at
+/// `asked_at`.
 pub fn follow(ledger_time: Timestamp, asked_at: Instant) {
     let earliest = ledger_time.ms() - since_start_ms();
     let round_trip_ms = asked_at.elapsed().as_millis() as i64;
@@ -36,8 +43,8 @@ pub fn follow(ledger_time: Timestamp, asked_at: Instant) {
     LEDGER_AT_START_MS.store(corrected(known, earliest, round_trip_ms), Ordering::Relaxed);
 }
 
-/// The ledger read its clock at some moment of the round trip. An estimate that fits that stays as it is, so a slow
-/// answer never moves the time. One that does not fit moves as little as it must.
+/// The ledger read its clock at some moment of the round trip. An estimate that fits that stays as
+/// it is, so a slow answer never moves the time. One that does not fit moves as little as it must.
 fn corrected(known: i64, earliest: i64, round_trip_ms: i64) -> i64 {
     known.clamp(earliest, earliest + round_trip_ms + 1)
 }

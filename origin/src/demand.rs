@@ -8,9 +8,11 @@ use doorbuster_shared::{ids::Sku, sale::Sale, timestamp::Timestamp};
 use crate::ledger::BuyerKey;
 use crate::purchase::Purchase;
 
-/// An origin that starts later than this into a sale measures the crowd, which may be long gone, without the merchant's guess.
+/// An origin that starts later than this into a sale measures the crowd, which may be long gone,
+/// without the merchant's guess.
 const GUESS_HOLDS_MS: i64 = 30_000;
-/// A link that is further from now than this many slots says nothing of today's crowd, or of today's chance.
+/// A link that is further from now than this many slots says nothing of today's crowd, or of
+/// today's chance.
 const RECENT_SLOTS: i64 = 5;
 /// Bounds the memory. It is several times what admission ever lets through.
 const MOST_IN_SLOT: usize = 100_000;
@@ -27,16 +29,25 @@ impl Demand {
     pub fn new(sale: &Sale, now: Timestamp) -> Self {
         let opened_at = sale.terms.starts_at.max(sale.created_at);
         let is_opening = now.ms_since(opened_at) < GUESS_HOLDS_MS;
-        let estimate = if is_opening { Estimate::guess(sale) } else { Estimate::default() };
-        Self { estimate, arrivals: BTreeMap::new(), counted: BTreeMap::new() }
+        let estimate = if is_opening {
+            Estimate::guess(sale)
+        } else {
+            Estimate::default()
+        };
+        Self {
+            estimate,
+            arrivals: BTreeMap::new(),
+            counted: BTreeMap::new(),
+        }
     }
 
     pub fn crowd(&self) -> &[f64] {
         self.estimate.crowd()
     }
 
-    /// The edge rolls once for each buyer and slot, and the estimate takes each arrival for one roll that won. So a buyer
-    /// counts once for the slot in which they got their link, however many they got, and however often they send them.
+    /// The edge rolls once for each buyer and slot, and the estimate takes each arrival for one
+    /// roll that won. So a buyer counts once for the slot in which they got their link, however
+    /// many they got, and however often they send them.
     pub fn count(&mut self, purchase: &Purchase, now: Timestamp) {
         let slot = slot_of(purchase.link.issued_at());
         if (slot - slot_of(now)).abs() > RECENT_SLOTS {
@@ -56,8 +67,10 @@ impl Demand {
 
     pub fn end_slot(&mut self, sale: &Sale, now: Timestamp) {
         let arrivals = std::mem::take(&mut self.arrivals);
-        self.estimate.end_slot(sale, now, |sku| arrivals.get(sku).copied().unwrap_or(0));
-        self.counted.retain(|slot, _| slot_of(now) - slot <= RECENT_SLOTS);
+        self.estimate
+            .end_slot(sale, now, |sku| arrivals.get(sku).copied().unwrap_or(0));
+        self.counted
+            .retain(|slot, _| slot_of(now) - slot <= RECENT_SLOTS);
     }
 }
 

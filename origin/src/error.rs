@@ -34,9 +34,9 @@ impl Error {
         match self {
             Self::Refused(_) | Self::Corrupt(_) => true,
             // The SQLSTATE classes for bad data and for a broken constraint.
-            Self::Ledger(sqlx::Error::Database(error)) => {
-                error.code().is_some_and(|state| state.starts_with("22") || state.starts_with("23"))
-            }
+            Self::Ledger(sqlx::Error::Database(error)) => error
+                .code()
+                .is_some_and(|state| state.starts_with("22") || state.starts_with("23")),
             _ => false,
         }
     }
@@ -46,7 +46,9 @@ impl Error {
         match self {
             Self::Ledger(error) => error.as_database_error().is_none(),
             Self::LedgerTimeout | Self::ConnectionLost | Self::ReadOnly => true,
-            Self::Refused(_) | Self::UnreadableSale(_) | Self::SharedCommit | Self::Corrupt(_) => false,
+            Self::Refused(_) | Self::UnreadableSale(_) | Self::SharedCommit | Self::Corrupt(_) => {
+                false
+            }
         }
     }
 
@@ -54,7 +56,9 @@ impl Error {
     pub fn into_problem(self) -> Problem {
         match self {
             Self::Refused(problem) => problem,
-            Self::UnreadableSale(_) => Problem::busy("this origin cannot read the sale; a newer one may have made it"),
+            Self::UnreadableSale(_) => {
+                Problem::busy("this origin cannot read the sale; a newer one may have made it")
+            }
             fault if fault.is_permanent() => {
                 tracing::error!(%fault, "a request failed");
                 Problem::new(Code::Internal, "the origin failed; its log has the cause")

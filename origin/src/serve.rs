@@ -20,12 +20,19 @@ const OTHER_FILES: u64 = 256;
 pub async fn serve() -> Result<()> {
     let mut settings = Settings::read(&|variable| std::env::var(variable).ok())?;
     let filter = std::env::var("DOORBUSTER_LOG").unwrap_or_else(|_| "info,sqlx=error".into());
-    let filter = EnvFilter::try_new(filter).context("DOORBUSTER_LOG must be a level, such as debug")?;
-    tracing_subscriber::fmt().json().flatten_event(true).with_env_filter(filter).with_writer(std::io::stderr).init();
+    let filter =
+        EnvFilter::try_new(filter).context("DOORBUSTER_LOG must be a level, such as debug")?;
+    tracing_subscriber::fmt()
+        .json()
+        .flatten_event(true)
+        .with_env_filter(filter)
+        .with_writer(std::io::stderr)
+        .init();
     fit_connections_to_file_limit(&mut settings);
 
     let bind = |address, variable| {
-        http::bind(address).with_context(|| format!("cannot listen on {address}; {variable} sets another address"))
+        http::bind(address)
+            .with_context(|| format!("cannot listen on {address}; {variable} sets another address"))
     };
     let for_edge = bind(settings.listen, "DOORBUSTER_LISTEN")?;
     let for_admin = bind(settings.admin_listen, "DOORBUSTER_ADMIN_LISTEN")?;
@@ -33,7 +40,10 @@ pub async fn serve() -> Result<()> {
     prepare_stores(&app).await?;
     jobs::start(&app)?;
 
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let (mut terminate, mut interrupt) = (
+        signal(SignalKind::terminate())?,
+        signal(SignalKind::interrupt())?,
+    );
     tracing::info!(listen = %for_edge.local_addr()?, admin_listen = %for_admin.local_addr()?, "serving");
     let mut serving = tokio::spawn(http::serve(app.clone(), for_edge, for_admin));
     tokio::select! {
@@ -56,18 +66,29 @@ pub async fn serve() -> Result<()> {
 }
 
 fn fit_connections_to_file_limit(settings: &mut Settings) {
-    let wanted = u64::from(settings.max_connections) + u64::from(http::OTHER_CONNECTIONS) + OTHER_FILES;
+    let wanted =
+        u64::from(settings.max_connections) + u64::from(http::OTHER_CONNECTIONS) + OTHER_FILES;
     let allowed = rlimit::increase_nofile_limit(wanted).unwrap_or(wanted);
     if allowed < wanted {
-        settings.max_connections = settings.max_connections.saturating_sub((wanted - allowed) as u32).max(16);
-        tracing::warn!(allowed, settings.max_connections, "the limit on open files lowers DOORBUSTER_MAX_CONNECTIONS");
+        settings.max_connections = settings
+            .max_connections
+            .saturating_sub((wanted - allowed) as u32)
+            .max(16);
+        tracing::warn!(
+            allowed,
+            settings.max_connections,
+            "the limit on open files lowers DOORBUSTER_MAX_CONNECTIONS"
+        );
     }
 }
 
 async fn prepare_stores(app: &App) -> Result<()> {
-    let mut connection =
-        connect_ledger(&app.settings).await.context("cannot use the MySQL at DOORBUSTER_DATABASE_URL")?;
-    let mut warnings = ledger::prepare(&mut connection).await.context("cannot migrate the database")?;
+    let mut connection = connect_ledger(&app.settings)
+        .await
+        .context("cannot use the MySQL at DOORBUSTER_DATABASE_URL")?;
+    let mut warnings = ledger::prepare(&mut connection)
+        .await
+        .context("cannot migrate the database")?;
     connection.close().await?;
     // On a read-only MySQL the origin starts, but is not ready. The jobs go on trying.
     let first_look = async {
@@ -76,27 +97,42 @@ async fn prepare_stores(app: &App) -> Result<()> {
         app.ledger.heartbeat().await
     };
     if let Err(error) = first_look.await {
-        warnings.push(format!("starting without the MySQL at DOORBUSTER_DATABASE_URL: {error}"));
+        warnings.push(format!(
+            "starting without the MySQL at DOORBUSTER_DATABASE_URL: {error}"
+        ));
     }
 
     match app.gate.redis.connect().await {
         Ok(()) => warnings.extend(app.gate.eviction_warning().await),
-        Err(error) if error.kind() == redis::ErrorKind::AuthenticationFailed || error.code() == Some("NOAUTH") => {
+        Err(error)
+            if error.kind() == redis::ErrorKind::AuthenticationFailed
+                || error.code() == Some("NOAUTH") =>
+        {
             bail!("the Redis at DOORBUSTER_REDIS_URL refuses the login: {error}")
         }
-        Err(error) => warnings
-            .push(format!("cannot reach the Redis at DOORBUSTER_REDIS_URL, so starting without the gate: {error}")),
+        Err(error) => warnings.push(format!(
+            "cannot reach the Redis at DOORBUSTER_REDIS_URL, so starting without the gate: {error}"
+        )),
     }
-    warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+    warnings
+        .iter()
+        .for_each(|warning| tracing::warn!("{warning}"));
     Ok(())
 }
 
 async fn connect_ledger(settings: &Settings) -> Result<MySqlConnection> {
-    let (options, deadline) = (settings.database.clone().disable_statement_logging(), Instant::now() + WAIT_FOR_LEDGER);
+    let (options, deadline) = (
+        settings.database.clone().disable_statement_logging(),
+        Instant::now() + WAIT_FOR_LEDGER,
+    );
     loop {
-        match tokio::time::timeout(CONNECT_TIMEOUT, options.connect()).await.context("it does not answer")? {
+        match tokio::time::timeout(CONNECT_TIMEOUT, options.connect())
+            .await
+            .context("it does not answer")?
+        {
             Err(sqlx::Error::Io(error))
-                if error.kind() == std::io::ErrorKind::ConnectionRefused && Instant::now() < deadline =>
+                if error.kind() == std::io::ErrorKind::ConnectionRefused
+                    && Instant::now() < deadline =>
             {
                 tracing::warn!(%error, "waiting for the MySQL at DOORBUSTER_DATABASE_URL");
                 tokio::time::sleep(Duration::from_secs(1)).await;

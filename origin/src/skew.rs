@@ -6,8 +6,8 @@ use crate::clock;
 
 pub const TOLERATED_MS: i64 = 1_000;
 
-/// How far the other clock is ahead, or if negative, behind. It was read at some moment of a round trip, so this is a
-/// range, and a slow answer never makes a clock look wrong.
+/// How far the other clock is ahead, or if negative, behind. It was read at some moment of a round
+/// trip, so this is a range, and a slow answer never makes a clock look wrong.
 #[derive(Clone, Copy)]
 pub struct Skew {
     least_ms: i64,
@@ -15,18 +15,28 @@ pub struct Skew {
 }
 
 impl Skew {
-    /// For an answer that has just come, and that says the time was `theirs`. `asked_at` is by [`clock::machine`].
+    /// For an answer that has just come, and that says the time was `theirs`. `asked_at` is by
+    /// [`clock::machine`].
     pub fn since(asked_at: Timestamp, theirs: Timestamp) -> Self {
         Self::between(asked_at, clock::machine(), theirs)
     }
 
     fn between(asked_at: Timestamp, answered_at: Timestamp, theirs: Timestamp) -> Self {
-        Self { least_ms: theirs.ms_since(answered_at), most_ms: theirs.ms_since(asked_at) }
+        Self {
+            least_ms: theirs.ms_since(answered_at),
+            most_ms: theirs.ms_since(asked_at),
+        }
     }
 
     /// Words to follow the clock's name, if it is too far from this machine's.
     pub fn fault(self) -> Option<String> {
-        self.fault_against(Self { least_ms: 0, most_ms: 0 }, "this machine's")
+        self.fault_against(
+            Self {
+                least_ms: 0,
+                most_ms: 0,
+            },
+            "this machine's",
+        )
     }
 
     /// The same against a third clock, in which this machine's own plays no part.
@@ -59,6 +69,9 @@ mod tests {
         let fast = Skew::between(at(10_000), at(10_010), at(10_900));
         let slow = Skew::between(at(10_000), at(10_010), at(9_100));
         assert_eq!([fast.fault(), slow.fault()], [None, None]);
-        assert_eq!(fast.fault_against(slow, "the other").unwrap(), "is 1790 ms ahead of the other");
+        assert_eq!(
+            fast.fault_against(slow, "the other").unwrap(),
+            "is 1790 ms ahead of the other"
+        );
     }
 }

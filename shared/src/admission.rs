@@ -18,28 +18,37 @@ const BUYERS_PER_UNIT: f64 = 2.0;
 /// Enough that a second with no purchase really means a smaller crowd.
 const LEAST_WANTED: f64 = 20.0;
 const MOST_WANTED: f64 = 20_000.0;
-/// No item's estimate goes higher, whatever arrives, so it is back to a small crowd's within seven quiet slots.
+/// No item's estimate goes higher, whatever arrives, so it is back to a small crowd's within seven
+/// quiet slots.
 const LARGEST_CROWD: f64 = 10_000_000.0;
-/// How fast the estimate may fall in one slot. The edge sees it a slot late, so a faster fall would overshoot.
+/// How fast the estimate may fall in one slot. The edge sees it a slot late, so a faster fall would
+/// overshoot.
 const FASTEST_FALL: f64 = 5.0;
 /// How fast the estimate falls while there is nothing to buy, and so nothing to measure.
 const IDLE_FALL: f64 = 1.5;
 
-/// The chance of a link for an item, given the buyers a second who ask for it and for the whole sale.
+/// The chance of a link for an item, given the buyers a second who ask for it and for the whole
+/// sale.
 pub fn chance(available: Option<u64>, item_crowd: f64, sale_crowd: f64) -> f64 {
     if sale_crowd <= SMALL_CROWD {
         return 1.0;
     }
-    let wanted =
-        available.map_or(MOST_WANTED, |units| (units as f64 * BUYERS_PER_UNIT + LEAST_WANTED).min(MOST_WANTED));
+    let wanted = available.map_or(MOST_WANTED, |units| {
+        (units as f64 * BUYERS_PER_UNIT + LEAST_WANTED).min(MOST_WANTED)
+    });
     (wanted / item_crowd.max(1.0)).min(1.0)
 }
 
 /// A number from 0 up to 1 that a buyer can neither foresee nor change within a slot.
 pub fn roll(key: &Key, sale: &SaleId, buyer: &BuyerId, now: Timestamp) -> f64 {
     let slot = (now.ms() / SLOT_MS).to_be_bytes();
-    let [a, b, c, d, ..] =
-        key.sign(&[b"doorbuster roll\0", &slot, sale.as_str().as_bytes(), b"\0", buyer.as_str().as_bytes()]);
+    let [a, b, c, d, ..] = key.sign(&[
+        b"doorbuster roll\0",
+        &slot,
+        sale.as_str().as_bytes(),
+        b"\0",
+        buyer.as_str().as_bytes(),
+    ]);
     f64::from(u32::from_be_bytes([a, b, c, d])) / (f64::from(u32::MAX) + 1.0)
 }
 
@@ -51,7 +60,10 @@ impl Estimate {
     /// Before the start there is only the merchant's guess, shared evenly among the items.
     pub fn guess(sale: &Sale) -> Self {
         let expected = sale.terms.expected_buyers.map_or(0, |buyers| buyers.get());
-        Self(vec![f64::from(expected) / sale.items.len() as f64; sale.items.len()])
+        Self(vec![
+            f64::from(expected) / sale.items.len() as f64;
+            sale.items.len()
+        ])
     }
 
     pub fn crowd(&self) -> &[f64] {
@@ -60,11 +72,18 @@ impl Estimate {
 
     /// Call once a slot, with the purchases of each item that have reached the origin in it.
     pub fn end_slot(&mut self, sale: &Sale, now: Timestamp, arrivals: impl Fn(&Sku) -> u32) {
-        let seen: Vec<_> = sale.items.iter().map(|item| (item.offer().available, arrivals(&item.sku))).collect();
+        let seen: Vec<_> = sale
+            .items
+            .iter()
+            .map(|item| (item.offer().available, arrivals(&item.sku)))
+            .collect();
         let is_quiet = seen.iter().all(|&(_, arrivals)| arrivals == 0);
         match sale.status_at(now.plus_ms(-SLOT_MS)) {
-            // The crowd has had only a part of the slot in which a sale opens, so a guess is better than that count.
-            Status::Upcoming if is_quiet || sale.terms.expected_buyers.is_some() => *self = Self::guess(sale),
+            // The crowd has had only a part of the slot in which a sale opens, so a guess is better
+            // than that count.
+            Status::Upcoming if is_quiet || sale.terms.expected_buyers.is_some() => {
+                *self = Self::guess(sale)
+            }
             Status::Paused | Status::Ended => {}
             _ => self.observe(&seen),
         }
@@ -79,7 +98,8 @@ impl Estimate {
             let measured = f64::from(arrivals) / chance;
             let next = match available {
                 Some(0) => f64::from(arrivals).max(*crowd / IDLE_FALL),
-                // Isolates act on an older estimate, so a thinned count is trusted only halfway, or it would swing.
+                // Isolates act on an older estimate, so a thinned count is trusted only halfway, or
+                // it would swing.
                 _ if chance < 1.0 => (measured * *crowd).sqrt().max(*crowd / FASTEST_FALL),
                 _ => measured.max(*crowd / FASTEST_FALL),
             };
@@ -103,7 +123,14 @@ mod tests {
     #[test]
     fn a_roll_is_fixed_within_a_slot_and_fair_across_buyers() {
         let (key, sale) = (Key::new(b"k"), "s".parse().unwrap());
-        let roll_of = |buyer: u32, ms| roll(&key, &sale, &buyer.to_string().parse().unwrap(), Timestamp::from_ms(ms));
+        let roll_of = |buyer: u32, ms| {
+            roll(
+                &key,
+                &sale,
+                &buyer.to_string().parse().unwrap(),
+                Timestamp::from_ms(ms),
+            )
+        };
         assert_eq!(roll_of(1, 5_000), roll_of(1, 5_999));
         assert_ne!(roll_of(1, 5_000), roll_of(1, 6_000));
         let admitted = (0..10_000).filter(|&buyer| roll_of(buyer, 0) < 0.1).count();
@@ -133,7 +160,10 @@ mod tests {
                 at_edge = estimate.crowd()[0];
                 estimate.observe(&[(Some(100), arrivals as u32)]);
             }
-            assert!((0.5..2.0).contains(&(estimate.crowd()[0] / truth)), "{guess} became {estimate:?}, not {truth}");
+            assert!(
+                (0.5..2.0).contains(&(estimate.crowd()[0] / truth)),
+                "{guess} became {estimate:?}, not {truth}"
+            );
         }
     }
 }

@@ -18,9 +18,10 @@ impl BlockRequest {
     pub fn checked(&self) -> Result<&[BuyerId], Problem> {
         match self.buyers.len() {
             1..=limits::BUYERS_IN_CALL => Ok(&self.buyers),
-            count => {
-                Err(Problem::invalid(format!("buyers: must hold 1 to {} ids, not {count}", limits::BUYERS_IN_CALL)))
-            }
+            count => Err(Problem::invalid(format!(
+                "buyers: must hold 1 to {} ids, not {count}",
+                limits::BUYERS_IN_CALL
+            ))),
         }
     }
 }
@@ -43,10 +44,17 @@ pub struct BlockList {
 impl BlockList {
     pub fn has(&self, buyer: &BuyerId) -> bool {
         let digest = Sha256::digest(buyer.as_str());
-        self.keys.binary_search(&u64::from_be_bytes(std::array::from_fn(|index| digest[index]))).is_ok()
+        self.keys
+            .binary_search(&u64::from_be_bytes(std::array::from_fn(|index| {
+                digest[index]
+            })))
+            .is_ok()
     }
 }
 
 pub fn refusal() -> Problem {
-    Problem::new(Code::Forbidden, "this account cannot take part in this sale")
+    Problem::new(
+        Code::Forbidden,
+        "this account cannot take part in this sale",
+    )
 }

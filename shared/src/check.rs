@@ -29,7 +29,8 @@ pub struct OriginCheck {
     pub error: Option<String>,
 }
 
-/// What Turnstile's `siteverify` said to the edge's secret, with a token that no real secret accepts.
+/// What Turnstile's `siteverify` said to the edge's secret, with a token that no real secret
+/// accepts.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct SiteverifyCheck {

@@ -132,14 +132,20 @@ impl serde::de::Visitor<'_> for WholeNumber {
         if (self.min..=self.max).contains(&number) {
             Ok(number)
         } else {
-            Err(E::invalid_value(serde::de::Unexpected::Unsigned(number), &self))
+            Err(E::invalid_value(
+                serde::de::Unexpected::Unsigned(number),
+                &self,
+            ))
         }
     }
 
     fn visit_i64<E: serde::de::Error>(self, number: i64) -> Result<u64, E> {
         match u64::try_from(number) {
             Ok(number) => self.visit_u64(number),
-            Err(_) => Err(E::invalid_value(serde::de::Unexpected::Signed(number), &self)),
+            Err(_) => Err(E::invalid_value(
+                serde::de::Unexpected::Signed(number),
+                &self,
+            )),
         }
     }
 }
@@ -155,12 +161,17 @@ pub(crate) fn bytes_within(text: &str, max: usize) -> Result<(), String> {
 pub(crate) fn chars_within(text: &str, max: usize) -> Result<(), String> {
     match text.chars().count() {
         count if count <= max => Ok(()),
-        count => Err(format!("must be at most {max} characters long, not {count}")),
+        count => Err(format!(
+            "must be at most {max} characters long, not {count}"
+        )),
     }
 }
 
 pub(crate) fn no_controls(text: &str, allowed: &[char]) -> Result<(), String> {
-    match text.chars().find(|c| c.is_control() && !allowed.contains(c)) {
+    match text
+        .chars()
+        .find(|c| c.is_control() && !allowed.contains(c))
+    {
         None => Ok(()),
         Some(control) => Err(format!("must not hold the control character {control:?}")),
     }

@@ -26,8 +26,8 @@ impl Default for Mode {
 }
 
 named_enum!(
-    /// `open` until the close, `closed` until the list's hash is published, `frozen` until the beacon
-    /// has spoken, and `drawing` while the result is written.
+    /// `open` until the close, `closed` until the list's hash is published, `frozen` until the
+    /// beacon has spoken, and `drawing` while the result is written.
     Phase {
         Open = "open",
         Closed = "closed",
@@ -57,7 +57,8 @@ pub struct Draw {
     pub public_key: String,
     pub list_hash: Option<String>,
     pub frozen_at: Option<Timestamp>,
-    /// The list was frozen after the drand round, so the operator could have known the result by then.
+    /// The list was frozen after the drand round, so the operator could have known the result by
+    /// then.
     pub frozen_late: bool,
     /// The round's signature, or the seed.
     pub reveal: Option<String>,
@@ -104,7 +105,8 @@ pub struct Prize {
     pub limit_per_buyer: Option<Limit>,
 }
 
-/// One page of what anyone needs to recompute a draw. Pages differ only in `entries` and `next_cursor`.
+/// One page of what anyone needs to recompute a draw. Pages differ only in `entries` and
+/// `next_cursor`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Proof {
     #[serde(flatten)]

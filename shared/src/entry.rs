@@ -8,8 +8,9 @@ use crate::order_state::named_enum;
 use crate::{order::Lines, timestamp::Timestamp, values::Metadata};
 
 named_enum!(
-    /// `entered` awaits a draw, and `waiting` is in the queue for freed units. `won` has an order. `lost` will get
-    /// nothing, because the queue has closed or the buyer has reached their limit. `excluded` was blocked.
+    /// `entered` awaits a draw, and `waiting` is in the queue for freed units. `won` has an order.
+    /// `lost` will get nothing, because the queue has closed or the buyer has reached their limit.
+    /// `excluded` was blocked.
     EntryState {
         Entered = "entered",
         Waiting = "waiting",

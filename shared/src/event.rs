@@ -3,7 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{entry::Entry, order::Order, order_state::named_enum, sale::Sale, timestamp::Timestamp};
+use crate::{
+    entry::Entry, order::Order, order_state::named_enum, sale::Sale, timestamp::Timestamp,
+};
 
 named_enum!(EventType {
     OrderHeld = "order.held",

@@ -10,10 +10,12 @@ pub const BUYER_HEADER: &str = "doorbuster-buyer";
 /// The origin marks its answers with this, so the edge can tell them from a proxy's error page.
 pub const ORIGIN_HEADER: &str = "doorbuster-origin";
 
-/// On every answer of an origin that has no writable ledger: how many milliseconds old its copies of the sales are.
+/// On every answer of an origin that has no writable ledger: how many milliseconds old its copies
+/// of the sales are.
 pub const STALE_HEADER: &str = "doorbuster-stale";
 
-/// The edge makes one up for each shopper's call that it passes on. The shopper and the origin's log both get it.
+/// The edge makes one up for each shopper's call that it passes on. The shopper and the origin's
+/// log both get it.
 pub const REQUEST_ID_HEADER: &str = "x-request-id";
 
 /// What an isolate has refused since its last call, as `code=count` with commas between.

@@ -5,7 +5,9 @@ use std::{fmt, str::FromStr};
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use crate::checked::{NO_CONTROLS_PATTERN, bytes_within, checked_string, inline_schema, no_controls};
+use crate::checked::{
+    NO_CONTROLS_PATTERN, bytes_within, checked_string, inline_schema, no_controls,
+};
 use crate::{input::Invalid, limits, timestamp::Timestamp};
 
 checked_string!(
@@ -55,7 +57,9 @@ pub struct OrderId(Uuid);
 
 impl OrderId {
     pub fn new(now: Timestamp, random: [u8; 10]) -> Self {
-        Self(uuid::Builder::from_unix_timestamp_millis(now.ms().unsigned_abs(), &random).into_uuid())
+        Self(
+            uuid::Builder::from_unix_timestamp_millis(now.ms().unsigned_abs(), &random).into_uuid(),
+        )
     }
 
     /// The time that it was made with.
@@ -76,7 +80,9 @@ impl FromStr for OrderId {
     type Err = Invalid;
 
     fn from_str(text: &str) -> Result<Self, Invalid> {
-        Uuid::try_parse(text).map(Self).map_err(|_| Invalid("must be an order id, which is a UUID".into()))
+        Uuid::try_parse(text)
+            .map(Self)
+            .map_err(|_| Invalid("must be an order id, which is a UUID".into()))
     }
 }
 

@@ -33,14 +33,18 @@ pub fn from_json<T: DeserializeOwned>(body: &[u8]) -> Result<T, Problem> {
 
 /// Reads a query string or a form's body.
 pub fn from_query<T: DeserializeOwned>(query: &[u8]) -> Result<T, Problem> {
-    read(serde_urlencoded::Deserializer::new(form_urlencoded::parse(query)))
+    read(serde_urlencoded::Deserializer::new(form_urlencoded::parse(
+        query,
+    )))
 }
 
 /// Reads from any serde format.
 pub fn read<'de, T: Deserialize<'de>, D: Deserializer<'de>>(input: D) -> Result<T, Problem> {
     serde_path_to_error::deserialize(input).map_err(|error| {
         let cause = error.inner().to_string();
-        let cause = cause.rsplit_once(" at line ").map_or(cause.as_str(), |(cause, _)| cause);
+        let cause = cause
+            .rsplit_once(" at line ")
+            .map_or(cause.as_str(), |(cause, _)| cause);
         match error.path().iter().next() {
             None => Problem::invalid(cause),
             Some(_) => Problem::invalid(format!("{}: {cause}", error.path())),
@@ -50,15 +54,21 @@ pub fn read<'de, T: Deserialize<'de>, D: Deserializer<'de>>(input: D) -> Result<
 
 /// Writes one of Doorbuster's own types.
 pub fn to_json(value: &impl Serialize) -> String {
-    serde_json::to_string(value).expect("wire types have string keys only, so they always serialise")
+    serde_json::to_string(value)
+        .expect("wire types have string keys only, so they always serialise")
 }
 
 /// For `deserialize_with`: makes an `Option` field one that may be null but not left out.
-pub(crate) fn nullable<'de, T: Deserialize<'de>, D: Deserializer<'de>>(input: D) -> Result<Option<T>, D::Error> {
+pub(crate) fn nullable<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
+    input: D,
+) -> Result<Option<T>, D::Error> {
     Option::deserialize(input)
 }
 
-/// For `deserialize_with`, beside `default`: tells a field that was sent from one that was left out.
-pub(crate) fn sent<'de, T: Deserialize<'de>, D: Deserializer<'de>>(input: D) -> Result<Option<T>, D::Error> {
+/// For `deserialize_with`, beside `default`: tells a field that was sent from one that was left
+/// out.
+pub(crate) fn sent<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
+    input: D,
+) -> Result<Option<T>, D::Error> {
     T::deserialize(input).map(Some)
 }

@@ -1,4 +1,5 @@
-//! JWTs: the shop's buyer token (HS256, HS384 or HS512), and the checkout token that goes back to the shop (HS256).
+//! JWTs: the shop's buyer token (HS256, HS384 or HS512), and the checkout token that goes back to
+//! the shop (HS256).
 //!
 //! HMAC is all that is needed, and this keeps the general JWT crates' RSA and
 //! elliptic-curve code out of the Worker's bundle.
@@ -77,23 +78,43 @@ impl Session {
     }
 
     pub fn verify(token: &str, keys: &Keyring, now: Timestamp) -> Result<Self, Problem> {
-        let refuse = |cause: &str| Problem::new(Code::Unauthorized, format!("the buyer token {cause}"));
-        let bad = |claim: &str, fault: Invalid| refuse(&format!("has bad claims: {claim}: {fault}"));
-        let BuyerClaims { sub, aud, exp, nbf, name, groups } = verify(token, keys).map_err(|cause| refuse(&cause))?;
+        let refuse =
+            |cause: &str| Problem::new(Code::Unauthorized, format!("the buyer token {cause}"));
+        let bad =
+            |claim: &str, fault: Invalid| refuse(&format!("has bad claims: {claim}: {fault}"));
+        let BuyerClaims {
+            sub,
+            aud,
+            exp,
+            nbf,
+            name,
+            groups,
+        } = verify(token, keys).map_err(|cause| refuse(&cause))?;
         let id = claims::buyer_id(&sub).map_err(|fault| bad("sub", fault))?;
-        if !claims::names(&aud).iter().any(|audience| audience == BUYER_AUDIENCE) {
+        if !claims::names(&aud)
+            .iter()
+            .any(|audience| audience == BUYER_AUDIENCE)
+        {
             return Err(refuse("must have the aud \"doorbuster\""));
         }
         let expires_at = claims::time(&exp).map_err(|fault| bad("exp", fault))?;
         if now >= expires_at {
             return Err(refuse("has expired"));
         }
-        let valid_from = nbf.as_ref().map(claims::time).transpose().map_err(|fault| bad("nbf", fault))?;
+        let valid_from = nbf
+            .as_ref()
+            .map(claims::time)
+            .transpose()
+            .map_err(|fault| bad("nbf", fault))?;
         if valid_from.is_some_and(|valid_from| valid_from.ms_since(now) > NOT_BEFORE_LEEWAY_MS) {
             return Err(refuse("is not valid yet (nbf)"));
         }
         let name = claims::text(&name).as_deref().and_then(Name::lenient);
-        Ok(Self { buyer: Buyer { id, name }, expires_at, groups: claims::names(&groups) })
+        Ok(Self {
+            buyer: Buyer { id, name },
+            expires_at,
+            groups: claims::names(&groups),
+        })
     }
 }
 
@@ -116,7 +137,8 @@ struct CheckoutOrder<'a> {
     test: bool,
 }
 
-/// The token that tells the shop's checkout what to charge. An order with no buyer or no time to pay has none.
+/// The token that tells the shop's checkout what to charge. An order with no buyer or no time to
+/// pay has none.
 pub fn checkout_token(order: &Order, key: &Key) -> Option<String> {
     let claims = CheckoutClaims {
         aud: CHECKOUT_AUDIENCE,
@@ -152,7 +174,13 @@ fn verify<T: DeserializeOwned>(token: &str, keys: &Keyring) -> Result<T, String>
     let malformed = || "is not a JWT".to_owned();
     // Code that is written without a library often pads, or uses the standard alphabet.
     let decode = |part: &str| {
-        let tidied = |_| BASE64.decode(part.trim_end_matches('=').replace('+', "-").replace('/', "_"));
+        let tidied = |_| {
+            BASE64.decode(
+                part.trim_end_matches('=')
+                    .replace('+', "-")
+                    .replace('/', "_"),
+            )
+        };
         BASE64.decode(part).or_else(tidied).map_err(|_| malformed())
     };
     let (signed, tag) = token.rsplit_once('.').ok_or_else(malformed)?;
@@ -165,7 +193,10 @@ fn verify<T: DeserializeOwned>(token: &str, keys: &Keyring) -> Result<T, String>
         _ => return Err("must be signed with HS256, HS384 or HS512".into()),
     };
     let tag = decode(tag)?;
-    if !keys.all().any(|key| key.verifies_with(hash, signed.as_bytes(), &tag)) {
+    if !keys
+        .all()
+        .any(|key| key.verifies_with(hash, signed.as_bytes(), &tag))
+    {
         return Err(
             "has a wrong signature: the key is the secret's own characters, not decoded from hex or base64".into()
         );
@@ -181,27 +212,41 @@ mod tests {
 
     fn check(claims: Value) -> Result<Session, String> {
         let keys = Keyring::new("secret", None);
-        Session::verify(&sign(&claims, keys.current()), &keys, Timestamp::from_ms(1_000_000)).map_err(|p| p.detail)
+        Session::verify(
+            &sign(&claims, keys.current()),
+            &keys,
+            Timestamp::from_ms(1_000_000),
+        )
+        .map_err(|p| p.detail)
     }
 
     #[test]
     fn claims_are_read_as_jwt_libraries_write_them() {
-        let session = check(json!({"sub": "a", "aud": ["x", "doorbuster"], "exp": 1000.5, "iat": 1, "name": null}));
+        let session = check(
+            json!({"sub": "a", "aud": ["x", "doorbuster"], "exp": 1000.5, "iat": 1, "name": null}),
+        );
         assert_eq!(session.unwrap().expires_at.ms(), 1_000_500);
     }
 
     #[test]
     fn groups_are_a_list_or_one_name_and_nothing_else() {
-        let groups =
-            |claim| check(json!({"sub": "a", "aud": "doorbuster", "exp": 2000, "groups": claim})).unwrap().groups;
+        let groups = |claim| {
+            check(json!({"sub": "a", "aud": "doorbuster", "exp": 2000, "groups": claim}))
+                .unwrap()
+                .groups
+        };
         assert_eq!(groups(json!(["vip", 7, "staff"])), ["vip", "7", "staff"]);
         assert_eq!(groups(json!("vip")), ["vip"]);
         assert_eq!(groups(json!(7)), ["7"]);
         assert_eq!(groups(json!({"1": "members", "3": "7"})), ["members", "7"]);
         assert_eq!(groups(json!({"vip": "vip"})), ["vip"]);
-        for other in
-            [json!({"vip": true}), json!({"left": "vip"}), json!({"12": 1}), json!([{"name": "vip"}]), json!(false)]
-        {
+        for other in [
+            json!({"vip": true}),
+            json!({"left": "vip"}),
+            json!({"12": 1}),
+            json!([{"name": "vip"}]),
+            json!(false),
+        ] {
             assert_eq!(groups(other), [""; 0]);
         }
     }
@@ -215,11 +260,20 @@ mod tests {
             ("42.0", "42"),
             ("1.2345678E7", "12345678"),
             ("9007199254740993", "9007199254740993"),
-            ("340282366920938463463374607431768211457", "340282366920938463463374607431768211457"),
+            (
+                "340282366920938463463374607431768211457",
+                "340282366920938463463374607431768211457",
+            ),
             (r#""042""#, "042"),
         ] {
-            let claims = RawValue::from_string(format!(r#"{{"sub": {sub} , "aud": "doorbuster", "exp": 2000}}"#));
-            let session = Session::verify(&sign(&claims.unwrap(), keys.current()), &keys, Timestamp::default());
+            let claims = RawValue::from_string(format!(
+                r#"{{"sub": {sub} , "aud": "doorbuster", "exp": 2000}}"#
+            ));
+            let session = Session::verify(
+                &sign(&claims.unwrap(), keys.current()),
+                &keys,
+                Timestamp::default(),
+            );
             assert_eq!(session.unwrap().buyer.id.as_str(), expected);
         }
     }
@@ -227,19 +281,49 @@ mod tests {
     #[test]
     fn each_bad_claim_is_named() {
         for (claims, cause) in [
-            (json!({"sub": "a", "aud": "doorbuster", "exp": 1000}), "expired"),
+            (
+                json!({"sub": "a", "aud": "doorbuster", "exp": 1000}),
+                "expired",
+            ),
             (json!({"sub": "a", "aud": "doorbuster"}), "`exp`"),
-            (json!({"sub": "a", "aud": "doorbuster-checkout", "exp": 2000}), "aud"),
+            (
+                json!({"sub": "a", "aud": "doorbuster-checkout", "exp": 2000}),
+                "aud",
+            ),
             (json!({"sub": "", "aud": "doorbuster", "exp": 2000}), "sub"),
-            (json!({"sub": 7.5, "aud": "doorbuster", "exp": 2000}), "sub: must be a string"),
-            (json!({"sub": 1e21, "aud": "doorbuster", "exp": 2000}), "sub: must be a string"),
-            (json!({"sub": null, "aud": "doorbuster", "exp": 2000}), "sub: must be a string"),
+            (
+                json!({"sub": 7.5, "aud": "doorbuster", "exp": 2000}),
+                "sub: must be a string",
+            ),
+            (
+                json!({"sub": 1e21, "aud": "doorbuster", "exp": 2000}),
+                "sub: must be a string",
+            ),
+            (
+                json!({"sub": null, "aud": "doorbuster", "exp": 2000}),
+                "sub: must be a string",
+            ),
             (json!({"aud": "doorbuster", "exp": 2000}), "`sub`"),
-            (json!({"sub": "a", "aud": "doorbuster", "exp": "2030-01-01T00:00:00Z"}), "exp: must be a number"),
-            (json!({"sub": "a", "aud": "doorbuster", "exp": "inf"}), "exp: must be a number"),
-            (json!({"sub": "a", "aud": "doorbuster", "exp": "999"}), "expired"),
-            (json!({"sub": "a", "aud": {"doorbuster": false}, "exp": 2000}), "aud"),
-            (json!({"sub": "a", "aud": "doorbuster", "exp": 2000, "nbf": 1900}), "nbf"),
+            (
+                json!({"sub": "a", "aud": "doorbuster", "exp": "2030-01-01T00:00:00Z"}),
+                "exp: must be a number",
+            ),
+            (
+                json!({"sub": "a", "aud": "doorbuster", "exp": "inf"}),
+                "exp: must be a number",
+            ),
+            (
+                json!({"sub": "a", "aud": "doorbuster", "exp": "999"}),
+                "expired",
+            ),
+            (
+                json!({"sub": "a", "aud": {"doorbuster": false}, "exp": 2000}),
+                "aud",
+            ),
+            (
+                json!({"sub": "a", "aud": "doorbuster", "exp": 2000, "nbf": 1900}),
+                "nbf",
+            ),
         ] {
             let detail = check(claims).unwrap_err();
             assert!(detail.contains(cause), "{detail}");
@@ -248,8 +332,13 @@ mod tests {
 
     #[test]
     fn an_unsigned_token_is_refused() {
-        let token = format!("{}.{}.", BASE64.encode(r#"{"alg":"none"}"#), BASE64.encode(r#"{"sub":"a"}"#));
-        let problem = Session::verify(&token, &Keyring::new("secret", None), Timestamp::default()).unwrap_err();
+        let token = format!(
+            "{}.{}.",
+            BASE64.encode(r#"{"alg":"none"}"#),
+            BASE64.encode(r#"{"sub":"a"}"#)
+        );
+        let problem = Session::verify(&token, &Keyring::new("secret", None), Timestamp::default())
+            .unwrap_err();
         assert!(problem.detail.contains("HS256"));
     }
 }

@@ -31,7 +31,8 @@ const FORMAT: u8 = 1;
 const LABEL: &[u8] = b"doorbuster link\0";
 const TAG_BYTES: usize = 32;
 const MAX_PATH_BYTES: usize = 12_000;
-const _: () = assert!(limits::SKU_BYTES < 256 && limits::BUYER_ID_BYTES < 256 && limits::LINES < 256);
+const _: () =
+    assert!(limits::SKU_BYTES < 256 && limits::BUYER_ID_BYTES < 256 && limits::LINES < 256);
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -65,9 +66,12 @@ impl Link {
         now >= self.expires_at
     }
 
-    /// When the edge issued it, by the edge's clock, but never before the creation of the sale that the edge meant.
+    /// When the edge issued it, by the edge's clock, but never before the creation of the sale that
+    /// the edge meant.
     pub fn issued_at(&self) -> Timestamp {
-        self.order_id.time().max(self.expires_at.plus_ms(-LIFETIME_MS))
+        self.order_id
+            .time()
+            .max(self.expires_at.plus_ms(-LIFETIME_MS))
     }
 
     /// The path that lets this buyer, and no other, use the link.
@@ -97,26 +101,52 @@ impl Link {
     /// Checks that the link is authentic and this buyer's. An expired link still verifies,
     /// because it may have bought something.
     pub fn verify(path: &str, buyer: &BuyerId, keys: &Keyring) -> Result<Self, Problem> {
-        Self::open(path, buyer, keys)
-            .ok_or_else(|| Problem::new(Code::InvalidLink, "the link was altered, or is another buyer's"))
+        Self::open(path, buyer, keys).ok_or_else(|| {
+            Problem::new(
+                Code::InvalidLink,
+                "the link was altered, or is another buyer's",
+            )
+        })
     }
 
     fn open(path: &str, buyer: &BuyerId, keys: &Keyring) -> Option<Self> {
-        let bytes = BASE64.decode(path.strip_prefix(PATH_PREFIX).filter(|_| path.len() <= MAX_PATH_BYTES)?).ok()?;
+        let bytes = BASE64
+            .decode(
+                path.strip_prefix(PATH_PREFIX)
+                    .filter(|_| path.len() <= MAX_PATH_BYTES)?,
+            )
+            .ok()?;
         let (signed, tag) = bytes.split_last_chunk::<TAG_BYTES>()?;
         let mut reader = Reader(signed);
-        let ([FORMAT], key_id) = (reader.take()?, reader.take()?) else { return None };
+        let ([FORMAT], key_id) = (reader.take()?, reader.take()?) else {
+            return None;
+        };
         let buyer = buyer.as_str().as_bytes();
         let parts = [LABEL, &[buyer.len() as u8], buyer, signed];
-        keys.all().find(|key| key.id() == key_id && key.verifies(&parts, tag))?;
+        keys.all()
+            .find(|key| key.id() == key_id && key.verifies(&parts, tag))?;
 
         let order_id = OrderId::from_bytes(reader.take()?);
         let expires_at = Timestamp::from_ms(i64::from_be_bytes(reader.take()?));
         let sale = reader.text()?;
         let [count] = reader.take()?;
-        let lines = (0..count).map(|_| reader.line()).collect::<Option<Vec<_>>>()?.try_into().ok()?;
-        let metadata = if reader.0.is_empty() { None } else { Some(serde_json::from_slice(reader.0).ok()?) };
-        Some(Self { order_id, expires_at, sale, lines, metadata })
+        let lines = (0..count)
+            .map(|_| reader.line())
+            .collect::<Option<Vec<_>>>()?
+            .try_into()
+            .ok()?;
+        let metadata = if reader.0.is_empty() {
+            None
+        } else {
+            Some(serde_json::from_slice(reader.0).ok()?)
+        };
+        Some(Self {
+            order_id,
+            expires_at,
+            sale,
+            lines,
+            metadata,
+        })
     }
 }
 
@@ -134,10 +164,18 @@ impl Reader<'_> {
 
     fn text<T: std::str::FromStr>(&mut self) -> Option<T> {
         let [length] = self.take()?;
-        str::from_utf8(self.0.split_off(..usize::from(length))?).ok()?.parse().ok()
+        str::from_utf8(self.0.split_off(..usize::from(length))?)
+            .ok()?
+            .parse()
+            .ok()
     }
 
     fn line(&mut self) -> Option<Line> {
-        Some(Line { sku: self.text()?, quantity: u32::from(u16::from_be_bytes(self.take()?)).try_into().ok()? })
+        Some(Line {
+            sku: self.text()?,
+            quantity: u32::from(u16::from_be_bytes(self.take()?))
+                .try_into()
+                .ok()?,
+        })
     }
 }

@@ -26,10 +26,21 @@ impl TryFrom<Vec<Line>> for Lines {
 
     fn try_from(lines: Vec<Line>) -> Result<Self, Invalid> {
         if !(1..=limits::LINES).contains(&lines.len()) {
-            return Err(Invalid(format!("must hold 1 to {} lines, not {}", limits::LINES, lines.len())));
+            return Err(Invalid(format!(
+                "must hold 1 to {} lines, not {}",
+                limits::LINES,
+                lines.len()
+            )));
         }
-        match (1..lines.len()).find(|&at| lines[..at].iter().any(|earlier| earlier.sku == lines[at].sku)) {
-            Some(at) => Err(Invalid(format!("the sku {:?} appears twice", lines[at].sku.as_str()))),
+        match (1..lines.len()).find(|&at| {
+            lines[..at]
+                .iter()
+                .any(|earlier| earlier.sku == lines[at].sku)
+        }) {
+            Some(at) => Err(Invalid(format!(
+                "the sku {:?} appears twice",
+                lines[at].sku.as_str()
+            ))),
             None => Ok(Self(lines)),
         }
     }
@@ -53,13 +64,19 @@ pub struct OrderLine {
 
 impl OrderLine {
     pub fn unpriced(&self) -> Line {
-        Line { sku: self.sku.clone(), quantity: self.quantity }
+        Line {
+            sku: self.sku.clone(),
+            quantity: self.quantity,
+        }
     }
 }
 
 /// Cannot overflow: see [`limits::TOTAL`].
 pub fn total(lines: &[OrderLine]) -> u64 {
-    lines.iter().map(|line| line.price.get() * u64::from(line.quantity.get())).sum()
+    lines
+        .iter()
+        .map(|line| line.price.get() * u64::from(line.quantity.get()))
+        .sum()
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

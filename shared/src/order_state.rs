@@ -77,7 +77,8 @@ named_enum!(
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Action {
-    /// A payment with a new id. `obstacle` is what would stop a lapsed order from taking its units again.
+    /// A payment with a new id. `obstacle` is what would stop a lapsed order from taking its units
+    /// again.
     Pay {
         obstacle: Option<Reason>,
     },
@@ -111,7 +112,13 @@ impl OrderState {
     /// The step that `action` takes from this state, or `None` if it has happened already.
     pub fn after(self, reason: Option<Reason>, action: Action) -> Result<Option<Step>, Problem> {
         use {Action::*, EventType as E, OrderState::*};
-        let step = |state, reason, event| Ok(Some(Step { state, reason, event }));
+        let step = |state, reason, event| {
+            Ok(Some(Step {
+                state,
+                reason,
+                event,
+            }))
+        };
         match (self, action) {
             (Held, Pay { .. }) => step(Paid, None, E::OrderPaid),
             (Cancelled, Pay { .. }) if reason == Some(Reason::CancelledByOperator) => {
@@ -119,19 +126,34 @@ impl OrderState {
             }
             (Expired | Cancelled, Pay { obstacle: None }) => step(Paid, None, E::OrderPaid),
             (Expired | Cancelled, Pay { obstacle }) => step(RefundDue, obstacle, E::OrderRefundDue),
-            (Paid | Shipped | RefundDue | Refunded, Pay { .. }) => step(self, reason, E::OrderDuplicatePayment),
+            (Paid | Shipped | RefundDue | Refunded, Pay { .. }) => {
+                step(self, reason, E::OrderDuplicatePayment)
+            }
             (Held, Expire) => step(Expired, None, E::OrderExpired),
-            (Held, CancelByBuyer) => step(Cancelled, Some(Reason::CancelledByBuyer), E::OrderCancelled),
-            (Held, CancelByOperator) => step(Cancelled, Some(Reason::CancelledByOperator), E::OrderCancelled),
+            (Held, CancelByBuyer) => {
+                step(Cancelled, Some(Reason::CancelledByBuyer), E::OrderCancelled)
+            }
+            (Held, CancelByOperator) => step(
+                Cancelled,
+                Some(Reason::CancelledByOperator),
+                E::OrderCancelled,
+            ),
             (Paid, Ship) => step(Shipped, None, E::OrderShipped),
-            (Paid | Shipped, Refund { restock: true }) => step(Refunded, Some(Reason::Restocked), E::OrderRefunded),
-            (Paid | Shipped, Refund { restock: false }) => step(Refunded, Some(Reason::WrittenOff), E::OrderRefunded),
+            (Paid | Shipped, Refund { restock: true }) => {
+                step(Refunded, Some(Reason::Restocked), E::OrderRefunded)
+            }
+            (Paid | Shipped, Refund { restock: false }) => {
+                step(Refunded, Some(Reason::WrittenOff), E::OrderRefunded)
+            }
             (RefundDue, Refund { .. }) => step(Refunded, None, E::OrderRefunded),
             (Expired, Expire)
             | (Cancelled, CancelByBuyer | CancelByOperator)
             | (Shipped, Ship)
             | (Refunded, Refund { .. }) => Ok(None),
-            _ => Err(Problem::wrong_state(format!("an order that is {self} cannot be {}", action.participle()))),
+            _ => Err(Problem::wrong_state(format!(
+                "an order that is {self} cannot be {}",
+                action.participle()
+            ))),
         }
     }
 }
@@ -156,7 +178,9 @@ mod tests {
     fn every_state_meets_every_action() {
         let actions = [
             Pay { obstacle: None },
-            Pay { obstacle: Some(Reason::SoldOut) },
+            Pay {
+                obstacle: Some(Reason::SoldOut),
+            },
             Expire,
             CancelByBuyer,
             Ship,
@@ -174,14 +198,24 @@ mod tests {
             (RefundDue, "refund_due refund_due ! ! ! refunded"),
             (Refunded, "refunded refunded ! ! ! ="),
         ] {
-            let outcome = |action| state.after(None, action).map_or("!", |s| s.map_or("=", |s| s.state.as_str()));
+            let outcome = |action| {
+                state
+                    .after(None, action)
+                    .map_or("!", |s| s.map_or("=", |s| s.state.as_str()))
+            };
             assert_eq!(actions.map(outcome).join(" "), expected, "from {state}");
         }
     }
 
     #[test]
     fn a_payment_never_revives_what_an_operator_cancelled() {
-        let step = Cancelled.after(Some(Reason::CancelledByOperator), Pay { obstacle: None }).unwrap().unwrap();
-        assert_eq!((step.state, step.event), (RefundDue, EventType::OrderRefundDue));
+        let step = Cancelled
+            .after(Some(Reason::CancelledByOperator), Pay { obstacle: None })
+            .unwrap()
+            .unwrap();
+        assert_eq!(
+            (step.state, step.event),
+            (RefundDue, EventType::OrderRefundDue)
+        );
     }
 }

@@ -5,7 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::event::{Event, Webhook};
 use crate::problem::Problem;
-use crate::{entry::Entry, ids::BuyerId, order::Order, sale::Sale, snapshot::PublicSale, values::PageSize};
+use crate::{
+    entry::Entry, ids::BuyerId, order::Order, sale::Sale, snapshot::PublicSale, values::PageSize,
+};
 
 /// The query of a list that has no filters.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -19,12 +21,19 @@ pub struct PageQuery {
 
 /// Reads a cursor as the value that its list is ordered by. An empty one starts from the beginning.
 pub fn parse_cursor<T: std::str::FromStr>(cursor: Option<&str>) -> Result<Option<T>, Problem> {
-    let parsed = cursor.filter(|cursor| !cursor.is_empty()).map(str::parse).transpose();
+    let parsed = cursor
+        .filter(|cursor| !cursor.is_empty())
+        .map(str::parse)
+        .transpose();
     parsed.map_err(|_| Problem::invalid("cursor: must be a next_cursor that this list returned"))
 }
 
 /// Cuts `rows`, read with one more than `limit`, down to a page, and gives the cursor of the next.
-pub fn cut<T>(rows: &mut Vec<T>, limit: PageSize, cursor_of: impl Fn(&T) -> String) -> Option<String> {
+pub fn cut<T>(
+    rows: &mut Vec<T>,
+    limit: PageSize,
+    cursor_of: impl Fn(&T) -> String,
+) -> Option<String> {
     let has_more = rows.len() > limit.get() as usize;
     rows.truncate(limit.get() as usize);
     rows.last().filter(|_| has_more).map(cursor_of)

@@ -95,7 +95,8 @@ pub struct Extra {
     /// With `sold_out`: true if the buyer can join a waitlist.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub waitlist: Option<bool>,
-    /// With `busy`: true if the Turnstile token may have been used up, so that the next request needs a new one.
+    /// With `busy`: true if the Turnstile token may have been used up, so that the next request
+    /// needs a new one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub challenge_spent: Option<bool>,
     /// With `unauthorized`, at the edge: where a shopper logs in.
@@ -112,7 +113,13 @@ impl Problem {
         if let Some((cut, _)) = detail.char_indices().nth(DETAIL_CHARS) {
             detail.replace_range(cut.., "…");
         }
-        Self { title: code.title().into(), status: code.status(), code, detail, extra: Box::default() }
+        Self {
+            title: code.title().into(),
+            status: code.status(),
+            code,
+            detail,
+            extra: Box::default(),
+        }
     }
 
     pub fn invalid(detail: impl Into<String>) -> Self {
@@ -128,7 +135,10 @@ impl Problem {
     }
 
     pub fn too_large(limit_bytes: usize) -> Self {
-        Self::new(Code::TooLarge, format!("the body must be at most {limit_bytes} bytes"))
+        Self::new(
+            Code::TooLarge,
+            format!("the body must be at most {limit_bytes} bytes"),
+        )
     }
 
     pub fn busy(cause: &str) -> Self {
@@ -148,7 +158,10 @@ impl Problem {
 
     pub fn sold_out(skus: Vec<Sku>, may_return: bool) -> Self {
         let names: Vec<_> = skus.iter().map(Sku::as_str).collect();
-        let mut problem = Self::new(Code::SoldOut, format!("not enough units are left of {}", names.join(", ")));
+        let mut problem = Self::new(
+            Code::SoldOut,
+            format!("not enough units are left of {}", names.join(", ")),
+        );
         problem.extra.skus = Some(skus);
         problem.extra.may_return = Some(may_return);
         problem
@@ -165,7 +178,10 @@ impl Problem {
     }
 
     pub fn link_expired() -> Self {
-        Self::new(Code::LinkExpired, "the link has expired and bought nothing; ask for a new one")
+        Self::new(
+            Code::LinkExpired,
+            "the link has expired and bought nothing; ask for a new one",
+        )
     }
 
     pub fn retry_after(mut self, seconds: u32) -> Self {

@@ -1,5 +1,6 @@
 //! The draw itself: from a list of entries and 32 random bytes to a ranking and its winners.
-//! The origin decides with this, and `doorbuster verify` checks with it. `docs/draws.md` is its specification.
+//! The origin decides with this, and `doorbuster verify` checks with it. `docs/draws.md` is its
+//! specification.
 
 use std::collections::HashMap;
 use std::fmt::Write;
@@ -15,9 +16,13 @@ pub type Pseudonym = [u8; 16];
 
 const _: () = assert!(limits::ITEMS <= u16::MAX as usize && limits::QUANTITY <= u16::MAX as u32);
 
-/// An entry's id is random, and known only to its buyer and the shop. So this says nothing of who they are.
+/// An entry's id is random, and known only to its buyer and the shop. So this says nothing of who
+/// they are.
 pub fn pseudonym(id: OrderId) -> Pseudonym {
-    let digest = Sha256::new().chain_update("doorbuster pseudonym\0").chain_update(id.as_bytes()).finalize();
+    let digest = Sha256::new()
+        .chain_update("doorbuster pseudonym\0")
+        .chain_update(id.as_bytes())
+        .finalize();
     std::array::from_fn(|index| digest[index])
 }
 
@@ -64,29 +69,69 @@ impl EntryList {
             prizes.closes_at.ms(),
             prizes.limit_per_buyer
         ));
-        let or_dash = |number: Option<u64>| number.map_or_else(|| "-".into(), |number| number.to_string());
+        let or_dash =
+            |number: Option<u64>| number.map_or_else(|| "-".into(), |number| number.to_string());
         for prize in &prizes.items {
             let limit = prize.limit_per_buyer.map(|limit| limit.get().into());
-            hasher.update(format!("item\t{}\t{}\t{}\n", prize.sku, or_dash(prize.stock), or_dash(limit)));
+            hasher.update(format!(
+                "item\t{}\t{}\t{}\n",
+                prize.sku,
+                or_dash(prize.stock),
+                or_dash(limit)
+            ));
         }
-        let positions = prizes.items.iter().map(|prize| prize.sku.clone()).zip(0..=u16::MAX).collect();
-        Self { prizes, positions, hasher, entries: Vec::new(), wants: Vec::new() }
+        let positions = prizes
+            .items
+            .iter()
+            .map(|prize| prize.sku.clone())
+            .zip(0..=u16::MAX)
+            .collect();
+        Self {
+            prizes,
+            positions,
+            hasher,
+            entries: Vec::new(),
+            wants: Vec::new(),
+        }
     }
 
-    pub fn push(&mut self, pseudonym: Pseudonym, lines: &[Line], is_excluded: bool) -> Result<(), Invalid> {
+    pub fn push(
+        &mut self,
+        pseudonym: Pseudonym,
+        lines: &[Line],
+        is_excluded: bool,
+    ) -> Result<(), Invalid> {
         if self.entries.len() as u64 >= limits::ENTRIES {
-            return Err(Invalid(format!("a draw has at most {} entries", limits::ENTRIES)));
+            return Err(Invalid(format!(
+                "a draw has at most {} entries",
+                limits::ENTRIES
+            )));
         }
         let first_want = self.wants.len() as u32;
-        let mut text = format!("entry\t{}\t{}", const_hex::encode(pseudonym), u8::from(is_excluded));
+        let mut text = format!(
+            "entry\t{}\t{}",
+            const_hex::encode(pseudonym),
+            u8::from(is_excluded)
+        );
         for Line { sku, quantity } in lines {
-            let item = self.positions.get(sku).ok_or_else(|| Invalid(format!("the draw has no item {sku}")))?;
-            self.wants.push(Want { item: *item, quantity: quantity.get() as u16 });
+            let item = self
+                .positions
+                .get(sku)
+                .ok_or_else(|| Invalid(format!("the draw has no item {sku}")))?;
+            self.wants.push(Want {
+                item: *item,
+                quantity: quantity.get() as u16,
+            });
             write!(text, "\t{sku}\t{quantity}").expect("a String takes any text");
         }
         text.push('\n');
         self.hasher.update(text);
-        self.entries.push(Listed { pseudonym, first_want, lines: lines.len() as u8, is_excluded });
+        self.entries.push(Listed {
+            pseudonym,
+            first_want,
+            lines: lines.len() as u8,
+            is_excluded,
+        });
         Ok(())
     }
 
@@ -103,13 +148,29 @@ impl EntryList {
     /// The entries that are not excluded, best first.
     pub fn rank(&self, randomness: &[u8; 32]) -> Vec<Ranked> {
         let score = |entry: &Listed| -> [u8; 32] {
-            Sha256::new().chain_update(randomness).chain_update(entry.pseudonym).finalize().into()
+            Sha256::new()
+                .chain_update(randomness)
+                .chain_update(entry.pseudonym)
+                .finalize()
+                .into()
         };
-        let eligible = self.entries.iter().zip(0_u32..).filter(|(entry, _)| !entry.is_excluded);
-        let mut scored: Vec<_> = eligible.map(|(entry, index)| (score(entry), index)).collect();
+        let eligible = self
+            .entries
+            .iter()
+            .zip(0_u32..)
+            .filter(|(entry, _)| !entry.is_excluded);
+        let mut scored: Vec<_> = eligible
+            .map(|(entry, index)| (score(entry), index))
+            .collect();
         scored.sort_unstable();
         let mut stock: Vec<_> = self.prizes.items.iter().map(|prize| prize.stock).collect();
-        scored.iter().map(|&(_, index)| Ranked { index, has_won: self.take(index, &mut stock) }).collect()
+        scored
+            .iter()
+            .map(|&(_, index)| Ranked {
+                index,
+                has_won: self.take(index, &mut stock),
+            })
+            .collect()
     }
 
     /// Takes all of an entry's units from `stock`, or none.

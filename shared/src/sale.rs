@@ -9,8 +9,8 @@ use crate::order::Line;
 use crate::order_state::named_enum;
 use crate::problem::{Code, Problem};
 use crate::values::{
-    CooldownSeconds, Currency, Description, ExpectedBuyers, Group, HoldSeconds, Limit, Metadata, Name, Price, Shards,
-    WaitlistSize, WebUrl,
+    CooldownSeconds, Currency, Description, ExpectedBuyers, Group, HoldSeconds, Limit, Metadata,
+    Name, Price, Shards, WaitlistSize, WebUrl,
 };
 use crate::{limits, timestamp::Timestamp};
 
@@ -119,7 +119,10 @@ impl Window {
     pub fn check(self, now: Timestamp) -> Result<(), Problem> {
         match self.status(now, true) {
             Status::Upcoming => Err(Problem::not_started(now, self.starts_at)),
-            Status::Ended => Err(Problem::new(Code::Ended, format!("the sale ended at {}", self.ends_at))),
+            Status::Ended => Err(Problem::new(
+                Code::Ended,
+                format!("the sale ended at {}", self.ends_at),
+            )),
             Status::Paused => Err(Problem::new(Code::Paused, "the sale is paused")),
             Status::Open | Status::SoldOut => Ok(()),
         }
@@ -135,7 +138,10 @@ pub struct Offer {
 }
 
 pub fn unknown_sku(line_index: usize, sku: &Sku) -> Problem {
-    Problem::invalid(format!("lines[{line_index}].sku: the sale has no item {:?}", sku.as_str()))
+    Problem::invalid(format!(
+        "lines[{line_index}].sku: the sale has no item {:?}",
+        sku.as_str()
+    ))
 }
 
 /// Whether a buyer whose live orders have the lines `owned` may have all of `lines` too.
@@ -146,17 +152,26 @@ pub fn check_units(
     offer_of: impl Fn(&Sku) -> Option<Offer>,
 ) -> Result<(), Problem> {
     let units = |of: Option<&Sku>| -> u64 {
-        let counted = lines.iter().chain(owned).filter(|line| of.is_none_or(|sku| *sku == line.sku));
+        let counted = lines
+            .iter()
+            .chain(owned)
+            .filter(|line| of.is_none_or(|sku| *sku == line.sku));
         counted.map(|line| u64::from(line.quantity.get())).sum()
     };
     let over = |detail: String| Err(Problem::new(Code::LimitReached, detail));
     let (mut short, mut may_return) = (Vec::new(), true);
     for (index, line) in lines.iter().enumerate() {
         let offer = offer_of(&line.sku).ok_or_else(|| unknown_sku(index, &line.sku))?;
-        if let Some(limit) = offer.limit_per_buyer.filter(|limit| units(Some(&line.sku)) > limit.get().into()) {
+        if let Some(limit) = offer
+            .limit_per_buyer
+            .filter(|limit| units(Some(&line.sku)) > limit.get().into())
+        {
             return over(format!("a buyer may have at most {limit} of {}", line.sku));
         }
-        if offer.available.is_some_and(|available| available < line.quantity.get().into()) {
+        if offer
+            .available
+            .is_some_and(|available| available < line.quantity.get().into())
+        {
             short.push(line.sku.clone());
             may_return &= offer.may_return;
         }
@@ -164,14 +179,24 @@ pub fn check_units(
     if units(None) > limit.get().into() {
         return over(format!("a buyer may have at most {limit} in this sale"));
     }
-    if short.is_empty() { Ok(()) } else { Err(Problem::sold_out(short, may_return)) }
+    if short.is_empty() {
+        Ok(())
+    } else {
+        Err(Problem::sold_out(short, may_return))
+    }
 }
 
 /// Whether a buyer may join a waitlist, given what `check_units` said of buying the same lines.
-pub fn check_joining(has_waitlist: bool, room: u64, buying: Result<(), Problem>) -> Result<(), Problem> {
+pub fn check_joining(
+    has_waitlist: bool,
+    room: u64,
+    buying: Result<(), Problem>,
+) -> Result<(), Problem> {
     match buying {
         _ if !has_waitlist => Err(Problem::wrong_state("the sale has no waitlist to join")),
-        Ok(()) => Err(Problem::wrong_state("these units are on offer: ask for a link")),
+        Ok(()) => Err(Problem::wrong_state(
+            "these units are on offer: ask for a link",
+        )),
         Err(refusal) if refusal.code != Code::SoldOut => Err(refusal),
         Err(_) if room == 0 => Err(Problem::new(Code::WaitlistFull, "the waitlist is full")),
         Err(_) => Ok(()),
@@ -182,13 +207,21 @@ impl Item {
     /// What the public can have.
     pub fn offer(&self) -> Offer {
         let may_return = self.total.is_some() && self.held + self.for_waitlist > 0;
-        let available = self.available.map(|available| available.saturating_sub(self.for_waitlist));
-        Offer { limit_per_buyer: self.limit_per_buyer, available, may_return }
+        let available = self
+            .available
+            .map(|available| available.saturating_sub(self.for_waitlist));
+        Offer {
+            limit_per_buyer: self.limit_per_buyer,
+            available,
+            may_return,
+        }
     }
 
     /// Brings `available` in line with the counters.
     pub fn recount(&mut self) {
-        self.available = self.total.map(|total| total.saturating_sub(self.held + self.sold));
+        self.available = self
+            .total
+            .map(|total| total.saturating_sub(self.held + self.sold));
         self.for_waitlist = self.for_waitlist.min(self.available.unwrap_or(0));
     }
 }
@@ -214,48 +247,82 @@ impl Sale {
     }
 
     pub fn window(&self) -> Window {
-        let Terms { starts_at, ends_at, .. } = self.terms;
-        Window { starts_at, ends_at, paused: self.paused, settled: self.settled_at.is_some() }
+        let Terms {
+            starts_at, ends_at, ..
+        } = self.terms;
+        Window {
+            starts_at,
+            ends_at,
+            paused: self.paused,
+            settled: self.settled_at.is_some(),
+        }
     }
 
     pub fn status_at(&self, now: Timestamp) -> Status {
-        self.window().status(now, self.items.iter().any(|item| item.offer().available != Some(0)))
+        self.window().status(
+            now,
+            self.items
+                .iter()
+                .any(|item| item.offer().available != Some(0)),
+        )
     }
 
-    /// A sale settles once it has ended and its last hold is decided. A draw must be decided too, and
-    /// have nothing left to offer its queue.
+    /// A sale settles once it has ended and its last hold is decided. A draw must be decided too,
+    /// and have nothing left to offer its queue.
     pub fn can_settle(&self, now: Timestamp) -> bool {
         self.settled_at.is_none()
             && now >= self.terms.ends_at
             && self.items.iter().all(|item| item.held == 0)
-            && self.draw.as_ref().is_none_or(|draw| draw.phase == Phase::Decided)
+            && self
+                .draw
+                .as_ref()
+                .is_none_or(|draw| draw.phase == Phase::Decided)
             && !self.has_offers_due(now)
     }
 
     /// Whether a unit that is freed now is for the queue first.
     pub fn has_queue(&self) -> bool {
-        !self.is_queue_closed() && (self.waiting > 0 || self.draw.as_ref().is_some_and(Draw::is_under_way))
+        !self.is_queue_closed()
+            && (self.waiting > 0 || self.draw.as_ref().is_some_and(Draw::is_under_way))
     }
 
     /// Whether those who still wait have lost. A first-come sale sells nothing after its end.
     pub fn is_queue_closed(&self) -> bool {
-        self.settled_at.is_some() || self.draw.as_ref().map_or(self.status == Status::Ended, |it| it.waitlist_closed)
+        self.settled_at.is_some()
+            || self
+                .draw
+                .as_ref()
+                .map_or(self.status == Status::Ended, |it| it.waitlist_closed)
     }
 
     /// When the draw's next step can be taken, if it has one left.
     pub fn draw_due_at(&self) -> Option<Timestamp> {
-        let draw = self.draw.as_ref().filter(|draw| draw.phase != Phase::Decided)?;
-        Some(if draw.list_hash.is_some() { draw.draws_at } else { self.terms.ends_at })
+        let draw = self
+            .draw
+            .as_ref()
+            .filter(|draw| draw.phase != Phase::Decided)?;
+        Some(if draw.list_hash.is_some() {
+            draw.draws_at
+        } else {
+            self.terms.ends_at
+        })
     }
 
     pub fn has_offers_due(&self, now: Timestamp) -> bool {
         self.items.iter().any(|item| item.for_waitlist > 0)
-            && self.draw.as_ref().map_or_else(|| self.window().check(now).is_ok(), |draw| draw.phase == Phase::Decided)
+            && self.draw.as_ref().map_or_else(
+                || self.window().check(now).is_ok(),
+                |draw| draw.phase == Phase::Decided,
+            )
     }
 
     /// How many more buyers can join the waitlist.
     pub fn waitlist_room(&self) -> u64 {
-        let size = if self.terms.waitlist { self.terms.waitlist_size.get().into() } else { 0 };
+        let size = if self.terms.waitlist {
+            self.terms.waitlist_size.get().into()
+        } else {
+            0
+        };
         u64::saturating_sub(size, self.waiting).min(limits::ENTRIES.saturating_sub(self.entries))
     }
 
@@ -268,8 +335,10 @@ impl Sale {
     }
 
     pub fn check_units(&self, lines: &[Line], owned: &[Line]) -> Result<(), Problem> {
-        check_units(lines, owned, self.terms.limit_per_buyer, |sku| self.item(sku).map(Item::offer))
-            .map_err(|refusal| refusal.with_waitlist(self.waitlist_room() > 0))
+        check_units(lines, owned, self.terms.limit_per_buyer, |sku| {
+            self.item(sku).map(Item::offer)
+        })
+        .map_err(|refusal| refusal.with_waitlist(self.waitlist_room() > 0))
     }
 }
 
@@ -289,22 +358,54 @@ mod tests {
     #[test]
     fn a_window_includes_its_start_and_not_its_end() {
         let at = Timestamp::from_ms;
-        let window = Window { starts_at: at(10), ends_at: at(20), paused: false, settled: false };
-        let codes = |window: Window| [9, 10, 19, 20].map(|ms| window.check(at(ms)).err().map(|p| p.code));
-        assert_eq!(codes(window), [Some(Code::NotStarted), None, None, Some(Code::Ended)]);
-        assert_eq!(codes(Window { paused: true, ..window })[1], Some(Code::Paused));
-        assert_eq!(codes(Window { settled: true, ..window })[1], Some(Code::Ended));
+        let window = Window {
+            starts_at: at(10),
+            ends_at: at(20),
+            paused: false,
+            settled: false,
+        };
+        let codes =
+            |window: Window| [9, 10, 19, 20].map(|ms| window.check(at(ms)).err().map(|p| p.code));
+        assert_eq!(
+            codes(window),
+            [Some(Code::NotStarted), None, None, Some(Code::Ended)]
+        );
+        assert_eq!(
+            codes(Window {
+                paused: true,
+                ..window
+            })[1],
+            Some(Code::Paused)
+        );
+        assert_eq!(
+            codes(Window {
+                settled: true,
+                ..window
+            })[1],
+            Some(Code::Ended)
+        );
     }
 
     #[test]
     fn units_are_checked_against_both_limits_and_every_lines_stock() {
         let lines = |text: &str| -> Vec<Line> {
-            let line = |word: &str| Line { sku: word[..1].parse().unwrap(), quantity: word[1..].parse().unwrap() };
+            let line = |word: &str| Line {
+                sku: word[..1].parse().unwrap(),
+                quantity: word[1..].parse().unwrap(),
+            };
             text.split_whitespace().map(line).collect()
         };
         let offer_of = |sku: &Sku| match sku.as_str() {
-            "a" => Some(Offer { limit_per_buyer: Some(2.try_into().unwrap()), available: None, may_return: false }),
-            "b" => Some(Offer { limit_per_buyer: None, available: Some(1), may_return: true }),
+            "a" => Some(Offer {
+                limit_per_buyer: Some(2.try_into().unwrap()),
+                available: None,
+                may_return: false,
+            }),
+            "b" => Some(Offer {
+                limit_per_buyer: None,
+                available: Some(1),
+                may_return: true,
+            }),
             _ => None,
         };
         for (asked, owned, expected) in [
@@ -315,8 +416,17 @@ mod tests {
             ("a1 b2", "", Some(Code::SoldOut)),
             ("z1", "", Some(Code::InvalidRequest)),
         ] {
-            let found = check_units(&lines(asked), &lines(owned), 3.try_into().unwrap(), offer_of);
-            assert_eq!(found.err().map(|p| p.code), expected, "{asked} with {owned}");
+            let found = check_units(
+                &lines(asked),
+                &lines(owned),
+                3.try_into().unwrap(),
+                offer_of,
+            );
+            assert_eq!(
+                found.err().map(|p| p.code),
+                expected,
+                "{asked} with {owned}"
+            );
         }
     }
 }

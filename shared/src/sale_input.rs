@@ -10,8 +10,8 @@ use crate::ids::{SaleId, Sku};
 use crate::input::{nullable, sent};
 use crate::sale::{Item, Terms};
 use crate::values::{
-    CooldownSeconds, Currency, Description, ExpectedBuyers, Group, HoldSeconds, Limit, Metadata, Name, Price, Shards,
-    Stock, WaitlistSize, WebUrl,
+    CooldownSeconds, Currency, Description, ExpectedBuyers, Group, HoldSeconds, Limit, Metadata,
+    Name, Price, Shards, Stock, WaitlistSize, WebUrl,
 };
 use crate::{limits, problem::Problem, timestamp::Timestamp};
 
@@ -55,7 +55,8 @@ pub struct NewSale {
     /// Fixed at creation.
     #[serde(default)]
     pub mode: Mode,
-    /// Whether buyers who hear `sold_out` can queue for freed units. Not for a draw, whose ranking is its queue.
+    /// Whether buyers who hear `sold_out` can queue for freed units. Not for a draw, whose ranking
+    /// is its queue.
     #[serde(default)]
     pub waitlist: bool,
     #[serde(default)]
@@ -163,7 +164,9 @@ sale_patch! {
 fn check_together(terms: &Terms) -> Result<(), Problem> {
     let starts_at = terms.starts_at;
     Err(Problem::invalid(match () {
-        () if terms.ends_at <= starts_at => format!("ends_at: must be after starts_at ({starts_at})"),
+        () if terms.ends_at <= starts_at => {
+            format!("ends_at: must be after starts_at ({starts_at})")
+        }
         () if terms.public_from.is_some() && terms.invited_group.is_none() => {
             "public_from: needs an invited_group, whose members buy before then".into()
         }
@@ -182,11 +185,22 @@ impl NewSale {
     pub fn into_parts(self, currency_exponent: u8) -> Result<(SaleId, Terms, Vec<Item>), Problem> {
         if !(1..=limits::ITEMS).contains(&self.items.len()) {
             let count = self.items.len();
-            return Err(Problem::invalid(format!("items: must hold 1 to {} items, not {count}", limits::ITEMS)));
+            return Err(Problem::invalid(format!(
+                "items: must hold 1 to {} items, not {count}",
+                limits::ITEMS
+            )));
         }
         let mut seen = HashSet::new();
-        if let Some((index, item)) = self.items.iter().enumerate().find(|(_, item)| !seen.insert(&item.sku)) {
-            return Err(Problem::invalid(format!("items[{index}].sku: {:?} appears twice", item.sku.as_str())));
+        if let Some((index, item)) = self
+            .items
+            .iter()
+            .enumerate()
+            .find(|(_, item)| !seen.insert(&item.sku))
+        {
+            return Err(Problem::invalid(format!(
+                "items[{index}].sku: {:?} appears twice",
+                item.sku.as_str()
+            )));
         }
         let terms = Terms {
             title: self.title,
@@ -213,13 +227,25 @@ impl NewSale {
             public_from: self.public_from,
         };
         check_together(&terms)?;
-        Ok((self.id, terms, self.items.into_iter().map(Item::from).collect()))
+        Ok((
+            self.id,
+            terms,
+            self.items.into_iter().map(Item::from).collect(),
+        ))
     }
 }
 
 impl From<NewItem> for Item {
     fn from(item: NewItem) -> Self {
-        let NewItem { sku, name, price, stock, list_price, limit_per_buyer, metadata } = item;
+        let NewItem {
+            sku,
+            name,
+            price,
+            stock,
+            list_price,
+            limit_per_buyer,
+            metadata,
+        } = item;
         let total = stock.map(|stock| stock.get().into());
         Self {
             sku,
@@ -239,10 +265,27 @@ impl From<NewItem> for Item {
 
 impl ItemPut {
     pub fn into_item(self, sku: Sku) -> Result<Item, Problem> {
-        let Self { sku: in_body, name, price, stock, list_price, limit_per_buyer, metadata } = self;
+        let Self {
+            sku: in_body,
+            name,
+            price,
+            stock,
+            list_price,
+            limit_per_buyer,
+            metadata,
+        } = self;
         if in_body.is_some_and(|in_body| in_body != sku) {
             return Err(Problem::invalid("sku: must be the same as in the path"));
         }
-        Ok(NewItem { sku, name, price, stock, list_price, limit_per_buyer, metadata }.into())
+        Ok(NewItem {
+            sku,
+            name,
+            price,
+            stock,
+            list_price,
+            limit_per_buyer,
+            metadata,
+        }
+        .into())
     }
 }

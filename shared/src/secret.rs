@@ -15,7 +15,10 @@ pub struct BadSetting {
 
 impl BadSetting {
     pub fn new(variable: &str, fault: impl ToString) -> Self {
-        Self { variable: variable.into(), fault: fault.to_string() }
+        Self {
+            variable: variable.into(),
+            fault: fault.to_string(),
+        }
     }
 }
 
@@ -41,7 +44,12 @@ pub struct Key {
 impl Key {
     pub fn new(secret: &[u8]) -> Self {
         let mac = Hmac::new_from_slice(secret).expect("HMAC takes a key of any length");
-        let mut key = Self { mac, id: [0; 4], own_tag: [0; 32], secret: secret.into() };
+        let mut key = Self {
+            mac,
+            id: [0; 4],
+            own_tag: [0; 32],
+            secret: secret.into(),
+        };
         let [a, b, c, d, ..] = key.sign(&[b"doorbuster key id"]);
         key.id = [a, b, c, d];
         key.own_tag = key.sign(&[secret]);
@@ -66,7 +74,8 @@ impl Key {
     /// The same for an HMAC with any of the hashes.
     pub(crate) fn verifies_with(&self, hash: Hash, message: &[u8], tag: &[u8]) -> bool {
         fn verifies<M: Mac + KeyInit>(secret: &[u8], message: &[u8], tag: &[u8]) -> bool {
-            M::new_from_slice(secret).is_ok_and(|mac| mac.chain_update(message).verify_slice(tag).is_ok())
+            M::new_from_slice(secret)
+                .is_ok_and(|mac| mac.chain_update(message).verify_slice(tag).is_ok())
         }
         match hash {
             Hash::Sha256 => self.verifies(&[message], tag),
@@ -76,7 +85,9 @@ impl Key {
     }
 
     fn over(&self, parts: &[&[u8]]) -> Hmac<Sha256> {
-        parts.iter().fold(self.mac.clone(), |mac, part| mac.chain_update(part))
+        parts
+            .iter()
+            .fold(self.mac.clone(), |mac, part| mac.chain_update(part))
     }
 }
 
@@ -89,13 +100,22 @@ pub struct Keyring {
 
 impl Keyring {
     pub fn new(current: &str, alternate: Option<&str>) -> Self {
-        Self { current: Key::new(current.as_bytes()), alternate: alternate.map(|secret| Key::new(secret.as_bytes())) }
+        Self {
+            current: Key::new(current.as_bytes()),
+            alternate: alternate.map(|secret| Key::new(secret.as_bytes())),
+        }
     }
 
     /// Reads `variable`, which is required, and `{variable}_ALT`, which is not.
-    pub fn from_settings(variable: &str, lookup: &impl Fn(&str) -> Option<String>) -> Result<Self, BadSetting> {
+    pub fn from_settings(
+        variable: &str,
+        lookup: &impl Fn(&str) -> Option<String>,
+    ) -> Result<Self, BadSetting> {
         let alternate = optional(&format!("{variable}_ALT"), lookup)?;
-        Ok(Self::new(&required(variable, lookup)?, alternate.as_deref()))
+        Ok(Self::new(
+            &required(variable, lookup)?,
+            alternate.as_deref(),
+        ))
     }
 
     pub const fn current(&self) -> &Key {
@@ -113,22 +133,33 @@ impl Keyring {
 
     /// Whether `presented` is one of the secrets themselves, compared in constant time.
     pub fn is_secret(&self, presented: &[u8]) -> bool {
-        self.all().any(|key| key.verifies(&[presented], &key.own_tag))
+        self.all()
+            .any(|key| key.verifies(&[presented], &key.own_tag))
     }
 }
 
 /// Reads a secret that must be set.
-pub fn required(variable: &str, lookup: &impl Fn(&str) -> Option<String>) -> Result<String, BadSetting> {
-    optional(variable, lookup)?
-        .ok_or_else(|| BadSetting::new(variable, "is not set; make one with `openssl rand -hex 32`"))
+pub fn required(
+    variable: &str,
+    lookup: &impl Fn(&str) -> Option<String>,
+) -> Result<String, BadSetting> {
+    optional(variable, lookup)?.ok_or_else(|| {
+        BadSetting::new(variable, "is not set; make one with `openssl rand -hex 32`")
+    })
 }
 
 /// Reads a secret that may be unset or empty, but not weak.
-pub fn optional(variable: &str, lookup: &impl Fn(&str) -> Option<String>) -> Result<Option<String>, BadSetting> {
-    let Some(secret) = lookup(variable).filter(|secret| !secret.is_empty()) else { return Ok(None) };
+pub fn optional(
+    variable: &str,
+    lookup: &impl Fn(&str) -> Option<String>,
+) -> Result<Option<String>, BadSetting> {
+    let Some(secret) = lookup(variable).filter(|secret| !secret.is_empty()) else {
+        return Ok(None);
+    };
     if is_weak(secret.as_bytes()) {
-        let fault =
-            format!("is too weak: it needs {MIN_BYTES} or more random characters, as from `openssl rand -hex 32`");
+        let fault = format!(
+            "is too weak: it needs {MIN_BYTES} or more random characters, as from `openssl rand -hex 32`"
+        );
         return Err(BadSetting::new(variable, fault));
     }
     Ok(Some(secret))
@@ -145,7 +176,12 @@ mod tests {
 
     #[test]
     fn a_missing_or_weak_secret_is_refused_by_name() {
-        for value in [None, Some(""), Some("changeme"), Some("abababababababababababababababababababab")] {
+        for value in [
+            None,
+            Some(""),
+            Some("changeme"),
+            Some("abababababababababababababababababababab"),
+        ] {
             let error = required("SOME_SECRET", &|_| value.map(String::from)).unwrap_err();
             assert!(error.to_string().starts_with("SOME_SECRET is "), "{error}");
         }

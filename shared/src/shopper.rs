@@ -1,4 +1,5 @@
-//! The edge's small requests and answers: the login, the clock, the shop's look and the winners board.
+//! The edge's small requests and answers: the login, the clock, the shop's look and the winners
+//! board.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -64,6 +65,10 @@ impl Winner {
         let mut letters = name.map_or("", Name::as_str).trim().chars();
         // A name of one character would be given away whole.
         let initial = letters.next().filter(|_| letters.next().is_some());
-        Self { rank, name: initial.into_iter().chain("***".chars()).collect(), item }
+        Self {
+            rank,
+            name: initial.into_iter().chain("***".chars()).collect(),
+            item,
+        }
     }
 }

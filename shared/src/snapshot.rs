@@ -10,7 +10,8 @@ use crate::problem::{Code, Problem};
 use crate::sale::{Offer, Sale, Status, Window, check_units};
 use crate::timestamp::Timestamp;
 use crate::values::{
-    CooldownSeconds, Currency, Description, Group, HoldSeconds, Limit, Name, Price, WaitlistSize, WebUrl,
+    CooldownSeconds, Currency, Description, Group, HoldSeconds, Limit, Name, Price, WaitlistSize,
+    WebUrl,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -146,17 +147,34 @@ impl Snapshot {
     }
 
     pub fn window(&self) -> Window {
-        let PublicSale { starts_at, ends_at, .. } = self.sale;
-        Window { starts_at, ends_at, paused: self.paused, settled: self.settled }
+        let PublicSale {
+            starts_at, ends_at, ..
+        } = self.sale;
+        Window {
+            starts_at,
+            ends_at,
+            paused: self.paused,
+            settled: self.settled,
+        }
     }
 
-    /// The sale with its status by the caller's clock, so that it opens on time however old the snapshot is.
+    /// The sale with its status by the caller's clock, so that it opens on time however old the
+    /// snapshot is.
     pub fn sale_at(&self, now: Timestamp) -> PublicSale {
         let has_units = self.sale.items.iter().any(|item| item.available != Some(0));
         let status = self.window().status(now, has_units);
-        let waitlist_open = self.waitlist_room > 0 && matches!(status, Status::Open | Status::SoldOut);
-        let mut sale = PublicSale { status, waitlist_open, ..self.sale.clone() };
-        if let Some(draw) = sale.draw.as_mut().filter(|draw| draw.phase == Phase::Open && status == Status::Ended) {
+        let waitlist_open =
+            self.waitlist_room > 0 && matches!(status, Status::Open | Status::SoldOut);
+        let mut sale = PublicSale {
+            status,
+            waitlist_open,
+            ..self.sale.clone()
+        };
+        if let Some(draw) = sale
+            .draw
+            .as_mut()
+            .filter(|draw| draw.phase == Phase::Open && status == Status::Ended)
+        {
             draw.phase = Phase::Closed;
         }
         sale
@@ -164,10 +182,21 @@ impl Snapshot {
 
     /// Whether the sale is open to a buyer in these groups.
     pub fn check_window(&self, groups: &[String], now: Timestamp) -> Result<(), Problem> {
-        let is_stranger = self.sale.invited_group.as_ref().is_some_and(|it| groups.iter().all(|g| g != it.as_str()));
+        let is_stranger = self
+            .sale
+            .invited_group
+            .as_ref()
+            .is_some_and(|it| groups.iter().all(|g| g != it.as_str()));
         match self.sale.public_from {
-            None if is_stranger => Err(Problem::new(Code::NotInvited, "this sale is for invited buyers only")),
-            Some(starts_at) if is_stranger => Window { starts_at, ..self.window() }.check(now),
+            None if is_stranger => Err(Problem::new(
+                Code::NotInvited,
+                "this sale is for invited buyers only",
+            )),
+            Some(starts_at) if is_stranger => Window {
+                starts_at,
+                ..self.window()
+            }
+            .check(now),
             _ => self.window().check(now),
         }
     }
@@ -179,9 +208,17 @@ impl Snapshot {
     /// As much of the ledger's check as can be made without knowing the buyer's orders.
     pub fn check_units(&self, lines: &[Line]) -> Result<(), Problem> {
         check_units(lines, &[], self.sale.limit_per_buyer, |sku| {
-            let PublicItem { limit_per_buyer, available, may_return, .. } =
-                *self.sale.items.get(self.position(sku)?)?;
-            Some(Offer { limit_per_buyer, available, may_return })
+            let PublicItem {
+                limit_per_buyer,
+                available,
+                may_return,
+                ..
+            } = *self.sale.items.get(self.position(sku)?)?;
+            Some(Offer {
+                limit_per_buyer,
+                available,
+                may_return,
+            })
         })
         .map_err(|refusal| refusal.with_waitlist(self.waitlist_room > 0))
     }

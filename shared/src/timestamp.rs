@@ -7,7 +7,8 @@ use time::{OffsetDateTime, format_description::well_known::Rfc3339};
 
 use crate::{checked::inline_schema, input::Invalid};
 
-/// Milliseconds since 1970, up to the end of the year 9999. RFC 3339 on the wire: any offset in, UTC out.
+/// Milliseconds since 1970, up to the end of the year 9999. RFC 3339 on the wire: any offset in,
+/// UTC out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Timestamp(i64);
@@ -46,7 +47,9 @@ impl FromStr for Timestamp {
 
     fn from_str(text: &str) -> Result<Self, Invalid> {
         let moment = OffsetDateTime::parse(text, &Rfc3339).map_err(|_| {
-            Invalid("must be an RFC 3339 time with an offset, such as 2027-03-01T10:00:00+01:00".into())
+            Invalid(
+                "must be an RFC 3339 time with an offset, such as 2027-03-01T10:00:00+01:00".into(),
+            )
         })?;
         match moment.unix_timestamp() * 1_000 + i64::from(moment.millisecond()) {
             ms @ 0..=LAST_MS => Ok(Self(ms)),
@@ -68,9 +71,17 @@ impl fmt::Display for Timestamp {
         let moment = OffsetDateTime::UNIX_EPOCH + time::Duration::milliseconds(self.0);
         let (year, month, day) = moment.to_calendar_date();
         let (hour, minute, second, ms) = moment.to_hms_milli();
-        write!(f, "{year}-{:02}-{day:02}T{hour:02}:{minute:02}:{second:02}", u8::from(month))?;
+        write!(
+            f,
+            "{year}-{:02}-{day:02}T{hour:02}:{minute:02}:{second:02}",
+            u8::from(month)
+        )?;
         // Three digits or none: some parsers take no other fraction.
-        if ms == 0 { f.write_str("Z") } else { write!(f, ".{ms:03}Z") }
+        if ms == 0 {
+            f.write_str("Z")
+        } else {
+            write!(f, ".{ms:03}Z")
+        }
     }
 }
 
@@ -89,13 +100,24 @@ mod tests {
     #[test]
     fn any_offset_comes_in_and_utc_goes_out() {
         let round_trip = |text: &str| text.parse::<Timestamp>().unwrap().to_string();
-        assert_eq!(round_trip("2027-03-01T10:00:00+01:00"), "2027-03-01T09:00:00Z");
-        assert_eq!(round_trip("2027-03-01T10:00:00.120456-05:30"), "2027-03-01T15:30:00.120Z");
+        assert_eq!(
+            round_trip("2027-03-01T10:00:00+01:00"),
+            "2027-03-01T09:00:00Z"
+        );
+        assert_eq!(
+            round_trip("2027-03-01T10:00:00.120456-05:30"),
+            "2027-03-01T15:30:00.120Z"
+        );
     }
 
     #[test]
     fn a_time_with_no_offset_or_out_of_range_is_refused() {
-        for bad in ["2027-03-01T10:00:00", "2027-03-01", "1969-12-31T23:59:59Z", "9999-12-31T23:59:59-01:00"] {
+        for bad in [
+            "2027-03-01T10:00:00",
+            "2027-03-01",
+            "1969-12-31T23:59:59Z",
+            "9999-12-31T23:59:59-01:00",
+        ] {
             assert!(bad.parse::<Timestamp>().is_err(), "{bad}");
         }
     }

@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::checked::{
-    NO_CONTROLS_PATTERN, bytes_within, chars_within, checked_number, checked_string, inline_schema, no_controls,
+    NO_CONTROLS_PATTERN, bytes_within, chars_within, checked_number, checked_string, inline_schema,
+    no_controls,
 };
 use crate::{input::Invalid, limits};
 
@@ -74,7 +75,10 @@ checked_string!(
 impl Name {
     /// Makes what it can of a buyer's name: an odd one is no reason to turn a shopper away.
     pub fn lenient(text: &str) -> Option<Self> {
-        let tidy = text.chars().map(|c| if c.is_control() { ' ' } else { c }).take(limits::NAME_CHARS);
+        let tidy = text
+            .chars()
+            .map(|c| if c.is_control() { ' ' } else { c })
+            .take(limits::NAME_CHARS);
         tidy.collect::<String>().try_into().ok()
     }
 }
@@ -150,13 +154,22 @@ impl TryFrom<Map<String, Value>> for Metadata {
 
     fn try_from(fields: Map<String, Value>) -> Result<Self, Invalid> {
         // It travels inside other documents, which must stay under every parser's depth limit.
-        if fields.values().any(|value| depth(value) >= limits::METADATA_DEPTH) {
-            return Err(Invalid(format!("must nest at most {} deep", limits::METADATA_DEPTH)));
+        if fields
+            .values()
+            .any(|value| depth(value) >= limits::METADATA_DEPTH)
+        {
+            return Err(Invalid(format!(
+                "must nest at most {} deep",
+                limits::METADATA_DEPTH
+            )));
         }
         let metadata = Self(fields);
         match metadata.to_json().len() {
             0..=limits::METADATA_BYTES => Ok(metadata),
-            size => Err(Invalid(format!("must be at most {} bytes of JSON, not {size}", limits::METADATA_BYTES))),
+            size => Err(Invalid(format!(
+                "must be at most {} bytes of JSON, not {size}",
+                limits::METADATA_BYTES
+            ))),
         }
     }
 }
@@ -177,7 +190,13 @@ mod tests {
 
     #[test]
     fn a_url_must_be_a_web_address() {
-        for bad in ["javascript:alert(1)", "https://", "//shop.example", "https:///x", "https://a b"] {
+        for bad in [
+            "javascript:alert(1)",
+            "https://",
+            "//shop.example",
+            "https:///x",
+            "https://a b",
+        ] {
             assert!(bad.parse::<WebUrl>().is_err(), "{bad}");
         }
     }
@@ -186,21 +205,35 @@ mod tests {
     fn a_parameter_joins_the_query_and_stays_before_the_fragment() {
         let add = |url: &str| url.parse::<WebUrl>().unwrap().with_parameter("k", "v");
         assert_eq!(add("https://s.example/pay"), "https://s.example/pay?k=v");
-        assert_eq!(add("https://s.example/pay?a=1#top"), "https://s.example/pay?a=1&k=v#top");
-        assert_eq!(add("https://s.example/#/pay?a=1"), "https://s.example/?k=v#/pay?a=1");
+        assert_eq!(
+            add("https://s.example/pay?a=1#top"),
+            "https://s.example/pay?a=1&k=v#top"
+        );
+        assert_eq!(
+            add("https://s.example/#/pay?a=1"),
+            "https://s.example/?k=v#/pay?a=1"
+        );
     }
 
     #[test]
     fn a_buyers_odd_name_is_tidied_not_refused() {
         assert_eq!(Name::lenient("a\nb").unwrap().as_str(), "a b");
-        assert_eq!(Name::lenient(&"é".repeat(999)).unwrap().as_str().chars().count(), limits::NAME_CHARS);
+        assert_eq!(
+            Name::lenient(&"é".repeat(999))
+                .unwrap()
+                .as_str()
+                .chars()
+                .count(),
+            limits::NAME_CHARS
+        );
         assert_eq!(Name::lenient(" "), None);
     }
 
     #[test]
     fn metadata_is_bounded_in_size_and_depth() {
         let parse = |json: String| serde_json::from_str::<Metadata>(&json);
-        let nested = |levels: usize| format!("{{\"a\":{}{}}}", "[".repeat(levels), "]".repeat(levels));
+        let nested =
+            |levels: usize| format!("{{\"a\":{}{}}}", "[".repeat(levels), "]".repeat(levels));
         assert!(parse(nested(15)).is_ok());
         assert!(parse(nested(16)).is_err());
         assert!(parse(format!("{{\"a\":\"{}\"}}", "x".repeat(2040))).is_ok());

@@ -117,11 +117,24 @@ proptest! {
 
 #[test]
 fn the_largest_request_fits_in_a_link() {
-    let lines: Vec<_> = (0..limits::LINES).map(|n| json!({"sku": format!("{n:0>128}"), "quantity": 1000})).collect();
+    let lines: Vec<_> = (0..limits::LINES)
+        .map(|n| json!({"sku": format!("{n:0>128}"), "quantity": 1000}))
+        .collect();
     let request = json!({"lines": lines, "metadata": {"a": "x".repeat(2040)}}).to_string();
-    let LinkRequest { lines, metadata, .. } = from_json(request.as_bytes()).unwrap();
+    let LinkRequest {
+        lines, metadata, ..
+    } = from_json(request.as_bytes()).unwrap();
     let sale = "s".repeat(limits::SALE_ID_BYTES).parse().unwrap();
-    let link = Link { order_id: OrderId::from_bytes([7; 16]), expires_at: Timestamp::default(), sale, lines, metadata };
+    let link = Link {
+        order_id: OrderId::from_bytes([7; 16]),
+        expires_at: Timestamp::default(),
+        sale,
+        lines,
+        metadata,
+    };
     let buyer = "b".repeat(limits::BUYER_ID_BYTES).parse().unwrap();
-    assert_eq!(Link::verify(&link.sign(&buyer, &keys()), &buyer, &keys()), Ok(link));
+    assert_eq!(
+        Link::verify(&link.sign(&buyer, &keys()), &buyer, &keys()),
+        Ok(link)
+    );
 }

@@ -2,8 +2,29 @@
 import assert from "node:assert/strict";
 import { suite, test } from "node:test";
 import { inspect } from "./inspect.js";
-import { button, link, logInAtShop, loseReply, newShopper, newVisitor, nextTick, openAndBuy, record, refuse, see } from "./shopper.js";
-import { admin, buyerToken, createSale, eventually, inSeconds, ordersOf, sideBySide, unique } from "./stack.js";
+import {
+  button,
+  link,
+  logInAtShop,
+  loseReply,
+  newShopper,
+  newVisitor,
+  nextTick,
+  openAndBuy,
+  record,
+  refuse,
+  see,
+} from "./shopper.js";
+import {
+  admin,
+  buyerToken,
+  createSale,
+  eventually,
+  inSeconds,
+  ordersOf,
+  sideBySide,
+  unique,
+} from "./stack.js";
 import { tokens } from "./turnstile.js";
 
 const LINKS = /\/links$/;
@@ -11,23 +32,35 @@ const WIDGET = /\/turnstile\/v0\/api\.js/;
 
 /** A shopper at a guarded sale, and the tokens that their page sends. */
 async function atGuardedSale(t, mode) {
-  const [sale, page] = await Promise.all([createSale({ turnstile: true, limit_per_buyer: 5 }), newShopper(t)]);
+  const [sale, page] = await Promise.all([
+    createSale({ turnstile: true, limit_per_buyer: 5 }),
+    newShopper(t),
+  ]);
   await page.addInitScript((value) => (window.standIn = value), mode);
   const sent = [];
-  page.on("request", (request) => LINKS.test(request.url()) && sent.push(request.postDataJSON().turnstile_token));
+  page.on(
+    "request",
+    (request) => LINKS.test(request.url()) && sent.push(request.postDataJSON().turnstile_token),
+  );
   return { sale, page, sent };
 }
 
 function assertNoneSpentTwice(sent) {
   assert.ok(new Set(sent).size > 1);
-  assert.deepEqual(sent.filter((token) => tokens.get(token).checks > 1), []);
+  assert.deepEqual(
+    sent.filter((token) => tokens.get(token).checks > 1),
+    [],
+  );
 }
 
 const steer = (page, mode) => page.evaluate((value) => (window.standIn = value), mode);
 
 suite("bot checks", sideBySide(3), () => {
   test("the widget is fetched only for a sale that has it, and each purchase has a token of its own", async (t) => {
-    const [{ sale, page, sent }, plain] = await Promise.all([atGuardedSale(t, "pass"), createSale()]);
+    const [{ sale, page, sent }, plain] = await Promise.all([
+      atGuardedSale(t, "pass"),
+      createSale(),
+    ]);
     const scripts = record(page, WIDGET);
     await openAndBuy(page, plain);
     await see(page, "You got it!");
@@ -112,8 +145,15 @@ suite("bot checks", sideBySide(3), () => {
   });
 
   test("an invite-only sale sells to the example shop's members, and tells the rest", async (t) => {
-    const [sale, member, outsider] = await Promise.all([createSale({ invited_group: "members" }), newVisitor(t), newVisitor(t)]);
-    for (const [page, account] of [[member, 100], [outsider, 101]]) {
+    const [sale, member, outsider] = await Promise.all([
+      createSale({ invited_group: "members" }),
+      newVisitor(t),
+      newVisitor(t),
+    ]);
+    for (const [page, account] of [
+      [member, 100],
+      [outsider, 101],
+    ]) {
       await page.goto(`/sales/${sale.id}`);
       await see(page, "Log in to see if you have one");
       await link(page, "Log in to buy").click();
@@ -128,7 +168,10 @@ suite("bot checks", sideBySide(3), () => {
 
   test("early access counts down to the public start for those outside the group", async (t) => {
     const sale = await createSale({ invited_group: "members", public_from: inSeconds(1800) });
-    const [member, outsider] = await Promise.all([newShopper(t, { token: await buyerToken({ groups: ["staff", "members"] }) }), newShopper(t)]);
+    const [member, outsider] = await Promise.all([
+      newShopper(t, { token: await buyerToken({ groups: ["staff", "members"] }) }),
+      newShopper(t),
+    ]);
     await outsider.goto(`/sales/${sale.id}`);
     await see(outsider, "Opens to everyone in");
     await nextTick(outsider);
@@ -149,11 +192,17 @@ suite("bot checks", sideBySide(3), () => {
 
   test("a blocked buyer is told, and gets nothing", async (t) => {
     const id = unique("buyer");
-    const [sale, page] = await Promise.all([createSale(), newShopper(t, { token: await buyerToken({ id }) })]);
+    const [sale, page] = await Promise.all([
+      createSale(),
+      newShopper(t, { token: await buyerToken({ id }) }),
+    ]);
     await admin("POST", `/admin/sales/${sale.id}/block`, { buyers: [id] });
     await openAndBuy(page, sale);
     await see(page, "This account cannot take part in this sale");
     await inspect(page, "blocked");
-    assert.deepEqual((await ordersOf(sale)).filter((order) => order.state !== "rejected"), []);
+    assert.deepEqual(
+      (await ordersOf(sale)).filter((order) => order.state !== "rejected"),
+      [],
+    );
   });
 });

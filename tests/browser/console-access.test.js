@@ -1,17 +1,38 @@
 // Getting into the console.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { adminUrl, assertAccessible, field, newOperator, newStranger, PHONE_AT_NIGHT, press, sees, seesAtField, signIn, wasTold } from "./console-operator.js";
+import {
+  adminUrl,
+  assertAccessible,
+  field,
+  newOperator,
+  newStranger,
+  PHONE_AT_NIGHT,
+  press,
+  sees,
+  seesAtField,
+  signIn,
+  wasTold,
+} from "./console-operator.js";
 import { admin, createSale, setting } from "./stack.js";
 
 test("the files need no key and carry the security headers, and nothing else is opened", async () => {
-  for (const path of ["/console/", "/console/main.js", "/console/styles/base.css", "/console/currencies.json"]) {
+  for (const path of [
+    "/console/",
+    "/console/main.js",
+    "/console/styles/base.css",
+    "/console/currencies.json",
+  ]) {
     const { status, headers } = await fetch(adminUrl + path);
     assert.equal(status, 200, path);
-    assert.match(headers.get("content-security-policy"), /^default-src 'none'; script-src 'self';.*frame-ancestors 'none'/);
+    assert.match(
+      headers.get("content-security-policy"),
+      /^default-src 'none'; script-src 'self';.*frame-ancestors 'none'/,
+    );
     assert.equal(headers.get("x-content-type-options"), "nosniff");
   }
-  for (const path of ["/console/missing.js", "/admin/sales", "/metrics"]) assert.equal((await fetch(adminUrl + path)).status, 401, path);
+  for (const path of ["/console/missing.js", "/admin/sales", "/metrics"])
+    assert.equal((await fetch(adminUrl + path)).status, 401, path);
   assert.equal((await fetch(`${setting("DOORBUSTER_ORIGIN_URL")}/console/`)).ok, false);
 });
 

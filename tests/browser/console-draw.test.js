@@ -2,21 +2,52 @@
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { test } from "node:test";
-import { assertAccessible, confirm, download, field, fillIn, newOperator, openTab, PHONE_AT_NIGHT, press, sees, seesCounter } from "./console-operator.js";
+import {
+  assertAccessible,
+  confirm,
+  download,
+  field,
+  fillIn,
+  newOperator,
+  openTab,
+  PHONE_AT_NIGHT,
+  press,
+  sees,
+  seesCounter,
+} from "./console-operator.js";
 import { doorbuster, sql } from "./console-shell.js";
-import { admin, asBuyer, buyerToken, createSale, eventually, inSeconds, placeOrder, unique } from "./stack.js";
+import {
+  admin,
+  asBuyer,
+  buyerToken,
+  createSale,
+  eventually,
+  inSeconds,
+  placeOrder,
+  unique,
+} from "./stack.js";
 
 /** Fills in a sale of one unit, which is open now. */
 async function beginSale(t, options) {
   const sale = { id: unique("console"), items: [{ sku: "lamp" }] };
   const page = await newOperator(t, "/new", options);
-  await fillIn(page, { Id: sale.id, Title: "Lamp", Starts: "2024-01-01T10:00", Ends: "2037-01-01T10:00", SKU: "lamp", Name: "Lamp", Stock: "1", Price: "80" });
+  await fillIn(page, {
+    Id: sale.id,
+    Title: "Lamp",
+    Starts: "2024-01-01T10:00",
+    Ends: "2037-01-01T10:00",
+    SKU: "lamp",
+    Name: "Lamp",
+    Stock: "1",
+    Price: "80",
+  });
   await field(page, "Currency").selectOption("EUR");
   await field(page, "Show in the shoppers' list").uncheck();
   return { sale, page };
 }
 
-const column = (page, table, label) => page.getByRole("table", { name: table }).locator(`td[data-label=${label}]`).allTextContents();
+const column = (page, table, label) =>
+  page.getByRole("table", { name: table }).locator(`td[data-label=${label}]`).allTextContents();
 
 test("a draw is created, followed until it is decided, and its whole proof saved as one file that verifies", async (t) => {
   const { sale, page } = await beginSale(t);
@@ -35,12 +66,21 @@ test("a draw is created, followed until it is decided, and its whole proof saved
   await Promise.all(buyers.map(async (id) => placeOrder(sale, await buyerToken({ id }))));
   // The API refuses to move a draw's close, and a fixed window would race the test.
   const now = inSeconds(0);
-  await sql(`UPDATE sales SET terms = JSON_SET(terms, '$.ends_at', '${now}'), draw = JSON_SET(draw, '$.draws_at', '${now}'), version = version + 1 WHERE id = '${sale.id}'`);
+  await sql(
+    `UPDATE sales SET terms = JSON_SET(terms, '$.ends_at', '${now}'), draw = JSON_SET(draw, '$.draws_at', '${now}'), version = version + 1 WHERE id = '${sale.id}'`,
+  );
   await page.locator("[aria-current=step]", { hasText: "Decided" }).waitFor();
   const proof = await admin("GET", `/admin/sales/${sale.id}/proof`);
   await sees(page, proof.draw.list_hash);
-  for (const [name, value] of [["Entries", 3], ["Winners", 1], ["Waiting", 2]]) await seesCounter(page, name, value);
-  const queue = (await admin("GET", `/admin/sales/${sale.id}/waitlist`)).entries.map((entry) => entry.buyer);
+  for (const [name, value] of [
+    ["Entries", 3],
+    ["Winners", 1],
+    ["Waiting", 2],
+  ])
+    await seesCounter(page, name, value);
+  const queue = (await admin("GET", `/admin/sales/${sale.id}/waitlist`)).entries.map(
+    (entry) => entry.buyer,
+  );
   await eventually(async () => assert.deepEqual(await column(page, "Queue", "Buyer"), queue));
   await assertAccessible(page);
 
@@ -48,7 +88,9 @@ test("a draw is created, followed until it is decided, and its whole proof saved
   await press(page, "Look up");
   await eventually(async () => assert.deepEqual(await column(page, "Entries", "State"), ["Won"]));
 
-  await page.route(/proof\?limit=1000/, (route) => route.continue({ url: route.request().url().replace("limit=1000", "limit=2") }));
+  await page.route(/proof\?limit=1000/, (route) =>
+    route.continue({ url: route.request().url().replace("limit=1000", "limit=2") }),
+  );
   const file = await download(page, "Download the proof");
   assert.deepEqual(JSON.parse(await readFile(file, "utf8")), proof);
   assert.match(await doorbuster("verify", file), new RegExp(proof.draw.list_hash));
@@ -62,8 +104,16 @@ test("a drand draw shows its round, and warns of a list that was frozen late", a
   const sale = await admin("GET", `/admin/sales/${(await createSale({ mode: "draw" })).id}`);
   const page = await newOperator(t, "/orders?buyer=nobody", PHONE_AT_NIGHT);
   // The tests' origin has no drand relay, so the page is told of one.
-  const draw = { ...sale.draw, phase: "frozen", beacon: { type: "drand", chain: "c".repeat(64), round: 1234 }, list_hash: "f".repeat(64), frozen_late: true };
-  await page.route(`**/admin/sales/${sale.id}`, (route) => route.fulfill({ json: { ...sale, draw } }));
+  const draw = {
+    ...sale.draw,
+    phase: "frozen",
+    beacon: { type: "drand", chain: "c".repeat(64), round: 1234 },
+    list_hash: "f".repeat(64),
+    frozen_late: true,
+  };
+  await page.route(`**/admin/sales/${sale.id}`, (route) =>
+    route.fulfill({ json: { ...sale, draw } }),
+  );
   await page.goto(`/console/#/sales/${sale.id}/entries`);
   await sees(page, "drand, round 1,234");
   await sees(page, "frozen after the beacon's time");
@@ -82,11 +132,19 @@ test("a sale is created with a waitlist, whose queue moves up when an order is c
   const buyers = ["first", "second"].map(unique);
   for (const id of buyers) {
     const token = await buyerToken({ id });
-    await eventually(() => asBuyer(token, "POST", `/api/sales/${sale.id}/waitlist`, { lines: [{ sku: "lamp", quantity: 1 }] }), 1000);
+    await eventually(
+      () =>
+        asBuyer(token, "POST", `/api/sales/${sale.id}/waitlist`, {
+          lines: [{ sku: "lamp", quantity: 1 }],
+        }),
+      1000,
+    );
   }
   await eventually(async () => assert.deepEqual(await column(page, "Queue", "Buyer"), buyers));
   await assertAccessible(page);
   await admin("POST", `/admin/orders/${order.id}/cancel`);
   await eventually(async () => assert.deepEqual(await column(page, "Queue", "Buyer"), [buyers[1]]));
-  await eventually(async () => assert.deepEqual(await column(page, "Entries", "State"), ["Won", "Waiting"]));
+  await eventually(async () =>
+    assert.deepEqual(await column(page, "Entries", "State"), ["Won", "Waiting"]),
+  );
 });

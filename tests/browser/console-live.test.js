@@ -5,7 +5,9 @@ import { assertAccessible, newOperator, sees, seesCounter } from "./console-oper
 import { admin, asBuyer, buyerToken, createSale, eventually, placeOrder } from "./stack.js";
 
 test("the counters and charts follow real purchases, and say so when the origin is away", async (t) => {
-  const sale = await createSale({ items: [{ sku: "runner", name: "Trail runner", price: 9900, stock: 500 }] });
+  const sale = await createSale({
+    items: [{ sku: "runner", name: "Trail runner", price: 9900, stock: 500 }],
+  });
   const page = await newOperator(t, `/sales/${sale.id}`);
   await seesCounter(page, "Available", 500);
   const token = await buyerToken();
@@ -13,7 +15,9 @@ test("the counters and charts follow real purchases, and say so when the origin 
   await admin("POST", `/admin/orders/${order.id}/pay`, { payment_id: order.id });
   await placeOrder(sale);
   async function buyAgain() {
-    const link = await asBuyer(token, "POST", `/api/sales/${sale.id}/links`, { lines: [{ sku: "runner", quantity: 1 }] });
+    const link = await asBuyer(token, "POST", `/api/sales/${sale.id}/links`, {
+      lines: [{ sku: "runner", quantity: 1 }],
+    });
     await asBuyer(token, "POST", link.url);
   }
   await eventually(() => assert.rejects(buyAgain, /limit_reached/), 1000);
@@ -31,7 +35,11 @@ test("the counters and charts follow real purchases, and say so when the origin 
   }
   const stock = page.getByRole("region", { name: "Stock" });
   await stock.getByText("Latest readings").click();
-  assert.deepEqual(await stock.getByRole("row").nth(1).getByRole("cell").allTextContents(), ["498", "1", "1"]);
+  assert.deepEqual(await stock.getByRole("row").nth(1).getByRole("cell").allTextContents(), [
+    "498",
+    "1",
+    "1",
+  ]);
   await assertAccessible(page);
 
   await page.route("**/metrics", (route) => route.abort());

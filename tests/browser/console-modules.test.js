@@ -7,10 +7,21 @@ import { majorUnits, parsePrice } from "../../origin/console/lib/money.js";
 import { Timeline } from "../../origin/console/lib/timeline.js";
 import { momentsOf, wallTime } from "../../origin/console/lib/zone.js";
 
-const [EUR, JPY, KWD] = [["EUR", 2], ["JPY", 0], ["KWD", 3]].map(([currency, currency_exponent]) => ({ currency, currency_exponent }));
+const [EUR, JPY, KWD] = [
+  ["EUR", 2],
+  ["JPY", 0],
+  ["KWD", 3],
+].map(([currency, currency_exponent]) => ({ currency, currency_exponent }));
 
 test("a price is read exactly, and one that could mean two things is refused", () => {
-  for (const [text, currency, minor] of [["19.99", EUR, 1999], ["1.1", EUR, 110], [" 8,20 ", EUR, 820], ["１２００", JPY, 1200], ["1.005", KWD, 1005], ["1000000000", EUR, 1e11]]) {
+  for (const [text, currency, minor] of [
+    ["19.99", EUR, 1999],
+    ["1.1", EUR, 110],
+    [" 8,20 ", EUR, 820],
+    ["１２００", JPY, 1200],
+    ["1.005", KWD, 1005],
+    ["1000000000", EUR, 1e11],
+  ]) {
     assert.equal(parsePrice(text, currency), minor);
     assert.equal(parsePrice(majorUnits(minor, currency.currency_exponent), currency), minor);
   }
@@ -38,7 +49,11 @@ test("a wall time is one moment, or none or two when the clocks change", () => {
     ["Pacific/Apia", "2011-12-30T12:00:00", []],
   ]) {
     const moments = momentsOf(wall, zone);
-    assert.deepEqual(moments, expected.map((time) => Date.parse(`${time}Z`)), `${wall} in ${zone}`);
+    assert.deepEqual(
+      moments,
+      expected.map((time) => Date.parse(`${time}Z`)),
+      `${wall} in ${zone}`,
+    );
     for (const moment of moments) assert.equal(wallTime(moment, zone), wall);
   }
 });
@@ -50,16 +65,41 @@ test("a number in metadata comes back as it was written", () => {
 });
 
 test("a quantile lies on a line through its bucket", () => {
-  const buckets = new Map([[1, 0], [2, 8], [4, 9], [Infinity, 10]]);
-  assert.deepEqual([0.4, 0.85, 0.99].map((share) => quantile(buckets, share)), [1.5, 3, 4]);
-  assert.equal(quantile(new Map([[1, 0], [Infinity, 0]]), 0.5), null);
+  const buckets = new Map([
+    [1, 0],
+    [2, 8],
+    [4, 9],
+    [Infinity, 10],
+  ]);
+  assert.deepEqual(
+    [0.4, 0.85, 0.99].map((share) => quantile(buckets, share)),
+    [1.5, 3, 4],
+  );
+  assert.equal(
+    quantile(
+      new Map([
+        [1, 0],
+        [Infinity, 0],
+      ]),
+      0.5,
+    ),
+    null,
+  );
 });
 
 test("rates come from two readings, and neither a restart nor a gap makes one up", () => {
   const timeline = new Timeline("sale");
   function add(seconds, orders, refused) {
-    const text = [`purchases_total{outcome="held"} 9`, `purchases_total{outcome="sold_out"} ${refused}`, `edge_refusals_total{code="sold_out"} ${refused}`];
-    timeline.add(seconds * 1000, { order_count: orders, entries: 0, items: [] }, readMetrics(text.map((line) => `doorbuster_${line}\n`).join("")));
+    const text = [
+      `purchases_total{outcome="held"} 9`,
+      `purchases_total{outcome="sold_out"} ${refused}`,
+      `edge_refusals_total{code="sold_out"} ${refused}`,
+    ];
+    timeline.add(
+      seconds * 1000,
+      { order_count: orders, entries: 0, items: [] },
+      readMetrics(text.map((line) => `doorbuster_${line}\n`).join("")),
+    );
     const { orderRate, refusalRates } = timeline.points.at(-1);
     return [orderRate, refusalRates && Object.fromEntries(refusalRates)];
   }
@@ -67,5 +107,8 @@ test("rates come from two readings, and neither a restart nor a gap makes one up
   assert.deepEqual(add(2, 110, 53), [5, { sold_out: 3 }]);
   assert.deepEqual(add(4, 112, 1), [1, null]);
   assert.deepEqual(add(303, 900, 700), [null, null]);
-  assert.deepEqual(timeline.points.map((point) => point.at), [4000, 303_000]);
+  assert.deepEqual(
+    timeline.points.map((point) => point.at),
+    [4000, 303_000],
+  );
 });

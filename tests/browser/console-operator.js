@@ -8,7 +8,12 @@ export const adminUrl = new URL(setting("DOORBUSTER_ADMIN_URL")).origin;
 
 /** At the sign-in page, on a desktop in Berlin. */
 export async function newStranger(t, path = "/", options = {}) {
-  const page = await newVisitor(t, { baseURL: adminUrl, viewport: { width: 1280, height: 800 }, timezoneId: "Europe/Berlin", ...options });
+  const page = await newVisitor(t, {
+    baseURL: adminUrl,
+    viewport: { width: 1280, height: 800 },
+    timezoneId: "Europe/Berlin",
+    ...options,
+  });
   await page.goto(path);
   return page;
 }
@@ -28,10 +33,12 @@ export async function newOperator(t, route, options) {
 
 export const press = (scope, name) => scope.getByRole("button", { name, exact: true }).click();
 
-export const sees = (scope, text) => scope.getByText(text).filter({ visible: true }).first().waitFor();
+export const sees = (scope, text) =>
+  scope.getByText(text).filter({ visible: true }).first().waitFor();
 
 /** It may have faded by the time a slow machine looks. */
-export const wasTold = (page, text) => page.locator("#toast").getByText(text).waitFor({ state: "attached" });
+export const wasTold = (page, text) =>
+  page.locator("#toast").getByText(text).waitFor({ state: "attached" });
 
 export const field = (scope, label) => scope.getByLabel(label, { exact: true });
 
@@ -52,7 +59,10 @@ export async function confirm(page, name) {
 
 /** Waits until the field is marked as wrong, with this message beside it. */
 export const seesAtField = (scope, label, message) =>
-  sees(field(scope, label).and(scope.locator("[aria-invalid=true]")).locator("..").locator(".error"), message);
+  sees(
+    field(scope, label).and(scope.locator("[aria-invalid=true]")).locator("..").locator(".error"),
+    message,
+  );
 
 export const seesCounter = (page, name, value) =>
   page.locator(".counters > div", { hasText: new RegExp(`^${name}${value}$`) }).waitFor();
@@ -66,9 +76,17 @@ export async function download(page, name) {
 /** Asks axe-core about the page as it is, and checks that it does not scroll sideways. */
 export async function assertAccessible(page) {
   if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
-  const { violations } = await page.evaluate(() => window.axe.run({ preload: false, resultTypes: ["violations"] }));
-  assert.deepEqual(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`), []);
-  assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), "the page scrolls sideways");
+  const { violations } = await page.evaluate(() =>
+    window.axe.run({ preload: false, resultTypes: ["violations"] }),
+  );
+  assert.deepEqual(
+    violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`),
+    [],
+  );
+  assert.ok(
+    await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth),
+    "the page scrolls sideways",
+  );
 }
 
 export const PHONE_AT_NIGHT = { viewport: { width: 360, height: 740 }, colorScheme: "dark" };

@@ -2,25 +2,58 @@
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { test } from "node:test";
-import { assertAccessible, confirm, download, field, fillIn, newOperator, PHONE_AT_NIGHT, press, sees, seesAtField } from "./console-operator.js";
+import {
+  assertAccessible,
+  confirm,
+  download,
+  field,
+  fillIn,
+  newOperator,
+  PHONE_AT_NIGHT,
+  press,
+  sees,
+  seesAtField,
+} from "./console-operator.js";
 import { doorbuster, sql } from "./console-shell.js";
-import { admin, asBuyer, buyerToken, createSale, eventually, placeOrder, unique, untilState } from "./stack.js";
+import {
+  admin,
+  asBuyer,
+  buyerToken,
+  createSale,
+  eventually,
+  placeOrder,
+  unique,
+  untilState,
+} from "./stack.js";
 
 test("an order is found by state, payment, buyer and id, shown with its history, and cancelled", async (t) => {
   const sale = await createSale();
   const [buyer, payment_id] = [unique("<i>a&b=c?</i>"), unique("pi")];
-  const [held, paid] = await Promise.all([placeOrder(sale, await buyerToken({ id: buyer })), placeOrder(sale)]);
+  const [held, paid] = await Promise.all([
+    placeOrder(sale, await buyerToken({ id: buyer })),
+    placeOrder(sale),
+  ]);
   await admin("POST", `/admin/orders/${paid.id}/pay`, { payment_id });
   const page = await newOperator(t, `/sales/${sale.id}/orders`, PHONE_AT_NIGHT);
   async function finds(order) {
     await press(page, "Find");
-    await eventually(async () => assert.deepEqual(await page.locator("tbody a[title]").evaluateAll((links) => links.map((link) => link.title)), [order.id]));
+    await eventually(async () =>
+      assert.deepEqual(
+        await page
+          .locator("tbody a[title]")
+          .evaluateAll((links) => links.map((link) => link.title)),
+        [order.id],
+      ),
+    );
   }
   await field(page, "State").selectOption("paid");
   await finds(paid);
   await assertAccessible(page);
 
-  await page.getByRole("navigation", { name: "Console" }).getByRole("link", { name: "Orders" }).click();
+  await page
+    .getByRole("navigation", { name: "Console" })
+    .getByRole("link", { name: "Orders" })
+    .click();
   await page.getByRole("heading", { name: "Orders", exact: true }).waitFor();
   await fillIn(page, { "Payment id": payment_id });
   await finds(paid);
@@ -44,18 +77,52 @@ test("an order is found by state, payment, buyer and id, shown with its history,
 });
 
 test("an export pages through every order and matches the command line's, and a broken one saves nothing", async (t) => {
-  const texts = ["=1+1", "+4915112345678", " @SUM(A1)", "＝1", "'quoted", "007", "42", "13800138000", "1e5", "MAR-1", "1 Sept", "May", "50%", "TRUE", '跑鞋 "42"', "a;=1,-2"];
-  const items = texts.map((text, index) => ({ sku: text, name: texts.at(-index), price: index * 1005, stock: 100 }));
+  const texts = [
+    "=1+1",
+    "+4915112345678",
+    " @SUM(A1)",
+    "＝1",
+    "'quoted",
+    "007",
+    "42",
+    "13800138000",
+    "1e5",
+    "MAR-1",
+    "1 Sept",
+    "May",
+    "50%",
+    "TRUE",
+    '跑鞋 "42"',
+    "a;=1,-2",
+  ];
+  const items = texts.map((text, index) => ({
+    sku: text,
+    name: texts.at(-index),
+    price: index * 1005,
+    stock: 100,
+  }));
   const sale = await createSale({ currency: "KWD", limit_per_buyer: 100, items });
   const token = await buyerToken({ id: `=cmd\n-${unique("x")}` });
-  const request = { lines: texts.map((sku) => ({ sku, quantity: 2 })), metadata: { id: JSON.rawJSON("18446744073709551615"), note: "é,=1" } };
-  const link = await eventually(() => asBuyer(token, "POST", `/api/sales/${sale.id}/links`, request), 1000);
-  await eventually(async () => assert.equal((await asBuyer(token, "POST", link.url)).state, "held"), 1000);
+  const request = {
+    lines: texts.map((sku) => ({ sku, quantity: 2 })),
+    metadata: { id: JSON.rawJSON("18446744073709551615"), note: "é,=1" },
+  };
+  const link = await eventually(
+    () => asBuyer(token, "POST", `/api/sales/${sale.id}/links`, request),
+    1000,
+  );
+  await eventually(
+    async () => assert.equal((await asBuyer(token, "POST", link.url)).state, "held"),
+    1000,
+  );
   const [paid] = await Promise.all([placeOrder(sale), placeOrder(sale)]);
-  for (const payment_id of ["0123", "-4"]) await admin("POST", `/admin/orders/${paid.id}/pay`, { payment_id });
+  for (const payment_id of ["0123", "-4"])
+    await admin("POST", `/admin/orders/${paid.id}/pay`, { payment_id });
 
   const page = await newOperator(t, `/sales/${sale.id}/orders`);
-  await page.route(/orders\?limit=1000/, (route) => route.continue({ url: route.request().url().replace("limit=1000", "limit=2") }));
+  await page.route(/orders\?limit=1000/, (route) =>
+    route.continue({ url: route.request().url().replace("limit=1000", "limit=2") }),
+  );
   const exportedText = async () => readFile(await download(page, "Export"), "utf8");
   const exported = (...options) => doorbuster("order", "export", sale.id, ...options);
   await page.getByText("Export these orders").click();
@@ -82,13 +149,24 @@ test("failed webhooks are listed with their cause, and redelivered one at a time
   const [first, second] = await Promise.all([placeOrder(sale), placeOrder(sale)]);
   const ofSale = `sale_no = (SELECT sale_no FROM sales WHERE id = '${sale.id}')`;
   const untilDelivered = (count) =>
-    eventually(async () => assert.equal(await sql(`SELECT COUNT(*) FROM events WHERE ${ofSale} AND delivery = 'delivered'`), String(count)));
+    eventually(async () =>
+      assert.equal(
+        await sql(`SELECT COUNT(*) FROM events WHERE ${ofSale} AND delivery = 'delivered'`),
+        String(count),
+      ),
+    );
   await untilDelivered(2);
   // This origin would retry for three days, so the ledger is put as those would leave it.
-  await sql(`UPDATE events SET delivery = 'dead', attempts = 31, last_error = 'the shop answered <500>' WHERE ${ofSale}`);
+  await sql(
+    `UPDATE events SET delivery = 'dead', attempts = 31, last_error = 'the shop answered <500>' WHERE ${ofSale}`,
+  );
 
   const page = await newOperator(t, "/webhooks");
-  const row = (order) => page.getByRole("table", { name: "Failed" }).getByRole("row").filter({ hasText: order.id.slice(-12) });
+  const row = (order) =>
+    page
+      .getByRole("table", { name: "Failed" })
+      .getByRole("row")
+      .filter({ hasText: order.id.slice(-12) });
   await sees(row(first), "the shop answered <500>");
   await assertAccessible(page);
   await press(row(first), "Redeliver");

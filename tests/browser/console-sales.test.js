@@ -1,7 +1,19 @@
 // Creating, editing and steering a sale from the console.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertAccessible, confirm, field, fillIn, newOperator, openTab, PHONE_AT_NIGHT, press, sees, seesAtField, wasTold } from "./console-operator.js";
+import {
+  assertAccessible,
+  confirm,
+  field,
+  fillIn,
+  newOperator,
+  openTab,
+  PHONE_AT_NIGHT,
+  press,
+  sees,
+  seesAtField,
+  wasTold,
+} from "./console-operator.js";
 import { admin, createSale, inSeconds, unique } from "./stack.js";
 
 const stored = (sale) => admin("GET", `/admin/sales/${sale.id}`);
@@ -13,7 +25,13 @@ test("a sale is created across a change of the clocks, with each error at its fi
   await seesAtField(page, "Title", "required");
   assert.ok(await field(page, "Id").evaluate((input) => input === document.activeElement));
 
-  await fillIn(page, { Id: "Not an id", Title: "Winter boots", Starts: "2024-03-31T02:30", Ends: "2024-10-27T02:30", "Invited group": "members" });
+  await fillIn(page, {
+    Id: "Not an id",
+    Title: "Winter boots",
+    Starts: "2024-03-31T02:30",
+    Ends: "2024-10-27T02:30",
+    "Invited group": "members",
+  });
   await seesAtField(page, "Starts", "does not exist in Europe/Berlin");
   await seesAtField(page, "Ends", "comes twice");
   await field(page, "Starts").fill("2024-03-31T03:30");
@@ -42,13 +60,26 @@ test("a sale is created across a change of the clocks, with each error at its fi
   await page.getByRole("heading", { name: "Winter boots" }).waitFor();
 
   const sale = await stored({ id });
-  assert.deepEqual([sale.starts_at, sale.ends_at, sale.public_from], ["2024-03-31T01:30:00Z", "2024-10-27T01:30:00Z", "2024-04-01T07:00:00Z"]);
+  assert.deepEqual(
+    [sale.starts_at, sale.ends_at, sale.public_from],
+    ["2024-03-31T01:30:00Z", "2024-10-27T01:30:00Z", "2024-04-01T07:00:00Z"],
+  );
   assert.deepEqual([sale.listed, sale.turnstile, sale.invited_group], [false, true, "members"]);
-  assert.deepEqual(sale.items.map(({ sku, price, total }) => [sku, price, total]), [["boot", 1999, 50], ["laces", 110, null]]);
+  assert.deepEqual(
+    sale.items.map(({ sku, price, total }) => [sku, price, total]),
+    [
+      ["boot", 1999, 50],
+      ["laces", 110, null],
+    ],
+  );
 });
 
 test("an edit sends only what changed, whichever zone shows the times", async (t) => {
-  const sale = await createSale({ starts_at: "2024-10-27T01:30:00.250Z", description: "Two\r\nlines", cooldown_seconds: 5 });
+  const sale = await createSale({
+    starts_at: "2024-10-27T01:30:00.250Z",
+    description: "Two\r\nlines",
+    cooldown_seconds: 5,
+  });
   const page = await newOperator(t, `/sales/${sale.id}/settings`, PHONE_AT_NIGHT);
   assert.equal(await field(page, "Starts").inputValue(), "2024-10-27T02:30");
   await field(page, "Time zone").selectOption("Asia/Shanghai");
@@ -59,14 +90,23 @@ test("an edit sends only what changed, whichever zone shows the times", async (t
   await assertAccessible(page);
 
   await field(page, "Ends").fill("2037-01-01T08:00");
-  const [patch] = await Promise.all([page.waitForRequest((request) => request.method() === "PATCH"), press(page, "Save changes")]);
-  assert.deepEqual(patch.postDataJSON(), { ends_at: "2037-01-01T00:00:00.000Z", cooldown_seconds: null });
+  const [patch] = await Promise.all([
+    page.waitForRequest((request) => request.method() === "PATCH"),
+    press(page, "Save changes"),
+  ]);
+  assert.deepEqual(patch.postDataJSON(), {
+    ends_at: "2037-01-01T00:00:00.000Z",
+    cooldown_seconds: null,
+  });
   await wasTold(page, "Saved 2 changes.");
   assert.equal((await stored(sale)).ends_at, "2037-01-01T00:00:00Z");
 });
 
 test("items are added, edited and removed before the start", async (t) => {
-  const items = [{ sku: "a/b ?#", name: "Runner", price: 9900, stock: 5, metadata: { variant: 7 } }, { sku: "sock", name: "Sock", price: 500, stock: 9 }];
+  const items = [
+    { sku: "a/b ?#", name: "Runner", price: 9900, stock: 5, metadata: { variant: 7 } },
+    { sku: "sock", name: "Sock", price: 500, stock: 9 },
+  ];
   const sale = await createSale({ starts_at: inSeconds(3000), items });
   const page = await newOperator(t, `/sales/${sale.id}/items`, PHONE_AT_NIGHT);
   await press(page, "Edit Runner");
@@ -84,8 +124,16 @@ test("items are added, edited and removed before the start", async (t) => {
   await press(page, "Remove Sock");
   await confirm(page, "Remove the item");
   await assertAccessible(page);
-  const now = (await stored(sale)).items.map(({ sku, price, total, metadata }) => [sku, price, total, metadata]);
-  assert.deepEqual(now, [["a/b ?#", 8010, 5, { variant: 7 }], ["cap", 1200, 3, null]]);
+  const now = (await stored(sale)).items.map(({ sku, price, total, metadata }) => [
+    sku,
+    price,
+    total,
+    metadata,
+  ]);
+  assert.deepEqual(now, [
+    ["a/b ?#", 8010, 5, { variant: 7 }],
+    ["cap", 1200, 3, null],
+  ]);
 });
 
 test("a restock whose answer was lost applies once, even after a reload", async (t) => {
@@ -133,7 +181,11 @@ test("a sale is paused, resumed, audited, closed and deleted, and the keyboard b
   await openTab(page, "Audit");
   await press(page, "Run the audit");
   await sees(page, "is clean");
-  await page.route("**/audit", (route) => route.fulfill({ json: { ok: false, problems: ["runner holds 2, and its orders 1"], warnings: [] } }));
+  await page.route("**/audit", (route) =>
+    route.fulfill({
+      json: { ok: false, problems: ["runner holds 2, and its orders 1"], warnings: [] },
+    }),
+  );
   await press(page, "Run the audit");
   await sees(page, "found 1 problem");
   await sees(page, "runner holds 2");
@@ -156,7 +208,10 @@ test("buyers are blocked by the thousand, and unblocked", async (t) => {
   await press(page, "Block");
   await seesAtField(page, "Buyer ids", "Line 2 is longer");
   // Chromium takes seconds to type so many lines.
-  await field(page, "Buyer ids").evaluate((box, text) => (box.value = text), `${ids.join("\n")}\n\n${ids[0]}`);
+  await field(page, "Buyer ids").evaluate(
+    (box, text) => (box.value = text),
+    `${ids.join("\n")}\n\n${ids[0]}`,
+  );
   await press(page, "Block");
   await sees(page, "1,001 blocked buyers");
   await press(page, "Next");

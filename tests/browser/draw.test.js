@@ -2,21 +2,55 @@ import assert from "node:assert/strict";
 import { text } from "node:stream/consumers";
 import { suite, test } from "node:test";
 import { inspect } from "./inspect.js";
-import { amend, button, link, loseReply, newShopper, newVisitor, nextTick, nudge, record, see, seePlace } from "./shopper.js";
-import { admin, buyerToken, createSale, entriesOf, eventually, inSeconds, ordersOf, shopUrl, sideBySide, unique, untilPublic, whileHeld } from "./stack.js";
+import {
+  amend,
+  button,
+  link,
+  loseReply,
+  newShopper,
+  newVisitor,
+  nextTick,
+  nudge,
+  record,
+  see,
+  seePlace,
+} from "./shopper.js";
+import {
+  admin,
+  buyerToken,
+  createSale,
+  entriesOf,
+  eventually,
+  inSeconds,
+  ordersOf,
+  shopUrl,
+  sideBySide,
+  unique,
+  untilPublic,
+  whileHeld,
+} from "./stack.js";
 
 const BUY = /\/buy\//;
 const WINDOW_SECONDS = 25;
 
 const createDraw = (fields) =>
-  createSale({ mode: "draw", title: "The mushroom lamp", image_url: `${shopUrl}/lamp.svg`, items: [{ sku: "lamp", name: "Lamp", price: 9900, stock: 1 }], ...fields });
+  createSale({
+    mode: "draw",
+    title: "The mushroom lamp",
+    image_url: `${shopUrl}/lamp.svg`,
+    items: [{ sku: "lamp", name: "Lamp", price: 9900, stock: 1 }],
+    ...fields,
+  });
 
 async function enter(page) {
   await button(page, "Enter the draw").click();
   await see(page, "You are in the draw");
 }
 
-/** An open draw's times are fixed, so its short window starts only once every shopper has the page up. */
+/**
+ * An open draw's times are fixed, so its short window starts only once every shopper has the page
+ * up.
+ */
 async function drawWithEntrants(t, count, fields) {
   const sale = await createDraw({ starts_at: inSeconds(1800), ...fields });
   const entrants = [];
@@ -28,7 +62,10 @@ async function drawWithEntrants(t, count, fields) {
     entrants.push({ buyer, page });
   }
   const open = async () => {
-    await admin("PATCH", `/admin/sales/${sale.id}`, { starts_at: inSeconds(0), ends_at: inSeconds(WINDOW_SECONDS) });
+    await admin("PATCH", `/admin/sales/${sale.id}`, {
+      starts_at: inSeconds(0),
+      ends_at: inSeconds(WINDOW_SECONDS),
+    });
     await untilPublic(sale, { status: "open" });
     await Promise.all(entrants.map(({ page }) => nudge(page).then(() => enter(page))));
   };
@@ -48,7 +85,9 @@ suite("a draw", sideBySide(2), () => {
     const [held] = await ordersOf(sale);
     await admin("PATCH", `/admin/sales/${sale.id}`, { pay_within_seconds: 900 });
     const ranked = (await entriesOf(sale)).sort((a, b) => a.rank - b.rank);
-    const [winner, second, third] = ranked.map((entry) => entrants.find(({ buyer }) => buyer === entry.buyer).page);
+    const [winner, second, third] = ranked.map(
+      (entry) => entrants.find(({ buyer }) => buyer === entry.buyer).page,
+    );
     await whileHeld(held, async () => {
       await see(winner, "You won the draw!");
       await see(second, "Not drawn, but still in line");
@@ -64,7 +103,13 @@ suite("a draw", sideBySide(2), () => {
     await button(second, "Make a test payment of €99.00").click();
     await link(second, "Back to your order").click();
     await see(second, "It is yours");
-    assert.deepEqual((await ordersOf(sale)).map((order) => [order.buyer, order.state]), [[ranked[0].buyer, "expired"], [ranked[1].buyer, "paid"]]);
+    assert.deepEqual(
+      (await ordersOf(sale)).map((order) => [order.buyer, order.state]),
+      [
+        [ranked[0].buyer, "expired"],
+        [ranked[1].buyer, "paid"],
+      ],
+    );
 
     await see(third, "Not this time");
     const { draw } = await admin("GET", `/admin/sales/${sale.id}`);
@@ -87,12 +132,20 @@ suite("a draw", sideBySide(2), () => {
     await button(page, "Leave the queue").click();
     await button(page, "Yes, leave").click();
     await see(page, "You left the queue");
-    assert.deepEqual((await entriesOf(sale)).map((entry) => entry.state).sort(), ["excluded", "left", "won"]);
+    assert.deepEqual((await entriesOf(sale)).map((entry) => entry.state).sort(), [
+      "excluded",
+      "left",
+      "won",
+    ]);
   });
 
   test("a lost reply enters once, and the receipt is kept, saved as a file and found from another device", async (t) => {
     const token = await buyerToken();
-    const [sale, page, laptop] = await Promise.all([createDraw(), newShopper(t, { token }), newShopper(t, { token })]);
+    const [sale, page, laptop] = await Promise.all([
+      createDraw(),
+      newShopper(t, { token }),
+      newShopper(t, { token }),
+    ]);
     const reads = record(page, /\/entry$/);
     await page.goto(`/sales/${sale.id}`);
     await see(page, "guards less against the operator");
@@ -108,7 +161,10 @@ suite("a draw", sideBySide(2), () => {
     const [entry, ...others] = await entriesOf(sale);
     assert.deepEqual(others, []);
     const saved = async (from) => {
-      const [download] = await Promise.all([from.waitForEvent("download"), button(from, "Download entry receipt").click()]);
+      const [download] = await Promise.all([
+        from.waitForEvent("download"),
+        button(from, "Download entry receipt").click(),
+      ]);
       return [download.suggestedFilename(), await text(await download.createReadStream())];
     };
     assert.deepEqual(await saved(page), [`${sale.id}-receipt.jws`, `${entry.receipt}\n`]);
@@ -144,9 +200,18 @@ suite("a draw", sideBySide(2), () => {
   // No drand relay can be reached from a test, so this one changes the sale on its way to the page.
   test("the page names a drand round, waits for it, and warns of a list that was frozen late", async (t) => {
     const [sale, page] = await Promise.all([createDraw(), newVisitor(t)]);
-    const frozen = { phase: "frozen", beacon: { type: "drand", chain: "52db", round: 35_123_456 }, draws_at: inSeconds(600), list_hash: "5e".repeat(32) };
+    const frozen = {
+      phase: "frozen",
+      beacon: { type: "drand", chain: "52db", round: 35_123_456 },
+      draws_at: inSeconds(600),
+      list_hash: "5e".repeat(32),
+    };
     const endsAt = inSeconds(-30);
-    await amend(page, `/api/sales/${sale.id}`, ({ draw }) => ({ status: "ended", ends_at: endsAt, draw: { ...draw, ...frozen } }));
+    await amend(page, `/api/sales/${sale.id}`, ({ draw }) => ({
+      status: "ended",
+      ends_at: endsAt,
+      draw: { ...draw, ...frozen },
+    }));
     await page.goto(`/sales/${sale.id}`);
     await see(page, "The draw is in");
     await see(page, "round 35123456 of drand");

@@ -1,4 +1,5 @@
-// Checks a page as it stands, in light and in dark. SCREENSHOT_FOLDER names a folder for pictures of each state.
+// Checks a page as it stands, in light and in dark. SCREENSHOT_FOLDER names a folder for pictures
+// of each state.
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import axe from "axe-core";
@@ -14,8 +15,12 @@ export async function inspect(page, state) {
     await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
     const found = await page.evaluate(async () => {
       const { violations } = await window.axe.run({ preload: false, resultTypes: ["violations"] });
-      const faults = violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`));
-      return document.documentElement.scrollWidth > innerWidth ? [...faults, "the page scrolls sideways"] : faults;
+      const faults = violations.flatMap(({ id, nodes }) =>
+        nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`),
+      );
+      return document.documentElement.scrollWidth > innerWidth
+        ? [...faults, "the page scrolls sideways"]
+        : faults;
     });
     assert.deepEqual(found, [], `${state}, in ${colorScheme}:\n${found.join("\n")}`);
   }
@@ -25,7 +30,11 @@ export async function inspect(page, state) {
 /** @param {Page} page @param {string} state */
 async function photograph(page, state) {
   const size = page.viewportSize();
-  for (const [name, colorScheme, width] of [["phone-dark", "dark", 390], ["desktop", "light", 1200], ["phone", "light", 390]]) {
+  for (const [name, colorScheme, width] of [
+    ["phone-dark", "dark", 390],
+    ["desktop", "light", 1200],
+    ["phone", "light", 390],
+  ]) {
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize({ width, height: 844 });
     await page.screenshot({ path: join(folder, `${state}.${name}.png`), fullPage: true });

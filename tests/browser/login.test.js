@@ -1,6 +1,15 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { button, link, logInAtShop, newVisitor, nextTick, record, see, useToken } from "./shopper.js";
+import {
+  button,
+  link,
+  logInAtShop,
+  newVisitor,
+  nextTick,
+  record,
+  see,
+  useToken,
+} from "./shopper.js";
 import { buyerToken, createSale, edgeUrl, eventually, inSeconds, shopUrl } from "./stack.js";
 
 /** Logged in at the shop, and at the edge for ten minutes only. @param {import("node:test").TestContext} t */
@@ -13,10 +22,14 @@ async function shopperWithShortLogin(t) {
 }
 
 /** @param {import("playwright-core").Page} page */
-const loginEnd = async (page) => Date.parse((await (await page.request.get("/api/me")).json()).expires_at);
+const loginEnd = async (page) =>
+  Date.parse((await (await page.request.get("/api/me")).json()).expires_at);
 
 test("a login that would lapse in mid-sale is renewed before the start, with no password", async (t) => {
-  const [sale, page] = await Promise.all([createSale({ starts_at: inSeconds(300) }), shopperWithShortLogin(t)]);
+  const [sale, page] = await Promise.all([
+    createSale({ starts_at: inSeconds(300) }),
+    shopperWithShortLogin(t),
+  ]);
   assert.ok((await loginEnd(page)) < Date.parse(sale.ends_at));
   await page.goto(`/sales/${sale.id}`, { waitUntil: "commit" });
   await eventually(async () => assert.ok((await loginEnd(page)) > Date.parse(sale.ends_at)));
@@ -25,7 +38,10 @@ test("a login that would lapse in mid-sale is renewed before the start, with no 
 });
 
 test("a sale that outlasts every token of the shop causes one trip, not a loop", async (t) => {
-  const [sale, page] = await Promise.all([createSale({ starts_at: inSeconds(300), ends_at: inSeconds(36_000) }), shopperWithShortLogin(t)]);
+  const [sale, page] = await Promise.all([
+    createSale({ starts_at: inSeconds(300), ends_at: inSeconds(36_000) }),
+    shopperWithShortLogin(t),
+  ]);
   const before = await loginEnd(page);
   const trips = record(page, /^\/login$/);
   await page.goto(`/sales/${sale.id}`, { waitUntil: "commit" });

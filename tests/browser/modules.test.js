@@ -11,18 +11,31 @@ const folder = new URL("../../edge/public/", import.meta.url);
 
 test("a retry waits at least a second and at least Retry-After, with jitter and a ceiling", (t) => {
   const random = t.mock.method(Math, "random", () => 0);
-  assert.deepEqual([0, 1, 2, 5000].map((attempt) => backOffMs(attempt, 0, 8000)), [1000, 1500, 2250, 8000]);
+  assert.deepEqual(
+    [0, 1, 2, 5000].map((attempt) => backOffMs(attempt, 0, 8000)),
+    [1000, 1500, 2250, 8000],
+  );
   assert.equal(backOffMs(0, 30_000, 8000), 30_000);
   random.mock.mockImplementation(() => 0.5);
   assert.equal(backOffMs(0, 0, 8000), 1250);
 });
 
 test("a countdown rounds up and never goes below zero", () => {
-  assert.deepEqual([-5, 0, 1, 59_001, 3_600_000].map(countdown), ["00:00", "00:00", "00:01", "01:00", "1:00:00"]);
+  assert.deepEqual([-5, 0, 1, 59_001, 3_600_000].map(countdown), [
+    "00:00",
+    "00:00",
+    "00:01",
+    "01:00",
+    "1:00:00",
+  ]);
 });
 
 test("money keeps every minor unit, whatever the exponent", () => {
-  for (const [amount, currency, currency_exponent] of [[1234, "JPY", 0], [1230, "KWD", 3], [Number.MAX_SAFE_INTEGER, "EUR", 2]]) {
+  for (const [amount, currency, currency_exponent] of [
+    [1234, "JPY", 0],
+    [1230, "KWD", 3],
+    [Number.MAX_SAFE_INTEGER, "EUR", 2],
+  ]) {
     assert.equal(money(amount, { currency, currency_exponent }).replace(/\D/g, ""), String(amount));
   }
 });
@@ -36,19 +49,26 @@ test("index.html names every file but the languages", () => {
 test("every language has the keys of English, and each phrase uses the same values", async () => {
   const shape = (value) => {
     if (typeof value === "function") return value("<1>", "<2>").match(/<\d>/g)?.sort() ?? [];
-    return typeof value === "string" ? Boolean(value) : Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, shape(inner)]));
+    return typeof value === "string"
+      ? Boolean(value)
+      : Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, shape(inner)]));
   };
   const load = async (name) => (await import(new URL(`static/languages/${name}`, folder))).default;
-  const others = readdirSync(new URL("static/languages/", folder)).filter((name) => name !== "en.js");
+  const others = readdirSync(new URL("static/languages/", folder)).filter(
+    (name) => name !== "en.js",
+  );
   assert.ok(others.includes("zh-Hans.js"));
-  for (const name of others) assert.deepEqual(shape(await load(name)), shape(await load("en.js")), name);
+  for (const name of others)
+    assert.deepEqual(shape(await load(name)), shape(await load("en.js")), name);
 });
 
 test("any shop colour gives readable buttons and visible lines, by axe-core's measure", () => {
   const color = (text) => new axe.commons.color.Color(...text.match(/\d+/g).map(Number), 1);
   const contrast = (a, b) => axe.commons.color.getContrast(color(a), color(b));
   const steps = ["00", "0a", "33", "55", "76", "77", "99", "cc", "ff"];
-  for (const hex of steps.flatMap((red) => steps.flatMap((green) => steps.map((blue) => `#${red}${green}${blue}`)))) {
+  for (const hex of steps.flatMap((red) =>
+    steps.flatMap((green) => steps.map((blue) => `#${red}${green}${blue}`)),
+  )) {
     const colors = palette(hex);
     assert.ok(contrast(colors["--brand"], colors["--on-brand"]) >= 4.5, hex);
     assert.ok(contrast(colors["--brand-dark"], colors["--on-brand-dark"]) >= 4.5, hex);

@@ -1,12 +1,36 @@
 import assert from "node:assert/strict";
 import { suite, test } from "node:test";
 import { inspect } from "./inspect.js";
-import { button, link, logInAtShop, newShopper, newVisitor, openAndBuy, refuse, see } from "./shopper.js";
-import { admin, buyerToken, createSale, eventually, inSeconds, ordersOf, placeOrder, shopUrl, sideBySide, unique, untilState, whileHeld } from "./stack.js";
+import {
+  button,
+  link,
+  logInAtShop,
+  newShopper,
+  newVisitor,
+  openAndBuy,
+  refuse,
+  see,
+} from "./shopper.js";
+import {
+  admin,
+  buyerToken,
+  createSale,
+  eventually,
+  inSeconds,
+  ordersOf,
+  placeOrder,
+  shopUrl,
+  sideBySide,
+  unique,
+  untilState,
+  whileHeld,
+} from "./stack.js";
 
 suite("an order", sideBySide(2), () => {
   test("one shopper pays, another lets the hold lapse, a third gets that unit, and the late payment is refund_due", async (t) => {
-    const sale = await createSale({ items: [{ sku: "runner", name: "Trail runner", price: 9900, stock: 2 }] });
+    const sale = await createSale({
+      items: [{ sku: "runner", name: "Trail runner", price: 9900, stock: 2 }],
+    });
     const [payer, idler, third] = await Promise.all([newVisitor(t), newShopper(t), newShopper(t)]);
     await Promise.all([idler, third].map((page) => page.goto(`/sales/${sale.id}`)));
     await payer.goto(`/sales/${sale.id}`);
@@ -45,13 +69,20 @@ suite("an order", sideBySide(2), () => {
     await see(idler, "the rest had sold out");
     await inspect(idler, "refund-due");
 
-    assert.deepEqual((await ordersOf(sale)).map((order) => order.state).sort(), ["held", "paid", "refund_due"]);
+    assert.deepEqual((await ordersOf(sale)).map((order) => order.state).sort(), [
+      "held",
+      "paid",
+      "refund_due",
+    ]);
     assert.deepEqual((await admin("GET", `/admin/sales/${sale.id}/audit`)).problems, []);
 
     // The shop's own page knows of orders only through webhooks that passed the verifier.
     await eventually(async () => {
       await payer.goto(shopUrl);
-      assert.match(await payer.getByRole("row").filter({ hasText: paid.id }).innerText({ timeout: 500 }), /paid$/);
+      assert.match(
+        await payer.getByRole("row").filter({ hasText: paid.id }).innerText({ timeout: 500 }),
+        /paid$/,
+      );
     });
   });
 
@@ -65,7 +96,10 @@ suite("an order", sideBySide(2), () => {
   });
 
   test("cancelling asks first, then frees the unit and the limit", async (t) => {
-    const [sale, page] = await Promise.all([createSale({ items: [{ sku: "one", name: "One", price: 100, stock: 1 }] }), newShopper(t)]);
+    const [sale, page] = await Promise.all([
+      createSale({ items: [{ sku: "one", name: "One", price: 100, stock: 1 }] }),
+      newShopper(t),
+    ]);
     await openAndBuy(page, sale);
     await button(page, "Cancel order").click();
     await inspect(page, "cancelling");
@@ -78,7 +112,8 @@ suite("an order", sideBySide(2), () => {
     await button(page, "Buy again").click();
     // The edge may offer the unit a moment before the gate does.
     await eventually(async () => {
-      if (await button(page, "Buy now").isVisible()) await button(page, "Buy now").click({ timeout: 2000 });
+      if (await button(page, "Buy now").isVisible())
+        await button(page, "Buy now").click({ timeout: 2000 });
       await page.getByText("You got it!").waitFor({ timeout: 1000 });
     });
     assert.equal((await ordersOf(sale)).filter((order) => order.state === "held").length, 1);
@@ -106,8 +141,15 @@ suite("an order", sideBySide(2), () => {
   });
 
   test("an order shows without its sale or a checkout, and to its buyer only", async (t) => {
-    const [sale, token] = await Promise.all([createSale({ currency: "JPY", checkout_url: undefined }), buyerToken()]);
-    const [order, page, other] = await Promise.all([placeOrder(sale, token), newShopper(t, { token }), newShopper(t)]);
+    const [sale, token] = await Promise.all([
+      createSale({ currency: "JPY", checkout_url: undefined }),
+      buyerToken(),
+    ]);
+    const [order, page, other] = await Promise.all([
+      placeOrder(sale, token),
+      newShopper(t, { token }),
+      newShopper(t),
+    ]);
     await page.route(/\/api\/sales\//, (route) => refuse(route, 404, "not_found"));
     await page.goto("/orders");
     await link(page, sale.id).click();
@@ -125,11 +167,20 @@ suite("an order", sideBySide(2), () => {
   test("my orders come a page at a time, newest first", async (t) => {
     const [sale, token] = await Promise.all([createSale({ limit_per_buyer: 3 }), buyerToken()]);
     const paths = [];
-    for (let count = 0; count < 3; count++) paths.unshift(`/orders/${(await placeOrder(sale, token)).id}`);
+    for (let count = 0; count < 3; count++)
+      paths.unshift(`/orders/${(await placeOrder(sale, token)).id}`);
     const page = await newShopper(t, { token });
     // A full page of orders would take longer to buy than the buyer's throttle allows.
-    await page.route(/\/api\/orders\?/, (route) => route.continue({ url: route.request().url().replace(/limit=\d+/, "limit=2") }));
-    const shown = () => page.locator(".orders a").evaluateAll((links) => links.map((each) => each.pathname));
+    await page.route(/\/api\/orders\?/, (route) =>
+      route.continue({
+        url: route
+          .request()
+          .url()
+          .replace(/limit=\d+/, "limit=2"),
+      }),
+    );
+    const shown = () =>
+      page.locator(".orders a").evaluateAll((links) => links.map((each) => each.pathname));
 
     await page.goto("/orders");
     await button(page, "Show older orders").waitFor();

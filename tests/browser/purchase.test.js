@@ -2,7 +2,18 @@
 import assert from "node:assert/strict";
 import { suite, test } from "node:test";
 import { inspect } from "./inspect.js";
-import { button, link, logInAtShop, loseReply, newShopper, newVisitor, openAndBuy, record, refuse, see } from "./shopper.js";
+import {
+  button,
+  link,
+  logInAtShop,
+  loseReply,
+  newShopper,
+  newVisitor,
+  openAndBuy,
+  record,
+  refuse,
+  see,
+} from "./shopper.js";
 import { createSale, eventually, ordersOf, sideBySide } from "./stack.js";
 
 const BUY = /\/buy\//;
@@ -15,7 +26,10 @@ const generousSale = () => createSale({ limit_per_buyer: 5 });
 async function seeTheOnlyOrder(page, sale) {
   await see(page, "You got it!");
   const orders = await ordersOf(sale);
-  assert.deepEqual(orders.map((order) => order.state), ["held"]);
+  assert.deepEqual(
+    orders.map((order) => order.state),
+    ["held"],
+  );
   await see(page, orders[0].id);
 }
 
@@ -103,7 +117,9 @@ suite("buying", sideBySide(3), () => {
 
   test("pending promises nothing until the ledger answers", async (t) => {
     const [sale, page] = await Promise.all([generousSale(), newShopper(t)]);
-    await page.route(BUY, (route) => route.fulfill({ status: 202, headers: { "retry-after": "1" }, json: { state: "pending" } }));
+    await page.route(BUY, (route) =>
+      route.fulfill({ status: 202, headers: { "retry-after": "1" }, json: { state: "pending" } }),
+    );
     await openAndBuy(page, sale);
     await see(page, "Nothing is promised yet");
     await inspect(page, "pending");
@@ -137,7 +153,9 @@ suite("buying", sideBySide(3), () => {
   test("a refusal does not hide the win of an earlier send that lands after it", async (t) => {
     const [sale, page] = await Promise.all([generousSale(), newShopper(t)]);
     const sends = record(page, BUY);
-    await page.route(BUY, (route) => (sends.length === 1 ? route.abort() : refuse(route, 409, "sold_out")));
+    await page.route(BUY, (route) =>
+      sends.length === 1 ? route.abort() : refuse(route, 409, "sold_out"),
+    );
     await openAndBuy(page, sale);
     await see(page, "there are not enough left");
 
@@ -149,7 +167,9 @@ suite("buying", sideBySide(3), () => {
     const [sale, page] = await Promise.all([generousSale(), newShopper(t)]);
     const [sends, reads] = [record(page, BUY), record(page, /^\/api\/orders/)];
     await page.clock.install();
-    await page.route(BUY, (route) => (sends.length === 1 ? route.abort() : refuse(route, 409, "sold_out")));
+    await page.route(BUY, (route) =>
+      sends.length === 1 ? route.abort() : refuse(route, 409, "sold_out"),
+    );
     await openAndBuy(page, sale);
     await eventually(async () => assert.ok(reads.length > 1));
     assert.equal(sends.length, 2);
@@ -158,7 +178,9 @@ suite("buying", sideBySide(3), () => {
     await page.clock.fastForward(70_000);
     const stored = async (key) => (await import("/static/link-store.js")).storedLink(key);
     const { buyer } = await (await page.request.get("/api/me")).json();
-    await eventually(async () => assert.equal(await page.evaluate(stored, [sale.id, buyer]), undefined));
+    await eventually(async () =>
+      assert.equal(await page.evaluate(stored, [sale.id, buyer]), undefined),
+    );
     assert.equal(sends.length, 3);
     assert.deepEqual(await ordersOf(sale), []);
   });

@@ -2,7 +2,15 @@
 import assert from "node:assert/strict";
 import { suite, test } from "node:test";
 import { button, loseReply, newShopper, nudge, record, see } from "./shopper.js";
-import { admin, createSale, entriesOf, eventually, ordersOf, sideBySide, untilPublic } from "./stack.js";
+import {
+  admin,
+  createSale,
+  entriesOf,
+  eventually,
+  ordersOf,
+  sideBySide,
+  untilPublic,
+} from "./stack.js";
 
 const BUY = /\/buy\//;
 const TITLE = "The real thing";
@@ -21,7 +29,8 @@ async function enter(page) {
 /** Leaves only what the first release's pages would have stored. */
 const storeAsReleased = (page) =>
   page.evaluate(() => {
-    for (const key of Object.keys(sessionStorage)) if (key.startsWith("created ")) sessionStorage.removeItem(key);
+    for (const key of Object.keys(sessionStorage))
+      if (key.startsWith("created ")) sessionStorage.removeItem(key);
     for (const key of Object.keys(localStorage)) {
       const { entry, news } = JSON.parse(localStorage.getItem(key));
       localStorage.setItem(key, JSON.stringify({ entry, news }));
@@ -78,7 +87,12 @@ suite("an id that is used again", sideBySide(2), () => {
   });
 
   test("the basket and the count of renewals last as long as their sale", async (t) => {
-    const items = ["41", "42"].map((size) => ({ sku: size, name: `Size ${size}`, price: 9900, stock: 5 }));
+    const items = ["41", "42"].map((size) => ({
+      sku: size,
+      name: `Size ${size}`,
+      price: 9900,
+      stock: 5,
+    }));
     const [sale, page] = await Promise.all([createSale({ items }), newShopper(t)]);
     const size = page.getByRole("radio", { name: "Size 42" });
     const renewals = `renewed ${sale.id} ${sale.starts_at} buyer`;

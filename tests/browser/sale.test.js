@@ -1,8 +1,32 @@
 import assert from "node:assert/strict";
 import { suite, test } from "node:test";
 import { inspect } from "./inspect.js";
-import { amend, button, link, logInAtShop, newShopper, newVisitor, nextTick, nudge, openAndBuy, record, see } from "./shopper.js";
-import { admin, buyerToken, createSale, edgeUrl, eventually, inSeconds, ordersOf, placeOrder, shopUrl, sideBySide, unique } from "./stack.js";
+import {
+  amend,
+  button,
+  link,
+  logInAtShop,
+  newShopper,
+  newVisitor,
+  nextTick,
+  nudge,
+  openAndBuy,
+  record,
+  see,
+} from "./shopper.js";
+import {
+  admin,
+  buyerToken,
+  createSale,
+  edgeUrl,
+  eventually,
+  inSeconds,
+  ordersOf,
+  placeOrder,
+  shopUrl,
+  sideBySide,
+  unique,
+} from "./stack.js";
 
 suite("a sale's page", sideBySide(2), () => {
   test("a shopper logs in, watches the countdown, buys and sees the order", async (t) => {
@@ -33,7 +57,10 @@ suite("a sale's page", sideBySide(2), () => {
     await see(page, "You got it!");
     await see(page, "Time left to pay");
     const orders = await ordersOf(sale);
-    assert.deepEqual(orders.map((order) => [order.buyer, order.state]), [[account.id, "held"]]);
+    assert.deepEqual(
+      orders.map((order) => [order.buyer, order.state]),
+      [[account.id, "held"]],
+    );
 
     await link(page, "My orders").click();
     await page.locator(`a[href="/orders/${orders[0].id}"]`).click();
@@ -63,13 +90,17 @@ suite("a sale's page", sideBySide(2), () => {
   });
 
   test("a size is chosen and bought with the keyboard alone", async (t) => {
-    const sale = await createSale({ items: ["Small", "Medium"].map((name) => ({ sku: name, name, price: 1000, stock: 9 })) });
+    const sale = await createSale({
+      items: ["Small", "Medium"].map((name) => ({ sku: name, name, price: 1000, stock: 9 })),
+    });
     const page = await newShopper(t);
     await page.goto(`/sales/${sale.id}`);
     await button(page, "Buy now").waitFor();
-    const focused = () => page.evaluate(() => document.activeElement.innerText || document.activeElement.value);
+    const focused = () =>
+      page.evaluate(() => document.activeElement.innerText || document.activeElement.value);
     const stops = [];
-    while (stops.at(-1) !== "Buy now" && stops.length < 10) stops.push(await page.keyboard.press("Tab").then(focused));
+    while (stops.at(-1) !== "Buy now" && stops.length < 10)
+      stops.push(await page.keyboard.press("Tab").then(focused));
     assert.deepEqual(stops.slice(1), ["My orders", "Log out", "Small", "Buy now"]);
 
     await page.keyboard.press("Enter");
@@ -112,11 +143,19 @@ suite("a sale's page", sideBySide(2), () => {
     await see(page, "2 × Medium");
     await link(page, /^Pay 1\.244,50\s€$/).waitFor();
     const [order, ...others] = await ordersOf(sale);
-    assert.deepEqual([order.lines.map((line) => `${line.quantity} ${line.sku}`).sort(), others], [["1 s", "2 m"], []]);
+    assert.deepEqual(
+      [order.lines.map((line) => `${line.quantity} ${line.sku}`).sort(), others],
+      [["1 s", "2 m"], []],
+    );
   });
 
   test("a shopper with no link asks only for what the edge answers by itself", async (t) => {
-    const sale = await createSale({ title: unique("Last one"), listed: true, show_winners: true, items: [{ sku: "one", name: "One", price: 100, stock: 1 }] });
+    const sale = await createSale({
+      title: unique("Last one"),
+      listed: true,
+      show_winners: true,
+      items: [{ sku: "one", name: "One", price: 100, stock: 1 }],
+    });
     const page = await newShopper(t);
     const calls = record(page, /^\/(api|buy)\//);
 
@@ -130,12 +169,18 @@ suite("a sale's page", sideBySide(2), () => {
     await button(page, "Sold out for now").waitFor();
     await nextTick(page);
     const atEdge = ["me", "sales", `sales/${sale.id}`, `sales/${sale.id}/winners`, "shop", "time"];
-    assert.deepEqual([...new Set(calls)].sort(), atEdge.map((path) => `/api/${path}`));
+    assert.deepEqual(
+      [...new Set(calls)].sort(),
+      atEdge.map((path) => `/api/${path}`),
+    );
     await admin("DELETE", `/admin/sales/${sale.id}`);
   });
 
   test("a hidden tab stops polling, and catches up when it is shown", async (t) => {
-    const sale = await createSale({ show_winners: true, items: [5, 9].map((stock) => ({ sku: `${stock}`, name: "Shoe", price: 100, stock })) });
+    const sale = await createSale({
+      show_winners: true,
+      items: [5, 9].map((stock) => ({ sku: `${stock}`, name: "Shoe", price: 100, stock })),
+    });
     const page = await newShopper(t);
     await page.clock.install();
     await page.goto(`/sales/${sale.id}`);
@@ -169,7 +214,10 @@ suite("a sale's page", sideBySide(2), () => {
         { sku: "plain", name: "Plain", price: 100, stock: 1 },
       ],
     });
-    const page = await newShopper(t, { token: await buyerToken({ name: markup("buyer") }), viewport: { width: 1200, height: 800 } });
+    const page = await newShopper(t, {
+      token: await buyerToken({ name: markup("buyer") }),
+      viewport: { width: 1200, height: 800 },
+    });
     const seeAsText = async (...words) => {
       for (const word of words) await see(page, markup(word));
       assert.equal(await page.locator("#planted").count(), 0);

@@ -5,17 +5,31 @@ import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { decodeJwt } from "jose";
 import { Webhook } from "standardwebhooks";
-import { admin, buyerToken, createSale, eventually, placeOrder, setting, shopUrl, unique, untilState } from "./stack.js";
+import {
+  admin,
+  buyerToken,
+  createSale,
+  eventually,
+  placeOrder,
+  setting,
+  shopUrl,
+  unique,
+  untilState,
+} from "./stack.js";
 
 /** @param {string} path @param {Record<string, string>} form @param {Record<string, string>} [headers] */
-const post = (path, form, headers) => fetch(shopUrl + path, { method: "POST", body: new URLSearchParams(form), headers });
+const post = (path, form, headers) =>
+  fetch(shopUrl + path, { method: "POST", body: new URLSearchParams(form), headers });
 
 /** @param {{checkout_url: string}} order */
 const tokenOf = (order) => new URL(order.checkout_url).searchParams.get("doorbuster_order");
 
 async function logIn() {
   const number = randomInt(1, 1001);
-  const response = await post("/login", { phone: String(5550000000 + number), password: "doorbuster" });
+  const response = await post("/login", {
+    phone: String(5550000000 + number),
+    password: "doorbuster",
+  });
   const cookie = response.headers.getSetCookie()[0].split(";")[0];
   return {
     id: `shopper-${number}`,
@@ -32,7 +46,11 @@ test("a checkout token with a changed price is refused, and so is a buyer token"
   const [header, , signature] = tokenOf(order).split(".");
   const claims = decodeJwt(tokenOf(order));
   claims.order.total = 1;
-  const cheaper = [header, Buffer.from(JSON.stringify(claims)).toString("base64url"), signature].join(".");
+  const cheaper = [
+    header,
+    Buffer.from(JSON.stringify(claims)).toString("base64url"),
+    signature,
+  ].join(".");
 
   assert.equal((await fetch(order.checkout_url)).status, 200);
   for (const token of [cheaper, await buyerToken(), ""]) {
@@ -55,11 +73,16 @@ test("a payment form sent twice is one payment, and real webhooks tell the shop"
   const order = await placeOrder(await createSale(), await buyerToken(customer));
   await eventually(async () => assert.equal(await customer.stateOf(order.id), "held"));
 
-  for (const response of await Promise.all([1, 2].map(() => post("/checkout", { doorbuster_order: tokenOf(order) })))) {
+  for (const response of await Promise.all(
+    [1, 2].map(() => post("/checkout", { doorbuster_order: tokenOf(order) })),
+  )) {
     assert.match(await response.text(), /is confirmed/);
   }
   const { payments } = await admin("GET", `/admin/orders/${order.id}`);
-  assert.deepEqual(payments.map((payment) => payment.amount), [9900]);
+  assert.deepEqual(
+    payments.map((payment) => payment.amount),
+    [9900],
+  );
   await eventually(async () => assert.equal(await customer.stateOf(order.id), "paid"));
 });
 
@@ -92,7 +115,13 @@ test("the receiver refuses a changed webhook, skips a repeat and keeps the newes
 });
 
 test("the login takes the 1,000 accounts and no others", async () => {
-  const expected = { "5550000000": 403, "5550000001": 200, "(555) 000-1000": 200, "5550001001": 403, "": 403 };
+  const expected = {
+    5550000000: 403,
+    5550000001: 200,
+    "(555) 000-1000": 200,
+    5550001001: 403,
+    "": 403,
+  };
   for (const [phone, status] of Object.entries(expected)) {
     assert.equal((await post("/login", { phone, password: "doorbuster" })).status, status, phone);
   }
@@ -101,8 +130,16 @@ test("the login takes the 1,000 accounts and no others", async () => {
 test("bad requests are refused with their cause", async () => {
   const account = { phone: "5550000001", password: "doorbuster" };
   for (const [response, status, cause] of [
-    [await post("/login", { ...account, return_to: "//example.invalid/" }), 400, /return_to must be a path/],
-    [await post("/login", account, { origin: "https://example.invalid" }), 403, /Forms are taken only from/],
+    [
+      await post("/login", { ...account, return_to: "//example.invalid/" }),
+      400,
+      /return_to must be a path/,
+    ],
+    [
+      await post("/login", account, { origin: "https://example.invalid" }),
+      403,
+      /Forms are taken only from/,
+    ],
     [await post("/login", { phone: "5".repeat(5_000_000) }), 413, /bytes at most/],
   ]) {
     assert.equal(response.status, status);
@@ -112,7 +149,11 @@ test("bad requests are refused with their cause", async () => {
 
 test("a missing setting stops the shop with its name", () => {
   const server = fileURLToPath(new URL("../../examples/shop/server.js", import.meta.url));
-  const run = spawnSync(process.execPath, [server], { env: { ...process.env, DOORBUSTER_SHOP_KEY: "" }, encoding: "utf8", timeout: 30_000 });
+  const run = spawnSync(process.execPath, [server], {
+    env: { ...process.env, DOORBUSTER_SHOP_KEY: "" },
+    encoding: "utf8",
+    timeout: 30_000,
+  });
   assert.equal(run.status, 2);
   assert.match(run.stderr, /DOORBUSTER_SHOP_KEY is not set/);
 });

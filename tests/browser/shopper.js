@@ -11,17 +11,26 @@ import { buyerToken, edgeUrl, eventually, newAddress, PATIENCE_MS } from "./stac
 
 function chromiumPath() {
   const folders = (process.env.PATH ?? "").split(delimiter);
-  const onPath = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) => folders.map((folder) => join(folder, name)));
+  const onPath = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
+    folders.map((folder) => join(folder, name)),
+  );
   const path = process.env.DOORBUSTER_CHROMIUM || onPath.find(existsSync);
-  assert.ok(path, "Chromium is not on PATH. Install it, or set DOORBUSTER_CHROMIUM to its executable.");
+  assert.ok(
+    path,
+    "Chromium is not on PATH. Install it, or set DOORBUSTER_CHROMIUM to its executable.",
+  );
   return path;
 }
 
-const browser = await chromium.launch({ executablePath: chromiumPath(), args: ["--disable-gpu", "--disable-quic"] });
+const browser = await chromium.launch({
+  executablePath: chromiumPath(),
+  args: ["--disable-gpu", "--disable-quic"],
+});
 after(() => browser.close());
 
 /**
- * A visitor who is not logged in. The test fails if a script throws or breaks the content security policy.
+ * A visitor who is not logged in. The test fails if a script throws or breaks the content security
+ * policy.
  * @param {import("node:test").TestContext} t
  * @param {import("playwright-core").BrowserContextOptions} [options]
  */
@@ -36,7 +45,10 @@ export async function newVisitor(t, options) {
   context.setDefaultTimeout(PATIENCE_MS);
   const faults = [];
   context.on("weberror", (event) => faults.push(event.error().stack));
-  context.on("console", (message) => /Content.Security.Policy/i.test(message.text()) && faults.push(message.text()));
+  context.on(
+    "console",
+    (message) => /Content.Security.Policy/i.test(message.text()) && faults.push(message.text()),
+  );
   t.after(async () => {
     await context.unrouteAll({ behavior: "ignoreErrors" });
     await context.close();
@@ -47,7 +59,10 @@ export async function newVisitor(t, options) {
 
 /** Sets the edge's cookie without a trip to the shop. @param {Page} page @param {string} token */
 export async function useToken(page, token) {
-  const response = await page.request.post("/session", { form: { token, next: "/" }, maxRedirects: 0 });
+  const response = await page.request.post("/session", {
+    form: { token, next: "/" },
+    maxRedirects: 0,
+  });
   assert.equal(response.status(), 303, await response.text());
 }
 
@@ -80,7 +95,10 @@ export async function see(page, text) {
   try {
     await page.getByText(text).filter({ visible: true }).first().waitFor();
   } catch (cause) {
-    throw new Error(`Expected "${text}" at ${page.url()}, which says:\n${await page.locator("body").innerText()}`, { cause });
+    throw new Error(
+      `Expected "${text}" at ${page.url()}, which says:\n${await page.locator("body").innerText()}`,
+      { cause },
+    );
   }
 }
 
@@ -102,7 +120,12 @@ export function record(page, pattern) {
 
 /** Answers in the edge's place. @param {Route} route @param {number} status @param {string} code */
 export const refuse = (route, status, code) =>
-  route.fulfill({ status, contentType: "application/problem+json", headers: { "retry-after": "1" }, json: { code, detail: code } });
+  route.fulfill({
+    status,
+    contentType: "application/problem+json",
+    headers: { "retry-after": "1" },
+    json: { code, detail: code },
+  });
 
 /** Has the page poll now, as it does when the network comes back. @param {Page} page */
 export const nudge = (page) => page.evaluate(() => dispatchEvent(new Event("online")));
@@ -123,7 +146,10 @@ export async function loseReply(route) {
 export const amend = (page, path, change) =>
   page.route(edgeUrl + path, async (route) => {
     // The page may go away while its request is out.
-    const body = await route.fetch().then((response) => response.json()).catch(() => null);
+    const body = await route
+      .fetch()
+      .then((response) => response.json())
+      .catch(() => null);
     await (body ? route.fulfill({ json: { ...body, ...change(body) } }) : route.abort());
   });
 

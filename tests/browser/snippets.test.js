@@ -13,23 +13,42 @@ const guide = new URL("../../docs/integration.md", import.meta.url);
 
 test("each block of code in the guide equals the file that is linked above it", () => {
   const text = readFileSync(guide, "utf8");
-  const blocks = [...text.matchAll(/\]\((\.\.\/examples\/[^)]+)\):\n\n```(?:js|python)\n(.*?)^```$/gms)];
+  const blocks = [
+    ...text.matchAll(/\]\((\.\.\/examples\/[^)]+)\):\n\n```(?:js|python)\n(.*?)^```$/gms),
+  ];
   assert.equal(blocks.length, 6);
   assert.equal(text.match(/^```(js|python)$/gm).length, blocks.length);
-  for (const [, path, code] of blocks) assert.equal(code, readFileSync(new URL(path, guide), "utf8"), path);
+  for (const [, path, code] of blocks)
+    assert.equal(code, readFileSync(new URL(path, guide), "utf8"), path);
 });
 
 test("the three touch points take an order from login to paid", async () => {
   const [sale, customer] = [await createSale(), { id: unique("customer"), name: "Test buyer" }];
   const held = await placeOrder(sale, await signBuyer(customer));
 
-  const { buyer, order } = await takeHandOff(new URL(held.checkout_url).searchParams.get("doorbuster_order"));
+  const { buyer, order } = await takeHandOff(
+    new URL(held.checkout_url).searchParams.get("doorbuster_order"),
+  );
   assert.equal(buyer, customer.id);
   const lines = [{ sku: "runner", quantity: 1, price: 9900 }];
-  assert.partialDeepStrictEqual(order, { id: held.id, sale: sale.id, lines, total: 9900, currency: "EUR", currency_exponent: 2, test: true });
+  assert.partialDeepStrictEqual(order, {
+    id: held.id,
+    sale: sale.id,
+    lines,
+    total: 9900,
+    currency: "EUR",
+    currency_exponent: 2,
+    test: true,
+  });
 
-  await assert.rejects(confirmPayment(order.id, { payment_id: unique("payment"), amount: 1 }), /amount_mismatch/);
-  assert.equal((await confirmPayment(order.id, { payment_id: unique("payment"), amount: order.total })).state, "paid");
+  await assert.rejects(
+    confirmPayment(order.id, { payment_id: unique("payment"), amount: 1 }),
+    /amount_mismatch/,
+  );
+  assert.equal(
+    (await confirmPayment(order.id, { payment_id: unique("payment"), amount: order.total })).state,
+    "paid",
+  );
 });
 
 test("confirming a payment outlives a lost reply, and records it once", async (t) => {
@@ -40,7 +59,10 @@ test("confirming a payment outlives a lost reply, and records it once", async (t
     await realFetch(...request);
     throw new TypeError("fetch failed");
   });
-  assert.equal((await confirmPayment(order.id, { payment_id: unique("payment"), amount: order.total })).state, "paid");
+  assert.equal(
+    (await confirmPayment(order.id, { payment_id: unique("payment"), amount: order.total })).state,
+    "paid",
+  );
   assert.ok(mocked.mock.callCount() > 1);
   assert.equal((await admin("GET", `/admin/orders/${order.id}`)).payments.length, 1);
 });
@@ -59,7 +81,10 @@ test("a hold can be extended while it lasts, and not afterwards", async () => {
   const order = await placeOrder(await createSale());
   const payBy = new Date(inSeconds(35 * 60));
   assert.equal(await extendHold(order.id, payBy), true);
-  assert.equal(Date.parse((await admin("GET", `/admin/orders/${order.id}`)).pay_by), payBy.getTime());
+  assert.equal(
+    Date.parse((await admin("GET", `/admin/orders/${order.id}`)).pay_by),
+    payBy.getTime(),
+  );
 
   await admin("POST", `/admin/orders/${order.id}/cancel`);
   assert.equal(await extendHold(order.id, new Date(inSeconds(40 * 60))), false);
@@ -69,7 +94,10 @@ test("a payment on an order that an operator cancelled is refund_due, until the 
   const order = await placeOrder(await createSale());
   await admin("POST", `/admin/orders/${order.id}/cancel`);
   const payment = { payment_id: unique("payment"), amount: order.total };
-  assert.partialDeepStrictEqual(await confirmPayment(order.id, payment), { state: "refund_due", reason: "cancelled_by_operator" });
+  assert.partialDeepStrictEqual(await confirmPayment(order.id, payment), {
+    state: "refund_due",
+    reason: "cancelled_by_operator",
+  });
   await admin("POST", `/admin/orders/${order.id}/refund`, { restock: false });
   assert.equal((await confirmPayment(order.id, payment)).state, "refunded");
 });

@@ -12,7 +12,10 @@ export const sideBySide = (concurrency) => ({ concurrency, timeout: 600_000 });
 /** @param {string} name */
 export function setting(name) {
   const value = process.env[name];
-  assert.ok(value, `${name} is not set. Run \`./dev test\`, or \`./dev up\` and then export the lines of .dev/env.`);
+  assert.ok(
+    value,
+    `${name} is not set. Run \`./dev test\`, or \`./dev up\` and then export the lines of .dev/env.`,
+  );
   return value;
 }
 
@@ -26,8 +29,12 @@ export const unique = (prefix) => `${prefix}-${randomUUID().slice(0, 13)}`;
 /** @param {number} seconds */
 export const inSeconds = (seconds) => new Date(Date.now() + seconds * 1000).toISOString();
 
-/** An address from the documentation range, in a /64 of its own, so that tests do not share a throttle. */
-export const newAddress = () => `2001:db8:${randomUUID().slice(0, 4)}:${randomUUID().slice(0, 4)}::1`;
+/**
+ * An address from the documentation range, in a /64 of its own, so that tests do not share a
+ * throttle.
+ */
+export const newAddress = () =>
+  `2001:db8:${randomUUID().slice(0, 4)}:${randomUUID().slice(0, 4)}::1`;
 
 /** Repeats `check` until it stops throwing. @template T @param {() => Promise<T>} check @param {number} pauseMs */
 export async function eventually(check, pauseMs = 200) {
@@ -60,13 +67,16 @@ async function send(url, method, bearer, payload) {
 }
 
 /** @param {string} method @param {string} path @param {object} [payload] */
-export const admin = (method, path, payload) => send(adminUrl + path, method, setting("DOORBUSTER_ADMIN_KEY"), payload);
+export const admin = (method, path, payload) =>
+  send(adminUrl + path, method, setting("DOORBUSTER_ADMIN_KEY"), payload);
 
 /** @param {string} token @param {string} method @param {string} path @param {object} [payload] */
-export const asBuyer = (token, method, path, payload) => send(edgeUrl + path, method, token, payload);
+export const asBuyer = (token, method, path, payload) =>
+  send(edgeUrl + path, method, token, payload);
 
 /** @param {{id: string}} sale */
-export const ordersOf = async (sale) => (await admin("GET", `/admin/sales/${sale.id}/orders`)).orders;
+export const ordersOf = async (sale) =>
+  (await admin("GET", `/admin/sales/${sale.id}/orders`)).orders;
 
 /** An open test sale that the edge already knows. @param {object} [fields] */
 export async function createSale(fields) {
@@ -83,12 +93,19 @@ export async function createSale(fields) {
     ...fields,
   };
   await admin("POST", "/admin/sales", sale);
-  await eventually(async () => assert.equal((await fetch(`${edgeUrl}/api/sales/${sale.id}`)).status, 200));
+  await eventually(async () =>
+    assert.equal((await fetch(`${edgeUrl}/api/sales/${sale.id}`)).status, 200),
+  );
   return sale;
 }
 
 /** @param {{id?: string, name?: string, groups?: string[], seconds?: number}} [buyer] */
-export function buyerToken({ id = unique("buyer"), name = "Test buyer", groups, seconds = 7200 } = {}) {
+export function buyerToken({
+  id = unique("buyer"),
+  name = "Test buyer",
+  groups,
+  seconds = 7200,
+} = {}) {
   return new SignJWT({ name, groups })
     .setProtectedHeader({ alg: "HS256" })
     .setSubject(id)
@@ -101,7 +118,10 @@ export function buyerToken({ id = unique("buyer"), name = "Test buyer", groups, 
 export async function placeOrder(sale, token) {
   const buyer = token ?? (await buyerToken());
   const lines = [{ sku: sale.items[0].sku, quantity: 1 }];
-  const link = await eventually(() => asBuyer(buyer, "POST", `/api/sales/${sale.id}/links`, { lines }), 1000);
+  const link = await eventually(
+    () => asBuyer(buyer, "POST", `/api/sales/${sale.id}/links`, { lines }),
+    1000,
+  );
   return eventually(async () => {
     const order = await asBuyer(buyer, "POST", link.url);
     assert.notEqual(order.state, "pending");
@@ -110,15 +130,23 @@ export async function placeOrder(sale, token) {
 }
 
 /** @param {{id: string}} sale */
-export const entriesOf = async (sale) => (await admin("GET", `/admin/sales/${sale.id}/entries`)).entries;
+export const entriesOf = async (sale) =>
+  (await admin("GET", `/admin/sales/${sale.id}/entries`)).entries;
 
 /** Waits until the edge's copy of the sale has these fields. @param {{id: string}} sale @param {object} fields */
 export const untilPublic = (sale, fields) =>
-  eventually(async () => assert.partialDeepStrictEqual(await (await fetch(`${edgeUrl}/api/sales/${sale.id}`)).json(), fields));
+  eventually(async () =>
+    assert.partialDeepStrictEqual(
+      await (await fetch(`${edgeUrl}/api/sales/${sale.id}`)).json(),
+      fields,
+    ),
+  );
 
 /** @param {{id: string}} order @param {string} state */
 export const untilState = (order, state) =>
-  eventually(async () => assert.equal((await admin("GET", `/admin/orders/${order.id}`)).state, state));
+  eventually(async () =>
+    assert.equal((await admin("GET", `/admin/orders/${order.id}`)).state, state),
+  );
 
 /** Keeps a short hold alive for as long as `work` takes, so that it lapses soon after. @param {{id: string, pay_by: string}} order @param {() => Promise<void>} work */
 export async function whileHeld(order, work) {

@@ -3,13 +3,36 @@ import assert from "node:assert/strict";
 import { suite, test } from "node:test";
 import { inspect } from "./inspect.js";
 import { button, link, newShopper, newVisitor, nudge, record, see } from "./shopper.js";
-import { admin, buyerToken, createSale, edgeUrl, eventually, inSeconds, ordersOf, placeOrder, shopUrl, sideBySide, unique, untilPublic } from "./stack.js";
+import {
+  admin,
+  buyerToken,
+  createSale,
+  edgeUrl,
+  eventually,
+  inSeconds,
+  ordersOf,
+  placeOrder,
+  shopUrl,
+  sideBySide,
+  unique,
+  untilPublic,
+} from "./stack.js";
 
-const look = { title: "The Runner, limited edition", description: "One run of our spring colours.", image_url: `${shopUrl}/runner.svg` };
+const look = {
+  title: "The Runner, limited edition",
+  description: "One run of our spring colours.",
+  image_url: `${shopUrl}/runner.svg`,
+};
 
 suite("states", sideBySide(2), () => {
   test("logged out, upcoming, open, won, and the lists", async (t) => {
-    const items = [41, 42, 43].map((size) => ({ sku: `r${size}`, name: `Size ${size}`, price: 9900, list_price: 14_900, stock: size === 43 ? 0 : 20 }));
+    const items = [41, 42, 43].map((size) => ({
+      sku: `r${size}`,
+      name: `Size ${size}`,
+      price: 9900,
+      list_price: 14_900,
+      stock: size === 43 ? 0 : 20,
+    }));
     const sale = await createSale({ ...look, items, listed: true, starts_at: inSeconds(1800) });
     t.after(() => admin("DELETE", `/admin/sales/${sale.id}`));
     const [visitor, page] = await Promise.all([newVisitor(t), newShopper(t)]);
@@ -24,7 +47,9 @@ suite("states", sideBySide(2), () => {
     await see(page, "Starts in");
     assert.equal(await page.locator("s").textContent(), "Usual price €149.00");
     await see(page, "Save 33%");
-    await eventually(async () => assert.ok(await page.locator(".picture").evaluate((image) => image.naturalWidth)));
+    await eventually(async () =>
+      assert.ok(await page.locator(".picture").evaluate((image) => image.naturalWidth)),
+    );
     await inspect(page, "upcoming");
 
     await admin("PATCH", `/admin/sales/${sale.id}`, { starts_at: inSeconds(-1) });
@@ -45,7 +70,10 @@ suite("states", sideBySide(2), () => {
   });
 
   test("paused, all held, sold out and ended follow one another without a reload", async (t) => {
-    const [sale, page] = await Promise.all([createSale({ items: [{ sku: "one", name: "Trail runner", price: 9900, stock: 1 }] }), newShopper(t)]);
+    const [sale, page] = await Promise.all([
+      createSale({ items: [{ sku: "one", name: "Trail runner", price: 9900, stock: 1 }] }),
+      newShopper(t),
+    ]);
     await page.goto(`/sales/${sale.id}`);
     await button(page, "Buy now").waitFor();
     const reach = async (label, state) => {
@@ -103,7 +131,8 @@ suite("states", sideBySide(2), () => {
     await admin("PATCH", `/admin/sales/${sale.id}`, { show_winners: true });
     await see(page, "No winners yet");
     const initials = [..."AB李DEFGHIJKL"];
-    for (const initial of initials) await placeOrder(sale, await buyerToken({ name: `${initial} secret` }));
+    for (const initial of initials)
+      await placeOrder(sale, await buyerToken({ name: `${initial} secret` }));
     await nudge(page);
     await button(page, "Show all 12").waitFor();
     const rows = () => page.getByRole("listitem").allTextContents();

@@ -2,12 +2,27 @@ import assert from "node:assert/strict";
 import { suite, test } from "node:test";
 import { inspect } from "./inspect.js";
 import { button, link, loseReply, newShopper, nudge, record, see, seePlace } from "./shopper.js";
-import { admin, asBuyer, buyerToken, createSale, entriesOf, eventually, placeOrder, sideBySide, unique, untilPublic } from "./stack.js";
+import {
+  admin,
+  asBuyer,
+  buyerToken,
+  createSale,
+  entriesOf,
+  eventually,
+  placeOrder,
+  sideBySide,
+  unique,
+  untilPublic,
+} from "./stack.js";
 import { tokens } from "./turnstile.js";
 
 /** A sale whose one unit is held. */
 async function soldOutSale(fields) {
-  const sale = await createSale({ waitlist: true, items: [{ sku: "one", name: "Trail runner", price: 9900, stock: 1 }], ...fields });
+  const sale = await createSale({
+    waitlist: true,
+    items: [{ sku: "one", name: "Trail runner", price: 9900, stock: 1 }],
+    ...fields,
+  });
   const order = await placeOrder(sale);
   await untilPublic(sale, { waitlist_open: true });
   return { sale, order };
@@ -21,7 +36,12 @@ async function join(page, sale) {
 
 suite("a waitlist", sideBySide(3), () => {
   test("shoppers join, a full queue takes no more, one leaves, and the next is offered the unit", async (t) => {
-    const [{ sale, order }, first, second, late] = await Promise.all([soldOutSale({ waitlist_size: 2 }), newShopper(t), newShopper(t), newShopper(t)]);
+    const [{ sale, order }, first, second, late] = await Promise.all([
+      soldOutSale({ waitlist_size: 2 }),
+      newShopper(t),
+      newShopper(t),
+      newShopper(t),
+    ]);
     const lateReads = record(late, /\/entr(y|ies)$|^\/api\/orders/);
     await late.goto(`/sales/${sale.id}`);
     await button(late, "Join the waitlist").waitFor();
@@ -48,7 +68,11 @@ suite("a waitlist", sideBySide(3), () => {
     await link(second, "Pay €99.00").waitFor();
     await inspect(second, "waitlist-offered");
     await seePlace(first, 1);
-    assert.deepEqual((await entriesOf(sale)).map((entry) => entry.state).sort(), ["left", "waiting", "won"]);
+    assert.deepEqual((await entriesOf(sale)).map((entry) => entry.state).sort(), [
+      "left",
+      "waiting",
+      "won",
+    ]);
   });
 
   test("a lost reply joins once, a place is not read again without news, and the close ends the wait", async (t) => {
@@ -57,8 +81,13 @@ suite("a waitlist", sideBySide(3), () => {
     await join(page, sale);
     assert.equal((await entriesOf(sale)).length, 1);
 
-    const [reads, polls] = [record(page, /\/entry$/), record(page, new RegExp(`^/api/sales/${sale.id}$`))];
-    await asBuyer(await buyerToken(), "POST", `/api/sales/${sale.id}/waitlist`, { lines: [{ sku: "one", quantity: 1 }] });
+    const [reads, polls] = [
+      record(page, /\/entry$/),
+      record(page, new RegExp(`^/api/sales/${sale.id}$`)),
+    ];
+    await asBuyer(await buyerToken(), "POST", `/api/sales/${sale.id}/waitlist`, {
+      lines: [{ sku: "one", quantity: 1 }],
+    });
     await untilPublic(sale, { waiting: 2 });
     await page.reload();
     await seePlace(page, 1);
@@ -88,7 +117,11 @@ suite("a waitlist", sideBySide(3), () => {
 
   test("a place taken behind a bot check shows under My orders on another device", async (t) => {
     const token = await buyerToken();
-    const [{ sale }, phone, laptop] = await Promise.all([soldOutSale(), newShopper(t, { token }), newShopper(t, { token })]);
+    const [{ sale }, phone, laptop] = await Promise.all([
+      soldOutSale(),
+      newShopper(t, { token }),
+      newShopper(t, { token }),
+    ]);
     await admin("PATCH", `/admin/sales/${sale.id}`, { turnstile: true });
     await untilPublic(sale, { turnstile: true });
     await join(phone, sale);

@@ -1,5 +1,5 @@
-//! Compares a sale's journal with the ledger's tables. It shares no logic with the product, and reads
-//! neither its counters of held and sold units nor its audit.
+//! Compares a sale's journal with the ledger's tables. It shares no logic with the product, and
+//! reads neither its counters of held and sold units nor its audit.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -58,9 +58,15 @@ pub fn of_sale(id: &str) -> String {
     format!("sale_no = (SELECT sale_no FROM sales WHERE id = '{id}')")
 }
 
-async fn select<const N: usize>(mysql: &mut MySqlConnection, columns: [&str; N], rest: String) -> Vec<[String; N]> {
+async fn select<const N: usize>(
+    mysql: &mut MySqlConnection,
+    columns: [&str; N],
+    rest: String,
+) -> Vec<[String; N]> {
     let rows = run_sql(mysql, &format!("SELECT {} FROM {rest}", columns.join(", "))).await;
-    rows.into_iter().map(|row| row.try_into().unwrap()).collect()
+    rows.into_iter()
+        .map(|row| row.try_into().unwrap())
+        .collect()
 }
 
 impl Tables {
@@ -68,51 +74,115 @@ impl Tables {
     pub async fn read(mysql: &mut MySqlConnection, sale: &str) -> Self {
         let of_sale = of_sale(sale);
 
-        let columns = ["order_no", "BIN_TO_UUID(o.id)", "b.id", "state", "version", "order_lines", "payments"];
-        let rows =
-            select(mysql, columns, format!("orders o LEFT JOIN buyers b USING (buyer_key) WHERE {of_sale}")).await;
-        let orders = rows.into_iter().map(|[order_no, id, buyer, state, version, lines, payments]| {
-            let units = units_of(&lines.parse().unwrap());
-            (number(&order_no), Order { id, buyer, state, version: number(&version), units, payments })
-        });
+        let columns = [
+            "order_no",
+            "BIN_TO_UUID(o.id)",
+            "b.id",
+            "state",
+            "version",
+            "order_lines",
+            "payments",
+        ];
+        let rows = select(
+            mysql,
+            columns,
+            format!("orders o LEFT JOIN buyers b USING (buyer_key) WHERE {of_sale}"),
+        )
+        .await;
+        let orders =
+            rows.into_iter()
+                .map(|[order_no, id, buyer, state, version, lines, payments]| {
+                    let units = units_of(&lines.parse().unwrap());
+                    (
+                        number(&order_no),
+                        Order {
+                            id,
+                            buyer,
+                            state,
+                            version: number(&version),
+                            units,
+                            payments,
+                        },
+                    )
+                });
 
-        let columns = ["order_no", "note ->> '$.order.version'", "note ->> '$.order.state'", "at_ms"];
-        let rest = format!("events WHERE {of_sale} AND note ->> '$.type' LIKE 'order.%' ORDER BY position");
-        let events = select(mysql, columns, rest).await.into_iter().map(|[order_no, version, state, at_ms]| Event {
-            order_no: number(&order_no),
-            version: number(&version),
-            state,
-            at_ms: number(&at_ms),
-        });
+        let columns = [
+            "order_no",
+            "note ->> '$.order.version'",
+            "note ->> '$.order.state'",
+            "at_ms",
+        ];
+        let rest = format!(
+            "events WHERE {of_sale} AND note ->> '$.type' LIKE 'order.%' ORDER BY position"
+        );
+        let events = select(mysql, columns, rest).await.into_iter().map(
+            |[order_no, version, state, at_ms]| Event {
+                order_no: number(&order_no),
+                version: number(&version),
+                state,
+                at_ms: number(&at_ms),
+            },
+        );
 
         let totals = select(mysql, ["sku", "total"], format!("items WHERE {of_sale}")).await;
-        let restocks = select(mysql, ["sku", "delta", "at_ms"], format!("stock_changes WHERE {of_sale}")).await;
-        let restock = |[sku, units, at_ms]: [String; 3]| Restock { sku, units: number(&units), at_ms: number(&at_ms) };
+        let restocks = select(
+            mysql,
+            ["sku", "delta", "at_ms"],
+            format!("stock_changes WHERE {of_sale}"),
+        )
+        .await;
+        let restock = |[sku, units, at_ms]: [String; 3]| Restock {
+            sku,
+            units: number(&units),
+            at_ms: number(&at_ms),
+        };
 
-        // MySQL works out a draw's ranking here, from the published rule. A waitlist has no seed, and goes by entry.
+        // MySQL works out a draw's ranking here, from the published rule. A waitlist has no seed,
+        // and goes by entry.
         let pseudonym = "LEFT(UNHEX(SHA2(CONCAT('doorbuster pseudonym', x'00', e.id), 256)), 16)";
-        let turn = format!("SHA2(CONCAT(UNHEX(s.draw ->> '$.reveal'), {pseudonym}), 256), e.entry_no");
+        let turn =
+            format!("SHA2(CONCAT(UNHEX(s.draw ->> '$.reveal'), {pseudonym}), 256), e.entry_no");
         let tables = "sales s JOIN entries e USING (sale_no) LEFT JOIN orders o ON o.id = e.id";
-        let entries = select(mysql, ["o.order_no"], format!("{tables} WHERE s.id = '{sale}' ORDER BY {turn}")).await;
+        let entries = select(
+            mysql,
+            ["o.order_no"],
+            format!("{tables} WHERE s.id = '{sale}' ORDER BY {turn}"),
+        )
+        .await;
 
         Self {
             orders: orders.collect(),
             events: events.collect(),
-            totals: totals.into_iter().map(|[sku, total]| (sku, number(&total))).collect(),
+            totals: totals
+                .into_iter()
+                .map(|[sku, total]| (sku, number(&total)))
+                .collect(),
             restocks: restocks.into_iter().map(restock).collect(),
-            entries: entries.iter().map(|[order_no]| order_no.parse().ok()).collect(),
-            is_relaying: !select(mysql, ["id"], format!("outbox WHERE {of_sale}")).await.is_empty(),
+            entries: entries
+                .iter()
+                .map(|[order_no]| order_no.parse().ok())
+                .collect(),
+            is_relaying: !select(mysql, ["id"], format!("outbox WHERE {of_sale}"))
+                .await
+                .is_empty(),
         }
     }
 
     pub fn unserved_entries(&self) -> usize {
-        self.entries.iter().filter(|order_no| order_no.is_none()).count()
+        self.entries
+            .iter()
+            .filter(|order_no| order_no.is_none())
+            .count()
     }
 
     /// The units of each item that no order has. Negative if it is oversold.
     pub fn free(&self, journal: &Journal) -> Units {
         let mut free = journal.stock.clone();
-        for (sku, units) in self.orders.values().filter(|order| has_units(&order.state)).flat_map(|order| &order.units)
+        for (sku, units) in self
+            .orders
+            .values()
+            .filter(|order| has_units(&order.state))
+            .flat_map(|order| &order.units)
         {
             *free.entry(sku.clone()).or_default() -= units;
         }
@@ -132,7 +202,14 @@ impl Tables {
 
     /// Every order is one that its buyer asked for.
     fn check_orders(&self, journal: &Journal, found: &mut Findings) {
-        for Order { id, buyer, units, state, .. } in self.orders.values() {
+        for Order {
+            id,
+            buyer,
+            units,
+            state,
+            ..
+        } in self.orders.values()
+        {
             if state == "rejected" {
                 found.rejected += 1;
             } else {
@@ -143,36 +220,55 @@ impl Tables {
                 continue;
             };
             if *buyer != told.buyer {
-                found.add(OtherBuyerStored, format!("{id} is for {buyer:?}, not {}", told.buyer));
+                found.add(
+                    OtherBuyerStored,
+                    format!("{id} is for {buyer:?}, not {}", told.buyer),
+                );
             }
             if *units != told.units {
-                found.add(OtherLinesStored, format!("{id} has {units:?}, not {:?}", told.units));
+                found.add(
+                    OtherLinesStored,
+                    format!("{id} has {units:?}, not {:?}", told.units),
+                );
             }
         }
     }
 
     /// All that the clients heard is so.
     fn check_answers(&self, journal: &Journal, found: &mut Findings) {
-        let wins = self.orders.values().filter(|order| order.state != "rejected");
+        let wins = self
+            .orders
+            .values()
+            .filter(|order| order.state != "rejected");
         let wins: HashMap<&String, &Order> = wins.map(|order| (&order.id, order)).collect();
         for (id, told) in &journal.links {
             if !told.shown.is_empty() && !wins.contains_key(id) {
                 found.add(WinNotStored, id);
             }
-            if told.first_times > 1 || told.shown.iter().any(|shown| shown.created_at != told.shown[0].created_at) {
+            if told.first_times > 1
+                || told
+                    .shown
+                    .iter()
+                    .any(|shown| shown.created_at != told.shown[0].created_at)
+            {
                 found.add(WonTwice, id);
             }
             if told.was_final_refusal && wins.contains_key(id) {
                 found.add(WonAfterFinalRefusal, id);
             }
-            if told.shown.iter().any(|shown| shown.id != *id || shown.buyer != told.buyer || shown.units != told.units)
-            {
+            if told.shown.iter().any(|shown| {
+                shown.id != *id || shown.buyer != told.buyer || shown.units != told.units
+            }) {
                 found.add(OtherOrderShown, id);
             }
         }
         for (id, payment_id) in &journal.payments {
-            let paid = wins.get(id).filter(|order| ["paid", "refund_due"].contains(&&*order.state));
-            match paid.map_or(0, |order| order.payments.matches(&format!("\"{payment_id}\"")).count()) {
+            let paid = wins
+                .get(id)
+                .filter(|order| ["paid", "refund_due"].contains(&&*order.state));
+            match paid.map_or(0, |order| {
+                order.payments.matches(&format!("\"{payment_id}\"")).count()
+            }) {
                 0 => found.add(PaymentNotStored, id),
                 1 => found.payments += 1,
                 _ => found.add(PaymentStoredTwice, id),
@@ -195,24 +291,46 @@ impl Tables {
     fn check_events(&self, found: &mut Findings) {
         let mut announced = HashMap::new();
         for event in &self.events {
-            if announced.insert((event.order_no, event.version), &event.state).is_some() {
-                found.add(EventTwice, format!("version {} of order number {}", event.version, event.order_no));
+            if announced
+                .insert((event.order_no, event.version), &event.state)
+                .is_some()
+            {
+                found.add(
+                    EventTwice,
+                    format!(
+                        "version {} of order number {}",
+                        event.version, event.order_no
+                    ),
+                );
             }
         }
-        for (&order_no, order) in self.orders.iter().filter(|(_, order)| order.state != "rejected") {
-            for version in (1..=order.version).filter(|&version| !announced.contains_key(&(order_no, version))) {
+        for (&order_no, order) in self
+            .orders
+            .iter()
+            .filter(|(_, order)| order.state != "rejected")
+        {
+            for version in
+                (1..=order.version).filter(|&version| !announced.contains_key(&(order_no, version)))
+            {
                 found.add(EventMissing, format!("version {version} of {}", order.id));
             }
-            if announced.get(&(order_no, order.version)).is_some_and(|&state| *state != order.state) {
+            if announced
+                .get(&(order_no, order.version))
+                .is_some_and(|&state| *state != order.state)
+            {
                 found.add(EventOutOfDate, &order.id);
             }
         }
     }
 
-    /// Goes through every change of state, since a hold that was one too many may have lapsed by now.
+    /// Goes through every change of state, since a hold that was one too many may have lapsed by
+    /// now.
     fn replay(&self, journal: &Journal, limit_per_buyer: i64, found: &mut Findings) {
         let stock_at = |sku: &String, at_ms: i64| {
-            let later = self.restocks.iter().filter(|restock| restock.sku == *sku && restock.at_ms > at_ms);
+            let later = self
+                .restocks
+                .iter()
+                .filter(|restock| restock.sku == *sku && restock.at_ms > at_ms);
             journal.stock.get(sku).unwrap_or(&0) - later.map(|restock| restock.units).sum::<i64>()
         };
         let mut live = HashSet::new();
@@ -221,7 +339,9 @@ impl Tables {
         let mut past_stock = (0, "");
         let mut past_limit = (0, "");
         for event in &self.events {
-            let Some(order) = self.orders.get(&event.order_no) else { continue };
+            let Some(order) = self.orders.get(&event.order_no) else {
+                continue;
+            };
             let sign = match has_units(&event.state) {
                 true if live.insert(event.order_no) => 1,
                 false if live.remove(&event.order_no) => -1,
@@ -238,12 +358,20 @@ impl Tables {
         found.add_many(PastBuyersLimit, past_limit.0, past_limit.1);
     }
 
-    /// Nobody pays in a drill's draw or waitlist. So each hold lapses, and every entry must come to an order in its turn.
+    /// Nobody pays in a drill's draw or waitlist. So each hold lapses, and every entry must come to
+    /// an order in its turn.
     fn check_entries(&self, found: &mut Findings) {
-        found.add_many(EntryNotServed, self.unserved_entries() as i64, "an entry has no order");
+        found.add_many(
+            EntryNotServed,
+            self.unserved_entries() as i64,
+            "an entry has no order",
+        );
         let served: Vec<i64> = self.entries.iter().flatten().copied().collect();
         for pair in served.windows(2).filter(|pair| pair[0] > pair[1]) {
-            found.add(EntryOutOfTurn, format!("order number {} came before {}", pair[1], pair[0]));
+            found.add(
+                EntryOutOfTurn,
+                format!("order number {} came before {}", pair[1], pair[0]),
+            );
         }
         found.from_entries = served.len();
     }

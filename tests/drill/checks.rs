@@ -1,4 +1,5 @@
-//! What is asked of the running system, beyond selling and paying. Each notes a finding if it is not so in time.
+//! What is asked of the running system, beyond selling and paying. Each notes a finding if it is
+//! not so in time.
 
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
@@ -25,61 +26,105 @@ pub async fn tables(world: &World, sale: &Sale) -> Tables {
 pub async fn readiness(watch: &Watch, index: usize, is_able: bool) {
     let is_true = async || {
         let answer = watch.origins[index].admin("GET /readyz").await;
-        if is_able { answer.status == 200 && answer.body["gate"] == true } else { answer.status == 503 }
+        if is_able {
+            answer.status == 200 && answer.body["gate"] == true
+        } else {
+            answer.status == 503
+        }
     };
-    let what = format!("origin {index} never said that it is{} ready", if is_able { "" } else { " not" });
-    watch.within_limit(Finding::ReadinessUntrue, what, is_true).await;
+    let what = format!(
+        "origin {index} never said that it is{} ready",
+        if is_able { "" } else { " not" }
+    );
+    watch
+        .within_limit(Finding::ReadinessUntrue, what, is_true)
+        .await;
 }
 
-/// The operator pauses or resumes `sale` at one origin, and both come to tell the edge so. Returns how long that took.
+/// The operator pauses or resumes `sale` at one origin, and both come to tell the edge so. Returns
+/// how long that took.
 pub async fn pause(watch: &Watch, index: usize, sale: &Sale, is_paused: bool) -> Duration {
-    let line = format!("POST /admin/sales/{}/{}", sale.id, if is_paused { "pause" } else { "resume" });
+    let line = format!(
+        "POST /admin/sales/{}/{}",
+        sale.id,
+        if is_paused { "pause" } else { "resume" }
+    );
     let shows_it = async |origin: &Api| {
-        Answer::of(as_edge(origin, &format!("GET /snapshot/sales/{}", sale.id))).await.body["paused"] == is_paused
+        Answer::of(as_edge(origin, &format!("GET /snapshot/sales/{}", sale.id)))
+            .await
+            .body["paused"]
+            == is_paused
     };
     let mut is_acknowledged = false;
     let is_done = async || {
         if !is_acknowledged {
-            is_acknowledged =
-                Answer::of(watch.origins[index].admin_request(&line).timeout(watch.timeline.try_for)).await.status
-                    == 200;
+            is_acknowledged = Answer::of(
+                watch.origins[index]
+                    .admin_request(&line)
+                    .timeout(watch.timeline.try_for),
+            )
+            .await
+            .status
+                == 200;
         }
         is_acknowledged && shows_it(&watch.origins[0]).await && shows_it(&watch.origins[1]).await
     };
-    watch.within_limit(Finding::PauseNotBack, format!("{line} at origin {index}"), is_done).await
+    watch
+        .within_limit(
+            Finding::PauseNotBack,
+            format!("{line} at origin {index}"),
+            is_done,
+        )
+        .await
 }
 
 /// The gate is in use: at both origins, a purchase in each of these shards leaves its id in Redis,
 /// `rounds` times running. The ledger alone would sell as well, so nothing else shows this.
 pub async fn gate(rig: &Rig, watch: &Watch, sale: &Sale, shards: &[u32], rounds: usize) {
     let buy = async |origin: &Api, shard: u32| {
-        let shard_of =
-            |id: &str| u32::from_be_bytes(Sha256::digest(id)[..4].try_into().unwrap()) % rig.topology.shards();
-        let shopper = std::iter::repeat_with(|| origin.shopper()).find(|shopper| shard_of(shopper.id()) == shard);
+        let shard_of = |id: &str| {
+            u32::from_be_bytes(Sha256::digest(id)[..4].try_into().unwrap()) % rig.topology.shards()
+        };
+        let shopper = std::iter::repeat_with(|| origin.shopper())
+            .find(|shopper| shard_of(shopper.id()) == shard);
         let link = sale.sign(&shopper.unwrap(), &format!("{PROBE}:1"), 60_000);
         sale.send_to(origin, &link).await;
         link.order_id
     };
     let mut good_rounds = 0;
     let is_in_use = async || {
-        let purchases = watch.origins.iter().flat_map(|origin| shards.iter().map(|&shard| buy(origin, shard)));
+        let purchases = watch
+            .origins
+            .iter()
+            .flat_map(|origin| shards.iter().map(|&shard| buy(origin, shard)));
         let ids = join_all(purchases).await;
         let mut seen = HashSet::<String>::new();
         for node in rig.masters().await {
             for key in rig.keys(node, &sale.id, "seen").await {
                 seen.extend(
-                    rig.world.redis_at::<Vec<String>>(node, &["ZRANGE", &key, "0", "-1"]).await.unwrap_or_default(),
+                    rig.world
+                        .redis_at::<Vec<String>>(node, &["ZRANGE", &key, "0", "-1"])
+                        .await
+                        .unwrap_or_default(),
                 );
             }
         }
-        good_rounds = if ids.iter().all(|id| seen.contains(id)) { good_rounds + 1 } else { 0 };
+        good_rounds = if ids.iter().all(|id| seen.contains(id)) {
+            good_rounds + 1
+        } else {
+            0
+        };
         if good_rounds < rounds {
             sleep_ms(200).await;
         }
         good_rounds == rounds
     };
     watch
-        .within_limit(Finding::GateNotBack, format!("purchases in the shards {shards:?} go round Redis"), is_in_use)
+        .within_limit(
+            Finding::GateNotBack,
+            format!("purchases in the shards {shards:?} go round Redis"),
+            is_in_use,
+        )
         .await;
 }
 
@@ -90,9 +135,14 @@ pub async fn sell_the_rest(world: &World, watch: &Watch, sale: &Sale, within: Du
         let tables = tables(world, sale).await;
         let mut free = tables.free(&sale.journal.borrow());
         free.remove(PROBE);
-        let units: Vec<&String> = free.iter().flat_map(|(sku, &units)| (0..units).map(move |_| sku)).collect();
+        let units: Vec<&String> = free
+            .iter()
+            .flat_map(|(sku, &units)| (0..units).map(move |_| sku))
+            .collect();
         if units.is_empty() || Instant::now() > deadline {
-            return units.iter().for_each(|sku| watch.note(Finding::UnitNotOnOffer, sku));
+            return units
+                .iter()
+                .for_each(|sku| watch.note(Finding::UnitNotOnOffer, sku));
         }
         join_all(units.iter().map(|sku| sale.try_once(sku))).await;
         sleep_ms(200).await;
@@ -102,14 +152,20 @@ pub async fn sell_the_rest(world: &World, watch: &Watch, sale: &Sale, within: Du
 /// A new buyer comes to win a unit of a restocked item.
 pub async fn restock_on_offer(watch: &Watch, sale: &Sale) {
     let win = async || sale.try_once("a").await.is_ok();
-    watch.within_limit(Finding::UnitNotOnOffer, "nobody could buy a restock", win).await;
+    watch
+        .within_limit(Finding::UnitNotOnOffer, "nobody could buy a restock", win)
+        .await;
 }
 
 /// No new buyer hears `sold_out`, over several of the edge's refreshes of its snapshot.
 pub async fn stays_on_offer(watch: &Watch, sale: &Sale) {
     let try_once = async |turn: u64| {
         sleep_ms(turn * 250).await;
-        if sale.try_once("a").await.is_err_and(|answer| answer.outcome() == "sold_out") {
+        if sale
+            .try_once("a")
+            .await
+            .is_err_and(|answer| answer.outcome() == "sold_out")
+        {
             watch.note(Finding::StaleSellOut, "after a restock");
         }
     };
@@ -118,5 +174,7 @@ pub async fn stays_on_offer(watch: &Watch, sale: &Sale) {
 
 pub async fn listing(world: &World, watch: &Watch) {
     let is_served = async || world.edge("GET /api/sales").await.status == 200;
-    watch.within_limit(Finding::ListingDown, "/api/sales is not served", is_served).await;
+    watch
+        .within_limit(Finding::ListingDown, "/api/sales is not served", is_served)
+        .await;
 }

@@ -1,6 +1,6 @@
 //! Shows that the drill can fail. One scripted failover to a stale replica is played twice: on the
-//! product, and on a patched copy whose ledger believes the gate. The copy is built here, and never ships.
-//! Then comes [`sabotage`], for every other kind of finding.
+//! product, and on a patched copy whose ledger believes the gate. The copy is built here, and never
+//! ships. Then comes [`sabotage`], for every other kind of finding.
 
 use std::cell::Cell;
 use std::fs;
@@ -24,10 +24,25 @@ const TRIES: usize = 4;
 pub async fn run(folder: &Path, limits: Limits) -> bool {
     let copy = folder.join("patched");
     let patched = blocking(move || build_without_second_check(&copy)).await;
-    let on_patched =
-        async { play(&Rig::start(&folder.join("control-patched"), &patched, Topology::Sentinel).await, true).await };
+    let on_patched = async {
+        play(
+            &Rig::start(
+                &folder.join("control-patched"),
+                &patched,
+                Topology::Sentinel,
+            )
+            .await,
+            true,
+        )
+        .await
+    };
     let on_product = async {
-        let rig = Rig::start(&folder.join("control"), &folder.join("bin/doorbuster"), Topology::Sentinel).await;
+        let rig = Rig::start(
+            &folder.join("control"),
+            &folder.join("bin/doorbuster"),
+            Topology::Sentinel,
+        )
+        .await;
         (play(&rig, false).await, rig)
     };
     let ((product, rig), patched) = tokio::join!(on_product, on_patched);
@@ -39,15 +54,32 @@ pub async fn run(folder: &Path, limits: Limits) -> bool {
 
 fn build_without_second_check(copy: &Path) -> Result<PathBuf> {
     fs::create_dir_all(copy)?;
-    let members = ["Cargo.toml", "Cargo.lock", "migrations", "shared", "origin", "edge", "tests", "xtask", "bench"];
+    let members = [
+        "Cargo.toml",
+        "Cargo.lock",
+        "migrations",
+        "shared",
+        "origin",
+        "edge",
+        "tests",
+        "xtask",
+        "bench",
+    ];
     xtask::run(xtask::command("cp").arg("-Rp").args(members).arg(copy))?;
     let patch = |file: &str, old: &str, new: &str| {
         let text = fs::read_to_string(copy.join(file))?;
-        ensure!(text.matches(old).count() == 1, "{file} no longer has exactly one `{old}`");
+        ensure!(
+            text.matches(old).count() == 1,
+            "{file} no longer has exactly one `{old}`"
+        );
         Ok(fs::write(copy.join(file), text.replace(old, new))?)
     };
     // Under another name, it cannot take the product's place in the shared target folder.
-    patch("origin/Cargo.toml", r#"name = "doorbuster""#, r#"name = "doorbuster-patched""#)?;
+    patch(
+        "origin/Cargo.toml",
+        r#"name = "doorbuster""#,
+        r#"name = "doorbuster-patched""#,
+    )?;
     patch(
         "origin/src/ledger/purchases.rs",
         "Review::WouldRefuse(refusal) if is_stored => Some(refusal),",
@@ -56,8 +88,16 @@ fn build_without_second_check(copy: &Path) -> Result<PathBuf> {
     patch("migrations/0002_items.sql", "held + sold <= total", "TRUE")?;
     xtask::step("Building a copy of the origin without the ledger's second check");
     let mut build = xtask::command("cargo");
-    build.current_dir(copy).env("CARGO_TARGET_DIR", xtask::target());
-    xtask::run(build.args(["build", "--offline", "--workspace", "--bin", "doorbuster-patched"]))?;
+    build
+        .current_dir(copy)
+        .env("CARGO_TARGET_DIR", xtask::target());
+    xtask::run(build.args([
+        "build",
+        "--offline",
+        "--workspace",
+        "--bin",
+        "doorbuster-patched",
+    ]))?;
     let binary = copy.join("doorbuster-patched");
     fs::copy(xtask::target().join("debug/doorbuster-patched"), &binary)?;
     Ok(binary)
@@ -67,7 +107,11 @@ async fn play(rig: &Rig, is_patched: bool) -> Findings {
     let mut findings = Findings::default();
     for _ in 0..TRIES {
         findings = fail_over_after_the_sell_out(rig).await;
-        let gate_was_fooled = if is_patched { findings.count("oversold") > 0 } else { findings.rejected > 0 };
+        let gate_was_fooled = if is_patched {
+            findings.count("oversold") > 0
+        } else {
+            findings.rejected > 0
+        };
         if gate_was_fooled || !findings.is_clean() {
             break;
         }
@@ -84,7 +128,11 @@ async fn fail_over_after_the_sell_out(rig: &Rig) -> Findings {
     until("the replica has the sale, with all its stock", has_sale).await;
     world.hold_back(replica).await;
     let is_sold_out = async || {
-        sale.try_once("a").await.is_err() && checks::tables(world, &sale).await.free(&sale.journal.borrow())["a"] == 0
+        sale.try_once("a").await.is_err()
+            && checks::tables(world, &sale)
+                .await
+                .free(&sale.journal.borrow())["a"]
+                == 0
     };
     until("it is sold out", is_sold_out).await;
 

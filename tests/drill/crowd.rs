@@ -1,4 +1,5 @@
-//! The people in a drill's main sale: shoppers who buy, repeat, pay, cancel and walk away, and an operator who restocks.
+//! The people in a drill's main sale: shoppers who buy, repeat, pay, cancel and walk away, and an
+//! operator who restocks.
 
 use futures_util::future::join_all;
 use harness::api::insist;
@@ -22,7 +23,14 @@ pub async fn run(sale: &Sale, watch: &Watch, seed: u64) {
                 sale.restock(&watch.origins[origin], 3).await;
                 sleep_ms(1_500).await;
             } else {
-                visit(sale, watch, &buyers[random.usize(..BUYERS)], origin, random.fork()).await;
+                visit(
+                    sale,
+                    watch,
+                    &buyers[random.usize(..BUYERS)],
+                    origin,
+                    random.fork(),
+                )
+                .await;
                 sleep_ms(random.u64(100..600)).await;
             }
         }
@@ -30,16 +38,24 @@ pub async fn run(sale: &Sale, watch: &Watch, seed: u64) {
     join_all((0..=SHOPPERS_AT_ONCE).map(shop)).await;
 }
 
-async fn visit(sale: &Sale, watch: &Watch, shopper: &Shopper, origin: usize, mut random: fastrand::Rng) {
+async fn visit(
+    sale: &Sale,
+    watch: &Watch,
+    shopper: &Shopper,
+    origin: usize,
+    mut random: fastrand::Rng,
+) {
     let wish = WISHES[random.usize(..WISHES.len())];
-    // Some come with a link from before the sell-out, so that the gate and the ledger are asked even then.
+    // Some come with a link from before the sell-out, so that the gate and the ledger are asked
+    // even then.
     let link = if random.bool() {
         sale.ask(shopper, wish).await
     } else {
         Ok(sale.sign(shopper, wish, random.i64(1_000..20_000)))
     };
     let Ok(link) = link else { return };
-    // Whoever still has no answer when the run ends walks away. They may be waiting out their throttle.
+    // Whoever still has no answer when the run ends walks away. They may be waiting out their
+    // throttle.
     let keep_sending = async || {
         tokio::select! {
             answer = insist(|| sale.send(&link)) => answer,

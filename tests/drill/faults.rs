@@ -60,9 +60,18 @@ pub fn schedule(seed: u64) -> Vec<Fault> {
     let mut random = fastrand::Rng::with_seed(seed.div_ceil(3));
     random.shuffle(&mut deck);
     let mut faults = match Topology::of(seed) {
-        Topology::Standalone => {
-            [&deck[..4], &[SilenceRedis, if random.bool() { KillRedis } else { RestoreOldSnapshot }]].concat()
-        }
+        Topology::Standalone => [
+            &deck[..4],
+            &[
+                SilenceRedis,
+                if random.bool() {
+                    KillRedis
+                } else {
+                    RestoreOldSnapshot
+                },
+            ],
+        ]
+        .concat(),
         Topology::Sentinel => [&deck[4..8], &[SentinelFailover]].concat(),
         Topology::Cluster => [&deck[8..], &[ClusterFailover, DeadClusterNode]].concat(),
     };
@@ -73,7 +82,10 @@ pub fn schedule(seed: u64) -> Vec<Fault> {
 /// What is left broken until the recovery has been measured.
 pub enum Repair {
     Nothing,
-    RejoinRedis { old: &'static str, new: &'static str },
+    RejoinRedis {
+        old: &'static str,
+        new: &'static str,
+    },
     RejoinMysql,
 }
 
@@ -86,7 +98,8 @@ pub struct Strike<'a> {
     /// Which of several masters.
     choice: usize,
     pub began_at: Cell<Instant>,
-    /// Whether overlapping batches were under way when it began. `None` in a run with no large crowd.
+    /// Whether overlapping batches were under way when it began. `None` in a run with no large
+    /// crowd.
     pub met_overlap: Cell<Option<bool>>,
 }
 
@@ -102,18 +115,23 @@ impl<'a> Strike<'a> {
         }
     }
 
-    /// Each fault calls this just before it does its harm, with the origins that will be down or have no writable MySQL.
+    /// Each fault calls this just before it does its harm, with the origins that will be down or
+    /// have no writable MySQL.
     async fn begin(&self, disabled: &[usize]) {
         if let (Some(surge), None) = (&self.run.surge, self.met_overlap.get()) {
-            self.met_overlap.set(Some(surge.raise(self.run.rig, self.victim).await));
+            self.met_overlap
+                .set(Some(surge.raise(self.run.rig, self.victim).await));
         }
         self.began_at.set(Instant::now());
         self.run.watch.fault_begins(disabled);
     }
 
-    /// Returns when the fault has ended: when every origin is up, with a writable MySQL in reach, and so is a Redis.
+    /// Returns when the fault has ended: when every origin is up, with a writable MySQL in reach,
+    /// and so is a Redis.
     pub async fn inject(&self, fault: Fault) -> Repair {
-        let Rig { world, redis_proxy, .. } = self.run.rig;
+        let Rig {
+            world, redis_proxy, ..
+        } = self.run.rig;
         match fault {
             KillOrigin => self.outage(&[ORIGINS[self.victim]], &[self.victim]).await,
             KillEveryOrigin => self.outage(&ORIGINS, &EVERY_ORIGIN).await,
@@ -150,7 +168,10 @@ impl<'a> Strike<'a> {
             }
             SilenceRedis => {
                 self.begin(&[]).await;
-                redis_proxy.as_ref().expect("a Redis that stands alone has a proxy").silence();
+                redis_proxy
+                    .as_ref()
+                    .expect("a Redis that stands alone has a proxy")
+                    .silence();
             }
             SentinelFailover | ClusterFailover => return self.fail_over_redis().await,
             DeadClusterNode => self.dead_cluster_node().await,
@@ -169,12 +190,20 @@ impl<'a> Strike<'a> {
 
     async fn freeze_with_lock(&self) {
         let let_the_crowd_queue = async || {
-            tokio::join!(sleep_ms(400), self.begin(std::slice::from_ref(&self.victim)));
+            tokio::join!(
+                sleep_ms(400),
+                self.begin(std::slice::from_ref(&self.victim))
+            );
         };
-        self.run.rig.world.freeze_with_lock(ORIGINS[self.victim], &self.run.sale.id, let_the_crowd_queue).await;
+        self.run
+            .rig
+            .world
+            .freeze_with_lock(ORIGINS[self.victim], &self.run.sale.id, let_the_crowd_queue)
+            .await;
     }
 
-    /// All must go on through the other origin, and the edge must not believe the one that is cut off.
+    /// All must go on through the other origin, and the edge must not believe the one that is cut
+    /// off.
     async fn cut_off_origin(&self) {
         let Run { rig, watch, .. } = self.run;
         let other = &watch.origins[1 - self.victim];
@@ -199,16 +228,27 @@ impl<'a> Strike<'a> {
         self.run.side_sales.borrow_mut().push(sale);
     }
 
-    /// A pool tests an idle connection before it uses it, so the harm is in those that are busy. The shop
-    /// looks up an order many times at once, to have a whole pool in use when the silence falls.
+    /// A pool tests an idle connection before it uses it, so the harm is in those that are busy.
+    /// The shop looks up an order many times at once, to have a whole pool in use when the silence
+    /// falls.
     async fn silence_mysql(&self) {
         const READERS: usize = 12;
-        let Run { rig, watch, sale, .. } = self.run;
-        let line = format!("GET /admin/orders/{}", sale.win(&watch.origins[0], PROBE).await.order_id);
+        let Run {
+            rig, watch, sale, ..
+        } = self.run;
+        let line = format!(
+            "GET /admin/orders/{}",
+            sale.win(&watch.origins[0], PROBE).await.order_id
+        );
         let is_silent = Cell::new(false);
         let read = async |index: usize| {
             while !is_silent.get() {
-                Answer::of(watch.origins[index % 2].admin_request(&line).timeout(Duration::from_secs(1))).await;
+                Answer::of(
+                    watch.origins[index % 2]
+                        .admin_request(&line)
+                        .timeout(Duration::from_secs(1)),
+                )
+                .await;
             }
         };
         let silence = async {
@@ -232,8 +272,10 @@ impl<'a> Strike<'a> {
     async fn drop_replies(&self) {
         let rig = self.run.rig;
         // Each with what marks a write.
-        let mut traps =
-            vec![(&rig.mysql_proxies[self.victim], ";COMMIT"), (&rig.mysql_proxies[1 - self.victim], ";COMMIT")];
+        let mut traps = vec![
+            (&rig.mysql_proxies[self.victim], ";COMMIT"),
+            (&rig.mysql_proxies[1 - self.victim], ";COMMIT"),
+        ];
         traps.extend(rig.redis_proxy.iter().map(|proxy| (proxy, "max_queued")));
         self.begin(&[]).await;
         for (proxy, write) in traps.iter().cycle().take(6) {
@@ -255,9 +297,12 @@ impl<'a> Strike<'a> {
         Repair::RejoinRedis { old, new }
     }
 
-    /// A master dies and its replica does not step in. The shards on the other masters must keep their gate.
+    /// A master dies and its replica does not step in. The shards on the other masters must keep
+    /// their gate.
     async fn dead_cluster_node(&self) {
-        let Run { rig, watch, sale, .. } = self.run;
+        let Run {
+            rig, watch, sale, ..
+        } = self.run;
         let mut holders = Vec::new();
         for master in rig.masters().await {
             holders.push((master, rig.shards_on(master, &sale.id).await));
@@ -265,10 +310,19 @@ impl<'a> Strike<'a> {
         holders.retain(|(_, shards)| !shards.is_empty());
         let (dead, _) = holders.remove(self.choice % holders.len());
         let live_shards: Vec<u32> = holders.into_iter().flat_map(|(_, shards)| shards).collect();
-        assert!(!live_shards.is_empty(), "one node has all of the sale's shards");
+        assert!(
+            !live_shards.is_empty(),
+            "one node has all of the sale's shards"
+        );
         let replica = rig.replica_of(dead).await;
         let set_no_failover = async |value: &str| {
-            rig.world.redis_at::<()>(replica, &["CONFIG", "SET", "cluster-replica-no-failover", value]).await.unwrap();
+            rig.world
+                .redis_at::<()>(
+                    replica,
+                    &["CONFIG", "SET", "cluster-replica-no-failover", value],
+                )
+                .await
+                .unwrap();
         };
 
         set_no_failover("yes").await;
@@ -295,16 +349,29 @@ impl<'a> Strike<'a> {
         let Run { rig, watch, .. } = self.run;
         let stock = [("a", 2 * OF_EACH_KIND as i64 + FREE)];
         // Admission thins only a large crowd, and a mistaken estimate feeds on itself only then.
-        let sale = Sale::create(&rig.world, &stock, json!({"expected_buyers": 5_000, "listed": true})).await;
-        let mut links = join_all((0..2 * OF_EACH_KIND).map(|index| sale.win(&watch.origins[index % 2], "a"))).await;
+        let sale = Sale::create(
+            &rig.world,
+            &stock,
+            json!({"expected_buyers": 5_000, "listed": true}),
+        )
+        .await;
+        let mut links =
+            join_all((0..2 * OF_EACH_KIND).map(|index| sale.win(&watch.origins[index % 2], "a")))
+                .await;
         for link in &mut links[OF_EACH_KIND..] {
             // Their second, which is past the limit.
             *link = sale.sign(&link.shopper, "a:1", 300_000);
         }
-        links.extend(rig.world.shoppers(OF_EACH_KIND).iter().map(|shopper| sale.sign(shopper, "a:1", -5_000)));
+        links.extend(
+            rig.world
+                .shoppers(OF_EACH_KIND)
+                .iter()
+                .map(|shopper| sale.sign(shopper, "a:1", -5_000)),
+        );
 
         let is_over = Cell::new(false);
-        // The edge forwards every authentic link. Most skip it here, since it would take most of a small machine.
+        // The edge forwards every authentic link. Most skip it here, since it would take most of a
+        // small machine.
         let send = async |index: usize, link: &Link| match index % 7 {
             0 => sale.send(link).await,
             _ => sale.send_to(&watch.origins[index % 2], link).await,

@@ -1,4 +1,5 @@
-//! What a run can find wrong. Each kind of finding adds to one count, and a run passes with zero in every count.
+//! What a run can find wrong. Each kind of finding adds to one count, and a run passes with zero in
+//! every count.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -49,8 +50,17 @@ pub enum Finding {
     NoOverlap,
 }
 
-pub const COUNTS: [&str; 9] =
-    ["oversold", "lost", "doubled", "altered", "unannounced", "stranded", "unpaid", "unrecovered", "untried"];
+pub const COUNTS: [&str; 9] = [
+    "oversold",
+    "lost",
+    "doubled",
+    "altered",
+    "unannounced",
+    "stranded",
+    "unpaid",
+    "unrecovered",
+    "untried",
+];
 
 impl Finding {
     pub fn count(self) -> &'static str {
@@ -64,9 +74,8 @@ impl Finding {
             EventMissing | EventOutOfDate => "unannounced",
             UnitNotOnOffer | StaleSellOut | EntryNotServed => "stranded",
             PaymentNotFound | OrderPageNotFound | PaymentLate => "unpaid",
-            SellingNotBack | PayingNotBack | PauseNotBack | GateNotBack | ReadinessUntrue | ListingDown => {
-                "unrecovered"
-            }
+            SellingNotBack | PayingNotBack | PauseNotBack | GateNotBack | ReadinessUntrue
+            | ListingDown => "unrecovered",
             NoOverlap => "untried",
         }
     }
@@ -91,7 +100,10 @@ impl Findings {
     /// Adds nothing unless `number` is above zero.
     pub fn add_many(&mut self, finding: Finding, number: i64, example: impl fmt::Display) {
         if number > 0 {
-            self.found.entry(finding).or_insert_with(|| (0, example.to_string())).0 += number;
+            self.found
+                .entry(finding)
+                .or_insert_with(|| (0, example.to_string()))
+                .0 += number;
         }
     }
 
@@ -111,7 +123,11 @@ impl Findings {
 
     /// One of [`COUNTS`].
     pub fn count(&self, name: &str) -> i64 {
-        self.found.iter().filter(|(finding, _)| finding.count() == name).map(|(_, (number, _))| number).sum()
+        self.found
+            .iter()
+            .filter(|(finding, _)| finding.count() == name)
+            .map(|(_, (number, _))| number)
+            .sum()
     }
 
     pub fn is_clean(&self) -> bool {
@@ -122,14 +138,28 @@ impl Findings {
 /// One line of totals, and one more for each kind of finding.
 impl fmt::Display for Findings {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { found, wins, from_entries, rejected, payments } = self;
-        let verdict = if self.is_clean() { "zero in every count" } else { "not zero" };
+        let Self {
+            found,
+            wins,
+            from_entries,
+            rejected,
+            payments,
+        } = self;
+        let verdict = if self.is_clean() {
+            "zero in every count"
+        } else {
+            "not zero"
+        };
         write!(
             f,
             "{verdict} ({wins} wins, {from_entries} of them by entry, {rejected} rejected, {payments} payments)"
         )?;
         for (finding, (number, example)) in found {
-            write!(f, "\n    {} {number}, {finding:?}: {example}", finding.count())?;
+            write!(
+                f,
+                "\n    {} {number}, {finding:?}: {example}",
+                finding.count()
+            )?;
         }
         Ok(())
     }

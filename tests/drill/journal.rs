@@ -41,7 +41,9 @@ pub struct Shown {
 pub fn units_of(lines: &Value) -> Units {
     let mut units = Units::new();
     for line in lines.as_array().expect("lines are a list") {
-        *units.entry(line["sku"].as_str().unwrap().into()).or_default() += line["quantity"].as_i64().unwrap();
+        *units
+            .entry(line["sku"].as_str().unwrap().into())
+            .or_default() += line["quantity"].as_i64().unwrap();
     }
     units
 }
@@ -55,11 +57,19 @@ impl Journal {
     }
 
     pub fn heard(&mut self, order_id: &str, answer: &Answer) {
-        let told = self.links.get_mut(order_id).expect("a link is issued before it is sent");
+        let told = self
+            .links
+            .get_mut(order_id)
+            .expect("a link is issued before it is sent");
         if matches!(answer.status, 200 | 201) {
             let text = |field: &str| answer.body[field].as_str().unwrap_or_default().to_owned();
             let units = units_of(&answer.body["lines"]);
-            let shown = Shown { id: text("id"), buyer: text("buyer"), units, created_at: text("created_at") };
+            let shown = Shown {
+                id: text("id"),
+                buyer: text("buyer"),
+                units,
+                created_at: text("created_at"),
+            };
             if !told.shown.contains(&shown) {
                 told.shown.push(shown);
             }

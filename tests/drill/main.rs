@@ -1,6 +1,6 @@
-//! The fault drill: a crowd buys, retries, pays and walks away while a seeded schedule breaks things.
-//! Then a checker compares what every client was told with the ledger. `./dev drill` runs it, and
-//! `docs/drill.md` describes it.
+//! The fault drill: a crowd buys, retries, pays and walks away while a seeded schedule breaks
+//! things. Then a checker compares what every client was told with the ledger. `./dev drill` runs
+//! it, and `docs/drill.md` describes it.
 
 mod checker;
 mod checks;
@@ -32,24 +32,32 @@ use rig::{Rig, Topology};
 use run::{Limits, Run};
 
 #[derive(Parser)]
-#[command(name = "./dev drill", about = "Breaks a running sale at random, and checks that every promise held")]
+#[command(
+    name = "./dev drill",
+    about = "Breaks a running sale at random, and checks that every promise held"
+)]
 struct Options {
     /// How many runs to make
     #[arg(long, default_value_t = 6, value_parser = clap::value_parser!(u64).range(0..=1_000))]
     runs: u64,
-    /// The first run's seed. A seed fixes the run's Redis topology, its faults and its crowd's size and choices
+    /// The first run's seed. A seed fixes the run's Redis topology, its faults and its crowd's size
+    /// and choices
     #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u64).range(..1 << 62))]
     seed: u64,
-    /// Fail if an origin that can reach a writable MySQL takes more seconds than this to sell, take payments or pause
+    /// Fail if an origin that can reach a writable MySQL takes more seconds than this to sell, take
+    /// payments or pause
     #[arg(long, default_value_t = 10, value_parser = clap::value_parser!(u64).range(1..=120))]
     recover_within: u64,
-    /// Fail if new buyers take more seconds than this to get the free units, once the crowd has gone
+    /// Fail if new buyers take more seconds than this to get the free units, once the crowd has
+    /// gone
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u64).range(1..=120))]
     on_offer_within: u64,
-    /// Run one Redis topology after the other, and not side by side. It takes longer, and a third of the CPU
+    /// Run one Redis topology after the other, and not side by side. It takes longer, and a third
+    /// of the CPU
     #[arg(long)]
     one_at_a_time: bool,
-    /// Also show that the drill can fail: by sabotage for each kind of finding, and on an origin that trusts its gate
+    /// Also show that the drill can fail: by sabotage for each kind of finding, and on an origin
+    /// that trusts its gate
     #[arg(long)]
     control: bool,
     #[arg(long, env = "DOORBUSTER_SCRATCH_FOLDER", hide = true)]
@@ -73,20 +81,40 @@ async fn run_seed(rig: &Rig, seed: u64, limits: Limits) -> Report {
     let recoveries = run.under_load(run.strike(&faults::schedule(seed))).await;
     let findings = run.check().await;
     run.clear_up().await;
-    Report { seed, took: began.elapsed(), recoveries, findings }
+    Report {
+        seed,
+        took: began.elapsed(),
+        recoveries,
+        findings,
+    }
 }
 
 /// Gives no report for a run that could not go on. After any failure the next run has a new rig.
 async fn run_on(topology: Topology, options: &Options) -> Vec<Report> {
-    let Options { folder, seed: first, runs, .. } = options;
+    let Options {
+        folder,
+        seed: first,
+        runs,
+        ..
+    } = options;
     let mut reports = Vec::new();
     let mut sound_rig = None;
     for seed in (*first..first + runs).filter(|&seed| Topology::of(seed) == topology) {
         let rig = match sound_rig.take() {
             Some(rig) => rig,
-            None => Rig::start(&folder.join(topology.name()), &folder.join("bin/doorbuster"), topology).await,
+            None => {
+                Rig::start(
+                    &folder.join(topology.name()),
+                    &folder.join("bin/doorbuster"),
+                    topology,
+                )
+                .await
+            }
         };
-        let report = AssertUnwindSafe(run_seed(&rig, seed, options.limits())).catch_unwind().await.ok();
+        let report = AssertUnwindSafe(run_seed(&rig, seed, options.limits()))
+            .catch_unwind()
+            .await
+            .ok();
         match &report {
             Some(report) => println!("{report}"),
             None => println!(
@@ -95,7 +123,10 @@ async fn run_on(topology: Topology, options: &Options) -> Vec<Report> {
                 faults::schedule(seed)
             ),
         }
-        if report.as_ref().is_some_and(|report| report.findings.is_clean()) {
+        if report
+            .as_ref()
+            .is_some_and(|report| report.findings.is_clean())
+        {
             sound_rig = Some(rig);
         } else {
             let logs = folder.join(format!("logs-seed-{seed}"));
@@ -115,11 +146,17 @@ fn main() -> anyhow::Result<ExitCode> {
     rlimit::increase_nofile_limit(16_384)?;
     let runtime = &tokio::runtime::Runtime::new()?;
 
-    // Each topology has a system and a thread of its own, so that one's checker holds up no other's probes.
+    // Each topology has a system and a thread of its own, so that one's checker holds up no other's
+    // probes.
     let mut reports = Vec::new();
-    for topologies in Topology::ALL.chunks(if options.one_at_a_time { 1 } else { Topology::ALL.len() }) {
+    for topologies in Topology::ALL.chunks(if options.one_at_a_time {
+        1
+    } else {
+        Topology::ALL.len()
+    }) {
         std::thread::scope(|scope| {
-            let start = |&topology| scope.spawn(move || runtime.block_on(run_on(topology, options)));
+            let start =
+                |&topology| scope.spawn(move || runtime.block_on(run_on(topology, options)));
             let threads: Vec<_> = topologies.iter().map(start).collect();
             for thread in threads {
                 reports.extend(thread.join().expect("a rig starts"));
@@ -127,7 +164,10 @@ fn main() -> anyhow::Result<ExitCode> {
         });
     }
     let mut total = options.runs as usize;
-    let mut passed = reports.iter().filter(|report| report.findings.is_clean()).count();
+    let mut passed = reports
+        .iter()
+        .filter(|report| report.findings.is_clean())
+        .count();
     if !reports.is_empty() {
         report::summarise(&reports);
     }
@@ -138,5 +178,9 @@ fn main() -> anyhow::Result<ExitCode> {
         }
     }
     println!("drill: {passed} passed, {} failed", total - passed);
-    Ok(if passed == total { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if passed == total {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
 }

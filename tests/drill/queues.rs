@@ -1,4 +1,5 @@
-//! A draw and a waitlist that run beside a drill's main sale, through the same faults. Nobody pays in them.
+//! A draw and a waitlist that run beside a drill's main sale, through the same faults. Nobody pays
+//! in them.
 
 use futures_util::future::join_all;
 use harness::api::insist;
@@ -19,16 +20,37 @@ pub struct Queue {
 impl Queue {
     pub async fn draw(world: &World, mut random: fastrand::Rng) -> Self {
         let window = random.i64(4..9);
-        Self::create(world, json!({"mode": "draw", "ends_at": in_seconds(window)}), window, random).await
+        Self::create(
+            world,
+            json!({"mode": "draw", "ends_at": in_seconds(window)}),
+            window,
+            random,
+        )
+        .await
     }
 
     pub async fn waitlist(world: &World, random: fastrand::Rng) -> Self {
         Self::create(world, json!({"waitlist": true}), 3, random).await
     }
 
-    async fn create(world: &World, changes: Value, seconds: i64, mut random: fastrand::Rng) -> Self {
-        let sale = Sale::create(world, &[("a", STOCK)], merged(changes, json!({"pay_within_seconds": 2}))).await;
-        Self { sale, delays_ms: (0..BUYERS).map(|_| random.u64(..seconds as u64 * 1_100)).collect() }
+    async fn create(
+        world: &World,
+        changes: Value,
+        seconds: i64,
+        mut random: fastrand::Rng,
+    ) -> Self {
+        let sale = Sale::create(
+            world,
+            &[("a", STOCK)],
+            merged(changes, json!({"pay_within_seconds": 2})),
+        )
+        .await;
+        Self {
+            sale,
+            delays_ms: (0..BUYERS)
+                .map(|_| random.u64(..seconds as u64 * 1_100))
+                .collect(),
+        }
     }
 
     pub async fn run(&self, world: &World) {
@@ -39,16 +61,27 @@ impl Queue {
                 self.join(&shopper).await;
             }
         };
-        join_all(world.shoppers(BUYERS).into_iter().zip(&self.delays_ms).map(visit)).await;
+        join_all(
+            world
+                .shoppers(BUYERS)
+                .into_iter()
+                .zip(&self.delays_ms)
+                .map(visit),
+        )
+        .await;
     }
 
     async fn join(&self, shopper: &Shopper) {
         let joined = shopper.join(&self.sale.id, "a:1").await;
-        // A join whose reply was lost has made an entry too, and the buyer's own list is where they learn of it.
+        // A join whose reply was lost has made an entry too, and the buyer's own list is where they
+        // learn of it.
         let own = insist(|| shopper.call("GET /api/entries")).await.is(200);
         let listed = own["entries"].as_array().unwrap().iter();
         let mut journal = self.sale.journal.borrow_mut();
-        for id in listed.chain([&joined.body]).filter_map(|entry| entry["id"].as_str()) {
+        for id in listed
+            .chain([&joined.body])
+            .filter_map(|entry| entry["id"].as_str())
+        {
             journal.issued(id, shopper.id(), "a:1");
         }
         if let Some(id) = joined.body["id"].as_str() {

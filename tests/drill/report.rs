@@ -15,18 +15,31 @@ pub struct Recovery {
     pub selling_gap: Duration,
     /// The same for a payment, at either origin.
     pub paying_gap: Duration,
-    /// From a writable MySQL being in reach until selling was steady, at the slowest of the origins and the edge.
+    /// From a writable MySQL being in reach until selling was steady, at the slowest of the origins
+    /// and the edge.
     pub selling_back: Duration,
     pub paying_back: Duration,
     /// From the fault's end until a pause at each origin was known to both.
     pub pause_back: Duration,
 }
 
-const COLUMNS: [&str; 5] = ["Selling gap", "Paying gap", "Selling back", "Paying back", "Pause back"];
+const COLUMNS: [&str; 5] = [
+    "Selling gap",
+    "Paying gap",
+    "Selling back",
+    "Paying back",
+    "Pause back",
+];
 
 impl Recovery {
     fn seconds(&self) -> [f64; COLUMNS.len()] {
-        let times = [self.selling_gap, self.paying_gap, self.selling_back, self.paying_back, self.pause_back];
+        let times = [
+            self.selling_gap,
+            self.paying_gap,
+            self.selling_back,
+            self.paying_back,
+            self.pause_back,
+        ];
         times.map(|time| time.as_secs_f64())
     }
 }
@@ -40,14 +53,29 @@ pub struct Report {
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { seed, took, recoveries, findings } = self;
+        let Self {
+            seed,
+            took,
+            recoveries,
+            findings,
+        } = self;
         let verdict = if findings.is_clean() { "ok" } else { "FAILED" };
-        write!(f, "seed {seed}, {}, {took:.0?}: {verdict}, {findings}", Topology::of(*seed).name())?;
+        write!(
+            f,
+            "seed {seed}, {}, {took:.0?}: {verdict}, {findings}",
+            Topology::of(*seed).name()
+        )?;
         for recovery in recoveries {
             let [selling_gap, paying_gap, selling, paying, pause] = recovery.seconds();
             write!(f, "\n    {:<22}", format!("{:?}", recovery.fault))?;
-            write!(f, " gap: selling {selling_gap:.1} s, paying {paying_gap:.1} s;")?;
-            write!(f, " back: selling {selling:.1} s, paying {paying:.1} s, pause {pause:.1} s")?;
+            write!(
+                f,
+                " gap: selling {selling_gap:.1} s, paying {paying_gap:.1} s;"
+            )?;
+            write!(
+                f,
+                " back: selling {selling:.1} s, paying {paying:.1} s, pause {pause:.1} s"
+            )?;
             if recovery.met_overlap {
                 write!(f, "; met overlapping batches")?;
             }
@@ -67,19 +95,41 @@ pub fn summarise(reports: &[Report]) {
         }
     }
     println!("\nSeconds, as median / longest:\n");
-    println!("| Fault | Times | With overlapping batches | {} |", COLUMNS.join(" | "));
+    println!(
+        "| Fault | Times | With overlapping batches | {} |",
+        COLUMNS.join(" | ")
+    );
     println!("|---|{}", "--:|".repeat(2 + COLUMNS.len()));
     for (fault, recoveries) in &by_fault {
         let cell = |column: usize| {
-            let mut times: Vec<f64> = recoveries.iter().map(|recovery| recovery.seconds()[column]).collect();
+            let mut times: Vec<f64> = recoveries
+                .iter()
+                .map(|recovery| recovery.seconds()[column])
+                .collect();
             times.sort_by(f64::total_cmp);
-            format!("{:.1} / {:.1}", times[times.len() / 2], times[times.len() - 1])
+            format!(
+                "{:.1} / {:.1}",
+                times[times.len() / 2],
+                times[times.len() - 1]
+            )
         };
         let cells: Vec<String> = (0..COLUMNS.len()).map(cell).collect();
-        let with_overlap = recoveries.iter().filter(|recovery| recovery.met_overlap).count();
-        println!("| `{fault:?}` | {} | {with_overlap} | {} |", recoveries.len(), cells.join(" | "));
+        let with_overlap = recoveries
+            .iter()
+            .filter(|recovery| recovery.met_overlap)
+            .count();
+        println!(
+            "| `{fault:?}` | {} | {with_overlap} | {} |",
+            recoveries.len(),
+            cells.join(" | ")
+        );
     }
     let faults: usize = by_fault.values().map(Vec::len).sum();
     println!("\n{} runs, {faults} faults: {sum}", reports.len());
-    println!("{}", COUNTS.map(|name| format!("{name} {}", sum.count(name))).join(", "));
+    println!(
+        "{}",
+        COUNTS
+            .map(|name| format!("{name} {}", sum.count(name)))
+            .join(", ")
+    );
 }

@@ -1,4 +1,5 @@
-//! The system that a drill breaks: an edge, two origins, MySQL with a replica, and Redis in one of three shapes.
+//! The system that a drill breaks: an edge, two origins, MySQL with a replica, and Redis in one of
+//! three shapes.
 
 use std::path::Path;
 
@@ -50,7 +51,9 @@ pub struct Rig {
 
 impl Rig {
     pub async fn start(folder: &Path, binary: &Path, topology: Topology) -> Self {
-        let world = World::in_folder(folder, binary).with_replicated_mysql().await;
+        let world = World::in_folder(folder, binary)
+            .with_replicated_mysql()
+            .await;
         let mut world = match topology {
             Topology::Standalone => world.with_redis().await,
             Topology::Sentinel => world.with_sentinel(None).await,
@@ -65,28 +68,52 @@ impl Rig {
         for env in &mut envs {
             mysql_proxies.push(Proxy::in_front_of(env, "DATABASE_URL").await);
         }
-        let rig = Self { world: world.serving_each(envs).await, topology, mysql_proxies, redis_proxy };
+        let rig = Self {
+            world: world.serving_each(envs).await,
+            topology,
+            mysql_proxies,
+            redis_proxy,
+        };
         rig.follow_mysql_primary();
         rig
     }
 
     /// Moves the origins' address for MySQL. Going through the world's own would cost a second hop.
     pub fn follow_mysql_primary(&self) {
-        self.mysql_proxies.iter().for_each(|proxy| proxy.point_at(self.world.mysql_primary().port()));
+        self.mysql_proxies
+            .iter()
+            .for_each(|proxy| proxy.point_at(self.world.mysql_primary().port()));
     }
 
     pub fn close_silent_connections(&self) {
-        self.mysql_proxies.iter().chain(&self.redis_proxy).for_each(Proxy::close_silent);
+        self.mysql_proxies
+            .iter()
+            .chain(&self.redis_proxy)
+            .for_each(Proxy::close_silent);
     }
 
     /// The node's keys of this name, one for each of the sale's shards that it has.
     pub async fn keys(&self, node: &str, sale: &str, name: &str) -> Vec<String> {
-        self.world.redis_at(node, &["KEYS", &format!("doorbuster:{{{sale}:*}}:{name}")]).await.unwrap_or_default()
+        self.world
+            .redis_at(node, &["KEYS", &format!("doorbuster:{{{sale}:*}}:{name}")])
+            .await
+            .unwrap_or_default()
     }
 
     pub async fn shards_on(&self, node: &str, sale: &str) -> Vec<u32> {
-        let index = |key: &String| key.trim_end_matches("}:state").rsplit(':').next().unwrap().parse::<u32>().unwrap();
-        self.keys(node, sale, "state").await.iter().map(index).collect()
+        let index = |key: &String| {
+            key.trim_end_matches("}:state")
+                .rsplit(':')
+                .next()
+                .unwrap()
+                .parse::<u32>()
+                .unwrap()
+        };
+        self.keys(node, sale, "state")
+            .await
+            .iter()
+            .map(index)
+            .collect()
     }
 
     pub async fn masters(&self) -> Vec<&'static str> {
@@ -101,7 +128,12 @@ impl Rig {
         let following = format!("master_port:{}\r", self.world.server(master).port());
         harness::eventually("a replica follows the master", async || {
             for &node in self.topology.nodes() {
-                if self.world.info(node, "replication").await.contains(&following) {
+                if self
+                    .world
+                    .info(node, "replication")
+                    .await
+                    .contains(&following)
+                {
                     return Some(node);
                 }
             }
@@ -118,7 +150,10 @@ impl Rig {
         }
         // The Sentinels would do this too, some ten seconds later.
         let port = self.world.server(new).port().to_string();
-        self.world.redis_at::<()>(old, &["REPLICAOF", "127.0.0.1", &port]).await.unwrap();
+        self.world
+            .redis_at::<()>(old, &["REPLICAOF", "127.0.0.1", &port])
+            .await
+            .unwrap();
         self.world.until_in_step(old).await;
         self.world.until_sentinels_agree().await;
     }

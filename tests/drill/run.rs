@@ -51,7 +51,8 @@ impl<'a> Run<'a> {
     pub async fn open(rig: &'a Rig, seed: u64, limits: Limits, surge: Option<usize>) -> Self {
         let world = &rig.world;
         let watch = Watch::new(world, limits.recover_within);
-        let terms = json!({"limit_per_buyer": 3, "pay_within_seconds": 2, "shards": rig.topology.shards()});
+        let terms =
+            json!({"limit_per_buyer": 3, "pay_within_seconds": 2, "shards": rig.topology.shards()});
         let switch = || Sale::create(world, &[("a", 1)], json!({}));
         let (sale, surge, first_switch, second_switch, draw, waitlist) = tokio::join!(
             Sale::create(world, &STOCK, terms),
@@ -63,7 +64,18 @@ impl<'a> Run<'a> {
         );
         watch.gather_winners(&sale).await;
         let switches = [first_switch, second_switch];
-        Self { rig, watch, sale, surge, draw, waitlist, switches, side_sales: RefCell::default(), seed, limits }
+        Self {
+            rig,
+            watch,
+            sale,
+            surge,
+            draw,
+            waitlist,
+            switches,
+            side_sales: RefCell::default(),
+            seed,
+            limits,
+        }
     }
 
     /// Has the crowd and the probes at work for as long as `script` runs.
@@ -89,17 +101,27 @@ impl<'a> Run<'a> {
         sleep_ms(random.u64(500..1_500)).await;
         for (index, &fault) in faults.iter().enumerate() {
             self.watch.scene.replace(format!("{fault:?}"));
-            recoveries.push(self.strike_once(fault, &Strike::new(self, &mut random), index % 2 == 0).await);
+            recoveries.push(
+                self.strike_once(fault, &Strike::new(self, &mut random), index % 2 == 0)
+                    .await,
+            );
         }
         if self.surge.is_some() && !recoveries.iter().any(|recovery| recovery.met_overlap) {
-            self.watch.note(Finding::NoOverlap, "doorbuster_overlapped_commits_total did not rise");
+            self.watch.note(
+                Finding::NoOverlap,
+                "doorbuster_overlapped_commits_total did not rise",
+            );
         }
         recoveries
     }
 
     async fn strike_once(&self, fault: Fault, strike: &Strike<'_>, is_pause: bool) -> Recovery {
         let Self { rig, watch, .. } = self;
-        let _turn = if self.surge.is_some() { Some(SURGE_TURN.lock().await) } else { None };
+        let _turn = if self.surge.is_some() {
+            Some(SURGE_TURN.lock().await)
+        } else {
+            None
+        };
         let repair = strike.inject(fault).await;
         watch.fault_ends();
 
@@ -108,7 +130,12 @@ impl<'a> Run<'a> {
         let (selling_back, paying_back, pauses, ..) = tokio::join!(
             watch.until_back(Service::Selling, ended_at),
             watch.until_back(Service::Paying, ended_at),
-            join_all([0, 1].map(|index| checks::pause(watch, index, &self.switches[index], is_pause))),
+            join_all([0, 1].map(|index| checks::pause(
+                watch,
+                index,
+                &self.switches[index],
+                is_pause
+            ))),
             join_all([0, 1].map(|index| checks::readiness(watch, index, true))),
             checks::gate(rig, watch, &self.sale, &every_shard, 1),
             join_all(self.surge.iter().map(Surge::finish)),
@@ -116,8 +143,16 @@ impl<'a> Run<'a> {
         let recovery = Recovery {
             fault,
             met_overlap: strike.met_overlap.get() == Some(true),
-            selling_gap: watch.timeline.longest_gap(Service::Selling, &[Place::Edge], strike.began_at.get()),
-            paying_gap: watch.timeline.longest_gap(Service::Paying, &ORIGIN_PLACES, strike.began_at.get()),
+            selling_gap: watch.timeline.longest_gap(
+                Service::Selling,
+                &[Place::Edge],
+                strike.began_at.get(),
+            ),
+            paying_gap: watch.timeline.longest_gap(
+                Service::Paying,
+                &ORIGIN_PLACES,
+                strike.began_at.get(),
+            ),
             selling_back,
             paying_back,
             pause_back: pauses.into_iter().max().unwrap_or_default(),
@@ -131,16 +166,34 @@ impl<'a> Run<'a> {
         recovery
     }
 
-    /// Once the crowd has gone: sells what is left, and compares every sale's journal with the ledger.
+    /// Once the crowd has gone: sells what is left, and compares every sale's journal with the
+    /// ledger.
     pub async fn check(&self) -> Findings {
-        let Self { rig: Rig { world, .. }, watch, sale, .. } = self;
+        let Self {
+            rig: Rig { world, .. },
+            watch,
+            sale,
+            ..
+        } = self;
         watch.scene.replace("after the faults".into());
         let edit = format!("PATCH /admin/sales/{}", sale.id);
-        let lengthen = async || world.admin_with(&edit, json!({"pay_within_seconds": 900})).await.status == 200;
+        let lengthen = async || {
+            world
+                .admin_with(&edit, json!({"pay_within_seconds": 900}))
+                .await
+                .status
+                == 200
+        };
         until("new holds are long ones", lengthen).await;
-        let short = format!("{} AND state = 'held' AND pay_by_ms < created_at_ms + 900000", of_sale(&sale.id));
+        let short = format!(
+            "{} AND state = 'held' AND pay_by_ms < created_at_ms + 900000",
+            of_sale(&sale.id)
+        );
         let count_short = format!("SELECT COUNT(*) FROM orders WHERE {short}");
-        until("the short holds have lapsed", async || world.sql_number(&count_short).await == 0).await;
+        until("the short holds have lapsed", async || {
+            world.sql_number(&count_short).await == 0
+        })
+        .await;
         for sale in self.surge.iter().map(|surge| &surge.sale).chain([sale]) {
             checks::sell_the_rest(world, watch, sale, self.limits.on_offer_within).await;
         }
@@ -164,7 +217,9 @@ impl<'a> Run<'a> {
     }
 
     fn sales(&self) -> impl Iterator<Item = &Sale> {
-        [&self.sale, &self.draw.sale, &self.waitlist.sale].into_iter().chain(self.surge.iter().map(|surge| &surge.sale))
+        [&self.sale, &self.draw.sale, &self.waitlist.sale]
+            .into_iter()
+            .chain(self.surge.iter().map(|surge| &surge.sale))
     }
 }
 

@@ -1,5 +1,6 @@
-//! Shows that each kind of finding can fire. A run with no faults must be clean. Then its ledger, its
-//! journal or the running system is spoiled in one way for each kind, and the drill must find that kind.
+//! Shows that each kind of finding can fire. A run with no faults must be clean. Then its ledger,
+//! its journal or the running system is spoiled in one way for each kind, and the drill must find
+//! that kind.
 
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
@@ -49,7 +50,8 @@ pub async fn run(rig: &Rig, limits: Limits) -> bool {
     let mut run = Run::open(rig, 0, limits, None).await;
     let queue = Sale::create(&rig.world, &[("a", 1)], json!({"waitlist": true})).await;
     let has_all_to_spoil = async || !run.sale.journal.borrow().payments.is_empty();
-    run.under_load(until("a winner has paid", has_all_to_spoil)).await;
+    run.under_load(until("a winner has paid", has_all_to_spoil))
+        .await;
     serve_two_entries(rig, &queue).await;
     let mut untouched = run.check().await;
     untouched.merge(&crate::run::check_sale(rig, &queue).await);
@@ -62,8 +64,10 @@ pub async fn run(rig: &Rig, limits: Limits) -> bool {
     spoil_the_system(&mut run, &mut tally).await;
 
     let kinds = Finding::value_variants();
-    let unfired: Vec<_> =
-        kinds.iter().filter(|kind| !tally.fired.contains(kind) || tally.missed.contains(kind)).collect();
+    let unfired: Vec<_> = kinds
+        .iter()
+        .filter(|kind| !tally.fired.contains(kind) || tally.missed.contains(kind))
+        .collect();
     println!(
         "Sabotage fired {} of {} kinds of finding. Not fired: {unfired:?}\n",
         kinds.len() - unfired.len(),
@@ -72,45 +76,95 @@ pub async fn run(rig: &Rig, limits: Limits) -> bool {
     untouched.is_clean() && unfired.is_empty()
 }
 
-/// The run's own waitlist may have no entries on a slow machine, where holds lapse as fast as buyers come.
+/// The run's own waitlist may have no entries on a slow machine, where holds lapse as fast as
+/// buyers come.
 async fn serve_two_entries(rig: &Rig, queue: &Sale) {
     let world = &rig.world;
     let edit = format!("PATCH /admin/sales/{}", queue.id);
     let first = json!({"id": queue.win(world, "a").await.order_id});
     for shopper in world.shoppers(2) {
         let id = harness::eventually("a buyer waits", async || {
-            shopper.join(&queue.id, "a:1").await.body["id"].as_str().map(String::from)
+            shopper.join(&queue.id, "a:1").await.body["id"]
+                .as_str()
+                .map(String::from)
         })
         .await;
         queue.journal.borrow_mut().issued(&id, shopper.id(), "a:1");
     }
-    let shorten = async || world.admin_with(&edit, json!({"pay_within_seconds": 1})).await.status == 200;
+    let shorten = async || {
+        world
+            .admin_with(&edit, json!({"pay_within_seconds": 1}))
+            .await
+            .status
+            == 200
+    };
     until("new holds are short ones", shorten).await;
-    until("the first hold is cancelled", async || world.act(&first, "cancel", json!({})).await.status == 200).await;
+    until("the first hold is cancelled", async || {
+        world.act(&first, "cancel", json!({})).await.status == 200
+    })
+    .await;
 }
 
 /// Each change is made in a transaction that the checker reads in, and that is then rolled back.
 async fn spoil_the_ledger(rig: &Rig, sale: &Sale, queue: &Sale, tally: &mut Tally) {
     let main = of_sale(&sale.id);
-    let paid_id = sale.journal.borrow().payments.keys().next().unwrap().clone();
+    let paid_id = sale
+        .journal
+        .borrow()
+        .payments
+        .keys()
+        .next()
+        .unwrap()
+        .clone();
     let paid = format!("id = UUID_TO_BIN('{paid_id}')");
     let its_events = format!("{main} AND order_no = (SELECT order_no FROM orders WHERE {paid})");
     let huge = r#"'[{"sku": "a", "quantity": 1000000}]'"#;
     let changes = [
-        (PastStock, format!("UPDATE orders SET order_lines = {huge} WHERE {main} AND state = 'paid'")),
-        (PastStockEarlier, format!("UPDATE orders SET order_lines = {huge} WHERE {main} AND state = 'expired'")),
-        (PastBuyersLimit, format!("UPDATE orders SET buyer_key = (SELECT MIN(buyer_key) FROM buyers) WHERE {main}")),
+        (
+            PastStock,
+            format!("UPDATE orders SET order_lines = {huge} WHERE {main} AND state = 'paid'"),
+        ),
+        (
+            PastStockEarlier,
+            format!("UPDATE orders SET order_lines = {huge} WHERE {main} AND state = 'expired'"),
+        ),
+        (
+            PastBuyersLimit,
+            format!(
+                "UPDATE orders SET buyer_key = (SELECT MIN(buyer_key) FROM buyers) WHERE {main}"
+            ),
+        ),
         (WinNotStored, format!("DELETE FROM orders WHERE {paid}")),
-        (WinNotStored, format!("UPDATE orders SET state = 'rejected' WHERE {paid}")),
-        (PaymentNotStored, format!("UPDATE orders SET payments = NULL WHERE {paid}")),
-        (PaymentNotStored, format!("UPDATE orders SET state = 'expired' WHERE {paid}")),
+        (
+            WinNotStored,
+            format!("UPDATE orders SET state = 'rejected' WHERE {paid}"),
+        ),
+        (
+            PaymentNotStored,
+            format!("UPDATE orders SET payments = NULL WHERE {paid}"),
+        ),
+        (
+            PaymentNotStored,
+            format!("UPDATE orders SET state = 'expired' WHERE {paid}"),
+        ),
         (
             PaymentStoredTwice,
-            format!("UPDATE orders SET payments = JSON_MERGE_PRESERVE(payments, payments) WHERE {paid}"),
+            format!(
+                "UPDATE orders SET payments = JSON_MERGE_PRESERVE(payments, payments) WHERE {paid}"
+            ),
         ),
-        (RestockNotStored, format!("UPDATE items SET total = total - 3 WHERE {main} AND sku = '{PROBE}'")),
-        (RestockAppliedTwice, format!("UPDATE items SET total = total + 3 WHERE {main} AND sku = 'a'")),
-        (OrderNotAskedFor, format!("UPDATE orders SET id = RANDOM_BYTES(16) WHERE {paid}")),
+        (
+            RestockNotStored,
+            format!("UPDATE items SET total = total - 3 WHERE {main} AND sku = '{PROBE}'"),
+        ),
+        (
+            RestockAppliedTwice,
+            format!("UPDATE items SET total = total + 3 WHERE {main} AND sku = 'a'"),
+        ),
+        (
+            OrderNotAskedFor,
+            format!("UPDATE orders SET id = RANDOM_BYTES(16) WHERE {paid}"),
+        ),
         (
             OtherBuyerStored,
             format!(
@@ -119,12 +173,23 @@ async fn spoil_the_ledger(rig: &Rig, sale: &Sale, queue: &Sale, tally: &mut Tall
         ),
         (
             OtherLinesStored,
-            format!("UPDATE orders SET order_lines = JSON_SET(order_lines, '$[0].quantity', 3) WHERE {paid}"),
+            format!(
+                "UPDATE orders SET order_lines = JSON_SET(order_lines, '$[0].quantity', 3) WHERE {paid}"
+            ),
         ),
-        (EventMissing, format!("DELETE FROM events WHERE {its_events} ORDER BY position LIMIT 1")),
-        (EventMissing, format!("DELETE FROM events WHERE {its_events} ORDER BY position DESC LIMIT 1")),
+        (
+            EventMissing,
+            format!("DELETE FROM events WHERE {its_events} ORDER BY position LIMIT 1"),
+        ),
+        (
+            EventMissing,
+            format!("DELETE FROM events WHERE {its_events} ORDER BY position DESC LIMIT 1"),
+        ),
         (EventMissing, format!("DELETE FROM events WHERE {main}")),
-        (EventOutOfDate, format!("UPDATE orders SET state = 'shipped' WHERE {paid}")),
+        (
+            EventOutOfDate,
+            format!("UPDATE orders SET state = 'shipped' WHERE {paid}"),
+        ),
         (
             EventTwice,
             format!(
@@ -135,8 +200,14 @@ async fn spoil_the_ledger(rig: &Rig, sale: &Sale, queue: &Sale, tally: &mut Tall
     ];
     let waitlist = of_sale(&queue.id);
     let changes_to_queue = [
-        (EntryOutOfTurn, format!("UPDATE entries SET entry_no = 1000 WHERE {waitlist} AND entry_no = 1")),
-        (EntryNotServed, format!("DELETE FROM orders WHERE {waitlist} ORDER BY order_no DESC LIMIT 1")),
+        (
+            EntryOutOfTurn,
+            format!("UPDATE entries SET entry_no = 1000 WHERE {waitlist} AND entry_no = 1"),
+        ),
+        (
+            EntryNotServed,
+            format!("DELETE FROM orders WHERE {waitlist} ORDER BY order_no DESC LIMIT 1"),
+        ),
     ];
 
     let mut mysql = rig.world.mysql().await;
@@ -145,7 +216,10 @@ async fn spoil_the_ledger(rig: &Rig, sale: &Sale, queue: &Sale, tally: &mut Tall
             run_sql(&mut mysql, &format!("BEGIN; {change}")).await;
             let tables = Tables::read(&mut mysql, &sale.id).await;
             run_sql(&mut mysql, "ROLLBACK").await;
-            tally.expect(&[*kind], &tables.check(&sale.journal.borrow(), sale.limit_per_buyer));
+            tally.expect(
+                &[*kind],
+                &tables.check(&sale.journal.borrow(), sale.limit_per_buyer),
+            );
         }
     }
 }
@@ -161,13 +235,21 @@ async fn spoil_the_journal(rig: &Rig, sale: &Sale, tally: &mut Tally) {
         }),
         (WonAfterFinalRefusal, |told| told.was_final_refusal = true),
         (OtherOrderShown, |told| told.shown[0].id = "another".into()),
-        (OtherOrderShown, |told| told.shown[0].buyer = "another".into()),
+        (OtherOrderShown, |told| {
+            told.shown[0].buyer = "another".into()
+        }),
         (OtherOrderShown, |told| told.shown[0].units.clear()),
     ];
     let tables = checks::tables(&rig.world, sale).await;
     for (kind, change) in changes {
         let mut journal: Journal = sale.journal.borrow().clone();
-        change(journal.links.values_mut().find(|told| !told.shown.is_empty()).unwrap());
+        change(
+            journal
+                .links
+                .values_mut()
+                .find(|told| !told.shown.is_empty())
+                .unwrap(),
+        );
         tally.expect(&[kind], &tables.check(&journal, sale.limit_per_buyer));
     }
 }
@@ -180,14 +262,23 @@ async fn spoil_the_system(run: &mut Run<'_>, tally: &mut Tally) {
     // A crowd that is too small to make a large batch.
     run.surge = Some(Surge::new(rig, 16).await);
     run.strike(&[Fault::FlushAll]).await;
-    let Run { watch, sale, switches, .. } = &*run;
+    let Run {
+        watch,
+        sale,
+        switches,
+        ..
+    } = &*run;
     tally.expect(&[NoOverlap], &watch.findings.take());
 
     // The main sale has sold out, and the second switch has a free unit and is paused.
     checks::stays_on_offer(watch, sale).await;
     tally.expect(&[StaleSellOut], &watch.findings.take());
     until("the sale is paused", async || {
-        world.admin(&format!("POST /admin/sales/{}/pause", switches[1].id)).await.status == 200
+        world
+            .admin(&format!("POST /admin/sales/{}/pause", switches[1].id))
+            .await
+            .status
+            == 200
     })
     .await;
     checks::sell_the_rest(world, watch, &switches[1], SHORT_LIMIT).await;
@@ -197,9 +288,17 @@ async fn spoil_the_system(run: &mut Run<'_>, tally: &mut Tally) {
 
     // A win that the ledger forgets.
     let forgotten = sale.win(world, PROBE).await;
-    world.sql(&format!("DELETE FROM orders WHERE id = UUID_TO_BIN('{}')", forgotten.order_id)).await;
+    world
+        .sql(&format!(
+            "DELETE FROM orders WHERE id = UUID_TO_BIN('{}')",
+            forgotten.order_id
+        ))
+        .await;
     watch.pay(sale, 0, &forgotten).await;
-    tally.expect(&[OrderPageNotFound, PaymentNotFound], &watch.findings.take());
+    tally.expect(
+        &[OrderPageNotFound, PaymentNotFound],
+        &watch.findings.take(),
+    );
 
     // An origin that says it is ready, when the drill takes it to be cut off.
     checks::readiness(watch, 0, false).await;
@@ -224,7 +323,10 @@ async fn spoil_the_system(run: &mut Run<'_>, tally: &mut Tally) {
         watch.is_over.set(true);
     };
     tokio::join!(measure, watch.probe(sale));
-    tally.expect(&[SellingNotBack, PayingNotBack, PaymentLate, PauseNotBack], &watch.findings.take());
+    tally.expect(
+        &[SellingNotBack, PayingNotBack, PaymentLate, PauseNotBack],
+        &watch.findings.take(),
+    );
 
     world.kill("edge").await;
     checks::listing(world, watch).await;

@@ -1,7 +1,8 @@
 //! A large crowd, in a sale of its own, that comes to one origin just as a fault strikes.
 //!
-//! Only batches of 128 or more overlap in the ledger, and a small machine cannot send purchases fast
-//! enough to make them. So the sale's lock is held while the crowd arrives, as by a slow commit.
+//! Only batches of 128 or more overlap in the ledger, and a small machine cannot send purchases
+//! fast enough to make them. So the sale's lock is held while the crowd arrives, as by a slow
+//! commit.
 
 use std::cell::RefCell;
 use std::time::{Duration, Instant};
@@ -16,7 +17,8 @@ use crate::sale::{Link, Sale};
 
 pub const BUYERS: usize = 1_024;
 const TRIES: usize = 3;
-/// For the crowd to arrive, and then for its batches to start. Shorter than the origin goes on trying for a lock.
+/// For the crowd to arrive, and then for its batches to start. Shorter than the origin goes on
+/// trying for a lock.
 const WAIT_FOR: Duration = Duration::from_millis(2_500);
 
 pub struct Surge {
@@ -27,25 +29,38 @@ pub struct Surge {
 
 impl Surge {
     pub async fn new(rig: &Rig, buyers: usize) -> Self {
-        let sale = Sale::create(&rig.world, &[("a", 1)], json!({"shards": rig.topology.shards()})).await;
-        Self { sale, buyers, under_way: RefCell::default() }
+        let sale = Sale::create(
+            &rig.world,
+            &[("a", 1)],
+            json!({"shards": rig.topology.shards()}),
+        )
+        .await;
+        Self {
+            sale,
+            buyers,
+            under_way: RefCell::default(),
+        }
     }
 
-    /// Returns the moment that the origin's metrics show a large batch starting while another is under
-    /// way, with more behind them. Says whether they did.
+    /// Returns the moment that the origin's metrics show a large batch starting while another is
+    /// under way, with more behind them. Says whether they did.
     pub async fn raise(&self, rig: &Rig, index: usize) -> bool {
         let origin = rig.world.origin(index);
         let other_origin = rig.world.origin(1 - index);
         for _ in 0..TRIES {
             self.finish().await;
             // A few too few, so that the item sells out in the midst of the fault.
-            self.sale.restock(&origin, (self.buyers * 7 / 8) as i64).await;
+            self.sale
+                .restock(&origin, (self.buyers * 7 / 8) as i64)
+                .await;
             let overlapped = origin.metric("overlapped_commits_total").await;
 
             let mut rival = rig.world.lock_sale(&self.sale.id).await;
             for shopper in origin.shoppers(self.buyers) {
                 let link = self.sale.sign(&shopper, "a:1", 300_000);
-                self.under_way.borrow_mut().spawn(buy(link, other_origin.clone()));
+                self.under_way
+                    .borrow_mut()
+                    .spawn(buy(link, other_origin.clone()));
             }
             passes(&origin, "purchases_in_flight", self.buyers as f64 * 0.9).await;
             run_sql(&mut rival, "ROLLBACK").await;

@@ -24,7 +24,9 @@ pub const ORIGIN_PLACES: [Place; 2] = [Place::Origin(0), Place::Origin(1)];
 
 /// A call to the origin's listener for the edge.
 pub fn as_edge(origin: &Api, line: &str) -> RequestBuilder {
-    origin.request("ORIGIN_URL", line).bearer_auth(origin.env.get("EDGE_SECRET"))
+    origin
+        .request("ORIGIN_URL", line)
+        .bearer_auth(origin.env.get("EDGE_SECRET"))
 }
 
 pub struct Watch {
@@ -36,7 +38,8 @@ pub struct Watch {
     pub is_over: Cell<bool>,
     /// What is going on, for the findings' examples.
     pub scene: RefCell<String>,
-    /// For each origin, since when it has been up with a writable MySQL in reach. Each fault sets it anew.
+    /// For each origin, since when it has been up with a writable MySQL in reach. Each fault sets
+    /// it anew.
     able_since: Cell<[Option<Instant>; 2]>,
     /// Winners who have yet to pay, the newest last.
     winners: RefCell<Vec<Link>>,
@@ -57,16 +60,24 @@ impl Watch {
     }
 
     pub fn note(&self, finding: Finding, example: impl Display) {
-        self.findings.borrow_mut().add(finding, format!("{}: {example}", self.scene.borrow()));
+        self.findings
+            .borrow_mut()
+            .add(finding, format!("{}: {example}", self.scene.borrow()));
     }
 
-    /// Nothing is asked of the `disabled` origins until [`Self::fault_ends`]. The others' time starts now.
+    /// Nothing is asked of the `disabled` origins until [`Self::fault_ends`]. The others' time
+    /// starts now.
     pub fn fault_begins(&self, disabled: &[usize]) {
-        self.able_since.set([0, 1].map(|origin| (!disabled.contains(&origin)).then(Instant::now)));
+        self.able_since
+            .set([0, 1].map(|origin| (!disabled.contains(&origin)).then(Instant::now)));
     }
 
     pub fn fault_ends(&self) {
-        self.able_since.set(self.able_since.get().map(|since| since.or(Some(Instant::now()))));
+        self.able_since.set(
+            self.able_since
+                .get()
+                .map(|since| since.or(Some(Instant::now()))),
+        );
     }
 
     /// The edge is able as soon as either origin is.
@@ -85,19 +96,29 @@ impl Watch {
 
     /// Gives the paying probes winners to draw on while nothing sells.
     pub async fn gather_winners(&self, sale: &Sale) {
-        let winners = join_all((0..2 * PAYERS_AT_ONCE).map(|_| sale.win(&self.origins[0], PROBE))).await;
+        let winners =
+            join_all((0..2 * PAYERS_AT_ONCE).map(|_| sale.win(&self.origins[0], PROBE))).await;
         self.winners.borrow_mut().extend(winners);
     }
 
     /// Runs until `is_over` is set.
     pub async fn probe(&self, sale: &Sale) {
         let sell_at = async |index: usize| {
-            let link = sale.sign(&self.origins[index].shopper(), &format!("{PROBE}:1"), 60_000);
+            let link = sale.sign(
+                &self.origins[index].shopper(),
+                &format!("{PROBE}:1"),
+                60_000,
+            );
             let buy = async {
                 let answer = past_pending(|| sale.send_to(&self.origins[index], &link)).await;
                 matches!(answer.status, 200 | 201).then_some(())
             };
-            if self.timeline.record(Service::Selling, Place::Origin(index), buy).await.is_some() {
+            if self
+                .timeline
+                .record(Service::Selling, Place::Origin(index), buy)
+                .await
+                .is_some()
+            {
                 self.winners.borrow_mut().push(link);
             }
         };
@@ -108,12 +129,14 @@ impl Watch {
                 self.pay(sale, index, &winner).await;
             }
         };
-        // No gap is measured finer than this. A loose limit is for a busy machine, which has less room for probes.
+        // No gap is measured finer than this. A loose limit is for a busy machine, which has less
+        // room for probes.
         let tick = self.limit / 40;
         // Each payment takes the sale's lock by itself, so the origins take turns.
         let keep_paying = async |index: usize| {
             tokio::time::sleep(tick * index as u32).await;
-            self.repeat(2 * tick, PAYERS_AT_ONCE, || pay_at(index)).await;
+            self.repeat(2 * tick, PAYERS_AT_ONCE, || pay_at(index))
+                .await;
         };
         tokio::join!(
             self.repeat(tick, usize::MAX, || self.shop_at_edge(sale)),
@@ -137,21 +160,42 @@ impl Watch {
 
     async fn shop_at_edge(&self, sale: &Sale) {
         let buy = async { sale.try_once(PROBE).await.ok() };
-        let Some(link) = self.timeline.record(Service::Selling, Place::Edge, buy).await else { return };
+        let Some(link) = self
+            .timeline
+            .record(Service::Selling, Place::Edge, buy)
+            .await
+        else {
+            return;
+        };
         self.winners.borrow_mut().push(link.clone());
         let open_page = async {
-            let page = link.shopper.call(&format!("GET /api/orders/{}", link.order_id)).await;
+            let page = link
+                .shopper
+                .call(&format!("GET /api/orders/{}", link.order_id))
+                .await;
             if page.status == 404 {
-                self.note(Finding::OrderPageNotFound, format!("{} at the edge", link.order_id));
+                self.note(
+                    Finding::OrderPageNotFound,
+                    format!("{} at the edge", link.order_id),
+                );
             }
             (page.status == 200).then_some(())
         };
-        self.timeline.record(Service::Paying, Place::Edge, open_page).await;
+        self.timeline
+            .record(Service::Paying, Place::Edge, open_page)
+            .await;
     }
 
     /// A winner opens their order's page and pays, both at one origin, and tries until both have
     /// worked. They give up, with a finding, on `not_found` or once the origin's time has run out.
-    pub async fn pay(&self, sale: &Sale, index: usize, Link { shopper, order_id, .. }: &Link) {
+    pub async fn pay(
+        &self,
+        sale: &Sale,
+        index: usize,
+        Link {
+            shopper, order_id, ..
+        }: &Link,
+    ) {
         let origin = &self.origins[index];
         let payment_id = format!("pay-{:x}", fastrand::u64(..));
         let is_unknown = Cell::new(false);
@@ -167,9 +211,15 @@ impl Watch {
                 .header(forward::BUYER_HEADER, forward::encode_buyer(&shopper.buyer));
             let page = Answer::of(page).await;
             let is_shown = has_worked(page, Finding::OrderPageNotFound);
-            let is_paid = has_worked(origin.pay(&json!({"id": order_id}), &payment_id).await, Finding::PaymentNotFound);
+            let is_paid = has_worked(
+                origin.pay(&json!({"id": order_id}), &payment_id).await,
+                Finding::PaymentNotFound,
+            );
             if is_paid {
-                sale.journal.borrow_mut().payments.insert(order_id.clone(), payment_id.clone());
+                sale.journal
+                    .borrow_mut()
+                    .payments
+                    .insert(order_id.clone(), payment_id.clone());
             }
             (is_shown && is_paid).then_some(())
         };
@@ -177,9 +227,19 @@ impl Watch {
         let place = Place::Origin(index);
         let began = Instant::now();
         loop {
-            let is_done = self.timeline.record(Service::Paying, place, try_once()).await.is_some();
-            if self.able_since(place).is_some_and(|since| since.max(began).elapsed() > self.limit) {
-                return self.note(Finding::PaymentLate, format!("{order_id} at origin {index}"));
+            let is_done = self
+                .timeline
+                .record(Service::Paying, place, try_once())
+                .await
+                .is_some();
+            if self
+                .able_since(place)
+                .is_some_and(|since| since.max(began).elapsed() > self.limit)
+            {
+                return self.note(
+                    Finding::PaymentLate,
+                    format!("{order_id} at origin {index}"),
+                );
             }
             if is_done || is_unknown.get() {
                 return;
@@ -189,19 +249,25 @@ impl Watch {
         }
     }
 
-    /// Waits until the service is steady at each of these places that is able, and returns the longest
-    /// that any took. A fault can do its harm late, so it must be steady after `ended_at` too.
+    /// Waits until the service is steady at each of these places that is able, and returns the
+    /// longest that any took. A fault can do its harm late, so it must be steady after `ended_at`
+    /// too.
     pub async fn until_back(&self, service: Service, ended_at: Instant) -> Duration {
         let mut slowest = Duration::ZERO;
         for place in [Place::Edge, ORIGIN_PLACES[0], ORIGIN_PLACES[1]] {
-            let Some(able_since) = self.able_since(place) else { continue };
+            let Some(able_since) = self.able_since(place) else {
+                continue;
+            };
             let mut time = Duration::ZERO;
             for since in [able_since, ended_at.max(able_since)] {
                 time = time.max(self.until_steady(service, place, since).await);
             }
             if time > self.limit {
-                let finding =
-                    if service == Service::Selling { Finding::SellingNotBack } else { Finding::PayingNotBack };
+                let finding = if service == Service::Selling {
+                    Finding::SellingNotBack
+                } else {
+                    Finding::PayingNotBack
+                };
                 self.note(finding, format!("{place:?}, for {time:.1?} or more"));
             }
             slowest = slowest.max(time);
@@ -221,7 +287,8 @@ impl Watch {
         }
     }
 
-    /// Polls until `is_so`, and returns how long that took. Past the limit it notes the finding, and gives up.
+    /// Polls until `is_so`, and returns how long that took. Past the limit it notes the finding,
+    /// and gives up.
     pub async fn within_limit(
         &self,
         finding: Finding,

@@ -27,23 +27,31 @@ impl Shopper {
 impl Api {
     /// Waits until the draw is in this phase, and returns it.
     pub async fn until_phase(&self, sale: &str, phase: &str) -> Value {
-        let look = async || Some(self.sale(sale).await["draw"].take()).filter(|draw| draw["phase"] == phase);
+        let look = async || {
+            Some(self.sale(sale).await["draw"].take()).filter(|draw| draw["phase"] == phase)
+        };
         eventually(&format!("the draw is {phase}"), look).await
     }
 
     pub async fn entries(&self, sale: &str) -> Vec<Value> {
-        self.list(&format!("/admin/sales/{sale}/entries?"), "entries").await
+        self.list(&format!("/admin/sales/{sale}/entries?"), "entries")
+            .await
     }
 
     /// Waits until the entry has an order, and returns that.
     pub async fn until_won(&self, entry: &Value) -> Value {
         let line = format!("GET /admin/orders/{}", entry["id"].as_str().unwrap());
-        eventually("the entry wins", async || Some(self.admin(&line).await).filter(|it| it.status == 200)).await.body
+        eventually("the entry wins", async || {
+            Some(self.admin(&line).await).filter(|it| it.status == 200)
+        })
+        .await
+        .body
     }
 }
 
 impl World {
-    /// Moves a draw's close, behind the origin's back. The API refuses to, and a fixed window would race the test.
+    /// Moves a draw's close, behind the origin's back. The API refuses to, and a fixed window would
+    /// race the test.
     pub async fn close_draw_at(&self, sale: &str, at: Timestamp) {
         let starts_at = at.plus_ms(-3_600_000);
         self.sql(&format!(

@@ -1,4 +1,5 @@
-//! Runs the real servers and talks to them from outside, for the system tests, the drill and the benchmark.
+//! Runs the real servers and talks to them from outside, for the system tests, the drill and the
+//! benchmark.
 //!
 //! A [`World`] is a system of its own. Anything that goes wrong here panics, which fails the test.
 
@@ -22,11 +23,17 @@ pub use api::{Answer, Api};
 pub use shopper::Shopper;
 pub use world::World;
 
-/// How long anything may take before a test gives up. It guards against hangs, and measures nothing.
+/// How long anything may take before a test gives up. It guards against hangs, and measures
+/// nothing.
 pub const PATIENCE: Duration = Duration::from_secs(60);
 
 pub fn now() -> Timestamp {
-    Timestamp::from_ms(SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_millis() as i64)
+    Timestamp::from_ms(
+        SystemTime::now()
+            .duration_since(UNIX_EPOCH)
+            .unwrap()
+            .as_millis() as i64,
+    )
 }
 
 /// A time this many seconds from now, as JSON.
@@ -35,7 +42,11 @@ pub fn in_seconds(seconds: i64) -> Value {
 }
 
 pub fn time(value: &Value) -> Timestamp {
-    value.as_str().unwrap_or_else(|| panic!("{value} is not a time")).parse().unwrap()
+    value
+        .as_str()
+        .unwrap_or_else(|| panic!("{value} is not a time"))
+        .parse()
+        .unwrap()
 }
 
 pub async fn sleep_ms(ms: u64) {
@@ -58,14 +69,22 @@ pub async fn until(what: &str, mut is_so: impl AsyncFnMut() -> bool) {
     eventually(what, async || is_so().await.then_some(())).await;
 }
 
-/// Runs blocking work, such as starting a server, without stalling the test's own proxies and mocks.
-pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> anyhow::Result<T> + Send + 'static) -> T {
-    tokio::task::spawn_blocking(work).await.unwrap().unwrap_or_else(|error| panic!("{error:#}"))
+/// Runs blocking work, such as starting a server, without stalling the test's own proxies and
+/// mocks.
+pub async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> anyhow::Result<T> + Send + 'static,
+) -> T {
+    tokio::task::spawn_blocking(work)
+        .await
+        .unwrap()
+        .unwrap_or_else(|error| panic!("{error:#}"))
 }
 
 /// `base` with the fields of `changes` put over it.
 pub fn merged(mut base: Value, changes: Value) -> Value {
-    base.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
+    base.as_object_mut()
+        .unwrap()
+        .extend(changes.as_object().unwrap().clone());
     base
 }
 

@@ -13,7 +13,11 @@ impl World {
     /// A transaction that holds these sales' locks, and no others, until the connection is dropped.
     pub async fn lock_sales(&self, ids: &[impl AsRef<str>]) -> MySqlConnection {
         let mut connection = self.mysql().await;
-        run_sql(&mut connection, "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; BEGIN").await;
+        run_sql(
+            &mut connection,
+            "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; BEGIN",
+        )
+        .await;
         for id in ids {
             run_sql(&mut connection, &select_for_update(id.as_ref())).await;
         }
@@ -25,19 +29,26 @@ impl World {
     }
 
     pub async fn is_sale_locked(&self, id: &str) -> bool {
-        self.sql(&format!("{} SKIP LOCKED", select_for_update(id))).await.is_empty()
+        self.sql(&format!("{} SKIP LOCKED", select_for_update(id)))
+            .await
+            .is_empty()
     }
 
-    /// Keeps an origin's wait for a lock from running out, from the moment that its connection stores a buyer.
+    /// Keeps an origin's wait for a lock from running out, from the moment that its connection
+    /// stores a buyer.
     pub async fn make_lock_waits_last(&self) {
         let be_patient = "SET SESSION innodb_lock_wait_timeout = 120";
-        self.sql(&format!("CREATE TRIGGER patient BEFORE INSERT ON buyers FOR EACH ROW {be_patient}")).await;
+        self.sql(&format!(
+            "CREATE TRIGGER patient BEFORE INSERT ON buyers FOR EACH ROW {be_patient}"
+        ))
+        .await;
     }
 
-    /// Freezes an origin while it waits for a sale's lock. It is then given the lock, and cannot let go.
+    /// Freezes an origin while it waits for a sale's lock. It is then given the lock, and cannot
+    /// let go.
     ///
-    /// `make_it_wait` returns once the origin has work for the sale. Its wait may have just run out, so this can take
-    /// several tries.
+    /// `make_it_wait` returns once the origin has work for the sale. Its wait may have just run
+    /// out, so this can take several tries.
     pub async fn freeze_with_lock(&self, origin: &str, sale: &str, make_it_wait: impl AsyncFn()) {
         until("the frozen origin has the lock", async || {
             let mut rival = self.lock_sale(sale).await;

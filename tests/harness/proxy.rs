@@ -1,4 +1,5 @@
-//! A TCP proxy on loopback, for the faults of a network: a lost reply, silence, and an address that moves.
+//! A TCP proxy on loopback, for the faults of a network: a lost reply, silence, and an address that
+//! moves.
 
 use std::sync::atomic::{AtomicBool, AtomicU16, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
@@ -26,7 +27,8 @@ struct Wire {
     /// What a request has to hold for its reply to be lost.
     bait: Mutex<Option<Vec<u8>>>,
     replies_lost: AtomicUsize,
-    /// Each send silences the connections that are open. The value says whether new ones are silent too.
+    /// Each send silences the connections that are open. The value says whether new ones are silent
+    /// too.
     is_cut: watch::Sender<bool>,
     /// Kept so that they stay open. Nothing reads or writes them.
     silent: Mutex<Vec<TcpStream>>,
@@ -38,7 +40,10 @@ impl Proxy {
         let mut url: reqwest::Url = env.get(name).parse().unwrap();
         let port = xtask::ports::free().unwrap();
         let listener = TcpListener::bind(("127.0.0.1", port)).await.unwrap();
-        let wire = Arc::new(Wire { target_port: url.port().unwrap().into(), ..Wire::default() });
+        let wire = Arc::new(Wire {
+            target_port: url.port().unwrap().into(),
+            ..Wire::default()
+        });
         let task = tokio::spawn(accept(listener, wire.clone()));
         url.set_port(Some(port)).unwrap();
         env.set(name, url);
@@ -49,7 +54,8 @@ impl Proxy {
         self.port
     }
 
-    /// Lets the next request that holds `bait` through, and cuts its connection when the reply comes.
+    /// Lets the next request that holds `bait` through, and cuts its connection when the reply
+    /// comes.
     pub fn lose_reply_to(&self, bait: &str) {
         *self.wire.bait.lock().unwrap() = Some(bait.into());
     }
@@ -82,12 +88,14 @@ impl Proxy {
         self.wire.silent.lock().unwrap().len()
     }
 
-    /// Closes the silent connections, so that a server which outlives many faults does not run out of them.
+    /// Closes the silent connections, so that a server which outlives many faults does not run out
+    /// of them.
     pub fn close_silent(&self) {
         self.wire.silent.lock().unwrap().clear();
     }
 
-    /// New connections go to this port. Open ones stay where they are, as when a name moves to another host.
+    /// New connections go to this port. Open ones stay where they are, as when a name moves to
+    /// another host.
     pub fn point_at(&self, port: u16) {
         self.wire.target_port.store(port, SeqCst);
     }
@@ -111,7 +119,11 @@ async fn accept(listener: TcpListener, wire: Arc<Wire>) {
     }
 }
 
-async fn serve(mut client: TcpStream, wire: Arc<Wire>, mut silenced: watch::Receiver<bool>) -> std::io::Result<()> {
+async fn serve(
+    mut client: TcpStream,
+    wire: Arc<Wire>,
+    mut silenced: watch::Receiver<bool>,
+) -> std::io::Result<()> {
     let mut server = TcpStream::connect(("127.0.0.1", wire.target_port.load(SeqCst))).await?;
     client.set_nodelay(true).and(server.set_nodelay(true))?;
     let end = tokio::select! {
@@ -123,10 +135,15 @@ async fn serve(mut client: TcpStream, wire: Arc<Wire>, mut silenced: watch::Rece
         End::Closed => {}
         End::Silenced => wire.silent.lock().unwrap().extend([client, server]),
         End::ReplyLost => {
-            // A request of several statements is answered in parts, and MySQL gives up on the rest if it cannot send one.
+            // A request of several statements is answered in parts, and MySQL gives up on the rest
+            // if it cannot send one.
             drop(client);
             server.shutdown().await?;
-            let _ = tokio::time::timeout(DRAIN_FOR, tokio::io::copy(&mut server, &mut tokio::io::sink())).await;
+            let _ = tokio::time::timeout(
+                DRAIN_FOR,
+                tokio::io::copy(&mut server, &mut tokio::io::sink()),
+            )
+            .await;
         }
     }
     Ok(())
@@ -139,15 +156,26 @@ enum End {
     ReplyLost,
 }
 
-async fn relay(client: &mut TcpStream, server: &mut TcpStream, wire: &Wire) -> std::io::Result<End> {
+async fn relay(
+    client: &mut TcpStream,
+    server: &mut TcpStream,
+    wire: &Wire,
+) -> std::io::Result<End> {
     let (mut from_client, mut to_client) = client.split();
     let (mut from_server, mut to_server) = server.split();
     let is_doomed = AtomicBool::new(false);
     let requests = async {
         let mut buffer = vec![0; 65_536];
         while let length @ 1.. = from_client.read(&mut buffer).await? {
-            let has_bait = |bait: &mut Vec<u8>| buffer[..length].windows(bait.len()).any(|window| window == bait);
-            is_doomed.fetch_or(wire.bait.lock().unwrap().take_if(has_bait).is_some(), SeqCst);
+            let has_bait = |bait: &mut Vec<u8>| {
+                buffer[..length]
+                    .windows(bait.len())
+                    .any(|window| window == bait)
+            };
+            is_doomed.fetch_or(
+                wire.bait.lock().unwrap().take_if(has_bait).is_some(),
+                SeqCst,
+            );
             to_server.write_all(&buffer[..length]).await?;
         }
         Ok(End::Closed)

@@ -37,11 +37,25 @@ impl Shopper {
 
     pub fn in_groups(api: &Api, id: &str, groups: &[&str]) -> Self {
         let groups = groups.iter().map(|group| group.to_string()).collect();
-        let buyer = Buyer { id: id.parse().unwrap(), name: format!("Name of {id}").parse().ok() };
-        let session = Session { buyer: buyer.clone(), expires_at: now().plus_seconds(3_600), groups };
+        let buyer = Buyer {
+            id: id.parse().unwrap(),
+            name: format!("Name of {id}").parse().ok(),
+        };
+        let session = Session {
+            buyer: buyer.clone(),
+            expires_at: now().plus_seconds(3_600),
+            groups,
+        };
         let token = session.sign(&Key::new(api.env.get("BUYER_SECRET").as_bytes()));
-        let address = Ipv6Addr::from_bits((0x2001_0db8 << 96) | (u128::from(fastrand::u32(..)) << 64)).to_string();
-        Self { api: api.clone(), buyer, token, address }
+        let address =
+            Ipv6Addr::from_bits((0x2001_0db8 << 96) | (u128::from(fastrand::u32(..)) << 64))
+                .to_string();
+        Self {
+            api: api.clone(),
+            buyer,
+            token,
+            address,
+        }
     }
 
     pub fn id(&self) -> &str {
@@ -50,11 +64,17 @@ impl Shopper {
 
     /// The same buyer, calling another origin or edge.
     pub fn via(&self, api: &Api) -> Self {
-        Self { api: api.clone(), ..self.clone() }
+        Self {
+            api: api.clone(),
+            ..self.clone()
+        }
     }
 
     pub fn request(&self, line: &str) -> RequestBuilder {
-        self.api.request("EDGE_URL", line).bearer_auth(&self.token).header("cf-connecting-ip", &self.address)
+        self.api
+            .request("EDGE_URL", line)
+            .bearer_auth(&self.token)
+            .header("cf-connecting-ip", &self.address)
     }
 
     pub async fn call(&self, line: &str) -> Answer {
@@ -63,12 +83,19 @@ impl Shopper {
 
     /// Asks for a link, once.
     pub async fn ask(&self, sale: &str, wanted: &str) -> Answer {
-        Answer::of(self.request(&format!("POST /api/sales/{sale}/links")).json(&json!({"lines": lines(wanted)}))).await
+        Answer::of(
+            self.request(&format!("POST /api/sales/{sale}/links"))
+                .json(&json!({"lines": lines(wanted)})),
+        )
+        .await
     }
 
     /// A link's path, from the edge.
     pub async fn link(&self, sale: &str, wanted: &str) -> String {
-        insist(|| self.ask(sale, wanted)).await.is(201)["url"].as_str().unwrap().into()
+        insist(|| self.ask(sale, wanted)).await.is(201)["url"]
+            .as_str()
+            .unwrap()
+            .into()
     }
 
     /// Sends a link, once.
@@ -93,11 +120,18 @@ impl Shopper {
     }
 
     pub async fn cancel(&self, order: &Value) -> Answer {
-        insist(|| async { self.call(&format!("POST /api/orders/{}/cancel", order["id"].as_str().unwrap())).await })
+        insist(|| async {
+            self.call(&format!(
+                "POST /api/orders/{}/cancel",
+                order["id"].as_str().unwrap()
+            ))
             .await
+        })
+        .await
     }
 
-    /// Signs a link with the system's own secret, as an edge with a wrong clock or a stale snapshot might.
+    /// Signs a link with the system's own secret, as an edge with a wrong clock or a stale snapshot
+    /// might.
     pub fn sign(&self, sale: &str, wanted: &str, good_for_ms: i64) -> String {
         self.sign_with_id(sale, wanted, good_for_ms).0
     }
@@ -111,13 +145,21 @@ impl Shopper {
             lines: serde_json::from_value(lines(wanted)).unwrap(),
             metadata: None,
         };
-        (link.sign(&self.buyer.id, &Keyring::new(self.api.env.get("LINK_SECRET"), None)), link.order_id.to_string())
+        (
+            link.sign(
+                &self.buyer.id,
+                &Keyring::new(self.api.env.get("LINK_SECRET"), None),
+            ),
+            link.order_id.to_string(),
+        )
     }
 
     /// Sends a link straight to the origin, once, as the edge would.
     pub async fn send_to_origin(&self, link: &str) -> Answer {
-        let request =
-            self.api.request("ORIGIN_URL", &format!("POST {link}")).bearer_auth(self.api.env.get("EDGE_SECRET"));
+        let request = self
+            .api
+            .request("ORIGIN_URL", &format!("POST {link}"))
+            .bearer_auth(self.api.env.get("EDGE_SECRET"));
         Answer::of(request.header(forward::BUYER_HEADER, forward::encode_buyer(&self.buyer))).await
     }
 

@@ -24,45 +24,100 @@ pub struct Certificates {
 }
 
 impl World {
-    /// Makes an authority and a certificate for 127.0.0.1, and has the origin trust that authority alone.
+    /// Makes an authority and a certificate for 127.0.0.1, and has the origin trust that authority
+    /// alone.
     pub fn certificates(&mut self) -> Certificates {
         let openssl = |arguments: String| {
             let mut command = xtask::command("openssl");
-            command
-                .current_dir(&self.folder)
-                .args("req -x509 -newkey rsa:2048 -nodes -days 2".split(' ').chain(arguments.split(' ')));
+            command.current_dir(&self.folder).args(
+                "req -x509 -newkey rsa:2048 -nodes -days 2"
+                    .split(' ')
+                    .chain(arguments.split(' ')),
+            );
             let output = command.output().expect("openssl is on PATH");
-            assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+            assert!(
+                output.status.success(),
+                "{}",
+                String::from_utf8_lossy(&output.stderr)
+            );
         };
         openssl("-subj /CN=authority -keyout ca.key -out ca.pem".into());
         let extensions = "-addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE";
-        openssl(format!("-subj /CN=server -keyout server.key -out server.pem -CA ca.pem -CAkey ca.key {extensions}"));
-        let [authority, certificate, key] = ["ca.pem", "server.pem", "server.key"].map(|name| self.folder.join(name));
-        self.env.0.insert("SSL_CERT_FILE".into(), authority.display().to_string());
-        Certificates { authority, certificate, key }
+        openssl(format!(
+            "-subj /CN=server -keyout server.key -out server.pem -CA ca.pem -CAkey ca.key {extensions}"
+        ));
+        let [authority, certificate, key] =
+            ["ca.pem", "server.pem", "server.key"].map(|name| self.folder.join(name));
+        self.env
+            .0
+            .insert("SSL_CERT_FILE".into(), authority.display().to_string());
+        Certificates {
+            authority,
+            certificate,
+            key,
+        }
     }
 
-    /// Starts a Redis, and returns the port that the origin is to use. With TLS, the plain port stays open for the tests.
-    pub async fn add_redis_with(&mut self, name: &str, tls: Option<&Certificates>, extra: &str) -> u16 {
-        let Some(Certificates { authority, certificate, key }) = tls else { return self.add_redis(name, extra).await };
+    /// Starts a Redis, and returns the port that the origin is to use. With TLS, the plain port
+    /// stays open for the tests.
+    pub async fn add_redis_with(
+        &mut self,
+        name: &str,
+        tls: Option<&Certificates>,
+        extra: &str,
+    ) -> u16 {
+        let Some(Certificates {
+            authority,
+            certificate,
+            key,
+        }) = tls
+        else {
+            return self.add_redis(name, extra).await;
+        };
         let port = ports::free().unwrap();
-        let files = format!("tls-cert-file {certificate:?}\ntls-key-file {key:?}\ntls-ca-cert-file {authority:?}");
+        let files = format!(
+            "tls-cert-file {certificate:?}\ntls-key-file {key:?}\ntls-ca-cert-file {authority:?}"
+        );
         let switches = "tls-auth-clients no\ntls-replication yes\ntls-cluster yes";
-        self.add_redis(name, &format!("tls-port {port}\n{files}\n{switches}\n{extra}")).await;
+        self.add_redis(
+            name,
+            &format!("tls-port {port}\n{files}\n{switches}\n{extra}"),
+        )
+        .await;
         port
     }
 
-    pub fn set_redis_url(&mut self, tls: Option<&Certificates>, kind: &str, ports: &[u16], rest: &str) {
-        let hosts: Vec<_> = ports.iter().map(|port| format!("127.0.0.1:{port}")).collect();
-        let (scheme, password) = (if tls.is_some() { "rediss" } else { "redis" }, self.env.get("REDIS_PASSWORD"));
-        self.env.set("REDIS_URL", format!("{scheme}{kind}://:{password}@{}{rest}", hosts.join(",")));
+    pub fn set_redis_url(
+        &mut self,
+        tls: Option<&Certificates>,
+        kind: &str,
+        ports: &[u16],
+        rest: &str,
+    ) {
+        let hosts: Vec<_> = ports
+            .iter()
+            .map(|port| format!("127.0.0.1:{port}"))
+            .collect();
+        let (scheme, password) = (
+            if tls.is_some() { "rediss" } else { "redis" },
+            self.env.get("REDIS_PASSWORD"),
+        );
+        self.env.set(
+            "REDIS_URL",
+            format!("{scheme}{kind}://:{password}@{}{rest}", hosts.join(",")),
+        );
     }
 
     /// A master and a replica, watched by three Sentinels.
     pub async fn with_sentinel(mut self, tls: Option<&Certificates>) -> Self {
         let password = self.env.get("REDIS_PASSWORD").to_owned();
         let master = self.add_redis_with(WATCHED[0], tls, REPLICATION).await;
-        self.add_redis_with(WATCHED[1], tls, &format!("{REPLICATION}\nreplicaof 127.0.0.1 {master}")).await;
+        self.add_redis_with(
+            WATCHED[1],
+            tls,
+            &format!("{REPLICATION}\nreplicaof 127.0.0.1 {master}"),
+        )
+        .await;
         self.until_in_step(WATCHED[1]).await;
         let watch = format!(
             "sentinel monitor shop 127.0.0.1 {master} 2\nsentinel auth-pass shop {password}\n\
@@ -73,7 +128,12 @@ impl World {
             ports.push(self.add_redis_with(name, tls, &watch).await);
         }
         self.until_sentinels_agree().await;
-        self.set_redis_url(tls, "+sentinel", &ports, &format!("/shop?sentinel_password={password}"));
+        self.set_redis_url(
+            tls,
+            "+sentinel",
+            &ports,
+            &format!("/shop?sentinel_password={password}"),
+        );
         self
     }
 
@@ -92,19 +152,40 @@ impl World {
         let (mut ports, mut first_bus) = (Vec::new(), None);
         for (index, name) in CLUSTER_NODES.into_iter().enumerate() {
             let bus = ports::free().unwrap();
-            ports.push(self.add_redis_with(name, tls, &format!("{REPLICATION}\n{CLUSTER}\ncluster-port {bus}")).await);
+            ports.push(
+                self.add_redis_with(
+                    name,
+                    tls,
+                    &format!("{REPLICATION}\n{CLUSTER}\ncluster-port {bus}"),
+                )
+                .await,
+            );
             if let Some(range) = [["0", "5460"], ["5461", "10922"], ["10923", "16383"]].get(index) {
-                self.redis_at::<()>(name, &["CLUSTER", "ADDSLOTSRANGE", range[0], range[1]]).await.unwrap();
+                self.redis_at::<()>(name, &["CLUSTER", "ADDSLOTSRANGE", range[0], range[1]])
+                    .await
+                    .unwrap();
             }
-            self.redis_at::<()>(name, &["CLUSTER", "SET-CONFIG-EPOCH", &(index + 1).to_string()]).await.unwrap();
-            let meet =
-                ["CLUSTER", "MEET", "127.0.0.1", &ports[0].to_string(), &first_bus.get_or_insert(bus).to_string()];
+            self.redis_at::<()>(
+                name,
+                &["CLUSTER", "SET-CONFIG-EPOCH", &(index + 1).to_string()],
+            )
+            .await
+            .unwrap();
+            let meet = [
+                "CLUSTER",
+                "MEET",
+                "127.0.0.1",
+                &ports[0].to_string(),
+                &first_bus.get_or_insert(bus).to_string(),
+            ];
             self.redis_at::<()>(name, &meet).await.unwrap();
         }
         for (master, replica) in CLUSTER_NODES[..3].iter().zip(&CLUSTER_NODES[3..]) {
             let id: String = self.redis_at(master, &["CLUSTER", "MYID"]).await.unwrap();
             until("a replica knows its master", async || {
-                self.redis_at::<()>(replica, &["CLUSTER", "REPLICATE", &id]).await.is_ok()
+                self.redis_at::<()>(replica, &["CLUSTER", "REPLICATE", &id])
+                    .await
+                    .is_ok()
             })
             .await;
         }
@@ -116,7 +197,11 @@ impl World {
     pub async fn until_cluster_is_whole(&self) {
         for name in CLUSTER_NODES {
             let is_whole = async || {
-                let ask = async |what| self.redis_at::<String>(name, &["CLUSTER", what]).await.unwrap_or_default();
+                let ask = async |what| {
+                    self.redis_at::<String>(name, &["CLUSTER", what])
+                        .await
+                        .unwrap_or_default()
+                };
                 let nodes = ask("NODES").await;
                 ask("INFO").await.contains("cluster_state:ok")
                     && nodes.matches("slave").count() == 3
@@ -129,7 +214,9 @@ impl World {
 
     /// Empty if the server does not answer.
     pub async fn info(&self, name: &str, section: &str) -> String {
-        self.redis_at(name, &["INFO", section]).await.unwrap_or_default()
+        self.redis_at(name, &["INFO", section])
+            .await
+            .unwrap_or_default()
     }
 
     pub async fn is_master(&self, name: &str) -> bool {
@@ -138,21 +225,43 @@ impl World {
 
     pub async fn until_in_step(&self, name: &str) {
         let is_in_step = async || {
-            self.is_master(name).await || self.info(name, "replication").await.contains("master_link_status:up")
+            self.is_master(name).await
+                || self
+                    .info(name, "replication")
+                    .await
+                    .contains("master_link_status:up")
         };
         until("a replica has caught up", is_in_step).await;
     }
 
-    /// Cuts a replica off from its master's writes, while it goes on answering. [`Self::fail_over`] ends that.
+    /// Cuts a replica off from its master's writes, while it goes on answering. [`Self::fail_over`]
+    /// ends that.
     pub async fn hold_back(&self, replica: &str) {
-        self.redis_at::<()>(replica, &["CONFIG", "SET", "masterauth", "wrong"]).await.unwrap();
-        self.redis_at::<u32>(replica, &["CLIENT", "KILL", "TYPE", "master"]).await.unwrap();
+        self.redis_at::<()>(replica, &["CONFIG", "SET", "masterauth", "wrong"])
+            .await
+            .unwrap();
+        self.redis_at::<u32>(replica, &["CLIENT", "KILL", "TYPE", "master"])
+            .await
+            .unwrap();
     }
 
     /// Kills a master, and returns once the Sentinels or the Cluster have promoted its replica.
     pub async fn fail_over(&self, master: &str, replica: &str) {
         self.kill(master).await;
-        self.redis_at::<()>(replica, &["CONFIG", "SET", "masterauth", self.env.get("REDIS_PASSWORD")]).await.unwrap();
-        until("the replica is promoted", async || self.is_master(replica).await).await;
+        self.redis_at::<()>(
+            replica,
+            &[
+                "CONFIG",
+                "SET",
+                "masterauth",
+                self.env.get("REDIS_PASSWORD"),
+            ],
+        )
+        .await
+        .unwrap();
+        until("the replica is promoted", async || {
+            self.is_master(replica).await
+        })
+        .await;
     }
 }

@@ -11,7 +11,8 @@ use crate::{Api, blocking, proxy::Proxy, replication::Replication};
 
 /// The stack that `./dev test` started, whose edge runs under `wrangler dev`.
 pub fn test_stack() -> Stack {
-    let folder = std::env::var_os("DOORBUSTER_TEST_STACK").expect("these tests need servers: run them with ./dev test");
+    let folder = std::env::var_os("DOORBUSTER_TEST_STACK")
+        .expect("these tests need servers: run them with ./dev test");
     Stack::open(Path::new(&folder)).unwrap()
 }
 
@@ -53,8 +54,17 @@ impl World {
 
     /// Secrets, and nothing running.
     pub fn empty() -> Self {
-        let (stack, test) = (test_stack(), std::thread::current().name().unwrap_or_default().replace("::", "-"));
-        let folder = stack.folder.join("worlds").join(format!("{test:.60}-{:x}", fastrand::u32(..)));
+        let (stack, test) = (
+            test_stack(),
+            std::thread::current()
+                .name()
+                .unwrap_or_default()
+                .replace("::", "-"),
+        );
+        let folder = stack
+            .folder
+            .join("worlds")
+            .join(format!("{test:.60}-{:x}", fastrand::u32(..)));
         Self::in_folder(&folder, &stack.origin_binary())
     }
 
@@ -74,20 +84,35 @@ impl World {
     }
 
     pub fn set(mut self, settings: &[(&str, &str)]) -> Self {
-        settings.iter().for_each(|(name, value)| self.env.set(name, value));
+        settings
+            .iter()
+            .for_each(|(name, value)| self.env.set(name, value));
         self
     }
 
     pub async fn with_redis(mut self) -> Self {
         let port = self.add_redis("redis", "").await;
-        self.env.set("REDIS_URL", servers::redis_url(port, self.env.get("REDIS_PASSWORD")));
+        self.env.set(
+            "REDIS_URL",
+            servers::redis_url(port, self.env.get("REDIS_PASSWORD")),
+        );
         self
     }
 
     /// Starts a Redis with more lines of configuration, and returns its port.
     pub async fn add_redis(&mut self, name: &str, extra: &str) -> u16 {
         let port = ports::free().unwrap();
-        self.add(servers::redis(&self.folder, name, port, self.env.get("REDIS_PASSWORD"), extra).unwrap()).await;
+        self.add(
+            servers::redis(
+                &self.folder,
+                name,
+                port,
+                self.env.get("REDIS_PASSWORD"),
+                extra,
+            )
+            .unwrap(),
+        )
+        .await;
         port
     }
 
@@ -95,23 +120,42 @@ impl World {
         let (shared, name) = (test_stack().env, format!("world_{:x}", fastrand::u64(..)));
         self.env.set("DATABASE_URL", shared.get("DATABASE_URL"));
         self.sql(&format!("CREATE DATABASE {name}")).await;
-        self.env.set("DATABASE_URL", mysql::url(shared.port("MYSQL").unwrap(), shared.get("MYSQL_PASSWORD"), &name));
+        self.env.set(
+            "DATABASE_URL",
+            mysql::url(
+                shared.port("MYSQL").unwrap(),
+                shared.get("MYSQL_PASSWORD"),
+                &name,
+            ),
+        );
         self
     }
 
-    /// A MySQL server of its own, named `mysql`, for a test that stops it or needs other `arguments`.
+    /// A MySQL server of its own, named `mysql`, for a test that stops it or needs other
+    /// `arguments`.
     pub async fn with_mysql(mut self, arguments: &[&str]) -> Self {
-        let (folder, port, password) =
-            (self.folder.clone(), ports::free().unwrap(), self.env.get("MYSQL_PASSWORD").to_owned());
-        self.env.set("DATABASE_URL", mysql::url(port, &password, "doorbuster"));
-        self.add(blocking(move || mysql::server(&folder, "mysql", port, &password)).await.arguments(arguments)).await;
+        let (folder, port, password) = (
+            self.folder.clone(),
+            ports::free().unwrap(),
+            self.env.get("MYSQL_PASSWORD").to_owned(),
+        );
+        self.env
+            .set("DATABASE_URL", mysql::url(port, &password, "doorbuster"));
+        self.add(
+            blocking(move || mysql::server(&folder, "mysql", port, &password))
+                .await
+                .arguments(arguments),
+        )
+        .await;
         self
     }
 
-    /// Points the address in the setting `name` at a proxy for what it pointed at. Call before starting the origins.
+    /// Points the address in the setting `name` at a proxy for what it pointed at. Call before
+    /// starting the origins.
     pub async fn put_proxy_in(&mut self, name: &str) -> Proxy {
         if name == "DATABASE_URL" {
-            self.database_behind_proxy.get_or_insert(self.env.get(name).into());
+            self.database_behind_proxy
+                .get_or_insert(self.env.get(name).into());
         }
         Proxy::in_front_of(&mut self.env, name).await
     }
@@ -132,22 +176,35 @@ impl World {
         }
         let port = ports::free().unwrap();
         self.env.set("EDGE_URL", loopback(port));
-        let edge_env = self.env.clone().with("EDGE_PORT", port).with("ORIGIN_URL", urls.join(","));
-        self.add(servers::workerd(&self.folder, "edge", &edge_env).unwrap()).await;
+        let edge_env = self
+            .env
+            .clone()
+            .with("EDGE_PORT", port)
+            .with("ORIGIN_URL", urls.join(","));
+        self.add(servers::workerd(&self.folder, "edge", &edge_env).unwrap())
+            .await;
         self.api = self.origin(0);
         self
     }
 
     /// An origin on free ports, not yet started.
     pub fn origin_server(&self, name: &str, env: &Env) -> Server {
-        let env = env.clone().with("ORIGIN_PORT", ports::free().unwrap()).with("ADMIN_PORT", ports::free().unwrap());
+        let env = env
+            .clone()
+            .with("ORIGIN_PORT", ports::free().unwrap())
+            .with("ADMIN_PORT", ports::free().unwrap());
         servers::origin(&self.folder, name, &self.binary, &env).unwrap()
     }
 
     /// Calls the edge and this origin.
     pub fn origin(&self, index: usize) -> Api {
         let ports = &self.server(&format!("origin-{index}")).ports;
-        Api::new(self.env.clone().with("ORIGIN_URL", loopback(ports[0])).with("ADMIN_URL", loopback(ports[1])))
+        Api::new(
+            self.env
+                .clone()
+                .with("ORIGIN_URL", loopback(ports[0]))
+                .with("ADMIN_URL", loopback(ports[1])),
+        )
     }
 
     /// Starts a server, in place of any of the same name.
@@ -162,7 +219,10 @@ impl World {
     }
 
     pub fn server(&self, name: &str) -> &Server {
-        self.servers.iter().find(|server| server.name == name).unwrap_or_else(|| panic!("there is no server {name}"))
+        self.servers
+            .iter()
+            .find(|server| server.name == name)
+            .unwrap_or_else(|| panic!("there is no server {name}"))
     }
 
     pub async fn revive(&self, name: &str) {
@@ -185,18 +245,36 @@ impl World {
         self.redis_at("redis", words).await.unwrap()
     }
 
-    pub async fn redis_at<T: FromRedisValue>(&self, name: &str, words: &[&str]) -> redis::RedisResult<T> {
-        let client = redis::Client::open(servers::redis_url(self.server(name).port(), self.env.get("REDIS_PASSWORD")))?;
-        let config = redis::AsyncConnectionConfig::new().set_response_timeout(Some(crate::PATIENCE));
-        let mut connection = client.get_multiplexed_async_connection_with_config(&config).await?;
-        redis::cmd(words[0]).arg(&words[1..]).query_async(&mut connection).await
+    pub async fn redis_at<T: FromRedisValue>(
+        &self,
+        name: &str,
+        words: &[&str],
+    ) -> redis::RedisResult<T> {
+        let client = redis::Client::open(servers::redis_url(
+            self.server(name).port(),
+            self.env.get("REDIS_PASSWORD"),
+        ))?;
+        let config =
+            redis::AsyncConnectionConfig::new().set_response_timeout(Some(crate::PATIENCE));
+        let mut connection = client
+            .get_multiplexed_async_connection_with_config(&config)
+            .await?;
+        redis::cmd(words[0])
+            .arg(&words[1..])
+            .query_async(&mut connection)
+            .await
     }
 
     /// A connection to the primary, round any proxy.
     pub async fn mysql(&self) -> MySqlConnection {
-        let primary = self.replication.as_ref().map(|_| self.url_of(self.mysql_primary()));
+        let primary = self
+            .replication
+            .as_ref()
+            .map(|_| self.url_of(self.mysql_primary()));
         let url = primary.as_deref().or(self.database_behind_proxy.as_deref());
-        MySqlConnection::connect(url.unwrap_or(self.env.get("DATABASE_URL"))).await.unwrap()
+        MySqlConnection::connect(url.unwrap_or(self.env.get("DATABASE_URL")))
+            .await
+            .unwrap()
     }
 
     pub async fn sql(&self, statements: &str) -> Vec<Vec<String>> {
@@ -211,9 +289,19 @@ impl World {
 
 /// Rows as text, with NULL as the empty string.
 pub async fn run_sql(connection: &mut MySqlConnection, statements: &str) -> Vec<Vec<String>> {
-    let rows = sqlx::raw_sql(AssertSqlSafe(statements)).fetch_all(connection).await.unwrap();
-    let text = |bytes: Option<&[u8]>| String::from_utf8_lossy(bytes.unwrap_or_default()).into_owned();
-    rows.iter().map(|row| (0..row.len()).map(|at| text(row.try_get_unchecked(at).unwrap())).collect()).collect()
+    let rows = sqlx::raw_sql(AssertSqlSafe(statements))
+        .fetch_all(connection)
+        .await
+        .unwrap();
+    let text =
+        |bytes: Option<&[u8]>| String::from_utf8_lossy(bytes.unwrap_or_default()).into_owned();
+    rows.iter()
+        .map(|row| {
+            (0..row.len())
+                .map(|at| text(row.try_get_unchecked(at).unwrap()))
+                .collect()
+        })
+        .collect()
 }
 
 impl Drop for World {

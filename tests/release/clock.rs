@@ -14,14 +14,17 @@ impl Clock {
 
     /// A clock that shows this time now, or up to a second more.
     pub fn showing(time: Timestamp) -> Self {
-        Self { offset_seconds: time.ms_since(harness::now()).div_euclid(1_000) + 1 }
+        Self {
+            offset_seconds: time.ms_since(harness::now()).div_euclid(1_000) + 1,
+        }
     }
 
     pub fn now(self) -> Timestamp {
         harness::now().plus_ms(self.offset_seconds * 1_000)
     }
 
-    /// A module that runs the edge's bundle on this clock. Under libfaketime, workerd hangs as it starts.
+    /// A module that runs the edge's bundle on this clock. Under libfaketime, workerd hangs as it
+    /// starts.
     pub fn worker_module(self) -> String {
         format!(
             "const realNow = Date.now;\nDate.now = () => realNow() + {};\nexport {{ default }} from './index.js';\n",

@@ -1,7 +1,8 @@
 //! Keeps faith with what has been released.
 //!
-//! `./dev record-release` has a release write a [`fixture`] and show its [`surface`], into `recorded/`. The tests in
-//! `guards` hold today's system to that record. `./dev upgrade-check` runs the two versions side by side ([`upgrade`]).
+//! `./dev record-release` has a release write a [`fixture`] and show its [`surface`], into
+//! `recorded/`. The tests in `guards` hold today's system to that record. `./dev upgrade-check`
+//! runs the two versions side by side ([`upgrade`]).
 
 mod clock;
 mod fixture;
@@ -64,8 +65,15 @@ async fn record(commit: &str, scratch: &Path, released: &Version) {
 
 #[tokio::main]
 async fn main() {
-    let Options { action, commit, folder } = Options::parse();
-    let released = Version { origin: folder.join("released/doorbuster"), edge: folder.join("released/edge") };
+    let Options {
+        action,
+        commit,
+        folder,
+    } = Options::parse();
+    let released = Version {
+        origin: folder.join("released/doorbuster"),
+        edge: folder.join("released/edge"),
+    };
     match action {
         Action::Check => {
             let today = Version::today(&folder.join("bin/doorbuster"));

@@ -8,8 +8,8 @@ use harness::shopper::lines;
 use harness::{Answer, Api, Shopper, World, in_seconds, sale, until};
 use serde_json::json;
 
-/// Answers as Cloudflare documents it: a token that begins with `good` passes once. It is from this site and its
-/// widget, unless it says otherwise.
+/// Answers as Cloudflare documents it: a token that begins with `good` passes once. It is from this
+/// site and its widget, unless it says otherwise.
 fn verify_tokens(turnstile: &Mock) {
     let mut spent = HashSet::new();
     turnstile.answer_by(move |request| {
@@ -39,43 +39,92 @@ async fn ask_with(shopper: &Shopper, path: &str, token: &str) -> Answer {
 async fn turnstile_is_asked_last_passes_a_token_once_and_fails_closed() {
     let turnstile = Mock::start(500).await;
     verify_tokens(&turnstile);
-    let keys =
-        [("TURNSTILE_SITE_KEY", "the-key"), ("TURNSTILE_SECRET", "the-secret"), ("TURNSTILE_URL", &turnstile.url)];
+    let keys = [
+        ("TURNSTILE_SITE_KEY", "the-key"),
+        ("TURNSTILE_SECRET", "the-secret"),
+        ("TURNSTILE_URL", &turnstile.url),
+    ];
     let world = World::start_with(&keys).await;
-    let (shopper, early) = (world.shopper(), json!({"turnstile": true, "starts_at": in_seconds(600)}));
-    let (early, plain) = (world.create(sale(1, early)).await, world.create(sale(1, json!({}))).await);
-    ask_with(&shopper, &format!("{early}/links"), "good-1").await.refused(409, "not_started");
+    let (shopper, early) = (
+        world.shopper(),
+        json!({"turnstile": true, "starts_at": in_seconds(600)}),
+    );
+    let (early, plain) = (
+        world.create(sale(1, early)).await,
+        world.create(sale(1, json!({}))).await,
+    );
+    ask_with(&shopper, &format!("{early}/links"), "good-1")
+        .await
+        .refused(409, "not_started");
     shopper.win(&plain).await;
     assert!(turnstile.received().is_empty());
 
-    let id = world.create(sale(1, json!({"turnstile": true, "waitlist": true}))).await;
+    let id = world
+        .create(sale(1, json!({"turnstile": true, "waitlist": true})))
+        .await;
     let links = format!("{id}/links");
-    insist(|| shopper.ask(&id, "a:1")).await.refused(403, "challenge_failed");
-    ask_with(&shopper, &links, &"x".repeat(2_049)).await.invalid("turnstile_token");
-    insist(|| ask_with(&shopper, &links, "forged")).await.refused(403, "challenge_failed");
+    insist(|| shopper.ask(&id, "a:1"))
+        .await
+        .refused(403, "challenge_failed");
+    ask_with(&shopper, &links, &"x".repeat(2_049))
+        .await
+        .invalid("turnstile_token");
+    insist(|| ask_with(&shopper, &links, "forged"))
+        .await
+        .refused(403, "challenge_failed");
     let link = ask_with(&shopper, &links, "good-1").await.is(201);
-    assert!(turnstile.received()[0].body.contains("&remoteip=2001%3Adb8"));
-    ask_with(&world.shopper(), &links, "good-1").await.refused(403, "challenge_failed");
+    assert!(
+        turnstile.received()[0]
+            .body
+            .contains("&remoteip=2001%3Adb8")
+    );
+    ask_with(&world.shopper(), &links, "good-1")
+        .await
+        .refused(403, "challenge_failed");
     for status in [500, 307, 0] {
         turnstile.answer_with(status);
-        assert_eq!(ask_with(&world.shopper(), &links, "good-2").await.refused(503, "busy")["challenge_spent"], true);
+        assert_eq!(
+            ask_with(&world.shopper(), &links, "good-2")
+                .await
+                .refused(503, "busy")["challenge_spent"],
+            true
+        );
     }
 
     verify_tokens(&turnstile);
-    assert_eq!(insist(|| shopper.send(link["url"].as_str().unwrap())).await.outcome(), "held");
+    assert_eq!(
+        insist(|| shopper.send(link["url"].as_str().unwrap()))
+            .await
+            .outcome(),
+        "held"
+    );
     world.until_status(&id, "sold_out").await;
-    world.shopper().join(&id, "a:1").await.refused(403, "challenge_failed");
-    ask_with(&world.shopper(), &format!("{id}/waitlist"), "good-3").await.is(201);
+    world
+        .shopper()
+        .join(&id, "a:1")
+        .await
+        .refused(403, "challenge_failed");
+    ask_with(&world.shopper(), &format!("{id}/waitlist"), "good-3")
+        .await
+        .is(201);
 
     let widget = json!({"site_key": "the-key", "script_url": format!("{}/turnstile/v0/api.js", turnstile.url)});
-    assert_eq!(world.edge("GET /api/shop").await.is(200)["turnstile"], widget);
+    assert_eq!(
+        world.edge("GET /api/shop").await.is(200)["turnstile"],
+        widget
+    );
     assert!(
-        world.edge("GET /").await.header("content-security-policy").ends_with(&format!("frame-src {}", turnstile.url))
+        world
+            .edge("GET /")
+            .await
+            .header("content-security-policy")
+            .ends_with(&format!("frame-src {}", turnstile.url))
     );
 }
 
 #[tokio::test]
-async fn a_token_must_be_from_this_sale_page_or_the_shop_and_a_wrong_secret_is_not_the_shoppers_fault() {
+async fn a_token_must_be_from_this_sale_page_or_the_shop_and_a_wrong_secret_is_not_the_shoppers_fault()
+ {
     let turnstile = Mock::start(500).await;
     verify_tokens(&turnstile);
     let mut world = World::start_with(&[
@@ -85,56 +134,112 @@ async fn a_token_must_be_from_this_sale_page_or_the_shop_and_a_wrong_secret_is_n
         ("ALLOWED_ORIGINS", "https://shop.example"),
     ])
     .await;
-    let links = format!("{}/links", world.create(sale(1, json!({"turnstile": true}))).await);
+    let links = format!(
+        "{}/links",
+        world.create(sale(1, json!({"turnstile": true}))).await
+    );
     let shopper = world.shopper();
     for token in ["good-from-shop.example", "good-for-"] {
         ask_with(&shopper, &links, token).await.is(201);
     }
-    for (token, cause) in [("good-from-blog.shop.example", "blog.shop.example"), ("good-for-newsletter", "newsletter")]
-    {
-        let refusal = ask_with(&shopper, &links, token).await.refused(403, "challenge_failed");
-        assert!(refusal["detail"].as_str().unwrap().contains(cause), "{refusal}");
+    for (token, cause) in [
+        ("good-from-blog.shop.example", "blog.shop.example"),
+        ("good-for-newsletter", "newsletter"),
+    ] {
+        let refusal = ask_with(&shopper, &links, token)
+            .await
+            .refused(403, "challenge_failed");
+        assert!(
+            refusal["detail"].as_str().unwrap().contains(cause),
+            "{refusal}"
+        );
     }
 
-    let env = (*world.api.env).clone().with("EDGE_PORT", world.server("edge").port()).with("TURNSTILE_SECRET", "wrong");
-    world.add(xtask::servers::workerd(&world.folder, "edge", &env).unwrap()).await;
+    let env = (*world.api.env)
+        .clone()
+        .with("EDGE_PORT", world.server("edge").port())
+        .with("TURNSTILE_SECRET", "wrong");
+    world
+        .add(xtask::servers::workerd(&world.folder, "edge", &env).unwrap())
+        .await;
     let shopper = Api::new(env).shopper();
-    let refusal = ask_with(&shopper, &links, "good").await.refused(503, "busy");
-    assert!(refusal["detail"].as_str().unwrap().contains("DOORBUSTER_TURNSTILE_SECRET"), "{refusal}");
+    let refusal = ask_with(&shopper, &links, "good")
+        .await
+        .refused(503, "busy");
+    assert!(
+        refusal["detail"]
+            .as_str()
+            .unwrap()
+            .contains("DOORBUSTER_TURNSTILE_SECRET"),
+        "{refusal}"
+    );
     assert!(world.server("edge").log().contains("invalid-input-secret"));
 }
 
 #[tokio::test]
 async fn a_sale_that_needs_turnstile_gives_no_link_on_an_edge_without_keys() {
     let world = World::start_with(&[("SHOP_NAME", "<Shop>"), ("SHOP_COLOR", "0B6B5D")]).await;
-    let links = format!("{}/links", world.create(sale(1, json!({"turnstile": true}))).await);
+    let links = format!(
+        "{}/links",
+        world.create(sale(1, json!({"turnstile": true}))).await
+    );
     let shopper = world.shopper();
-    insist(|| ask_with(&shopper, &links, "good")).await.refused(403, "challenge_failed");
+    insist(|| ask_with(&shopper, &links, "good"))
+        .await
+        .refused(403, "challenge_failed");
     let shop = json!({"name": "<Shop>", "logo_url": null, "color": "#0B6B5D", "turnstile": null});
     assert_eq!(world.edge("GET /api/shop").await.is(200), shop);
-    assert!(world.edge("GET /").await.header("content-security-policy").ends_with("script-src 'self'"));
+    assert!(
+        world
+            .edge("GET /")
+            .await
+            .header("content-security-policy")
+            .ends_with("script-src 'self'")
+    );
 }
 
 #[tokio::test]
 async fn an_invited_group_buys_alone_or_first() {
     let world = World::start().await;
     let member = Shopper::in_groups(&world, "member", &["staff", "vip"]);
-    let (outsider, stranger) = (Shopper::in_groups(&world, "outsider", &["VIP"]), world.shopper());
-    assert_eq!(member.call("GET /api/me").await.is(200)["groups"], json!(["staff", "vip"]));
+    let (outsider, stranger) = (
+        Shopper::in_groups(&world, "outsider", &["VIP"]),
+        world.shopper(),
+    );
+    assert_eq!(
+        member.call("GET /api/me").await.is(200)["groups"],
+        json!(["staff", "vip"])
+    );
     let id = world.create(sale(3, json!({"invited_group": "vip"}))).await;
     outsider.buy(&id, "a:1").await.refused(403, "not_invited");
     member.win(&id).await;
 
     let (edit, public_from) = (format!("PATCH /admin/sales/{id}"), in_seconds(600));
-    world.admin_with(&edit, json!({"public_from": in_seconds(-600)})).await.invalid("public_from: must be after");
-    world.admin_with(&edit, json!({"public_from": public_from})).await.is(200);
-    world.admin_with(&edit, json!({"invited_group": null})).await.invalid("public_from: needs");
-    let shows = async |time| world.edge(&format!("GET /api/sales/{id}")).await.body["public_from"] == time;
+    world
+        .admin_with(&edit, json!({"public_from": in_seconds(-600)}))
+        .await
+        .invalid("public_from: must be after");
+    world
+        .admin_with(&edit, json!({"public_from": public_from}))
+        .await
+        .is(200);
+    world
+        .admin_with(&edit, json!({"invited_group": null}))
+        .await
+        .invalid("public_from: needs");
+    let shows =
+        async |time| world.edge(&format!("GET /api/sales/{id}")).await.body["public_from"] == time;
     until("the edge knows", async || shows(public_from.clone()).await).await;
-    assert_eq!(stranger.buy(&id, "a:1").await.refused(409, "not_started")["starts_at"], public_from);
+    assert_eq!(
+        stranger.buy(&id, "a:1").await.refused(409, "not_started")["starts_at"],
+        public_from
+    );
 
     let public_from = in_seconds(0);
-    world.admin_with(&edit, json!({"public_from": public_from})).await.is(200);
+    world
+        .admin_with(&edit, json!({"public_from": public_from}))
+        .await
+        .is(200);
     until("the edge knows", async || shows(public_from.clone()).await).await;
     stranger.win(&id).await;
 }
@@ -142,38 +247,90 @@ async fn an_invited_group_buys_alone_or_first() {
 #[tokio::test]
 async fn a_blocked_buyer_gets_no_link_and_no_order_from_an_older_one() {
     let world = World::start_with(&[("BUYER_LIMIT", "1000")]).await;
-    let id = world.create(sale(9, json!({"limit_per_buyer": 2, "test": true}))).await;
+    let id = world
+        .create(sale(9, json!({"limit_per_buyer": 2, "test": true})))
+        .await;
     let (scalper, other) = (Shopper::new(&world, "o'brien \u{1f600}"), world.shopper());
     let (order, link) = (scalper.win(&id).await, scalper.link(&id, "a:1").await);
     let change = async |action: &str, buyers| {
-        world.admin_with(&format!("POST /admin/sales/{id}/{action}"), json!({"buyers": buyers})).await
+        world
+            .admin_with(
+                &format!("POST /admin/sales/{id}/{action}"),
+                json!({"buyers": buyers}),
+            )
+            .await
     };
     for _ in 0..2 {
-        assert_eq!(change("block", json!([scalper.id(), "nobody", "nobody"])).await.is(200), json!({"count": 2}));
+        assert_eq!(
+            change("block", json!([scalper.id(), "nobody", "nobody"]))
+                .await
+                .is(200),
+            json!({"count": 2})
+        );
     }
-    insist(|| scalper.send(&link)).await.refused(403, "forbidden");
-    until("the edge refuses", async || scalper.ask(&id, "a:1").await.status == 403).await;
+    insist(|| scalper.send(&link))
+        .await
+        .refused(403, "forbidden");
+    until("the edge refuses", async || {
+        scalper.ask(&id, "a:1").await.status == 403
+    })
+    .await;
     other.win(&id).await;
-    assert_eq!((world.order(&order).await, world.counts(&id).await), (order, [9, 2, 0, 7]));
+    assert_eq!(
+        (world.order(&order).await, world.counts(&id).await),
+        (order, [9, 2, 0, 7])
+    );
 
-    let first = world.admin(&format!("GET /admin/sales/{id}/blocked?limit=1")).await.is(200);
-    let rest = format!("GET /admin/sales/{id}/blocked?cursor={}", first["next_cursor"].as_str().unwrap());
+    let first = world
+        .admin(&format!("GET /admin/sales/{id}/blocked?limit=1"))
+        .await
+        .is(200);
+    let rest = format!(
+        "GET /admin/sales/{id}/blocked?cursor={}",
+        first["next_cursor"].as_str().unwrap()
+    );
     let rest = world.admin(&rest).await.is(200);
     let listed = HashSet::from([&first, &rest].map(|page| page["buyers"][0].as_str().unwrap()));
-    assert_eq!((listed, &rest["next_cursor"]), (HashSet::from([scalper.id(), "nobody"]), &json!(null)));
-    world.admin_with("POST /admin/buyers/erase", json!({"buyer": "nobody"})).await.refused(409, "wrong_state");
-    change("block", json!([])).await.invalid("buyers: must hold 1 to 1000");
+    assert_eq!(
+        (listed, &rest["next_cursor"]),
+        (HashSet::from([scalper.id(), "nobody"]), &json!(null))
+    );
+    world
+        .admin_with("POST /admin/buyers/erase", json!({"buyer": "nobody"}))
+        .await
+        .refused(409, "wrong_state");
+    change("block", json!([]))
+        .await
+        .invalid("buyers: must hold 1 to 1000");
     change("block", json!([""])).await.invalid("buyers[0]");
 
-    assert_eq!(change("unblock", json!([scalper.id(), "nobody", "never"])).await.is(200), json!({"count": 0}));
-    until("the edge relents", async || scalper.ask(&id, "a:1").await.status == 201).await;
+    assert_eq!(
+        change("unblock", json!([scalper.id(), "nobody", "never"]))
+            .await
+            .is(200),
+        json!({"count": 0})
+    );
+    until("the edge relents", async || {
+        scalper.ask(&id, "a:1").await.status == 201
+    })
+    .await;
     scalper.win(&id).await;
     assert_eq!(world.sql_number("SELECT COUNT(*) FROM buyers").await, 2);
     world.assert_clean_audit(&id).await;
 
     world.sql("UPDATE sales SET blocked_count = 49999").await;
-    change("block", json!(["x", "y"])).await.refused(409, "wrong_state");
+    change("block", json!(["x", "y"]))
+        .await
+        .refused(409, "wrong_state");
     change("block", json!(["x"])).await.is(200);
-    world.admin(&format!("DELETE /admin/sales/{id}")).await.is(204);
-    assert_eq!(world.sql_number("SELECT (SELECT COUNT(*) FROM buyers) + COUNT(*) FROM blocked_buyers").await, 0);
+    world
+        .admin(&format!("DELETE /admin/sales/{id}"))
+        .await
+        .is(204);
+    assert_eq!(
+        world
+            .sql_number("SELECT (SELECT COUNT(*) FROM buyers) + COUNT(*) FROM blocked_buyers")
+            .await,
+        0
+    );
 }

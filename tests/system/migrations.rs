@@ -1,4 +1,5 @@
-//! The origin's start: migrations that are interrupted, the lock around them, and a MySQL that goes silent.
+//! The origin's start: migrations that are interrupted, the lock around them, and a MySQL that goes
+//! silent.
 
 use std::process::Child;
 
@@ -15,17 +16,24 @@ pub fn launch(world: &World, name: &str, env: &Env) -> (Server, Child) {
     let server = world.origin_server(name, env);
     let mut command = xtask::command(&server.program);
     server.env.apply(command.args(&server.arguments));
-    let child = server.process().spawn(&mut command, &server.log_file()).unwrap();
+    let child = server
+        .process()
+        .spawn(&mut command, &server.log_file())
+        .unwrap();
     (server, child)
 }
 
-/// The whole text of a statement that is running in the world's database, once there is one like `pattern`.
+/// The whole text of a statement that is running in the world's database, once there is one like
+/// `pattern`.
 async fn running(world: &World, pattern: &str) -> String {
     let query = format!(
         "SELECT info FROM information_schema.processlist \
          WHERE db = DATABASE() AND id <> CONNECTION_ID() AND info LIKE '{pattern}'"
     );
-    eventually(&format!("{pattern} is running"), async || world.sql(&query).await.concat().pop()).await
+    eventually(&format!("{pattern} is running"), async || {
+        world.sql(&query).await.concat().pop()
+    })
+    .await
 }
 
 /// Each table's definition, and a checksum of its rows.
@@ -33,7 +41,13 @@ async fn contents(world: &World) -> Vec<String> {
     let mut connection = world.mysql().await;
     let mut found = Vec::new();
     for table in run_sql(&mut connection, "SHOW TABLES").await.concat() {
-        found.extend(run_sql(&mut connection, &format!("SHOW CREATE TABLE {table}; CHECKSUM TABLE {table}")).await);
+        found.extend(
+            run_sql(
+                &mut connection,
+                &format!("SHOW CREATE TABLE {table}; CHECKSUM TABLE {table}"),
+            )
+            .await,
+        );
     }
     found.concat()
 }
@@ -52,7 +66,12 @@ async fn every_migration_can_run_twice_and_the_second_run_changes_nothing() {
         let once = contents(&world).await;
         assert_ne!(once, before, "{} does nothing", file.display());
         world.sql(&migration).await;
-        assert_eq!(contents(&world).await, once, "a second run of {} changes something", file.display());
+        assert_eq!(
+            contents(&world).await,
+            once,
+            "a second run of {} changes something",
+            file.display()
+        );
         before = once;
     }
 }
@@ -62,9 +81,12 @@ async fn an_origin_that_is_killed_in_a_migration_is_followed_by_one_that_finishe
     let mut world = World::with_stores().await;
     world.add(world.origin_server("first", &world.env)).await;
     world.kill("first").await;
-    world.sql("DELETE FROM _sqlx_migrations WHERE version >= 13").await;
+    world
+        .sql("DELETE FROM _sqlx_migrations WHERE version >= 13")
+        .await;
 
-    // A DROP that waits for a reader makes every later statement on the table wait, the migration's too.
+    // A DROP that waits for a reader makes every later statement on the table wait, the migration's
+    // too.
     let mut reader = world.mysql().await;
     run_sql(&mut reader, "BEGIN; SELECT * FROM places").await;
     let interrupt = async {
@@ -76,27 +98,64 @@ async fn an_origin_that_is_killed_in_a_migration_is_followed_by_one_that_finishe
         drop(reader);
     };
     tokio::join!(world.sql("DROP TABLE places"), interrupt);
-    assert_eq!(world.sql("SELECT version FROM _sqlx_migrations WHERE NOT success").await, [["13"]]);
+    assert_eq!(
+        world
+            .sql("SELECT version FROM _sqlx_migrations WHERE NOT success")
+            .await,
+        [["13"]]
+    );
 
     let world = world.serving(2).await;
-    assert!(world.server("origin-0").log().contains("a migration was interrupted"));
-    assert_eq!(world.sql_number("SELECT COUNT(*) FROM _sqlx_migrations WHERE NOT success").await, 0);
+    assert!(
+        world
+            .server("origin-0")
+            .log()
+            .contains("a migration was interrupted")
+    );
+    assert_eq!(
+        world
+            .sql_number("SELECT COUNT(*) FROM _sqlx_migrations WHERE NOT success")
+            .await,
+        0
+    );
     assert_eq!(world.sql_number("SELECT COUNT(*) FROM places").await, 0);
-    world.shopper().win(&world.create(sale(1, json!({}))).await).await;
+    world
+        .shopper()
+        .win(&world.create(sale(1, json!({}))).await)
+        .await;
 }
 
 #[tokio::test]
 async fn a_later_releases_unfinished_migration_is_left_to_it_and_an_altered_one_stops_the_start() {
     let world = World::start().await;
     world.kill("origin-0").await;
-    world.sql("INSERT INTO _sqlx_migrations VALUES (9999, 'later', NOW(), FALSE, '', -1)").await;
+    world
+        .sql("INSERT INTO _sqlx_migrations VALUES (9999, 'later', NOW(), FALSE, '', -1)")
+        .await;
     world.revive("origin-0").await;
-    assert_eq!(world.sql("SELECT version FROM _sqlx_migrations WHERE NOT success").await, [["9999"]]);
+    assert_eq!(
+        world
+            .sql("SELECT version FROM _sqlx_migrations WHERE NOT success")
+            .await,
+        [["9999"]]
+    );
 
-    world.sql("UPDATE _sqlx_migrations SET checksum = 'other' WHERE version = 4").await;
+    world
+        .sql("UPDATE _sqlx_migrations SET checksum = 'other' WHERE version = 4")
+        .await;
     let (server, mut origin) = launch(&world, "refused", &world.env);
-    assert!(!eventually("it gives up", async || origin.try_wait().unwrap()).await.success());
-    assert!(server.log().contains("migration 4 was applied with another text"), "{}", server.log());
+    assert!(
+        !eventually("it gives up", async || origin.try_wait().unwrap())
+            .await
+            .success()
+    );
+    assert!(
+        server
+            .log()
+            .contains("migration 4 was applied with another text"),
+        "{}",
+        server.log()
+    );
 }
 
 #[tokio::test]
@@ -107,12 +166,20 @@ async fn an_origin_waits_for_the_lock_of_any_release_and_needs_no_md5_in_mysql()
     let (server, mut origin) = launch(&world, "waiting", &world.env);
     let statement = running(&world, "%GET_LOCK%").await;
     assert!(!statement.to_uppercase().contains("MD5"), "{statement}");
-    until("it says so", async || server.log().contains("waiting for another origin")).await;
+    until("it says so", async || {
+        server.log().contains("waiting for another origin")
+    })
+    .await;
     assert!(world.sql("SHOW TABLES").await.is_empty());
 
     drop(other_origin);
     until("it is ready", async || server.is_ready()).await;
-    assert_eq!(world.sql_number(&format!("SELECT IS_FREE_LOCK({LOCK})")).await, 1);
+    assert_eq!(
+        world
+            .sql_number(&format!("SELECT IS_FREE_LOCK({LOCK})"))
+            .await,
+        1
+    );
     origin.kill().unwrap();
     origin.wait().unwrap();
 }
@@ -125,6 +192,14 @@ async fn a_start_whose_mysql_goes_silent_ends_with_the_cause() {
     let (server, mut origin) = launch(&world, "starting", &world.env);
     running(&world, "%GET_LOCK%").await;
     world.signal("mysql", Signal::STOP);
-    assert!(!eventually("it gives up", async || origin.try_wait().unwrap()).await.success());
-    assert!(server.log().contains("MySQL did not answer"), "{}", server.log());
+    assert!(
+        !eventually("it gives up", async || origin.try_wait().unwrap())
+            .await
+            .success()
+    );
+    assert!(
+        server.log().contains("MySQL did not answer"),
+        "{}",
+        server.log()
+    );
 }

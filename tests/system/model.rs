@@ -24,8 +24,10 @@ struct Model {
 
 impl Model {
     fn units(&self, sku: usize, states: &[&str], buyer: Option<usize>) -> i64 {
-        let counted =
-            self.orders.iter().filter(|o| states.contains(&o.state) && buyer.is_none_or(|buyer| buyer == o.buyer));
+        let counted = self
+            .orders
+            .iter()
+            .filter(|o| states.contains(&o.state) && buyer.is_none_or(|buyer| buyer == o.buyer));
         counted.map(|order| order.units[sku]).sum()
     }
 
@@ -38,15 +40,27 @@ impl Model {
         if owned[0] > LIMIT_OF_A || owned[0] + owned[1] > SALE_LIMIT {
             return Some("limit_reached");
         }
-        (0..2).any(|sku| self.taken(sku, None) + units[sku] > self.total[sku]).then_some("sold_out")
+        (0..2)
+            .any(|sku| self.taken(sku, None) + units[sku] > self.total[sku])
+            .then_some("sold_out")
     }
 
     /// The state that the order is left in, or the error's code.
     fn act(&mut self, at: usize, action: &str) -> &'static str {
-        let Order { buyer, units, state, is_barred, .. } = self.orders[at];
+        let Order {
+            buyer,
+            units,
+            state,
+            is_barred,
+            ..
+        } = self.orders[at];
         let next = match (action, state) {
             ("pay", "held") => "paid",
-            ("pay", "expired" | "cancelled") if is_barred || self.obstacle(buyer, units).is_some() => "refund_due",
+            ("pay", "expired" | "cancelled")
+                if is_barred || self.obstacle(buyer, units).is_some() =>
+            {
+                "refund_due"
+            }
             ("pay", "expired" | "cancelled") => "paid",
             ("pay", _) => state,
             ("expire", "held") => "expired",
@@ -65,17 +79,34 @@ impl Model {
     }
 }
 
-async fn act(world: &World, api: &Api, shopper: &Shopper, order: &Value, action: &str, payment_id: u8) -> String {
+async fn act(
+    world: &World,
+    api: &Api,
+    shopper: &Shopper,
+    order: &Value,
+    action: &str,
+    payment_id: u8,
+) -> String {
     let answer = match action {
         "give up" => shopper.cancel(order).await,
         "expire" => {
             let id = order["id"].as_str().unwrap().replace('-', "");
-            world.sql(&format!("UPDATE orders SET pay_by_ms = created_at_ms WHERE id = x'{id}'")).await;
-            harness::until("it is not held", async || api.order(order).await["state"] != "held").await;
+            world
+                .sql(&format!(
+                    "UPDATE orders SET pay_by_ms = created_at_ms WHERE id = x'{id}'"
+                ))
+                .await;
+            harness::until("it is not held", async || {
+                api.order(order).await["state"] != "held"
+            })
+            .await;
             return api.order(order).await["state"].as_str().unwrap().into();
         }
         "pay" => api.pay(order, &payment_id.to_string()).await,
-        "restock" | "write off" => api.act(order, "refund", json!({"restock": action == "restock"})).await,
+        "restock" | "write off" => {
+            api.act(order, "refund", json!({"restock": action == "restock"}))
+                .await
+        }
         _ => api.act(order, action, json!({})).await,
     };
     answer.outcome().into()
@@ -83,21 +114,38 @@ async fn act(world: &World, api: &Api, shopper: &Shopper, order: &Value, action:
 
 async fn run(world: &World, seed: u64) {
     let mut random = fastrand::Rng::with_seed(seed);
-    let items = json!([merged(item("a", 4), json!({"limit_per_buyer": LIMIT_OF_A})), item("b", 5)]);
-    let id =
-        world.create(sale(0, json!({"items": items, "limit_per_buyer": SALE_LIMIT, "shards": 1 + seed % 3}))).await;
-    let (origins, shoppers) =
-        ([world.origin(0), world.origin(1)], [0, 1, 2, 3].map(|n| Shopper::new(world, &format!("{seed}-{n}"))));
-    let mut model = Model { total: [4, 5], orders: Vec::new() };
+    let items = json!([
+        merged(item("a", 4), json!({"limit_per_buyer": LIMIT_OF_A})),
+        item("b", 5)
+    ]);
+    let id = world
+        .create(sale(
+            0,
+            json!({"items": items, "limit_per_buyer": SALE_LIMIT, "shards": 1 + seed % 3}),
+        ))
+        .await;
+    let (origins, shoppers) = (
+        [world.origin(0), world.origin(1)],
+        [0, 1, 2, 3].map(|n| Shopper::new(world, &format!("{seed}-{n}"))),
+    );
+    let mut model = Model {
+        total: [4, 5],
+        orders: Vec::new(),
+    };
 
     for step in 0..120 {
-        let (api, context) = (&origins[random.usize(..2)], format!("seed {seed}, step {step}"));
+        let (api, context) = (
+            &origins[random.usize(..2)],
+            format!("seed {seed}, step {step}"),
+        );
         match random.u8(..20) {
             0 => {
                 let delta = random.i64(-2..=3);
                 let fits = model.total[0] + delta >= model.taken(0, None);
                 assert_eq!(
-                    api.restock(&id, &context.replace(' ', ""), delta).await.status,
+                    api.restock(&id, &context.replace(' ', ""), delta)
+                        .await
+                        .status,
                     if fits { 200 } else { 409 },
                     "{context}"
                 );
@@ -105,30 +153,70 @@ async fn run(world: &World, seed: u64) {
             }
             1 => world.redis::<()>(&["FLUSHALL"]).await,
             choice if choice < 8 || model.orders.is_empty() => {
-                let (buyer, units) =
-                    (random.usize(..BUYERS), [[1, 0], [2, 0], [0, 1], [0, 3], [1, 1]][random.usize(..5)]);
-                let lines: String =
-                    (0..2).filter(|&sku| units[sku] > 0).map(|sku| format!("{}:{} ", SKUS[sku], units[sku])).collect();
+                let (buyer, units) = (
+                    random.usize(..BUYERS),
+                    [[1, 0], [2, 0], [0, 1], [0, 3], [1, 1]][random.usize(..5)],
+                );
+                let lines: String = (0..2)
+                    .filter(|&sku| units[sku] > 0)
+                    .map(|sku| format!("{}:{} ", SKUS[sku], units[sku]))
+                    .collect();
                 let answer = shoppers[buyer].via(api).buy_at_origin(&id, &lines).await;
-                assert_eq!(answer.outcome(), model.obstacle(buyer, units).unwrap_or("held"), "{context}");
+                assert_eq!(
+                    answer.outcome(),
+                    model.obstacle(buyer, units).unwrap_or("held"),
+                    "{context}"
+                );
                 if answer.outcome() == "held" {
-                    model.orders.push(Order { json: answer.body, buyer, units, state: "held", is_barred: false });
+                    model.orders.push(Order {
+                        json: answer.body,
+                        buyer,
+                        units,
+                        state: "held",
+                        is_barred: false,
+                    });
                 }
             }
             _ => {
                 let at = model.orders.len() - 1 - random.usize(..model.orders.len().min(6));
-                let action =
-                    ["pay", "pay", "expire", "cancel", "give up", "ship", "restock", "write off"][random.usize(..8)];
+                let action = [
+                    "pay",
+                    "pay",
+                    "expire",
+                    "cancel",
+                    "give up",
+                    "ship",
+                    "restock",
+                    "write off",
+                ][random.usize(..8)];
                 let order = &model.orders[at];
-                let found = act(world, api, &shoppers[order.buyer], &order.json, action, random.u8(..2)).await;
+                let found = act(
+                    world,
+                    api,
+                    &shoppers[order.buyer],
+                    &order.json,
+                    action,
+                    random.u8(..2),
+                )
+                .await;
                 assert_eq!(found, model.act(at, action), "{context}: {action}");
             }
         }
-        let sale = insist(|| async { api.admin(&format!("GET /admin/sales/{id}")).await }).await.is(200);
+        let sale = insist(|| async { api.admin(&format!("GET /admin/sales/{id}")).await })
+            .await
+            .is(200);
         for sku in 0..2 {
-            let (held, sold) = (model.units(sku, &["held"], None), model.units(sku, &["paid", "shipped"], None));
-            let found = ["available", "held", "sold", "total"].map(|field| sale["items"][sku][field].as_i64().unwrap());
-            assert_eq!(found, [model.total[sku] - held - sold, held, sold, model.total[sku]], "{context}");
+            let (held, sold) = (
+                model.units(sku, &["held"], None),
+                model.units(sku, &["paid", "shipped"], None),
+            );
+            let found = ["available", "held", "sold", "total"]
+                .map(|field| sale["items"][sku][field].as_i64().unwrap());
+            assert_eq!(
+                found,
+                [model.total[sku] - held - sold, held, sold, model.total[sku]],
+                "{context}"
+            );
         }
     }
     world.assert_clean_audit(&id).await;
@@ -136,6 +224,10 @@ async fn run(world: &World, seed: u64) {
 
 #[tokio::test]
 async fn available_held_and_sold_always_add_up_to_the_total() {
-    let world = World::with_stores().await.set(&[("BUYER_LIMIT", "1000")]).serving(2).await;
+    let world = World::with_stores()
+        .await
+        .set(&[("BUYER_LIMIT", "1000")])
+        .serving(2)
+        .await;
     futures_util::future::join_all((1..=6).map(|seed| run(&world, seed))).await;
 }

@@ -8,28 +8,61 @@ use serde_json::json;
 #[tokio::test]
 async fn an_order_is_paid_shipped_and_refunded_and_repeats_change_nothing() {
     let world = World::start().await;
-    let id = world.create(sale(2, json!({"checkout_url": "https://shop.example/pay?lang=en"}))).await;
+    let id = world
+        .create(sale(
+            2,
+            json!({"checkout_url": "https://shop.example/pay?lang=en"}),
+        ))
+        .await;
     let order = world.shopper().win(&id).await;
     assert!(
-        order["checkout_url"].as_str().unwrap().starts_with("https://shop.example/pay?lang=en&doorbuster_order=ey")
+        order["checkout_url"]
+            .as_str()
+            .unwrap()
+            .starts_with("https://shop.example/pay?lang=en&doorbuster_order=ey")
     );
-    world.act(&order, "ship", json!({})).await.refused(409, "wrong_state");
-    world.act(&order, "pay", json!({"payment_id": "p1", "amount": 999})).await.refused(422, "amount_mismatch");
+    world
+        .act(&order, "ship", json!({}))
+        .await
+        .refused(409, "wrong_state");
+    world
+        .act(&order, "pay", json!({"payment_id": "p1", "amount": 999}))
+        .await
+        .refused(422, "amount_mismatch");
     assert_eq!(world.order(&order).await, order);
 
     for (action, body, state, counts) in [
-        ("pay", json!({"payment_id": "p1", "amount": 1_000}), "paid", [2, 0, 1, 1]),
+        (
+            "pay",
+            json!({"payment_id": "p1", "amount": 1_000}),
+            "paid",
+            [2, 0, 1, 1],
+        ),
         ("ship", json!({}), "shipped", [2, 0, 1, 1]),
         ("refund", json!({"restock": true}), "refunded", [2, 0, 0, 2]),
     ] {
         let changed = world.act(&order, action, body.clone()).await.is(200);
-        assert_eq!((&changed["state"], &changed["checkout_url"]), (&json!(state), &json!(null)));
+        assert_eq!(
+            (&changed["state"], &changed["checkout_url"]),
+            (&json!(state), &json!(null))
+        );
         assert_eq!(world.act(&order, action, body).await.is(200), changed);
         assert_eq!(world.counts(&id).await, counts);
-        world.act(&order, "cancel", json!({})).await.refused(409, "wrong_state");
+        world
+            .act(&order, "cancel", json!({}))
+            .await
+            .refused(409, "wrong_state");
     }
     assert_eq!(world.pay(&order, "p1").await.is(200)["version"], 4);
-    assert_eq!(world.history(&order).await, ["order.held", "order.paid", "order.shipped", "order.refunded"]);
+    assert_eq!(
+        world.history(&order).await,
+        [
+            "order.held",
+            "order.paid",
+            "order.shipped",
+            "order.refunded"
+        ]
+    );
     world.assert_clean_audit(&id).await;
 }
 
@@ -39,10 +72,26 @@ async fn a_refund_without_restock_takes_the_unit_out_of_the_sale() {
     let id = world.create(sale(1, json!({}))).await;
     let order = world.shopper().win(&id).await;
     world.pay(&order, "p").await.is(200);
-    assert_eq!(world.act(&order, "refund", json!({"restock": false})).await.is(200)["reason"], "written_off");
-    world.act(&order, "refund", json!({"restock": true})).await.is(200);
+    assert_eq!(
+        world
+            .act(&order, "refund", json!({"restock": false}))
+            .await
+            .is(200)["reason"],
+        "written_off"
+    );
+    world
+        .act(&order, "refund", json!({"restock": true}))
+        .await
+        .is(200);
     assert_eq!(world.counts(&id).await, [0, 0, 0, 0]);
-    assert_eq!(world.shopper().buy_at_origin(&id, "a:1").await.refused(409, "sold_out")["may_return"], false);
+    assert_eq!(
+        world
+            .shopper()
+            .buy_at_origin(&id, "a:1")
+            .await
+            .refused(409, "sold_out")["may_return"],
+        false
+    );
     world.assert_clean_audit(&id).await;
 }
 
@@ -54,9 +103,17 @@ async fn a_second_payment_is_recorded_and_reported() {
     for payment_id in ["first", "second", "second", "first"] {
         assert_eq!(world.pay(&order, payment_id).await.is(200)["state"], "paid");
     }
-    assert_eq!(world.history(&order).await, ["order.held", "order.paid", "order.duplicate_payment"]);
-    let found = world.list("/admin/orders?payment_id=second&", "orders").await;
-    assert_eq!((found.len(), &found[0]["payments"][1]["payment_id"]), (1, &json!("second")));
+    assert_eq!(
+        world.history(&order).await,
+        ["order.held", "order.paid", "order.duplicate_payment"]
+    );
+    let found = world
+        .list("/admin/orders?payment_id=second&", "orders")
+        .await;
+    assert_eq!(
+        (found.len(), &found[0]["payments"][1]["payment_id"]),
+        (1, &json!("second"))
+    );
     assert_eq!(world.counts(&id).await, [1, 0, 1, 0]);
 }
 
@@ -66,9 +123,16 @@ async fn a_cancelled_unit_goes_on_offer_again_through_an_edge_that_knew_it_was_s
     let id = world.create(sale(1, json!({}))).await;
     let (order, next) = (world.shopper().win(&id).await, world.shopper());
     world.until_status(&id, "sold_out").await;
-    assert_eq!(next.buy(&id, "a:1").await.refused(409, "sold_out")["may_return"], true);
+    assert_eq!(
+        next.buy(&id, "a:1").await.refused(409, "sold_out")["may_return"],
+        true
+    );
 
-    world.origin(1).act(&order, "cancel", json!({})).await.is(200);
+    world
+        .origin(1)
+        .act(&order, "cancel", json!({}))
+        .await
+        .is(200);
     until("the next buyer has it", async || {
         sleep_ms(600).await;
         next.buy(&id, "a:1").await.outcome() == "held"
@@ -79,24 +143,51 @@ async fn a_cancelled_unit_goes_on_offer_again_through_an_edge_that_knew_it_was_s
 #[tokio::test]
 async fn a_late_payment_wins_only_if_the_units_and_the_limit_allow() {
     let world = World::start().await;
-    let id = world.create(sale(3, json!({"pay_within_seconds": 1}))).await;
+    let id = world
+        .create(sale(3, json!({"pay_within_seconds": 1})))
+        .await;
     let (lucky, repeater, unlucky) = (world.shopper(), world.shopper(), world.shopper());
-    let lapsed = [lucky.win(&id).await, repeater.win(&id).await, unlucky.win(&id).await];
+    let lapsed = [
+        lucky.win(&id).await,
+        repeater.win(&id).await,
+        unlucky.win(&id).await,
+    ];
     for order in &lapsed {
         world.until_state(order, "expired").await;
     }
-    world.admin_with(&format!("PATCH /admin/sales/{id}"), json!({"pay_within_seconds": 900})).await.is(200);
+    world
+        .admin_with(
+            &format!("PATCH /admin/sales/{id}"),
+            json!({"pay_within_seconds": 900}),
+        )
+        .await
+        .is(200);
 
-    assert_eq!(world.pay(&lapsed[0], "late-0").await.is(200)["state"], "paid");
+    assert_eq!(
+        world.pay(&lapsed[0], "late-0").await.is(200)["state"],
+        "paid"
+    );
     assert_eq!(repeater.buy_at_origin(&id, "a:1").await.outcome(), "held");
-    assert_eq!(world.pay(&lapsed[1], "late-1").await.is(200)["reason"], "limit_reached");
+    assert_eq!(
+        world.pay(&lapsed[1], "late-1").await.is(200)["reason"],
+        "limit_reached"
+    );
     let newcomers = world.shopper().buy_at_origin(&id, "a:1").await.body;
     let refused = world.pay(&lapsed[2], "late-2").await.is(200);
-    assert_eq!((&refused["state"], &refused["reason"]), (&json!("refund_due"), &json!("sold_out")));
-    assert_eq!(world.history(&refused).await, ["order.held", "order.expired", "order.refund_due"]);
+    assert_eq!(
+        (&refused["state"], &refused["reason"]),
+        (&json!("refund_due"), &json!("sold_out"))
+    );
+    assert_eq!(
+        world.history(&refused).await,
+        ["order.held", "order.expired", "order.refund_due"]
+    );
     assert_eq!(world.order(&newcomers).await["state"], "held");
 
-    world.act(&refused, "refund", json!({"restock": true})).await.is(200);
+    world
+        .act(&refused, "refund", json!({"restock": true}))
+        .await
+        .is(200);
     assert_eq!(world.counts(&id).await, [3, 2, 1, 0]);
     world.assert_clean_audit(&id).await;
 }
@@ -106,7 +197,10 @@ async fn a_payment_revives_what_the_buyer_cancelled_but_not_what_an_operator_did
     let world = World::start().await;
     let (id, shopper) = (world.create(sale(2, json!({}))).await, world.shopper());
     let (own, other) = (shopper.win(&id).await, world.shopper().win(&id).await);
-    assert_eq!(shopper.cancel(&own).await.is(200)["reason"], "cancelled_by_buyer");
+    assert_eq!(
+        shopper.cancel(&own).await.is(200)["reason"],
+        "cancelled_by_buyer"
+    );
     world.act(&other, "cancel", json!({})).await.is(200);
     assert_eq!(world.pay(&own, "p1").await.outcome(), "paid");
     assert_eq!(world.pay(&other, "p2").await.outcome(), "refund_due");
@@ -119,10 +213,19 @@ async fn a_payment_revives_what_the_buyer_cancelled_but_not_what_an_operator_did
 async fn a_hold_lasts_its_time_by_any_time_zone_and_across_a_restart() {
     let world = World::start().await;
     assert_eq!(world.sql("SELECT @@global.time_zone").await, [["+10:00"]]);
-    let id = world.create(sale(1, json!({"pay_within_seconds": 3}))).await;
-    let (before, order, after) = (harness::now(), world.shopper().win(&id).await, harness::now());
+    let id = world
+        .create(sale(1, json!({"pay_within_seconds": 3})))
+        .await;
+    let (before, order, after) = (
+        harness::now(),
+        world.shopper().win(&id).await,
+        harness::now(),
+    );
     assert!((before..=after).contains(&time(&order["created_at"])));
-    assert_eq!(time(&order["pay_by"]).ms_since(time(&order["created_at"])), 3_000);
+    assert_eq!(
+        time(&order["pay_by"]).ms_since(time(&order["created_at"])),
+        3_000
+    );
 
     world.kill("origin-0").await;
     world.redis::<()>(&["FLUSHALL"]).await;
@@ -136,26 +239,54 @@ async fn a_hold_lasts_its_time_by_any_time_zone_and_across_a_restart() {
 #[tokio::test]
 async fn an_extended_hold_outlasts_the_others() {
     let world = World::start().await;
-    let id = world.create(sale(2, json!({"pay_within_seconds": 5}))).await;
-    let (kept, lapsing) = (world.shopper().win(&id).await, world.shopper().win(&id).await);
-    let (sooner, later) = (json!({"pay_by": in_seconds(600)}), json!({"pay_by": in_seconds(1_800)}));
+    let id = world
+        .create(sale(2, json!({"pay_within_seconds": 5})))
+        .await;
+    let (kept, lapsing) = (
+        world.shopper().win(&id).await,
+        world.shopper().win(&id).await,
+    );
+    let (sooner, later) = (
+        json!({"pay_by": in_seconds(600)}),
+        json!({"pay_by": in_seconds(1_800)}),
+    );
     for body in [&sooner, &later, &later, &sooner] {
         world.act(&kept, "extend", body.clone()).await.is(200);
     }
-    world.act(&kept, "extend", json!({"pay_by": in_seconds(-5)})).await.invalid("pay_by:");
-    world.act(&kept, "extend", json!({"pay_by": in_seconds(40 * 86_400)})).await.invalid("pay_by:");
+    world
+        .act(&kept, "extend", json!({"pay_by": in_seconds(-5)}))
+        .await
+        .invalid("pay_by:");
+    world
+        .act(&kept, "extend", json!({"pay_by": in_seconds(40 * 86_400)}))
+        .await
+        .invalid("pay_by:");
 
     world.until_state(&lapsing, "expired").await;
-    world.act(&lapsing, "extend", later.clone()).await.refused(409, "wrong_state");
+    world
+        .act(&lapsing, "extend", later.clone())
+        .await
+        .refused(409, "wrong_state");
     let kept = world.order(&kept).await;
-    assert_eq!((&kept["state"], &kept["pay_by"]), (&json!("held"), &later["pay_by"]));
-    assert_eq!(world.history(&kept).await, ["order.held", "order.extended", "order.extended"]);
+    assert_eq!(
+        (&kept["state"], &kept["pay_by"]),
+        (&json!("held"), &later["pay_by"])
+    );
+    assert_eq!(
+        world.history(&kept).await,
+        ["order.held", "order.extended", "order.extended"]
+    );
 }
 
 #[tokio::test]
 async fn pay_cancel_and_expiry_at_the_same_moment_on_two_origins_move_each_unit_once() {
     let world = World::with_stores().await.serving(2).await;
-    let (id, other) = (world.create(sale(30, json!({"pay_within_seconds": 2}))).await, world.origin(1));
+    let (id, other) = (
+        world
+            .create(sale(30, json!({"pay_within_seconds": 2})))
+            .await,
+        world.origin(1),
+    );
     let race = async |index: u64| {
         let shopper = world.shopper();
         let order = shopper.buy_at_origin(&id, "a:1").await.body;
@@ -164,13 +295,31 @@ async fn pay_cancel_and_expiry_at_the_same_moment_on_two_origins_move_each_unit_
             let (api, order) = (api.clone(), order.clone());
             async move { insist(|| api.pay(&order, "same")).await.is(200) }
         };
-        tokio::join!(pay(&world), pay(&other), shopper.cancel(&order), other.act(&order, "cancel", json!({})));
+        tokio::join!(
+            pay(&world),
+            pay(&other),
+            shopper.cancel(&order),
+            other.act(&order, "cancel", json!({}))
+        );
         world.order(&order).await
     };
     let orders = join_all((0..30).map(race)).await;
-    assert!(orders.iter().all(|order| order["payments"].as_array().unwrap().len() == 1));
-    let paid = orders.iter().filter(|order| order["state"] == "paid").count() as u64;
-    assert_eq!(orders.iter().filter(|order| order["state"] == "refund_due").count() as u64, 30 - paid);
+    assert!(
+        orders
+            .iter()
+            .all(|order| order["payments"].as_array().unwrap().len() == 1)
+    );
+    let paid = orders
+        .iter()
+        .filter(|order| order["state"] == "paid")
+        .count() as u64;
+    assert_eq!(
+        orders
+            .iter()
+            .filter(|order| order["state"] == "refund_due")
+            .count() as u64,
+        30 - paid
+    );
     assert_eq!(world.counts(&id).await, [30, 0, paid, 30 - paid]);
     world.assert_clean_audit(&id).await;
 }
@@ -180,11 +329,22 @@ async fn holds_that_lapse_together_expire_in_batches() {
     let world = World::start().await;
     let id = world.create(sale(2_500, json!({}))).await;
     for _ in 0..10 {
-        join_all(world.shoppers(250).iter().map(|shopper| shopper.buy_at_origin(&id, "a:1"))).await;
+        join_all(
+            world
+                .shoppers(250)
+                .iter()
+                .map(|shopper| shopper.buy_at_origin(&id, "a:1")),
+        )
+        .await;
     }
     let before = world.sale(&id).await["version"].as_u64().unwrap();
-    world.sql("UPDATE orders SET pay_by_ms = created_at_ms").await;
-    until("all are free", async || world.counts(&id).await == [2_500, 0, 0, 2_500]).await;
+    world
+        .sql("UPDATE orders SET pay_by_ms = created_at_ms")
+        .await;
+    until("all are free", async || {
+        world.counts(&id).await == [2_500, 0, 0, 2_500]
+    })
+    .await;
     assert_eq!(world.sale(&id).await["version"], before + 2);
     assert_eq!(world.orders(&id, "expired").await.len(), 2_500);
     world.assert_clean_audit(&id).await;

@@ -7,14 +7,25 @@ use anyhow::{Context, Result};
 
 use crate::{command, on_path, root, run, step, target, tools};
 
-const EDGE_SOURCES: [&str; 6] =
-    ["edge/src", "edge/Cargo.toml", "shared/src", "shared/Cargo.toml", "Cargo.toml", "Cargo.lock"];
+const EDGE_SOURCES: [&str; 6] = [
+    "edge/src",
+    "edge/Cargo.toml",
+    "shared/src",
+    "shared/Cargo.toml",
+    "Cargo.toml",
+    "Cargo.lock",
+];
 
 pub fn binary(name: &str, is_release: bool) -> Result<PathBuf> {
     step(&format!("Building {name}"));
-    // With the whole workspace, cargo picks the same features as for the tests, and builds each crate once.
-    run(command("cargo").args(["build", "--workspace", "--bin", name]).args(is_release.then_some("--release")))?;
-    Ok(target().join(if is_release { "release" } else { "debug" }).join(name))
+    // With the whole workspace, cargo picks the same features as for the tests, and builds each
+    // crate once.
+    run(command("cargo")
+        .args(["build", "--workspace", "--bin", name])
+        .args(is_release.then_some("--release")))?;
+    Ok(target()
+        .join(if is_release { "release" } else { "debug" })
+        .join(name))
 }
 
 /// Builds the origin, and puts it at `destination`. Says whether that changed it.
@@ -33,7 +44,12 @@ pub fn origin(is_release: bool, destination: &Path) -> Result<bool> {
 pub fn edge() -> Result<()> {
     tools::node_modules()?;
     let (started, stamp) = (SystemTime::now(), root().join("edge/build/index.js"));
-    if modified(&stamp) > EDGE_SOURCES.iter().filter_map(|source| modified(&root().join(source))).max() {
+    if modified(&stamp)
+        > EDGE_SOURCES
+            .iter()
+            .filter_map(|source| modified(&root().join(source)))
+            .max()
+    {
         return Ok(());
     }
     let (worker_build, wasm_bindgen) = (tools::worker_build()?, tools::wasm_bindgen()?);
@@ -42,7 +58,10 @@ pub fn edge() -> Result<()> {
     run(command(worker_build)
         .args(["--release", "edge"])
         .env("WASM_BINDGEN_BIN", wasm_bindgen)
-        .env("WASM_OPT_BIN", on_path("wasm-opt").context("wasm-opt (binaryen) is not on PATH")?)
+        .env(
+            "WASM_OPT_BIN",
+            on_path("wasm-opt").context("wasm-opt (binaryen) is not on PATH")?,
+        )
         .env("ESBUILD_BIN", tools::esbuild()))?;
     // An edit made during the build must count as newer than the build.
     Ok(fs::File::open(stamp)?.set_modified(started)?)
@@ -50,6 +69,16 @@ pub fn edge() -> Result<()> {
 
 /// The newest change to a file, or to anything in a folder.
 fn modified(path: &Path) -> Option<SystemTime> {
-    let inside = fs::read_dir(path).into_iter().flatten().flatten().filter_map(|entry| modified(&entry.path()));
-    inside.chain(path.metadata().and_then(|metadata| metadata.modified()).ok()).max()
+    let inside = fs::read_dir(path)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter_map(|entry| modified(&entry.path()));
+    inside
+        .chain(
+            path.metadata()
+                .and_then(|metadata| metadata.modified())
+                .ok(),
+        )
+        .max()
 }

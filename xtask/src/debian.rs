@@ -7,7 +7,8 @@ use anyhow::{Context, Result, ensure};
 
 use crate::{cache, command, on_path, run, step};
 
-/// A folder laid out like `/`, with the packages and whichever of their dependencies the system lacks.
+/// A folder laid out like `/`, with the packages and whichever of their dependencies the system
+/// lacks.
 pub fn unpack(packages: &[&str]) -> Result<PathBuf> {
     let folder = cache()?.join(format!("debian-{}", packages[0]));
     // Tests ask side by side, and apt-get fails rather than wait for another.
@@ -21,17 +22,31 @@ pub fn unpack(packages: &[&str]) -> Result<PathBuf> {
         "{} is needed, and there is no apt-get to fetch it with",
         packages.join(", ")
     );
-    step(&format!("Unpacking Debian's {} (once)", packages.join(", ")));
+    step(&format!(
+        "Unpacking Debian's {} (once)",
+        packages.join(", ")
+    ));
     if crate::is_root() {
         run(command("apt-get").args(["update", "-qq"]))?;
     }
     let plan = command("apt-get")
-        .args(["--simulate", "--no-install-recommends", "--reinstall", "install"])
+        .args([
+            "--simulate",
+            "--no-install-recommends",
+            "--reinstall",
+            "install",
+        ])
         .args(packages)
         .output()?;
-    ensure!(plan.status.success(), "apt-get cannot find {packages:?}: {}", String::from_utf8_lossy(&plan.stderr));
+    ensure!(
+        plan.status.success(),
+        "apt-get cannot find {packages:?}: {}",
+        String::from_utf8_lossy(&plan.stderr)
+    );
     let plan = String::from_utf8(plan.stdout)?;
-    let needed = plan.lines().filter_map(|line| line.strip_prefix("Inst ")?.split(' ').next());
+    let needed = plan
+        .lines()
+        .filter_map(|line| line.strip_prefix("Inst ")?.split(' ').next());
 
     let partial = folder.with_extension(std::process::id().to_string());
     let downloads = partial.join("downloads");
@@ -41,7 +56,10 @@ pub fn unpack(packages: &[&str]) -> Result<PathBuf> {
         .args(needed)
         .current_dir(&downloads))?;
     for package in fs::read_dir(&downloads)? {
-        run(command("dpkg-deb").arg("--extract").arg(package?.path()).arg(&partial))?;
+        run(command("dpkg-deb")
+            .arg("--extract")
+            .arg(package?.path())
+            .arg(&partial))?;
     }
     fs::remove_dir_all(downloads)?;
     fs::rename(&partial, &folder).context("cannot put the packages in the cache")?;

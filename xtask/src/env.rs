@@ -28,13 +28,20 @@ pub struct Env(pub BTreeMap<String, String>);
 impl Env {
     /// A missing file is an empty one.
     pub fn load(file: &Path) -> Result<Self> {
-        let text = if file.exists() { fs::read_to_string(file)? } else { String::new() };
-        let lines =
-            text.lines().map(str::trim).enumerate().filter(|(_, line)| !line.is_empty() && !line.starts_with('#'));
+        let text = if file.exists() {
+            fs::read_to_string(file)?
+        } else {
+            String::new()
+        };
+        let lines = text
+            .lines()
+            .map(str::trim)
+            .enumerate()
+            .filter(|(_, line)| !line.is_empty() && !line.starts_with('#'));
         let pair = |(index, line): (usize, &str)| {
-            let (key, value) = line
-                .split_once('=')
-                .with_context(|| format!("{}, line {}: expected KEY=value", file.display(), index + 1))?;
+            let (key, value) = line.split_once('=').with_context(|| {
+                format!("{}, line {}: expected KEY=value", file.display(), index + 1)
+            })?;
             Ok((key.into(), value.into()))
         };
         lines.map(pair).collect::<Result<_>>().map(Self)
@@ -42,15 +49,19 @@ impl Env {
 
     /// Doorbuster's variables in this process's own environment.
     pub fn inherited() -> Self {
-        let pairs =
-            std::env::vars_os().filter_map(|(key, value)| Some((key.into_string().ok()?, value.into_string().ok()?)));
+        let pairs = std::env::vars_os()
+            .filter_map(|(key, value)| Some((key.into_string().ok()?, value.into_string().ok()?)));
         Self(pairs.filter(|(key, _)| key.starts_with(PREFIX)).collect())
     }
 
     /// Only its owner can read the file.
     pub fn save(&self, file: &Path) -> Result<()> {
         fs::create_dir_all(file.parent().context("a file has a folder")?)?;
-        let text: String = self.0.iter().map(|(key, value)| format!("{key}={value}\n")).collect();
+        let text: String = self
+            .0
+            .iter()
+            .map(|(key, value)| format!("{key}={value}\n"))
+            .collect();
         // wrangler reloads when the file is touched.
         if fs::read_to_string(file).ok().as_ref() != Some(&text) {
             fs::OpenOptions::new()
@@ -66,7 +77,9 @@ impl Env {
 
     /// Empty if it is not set.
     pub fn get(&self, name: &str) -> &str {
-        self.0.get(&format!("{PREFIX}{name}")).map_or("", String::as_str)
+        self.0
+            .get(&format!("{PREFIX}{name}"))
+            .map_or("", String::as_str)
     }
 
     pub fn set(&mut self, name: &str, value: impl ToString) {
@@ -79,7 +92,11 @@ impl Env {
     }
 
     pub fn port(&self, name: &str) -> Result<u16> {
-        let port = self.get(&format!("{name}_PORT")).parse().ok().filter(|&port| port > 0);
+        let port = self
+            .get(&format!("{name}_PORT"))
+            .parse()
+            .ok()
+            .filter(|&port| port > 0);
         port.with_context(|| format!("{PREFIX}{name}_PORT must be a port, from 1 to 65535"))
     }
 
@@ -87,7 +104,9 @@ impl Env {
     pub fn add_secrets(&mut self) -> Result<()> {
         let random = || {
             let mut bytes = [0; 24];
-            getrandom::fill(&mut bytes).map(|()| bytes).map_err(anyhow::Error::msg)
+            getrandom::fill(&mut bytes)
+                .map(|()| bytes)
+                .map_err(anyhow::Error::msg)
         };
         for name in SECRETS {
             if self.get(name).is_empty() {
@@ -95,15 +114,20 @@ impl Env {
             }
         }
         if self.get("WEBHOOK_SECRET").is_empty() {
-            self.set("WEBHOOK_SECRET", format!("whsec_{}", BASE64_STANDARD.encode(random()?)));
+            self.set(
+                "WEBHOOK_SECRET",
+                format!("whsec_{}", BASE64_STANDARD.encode(random()?)),
+            );
         }
         Ok(())
     }
 
     /// Gives the command these variables, and none of Doorbuster's that this process has.
     pub fn apply<'a>(&self, command: &'a mut Command) -> &'a mut Command {
-        for key in
-            Self::inherited().0.keys().filter(|key| !matches!(&key[PREFIX.len()..], "CACHE_DIR" | "SYSTEM_TOOLS"))
+        for key in Self::inherited()
+            .0
+            .keys()
+            .filter(|key| !matches!(&key[PREFIX.len()..], "CACHE_DIR" | "SYSTEM_TOOLS"))
         {
             command.env_remove(key);
         }

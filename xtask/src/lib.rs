@@ -18,12 +18,16 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 
 pub fn root() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is a folder in the checkout")
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .parent()
+        .expect("xtask is a folder in the checkout")
 }
 
 /// Where tools are kept, outside the checkout.
 pub fn cache() -> Result<PathBuf> {
-    std::env::var_os("DOORBUSTER_CACHE_DIR").map(PathBuf::from).context("run this through ./dev, which finds the tools")
+    std::env::var_os("DOORBUSTER_CACHE_DIR")
+        .map(PathBuf::from)
+        .context("run this through ./dev, which finds the tools")
 }
 
 pub fn target() -> PathBuf {
@@ -40,8 +44,13 @@ pub fn command(program: impl AsRef<std::ffi::OsStr>) -> Command {
 /// Runs a command with its output shown, and fails if it does.
 pub fn run(command: &mut Command) -> Result<()> {
     let words = std::iter::once(command.get_program()).chain(command.get_args());
-    let shown = words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ");
-    let status = command.status().with_context(|| format!("cannot run `{shown}`"))?;
+    let shown = words
+        .map(|word| word.to_string_lossy())
+        .collect::<Vec<_>>()
+        .join(" ");
+    let status = command
+        .status()
+        .with_context(|| format!("cannot run `{shown}`"))?;
     ensure!(status.success(), "`{shown}` failed ({status})");
     Ok(())
 }
@@ -55,5 +64,7 @@ pub fn is_root() -> bool {
 }
 
 pub fn on_path(program: &str) -> Option<PathBuf> {
-    std::env::split_paths(&std::env::var_os("PATH")?).map(|folder| folder.join(program)).find(|path| path.is_file())
+    std::env::split_paths(&std::env::var_os("PATH")?)
+        .map(|folder| folder.join(program))
+        .find(|path| path.is_file())
 }

@@ -1,4 +1,5 @@
-//! `./dev lint`: the usual formatter, linter and type checker for each language, and the deployment's own checks.
+//! `./dev lint`: the usual formatter, linter and type checker for each language, and the
+//! deployment's own checks.
 
 use anyhow::Result;
 use xtask::{command, step, tools};

@@ -14,7 +14,11 @@ use xtask::stack::Part;
 use xtask::{builds, step};
 
 #[derive(Parser)]
-#[command(name = "./dev", bin_name = "./dev", about = "Runs and tests Doorbuster on this machine")]
+#[command(
+    name = "./dev",
+    bin_name = "./dev",
+    about = "Runs and tests Doorbuster on this machine"
+)]
 struct Cli {
     #[command(subcommand)]
     task: Task,
@@ -89,7 +93,10 @@ fn run(task: Task) -> Result<()> {
         Task::Start { name } => {
             let stack = up::stack()?;
             stack.check_ports(&[name])?;
-            stack.server(name)?.start().map(|()| step(&format!("{} is ready", name.name())))
+            stack
+                .server(name)?
+                .start()
+                .map(|()| step(&format!("{} is ready", name.name())))
         }
         Task::Stop { name } => up::stack()?.process(name).stop(),
         Task::Test { only, filters } => suite::run(only, &filters),
@@ -106,13 +113,18 @@ fn run(task: Task) -> Result<()> {
             Err(stack.env.apply(command.args(arguments)).exec().into())
         }
         Task::BuildEdge => builds::edge(),
-        Task::Exec { command } => Err(xtask::command(&command[0]).args(&command[1..]).exec().into()),
+        Task::Exec { command } => Err(xtask::command(&command[0])
+            .args(&command[1..])
+            .exec()
+            .into()),
     }
 }
 
 fn run_tool(name: &str, is_release: bool, arguments: &[String]) -> Result<()> {
     let folder = xtask::root().join(".dev").join(name);
-    suite::in_scratch_folder(&folder, |_| suite::run_tool(name, &folder, is_release, arguments))
+    suite::in_scratch_folder(&folder, |_| {
+        suite::run_tool(name, &folder, is_release, arguments)
+    })
 }
 
 fn main() -> ExitCode {

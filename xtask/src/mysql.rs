@@ -53,7 +53,8 @@ pub fn server(folder: &Path, name: &str, port: u16, password: &str) -> Result<Se
             format!("--init-file={}", init.display()),
             format!("--port={port}"),
         ])
-        // The socket's path is relative to the data folder, because a socket's may be only 107 bytes long.
+        // The socket's path is relative to the data folder, because a socket's may be only 107
+        // bytes long.
         .arguments([
             "--bind-address=127.0.0.1",
             "--socket=mysql.sock",
@@ -61,15 +62,26 @@ pub fn server(folder: &Path, name: &str, port: u16, password: &str) -> Result<Se
             "--tls-version=",
             "--skip-name-resolve",
         ])
-        .arguments(["--performance-schema=OFF", "--max-connections=1000", "--innodb-buffer-pool-size=1G"])
-        // On a small machine, the log's own threads spin on cores that the work needs. Durability is the same.
+        .arguments([
+            "--performance-schema=OFF",
+            "--max-connections=1000",
+            "--innodb-buffer-pool-size=1G",
+        ])
+        // On a small machine, the log's own threads spin on cores that the work needs. Durability
+        // is the same.
         .arguments(["--innodb-log-writer-threads=OFF"])
         .arguments(["--log-bin=binlog", "--binlog-expire-logs-seconds=86400"]))
 }
 
 /// A server that can be either side of semi-synchronous replication. It starts read-only and
 /// following nobody, so that one which comes back from a crash takes no write until it is told to.
-pub fn replicating(folder: &Path, name: &str, port: u16, password: &str, server_id: usize) -> Result<Server> {
+pub fn replicating(
+    folder: &Path,
+    name: &str,
+    port: u16,
+    password: &str,
+    server_id: usize,
+) -> Result<Server> {
     let server = server(folder, name, port, password)?;
     // The template's copy would give every server the same UUID.
     fs::remove_file(folder.join(name).join("auto.cnf"))?;
@@ -81,17 +93,38 @@ pub fn replicating(folder: &Path, name: &str, port: u16, password: &str, server_
         "CREATE USER IF NOT EXISTS 'replica'@'%' IDENTIFIED BY '{}';\nGRANT REPLICATION SLAVE ON *.* TO 'replica'@'%';",
         replica_password(password)
     );
-    fs::write(&init, format!("SET sql_log_bin = OFF;\n{users}{replica}\nSET GLOBAL super_read_only = ON;\n"))?;
+    fs::write(
+        &init,
+        format!("SET sql_log_bin = OFF;\n{users}{replica}\nSET GLOBAL super_read_only = ON;\n"),
+    )?;
 
     Ok(server
         .arguments([format!("--server-id={server_id}")])
-        .arguments(["--gtid-mode=ON", "--enforce-gtid-consistency=ON", "--skip-replica-start", "--relay-log=relay"])
-        .arguments(["--plugin-load-add=semisync_source.so", "--plugin-load-add=semisync_replica.so"])
-        .arguments(["--rpl-semi-sync-replica-enabled=ON", "--rpl-semi-sync-source-wait-point=AFTER_SYNC"])
-        // The longest that MySQL takes, 49 days. After it, the primary would go on without its replica.
-        .arguments(["--rpl-semi-sync-source-timeout=4294967295", "--rpl-semi-sync-source-wait-no-replica=ON"])
+        .arguments([
+            "--gtid-mode=ON",
+            "--enforce-gtid-consistency=ON",
+            "--skip-replica-start",
+            "--relay-log=relay",
+        ])
+        .arguments([
+            "--plugin-load-add=semisync_source.so",
+            "--plugin-load-add=semisync_replica.so",
+        ])
+        .arguments([
+            "--rpl-semi-sync-replica-enabled=ON",
+            "--rpl-semi-sync-source-wait-point=AFTER_SYNC",
+        ])
+        // The longest that MySQL takes, 49 days. After it, the primary would go on without its
+        // replica.
+        .arguments([
+            "--rpl-semi-sync-source-timeout=4294967295",
+            "--rpl-semi-sync-source-wait-no-replica=ON",
+        ])
         // These two only keep it small.
-        .arguments(["--innodb-buffer-pool-size=128M", "--replica-parallel-workers=0"]))
+        .arguments([
+            "--innodb-buffer-pool-size=128M",
+            "--replica-parallel-workers=0",
+        ]))
 }
 
 /// The password of the user `replica`. A replica takes none longer than 32 characters.
@@ -101,18 +134,33 @@ pub fn replica_password(password: &str) -> &str {
 
 /// An empty data folder for this version of MySQL. Copying it is much quicker than making one.
 pub fn template() -> Result<PathBuf> {
-    let version = String::from_utf8(command("mysqld").arg("--version").output().context("cannot run mysqld")?.stdout)?;
-    let number =
-        version.split_whitespace().skip_while(|word| *word != "Ver").nth(1).context("mysqld names no version")?;
+    let version = String::from_utf8(
+        command("mysqld")
+            .arg("--version")
+            .output()
+            .context("cannot run mysqld")?
+            .stdout,
+    )?;
+    let number = version
+        .split_whitespace()
+        .skip_while(|word| *word != "Ver")
+        .nth(1)
+        .context("mysqld names no version")?;
     let template = cache()?.join(format!("mysql-{number}-empty"));
     if !template.exists() {
         step("Making an empty MySQL data folder (once)");
         fs::create_dir_all(cache()?)?;
         let partial = cache()?.join(format!("mysql-partial-{}", std::process::id()));
         let mut initialize = command("mysqld");
-        initialize.args(common_arguments()).args(["--initialize-insecure", "--innodb-redo-log-capacity=8M"]);
+        initialize
+            .args(common_arguments())
+            .args(["--initialize-insecure", "--innodb-redo-log-capacity=8M"]);
         let output = initialize.arg("--datadir").arg(&partial).output()?;
-        ensure!(output.status.success(), "mysqld --initialize failed:\n{}", String::from_utf8_lossy(&output.stderr));
+        ensure!(
+            output.status.success(),
+            "mysqld --initialize failed:\n{}",
+            String::from_utf8_lossy(&output.stderr)
+        );
         // Another checkout may have got there first.
         fs::rename(&partial, &template).or_else(|_| fs::remove_dir_all(&partial))?;
     }

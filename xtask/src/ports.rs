@@ -6,7 +6,8 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use anyhow::{Context, Result};
 
-/// Below the range that the system gives to outgoing connections, so a stopped server can have its port back.
+/// Below the range that the system gives to outgoing connections, so a stopped server can have its
+/// port back.
 const FIRST: u32 = 12_000;
 const COUNT: u32 = 20_000;
 
@@ -16,7 +17,12 @@ pub fn is_free(port: u16) -> bool {
 
 /// A free port that this process has not been given before.
 pub fn free() -> Result<u16> {
-    static NEXT: LazyLock<AtomicU32> = LazyLock::new(|| AtomicU32::new(getrandom::u32().unwrap_or(0) % COUNT));
-    let candidates = (0..COUNT).map(|_| (FIRST + NEXT.fetch_add(1, Ordering::Relaxed) % COUNT) as u16);
-    candidates.into_iter().find(|&port| is_free(port)).context("no port is free")
+    static NEXT: LazyLock<AtomicU32> =
+        LazyLock::new(|| AtomicU32::new(getrandom::u32().unwrap_or(0) % COUNT));
+    let candidates =
+        (0..COUNT).map(|_| (FIRST + NEXT.fetch_add(1, Ordering::Relaxed) % COUNT) as u16);
+    candidates
+        .into_iter()
+        .find(|&port| is_free(port))
+        .context("no port is free")
 }

@@ -20,7 +20,9 @@ pub struct Process {
 
 impl Process {
     pub fn new(folder: &Path, name: &str) -> Self {
-        Self { pid_file: folder.join("run").join(format!("{name}.pid")) }
+        Self {
+            pid_file: folder.join("run").join(format!("{name}.pid")),
+        }
     }
 
     pub fn spawn(&self, command: &mut Command, log: &Path) -> Result<Child> {
@@ -28,8 +30,14 @@ impl Process {
             fs::create_dir_all(file.parent().context("a file has a folder")?)?;
         }
         let log = fs::OpenOptions::new().create(true).append(true).open(log)?;
-        let spawned = command.process_group(0).stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log).spawn();
-        let child = spawned.with_context(|| format!("cannot run {}", command.get_program().display()))?;
+        let spawned = command
+            .process_group(0)
+            .stdin(Stdio::null())
+            .stdout(log.try_clone()?)
+            .stderr(log)
+            .spawn();
+        let child =
+            spawned.with_context(|| format!("cannot run {}", command.get_program().display()))?;
         fs::write(&self.pid_file, format!("{}\n", child.id()))?;
         Ok(child)
     }
@@ -40,18 +48,31 @@ impl Process {
 
     /// The live members of the group, if it is ours.
     pub fn members(&self) -> Vec<i32> {
-        let Some(leader) = self.pid() else { return Vec::new() };
-        let listing = Command::new("ps").args(["-A", "-ww", "-o", "pid=,pgid=,stat=,args="]).output();
-        let listing = listing.map(|output| String::from_utf8_lossy(&output.stdout).into_owned()).unwrap_or_default();
+        let Some(leader) = self.pid() else {
+            return Vec::new();
+        };
+        let listing = Command::new("ps")
+            .args(["-A", "-ww", "-o", "pid=,pgid=,stat=,args="])
+            .output();
+        let listing = listing
+            .map(|output| String::from_utf8_lossy(&output.stdout).into_owned())
+            .unwrap_or_default();
         let member = |line: &str| {
             let mut words = line.split_whitespace();
-            let (pid, group) = (words.next()?.parse::<i32>().ok()?, words.next()?.parse::<i32>().ok()?);
+            let (pid, group) = (
+                words.next()?.parse::<i32>().ok()?,
+                words.next()?.parse::<i32>().ok()?,
+            );
             (group == leader && !words.next()?.starts_with('Z'))
                 .then(|| (pid, line.contains(&*crate::root().to_string_lossy())))
         };
         let members: Vec<_> = listing.lines().filter_map(member).collect();
         let is_ours = members.iter().any(|(_, names_checkout)| *names_checkout);
-        members.into_iter().filter(|_| is_ours).map(|(pid, _)| pid).collect()
+        members
+            .into_iter()
+            .filter(|_| is_ours)
+            .map(|(pid, _)| pid)
+            .collect()
     }
 
     pub fn is_running(&self) -> bool {
@@ -60,7 +81,11 @@ impl Process {
 
     /// Signals the server itself, and not its children.
     pub fn signal(&self, signal: Signal) -> Result<()> {
-        let pid = self.pid().filter(|_| self.is_running()).and_then(Pid::from_raw).context("it is not running")?;
+        let pid = self
+            .pid()
+            .filter(|_| self.is_running())
+            .and_then(Pid::from_raw)
+            .context("it is not running")?;
         Ok(kill_process(pid, signal)?)
     }
 
@@ -74,8 +99,13 @@ impl Process {
     }
 
     fn end(&self, signal: Signal) -> Result<()> {
-        if let Some(group) = self.pid().and_then(Pid::from_raw).filter(|_| !self.members().is_empty()) {
-            // It may have gone by itself since it was listed. CONT lets a frozen one act on the signal.
+        if let Some(group) = self
+            .pid()
+            .and_then(Pid::from_raw)
+            .filter(|_| !self.members().is_empty())
+        {
+            // It may have gone by itself since it was listed. CONT lets a frozen one act on the
+            // signal.
             let _ = kill_process_group(group, signal).and(kill_process_group(group, Signal::CONT));
             let deadline = Instant::now() + Duration::from_secs(30);
             while !self.members().is_empty() {
@@ -96,7 +126,9 @@ pub fn kill_all_under(folder: &Path) -> Result<()> {
         let path = entry.path();
         if entry.file_type()?.is_dir() {
             kill_all_under(&path)?;
-        } else if folder.ends_with("run") && path.extension().is_some_and(|extension| extension == "pid") {
+        } else if folder.ends_with("run")
+            && path.extension().is_some_and(|extension| extension == "pid")
+        {
             Process { pid_file: path }.kill()?;
         }
     }

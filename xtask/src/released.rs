@@ -1,7 +1,8 @@
 //! Builds a released commit from git, and runs the tool in `tests/release` with it.
 //!
-//! The commit is built by its own `./dev`, in a folder of the cache and with a target folder of its own. Cargo cannot
-//! tell two versions of this workspace apart, so neither may ever write where the other does.
+//! The commit is built by its own `./dev`, in a folder of the cache and with a target folder of its
+//! own. Cargo cannot tell two versions of this workspace apart, so neither may ever write where the
+//! other does.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -27,32 +28,61 @@ pub fn run_tool(action: &str, revision: &str) -> Result<()> {
     suite::in_scratch_folder(&folder, |_| {
         // A server is known as this checkout's by the path of its program.
         fs::create_dir_all(&folder)?;
-        run(command("cp").arg("-R").arg(&built).arg(folder.join("released")))?;
-        suite::run_tool("upgrade", &folder, false, &[action, &commit[..SHORT_HASH_CHARS]])
+        run(command("cp")
+            .arg("-R")
+            .arg(&built)
+            .arg(folder.join("released")))?;
+        suite::run_tool(
+            "upgrade",
+            &folder,
+            false,
+            &[action, &commit[..SHORT_HASH_CHARS]],
+        )
     })
 }
 
 /// The commit's full hash.
 fn resolve(revision: &str) -> Result<String> {
     let Some(is_shallow) = git(&["rev-parse", "--is-shallow-repository"])? else {
-        bail!("{} is not a git checkout, so there is no released commit to build", root().display());
+        bail!(
+            "{} is not a git checkout, so there is no released commit to build",
+            root().display()
+        );
     };
-    match git(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")])? {
+    match git(&[
+        "rev-parse",
+        "--verify",
+        "--quiet",
+        "--end-of-options",
+        &format!("{revision}^{{commit}}"),
+    ])? {
         Some(commit) => Ok(commit),
-        None if is_shallow == "true" => bail!("this shallow clone lacks {revision}: run `git fetch --unshallow`"),
-        None => bail!("this repository has no commit {revision}: check the name, or run `git fetch --tags`"),
+        None if is_shallow == "true" => {
+            bail!("this shallow clone lacks {revision}: run `git fetch --unshallow`")
+        }
+        None => bail!(
+            "this repository has no commit {revision}: check the name, or run `git fetch --tags`"
+        ),
     }
 }
 
 /// What git prints, or `None` if it fails.
 fn git(arguments: &[&str]) -> Result<Option<String>> {
-    let output = command("git").args(arguments).output().context("cannot run git")?;
-    Ok(output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned()))
+    let output = command("git")
+        .args(arguments)
+        .output()
+        .context("cannot run git")?;
+    Ok(output
+        .status
+        .success()
+        .then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned()))
 }
 
-/// A folder in the cache with the commit's `doorbuster`, its edge bundle in `edge` and its sale files in `sales`.
+/// A folder in the cache with the commit's `doorbuster`, its edge bundle in `edge` and its sale
+/// files in `sales`.
 ///
-/// The folder appears only when it is whole. A build that fails or is interrupted is begun anew next time.
+/// The folder appears only when it is whole. A build that fails or is interrupted is begun anew
+/// next time.
 fn build(commit: &str) -> Result<PathBuf> {
     let releases = cache()?.join("releases");
     fs::create_dir_all(&releases)?;
@@ -71,25 +101,42 @@ fn build(commit: &str) -> Result<PathBuf> {
     }
     fs::create_dir_all(&source)?;
     let archive = work.join("source.tar");
-    run(command("git").args(["archive", "--output"]).arg(&archive).arg(commit))?;
-    run(command("tar").arg("-xf").arg(&archive).arg("-C").arg(&source))?;
-    ensure!(source.join("dev").exists(), "{commit} has no ./dev to build it with");
+    run(command("git")
+        .args(["archive", "--output"])
+        .arg(&archive)
+        .arg(commit))?;
+    run(command("tar")
+        .arg("-xf")
+        .arg(&archive)
+        .arg("-C")
+        .arg(&source))?;
+    ensure!(
+        source.join("dev").exists(),
+        "{commit} has no ./dev to build it with"
+    );
 
-    // The first release installs these only unlocked, which can fail. It uses them if they are in the cache.
+    // The first release installs these only unlocked, which can fail. It uses them if they are in
+    // the cache.
     tools::worker_build()?;
     tools::wasm_bindgen()?;
     step(&format!("Building {commit} (once, a few minutes)"));
     copy_dependencies(&own_target)?;
     let dev = |arguments: &str| {
         let mut dev = command(source.join("dev"));
-        run(dev.args(arguments.split(' ')).env("CARGO_TARGET_DIR", &own_target).env("CARGO_INCREMENTAL", "0"))
+        run(dev
+            .args(arguments.split(' '))
+            .env("CARGO_TARGET_DIR", &own_target)
+            .env("CARGO_INCREMENTAL", "0"))
     };
     dev("exec cargo build --locked --workspace --bin doorbuster")?;
     dev("build-edge")?;
 
     let partial = work.join("built");
     fs::create_dir(&partial)?;
-    fs::copy(own_target.join("debug/doorbuster"), partial.join("doorbuster"))?;
+    fs::copy(
+        own_target.join("debug/doorbuster"),
+        partial.join("doorbuster"),
+    )?;
     fs::rename(source.join("edge/build"), partial.join("edge"))?;
     fs::rename(source.join("examples/sales"), partial.join("sales"))?;
     fs::rename(partial, &built)?;

@@ -37,9 +37,23 @@ pub enum Probe {
 }
 
 impl Server {
-    pub fn new(name: &str, folder: &Path, program: impl Into<OsString>, port: u16, probe: Probe) -> Self {
+    pub fn new(
+        name: &str,
+        folder: &Path,
+        program: impl Into<OsString>,
+        port: u16,
+        probe: Probe,
+    ) -> Self {
         let (name, folder, program) = (name.into(), folder.into(), program.into());
-        Self { name, folder, program, arguments: Vec::new(), env: Env::default(), ports: vec![port], probe }
+        Self {
+            name,
+            folder,
+            program,
+            arguments: Vec::new(),
+            env: Env::default(),
+            ports: vec![port],
+            probe,
+        }
     }
 
     pub fn arguments<T: Into<OsString>>(mut self, arguments: impl IntoIterator<Item = T>) -> Self {
@@ -91,15 +105,24 @@ impl Server {
         if has_exited || !is_over {
             process.kill()?;
             let log = self.log();
-            let tail: Vec<_> = log.lines().skip(log.lines().count().saturating_sub(15)).collect();
-            bail!("{} did not start. The end of {}:\n{}", self.name, self.log_file().display(), tail.join("\n"));
+            let tail: Vec<_> = log
+                .lines()
+                .skip(log.lines().count().saturating_sub(15))
+                .collect();
+            bail!(
+                "{} did not start. The end of {}:\n{}",
+                self.name,
+                self.log_file().display(),
+                tail.join("\n")
+            );
         }
         Ok(())
     }
 
     pub fn is_ready(&self) -> bool {
         let exchange = |request: &[u8]| -> std::io::Result<[u8; 5]> {
-            let (mut stream, mut answer) = (TcpStream::connect(("127.0.0.1", self.port()))?, [0; 5]);
+            let (mut stream, mut answer) =
+                (TcpStream::connect(("127.0.0.1", self.port()))?, [0; 5]);
             stream.set_read_timeout(Some(PROBE_TIMEOUT))?;
             stream.write_all(request)?;
             stream.read_exact(&mut answer).map(|()| answer)
@@ -109,9 +132,10 @@ impl Server {
             Probe::Redis => exchange(b"PING\r\n").is_ok_and(|answer| &answer != b"-LOAD"),
             // The byte after the packet's header is the protocol's version.
             Probe::Mysql => exchange(b"").is_ok_and(|answer| answer[4] == 10),
-            Probe::Http(path) => {
-                http().get(format!("http://127.0.0.1:{}{path}", self.port())).call().is_ok_and(|r| r.status() == 200)
-            }
+            Probe::Http(path) => http()
+                .get(format!("http://127.0.0.1:{}{path}", self.port()))
+                .call()
+                .is_ok_and(|r| r.status() == 200),
         }
     }
 }

@@ -35,13 +35,17 @@ pub fn redis_url(port: u16, password: &str) -> String {
     format!("redis://default:{password}@127.0.0.1:{port}")
 }
 
-/// `extra` is more lines for its configuration file, which keeps the password out of the process list.
+/// `extra` is more lines for its configuration file, which keeps the password out of the process
+/// list.
 pub fn redis(folder: &Path, name: &str, port: u16, password: &str, extra: &str) -> Result<Server> {
     let data = folder.join(name);
     fs::create_dir_all(&data)?;
     let config = data.join("redis.conf");
     let common = format!("bind 127.0.0.1\nport {port}\ndir {data:?}\nset-proc-title no\nsave \"\"");
-    fs::write(&config, format!("{common}\nrequirepass {password}\nmasterauth {password}\n{extra}\n"))?;
+    fs::write(
+        &config,
+        format!("{common}\nrequirepass {password}\nmasterauth {password}\n{extra}\n"),
+    )?;
     let server = Server::new(name, folder, "redis-server", port, Probe::Redis).arguments([config]);
     Ok(server.arguments(extra.contains("sentinel monitor").then_some("--sentinel")))
 }
@@ -49,17 +53,28 @@ pub fn redis(folder: &Path, name: &str, port: u16, password: &str, extra: &str) 
 /// Listens where `ORIGIN_PORT` and `ADMIN_PORT` say.
 pub fn origin(folder: &Path, name: &str, binary: &Path, env: &Env) -> Result<Server> {
     let (port, admin_port) = (env.port("ORIGIN")?, env.port("ADMIN")?);
-    let mut server = Server::new(name, folder, binary, port, Probe::Http("/readyz")).arguments(["serve"]);
+    let mut server =
+        Server::new(name, folder, binary, port, Probe::Http("/readyz")).arguments(["serve"]);
     server.ports.push(admin_port);
-    server.env =
-        env.clone().with("LISTEN", format!("127.0.0.1:{port}")).with("ADMIN_LISTEN", format!("127.0.0.1:{admin_port}"));
+    server.env = env
+        .clone()
+        .with("LISTEN", format!("127.0.0.1:{port}"))
+        .with("ADMIN_LISTEN", format!("127.0.0.1:{admin_port}"));
     Ok(server)
 }
 
 /// The part of the settings that the Worker reads.
 pub fn edge_env(env: &Env) -> Env {
-    let is_for_edge = |key: &str| key.strip_prefix(PREFIX).is_some_and(|name| EDGE_VARIABLES.contains(&name));
-    Env(env.0.clone().into_iter().filter(|(key, _)| is_for_edge(key)).collect())
+    let is_for_edge = |key: &str| {
+        key.strip_prefix(PREFIX)
+            .is_some_and(|name| EDGE_VARIABLES.contains(&name))
+    };
+    Env(env
+        .0
+        .clone()
+        .into_iter()
+        .filter(|(key, _)| is_for_edge(key))
+        .collect())
 }
 
 /// The edge under `wrangler dev`, with static files and the rate-limit bindings.
@@ -67,12 +82,20 @@ pub fn wrangler(folder: &Path, name: &str, env: &Env) -> Result<Server> {
     let (port, variables) = (env.port("EDGE")?, folder.join(format!("{name}.env")));
     edge_env(env).save(&variables)?;
     let mut server = Server::new(name, folder, "node", port, Probe::Http("/api/time"))
-        // Not the `wrangler` script, which would run this as its child and leave the pid file naming the wrong process.
+        // Not the `wrangler` script, which would run this as its child and leave the pid file
+        // naming the wrong process.
         .arguments([root().join("node_modules/wrangler/wrangler-dist/cli.js")])
-        .arguments(["dev", "--ip=127.0.0.1", "--show-interactive-dev-session=false"])
+        .arguments([
+            "dev",
+            "--ip=127.0.0.1",
+            "--show-interactive-dev-session=false",
+        ])
         // At the default level every address is logged, links too.
         .arguments(["--log-level=warn"])
-        .arguments([format!("--port={port}"), format!("--inspector-port={}", ports::free()?)])
+        .arguments([
+            format!("--port={port}"),
+            format!("--inspector-port={}", ports::free()?),
+        ])
         .arguments([
             format!("--env-file={}", variables.display()),
             format!("--persist-to={}", folder.join(name).display()),
@@ -82,7 +105,10 @@ pub fn wrangler(folder: &Path, name: &str, env: &Env) -> Result<Server> {
         ("CLOUDFLARE_CF_FETCH_ENABLED", "false"),
         ("WRANGLER_WRITE_LOGS", "false"),
     ];
-    server.env.0.extend(quiet.map(|(key, value)| (key.into(), value.into())));
+    server
+        .env
+        .0
+        .extend(quiet.map(|(key, value)| (key.into(), value.into())));
     Ok(server)
 }
 
@@ -90,11 +116,24 @@ pub fn wrangler(folder: &Path, name: &str, env: &Env) -> Result<Server> {
 /// rate-limit binding, serves no static files, and believes any `CF-Connecting-IP`.
 pub fn workerd(folder: &Path, name: &str, env: &Env) -> Result<Server> {
     let build = root().join("edge/build");
-    workerd_with(folder, name, env, &[("esModule", &build.join("index.js")), ("wasm", &build.join("index_bg.wasm"))])
+    workerd_with(
+        folder,
+        name,
+        env,
+        &[
+            ("esModule", &build.join("index.js")),
+            ("wasm", &build.join("index_bg.wasm")),
+        ],
+    )
 }
 
 /// Runs these modules, each after its kind in workerd's words. The first is the entry point.
-pub fn workerd_with(folder: &Path, name: &str, env: &Env, modules: &[(&str, &Path)]) -> Result<Server> {
+pub fn workerd_with(
+    folder: &Path,
+    name: &str,
+    env: &Env,
+    modules: &[(&str, &Path)],
+) -> Result<Server> {
     let (port, own_folder, env) = (env.port("EDGE")?, folder.join(name), edge_env(env));
     fs::create_dir_all(&own_folder)?;
     let mut listed = String::new();
@@ -109,7 +148,11 @@ pub fn workerd_with(folder: &Path, name: &str, env: &Env, modules: &[(&str, &Pat
         .lines()
         .find_map(|line| line.strip_prefix("compatibility_date = "))
         .context("no compatibility_date")?;
-    let bindings: String = env.0.keys().map(|key| format!("(name = {key:?}, fromEnvironment = {key:?}), ")).collect();
+    let bindings: String = env
+        .0
+        .keys()
+        .map(|key| format!("(name = {key:?}, fromEnvironment = {key:?}), "))
+        .collect();
     let public = root().join("edge/public");
     let config = own_folder.join("config.capnp");
     let text = format!(
@@ -128,15 +171,23 @@ const config :Workerd.Config = (
     );
     fs::write(&config, text)?;
     let binary = crate::tools::node_output("require('workerd').default")?;
-    let mut server = Server::new(name, folder, binary, port, Probe::Accepts).arguments(["serve"]).arguments([config]);
+    let mut server = Server::new(name, folder, binary, port, Probe::Accepts)
+        .arguments(["serve"])
+        .arguments([config]);
     server.env = env;
     Ok(server)
 }
 
 pub fn shop(folder: &Path, env: &Env) -> Result<Server> {
     let script = root().join("examples/shop/server.js");
-    let mut server =
-        Server::new("shop", folder, "node", env.port("SHOP")?, Probe::Http("/healthz")).arguments([script]);
+    let mut server = Server::new(
+        "shop",
+        folder,
+        "node",
+        env.port("SHOP")?,
+        Probe::Http("/healthz"),
+    )
+    .arguments([script]);
     server.env = env.clone();
     Ok(server)
 }

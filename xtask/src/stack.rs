@@ -52,8 +52,15 @@ pub struct Stack {
 impl Stack {
     /// Opens a stack that has been set up.
     pub fn open(folder: &Path) -> Result<Self> {
-        ensure!(folder.join("env").exists(), "there is nothing in {} yet: run ./dev up first", folder.display());
-        Ok(Self { folder: folder.into(), env: Env::load(&folder.join("env"))? })
+        ensure!(
+            folder.join("env").exists(),
+            "there is nothing in {} yet: run ./dev up first",
+            folder.display()
+        );
+        Ok(Self {
+            folder: folder.into(),
+            env: Env::load(&folder.join("env"))?,
+        })
     }
 
     /// Adds what the folder's `env` file lacks. `port_of` may move a server to another port.
@@ -70,7 +77,11 @@ impl Stack {
         }
         // Whoever has pointed these at a shop of their own keeps that.
         let (old_shop, shop) = (env.get("SHOP_URL").to_owned(), loopback(env.port("SHOP")?));
-        for (name, path) in [("LOGIN_URL", "/login"), ("WEBHOOK_URL", "/webhooks"), ("ALLOWED_ORIGINS", "")] {
+        for (name, path) in [
+            ("LOGIN_URL", "/login"),
+            ("WEBHOOK_URL", "/webhooks"),
+            ("ALLOWED_ORIGINS", ""),
+        ] {
             if old_shop.is_empty() || env.get(name) == format!("{old_shop}{path}") {
                 env.set(name, format!("{shop}{path}"));
             }
@@ -78,9 +89,18 @@ impl Stack {
         for name in ["EDGE", "ORIGIN", "ADMIN", "SHOP"] {
             env.set(&format!("{name}_URL"), loopback(env.port(name)?));
         }
-        env.set("REDIS_URL", servers::redis_url(env.port("REDIS")?, env.get("REDIS_PASSWORD")));
-        env.set("DATABASE_URL", mysql::url(env.port("MYSQL")?, env.get("MYSQL_PASSWORD"), "doorbuster"));
-        Ok(Self { folder: folder.into(), env })
+        env.set(
+            "REDIS_URL",
+            servers::redis_url(env.port("REDIS")?, env.get("REDIS_PASSWORD")),
+        );
+        env.set(
+            "DATABASE_URL",
+            mysql::url(env.port("MYSQL")?, env.get("MYSQL_PASSWORD"), "doorbuster"),
+        );
+        Ok(Self {
+            folder: folder.into(),
+            env,
+        })
     }
 
     pub fn save(&self) -> Result<()> {
@@ -89,11 +109,15 @@ impl Stack {
 
     /// Fails, saying what to do, if another program has a port that one of these parts needs.
     pub fn check_ports(&self, parts: &[Part]) -> Result<()> {
-        for (index, &(part, name, _)) in DEFAULT_PORTS.iter().enumerate().filter(|(_, (part, ..))| parts.contains(part))
+        for (index, &(part, name, _)) in DEFAULT_PORTS
+            .iter()
+            .enumerate()
+            .filter(|(_, (part, ..))| parts.contains(part))
         {
             let port = self.env.port(name)?;
-            if let Some((_, twin, _)) =
-                DEFAULT_PORTS[..index].iter().find(|(_, other, _)| self.env.port(other).ok() == Some(port))
+            if let Some((_, twin, _)) = DEFAULT_PORTS[..index]
+                .iter()
+                .find(|(_, other, _)| self.env.port(other).ok() == Some(port))
             {
                 bail!("{PREFIX}{name}_PORT and {PREFIX}{twin}_PORT are both {port}");
             }
@@ -121,10 +145,16 @@ impl Stack {
     pub fn server(&self, part: Part) -> Result<Server> {
         let (folder, name, env) = (&self.folder, part.name(), &self.env);
         match part {
-            Part::Redis => {
-                servers::redis(folder, name, env.port("REDIS")?, env.get("REDIS_PASSWORD"), "appendonly yes")
+            Part::Redis => servers::redis(
+                folder,
+                name,
+                env.port("REDIS")?,
+                env.get("REDIS_PASSWORD"),
+                "appendonly yes",
+            ),
+            Part::Mysql => {
+                mysql::server(folder, name, env.port("MYSQL")?, env.get("MYSQL_PASSWORD"))
             }
-            Part::Mysql => mysql::server(folder, name, env.port("MYSQL")?, env.get("MYSQL_PASSWORD")),
             Part::Origin => servers::origin(folder, name, &self.origin_binary(), env),
             Part::Shop => servers::shop(folder, env),
             Part::Edge => servers::wrangler(folder, name, env),

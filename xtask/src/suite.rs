@@ -26,10 +26,17 @@ pub enum Suite {
 }
 
 /// Runs `work` in an emptied folder, and stops every server under it afterwards, even after Ctrl-C.
-pub fn in_scratch_folder(folder: &Path, work: impl FnOnce(&AtomicBool) -> Result<()>) -> Result<()> {
+pub fn in_scratch_folder(
+    folder: &Path,
+    work: impl FnOnce(&AtomicBool) -> Result<()>,
+) -> Result<()> {
     fs::create_dir_all(root().join(".dev"))?;
     let lock = fs::File::create(folder.with_extension("lock"))?;
-    ensure!(lock.try_lock().is_ok(), "another run is using {}", folder.display());
+    ensure!(
+        lock.try_lock().is_ok(),
+        "another run is using {}",
+        folder.display()
+    );
     let is_interrupted = Arc::new(AtomicBool::new(false));
     for signal in [SIGINT, SIGTERM] {
         signal_hook::flag::register(signal, is_interrupted.clone())?;
@@ -46,7 +53,10 @@ pub fn run(only: Option<Suite>, filters: &[String]) -> Result<()> {
     in_scratch_folder(&folder, |is_interrupted| {
         let stack = start(&folder)?;
         let mut failed = Vec::new();
-        for &suite in Suite::value_variants().iter().filter(|&&suite| only.is_none_or(|only| only == suite)) {
+        for &suite in Suite::value_variants()
+            .iter()
+            .filter(|&&suite| only.is_none_or(|only| only == suite))
+        {
             ensure!(!is_interrupted.load(Ordering::Relaxed), "interrupted");
             step(&format!("Testing: {suite:?}"));
             if let Err(error) = run_suite(suite, &stack, filters) {
@@ -55,7 +65,10 @@ pub fn run(only: Option<Suite>, filters: &[String]) -> Result<()> {
             }
         }
         if !failed.is_empty() {
-            bail!("these suites failed: {failed:?}. The servers' logs are under {}", folder.display());
+            bail!(
+                "these suites failed: {failed:?}. The servers' logs are under {}",
+                folder.display()
+            );
         }
         step("All tests passed");
         Ok(())
@@ -65,16 +78,23 @@ pub fn run(only: Option<Suite>, filters: &[String]) -> Result<()> {
 fn start(folder: &Path) -> Result<Stack> {
     let mut stack = Stack::set_up(folder, |_| Ok(Some(ports::free()?.to_string())))?;
     // The browser tests run a stand-in for Turnstile there.
-    stack.env.set("TURNSTILE_URL", servers::loopback(ports::free()?));
+    stack
+        .env
+        .set("TURNSTILE_URL", servers::loopback(ports::free()?));
     stack.env.set("TURNSTILE_SITE_KEY", "stand-in-site-key");
-    stack.env.set("TURNSTILE_SECRET", "stand-in-secret-for-the-browser-tests");
+    stack
+        .env
+        .set("TURNSTILE_SECRET", "stand-in-secret-for-the-browser-tests");
     stack.save()?;
     builds::edge()?;
     builds::origin(false, &stack.origin_binary())?;
     step("Starting servers for the tests");
     for &part in Part::all() {
         // Far from UTC, so that every test would show a time that went through MySQL's zone.
-        stack.server(part)?.arguments((part == Part::Mysql).then_some("--default-time-zone=+10:00")).start()?;
+        stack
+            .server(part)?
+            .arguments((part == Part::Mysql).then_some("--default-time-zone=+10:00"))
+            .start()?;
     }
     Ok(stack)
 }
@@ -83,27 +103,54 @@ fn run_suite(suite: Suite, stack: &Stack, filters: &[String]) -> Result<()> {
     match suite {
         Suite::Rust => {
             let mut cargo = command("cargo");
-            cargo.args(["test", "--workspace", "--no-fail-fast", "--", "--test-threads", TEST_THREADS]).args(filters);
+            cargo
+                .args([
+                    "test",
+                    "--workspace",
+                    "--no-fail-fast",
+                    "--",
+                    "--test-threads",
+                    TEST_THREADS,
+                ])
+                .args(filters);
             xtask::run(cargo.env("DOORBUSTER_TEST_STACK", &stack.folder))
         }
         Suite::Browser => {
-            let env = stack.env.clone().with("CHROMIUM", tools::chromium()?.display());
+            let env = stack
+                .env
+                .clone()
+                .with("CHROMIUM", tools::chromium()?.display());
             xtask::run(env.apply(command("npm").arg("test")))
         }
-        // The first three seeds have every kind of fault among them, and one has a large crowd. A test may
-        // run on a busy machine, so it checks that all comes back, and not how soon.
+        // The first three seeds have every kind of fault among them, and one has a large crowd. A
+        // test may run on a busy machine, so it checks that all comes back, and not how soon.
         Suite::Drill => {
-            let arguments = ["--runs=3", "--one-at-a-time", "--recover-within=45", "--on-offer-within=45", "--control"];
+            let arguments = [
+                "--runs=3",
+                "--one-at-a-time",
+                "--recover-within=45",
+                "--on-offer-within=45",
+                "--control",
+            ];
             run_tool("drill", &stack.folder.join("drill"), false, &arguments)
         }
     }
 }
 
 /// Runs the drill or the benchmark, with an origin binary of its own in `folder`.
-pub fn run_tool(name: &str, folder: &Path, is_release: bool, arguments: &[impl AsRef<OsStr>]) -> Result<()> {
+pub fn run_tool(
+    name: &str,
+    folder: &Path,
+    is_release: bool,
+    arguments: &[impl AsRef<OsStr>],
+) -> Result<()> {
     builds::edge()?;
     builds::origin(is_release, &folder.join("bin/doorbuster"))?;
     mysql::template()?;
     let tool = builds::binary(name, is_release)?;
-    xtask::run(command(tool).args(arguments).env("DOORBUSTER_SCRATCH_FOLDER", folder))
+    xtask::run(
+        command(tool)
+            .args(arguments)
+            .env("DOORBUSTER_SCRATCH_FOLDER", folder),
+    )
 }

@@ -1,4 +1,5 @@
-//! Installs the tools that conda-forge does not have. Each is installed once, and found again after.
+//! Installs the tools that conda-forge does not have. Each is installed once, and found again
+//! after.
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -13,7 +14,10 @@ const SCHEMATHESIS_VERSION: &str = "4.32.5";
 const OPENAPI_PYTHON_CLIENT_VERSION: &str = "0.29.1";
 
 pub fn node_modules() -> Result<()> {
-    let (lock, stamp) = (fs::read(root().join("package-lock.json"))?, root().join("node_modules/.installed-lock"));
+    let (lock, stamp) = (
+        fs::read(root().join("package-lock.json"))?,
+        root().join("node_modules/.installed-lock"),
+    );
     if fs::read(&stamp).ok().as_ref() != Some(&lock) {
         step("Installing wrangler and the other npm packages");
         run(command("npm").args(["ci", "--no-audit", "--no-fund"]))?;
@@ -24,9 +28,15 @@ pub fn node_modules() -> Result<()> {
 
 /// What Node prints for an expression, evaluated in the checkout.
 pub fn node_output(expression: &str) -> Result<String> {
-    let output =
-        command("node").args(["--input-type=commonjs", "--print", expression]).output().context("cannot run node")?;
-    ensure!(output.status.success(), "node failed: {}", String::from_utf8_lossy(&output.stderr));
+    let output = command("node")
+        .args(["--input-type=commonjs", "--print", expression])
+        .output()
+        .context("cannot run node")?;
+    ensure!(
+        output.status.success(),
+        "node failed: {}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     Ok(String::from_utf8(output.stdout)?.trim().into())
 }
 
@@ -42,24 +52,46 @@ pub fn wasm_bindgen() -> Result<PathBuf> {
         .skip_while(|line| *line != r#"name = "wasm-bindgen""#)
         .nth(1)
         .and_then(|line| line.split('"').nth(1));
-    cargo_tool("wasm-bindgen-cli", version.context("Cargo.lock has no wasm-bindgen")?, "wasm-bindgen")
+    cargo_tool(
+        "wasm-bindgen-cli",
+        version.context("Cargo.lock has no wasm-bindgen")?,
+        "wasm-bindgen",
+    )
 }
 
 fn cargo_tool(package: &str, version: &str, binary: &str) -> Result<PathBuf> {
     let folder = cache()?.join(format!("{package}-{version}"));
     let path = folder.join("bin").join(binary);
     if !path.exists() {
-        step(&format!("Building {package} {version} (once, a minute or two)"));
+        step(&format!(
+            "Building {package} {version} (once, a minute or two)"
+        ));
         let install = |extra: &[&str]| {
             let mut cargo = command("cargo");
             // A debug build takes a fraction of the time, and these tools are quick either way.
-            cargo.args(["install", package, "--version", version, "--bin", binary, "--debug", "--root"]).arg(&folder);
-            cargo.args(extra).env("CARGO_PROFILE_DEV_DEBUG", "false").env_remove("CARGO_TARGET_DIR");
+            cargo
+                .args([
+                    "install",
+                    package,
+                    "--version",
+                    version,
+                    "--bin",
+                    binary,
+                    "--debug",
+                    "--root",
+                ])
+                .arg(&folder);
+            cargo
+                .args(extra)
+                .env("CARGO_PROFILE_DEV_DEBUG", "false")
+                .env_remove("CARGO_TARGET_DIR");
             cargo
         };
-        // Today's newest dependencies may need a newer Rust than the pinned one, so the tool's own lock file comes
-        // first. But a registry's mirror may lack a version that it names.
-        let locked = install(&["--locked"]).status().context("cannot run cargo")?;
+        // Today's newest dependencies may need a newer Rust than the pinned one, so the tool's own
+        // lock file comes first. But a registry's mirror may lack a version that it names.
+        let locked = install(&["--locked"])
+            .status()
+            .context("cannot run cargo")?;
         if !locked.success() {
             ensure!(locked.code().is_some(), "interrupted");
             step(&format!("Building {package} without its lock file"));
@@ -73,7 +105,8 @@ pub fn schemathesis() -> Result<PathBuf> {
     python_tool("schemathesis", SCHEMATHESIS_VERSION)
 }
 
-/// Beside it are `ruff`, which it needs on `PATH`, and a `python` that has all that a generated client imports.
+/// Beside it are `ruff`, which it needs on `PATH`, and a `python` that has all that a generated
+/// client imports.
 pub fn openapi_python_client() -> Result<PathBuf> {
     python_tool("openapi-python-client", OPENAPI_PYTHON_CLIENT_VERSION)
 }
@@ -85,36 +118,62 @@ fn python_tool(package: &str, version: &str) -> Result<PathBuf> {
     let folder = cache()?.join(format!("{package}-{version}"));
     let path = folder.join("bin").join(package);
     // A virtual environment breaks when its Python goes away.
-    if !command(&path).arg("--version").output().is_ok_and(|output| output.status.success()) {
+    if !command(&path)
+        .arg("--version")
+        .output()
+        .is_ok_and(|output| output.status.success())
+    {
         step(&format!("Installing {package}"));
-        run(command("python3").args(["-m", "venv", "--clear"]).arg(&folder))?;
-        run(command(folder.join("bin/pip")).args(["install", "--quiet", &format!("{package}=={version}")]))?;
+        run(command("python3")
+            .args(["-m", "venv", "--clear"])
+            .arg(&folder))?;
+        run(command(folder.join("bin/pip")).args([
+            "install",
+            "--quiet",
+            &format!("{package}=={version}"),
+        ]))?;
     }
     Ok(path)
 }
 
 pub fn chromium() -> Result<PathBuf> {
-    let installed = || ["chromium", "chromium-browser", "google-chrome"].into_iter().find_map(on_path);
-    if let Some(path) = env::var_os("DOORBUSTER_CHROMIUM").map(PathBuf::from).or_else(installed) {
+    let installed = || {
+        ["chromium", "chromium-browser", "google-chrome"]
+            .into_iter()
+            .find_map(on_path)
+    };
+    if let Some(path) = env::var_os("DOORBUSTER_CHROMIUM")
+        .map(PathBuf::from)
+        .or_else(installed)
+    {
         return Ok(path);
     }
     if crate::is_root() && on_path("apt-get").is_some() {
         step("Installing the system's chromium package");
         run(command("apt-get").args(["update", "-qq"]))?;
-        run(command("apt-get").args(["install", "-qq", "--yes", "chromium"]).env("DEBIAN_FRONTEND", "noninteractive"))?;
+        run(command("apt-get")
+            .args(["install", "-qq", "--yes", "chromium"])
+            .env("DEBIAN_FRONTEND", "noninteractive"))?;
         return installed().context("the chromium package has no chromium");
     }
-    let downloaded = PathBuf::from(node_output("require('playwright-core').chromium.executablePath()")?);
+    let downloaded = PathBuf::from(node_output(
+        "require('playwright-core').chromium.executablePath()",
+    )?);
     if !downloaded.exists() {
         step("Downloading Playwright's Chromium");
-        if run(command("npx").args(["playwright-core", "install", "chromium", "--no-shell"])).is_err() {
-            bail!("Chromium is missing and cannot be downloaded. Install it, or set DOORBUSTER_CHROMIUM to its path");
+        if run(command("npx").args(["playwright-core", "install", "chromium", "--no-shell"]))
+            .is_err()
+        {
+            bail!(
+                "Chromium is missing and cannot be downloaded. Install it, or set DOORBUSTER_CHROMIUM to its path"
+            );
         }
     }
     Ok(downloaded)
 }
 
-/// wrangler with no telemetry, and without the banner, for which it would look up its newest version.
+/// wrangler with no telemetry, and without the banner, for which it would look up its newest
+/// version.
 pub fn wrangler() -> Command {
     let mut wrangler = command(root().join("node_modules/.bin/wrangler"));
     wrangler.envs([
@@ -131,7 +190,9 @@ pub fn promtool() -> Result<PathBuf> {
     if let Some(path) = on_path("promtool") {
         return Ok(path);
     }
-    Ok(debian::unpack(&["prometheus"]).context("put Prometheus's promtool on PATH")?.join("usr/bin/promtool"))
+    Ok(debian::unpack(&["prometheus"])
+        .context("put Prometheus's promtool on PATH")?
+        .join("usr/bin/promtool"))
 }
 
 /// The native esbuild that came with wrangler.

@@ -16,21 +16,33 @@ fn folder() -> PathBuf {
     root().join(".dev")
 }
 
-/// The settings in `.dev/env`, under any that the caller has exported. Where the servers are is the file's alone.
+/// The settings in `.dev/env`, under any that the caller has exported. Where the servers are is the
+/// file's alone.
 pub fn stack() -> Result<Stack> {
     let mut stack = Stack::open(&folder())?;
-    let places = ["_PORT", "_EDGE_URL", "_ADMIN_URL", "_ORIGIN_URL", "_SHOP_URL", "_REDIS_URL", "_DATABASE_URL"];
-    stack
-        .env
-        .0
-        .extend(Env::inherited().0.into_iter().filter(|(key, _)| !places.iter().any(|place| key.ends_with(place))));
+    let places = [
+        "_PORT",
+        "_EDGE_URL",
+        "_ADMIN_URL",
+        "_ORIGIN_URL",
+        "_SHOP_URL",
+        "_REDIS_URL",
+        "_DATABASE_URL",
+    ];
+    stack.env.0.extend(
+        Env::inherited()
+            .0
+            .into_iter()
+            .filter(|(key, _)| !places.iter().any(|place| key.ends_with(place))),
+    );
     Ok(stack)
 }
 
 pub fn up(is_release: bool) -> Result<()> {
     let inherited = Env::inherited();
-    let wanted =
-        Stack::set_up(&folder(), |key| Ok(Some(inherited.get(key).to_owned()).filter(|port| !port.is_empty())))?;
+    let wanted = Stack::set_up(&folder(), |key| {
+        Ok(Some(inherited.get(key).to_owned()).filter(|port| !port.is_empty()))
+    })?;
     if Stack::open(&folder()).is_ok_and(|running| running.env != wanted.env) {
         down()?;
     }
@@ -54,19 +66,29 @@ pub fn up(is_release: bool) -> Result<()> {
     let env = &stack.env;
     println!("\nDoorbuster is up.\n");
     println!("  Sales         {}", env.get("EDGE_URL"));
-    println!("  Example shop  {}  (phone 5550000001, password doorbuster)", env.get("SHOP_URL"));
-    println!("  Console       {}/console/  (its key is DOORBUSTER_ADMIN_KEY in .dev/env)", env.get("ADMIN_URL"));
+    println!(
+        "  Example shop  {}  (phone 5550000001, password doorbuster)",
+        env.get("SHOP_URL")
+    );
+    println!(
+        "  Console       {}/console/  (its key is DOORBUSTER_ADMIN_KEY in .dev/env)",
+        env.get("ADMIN_URL")
+    );
     println!("\nTry `./dev doorbuster rush`. Logs are in .dev/logs. `./dev down` stops it all.");
     Ok(())
 }
 
 pub fn down() -> Result<()> {
-    Part::all().iter().rev().try_for_each(|part| Process::new(&folder(), part.name()).stop())
+    Part::all()
+        .iter()
+        .rev()
+        .try_for_each(|part| Process::new(&folder(), part.name()).stop())
 }
 
 /// Makes the demo sales, unless they are there from an earlier run.
 fn load_demo_sales(env: &Env) -> Result<()> {
-    let now = Timestamp::from_ms(SystemTime::now().duration_since(UNIX_EPOCH)?.as_secs() as i64 * 1_000);
+    let now =
+        Timestamp::from_ms(SystemTime::now().duration_since(UNIX_EPOCH)?.as_secs() as i64 * 1_000);
     let size = |size: u32| json!({"sku": format!("runner-{size}"), "name": format!("Size {size}"), "price": 9900, "list_price": 14900, "stock": 20});
     let runner = json!({
         "id": "runner-drop", "title": "The Runner, limited edition", "starts_at": now.plus_seconds(90),
@@ -86,22 +108,31 @@ fn load_demo_sales(env: &Env) -> Result<()> {
         "description": "Three lamps. Enter at any time before the close: everyone has the same chance.",
         "items": [{"sku": "lamp", "name": "Arc lamp", "price": 12900, "list_price": 24900, "stock": 3}],
     });
-    for (mut sale, picture, seconds) in [(runner, "runner", MONTH), (coffee, "coffee", MONTH), (lamp, "lamp", 600)] {
+    for (mut sale, picture, seconds) in [
+        (runner, "runner", MONTH),
+        (coffee, "coffee", MONTH),
+        (lamp, "lamp", 600),
+    ] {
         sale["currency"] = json!("EUR");
         sale["ends_at"] = json!(now.plus_seconds(seconds));
         sale["image_url"] = json!(format!("{}/{picture}.svg", env.get("SHOP_URL")));
         sale["checkout_url"] = json!(format!("{}/checkout", env.get("SHOP_URL")));
         let request = http().post(format!("{}/admin/sales", env.get("ADMIN_URL")));
-        let mut answer =
-            request.header("authorization", format!("Bearer {}", env.get("ADMIN_KEY"))).send(sale.to_string())?;
+        let mut answer = request
+            .header("authorization", format!("Bearer {}", env.get("ADMIN_KEY")))
+            .send(sale.to_string())?;
         ensure!(
             matches!(answer.status().as_u16(), 201 | 409),
             "cannot load a demo sale: {}",
             answer.body_mut().read_to_string()?
         );
     }
-    let lists_sales =
-        || http().get(format!("{}/api/sales", env.get("EDGE_URL"))).call().is_ok_and(|answer| answer.status() == 200);
+    let lists_sales = || {
+        http()
+            .get(format!("{}/api/sales", env.get("EDGE_URL")))
+            .call()
+            .is_ok_and(|answer| answer.status() == 200)
+    };
     ensure!(
         wait_until(Duration::from_secs(10), lists_sales),
         "the edge cannot reach the origin; see .dev/logs/edge.log"

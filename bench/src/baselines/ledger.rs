@@ -11,10 +11,16 @@ pub type Wish = (OrderId, Buyer);
 
 /// An open transaction with the order in it, or `None` if the buyer already has one. The caller
 /// takes the stock last, so that a hot row is locked for as short a time as can be.
-pub async fn write_order(pool: &MySqlPool, (id, buyer): &Wish) -> Result<Option<Transaction<'static, MySql>>> {
+pub async fn write_order(
+    pool: &MySqlPool,
+    (id, buyer): &Wish,
+) -> Result<Option<Transaction<'static, MySql>>> {
     static NEXT: AtomicU64 = AtomicU64::new(1);
-    let (number, now, digest) =
-        (NEXT.fetch_add(1, Ordering::Relaxed), harness::now().ms(), Sha256::digest(buyer.id.as_str()));
+    let (number, now, digest) = (
+        NEXT.fetch_add(1, Ordering::Relaxed),
+        harness::now().ms(),
+        Sha256::digest(buyer.id.as_str()),
+    );
     let mut transaction = pool.begin().await?;
     sqlx::query("INSERT INTO buyers VALUES (?, ?, ?) ON DUPLICATE KEY UPDATE name = VALUES(name)")
         .bind(&digest[..16])
@@ -41,8 +47,9 @@ pub async fn write_order(pool: &MySqlPool, (id, buyer): &Wish) -> Result<Option<
     .bind(now + 900_000)
     .execute(&mut *transaction)
     .await?;
-    let note =
-        format!(r#"[{{"type":"order.held","order":{{"no":{number},"version":1,"state":"held","payments":0}}}}]"#);
+    let note = format!(
+        r#"[{{"type":"order.held","order":{{"no":{number},"version":1,"state":"held","payments":0}}}}]"#
+    );
     sqlx::query("INSERT INTO outbox (sale_no, at_ms, notes) VALUES (1, ?, ?)")
         .bind(now)
         .bind(note)
@@ -53,7 +60,9 @@ pub async fn write_order(pool: &MySqlPool, (id, buyer): &Wish) -> Result<Option<
 
 /// For the ways that keep their stock in Redis.
 pub async fn store_order(pool: &MySqlPool, wish: &Wish) -> Result<bool> {
-    let Some(transaction) = write_order(pool, wish).await? else { return Ok(false) };
+    let Some(transaction) = write_order(pool, wish).await? else {
+        return Ok(false);
+    };
     transaction.commit().await?;
     Ok(true)
 }

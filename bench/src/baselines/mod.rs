@@ -1,5 +1,6 @@
 //! Baselines 1 to 5: the usual durable ways to run a flash sale. Like the origin, each is an axum
-//! server that checks the link, and writes the product's own tables. None of this is in the product.
+//! server that checks the link, and writes the product's own tables. None of this is in the
+//! product.
 
 mod ledger;
 pub mod nginx;
@@ -43,22 +44,43 @@ impl Kind {
 
 pub async fn serve(kind: Kind) -> anyhow::Result<()> {
     let env = Env::inherited();
-    let state = Arc::new((Shop::open(kind, &env).await?, Keyring::new(env.get("LINK_SECRET"), None)));
+    let state = Arc::new((
+        Shop::open(kind, &env).await?,
+        Keyring::new(env.get("LINK_SECRET"), None),
+    ));
     let socket = tokio::net::TcpSocket::new_v4()?;
     socket.bind(([127, 0, 0, 1], env.port("BASELINE")?).into())?;
-    let listener = socket.listen(4_096)?.tap_io(|stream| drop(stream.set_nodelay(true)));
-    Ok(axum::serve(listener, Router::new().route("/buy/{link}", post(buy)).with_state(state)).await?)
+    let listener = socket
+        .listen(4_096)?
+        .tap_io(|stream| drop(stream.set_nodelay(true)));
+    Ok(axum::serve(
+        listener,
+        Router::new()
+            .route("/buy/{link}", post(buy))
+            .with_state(state),
+    )
+    .await?)
 }
 
-async fn buy(State(state): State<Arc<(Shop, Keyring)>>, uri: Uri, headers: HeaderMap) -> (StatusCode, String) {
+async fn buy(
+    State(state): State<Arc<(Shop, Keyring)>>,
+    uri: Uri,
+    headers: HeaderMap,
+) -> (StatusCode, String) {
     let (shop, keys) = &*state;
-    let buyer = headers.get(forward::BUYER_HEADER).and_then(|value| forward::decode_buyer(value.as_bytes()));
-    let Some((link, buyer)) = buyer.and_then(|buyer| Some((Link::verify(uri.path(), &buyer.id, keys).ok()?, buyer)))
+    let buyer = headers
+        .get(forward::BUYER_HEADER)
+        .and_then(|value| forward::decode_buyer(value.as_bytes()));
+    let Some((link, buyer)) =
+        buyer.and_then(|buyer| Some((Link::verify(uri.path(), &buyer.id, keys).ok()?, buyer)))
     else {
         return (StatusCode::FORBIDDEN, String::new());
     };
     match shop.buy((link.order_id, buyer)).await {
-        Ok(true) => (StatusCode::CREATED, format!(r#"{{"id":"{}","state":"held"}}"#, link.order_id)),
+        Ok(true) => (
+            StatusCode::CREATED,
+            format!(r#"{{"id":"{}","state":"held"}}"#, link.order_id),
+        ),
         Ok(false) => (StatusCode::CONFLICT, String::new()),
         Err(error) => (StatusCode::INTERNAL_SERVER_ERROR, error.to_string()),
     }

@@ -16,7 +16,8 @@ use super::{Kind, STOCK};
 const RIVALS: usize = 4;
 /// Where no row is shared, many transactions at once share MySQL's flushes.
 const WRITERS: u32 = 64;
-const UNLOCK: &str = "if redis.call('GET', KEYS[1]) == ARGV[1] then return redis.call('DEL', KEYS[1]) end return 0";
+const UNLOCK: &str =
+    "if redis.call('GET', KEYS[1]) == ARGV[1] then return redis.call('DEL', KEYS[1]) end return 0";
 
 pub struct Shop {
     kind: Kind,
@@ -29,17 +30,33 @@ pub struct Shop {
 
 impl Shop {
     pub async fn open(kind: Kind, env: &Env) -> Result<Self> {
-        let size = if matches!(kind, Kind::RowLock | Kind::Optimistic) { RIVALS as u32 } else { WRITERS };
-        let pool = MySqlPoolOptions::new().max_connections(size).min_connections(size).test_before_acquire(false);
-        let (client, config) =
-            (redis::Client::open(env.get("REDIS_URL"))?, AsyncConnectionConfig::new().set_response_timeout(None));
+        let size = if matches!(kind, Kind::RowLock | Kind::Optimistic) {
+            RIVALS as u32
+        } else {
+            WRITERS
+        };
+        let pool = MySqlPoolOptions::new()
+            .max_connections(size)
+            .min_connections(size)
+            .test_before_acquire(false);
+        let (client, config) = (
+            redis::Client::open(env.get("REDIS_URL"))?,
+            AsyncConnectionConfig::new().set_response_timeout(None),
+        );
         let connect = || client.get_multiplexed_async_connection_with_config(&config);
-        let (pool, mut redis, mut watchers) =
-            (pool.connect(env.get("DATABASE_URL")).await?, connect().await?, Vec::new());
+        let (pool, mut redis, mut watchers) = (
+            pool.connect(env.get("DATABASE_URL")).await?,
+            connect().await?,
+            Vec::new(),
+        );
         for _ in 0..RIVALS {
             watchers.push(connect().await?);
         }
-        cmd("SET").arg("stock").arg(STOCK).exec_async(&mut redis).await?;
+        cmd("SET")
+            .arg("stock")
+            .arg(STOCK)
+            .exec_async(&mut redis)
+            .await?;
         if kind == Kind::Tokens {
             for first in (0..STOCK).step_by(10_000) {
                 cmd("RPUSH")
@@ -50,7 +67,13 @@ impl Shop {
             }
             tokio::spawn(consume(pool.clone(), connect().await?));
         }
-        Ok(Self { kind, pool, redis, rivals: Semaphore::new(RIVALS), watchers: watchers.into() })
+        Ok(Self {
+            kind,
+            pool,
+            redis,
+            rivals: Semaphore::new(RIVALS),
+            watchers: watchers.into(),
+        })
     }
 
     pub async fn buy(&self, wish: Wish) -> Result<bool> {
@@ -58,17 +81,19 @@ impl Shop {
             Kind::RowLock => self.with_row_lock(&wish).await,
             Kind::Optimistic => self.with_version(&wish).await,
             Kind::Watch => Ok(self.take_watching().await? && store_order(&self.pool, &wish).await?),
-            Kind::RedisLock => {
-                Ok(self.take_locking(&wish.0.to_string()).await? && store_order(&self.pool, &wish).await?)
-            }
+            Kind::RedisLock => Ok(self.take_locking(&wish.0.to_string()).await?
+                && store_order(&self.pool, &wish).await?),
             Kind::Tokens => self.with_token(&wish).await,
         }
     }
 
     async fn with_row_lock(&self, wish: &Wish) -> Result<bool> {
-        let Some(mut transaction) = write_order(&self.pool, wish).await? else { return Ok(false) };
-        let take =
-            sqlx::query("UPDATE items SET held = held + 1 WHERE sale_no = 1 AND sku = 'a' AND held + sold < total");
+        let Some(mut transaction) = write_order(&self.pool, wish).await? else {
+            return Ok(false);
+        };
+        let take = sqlx::query(
+            "UPDATE items SET held = held + 1 WHERE sale_no = 1 AND sku = 'a' AND held + sold < total",
+        );
         if take.execute(&mut *transaction).await?.rows_affected() == 0 {
             return Ok(false);
         }
@@ -78,13 +103,20 @@ impl Shop {
 
     /// `held` only ever rises here, so it serves as the version.
     async fn with_version(&self, wish: &Wish) -> Result<bool> {
-        let Some(mut transaction) = write_order(&self.pool, wish).await? else { return Ok(false) };
+        let Some(mut transaction) = write_order(&self.pool, wish).await? else {
+            return Ok(false);
+        };
         loop {
-            let read =
-                sqlx::query_scalar("SELECT held FROM items WHERE sale_no = 1 AND sku = 'a' AND held + sold < total");
-            let Some(version): Option<u64> = read.fetch_optional(&mut *transaction).await? else { return Ok(false) };
-            let take = sqlx::query("UPDATE items SET held = held + 1 WHERE sale_no = 1 AND sku = 'a' AND held = ?")
-                .bind(version);
+            let read = sqlx::query_scalar(
+                "SELECT held FROM items WHERE sale_no = 1 AND sku = 'a' AND held + sold < total",
+            );
+            let Some(version): Option<u64> = read.fetch_optional(&mut *transaction).await? else {
+                return Ok(false);
+            };
+            let take = sqlx::query(
+                "UPDATE items SET held = held + 1 WHERE sale_no = 1 AND sku = 'a' AND held = ?",
+            )
+            .bind(version);
             if take.execute(&mut *transaction).await?.rows_affected() == 1 {
                 transaction.commit().await?;
                 return Ok(true);
@@ -94,14 +126,28 @@ impl Shop {
 
     async fn take_watching(&self) -> Result<bool> {
         let _turn = self.rivals.acquire().await?;
-        let mut redis = self.watchers.lock().await.pop().context("there is a connection for each rival")?;
+        let mut redis = self
+            .watchers
+            .lock()
+            .await
+            .pop()
+            .context("there is a connection for each rival")?;
         let is_taken = loop {
-            let (stock,): (u32,) =
-                redis::pipe().cmd("WATCH").arg("stock").ignore().get("stock").query_async(&mut redis).await?;
+            let (stock,): (u32,) = redis::pipe()
+                .cmd("WATCH")
+                .arg("stock")
+                .ignore()
+                .get("stock")
+                .query_async(&mut redis)
+                .await?;
             if stock == 0 {
                 break false;
             }
-            let done: Option<((),)> = redis::pipe().atomic().set("stock", stock - 1).query_async(&mut redis).await?;
+            let done: Option<((),)> = redis::pipe()
+                .atomic()
+                .set("stock", stock - 1)
+                .query_async(&mut redis)
+                .await?;
             if done.is_some() {
                 break true;
             }
@@ -112,29 +158,56 @@ impl Shop {
 
     async fn take_locking(&self, owner: &str) -> Result<bool> {
         let (_turn, mut redis) = (self.rivals.acquire().await?, self.redis.clone());
-        while !cmd("SET").arg("lock").arg(owner).arg("NX").arg("PX").arg(5_000).query_async::<bool>(&mut redis).await? {
+        while !cmd("SET")
+            .arg("lock")
+            .arg(owner)
+            .arg("NX")
+            .arg("PX")
+            .arg(5_000)
+            .query_async::<bool>(&mut redis)
+            .await?
+        {
             tokio::time::sleep(Duration::from_millis(1)).await;
         }
         let stock: u32 = cmd("GET").arg("stock").query_async(&mut redis).await?;
         let mut write_and_unlock = redis::pipe();
-        write_and_unlock.set("stock", stock.saturating_sub(1)).cmd("EVAL").arg(UNLOCK).arg(1).arg("lock").arg(owner);
+        write_and_unlock
+            .set("stock", stock.saturating_sub(1))
+            .cmd("EVAL")
+            .arg(UNLOCK)
+            .arg(1)
+            .arg("lock")
+            .arg(owner);
         write_and_unlock.exec_async(&mut redis).await?;
         Ok(stock > 0)
     }
 
     async fn with_token(&self, wish: &Wish) -> Result<bool> {
         let mut redis = self.redis.clone();
-        if cmd("LPOP").arg("tokens").query_async::<Option<u32>>(&mut redis).await?.is_none() {
+        if cmd("LPOP")
+            .arg("tokens")
+            .query_async::<Option<u32>>(&mut redis)
+            .await?
+            .is_none()
+        {
             return Ok(false);
         }
-        cmd("RPUSH").arg("queue").arg(serde_json::to_string(wish)?).exec_async(&mut redis).await?;
+        cmd("RPUSH")
+            .arg("queue")
+            .arg(serde_json::to_string(wish)?)
+            .exec_async(&mut redis)
+            .await?;
         Ok(true)
     }
 }
 
 async fn consume(pool: MySqlPool, mut redis: MultiplexedConnection) -> Result<()> {
     loop {
-        let (_, wish): (String, String) = cmd("BLPOP").arg("queue").arg(0).query_async(&mut redis).await?;
+        let (_, wish): (String, String) = cmd("BLPOP")
+            .arg("queue")
+            .arg(0)
+            .query_async(&mut redis)
+            .await?;
         store_order(&pool, &serde_json::from_str(&wish)?).await?;
     }
 }

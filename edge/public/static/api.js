@@ -84,7 +84,8 @@
 /** @typedef {{code: string, detail?: string, waitlist?: boolean, challenge_spent?: boolean, login_url?: string}} Problem */
 
 /**
- * `undecided` covers all that says nothing of the outcome: silence, `busy`, a throttle, a proxy's error page.
+ * `undecided` covers all that says nothing of the outcome: silence, `busy`, a throttle, a proxy's
+ * error page.
  * @template Body
  * @typedef {{kind: "ok", status: number, body: Body, retryAfterMs: number}
  *   | {kind: "refused", problem: Problem, endedAtEdge: boolean, retryAfterMs: number}
@@ -114,7 +115,13 @@ export async function call(method, path, payload) {
     const body = status === 204 ? null : await response.json();
     if (response.ok) return { kind: "ok", status, body, retryAfterMs };
     const kind = status < 500 && status !== 429 ? "refused" : "undecided";
-    if (typeof body.code === "string") return { kind, problem: body, endedAtEdge: !response.headers.has("x-request-id"), retryAfterMs };
+    if (typeof body.code === "string")
+      return {
+        kind,
+        problem: body,
+        endedAtEdge: !response.headers.has("x-request-id"),
+        retryAfterMs,
+      };
   } catch {
     // No reply, or one that is not the edge's JSON.
   }

@@ -15,7 +15,10 @@ import { backOffMs, sleep } from "./pace.js";
  */
 
 /** @param {Problem} problem @returns {Progress} */
-export const refusal = (problem) => (problem.code === "unauthorized" ? { kind: "logged_out", linkKept: false } : { kind: "refused", problem });
+export const refusal = (problem) =>
+  problem.code === "unauthorized"
+    ? { kind: "logged_out", linkKept: false }
+    : { kind: "refused", problem };
 
 export class Asker {
   challenge = new Challenge();
@@ -48,14 +51,20 @@ export class Asker {
       const answer = await call("POST", path, { lines, turnstile_token: token });
       const problem = answer.kind === "ok" ? undefined : answer.problem;
       const mayHavePassed = answer.kind === "ok" || !answer.endedAtEdge;
-      if (token && (mayHavePassed || problem?.challenge_spent || problem?.code === "challenge_failed")) this.challenge.discard();
+      if (
+        token &&
+        (mayHavePassed || problem?.challenge_spent || problem?.code === "challenge_failed")
+      )
+        this.challenge.discard();
       if (answer.kind === "ok") return answer;
       this.unsure ||= answer.kind === "undecided" && mayHavePassed;
 
       if (answer.kind === "undecided") this.report({ kind: "working", step: "crowded" });
-      // The page's clock can be a moment ahead, and a token can go stale. Neither should cost a second click.
+      // The page's clock can be a moment ahead, and a token can go stale. Neither should cost a
+      // second click.
       else if (answer.problem.code === "not_started" && attempt < 2) syncClock();
-      else if (answer.problem.code !== "challenge_failed" || lastCode === "challenge_failed") return refusal(answer.problem);
+      else if (answer.problem.code !== "challenge_failed" || lastCode === "challenge_failed")
+        return refusal(answer.problem);
       lastCode = problem?.code;
       await this.pause(attempt, answer.retryAfterMs);
     }

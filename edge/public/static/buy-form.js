@@ -1,4 +1,5 @@
-// The form of a sale. Its one button buys, enters the draw or joins the waitlist, or says why it cannot.
+// The form of a sale. Its one button buys, enters the draw or joins the waitlist, or says why it
+// cannot.
 import { msUntil } from "./clock.js";
 import { button, h, region, setText } from "./dom.js";
 import { count, dateTime, duration } from "./format.js";
@@ -38,15 +39,31 @@ export function createBuyForm(sale, session, asker, actions) {
   const stop = button(strings.stopTrying, "plain", () => (asker.givenUp = true));
   const [access, terms] = [h("p", { class: "note" }), h("p", { class: "terms" })];
   const others = h("a", { class: "plain", href: "/" }, strings.allSales);
-  const element = h("form", { novalidate: "" }, picker.element, h("div", { class: "dock" }, picker.total, asker.challenge.element, action, message, stop), access, terms, others);
+  const element = h(
+    "form",
+    { novalidate: "" },
+    picker.element,
+    h("div", { class: "dock" }, picker.total, asker.challenge.element, action, message, stop),
+    access,
+    terms,
+    others,
+  );
 
-  const loggedOut = () => !session.login || progress.kind === "logged_out" || msUntil(session.login.expires_at) <= 0;
-  const canAct = () => state() in actions && progress.kind !== "working" && performance.now() >= restUntilMs;
+  const loggedOut = () =>
+    !session.login || progress.kind === "logged_out" || msUntil(session.login.expires_at) <= 0;
+  const canAct = () =>
+    state() in actions && progress.kind !== "working" && performance.now() >= restUntilMs;
 
   /** @returns {keyof typeof strings.buttons} */
   function state() {
     const phase = phaseOf(sale, session.login);
-    if (!isOver(sale) && session.login && accessOf(sale) === "invited" && isOutsider(sale, session.login)) return "not_invited";
+    if (
+      !isOver(sale) &&
+      session.login &&
+      accessOf(sale) === "invited" &&
+      isOutsider(sale, session.login)
+    )
+      return "not_invited";
     if (phase !== "open" && phase !== "sold_out" && phase !== "all_held") return phase;
     if (sale.draw) return "enter";
     if (progress.kind === "refused" && progress.problem.waitlist) return "join";
@@ -55,25 +72,34 @@ export function createBuyForm(sale, session, asker, actions) {
     if (sale.waitlist_open) return "join";
     if (sale.waitlist && sale.waiting >= sale.waitlist_size) return "queue_full";
     if (gone.length < picker.chosen().length) return "partly_gone";
-    return (gone.length ? gone.every((item) => item.may_return) : phase === "all_held") ? "all_held" : "sold_out";
+    return (gone.length ? gone.every((item) => item.may_return) : phase === "all_held")
+      ? "all_held"
+      : "sold_out";
   }
 
   function messageText() {
     if (mistake) return mistake;
-    if (progress.kind === "logged_out") return progress.linkKept ? strings.logInForResult : strings.loginLapsed;
+    if (progress.kind === "logged_out")
+      return progress.linkKept ? strings.logInForResult : strings.loginLapsed;
     if (progress.kind === "working") {
       const text = navigator.onLine ? strings.steps[progress.step] : strings.steps.offline;
       return text && !isDurable() ? `${text} ${strings.noStorage}` : text;
     }
     const hint = strings.hints[state()] ?? "";
     if (progress.kind !== "refused") return hint;
-    return progress.problem.code === "sold_out" ? `${refusalText(progress.problem)} ${hint}`.trim() : refusalText(progress.problem);
+    return progress.problem.code === "sold_out"
+      ? `${refusalText(progress.problem)} ${hint}`.trim()
+      : refusalText(progress.problem);
   }
 
   function accessText() {
     const kind = accessOf(sale);
     if (!kind || isOver(sale)) return "";
-    const who = !session.login ? "visitor" : isOutsider(sale, session.login) ? "outsider" : "member";
+    const who = !session.login
+      ? "visitor"
+      : isOutsider(sale, session.login)
+        ? "outsider"
+        : "member";
     return strings.access[kind][who](dateTime(sale.public_from ?? sale.ends_at));
   }
 
@@ -82,10 +108,25 @@ export function createBuyForm(sale, session, asker, actions) {
     const linkKept = progress.kind === "logged_out" && progress.linkKept;
     const needsLogin = !step && loggedOut() && (linkKept || current !== "ended");
     const forDraw = isOver(sale) ? strings.logInForEntry : strings.logInToEnter;
-    const loginLabel = linkKept ? strings.logIn : sale.draw ? forDraw : current === "join" ? strings.logInToJoin : strings.logInToBuy;
-    updateAction(needsLogin && loginLabel, () => [needsLogin ? loginButton(session, loginLabel) : submit]);
+    const loginLabel = linkKept
+      ? strings.logIn
+      : sale.draw
+        ? forDraw
+        : current === "join"
+          ? strings.logInToJoin
+          : strings.logInToBuy;
+    updateAction(needsLogin && loginLabel, () => [
+      needsLogin ? loginButton(session, loginLabel) : submit,
+    ]);
 
-    setText(submit, step ? (sale.draw || current === "join" ? strings.sending : strings.buying) : strings.buttons[current]);
+    setText(
+      submit,
+      step
+        ? sale.draw || current === "join"
+          ? strings.sending
+          : strings.buying
+        : strings.buttons[current],
+    );
     submit.setAttribute("aria-disabled", String(!canAct()));
     submit.classList.toggle("working", Boolean(step));
     picker.element.disabled = Boolean(step);
@@ -94,11 +135,26 @@ export function createBuyForm(sale, session, asker, actions) {
     stop.hidden = step !== "crowded" && step !== "checking";
     others.hidden = !["sold_out", "not_invited", "drawn", "ended"].includes(current);
     setText(access, accessText());
-    setText(terms, isOver(sale) ? "" : (sale.draw ? strings.draw.terms : strings.terms)(count(sale.limit_per_buyer), duration(sale.pay_within_seconds)));
+    setText(
+      terms,
+      isOver(sale)
+        ? ""
+        : (sale.draw ? strings.draw.terms : strings.terms)(
+            count(sale.limit_per_buyer),
+            duration(sale.pay_within_seconds),
+          ),
+    );
 
     // The token should be ready before the click.
     if (isOver(sale)) asker.challenge.element.hidden = true;
-    else if (sale.turnstile && !element.hidden && !step && !loggedOut() && current !== "not_invited") asker.challenge.prepare();
+    else if (
+      sale.turnstile &&
+      !element.hidden &&
+      !step &&
+      !loggedOut() &&
+      current !== "not_invited"
+    )
+      asker.challenge.prepare();
   }
 
   element.addEventListener("submit", (event) => {
@@ -125,12 +181,15 @@ export function createBuyForm(sale, session, asker, actions) {
 
     /** @param {Sale} current */
     update(current) {
-      const returned = current.items.some((item, index) => item.available && !sale.items[index]?.available);
+      const returned = current.items.some(
+        (item, index) => item.available && !sale.items[index]?.available,
+      );
       // A refusal that has stopped being true would keep the shopper from trying again.
       if (progress.kind === "refused") {
         const { code } = progress.problem;
         const stockChanged = returned || current.waitlist_open !== sale.waitlist_open;
-        if (code === "sold_out" ? stockChanged : code === sale.status && code !== current.status) progress = { kind: "idle" };
+        if (code === "sold_out" ? stockChanged : code === sale.status && code !== current.status)
+          progress = { kind: "idle" };
       }
       sale = current;
       picker.update(current);

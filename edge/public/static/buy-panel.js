@@ -43,12 +43,23 @@ export function createBuyPanel(sale, session, refreshSale) {
     const entry = entering?.entry;
     if (card && order) earlierOrderId = order.id;
     // An entry that can still bring the shopper something stays in view.
-    browsing = entry?.state === "waiting" || (entry?.state === "won" && (order?.id !== entry.order_id || order.state === "held"));
+    browsing =
+      entry?.state === "waiting" ||
+      (entry?.state === "won" && (order?.id !== entry.order_id || order.state === "held"));
     if (!browsing) entering?.forget();
     report({ kind: "idle" });
     form.focus();
   });
-  const element = h("div", { class: "buy" }, entryCard?.element, bought, form.element, check, earlier, again);
+  const element = h(
+    "div",
+    { class: "buy" },
+    entryCard?.element,
+    bought,
+    form.element,
+    check,
+    earlier,
+    again,
+  );
 
   /** @param {Order} current */
   function onOrder(current) {
@@ -70,7 +81,12 @@ export function createBuyPanel(sale, session, refreshSale) {
         purchase?.forget(next.orderId);
         report({ kind: "idle" });
       };
-      card = createOrderCard(next.orderId, session, { order: next.order, sale, onOrder, onMissing });
+      card = createOrderCard(next.orderId, session, {
+        order: next.order,
+        sale,
+        onOrder,
+        onMissing,
+      });
     }
     fill(bought, card?.element);
     // A purchase under way must stay in view, whatever else the buyer has.
@@ -82,9 +98,14 @@ export function createBuyPanel(sale, session, refreshSale) {
   function offersMore() {
     const entry = entering?.entry;
     if (!form.element.hidden || sale.draw || isOver(sale)) return false;
-    if (!card && entry?.state !== "won") return entry?.state !== "waiting" || sale.items.some((item) => item.available !== 0);
+    if (!card && entry?.state !== "won")
+      return entry?.state !== "waiting" || sale.items.some((item) => item.available !== 0);
     const counts = ["held", "paid", "shipped"].includes(order?.state ?? "");
-    return order !== null && (!counts || order.lines.reduce((units, line) => units + line.quantity, 0) < sale.limit_per_buyer);
+    return (
+      order !== null &&
+      (!counts ||
+        order.lines.reduce((units, line) => units + line.quantity, 0) < sale.limit_per_buyer)
+    );
   }
 
   function render() {

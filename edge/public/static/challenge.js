@@ -35,19 +35,20 @@ export class Challenge {
   }
 
   #render() {
-    this.#widget = turnstile()?.render(this.element, {
-      sitekey: shop.turnstile?.site_key,
-      action: "doorbuster",
-      language: strings.turnstileLanguage,
-      // The wide widget needs 300 px inside the card.
-      size: innerWidth < 375 ? "compact" : "flexible",
-      "response-field": false,
-      callback: (/** @type {string} */ token) => Object.assign(this, { token, state: "started" }),
-      // The widget renews an expired token by itself.
-      "expired-callback": () => (this.token = ""),
-      "error-callback": () => (this.#fail(), true),
-      "unsupported-callback": () => this.#fail(),
-    }) ?? "";
+    this.#widget =
+      turnstile()?.render(this.element, {
+        sitekey: shop.turnstile?.site_key,
+        action: "doorbuster",
+        language: strings.turnstileLanguage,
+        // The wide widget needs 300 px inside the card.
+        size: innerWidth < 375 ? "compact" : "flexible",
+        "response-field": false,
+        callback: (/** @type {string} */ token) => Object.assign(this, { token, state: "started" }),
+        // The widget renews an expired token by itself.
+        "expired-callback": () => (this.token = ""),
+        "error-callback": () => (this.#fail(), true),
+        "unsupported-callback": () => this.#fail(),
+      }) ?? "";
     if (!this.#widget) this.#fail();
   }
 

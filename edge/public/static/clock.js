@@ -22,7 +22,8 @@ async function measure() {
     const receivedMs = performance.now();
     if (answer.kind === "ok" && receivedMs - sentMs < bestMs) {
       bestMs = receivedMs - sentMs;
-      // A slow round trip may have been spent waiting for a retry, which says nothing of the way back.
+      // A slow round trip may have been spent waiting for a retry, which says nothing of the way
+      // back.
       offsetMs = answer.body.now_ms + Math.min(bestMs, GOOD_ROUND_TRIP_MS) / 2 - receivedMs;
     }
   }
@@ -37,7 +38,8 @@ export function syncClock() {
 /** Calls `listener` a few times a second, until the function that this returns is called. @param {() => void} listener */
 export function onTick(listener) {
   const timer = setInterval(() => {
-    // `performance.now()` may stand still while a device sleeps. The wall clock then jumps against it.
+    // `performance.now()` may stand still while a device sleeps. The wall clock then jumps against
+    // it.
     if (Math.abs(Date.now() - performance.now() - wallOffsetMs) > 1000) syncClock();
     listener();
   }, TICK_MS);

@@ -35,8 +35,8 @@ export function button(label, className, onClick) {
 }
 
 /**
- * Gives a function that refills `element` only when `data` differs from the last time, so that focus and
- * selection outlive a poll.
+ * Gives a function that refills `element` only when `data` differs from the last time, so that
+ * focus and selection outlive a poll.
  * @param {Element} element
  */
 export function region(element) {

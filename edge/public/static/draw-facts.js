@@ -16,7 +16,9 @@ export function drawFacts({ id, draw, entries }) {
   return [
     h("h2", {}, words.title),
     h("p", { class: "muted" }, words.how),
-    beacon.type === "drand" ? h("p", { class: "muted" }, words.drand(String(beacon.round))) : h("p", { class: "note bad" }, words.seed),
+    beacon.type === "drand"
+      ? h("p", { class: "muted" }, words.drand(String(beacon.round)))
+      : h("p", { class: "note bad" }, words.seed),
     draw.frozen_late && h("p", { class: "note bad" }, words.frozenLate),
     facts(
       [words.entries, count(entries)],
@@ -27,6 +29,12 @@ export function drawFacts({ id, draw, entries }) {
       [words.reveal, code(draw.reveal)],
     ),
     draw.list_hash && h("p", {}, h("a", { href: proof }, words.proof)),
-    draw.phase === "decided" && h("p", { class: "muted" }, words.verify, h("code", { class: "command" }, `doorbuster verify ${proof}`)),
+    draw.phase === "decided" &&
+      h(
+        "p",
+        { class: "muted" },
+        words.verify,
+        h("code", { class: "command" }, `doorbuster verify ${proof}`),
+      ),
   ];
 }

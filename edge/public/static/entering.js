@@ -1,5 +1,6 @@
-// One buyer's entry in a draw or a waitlist. The ledger takes one entry from a buyer, so sending again is safe.
-// Reading it reaches the origin, so the page does that only for a buyer who has tried to enter, when the sale has news.
+// One buyer's entry in a draw or a waitlist. The ledger takes one entry from a buyer, so sending
+// again is safe. Reading it reaches the origin, so the page does that only for a buyer who has
+// tried to enter, when the sale has news.
 import { call, predates, saleApi } from "./api.js";
 import { refusal } from "./asker.js";
 import { backOffMs, read, sleep, untilVisible } from "./pace.js";
@@ -13,10 +14,12 @@ import { recall, remember } from "./storage.js";
 const keyOf = (sale, buyer) => `entry ${sale} ${buyer}`;
 
 /** Tells the sale's page of an entry, which may be from another device. @param {Entry} entry @param {string} buyer */
-export const noteEntry = (entry, buyer) => remember("localStorage", keyOf(entry.sale, buyer), { entry });
+export const noteEntry = (entry, buyer) =>
+  remember("localStorage", keyOf(entry.sale, buyer), { entry });
 
 /** Changes when the draw is decided and when anyone leaves the queue, but not when someone joins. @param {Sale} sale */
-const newsOf = ({ draw, entries, waiting, status }) => (draw && draw.phase !== "decided" ? "undecided" : `${entries - waiting} ${status === "ended"}`);
+const newsOf = ({ draw, entries, waiting, status }) =>
+  draw && draw.phase !== "decided" ? "undecided" : `${entries - waiting} ${status === "ended"}`;
 
 export class Entering {
   #sale;
@@ -48,14 +51,33 @@ export class Entering {
     this.#sale = sale;
     // Another tab may know more.
     if (this.#stored) this.#note = recall("localStorage", this.#key);
-    if (predates(Date.parse(this.entry?.created_at ?? this.#note?.saleCreatedAt ?? ""), sale.created_at)) this.forget();
+    if (
+      predates(
+        Date.parse(this.entry?.created_at ?? this.#note?.saleCreatedAt ?? ""),
+        sale.created_at,
+      )
+    )
+      this.forget();
     const { entry } = this;
     const isFinal = entry && entry.state !== "entered" && entry.state !== "waiting";
-    if (!this.#note || isFinal || this.#note.news === newsOf(sale) || this.#reading || this.#working || this.loggedOut) return;
+    if (
+      !this.#note ||
+      isFinal ||
+      this.#note.news === newsOf(sale) ||
+      this.#reading ||
+      this.#working ||
+      this.loggedOut
+    )
+      return;
 
     this.#reading = true;
-    // Every entrant hears the news at once. They spread their reads, and the front of the queue goes first.
-    const spreadMs = Math.min(entry?.place ? entry.place * 20 : sale.entries * 5, sale.pay_within_seconds * 250, 300_000);
+    // Every entrant hears the news at once. They spread their reads, and the front of the queue
+    // goes first.
+    const spreadMs = Math.min(
+      entry?.place ? entry.place * 20 : sale.entries * 5,
+      sale.pay_within_seconds * 250,
+      300_000,
+    );
     await sleep(isFirst ? 0 : Math.random() * spreadMs);
     await untilVisible();
     await this.#read();
@@ -92,7 +114,8 @@ export class Entering {
       // A refusal can hide a join that worked, such as the one that filled the queue.
       if (code === "already_exists" || this.#asker.unsure) await this.#read();
       else this.#save(before);
-      if (code !== "already_exists" && this.#asker.unsure && this.entry?.state === "waiting") return { kind: "idle" };
+      if (code !== "already_exists" && this.#asker.unsure && this.entry?.state === "waiting")
+        return { kind: "idle" };
       return code === "wrong_state" ? refusal({ code: "no_waitlist" }) : answer;
     });
   }
@@ -136,7 +159,9 @@ export class Entering {
   /** @param {Problem} problem What to say if there is no entry. @returns {Promise<Progress>} */
   async #lookUp(problem) {
     await this.#read();
-    return this.entry ? { kind: "idle" } : refusal(this.loggedOut ? { code: "unauthorized" } : problem);
+    return this.entry
+      ? { kind: "idle" }
+      : refusal(this.loggedOut ? { code: "unauthorized" } : problem);
   }
 
   async #read() {
@@ -152,6 +177,10 @@ export class Entering {
   /** @param {Note} note */
   #save(note) {
     this.#note = note;
-    this.#stored = remember("localStorage", this.#key, note && { ...note, saleCreatedAt: this.#sale.created_at });
+    this.#stored = remember(
+      "localStorage",
+      this.#key,
+      note && { ...note, saleCreatedAt: this.#sale.created_at },
+    );
   }
 }

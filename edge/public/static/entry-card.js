@@ -13,11 +13,14 @@ export const entryBadge = ({ state }) => badge(state, strings.entryStates[state]
 
 /** Saves the file that `doorbuster verify --receipt` reads. @param {Entry} entry */
 export function receiptButton({ receipt, sale }) {
-  return receipt && button(strings.entry.download, "secondary", () => {
-    const href = URL.createObjectURL(new Blob([`${receipt}\n`], { type: "application/jose" }));
-    h("a", { href, download: `${sale}-receipt.jws` }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
-  });
+  return (
+    receipt &&
+    button(strings.entry.download, "secondary", () => {
+      const href = URL.createObjectURL(new Blob([`${receipt}\n`], { type: "application/jose" }));
+      h("a", { href, download: `${sale}-receipt.jws` }).click();
+      setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    })
+  );
 }
 
 /** @param {Entry} entry @param {Sale} sale */
@@ -54,7 +57,14 @@ export function createEntryCard(entering, session, onOrder) {
     orderId = wanted;
     card?.stop();
     const heldTitle = sale.draw ? strings.entry.wonDraw : strings.entry.offered;
-    card = wanted ? createOrderCard(wanted, session, { sale, heldTitle, onOrder, onMissing: () => entering.forget() }) : null;
+    card = wanted
+      ? createOrderCard(wanted, session, {
+          sale,
+          heldTitle,
+          onOrder,
+          onMissing: () => entering.forget(),
+        })
+      : null;
     fill(won, card?.element);
   }
 
@@ -70,17 +80,39 @@ export function createEntryCard(entering, session, onOrder) {
       if (!entry) return;
       const { title, detail } = wordsFor(entry, sale);
       const waits = entry.state === "waiting";
-      updateSummary([entry, title], () => card ? [] : [
-        h("div", { class: "badges" }, entryBadge(entry)),
-        h("h2", {}, title),
-        h("p", { class: "muted" }, detail),
-        waits && entry.place !== null && h("p", { class: "clock" }, h("span", {}, strings.entry.place), h("strong", {}, count(entry.place))),
-        h("ul", { class: "lines" }, ...entry.lines.map((line) => h("li", { dir: "auto" }, lineText(line, sale)))),
+      updateSummary([entry, title], () =>
+        card
+          ? []
+          : [
+              h("div", { class: "badges" }, entryBadge(entry)),
+              h("h2", {}, title),
+              h("p", { class: "muted" }, detail),
+              waits &&
+                entry.place !== null &&
+                h(
+                  "p",
+                  { class: "clock" },
+                  h("span", {}, strings.entry.place),
+                  h("strong", {}, count(entry.place)),
+                ),
+              h(
+                "ul",
+                { class: "lines" },
+                ...entry.lines.map((line) => h("li", { dir: "auto" }, lineText(line, sale))),
+              ),
+            ],
+      );
+      updateActions([waits, loggedOut], () => [
+        loggedOut && loginButton(session, strings.logInForEntry),
+        receiptButton(entry),
+        waits && !loggedOut && leaving,
       ]);
-      updateActions([waits, loggedOut], () => [loggedOut && loginButton(session, strings.logInForEntry), receiptButton(entry), waits && !loggedOut && leaving]);
       updateDetails([entry.created_at, entry.rank, orderId], () => [
         facts(
-          [sale.draw ? strings.entry.made : strings.entry.joined, !card && dateTime(entry.created_at)],
+          [
+            sale.draw ? strings.entry.made : strings.entry.joined,
+            !card && dateTime(entry.created_at),
+          ],
           [strings.entry.rank, entry.rank !== null && count(entry.rank)],
           [strings.entry.pseudonym, entry.pseudonym && h("code", {}, entry.pseudonym)],
         ),

@@ -20,10 +20,12 @@ export const count = (value) => value.toLocaleString(locales);
 export const percent = (share) => share.toLocaleString(locales, { style: "percent" });
 
 /** @param {string} time */
-export const dateTime = (time) => new Date(time).toLocaleString(locales, { dateStyle: "medium", timeStyle: "short" });
+export const dateTime = (time) =>
+  new Date(time).toLocaleString(locales, { dateStyle: "medium", timeStyle: "short" });
 
 /** A unit is a word in a sentence, so it follows the page's language. @param {number} value @param {string} unit */
-const measure = (value, unit) => value.toLocaleString(language, { style: "unit", unit, unitDisplay: "long" });
+const measure = (value, unit) =>
+  value.toLocaleString(language, { style: "unit", unit, unitDisplay: "long" });
 
 /** @param {number} seconds */
 export function duration(seconds) {
@@ -36,7 +38,9 @@ export function countdown(ms) {
   const seconds = Math.max(0, Math.ceil(ms / 1000));
   const days = Math.floor(seconds / 86_400);
   const hours = Math.floor(seconds / 3600) % 24;
-  const rest = [Math.floor(seconds / 60) % 60, seconds % 60].map((part) => String(part).padStart(2, "0")).join(":");
+  const rest = [Math.floor(seconds / 60) % 60, seconds % 60]
+    .map((part) => String(part).padStart(2, "0"))
+    .join(":");
   if (days) return `${measure(days, "day")} ${hours}:${rest}`;
   return hours ? `${hours}:${rest}` : rest;
 }

@@ -5,7 +5,8 @@ import { shop, shopName } from "./shop.js";
 import { strings } from "./strings.js";
 
 /** @param {string} href @param {string} label */
-const link = (href, label) => h("a", location.pathname === href ? { href, "aria-current": "page" } : { href }, label);
+const link = (href, label) =>
+  h("a", location.pathname === href ? { href, "aria-current": "page" } : { href }, label);
 
 async function logOut() {
   const answer = await call("DELETE", "/session");
@@ -16,8 +17,21 @@ async function logOut() {
 /** @param {import("./session.js").Session} session */
 export function showHeader({ login, loginUrl }) {
   const logo = shop.logo_url ?? (shop.name ? null : "/static/icon.svg");
-  const brand = h("a", { class: "brand", href: "/" }, image(logo, "logo"), h("bdi", {}, shopName()));
-  const account = login ? button(strings.logOut, "plain", logOut) : loginUrl && link(loginUrl, strings.logIn);
-  const nav = h("nav", {}, login && h("bdi", { class: "who" }, login.name), link("/orders", strings.myOrders), account);
+  const brand = h(
+    "a",
+    { class: "brand", href: "/" },
+    image(logo, "logo"),
+    h("bdi", {}, shopName()),
+  );
+  const account = login
+    ? button(strings.logOut, "plain", logOut)
+    : loginUrl && link(loginUrl, strings.logIn);
+  const nav = h(
+    "nav",
+    {},
+    login && h("bdi", { class: "who" }, login.name),
+    link("/orders", strings.myOrders),
+    account,
+  );
   document.body.prepend(h("header", {}, brand, nav));
 }

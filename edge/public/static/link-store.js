@@ -1,5 +1,5 @@
-// Keeps each buyer's link for each sale. It is in IndexedDB, whose transactions are atomic across tabs:
-// with localStorage, two tabs could each store a link and buy twice.
+// Keeps each buyer's link for each sale. It is in IndexedDB, whose transactions are atomic across
+// tabs: with localStorage, two tabs could each store a link and buy twice.
 import { predates } from "./api.js";
 
 /** @import { Sale } from "./api.js" */
@@ -77,7 +77,8 @@ export async function changeLink([sale, buyer, saleCreatedAt], change) {
     memory.set(name, link);
     return link;
   } catch {
-    // Browsers drop the connection of a tab that was in the background, so the next change opens another.
+    // Browsers drop the connection of a tab that was in the background, so the next change opens
+    // another.
     database = undefined;
     durable = false;
     const link = change(memory.get(name));
@@ -93,7 +94,9 @@ export const storedLink = (key) => changeLink(key, (stored) => stored);
 export async function hasOpenLink(sale) {
   try {
     // An array sorts after every string, so this range holds every buyer.
-    const links = await resultOf((await openStore("readonly")).getAll(IDBKeyRange.bound([sale.id], [sale.id, []])));
+    const links = await resultOf(
+      (await openStore("readonly")).getAll(IDBKeyRange.bound([sale.id], [sale.id, []])),
+    );
     return links.some((link) => ofSale(link, sale.created_at)?.state === "open");
   } catch {
     return false;

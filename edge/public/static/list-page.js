@@ -9,7 +9,16 @@ import { strings } from "./strings.js";
 
 /** @import { Sale } from "./api.js" */
 
-const BY_URGENCY = ["open", "upcoming", "drawing", "all_held", "paused", "sold_out", "drawn", "ended"];
+const BY_URGENCY = [
+  "open",
+  "upcoming",
+  "drawing",
+  "all_held",
+  "paused",
+  "sold_out",
+  "drawn",
+  "ended",
+];
 
 /** @param {import("./session.js").Session} session */
 export function showList(session) {
@@ -31,7 +40,10 @@ export function showList(session) {
     refreshers.push((current) => {
       const { label, left } = timing(current, session.login);
       setText(time, `${label} ${left}`);
-      updateStock(current.items.map((item) => [item.available, item.total]), () => [!isOver(current) && meter(current, current.items)]);
+      updateStock(
+        current.items.map((item) => [item.available, item.total]),
+        () => [!isOver(current) && meter(current, current.items)],
+      );
     });
     return h(
       "li",
@@ -47,11 +59,29 @@ export function showList(session) {
 
   function render() {
     if (!sales) return;
-    const sorted = [...sales].sort((a, b) => urgency(a) - urgency(b) || Date.parse(a.starts_at) - Date.parse(b.starts_at));
-    const shown = sorted.map((sale) => [sale.id, sale.title, sale.image_url, urgency(sale), accessOf(sale), sale.items.map((item) => [item.price, item.list_price])]);
+    const sorted = [...sales].sort(
+      (a, b) => urgency(a) - urgency(b) || Date.parse(a.starts_at) - Date.parse(b.starts_at),
+    );
+    const shown = sorted.map((sale) => [
+      sale.id,
+      sale.title,
+      sale.image_url,
+      urgency(sale),
+      accessOf(sale),
+      sale.items.map((item) => [item.price, item.list_price]),
+    ]);
     update(shown, () => {
       refreshers = [];
-      return sorted.length ? sorted.map(card) : [h("li", { class: "empty" }, h("h2", {}, strings.noSales), h("p", {}, strings.noSalesDetail))];
+      return sorted.length
+        ? sorted.map(card)
+        : [
+            h(
+              "li",
+              { class: "empty" },
+              h("h2", {}, strings.noSales),
+              h("p", {}, strings.noSalesDetail),
+            ),
+          ];
     });
     refreshers.forEach((refresh, index) => refresh(sorted[index]));
   }

@@ -15,7 +15,11 @@ export function price(sale, items) {
   return h(
     "p",
     { class: "price" },
-    h("strong", {}, items.every((item) => item.price === cheapest.price) ? amount : strings.fromPrice(amount)),
+    h(
+      "strong",
+      {},
+      items.every((item) => item.price === cheapest.price) ? amount : strings.fromPrice(amount),
+    ),
     usualPrice(sale, cheapest),
     saving > 0 && h("span", { class: "saving" }, strings.saving(percent(saving))),
   );
@@ -30,7 +34,9 @@ export function stockText(sale, { available, may_return }) {
 
 /** @param {Sale} sale @param {Item} item */
 export const usualPrice = (sale, { price, list_price }) =>
-  list_price !== null && list_price > price && h("s", {}, h("span", { class: "unseen" }, strings.usualPrice), money(list_price, sale));
+  list_price !== null &&
+  list_price > price &&
+  h("s", {}, h("span", { class: "unseen" }, strings.usualPrice), money(list_price, sale));
 
 /** How much is left of those `items` that are limited. A draw's units all go at once, so it has no bar. @param {Sale} sale @param {Item[]} items */
 export function meter(sale, items) {
@@ -45,6 +51,16 @@ export function meter(sale, items) {
   const text = strings.leftOf(count(left), count(total));
   const level = h("i");
   level.style.width = left ? `max(0.5rem, ${(100 * left) / total}%)` : "0";
-  const values = { "aria-valuenow": String(left), "aria-valuemax": String(total), "aria-valuetext": text };
-  return h("div", { class: "stock" }, name, h("div", { role: "meter", "aria-label": strings.stock, ...values }, level), h("span", { "aria-hidden": "true" }, text));
+  const values = {
+    "aria-valuenow": String(left),
+    "aria-valuemax": String(total),
+    "aria-valuetext": text,
+  };
+  return h(
+    "div",
+    { class: "stock" },
+    name,
+    h("div", { role: "meter", "aria-label": strings.stock, ...values }, level),
+    h("span", { "aria-hidden": "true" }, text),
+  );
 }

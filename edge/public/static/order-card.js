@@ -16,11 +16,16 @@ export const stateBadge = ({ state }) => badge(state, strings.states[state]?.lab
 /** @param {Order} order @param {Sale | undefined} sale */
 function receipt(order, sale) {
   /** @param {string} label @param {number} amount */
-  const row = (label, amount) => h("tr", {}, h("th", { scope: "row" }, h("bdi", {}, label)), h("td", {}, money(amount, order)));
+  const row = (label, amount) =>
+    h("tr", {}, h("th", { scope: "row" }, h("bdi", {}, label)), h("td", {}, money(amount, order)));
   return h(
     "table",
     {},
-    h("tbody", {}, ...order.lines.map((line) => row(lineText(line, sale), line.price * line.quantity))),
+    h(
+      "tbody",
+      {},
+      ...order.lines.map((line) => row(lineText(line, sale), line.price * line.quantity)),
+    ),
     h("tfoot", {}, row(strings.total, order.total)),
   );
 }
@@ -43,12 +48,21 @@ export function createOrderCard(id, session, { order, sale, heldTitle, onOrder, 
   /** @type {ReturnType<typeof poll> | undefined} */
   let polling;
 
-  const summary = h("div", { class: "summary", role: "status", tabindex: "-1" }, h("p", { class: "muted" }, onSalePage ? strings.checkingOrder : strings.loading));
+  const summary = h(
+    "div",
+    { class: "summary", role: "status", tabindex: "-1" },
+    h("p", { class: "muted" }, onSalePage ? strings.checkingOrder : strings.loading),
+  );
   const timeLeft = h("strong", { role: "timer" });
   const [lines, actions, details] = [h("div"), h("div", { class: "actions" }), h("div")];
   const message = h("p", { class: "message bad", role: "status" });
   const element = h("div", { class: "order" }, summary, lines, actions, message, details);
-  const [updateSummary, updateLines, updateActions, updateFacts] = [summary, lines, actions, details].map(region);
+  const [updateSummary, updateLines, updateActions, updateFacts] = [
+    summary,
+    lines,
+    actions,
+    details,
+  ].map(region);
 
   const cancelArea = askingFirst(strings.cancel, () => cancel().then(() => summary.focus()));
 
@@ -57,7 +71,11 @@ export function createOrderCard(id, session, { order, sale, heldTitle, onOrder, 
     const answer = await call("POST", `/api${orderPath(id)}/cancel`);
     if (answer.kind === "ok") return show(answer);
     if (answer.kind === "undecided") setText(message, strings.cancelUnanswered);
-    else setText(message, answer.problem.code === "wrong_state" ? strings.cancelTooLate : refusalText(answer.problem));
+    else
+      setText(
+        message,
+        answer.problem.code === "wrong_state" ? strings.cancelTooLate : refusalText(answer.problem),
+      );
     polling?.hurry();
   }
 
@@ -65,7 +83,8 @@ export function createOrderCard(id, session, { order, sale, heldTitle, onOrder, 
   function show(answer) {
     if (answer.kind === "undecided") return;
     loggedOut = answer.kind === "refused" && answer.problem.code === "unauthorized";
-    if (answer.kind === "refused" && ["not_found", "invalid_request"].includes(answer.problem.code)) return onMissing();
+    if (answer.kind === "refused" && ["not_found", "invalid_request"].includes(answer.problem.code))
+      return onMissing();
     // A poll that left before a cancel may come back after it.
     if (answer.kind === "ok" && (!order || answer.body.version >= order.version)) {
       if (answer.body.state === "cancelled") setText(message, "");
@@ -97,15 +116,29 @@ export function createOrderCard(id, session, { order, sale, heldTitle, onOrder, 
     ];
   }
 
-  const isOverdue = () => order?.state === "held" && order.pay_by !== null && msUntil(order.pay_by) <= 0;
+  const isOverdue = () =>
+    order?.state === "held" && order.pay_by !== null && msUntil(order.pay_by) <= 0;
 
   function render() {
     const current = order;
     const overdue = isOverdue();
-    updateActions([current?.state, current?.pay_by, current?.total, Boolean(current?.checkout_url), overdue, loggedOut], () => {
-      if (overdue) polling?.hurry();
-      return [...(current?.state === "held" ? paying(current, overdue) : []), loggedOut && loginButton(session, strings.logInForOrders)];
-    });
+    updateActions(
+      [
+        current?.state,
+        current?.pay_by,
+        current?.total,
+        Boolean(current?.checkout_url),
+        overdue,
+        loggedOut,
+      ],
+      () => {
+        if (overdue) polling?.hurry();
+        return [
+          ...(current?.state === "held" ? paying(current, overdue) : []),
+          loggedOut && loginButton(session, strings.logInForOrders),
+        ];
+      },
+    );
     if (!current) return;
 
     const { title, detail } = strings.states[current.state] ?? strings.otherState;
@@ -116,11 +149,16 @@ export function createOrderCard(id, session, { order, sale, heldTitle, onOrder, 
       h("p", { class: "muted" }, `${detail} ${reason}`.trim()),
     ]);
     updateLines(sale?.id ?? null, () => [
-      sale && !onSalePage && h("a", { class: "from", href: salePath(sale.id), dir: "auto" }, sale.title),
+      sale &&
+        !onSalePage &&
+        h("a", { class: "from", href: salePath(sale.id), dir: "auto" }, sale.title),
       receipt(current, sale),
     ]);
     updateFacts(current.id, () => [
-      facts([strings.placed, dateTime(current.created_at)], [strings.orderNumber, onSalePage ? h("a", { href: orderPath(id) }, id) : id]),
+      facts(
+        [strings.placed, dateTime(current.created_at)],
+        [strings.orderNumber, onSalePage ? h("a", { href: orderPath(id) }, id) : id],
+      ),
     ]);
     // Rounded down, so that it never shows more time than there is.
     if (current.pay_by) setText(timeLeft, countdown(msUntil(current.pay_by) - 999));
@@ -128,7 +166,9 @@ export function createOrderCard(id, session, { order, sale, heldTitle, onOrder, 
 
   function longestPollMs() {
     if (isOverdue()) return 2000;
-    return !loggedOut && (!order || order.state === "held" || order.state === "pending") ? 15_000 : 60_000;
+    return !loggedOut && (!order || order.state === "held" || order.state === "pending")
+      ? 15_000
+      : 60_000;
   }
 
   // A fresh win needs no read, least of all in the second when the origin is busiest.

@@ -6,13 +6,26 @@ import { strings } from "./strings.js";
 
 /** @param {string} id @param {import("./session.js").Session} session */
 export function showOrder(id, session) {
-  if (!session.login) return showNotice(strings.logInForOrders, null, loginButton(session, strings.logIn));
+  if (!session.login)
+    return showNotice(strings.logInForOrders, null, loginButton(session, strings.logIn));
 
   const card = createOrderCard(id, session, {
     onMissing() {
       card.stop();
-      showNotice(strings.noOrder, strings.noOrderDetail, h("a", { class: "button secondary", href: "/orders" }, strings.myOrders));
+      showNotice(
+        strings.noOrder,
+        strings.noOrderDetail,
+        h("a", { class: "button secondary", href: "/orders" }, strings.myOrders),
+      );
     },
   });
-  showPage(strings.order, h("div", { class: "narrow" }, h("h1", {}, strings.order), h("section", { class: "card panel" }, card.element)));
+  showPage(
+    strings.order,
+    h(
+      "div",
+      { class: "narrow" },
+      h("h1", {}, strings.order),
+      h("section", { class: "card panel" }, card.element),
+    ),
+  );
 }

@@ -37,27 +37,42 @@ function row(subject, href, state, figure, action) {
     h("div", { class: "badges" }, state, testBadge(subject)),
     h("h3", { dir: "auto" }, link),
     lines,
-    h("p", { class: "spread" }, h("span", { class: "muted" }, dateTime(subject.created_at)), h("strong", {}, figure)),
+    h(
+      "p",
+      { class: "spread" },
+      h("span", { class: "muted" }, dateTime(subject.created_at)),
+      h("strong", {}, figure),
+    ),
     action,
   );
 }
 
 /** @param {import("./session.js").Session} session */
 export async function showOrders(session) {
-  const askToLogIn = () => showNotice(strings.logInForOrders, null, loginButton(session, strings.logIn));
+  const askToLogIn = () =>
+    showNotice(strings.logInForOrders, null, loginButton(session, strings.logIn));
   if (!session.login) return askToLogIn();
   const { buyer } = session.login;
   const seen = new Set();
 
   /** @param {Order} order */
-  const orderRow = (order) => order.state !== "rejected" && row(order, orderPath(order.id), stateBadge(order), money(order.total, order));
+  const orderRow = (order) =>
+    order.state !== "rejected" &&
+    row(order, orderPath(order.id), stateBadge(order), money(order.total, order));
 
   /** @param {Entry} entry */
   function entryRow(entry) {
     // Only a sale's newest entry can still be alive.
-    if (!seen.has(entry.sale) && (entry.receipt || entry.state === "waiting")) noteEntry(entry, buyer);
+    if (!seen.has(entry.sale) && (entry.receipt || entry.state === "waiting"))
+      noteEntry(entry, buyer);
     seen.add(entry.sale);
-    return row(entry, salePath(entry.sale), entryBadge(entry), entry.place !== null && strings.placeOf(count(entry.place)), receiptButton(entry));
+    return row(
+      entry,
+      salePath(entry.sale),
+      entryBadge(entry),
+      entry.place !== null && strings.placeOf(count(entry.place)),
+      receiptButton(entry),
+    );
   }
 
   /** @param {"orders" | "entries"} kind @param {(subject: any) => HTMLElement | false} toRow */
@@ -66,13 +81,23 @@ export async function showOrders(session) {
     let cursor = null;
     const list = h("ul", { class: kind });
     const older = button(strings.lists[kind].older, "secondary", load);
-    const element = h("section", { hidden: "" }, h("h2", {}, strings.lists[kind].title), list, older);
+    const element = h(
+      "section",
+      { hidden: "" },
+      h("h2", {}, strings.lists[kind].title),
+      list,
+      older,
+    );
 
     async function load() {
       older.disabled = true;
-      const answer = await read(`/api/${kind}?${new URLSearchParams({ limit: String(PAGE_SIZE), ...(cursor && { cursor }) })}`);
+      const answer = await read(
+        `/api/${kind}?${new URLSearchParams({ limit: String(PAGE_SIZE), ...(cursor && { cursor }) })}`,
+      );
       if (answer.kind === "refused") {
-        return answer.problem.code === "unauthorized" ? askToLogIn() : showNotice(strings.failed, refusalText(answer.problem));
+        return answer.problem.code === "unauthorized"
+          ? askToLogIn()
+          : showNotice(strings.failed, refusalText(answer.problem));
       }
       /** @type {HTMLElement[]} */
       const rows = answer.body[kind].map(toRow).filter(Boolean);
@@ -88,8 +113,18 @@ export async function showOrders(session) {
 
   const sections = [section("orders", orderRow), section("entries", entryRow)];
   const loading = h("p", { class: "empty" }, strings.loading);
-  showPage(strings.myOrders, h("div", { class: "narrow" }, h("h1", {}, strings.myOrders), ...sections.map(({ element }) => element), loading));
+  showPage(
+    strings.myOrders,
+    h(
+      "div",
+      { class: "narrow" },
+      h("h1", {}, strings.myOrders),
+      ...sections.map(({ element }) => element),
+      loading,
+    ),
+  );
   await Promise.all(sections.map(({ loaded }) => loaded));
-  if (loading.isConnected && sections.every(({ element }) => element.hidden)) showNotice(strings.noOrders, strings.noOrdersDetail);
+  if (loading.isConnected && sections.every(({ element }) => element.hidden))
+    showNotice(strings.noOrders, strings.noOrdersDetail);
   loading.remove();
 }

@@ -13,12 +13,17 @@ export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
  * @param {number} longestMs Before jitter, which adds up to half.
  */
 export function backOffMs(attempt, retryAfterMs, longestMs) {
-  return Math.max(retryAfterMs, Math.min(1000 * 1.5 ** attempt, longestMs)) * (1 + Math.random() / 2);
+  return (
+    Math.max(retryAfterMs, Math.min(1000 * 1.5 ** attempt, longestMs)) * (1 + Math.random() / 2)
+  );
 }
 
 /** @returns {Promise<void>} */
 export async function untilVisible() {
-  while (document.hidden) await new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
+  while (document.hidden)
+    await new Promise((resolve) =>
+      document.addEventListener("visibilitychange", resolve, { once: true }),
+    );
 }
 
 /** @param {() => void} listener */
@@ -37,7 +42,8 @@ export async function read(path) {
 }
 
 /**
- * Asks at once and then again and again: more slowly while nothing changes, and not at all in a hidden tab.
+ * Asks at once and then again and again: more slowly while nothing changes, and not at all in a
+ * hidden tab.
  * @template Body
  * @param {() => Promise<Answer<Body>>} ask
  * @param {(answer: Answer<Body>) => void} show
@@ -64,7 +70,10 @@ export function poll(ask, show, longestMs) {
       unchanged = current === last ? unchanged + 1 : 0;
       last = current;
       const soonest = sleep(backOffMs(0, answer.retryAfterMs, 1000));
-      await Promise.race([woken, sleep(backOffMs(unchanged + 2, answer.retryAfterMs, longestMs()))]);
+      await Promise.race([
+        woken,
+        sleep(backOffMs(unchanged + 2, answer.retryAfterMs, longestMs())),
+      ]);
       await soonest;
       await untilVisible();
     }

@@ -9,7 +9,9 @@ const BLACK = [0, 0, 0];
 
 /** @param {Rgb} color */
 function luminance(color) {
-  const [red, green, blue] = color.map((part) => (part <= 10 ? part / 255 / 12.92 : ((part / 255 + 0.055) / 1.055) ** 2.4));
+  const [red, green, blue] = color.map((part) =>
+    part <= 10 ? part / 255 / 12.92 : ((part / 255 + 0.055) / 1.055) ** 2.4,
+  );
   return 0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05;
 }
 
@@ -34,7 +36,22 @@ export function palette(hex) {
   const isGrey = Math.max(...color) - Math.min(...color) < 32;
   // Any other is turned up before it is whitened, which keeps it vivid.
   const gain = Math.max(1, 190 / Math.max(...color));
-  const dark = isGrey ? apart(color, DARK, WHITE, 14) : apart(color.map((part) => part * gain), DARK, WHITE, 5.5);
-  const colors = { brand: color, "on-brand": textOn(color), "brand-line": apart(color, WHITE, BLACK, 3), "brand-dark": dark, "on-brand-dark": textOn(dark) };
-  return Object.fromEntries(Object.entries(colors).map(([name, rgb]) => [`--${name}`, `rgb(${rgb})`]));
+  const dark = isGrey
+    ? apart(color, DARK, WHITE, 14)
+    : apart(
+        color.map((part) => part * gain),
+        DARK,
+        WHITE,
+        5.5,
+      );
+  const colors = {
+    brand: color,
+    "on-brand": textOn(color),
+    "brand-line": apart(color, WHITE, BLACK, 3),
+    "brand-dark": dark,
+    "on-brand-dark": textOn(dark),
+  };
+  return Object.fromEntries(
+    Object.entries(colors).map(([name, rgb]) => [`--${name}`, `rgb(${rgb})`]),
+  );
 }

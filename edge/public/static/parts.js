@@ -20,19 +20,30 @@ export function showPage(title, ...children) {
 }
 
 /** @param {string} title @param {Child} [detail] @param {Child} [action] */
-export function showNotice(title, detail, action = h("a", { class: "button secondary", href: "/" }, strings.allSales)) {
-  showPage(title, h("div", { class: "empty" }, h("h1", {}, title), detail && h("p", {}, detail), action));
+export function showNotice(
+  title,
+  detail,
+  action = h("a", { class: "button secondary", href: "/" }, strings.allSales),
+) {
+  showPage(
+    title,
+    h("div", { class: "empty" }, h("h1", {}, title), detail && h("p", {}, detail), action),
+  );
 }
 
 /** @param {boolean} reached */
-export const showConnection = (reached) => setText(connection, reached ? "" : navigator.onLine ? strings.reconnecting : strings.offline);
-for (const event of ["online", "offline"]) addEventListener(event, () => showConnection(navigator.onLine));
+export const showConnection = (reached) =>
+  setText(connection, reached ? "" : navigator.onLine ? strings.reconnecting : strings.offline);
+for (const event of ["online", "offline"])
+  addEventListener(event, () => showConnection(navigator.onLine));
 
 /** @param {Problem} problem */
-export const refusalText = ({ code, detail }) => strings.refusals[code] ?? strings.refused(detail ?? code);
+export const refusalText = ({ code, detail }) =>
+  strings.refusals[code] ?? strings.refused(detail ?? code);
 
 /** An order outlives its sale, and then has only the sku to show. @param {Line} line @param {Sale | undefined} sale */
-export const lineText = ({ sku, quantity }, sale) => `${count(quantity)} × ${sale?.items.find((item) => item.sku === sku)?.name ?? sku}`;
+export const lineText = ({ sku, quantity }, sale) =>
+  `${count(quantity)} × ${sale?.items.find((item) => item.sku === sku)?.name ?? sku}`;
 
 /** @param {string} kind A sale's phase, or the state of an order or an entry. @param {string} label */
 export const badge = (kind, label) => h("span", { class: "badge", "data-kind": kind }, label);
@@ -41,12 +52,23 @@ export const badge = (kind, label) => h("span", { class: "badge", "data-kind": k
 export const testBadge = ({ test }) => test && badge("test", strings.test);
 
 /** Leaves out the rows that have no value. @param {[string, Child][]} rows */
-export const facts = (...rows) => h("dl", {}, ...rows.flatMap(([label, value]) => (value ? [h("dt", {}, label), h("dd", {}, value)] : [])));
+export const facts = (...rows) =>
+  h(
+    "dl",
+    {},
+    ...rows.flatMap(([label, value]) => (value ? [h("dt", {}, label), h("dd", {}, value)] : [])),
+  );
 
 /** @param {string | null} src @param {string} className */
 export function image(src, className) {
   if (!src) return null;
-  const element = h("img", { class: className, alt: "", referrerpolicy: "no-referrer", loading: "lazy", src });
+  const element = h("img", {
+    class: className,
+    alt: "",
+    referrerpolicy: "no-referrer",
+    loading: "lazy",
+    src,
+  });
   element.addEventListener("error", () => element.remove());
   return element;
 }

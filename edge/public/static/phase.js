@@ -8,7 +8,8 @@ import { strings } from "./strings.js";
 /** @typedef {import("./session.js").Login | null} Login */
 
 /** @param {Sale} sale @param {Login} login */
-export const isOutsider = (sale, login) => Boolean(sale.invited_group && !login?.groups.includes(sale.invited_group));
+export const isOutsider = (sale, login) =>
+  Boolean(sale.invited_group && !login?.groups.includes(sale.invited_group));
 
 /** Null if anyone may buy now. @param {Sale} sale @returns {"early" | "invited" | null} */
 export function accessOf({ invited_group, public_from, ends_at }) {
@@ -19,7 +20,12 @@ export function accessOf({ invited_group, public_from, ends_at }) {
 /** @param {Sale} sale @param {Login} login */
 export function opensAt(sale, login) {
   const { starts_at, public_from } = sale;
-  return public_from && accessOf(sale) === "early" && isOutsider(sale, login) && msUntil(public_from) > msUntil(starts_at) ? public_from : starts_at;
+  return public_from &&
+    accessOf(sale) === "early" &&
+    isOutsider(sale, login) &&
+    msUntil(public_from) > msUntil(starts_at)
+    ? public_from
+    : starts_at;
 }
 
 /** @param {Sale} sale */
@@ -43,8 +49,14 @@ export function phaseOf(sale, login) {
 /** @param {Sale} sale @param {Login} login */
 export function saleBadges(sale, login) {
   const [phase, access] = [phaseOf(sale, login), accessOf(sale)];
-  const kinds = isOver(sale) ? [] : [sale.draw && strings.draw.label, access && strings.access[access].label];
-  return [badge(phase, strings.phases[phase]), ...kinds.map((label) => label && badge("kind", label)), testBadge(sale)];
+  const kinds = isOver(sale)
+    ? []
+    : [sale.draw && strings.draw.label, access && strings.access[access].label];
+  return [
+    badge(phase, strings.phases[phase]),
+    ...kinds.map((label) => label && badge("kind", label)),
+    testBadge(sale),
+  ];
 }
 
 /** What the sale counts down to, if anything. @param {Sale} sale @param {Login} login */
@@ -53,12 +65,22 @@ export function timing(sale, login) {
   const until = (label, time) => ({ label, left: countdown(msUntil(time)), at: dateTime(time) });
   const start = opensAt(sale, login);
   if (sale.draw && phaseOf(sale, login) === "drawing") {
-    return msUntil(sale.draw.draws_at) > 0 ? until(strings.drawIn, sale.draw.draws_at) : { label: strings.drawDue, left: "", at: "" };
+    return msUntil(sale.draw.draws_at) > 0
+      ? until(strings.drawIn, sale.draw.draws_at)
+      : { label: strings.drawDue, left: "", at: "" };
   }
   if (isOver(sale)) {
     // A sale that was closed early may still carry its planned end.
-    return { label: msUntil(sale.ends_at) <= 0 ? (sale.draw ? strings.closedAt : strings.endedAt)(dateTime(sale.ends_at)) : "", left: "", at: "" };
+    return {
+      label:
+        msUntil(sale.ends_at) <= 0
+          ? (sale.draw ? strings.closedAt : strings.endedAt)(dateTime(sale.ends_at))
+          : "",
+      left: "",
+      at: "",
+    };
   }
-  if (msUntil(start) > 0) return until(start === sale.starts_at ? strings.startsIn : strings.publicIn, start);
+  if (msUntil(start) > 0)
+    return until(start === sale.starts_at ? strings.startsIn : strings.publicIn, start);
   return until(sale.draw ? strings.closesIn : strings.endsIn, sale.ends_at);
 }

@@ -1,4 +1,5 @@
-// The choice of items and quantities. Its controls outlive polls, so that focus and the choice stay put.
+// The choice of items and quantities. Its controls outlive polls, so that focus and the choice stay
+// put.
 import { button, h, region, setText } from "./dom.js";
 import { count, money } from "./format.js";
 import { meter, price, stockText, usualPrice } from "./offer.js";
@@ -21,7 +22,12 @@ export function createPicker(sale, onChange) {
   /** @type {((item: Item) => void)[]} */
   let refreshers = [];
 
-  const [heading, options, legend, total] = [h("div", { class: "offer" }), h("div", { class: "options" }), h("legend"), h("p", { class: "spread total" })];
+  const [heading, options, legend, total] = [
+    h("div", { class: "offer" }),
+    h("div", { class: "options" }),
+    h("legend"),
+    h("p", { class: "spread total" }),
+  ];
   const group = h("fieldset", {}, legend, options);
   const element = h("fieldset", { class: "picker" }, heading, group);
   const [updateHeading, updateOptions, updateTotal] = [heading, options, total].map(region);
@@ -33,7 +39,13 @@ export function createPicker(sale, onChange) {
   const chosen = () => sale.items.filter((item) => isSingle() || quantityOf(item) !== 0);
   const units = () => chosen().reduce((sum, item) => sum + quantityOf(item), 0);
   /** A sold-out item leaves the quantity alone, since its units may come back. @param {Item} item */
-  const most = (item) => Math.min(MAX_QUANTITY, sale.limit_per_buyer, item.limit_per_buyer ?? Infinity, item.available || Infinity);
+  const most = (item) =>
+    Math.min(
+      MAX_QUANTITY,
+      sale.limit_per_buyer,
+      item.limit_per_buyer ?? Infinity,
+      item.available || Infinity,
+    );
   const least = () => (isSingle() ? 1 : 0);
 
   /** @param {string} sku @param {string} quantity */
@@ -49,13 +61,24 @@ export function createPicker(sale, onChange) {
   function stepper(item, row) {
     /** @param {string} label */
     const named = (label) => (isSingle() ? label : `${label}: ${item.name}`);
-    const input = h("input", { type: "number", inputmode: "numeric", min: String(least()), value: String(quantityOf(item)), "aria-label": named(strings.quantity) });
+    const input = h("input", {
+      type: "number",
+      inputmode: "numeric",
+      min: String(least()),
+      value: String(quantityOf(item)),
+      "aria-label": named(strings.quantity),
+    });
     input.addEventListener("input", () => choose(item.sku, input.value));
     inputs.set(item.sku, input);
     const [fewer, more] = [-1, 1].map((step) => {
       const control = button(step < 0 ? "−" : "+", "secondary", () => {
         const room = sale.limit_per_buyer - units() + quantityOf(item);
-        input.value = String(Math.max(least(), Math.min(Number(input.max), room, Math.round(Number(input.value)) + step)));
+        input.value = String(
+          Math.max(
+            least(),
+            Math.min(Number(input.max), room, Math.round(Number(input.value)) + step),
+          ),
+        );
         choose(item.sku, input.value);
       });
       control.setAttribute("aria-label", named(step < 0 ? strings.fewer : strings.more));
@@ -67,9 +90,20 @@ export function createPicker(sale, onChange) {
   /** @param {Item} item */
   function option(item) {
     const stock = h("small");
-    const cost = (isBasket() || sale.items.some((other) => other.price !== item.price)) && h("span", {}, money(item.price, sale));
-    const words = isSingle() ? [strings.quantity] : [h("bdi", {}, item.name), h("span", { class: "detail" }, cost, isBasket() && usualPrice(sale, item), stock)];
-    const row = h(isSingle() || isBasket() ? "div" : "label", { class: isSingle() ? "quantity" : "option" }, h("span", { class: "words" }, ...words));
+    const cost =
+      (isBasket() || sale.items.some((other) => other.price !== item.price)) &&
+      h("span", {}, money(item.price, sale));
+    const words = isSingle()
+      ? [strings.quantity]
+      : [
+          h("bdi", {}, item.name),
+          h("span", { class: "detail" }, cost, isBasket() && usualPrice(sale, item), stock),
+        ];
+    const row = h(
+      isSingle() || isBasket() ? "div" : "label",
+      { class: isSingle() ? "quantity" : "option" },
+      h("span", { class: "words" }, ...words),
+    );
     if (isSingle() || isBasket()) {
       stepper(item, row);
     } else {
@@ -96,18 +130,33 @@ export function createPicker(sale, onChange) {
       isSingle() && h("p", { class: "muted", dir: "auto" }, first.name),
       !isOver(sale) && meter(sale, sale.items),
     ]);
-    setText(legend, isSingle() ? "" : isBasket() ? strings.chooseUpTo(count(sale.limit_per_buyer)) : strings.choose);
-    updateOptions([isBasket(), sale.items.map((item) => [item.sku, item.name, item.price, item.list_price])], () => {
-      refreshers = [];
-      // A basket from before the limit fell cannot be shown as one choice.
-      if (!isBasket() && !isSingle() && units() !== 1) choice.clear();
-      return sale.items.map(option);
-    });
+    setText(
+      legend,
+      isSingle()
+        ? ""
+        : isBasket()
+          ? strings.chooseUpTo(count(sale.limit_per_buyer))
+          : strings.choose,
+    );
+    updateOptions(
+      [isBasket(), sale.items.map((item) => [item.sku, item.name, item.price, item.list_price])],
+      () => {
+        refreshers = [];
+        // A basket from before the limit fell cannot be shown as one choice.
+        if (!isBasket() && !isSingle() && units() !== 1) choice.clear();
+        return sale.items.map(option);
+      },
+    );
     refreshers.forEach((refresh, index) => refresh(sale.items[index]));
-    // A quantity that the stock no longer covers stays in view: the page never buys fewer than was asked for.
+    // A quantity that the stock no longer covers stays in view: the page never buys fewer than was
+    // asked for.
     group.hidden = isOver(sale) || (isSingle() && most(first) === 1 && quantityOf(first) === 1);
 
-    const sum = items.reduce((amount, item) => amount + item.price * Math.max(0, Math.min(MAX_QUANTITY, Math.floor(quantityOf(item)))), 0);
+    const sum = items.reduce(
+      (amount, item) =>
+        amount + item.price * Math.max(0, Math.min(MAX_QUANTITY, Math.floor(quantityOf(item)))),
+      0,
+    );
     total.hidden = group.hidden || sale.limit_per_buyer === 1;
     updateTotal(sum, () => [h("span", {}, strings.total), h("strong", {}, money(sum, sale))]);
   }
@@ -126,7 +175,12 @@ export function createPicker(sale, onChange) {
     /** The lines to buy, or what the shopper must mend first. @returns {Line[] | string} */
     lines() {
       const items = chosen();
-      const wrong = items.find((item) => !Number.isInteger(quantityOf(item)) || quantityOf(item) < 1 || quantityOf(item) > most(item));
+      const wrong = items.find(
+        (item) =>
+          !Number.isInteger(quantityOf(item)) ||
+          quantityOf(item) < 1 ||
+          quantityOf(item) > most(item),
+      );
       if (wrong || !items.length) inputs.get((wrong ?? sale.items[0]).sku)?.focus();
       if (!items.length) return strings.chooseFirst;
       if (wrong) return strings.badQuantity(count(least()), count(most(wrong)));

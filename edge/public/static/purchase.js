@@ -1,5 +1,6 @@
-// One buyer's purchases in one sale. A link makes at most one order however often it is sent, so the
-// whole job is to store the link before sending it, and to take no other until its fate is known.
+// One buyer's purchases in one sale. A link makes at most one order however often it is sent, so
+// the whole job is to store the link before sending it, and to take no other until its fate is
+// known.
 import { call, getOrder, saleApi } from "./api.js";
 import { msUntil } from "./clock.js";
 import { changeLink, storedLink } from "./link-store.js";
@@ -18,7 +19,10 @@ export class Purchase {
   #key;
   #asker;
   #report;
-  /** The order id of the link whose outcome this tab has shown. Only that link may give way to a new one. */
+  /**
+   * The order id of the link whose outcome this tab has shown. Only that link may give way to a new
+   * one.
+   */
   #shown = "";
   #running = false;
   /** @type {{stop: () => void} | undefined} */
@@ -44,7 +48,8 @@ export class Purchase {
     return this.#run(async () => {
       this.#asker.begin();
       const link = await storedLink(this.#key);
-      if (link && link.state !== "doubted" && link.order_id !== this.#shown) return this.#send(link);
+      if (link && link.state !== "doubted" && link.order_id !== this.#shown)
+        return this.#send(link);
       return (link?.state === "doubted" && (await this.#lateWin(link))) || this.#askForLink(lines);
     });
   }
@@ -80,7 +85,10 @@ export class Purchase {
     for (let attempt = 0; ; attempt++) {
       // If another tab stored its link first, that one is sent and ours never is.
       link = await changeLink(this.#key, (stored) => {
-        const superseded = !stored || (stored.order_id !== link.order_id && (stored.order_id === this.#shown || stored.state === "doubted"));
+        const superseded =
+          !stored ||
+          (stored.order_id !== link.order_id &&
+            (stored.order_id === this.#shown || stored.state === "doubted"));
         const chosen = superseded ? link : stored;
         return { ...chosen, sends: chosen.sends + 1 };
       });
@@ -98,7 +106,11 @@ export class Purchase {
 
   /** @param {Link} link @param {Order} [order] @returns {Promise<Progress>} */
   async #won(link, order) {
-    await changeLink(this.#key, (stored) => (!stored || stored.order_id === link.order_id ? { ...link, state: /** @type {const} */ ("won") } : stored));
+    await changeLink(this.#key, (stored) =>
+      !stored || stored.order_id === link.order_id
+        ? { ...link, state: /** @type {const} */ ("won") }
+        : stored,
+    );
     this.#shown = link.order_id;
     return { kind: "won", orderId: link.order_id, order };
   }
@@ -106,13 +118,18 @@ export class Purchase {
   /** @param {Link} link @param {Problem} problem @returns {Promise<Progress>} */
   async #refused(link, problem) {
     // These speak of the cookie, not of the link: it waits for its buyer to log in again.
-    const otherBuyer = problem.code === "invalid_link" && (await loadSession()).login?.buyer !== this.#key[1];
-    if (problem.code === "unauthorized" || otherBuyer) return { kind: "logged_out", linkKept: true };
+    const otherBuyer =
+      problem.code === "invalid_link" && (await loadSession()).login?.buyer !== this.#key[1];
+    if (problem.code === "unauthorized" || otherBuyer)
+      return { kind: "logged_out", linkKept: true };
 
-    // Any refusal but `link_expired` speaks for its own send only. Another may still be on its way to the ledger.
+    // Any refusal but `link_expired` speaks for its own send only. Another may still be on its way
+    // to the ledger.
     const kept = await changeLink(this.#key, (stored) => {
       if (stored?.order_id !== link.order_id || stored.state === "won") return stored;
-      return stored.sends > 1 && problem.code !== "link_expired" ? { ...stored, state: /** @type {const} */ ("doubted") } : undefined;
+      return stored.sends > 1 && problem.code !== "link_expired"
+        ? { ...stored, state: /** @type {const} */ ("doubted") }
+        : undefined;
     });
     if (kept?.state === "won" && kept.order_id === link.order_id) return this.#won(kept);
     if (kept?.state === "doubted") this.#watchDoubted(kept);
@@ -135,7 +152,11 @@ export class Purchase {
           this.#run(() => this.#won(link, answer.body));
         } else if (answer.kind === "refused" && answer.problem.code === "unauthorized") {
           watch.stop();
-        } else if (answer.kind === "ok" ? answer.body.state === "rejected" : answer.kind === "refused" && expired) {
+        } else if (
+          answer.kind === "ok"
+            ? answer.body.state === "rejected"
+            : answer.kind === "refused" && expired
+        ) {
           watch.stop();
           this.forget(link.order_id);
         }
@@ -150,7 +171,8 @@ export class Purchase {
     for (let attempt = 0; !this.#asker.givenUp; attempt++) {
       const answer = await getOrder(link.order_id);
       if (answer.kind === "ok" && isWin(answer.body)) return this.#won(link, answer.body);
-      if (answer.kind === "refused" || (answer.kind === "ok" && answer.body.state === "rejected")) break;
+      if (answer.kind === "refused" || (answer.kind === "ok" && answer.body.state === "rejected"))
+        break;
       this.#report({ kind: "working", step: "crowded" });
       await this.#asker.pause(attempt, answer.retryAfterMs);
     }

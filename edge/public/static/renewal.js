@@ -5,7 +5,8 @@ import { opensAt } from "./phase.js";
 /** @import { Sale } from "./api.js" */
 /** @import { Session } from "./session.js" */
 
-// The first trip leaves time to type a password. The second is for shops whose tokens last only minutes.
+// The first trip leaves time to type a password. The second is for shops whose tokens last only
+// minutes.
 const LEADS_MS = [15 * 60_000, 60_000];
 // Any later, and the trip itself could cost the shopper the start.
 const LATEST_MS = 3000;
@@ -22,7 +23,11 @@ export function renewIfDue({ login, loginUrl }, sale) {
   // Trips are counted, because the new token may be too short as well.
   const key = `renewed ${sale.id} ${start} ${login.buyer}`;
   try {
-    if (LEADS_MS.filter((lead) => leftMs <= lead * share).length <= Number(sessionStorage.getItem(key))) return;
+    if (
+      LEADS_MS.filter((lead) => leftMs <= lead * share).length <=
+      Number(sessionStorage.getItem(key))
+    )
+      return;
     sessionStorage.setItem(key, String(LEADS_MS.filter((lead) => leftMs <= lead).length));
   } catch {
     // With nowhere to count trips, making one could start a loop.

@@ -32,13 +32,23 @@ export function showSale(id, session) {
 
   const badges = h("div", { class: "badges", role: "status" });
   const title = h("h1", { dir: "auto" });
-  const [hero, about, draw] = [h("div", { class: "hero" }), h("p", { class: "description", dir: "auto" }), h("section", { class: "card draw" })];
+  const [hero, about, draw] = [
+    h("div", { class: "hero" }),
+    h("p", { class: "description", dir: "auto" }),
+    h("section", { class: "card draw" }),
+  ];
   const [label, left, at] = [h("span"), h("strong", { role: "timer" }), h("span")];
   const clock = h("div", { class: "clock" }, label, left, at);
   const box = h("section", { class: "card panel" }, clock);
   const winners = createWinnersBoard(id);
   const buying = h("div", { class: "buying" }, h("div", { class: "heading" }, badges, title), box);
-  const page = h("article", { class: "sale" }, hero, buying, h("div", { class: "about" }, about, draw, winners.element));
+  const page = h(
+    "article",
+    { class: "sale" },
+    hero,
+    buying,
+    h("div", { class: "about" }, about, draw, winners.element),
+  );
   const [updateBadges, updateHero, updateDraw] = [badges, hero, draw].map(region);
 
   function render() {

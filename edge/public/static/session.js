@@ -35,5 +35,7 @@ export function followOtherTabs(session) {
 
 /** @param {Session} session @param {string} label */
 export function loginButton({ loginUrl }, label) {
-  return loginUrl ? h("a", { class: "button", href: loginUrl }, label) : h("p", { class: "note" }, strings.noLogin);
+  return loginUrl
+    ? h("a", { class: "button", href: loginUrl }, label)
+    : h("p", { class: "note" }, strings.noLogin);
 }

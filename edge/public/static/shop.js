@@ -10,6 +10,7 @@ export const shopName = () => shop.name ?? "Doorbuster";
 export async function loadShop() {
   const answer = await read("/api/shop");
   if (answer.kind === "ok") Object.assign(shop, answer.body);
-  for (const [name, value] of Object.entries(shop.color ? palette(shop.color) : {})) document.documentElement.style.setProperty(name, value);
+  for (const [name, value] of Object.entries(shop.color ? palette(shop.color) : {}))
+    document.documentElement.style.setProperty(name, value);
   if (shop.logo_url) document.querySelector("link[rel=icon]")?.setAttribute("href", shop.logo_url);
 }

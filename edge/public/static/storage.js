@@ -28,7 +28,8 @@ export function forgetDeletedSale({ id, created_at }) {
   const known = recall("sessionStorage", `created ${id}`);
   if (known && known !== created_at) {
     // Each key is a word, and then the sale's id.
-    for (const key of Object.keys(sessionStorage)) if (key.split(" ")[1] === id) sessionStorage.removeItem(key);
+    for (const key of Object.keys(sessionStorage))
+      if (key.split(" ")[1] === id) sessionStorage.removeItem(key);
   }
   remember("sessionStorage", `created ${id}`, created_at);
 }

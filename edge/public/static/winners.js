@@ -24,12 +24,29 @@ export function createWinnersBoard(id) {
     showsAll = !showsAll;
     render();
   });
-  const element = h("section", { class: "card winners", hidden: "" }, h("h2", {}, strings.winners), none, list, toggle);
+  const element = h(
+    "section",
+    { class: "card winners", hidden: "" },
+    h("h2", {}, strings.winners),
+    none,
+    list,
+    toggle,
+  );
   toggle.hidden = true;
 
   function render() {
     const shown = showsAll ? winners : winners.slice(0, AT_FIRST);
-    update(shown, () => shown.map(({ rank, name, item }) => h("li", {}, h("b", {}, count(rank)), h("bdi", {}, name), h("bdi", { class: "muted" }, item))));
+    update(shown, () =>
+      shown.map(({ rank, name, item }) =>
+        h(
+          "li",
+          {},
+          h("b", {}, count(rank)),
+          h("bdi", {}, name),
+          h("bdi", { class: "muted" }, item),
+        ),
+      ),
+    );
     setText(none, winners.length ? "" : strings.noWinners);
     setText(toggle, showsAll ? strings.showFewer : strings.showAll(count(winners.length)));
     toggle.hidden = winners.length <= AT_FIRST;
@@ -47,11 +64,20 @@ export function createWinnersBoard(id) {
 
     /** @param {import("./api.js").Sale | null} sale */
     follow(sale) {
-      const wanted = sale?.show_winners && (sale.draw ? sale.draw.phase === "decided" : msUntil(sale.starts_at) <= 0);
+      const wanted =
+        sale?.show_winners &&
+        (sale.draw ? sale.draw.phase === "decided" : msUntil(sale.starts_at) <= 0);
       over = Boolean(sale && isOver(sale) && !sale.waiting);
       element.hidden = !wanted;
       if (!wanted) polling?.stop();
-      polling = wanted ? (polling ?? poll(() => call("GET", saleApi(id, "winners")), show, () => (over ? 60_000 : 8000))) : null;
+      polling = wanted
+        ? (polling ??
+          poll(
+            () => call("GET", saleApi(id, "winners")),
+            show,
+            () => (over ? 60_000 : 8000),
+          ))
+        : null;
     },
   };
 }

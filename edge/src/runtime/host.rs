@@ -9,14 +9,15 @@ use worker::Delay;
 use worker::js_sys::{self, Date, Uint8Array};
 use worker::wasm_bindgen::{JsCast, JsValue};
 use worker::web_sys::{
-    AbortController, Headers, Request, RequestCache, RequestInit, RequestRedirect, Response, ResponseInit,
-    WorkerGlobalScope,
+    AbortController, Headers, Request, RequestCache, RequestInit, RequestRedirect, Response,
+    ResponseInit, WorkerGlobalScope,
 };
 
 use crate::reply::Reply;
 
-/// A time-out runs in this many steps, and a stall of the isolate, however long, uses up only one. Otherwise an isolate
-/// that a crowd has slowed would give up on answers that it has had no chance to read, and tell the crowd to try again.
+/// A time-out runs in this many steps, and a stall of the isolate, however long, uses up only one.
+/// Otherwise an isolate that a crowd has slowed would give up on answers that it has had no chance
+/// to read, and tell the crowd to try again.
 const TIMEOUT_STEPS: u32 = 8;
 
 pub fn now() -> Timestamp {
@@ -49,12 +50,18 @@ pub async fn body(request: &Request, headers: &Headers) -> Result<Vec<u8>, Probl
         Some(0) => Ok(Vec::new()),
         Some(length) if length > limits::SHOPPER_BODY_BYTES as u64 => Err(too_large()),
         Some(_) => {
-            let buffer = request.array_buffer().map_err(|_| unreadable())?.await.map_err(|_| unreadable())?;
+            let buffer = request
+                .array_buffer()
+                .map_err(|_| unreadable())?
+                .await
+                .map_err(|_| unreadable())?;
             Ok(Uint8Array::new(&buffer).to_vec())
         }
         None => {
             let mut bytes = Vec::new();
-            let Ok(mut chunks) = worker::Request::from(Clone::clone(request)).stream() else { return Ok(bytes) };
+            let Ok(mut chunks) = worker::Request::from(Clone::clone(request)).stream() else {
+                return Ok(bytes);
+            };
             while let Some(chunk) = chunks.try_next().await.map_err(|_| unreadable())? {
                 if bytes.len() + chunk.len() > limits::SHOPPER_BODY_BYTES {
                     return Err(too_large());
@@ -67,7 +74,10 @@ pub async fn body(request: &Request, headers: &Headers) -> Result<Vec<u8>, Probl
 }
 
 /// Gives up on a call. Neither a binding, nor the cache, nor a fetch has a time-out of its own.
-pub async fn within<T>(timeout_ms: u32, call: impl Future<Output = worker::Result<T>>) -> worker::Result<T> {
+pub async fn within<T>(
+    timeout_ms: u32,
+    call: impl Future<Output = worker::Result<T>>,
+) -> worker::Result<T> {
     let step = Duration::from_millis(timeout_ms.into()) / TIMEOUT_STEPS;
     let timeout = async {
         for _ in 0..TIMEOUT_STEPS {
@@ -91,7 +101,8 @@ pub async fn fetch(
     let init = RequestInit::new();
     init.set_method(method);
     init.set_headers(headers);
-    // Otherwise a rule in the zone's cache could give one buyer's orders to the next: they have the same address.
+    // Otherwise a rule in the zone's cache could give one buyer's orders to the next: they have the
+    // same address.
     init.set_cache(RequestCache::NoStore);
     init.set_redirect(RequestRedirect::Manual);
     let controller = AbortController::new()?;
@@ -101,19 +112,28 @@ pub async fn fetch(
     }
     let global: WorkerGlobalScope = js_sys::global().unchecked_into();
     let exchange = async {
-        let response: Response = global.fetch_with_str_and_init(url, &init).await?.unchecked_into();
+        let response: Response = global
+            .fetch_with_str_and_init(url, &init)
+            .await?
+            .unchecked_into();
         let text = response.text()?.await?.as_string().unwrap_or_default();
         Ok((response, text))
     };
-    within(timeout_ms, exchange.map(Ok)).await.unwrap_or_else(|timeout| {
-        controller.abort();
-        Err(timeout.to_string().into())
-    })
+    within(timeout_ms, exchange.map(Ok))
+        .await
+        .unwrap_or_else(|timeout| {
+            controller.abort();
+            Err(timeout.to_string().into())
+        })
 }
 
 /// What was thrown, in words.
 pub fn message(error: &JsValue) -> String {
-    error.dyn_ref::<js_sys::Error>().map(|error| error.message().into()).or(error.as_string()).unwrap_or_default()
+    error
+        .dyn_ref::<js_sys::Error>()
+        .map(|error| error.message().into())
+        .or(error.as_string())
+        .unwrap_or_default()
 }
 
 pub fn respond(reply: Reply) -> Result<Response, JsValue> {

@@ -35,8 +35,9 @@ pub struct Limiter {
 }
 
 impl Isolate {
-    /// A deploy that changes only settings may keep the isolate. Then it starts afresh, so that nothing made with the
-    /// old ones stays. Requests that are under way end with the state that they began with.
+    /// A deploy that changes only settings may keep the isolate. Then it starts afresh, so that
+    /// nothing made with the old ones stays. Requests that are under way end with the state that
+    /// they began with.
     pub fn get(env: &Env) -> Result<Rc<Self>, BadSetting> {
         thread_local! {
             static ISOLATE: RefCell<Option<Rc<Isolate>>> = const { RefCell::new(None) };
@@ -62,14 +63,23 @@ impl Isolate {
         let read = |name: &str| {
             let name = JsValue::from_str(name);
             let value = Reflect::get(env, &name).unwrap_or_default();
-            let value = if value.is_object() { JsValue::TRUE } else { value };
-            sources.borrow_mut().push(Source { name, value: value.clone() });
+            let value = if value.is_object() {
+                JsValue::TRUE
+            } else {
+                value
+            };
+            sources.borrow_mut().push(Source {
+                name,
+                value: value.clone(),
+            });
             value
         };
         let text = |name: &str| {
             let value = read(name);
             // wrangler.toml passes a bare number on as a number.
-            value.as_string().or(value.as_f64().map(|number| number.to_string()))
+            value
+                .as_string()
+                .or(value.as_f64().map(|number| number.to_string()))
         };
         let settings = Settings::read(&text)?;
         let limiter = |limit, name: &'static str| Limiter {

@@ -19,10 +19,16 @@ pub async fn report(call: &Call<'_>) -> Result<Reply, Problem> {
     let authorization = host::header(call.headers, "authorization");
     let presented = session::bearer(authorization.as_deref()).unwrap_or_default();
     if !Keyring::new(&settings.edge_secret, None).is_secret(presented.as_bytes()) {
-        return Err(Problem::new(Code::Unauthorized, "send DOORBUSTER_EDGE_SECRET as Authorization: Bearer"));
+        return Err(Problem::new(
+            Code::Unauthorized,
+            "send DOORBUSTER_EDGE_SECRET as Authorization: Bearer",
+        ));
     }
     let now_ms = host::now().ms();
-    let look = async |url: &String| OriginCheck { url: url.clone(), error: upstream::probe(isolate, url).await.err() };
+    let look = async |url: &String| OriginCheck {
+        url: url.clone(),
+        error: upstream::probe(isolate, url).await.err(),
+    };
     let origins = join_all(settings.origin_urls.iter().map(look));
     let siteverify = OptionFuture::from(settings.turnstile.as_ref().map(try_turnstile));
     let (origins, siteverify) = join(origins, siteverify).await;
@@ -33,7 +39,11 @@ pub async fn report(call: &Call<'_>) -> Result<Reply, Problem> {
         origins,
         turnstile: settings.turnstile.is_some(),
         siteverify,
-        rate_limit_bindings: isolate.addresses.binding.and(isolate.buyers.binding).is_some(),
+        rate_limit_bindings: isolate
+            .addresses
+            .binding
+            .and(isolate.buyers.binding)
+            .is_some(),
         sees_address: host::header(call.headers, "cf-connecting-ip").is_some(),
     };
     Ok(Reply::json(200, &check))
@@ -49,20 +59,38 @@ async fn try_turnstile(turnstile: &Turnstile) -> SiteverifyCheck {
     let fault = match ask_siteverify(turnstile).await {
         // A wrong secret is answered with a 400, so the body counts whatever the status.
         Ok((status, body)) => match serde_json::from_str(&body) {
-            Ok(Verdict { success, error_codes }) => return SiteverifyCheck { error: None, success, error_codes },
+            Ok(Verdict {
+                success,
+                error_codes,
+            }) => {
+                return SiteverifyCheck {
+                    error: None,
+                    success,
+                    error_codes,
+                };
+            }
             Err(_) => format!("it answered {status}, with no verdict"),
         },
         Err(error) => host::message(&error),
     };
-    SiteverifyCheck { error: Some(format!("{}: {fault}", turnstile.url)), ..SiteverifyCheck::default() }
+    SiteverifyCheck {
+        error: Some(format!("{}: {fault}", turnstile.url)),
+        ..SiteverifyCheck::default()
+    }
 }
 
 async fn ask_siteverify(turnstile: &Turnstile) -> Result<(u16, String), JsValue> {
     let url = format!("{}/turnstile/v0/siteverify", turnstile.url);
-    let fields = [("secret", turnstile.secret.as_str()), ("response", DUMMY_TOKEN)];
-    let form = form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish();
+    let fields = [
+        ("secret", turnstile.secret.as_str()),
+        ("response", DUMMY_TOKEN),
+    ];
+    let form = form_urlencoded::Serializer::new(String::new())
+        .extend_pairs(fields)
+        .finish();
     let headers = Headers::new()?;
     headers.set("content-type", "application/x-www-form-urlencoded")?;
-    let (response, body) = host::fetch("POST", &url, &headers, Some(&form), SITEVERIFY_TIMEOUT_MS).await?;
+    let (response, body) =
+        host::fetch("POST", &url, &headers, Some(&form), SITEVERIFY_TIMEOUT_MS).await?;
     Ok((response.status(), body))
 }

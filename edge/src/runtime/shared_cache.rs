@@ -1,6 +1,7 @@
 //! The data centre's cache, through which its isolates share what one of them has fetched.
 //!
-//! It is only a saving. Where it fails or does not exist, as in workerd alone, each isolate asks the origin.
+//! It is only a saving. Where it fails or does not exist, as in workerd alone, each isolate asks
+//! the origin.
 
 use doorbuster_shared::{secret::Key, timestamp::Timestamp};
 use worker::{Cache, Response};
@@ -8,7 +9,8 @@ use worker::{Cache, Response};
 use super::host;
 use crate::{copies::Fetched, settings::Settings};
 
-/// Not the default cache, which is the zone's own: that one answers shoppers whenever the Worker is bypassed.
+/// Not the default cache, which is the zone's own: that one answers shoppers whenever the Worker is
+/// bypassed.
 const NAME: &str = "doorbuster";
 /// These travel with the copy, so that passing through the cache makes it no fresher.
 const ASKED_AT: &str = "doorbuster-asked-at";
@@ -25,9 +27,15 @@ pub struct SharedCache {
 impl SharedCache {
     pub fn new(settings: &Settings) -> Self {
         let origins = settings.origin_urls.join(",");
-        let parts: [&[u8]; 3] = [b"doorbuster cache\0", &settings.link_keys.current().id(), origins.as_bytes()];
+        let parts: [&[u8]; 3] = [
+            b"doorbuster cache\0",
+            &settings.link_keys.current().id(),
+            origins.as_bytes(),
+        ];
         let tag = Key::new(settings.edge_secret.as_bytes()).sign(&parts);
-        Self { space: u128::from_be_bytes(std::array::from_fn(|index| tag[index])) }
+        Self {
+            space: u128::from_be_bytes(std::array::from_fn(|index| tag[index])),
+        }
     }
 
     pub fn key(&self, site: &str, path: &str) -> String {
@@ -37,7 +45,9 @@ impl SharedCache {
 
 pub async fn get(key: &str) -> Option<Fetched> {
     let read = async {
-        let Some(mut copy) = Cache::open(NAME.into()).await.get(key, true).await? else { return Ok(None) };
+        let Some(mut copy) = Cache::open(NAME.into()).await.get(key, true).await? else {
+            return Ok(None);
+        };
         let json = copy.text().await?;
         Ok(Some((copy, json)))
     };

@@ -1,4 +1,5 @@
-//! Calls to the origin: with the edge's secret, within a time-out, and round an origin that fails or is stale.
+//! Calls to the origin: with the edge's secret, within a time-out, and round an origin that fails
+//! or is stale.
 
 use std::rc::Rc;
 
@@ -27,20 +28,27 @@ pub struct Answer {
 
 struct Failure {
     message: String,
-    /// False if only this request was turned away. A shopper could send that one again and again to rest an origin.
+    /// False if only this request was turned away. A shopper could send that one again and again to
+    /// rest an origin.
     counts: bool,
 }
 
 impl From<JsValue> for Failure {
     fn from(error: JsValue) -> Self {
-        Self { message: host::message(&error), counts: true }
+        Self {
+            message: host::message(&error),
+            counts: true,
+        }
     }
 }
 
 /// Passes a shopper's call on. Whatever comes of it carries the request id, which the origin logs.
 pub async fn forward(shopper: &Call<'_>, method: &str, path: &str, buyer: &Buyer) -> Reply {
     let request_id = format!("{:016x}", u64::from_ne_bytes(host::random()));
-    let behalf = Behalf { buyer, request_id: &request_id };
+    let behalf = Behalf {
+        buyer,
+        request_id: &request_id,
+    };
     let reply = match call(shopper, method, path, Some(behalf), FORWARD_TIMEOUT_MS).await {
         Ok(answer) => answer.reply,
         Err(problem) => {
@@ -51,8 +59,9 @@ pub async fn forward(shopper: &Call<'_>, method: &str, path: &str, buyer: &Buyer
     reply.with(forward::REQUEST_ID_HEADER, request_id)
 }
 
-/// Every call that the edge makes can be repeated safely, so a failed one is tried on the next origin. So is one that a
-/// stale origin answered: its answer is used only if no other origin gives a better one in time.
+/// Every call that the edge makes can be repeated safely, so a failed one is tried on the next
+/// origin. So is one that a stale origin answered: its answer is used only if no other origin gives
+/// a better one in time.
 pub async fn call(
     shopper: &Call<'_>,
     method: &str,
@@ -63,12 +72,18 @@ pub async fn call(
     let isolate = shopper.isolate;
     let to_probe = isolate.origins.borrow_mut().pick_to_probe(host::now());
     if let Some(index) = to_probe {
-        shopper.context.wait_until(probe_stale(isolate.clone(), index));
+        shopper
+            .context
+            .wait_until(probe_stale(isolate.clone(), index));
     }
 
     let count = isolate.settings.origin_urls.len();
     let deadline = host::now().plus_ms(timeout_ms.into());
-    let attempt_ms = i64::from(if count > 1 { timeout_ms / 2 } else { timeout_ms });
+    let attempt_ms = i64::from(if count > 1 {
+        timeout_ms / 2
+    } else {
+        timeout_ms
+    });
     let mut failed = None;
     let mut fallback: Option<Answer> = None;
     for _ in 0..=count {
@@ -91,20 +106,38 @@ pub async fn call(
             return Ok(answer);
         }
         // Anything says more than `busy`, and the younger copy more than the older.
-        fallback = fallback.into_iter().chain([answer]).min_by_key(|it| (it.reply.status >= 500, it.stale_ms));
+        fallback = fallback
+            .into_iter()
+            .chain([answer])
+            .min_by_key(|it| (it.reply.status >= 500, it.stale_ms));
     }
     fallback.ok_or_else(|| Problem::busy("the origin cannot be reached"))
 }
 
 /// Why this one origin cannot be used, if it cannot.
 pub async fn probe(isolate: &Isolate, url: &str) -> Result<(), String> {
-    let answer = attempt(isolate, "GET", &format!("{url}{}", forward::INDEX_PATH), None, FETCH_TIMEOUT_MS).await;
+    let answer = attempt(
+        isolate,
+        "GET",
+        &format!("{url}{}", forward::INDEX_PATH),
+        None,
+        FETCH_TIMEOUT_MS,
+    )
+    .await;
     answer.map(drop).map_err(|failure| failure.message)
 }
 
 /// Finds out whether a stale origin has its ledger back.
 async fn probe_stale(isolate: Rc<Isolate>, index: usize) {
-    ask(&isolate, index, "GET", forward::INDEX_PATH, None, FETCH_TIMEOUT_MS).await;
+    ask(
+        &isolate,
+        index,
+        "GET",
+        forward::INDEX_PATH,
+        None,
+        FETCH_TIMEOUT_MS,
+    )
+    .await;
 }
 
 /// Calls one origin, and notes how it did.
@@ -119,16 +152,27 @@ async fn ask(
     let url = &isolate.settings.origin_urls[index];
     match attempt(isolate, method, &format!("{url}{path}"), behalf, timeout_ms).await {
         Ok(answer) => {
-            isolate.origins.borrow_mut().answered(index, host::now(), answer.stale_ms);
+            isolate
+                .origins
+                .borrow_mut()
+                .answered(index, host::now(), answer.stale_ms);
             Some(answer)
         }
         Err(failure) => {
-            let request = behalf.map(|behalf| format!(" request {}", behalf.request_id)).unwrap_or_default();
+            let request = behalf
+                .map(|behalf| format!(" request {}", behalf.request_id))
+                .unwrap_or_default();
             // A failed fetch can quote its address, and the path may be a link.
-            console_warn!("{url} failed{request}: {}", failure.message.replace(path, ""));
+            console_warn!(
+                "{url} failed{request}: {}",
+                failure.message.replace(path, "")
+            );
             if failure.counts {
                 let [jitter] = host::random();
-                isolate.origins.borrow_mut().failed(index, host::now(), jitter);
+                isolate
+                    .origins
+                    .borrow_mut()
+                    .failed(index, host::now(), jitter);
             }
             None
         }
@@ -143,7 +187,10 @@ async fn attempt(
     timeout_ms: u32,
 ) -> Result<Answer, Failure> {
     let headers = Headers::new()?;
-    headers.set("authorization", &format!("Bearer {}", isolate.settings.edge_secret))?;
+    headers.set(
+        "authorization",
+        &format!("Bearer {}", isolate.settings.edge_secret),
+    )?;
     if let Some(Behalf { buyer, request_id }) = behalf {
         headers.set(forward::BUYER_HEADER, &forward::encode_buyer(buyer))?;
         headers.set(forward::REQUEST_ID_HEADER, request_id)?;
@@ -154,18 +201,26 @@ async fn attempt(
     let (response, body) = host::fetch(method, url, &headers, None, timeout_ms).await?;
     let (status, headers) = (response.status(), response.headers());
     if status == 401 {
-        return Err(Failure { message: "it does not accept this DOORBUSTER_EDGE_SECRET".into(), counts: true });
+        return Err(Failure {
+            message: "it does not accept this DOORBUSTER_EDGE_SECRET".into(),
+            counts: true,
+        });
     }
     if !headers.has(forward::ORIGIN_HEADER)? {
-        // A proxy or a firewall may dislike one shopper's address line or headers. The edge's own calls show an outage.
+        // A proxy or a firewall may dislike one shopper's address line or headers. The edge's own
+        // calls show an outage.
         let is_about_request = behalf.is_some() && matches!(status, 400 | 403 | 413 | 414 | 431);
         let message = format!("something in front of it answered {status}");
-        return Err(Failure { message, counts: !is_about_request });
+        return Err(Failure {
+            message,
+            counts: !is_about_request,
+        });
     }
     let mut reply = Reply::from_json_text(status, body);
     if let Some(seconds) = host::header(&headers, "retry-after") {
         reply = reply.with("retry-after", seconds);
     }
-    let stale_ms = host::header(&headers, forward::STALE_HEADER).map(|age| age.parse().unwrap_or(u64::MAX));
+    let stale_ms =
+        host::header(&headers, forward::STALE_HEADER).map(|age| age.parse().unwrap_or(u64::MAX));
     Ok(Answer { reply, stale_ms })
 }

@@ -23,7 +23,11 @@ export class ApiError extends Error {
 
 /** @param {Query} query Empty values are left out. */
 export const queryString = (query) =>
-  String(new URLSearchParams(Object.entries(query).flatMap(([name, value]) => (value ? [[name, String(value)]] : []))));
+  String(
+    new URLSearchParams(
+      Object.entries(query).flatMap(([name, value]) => (value ? [[name, String(value)]] : [])),
+    ),
+  );
 
 /** @param {string} method @param {string[]} path @param {Options} options */
 export async function callForText(method, path, { query = {}, body, headers, signal, key }) {
@@ -38,7 +42,11 @@ export async function callForText(method, path, { query = {}, body, headers, sig
     response = await fetch(url, {
       method,
       // A header is bytes, and the origin compares them with the key's UTF-8.
-      headers: { authorization: `Bearer ${String.fromCharCode(...new TextEncoder().encode(bearer))}`, "content-type": "application/json", ...headers },
+      headers: {
+        authorization: `Bearer ${String.fromCharCode(...new TextEncoder().encode(bearer))}`,
+        "content-type": "application/json",
+        ...headers,
+      },
       body: body && JSON.stringify(body),
       signal: AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(signal ? [signal] : [])]),
     });
@@ -71,11 +79,15 @@ export async function admin(method, path, options = {}) {
 export async function* pages(path, options) {
   let cursor = null;
   do {
-    const page = await admin("GET", path, { ...options, query: { ...options.query, limit: LARGEST_PAGE, cursor } });
+    const page = await admin("GET", path, {
+      ...options,
+      query: { ...options.query, limit: LARGEST_PAGE, cursor },
+    });
     yield page;
     cursor = page.next_cursor;
   } while (cursor);
 }
 
 /** Each currency's decimal places, as the origin counts them. @returns {Promise<Record<string, number>>} */
-export const currencyExponents = async () => JSON.parse(await callForText("GET", ["console", "currencies.json"], {}));
+export const currencyExponents = async () =>
+  JSON.parse(await callForText("GET", ["console", "currencies.json"], {}));

@@ -21,7 +21,8 @@ export const number = (value) => numbers.format(value);
 export const units = (units) => (units === null ? "Unlimited" : number(units));
 
 /** @param {number} count @param {string} one @param {string} [many] */
-export const counted = (count, one, many = `${one}s`) => `${number(count)} ${count === 1 ? one : many}`;
+export const counted = (count, one, many = `${one}s`) =>
+  `${number(count)} ${count === 1 ? one : many}`;
 
 /** With its zone. @param {string} time */
 export const moment = (time) => moments.format(new Date(time));
@@ -47,5 +48,7 @@ export const explain = (error) => sentence(error instanceof Error ? error.messag
 /** @param {{sku: string, quantity: number}[]} lines */
 export function linesText(lines) {
   const named = lines.slice(0, LINES_NAMED).map(({ sku, quantity }) => `${quantity} × ${sku}`);
-  return named.join(", ") + (lines.length > LINES_NAMED ? ` and ${lines.length - LINES_NAMED} more` : "");
+  return (
+    named.join(", ") + (lines.length > LINES_NAMED ? ` and ${lines.length - LINES_NAMED} more` : "")
+  );
 }

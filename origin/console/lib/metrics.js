@@ -17,15 +17,26 @@ const ACCEPTED = ["held", "again", "pending", "entered", "waiting"];
 export function readMetrics(text) {
   const lines = [...text.matchAll(/^doorbuster_(\w+)(?:\{\w+="([^"]*)".*\})? (\S+)$/gm)];
   const family = (/** @type {string} */ wanted) =>
-    lines.filter(([, name]) => name === wanted).map(([, , label, value]) => ({ label, value: Number(value) }));
+    lines
+      .filter(([, name]) => name === wanted)
+      .map(([, , label, value]) => ({ label, value: Number(value) }));
   const gauge = (/** @type {string} */ name) => family(name)[0]?.value ?? 0;
   const refusals = new Map();
-  for (const { label, value } of ["purchases_total", "entries_total", "edge_refusals_total"].flatMap(family)) {
+  for (const { label, value } of [
+    "purchases_total",
+    "entries_total",
+    "edge_refusals_total",
+  ].flatMap(family)) {
     if (!ACCEPTED.includes(label)) refusals.set(label, (refusals.get(label) ?? 0) + value);
   }
   return {
     refusals,
-    latency: new Map(family("purchase_seconds_bucket").map(({ label, value }) => [label === "+Inf" ? Infinity : Number(label), value])),
+    latency: new Map(
+      family("purchase_seconds_bucket").map(({ label, value }) => [
+        label === "+Inf" ? Infinity : Number(label),
+        value,
+      ]),
+    ),
     queueDepth: gauge("queue_depth"),
     inFlight: gauge("purchases_in_flight"),
     deadWebhooks: gauge("dead_webhooks"),
@@ -45,7 +56,8 @@ export function growth(before, after) {
 }
 
 /**
- * Estimates a quantile by a straight line through its bucket. Past the last bound, it gives that bound.
+ * Estimates a quantile by a straight line through its bucket. Past the last bound, it gives that
+ * bound.
  * @param {Map<number, number>} buckets Cumulative counts, by rising bound.
  * @param {number} share
  */

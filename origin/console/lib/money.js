@@ -13,22 +13,38 @@ export function majorUnits(minor, exponent) {
 
 /** Reads a price with a decimal point or comma. @param {string} text @param {Denomination} denomination */
 export function parsePrice(text, { currency, currency_exponent: exponent }) {
-  const [, whole, mark, fraction = ""] = /^(\d+)(?:([.,])(\d+))?$/.exec(text.normalize("NFKC").trim()) ?? [];
+  const [, whole, mark, fraction = ""] =
+    /^(\d+)(?:([.,])(\d+))?$/.exec(text.normalize("NFKC").trim()) ?? [];
   const example = majorUnits(1250 * 10 ** exponent, exponent);
-  if (!whole) throw new InputError(`Write a price such as ${example}, with no sign and no thousands separator.`);
+  if (!whole)
+    throw new InputError(
+      `Write a price such as ${example}, with no sign and no thousands separator.`,
+    );
   if (fraction.length > exponent) {
-    throw new InputError(`${currency} has ${exponent || "no"} decimal places. Leave out any thousands separator, as in ${example}.`);
+    throw new InputError(
+      `${currency} has ${exponent || "no"} decimal places. Leave out any thousands separator, as in ${example}.`,
+    );
   }
   if (mark === "," && fraction.length === 3) {
-    throw new InputError(`That could be ${whole}.${fraction} or ${whole}${fraction}. Write one of those.`);
+    throw new InputError(
+      `That could be ${whole}.${fraction} or ${whole}${fraction}. Write one of those.`,
+    );
   }
   const minor = BigInt(whole + fraction.padEnd(exponent, "0"));
-  if (minor > HIGHEST_PRICE) throw new InputError(`A price can be at most ${majorUnits(HIGHEST_PRICE, exponent)} ${currency}.`);
+  if (minor > HIGHEST_PRICE)
+    throw new InputError(
+      `A price can be at most ${majorUnits(HIGHEST_PRICE, exponent)} ${currency}.`,
+    );
   return Number(minor);
 }
 
 /** @param {number} minor @param {Denomination} denomination */
 export function money(minor, { currency, currency_exponent: places }) {
-  const format = new Intl.NumberFormat(undefined, { style: "currency", currency, minimumFractionDigits: places, maximumFractionDigits: places });
+  const format = new Intl.NumberFormat(undefined, {
+    style: "currency",
+    currency,
+    minimumFractionDigits: places,
+    maximumFractionDigits: places,
+  });
   return format.format(/** @type {`${number}`} */ (majorUnits(minor, places)));
 }

@@ -1,7 +1,8 @@
 const LONGEST_WAIT_MS = 15_000;
 
 /**
- * Runs `task` every `everyMs` until `signal` aborts: one at a time, less often while it fails, and never in a hidden tab.
+ * Runs `task` every `everyMs` until `signal` aborts: one at a time, less often while it fails, and
+ * never in a hidden tab.
  * @param {() => Promise<void>} task
  * @param {{everyMs: number, signal: AbortSignal, onOutcome: (error: unknown) => void}} options `onOutcome` gets null for a success.
  */
@@ -11,7 +12,10 @@ export function poll(task, { everyMs, signal, onOutcome }) {
     clearTimeout(timer);
     if (signal.aborted || document.hidden || isRunning) return;
     isRunning = true;
-    const error = await task().then(() => null, (error) => error);
+    const error = await task().then(
+      () => null,
+      (error) => error,
+    );
     isRunning = false;
     if (signal.aborted) return;
     failures = error ? failures + 1 : 0;

@@ -36,7 +36,8 @@ export class Timeline {
 
   /** @param {number} at @param {Sale} sale @param {Metrics} metrics */
   add(at, sale, metrics) {
-    const before = this.last && at > this.last.at && at - this.last.at <= GAP_MS ? this.last : undefined;
+    const before =
+      this.last && at > this.last.at && at - this.last.at <= GAP_MS ? this.last : undefined;
     const seconds = (at - (before?.at ?? 0)) / 1000;
     const rate = (/** @type {"order_count" | "entries"} */ name) =>
       before && sale[name] >= before.sale[name] ? (sale[name] - before.sale[name]) / seconds : null;
@@ -52,7 +53,9 @@ export class Timeline {
       stock: stockOf(sale.items),
       orderRate: rate("order_count"),
       entryRate: rate("entries"),
-      refusalRates: refusals ? new Map([...refusals].map(([code, count]) => [code, count / seconds])) : null,
+      refusalRates: refusals
+        ? new Map([...refusals].map(([code, count]) => [code, count / seconds]))
+        : null,
       queueDepth: metrics.queueDepth,
       inFlight: metrics.inFlight,
       medianMs,

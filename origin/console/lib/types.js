@@ -1,4 +1,5 @@
-// What the admin API answers, as far as the console reads it. `/openapi.json` has the whole of each type.
+// What the admin API answers, as far as the console reads it. `/openapi.json` has the whole of each
+// type.
 
 /** @typedef {{currency: string, currency_exponent: number}} Denomination */
 

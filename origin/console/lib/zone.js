@@ -1,14 +1,19 @@
-// Between moments and what the clocks of a time zone show. A wall time is text such as `2027-03-28T02:30:00`.
+// Between moments and what the clocks of a time zone show. A wall time is text such as
+// `2027-03-28T02:30:00`.
 
 const DAY_MS = 86_400_000;
 
 export const localZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
 
-export const allZones = () => [...new Set(["UTC", localZone, ...Intl.supportedValuesOf("timeZone")])].sort();
+export const allZones = () =>
+  [...new Set(["UTC", localZone, ...Intl.supportedValuesOf("timeZone")])].sort();
 
 /** Such as `UTC+02:00`. @param {number} ms @param {string} timeZone */
 export function offsetName(ms, timeZone) {
-  const parts = new Intl.DateTimeFormat("en-US", { timeZone, timeZoneName: "longOffset" }).formatToParts(ms);
+  const parts = new Intl.DateTimeFormat("en-US", {
+    timeZone,
+    timeZoneName: "longOffset",
+  }).formatToParts(ms);
   return `UTC${parts.find((part) => part.type === "timeZoneName")?.value.slice("GMT".length) || "+00:00"}`;
 }
 
@@ -20,10 +25,12 @@ function offsetMs(ms, zone) {
 }
 
 /** @param {number} ms @param {string} zone */
-export const wallTime = (ms, zone) => new Date(ms + offsetMs(ms, zone)).toISOString().slice(0, -".000Z".length);
+export const wallTime = (ms, zone) =>
+  new Date(ms + offsetMs(ms, zone)).toISOString().slice(0, -".000Z".length);
 
 /**
- * The moments at which the zone's clocks show `wall`, in order: none if they skip it, and two if they go back over it.
+ * The moments at which the zone's clocks show `wall`, in order: none if they skip it, and two if
+ * they go back over it.
  * @param {string} wall
  * @param {string} zone
  */

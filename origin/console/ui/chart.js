@@ -35,11 +35,29 @@ const figure = (value) => (value === null ? "–" : number(value));
 
 /** @param {string} title @param {Point[]} points @param {Series[]} series */
 function readings(title, points, series) {
-  const head = el("tr", {}, ...["Time", ...series.map(({ name }) => name)].map((name) => el("th", { scope: "col" }, name)));
+  const head = el(
+    "tr",
+    {},
+    ...["Time", ...series.map(({ name }) => name)].map((name) => el("th", { scope: "col" }, name)),
+  );
   const row = (/** @type {Point} */ point) =>
-    el("tr", {}, el("th", { scope: "row" }, timeOfDay(point.at)), ...series.map(({ value }) => el("td", {}, figure(value(point)))));
-  const table = el("table", {}, el("thead", {}, head), el("tbody", {}, ...points.slice(-TABLE_ROWS).reverse().map(row)));
-  const scroller = el("div", { class: "readings", tabindex: 0, role: "group", "aria-label": `${title}: latest readings` }, table);
+    el(
+      "tr",
+      {},
+      el("th", { scope: "row" }, timeOfDay(point.at)),
+      ...series.map(({ value }) => el("td", {}, figure(value(point)))),
+    );
+  const table = el(
+    "table",
+    {},
+    el("thead", {}, head),
+    el("tbody", {}, ...points.slice(-TABLE_ROWS).reverse().map(row)),
+  );
+  const scroller = el(
+    "div",
+    { class: "readings", tabindex: 0, role: "group", "aria-label": `${title}: latest readings` },
+    table,
+  );
   return el("details", {}, el("summary", {}, "Latest readings"), scroller);
 }
 
@@ -57,19 +75,38 @@ export function chart({ title, scope, series, empty }, points) {
 
   const lines = series.map((one) => {
     const found = stretches(points, one);
-    const paths = found.map((stretch) => stretch.map(([at, value]) => `${x(at)} ${y(value)}`).join("L"));
-    const area = found.map((stretch, index) => `M${x(stretch[0][0])} 100L${paths[index]}V100Z`).join("");
+    const paths = found.map((stretch) =>
+      stretch.map(([at, value]) => `${x(at)} ${y(value)}`).join("L"),
+    );
+    const area = found
+      .map((stretch, index) => `M${x(stretch[0][0])} 100L${paths[index]}V100Z`)
+      .join("");
     // With round caps, `h0` draws a lone reading as a dot.
     const line = paths.map((path) => `M${path}h0`).join("");
-    return svg("g", { class: `series-${one.colour}` }, svg("path", { class: "area", d: area }), svg("path", { class: "line", d: line }));
+    return svg(
+      "g",
+      { class: `series-${one.colour}` },
+      svg("path", { class: "area", d: area }),
+      svg("path", { class: "line", d: line }),
+    );
   });
-  const said = series.map(({ name, value }, index) => `${name}: ${value(now) === null ? "none" : figure(value(now))} now, at most ${number(peaks[index] ?? 0)}`);
+  const said = series.map(
+    ({ name, value }, index) =>
+      `${name}: ${value(now) === null ? "none" : figure(value(now))} now, at most ${number(peaks[index] ?? 0)}`,
+  );
   const label = `${title} since ${timeOfDay(points[0].at)}. ${said.join(". ") || empty}`;
   const rules = svg("path", { class: "rules", d: "M0 0H100M0 50H100M0 100H100" });
   const ticks = (/** @type {string} */ axis, /** @type {string[]} */ texts) =>
     el("div", { class: axis, "aria-hidden": "true" }, ...texts.map((text) => el("span", {}, text)));
   const entry = (/** @type {Series} */ { name, colour, value }, /** @type {number} */ index) =>
-    el("li", { class: `series-${colour}` }, `${name} `, el("b", {}, figure(value(now))), " ", el("small", {}, `peak ${figure(peaks[index])}`));
+    el(
+      "li",
+      { class: `series-${colour}` },
+      `${name} `,
+      el("b", {}, figure(value(now))),
+      " ",
+      el("small", {}, `peak ${figure(peaks[index])}`),
+    );
 
   return el(
     "section",
@@ -80,10 +117,17 @@ export function chart({ title, scope, series, empty }, points) {
       "div",
       { class: "plot" },
       ticks("y-axis", [top, top / 2, 0].map(compact.format)),
-      svg("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none", role: "img", "aria-label": label }, rules, ...lines),
+      svg(
+        "svg",
+        { viewBox: "0 0 100 100", preserveAspectRatio: "none", role: "img", "aria-label": label },
+        rules,
+        ...lines,
+      ),
       ticks("x-axis", [now.at - span, now.at].map(timeOfDay)),
     ),
-    series.length > 0 ? el("ul", { class: "legend" }, ...series.map(entry)) : el("p", { class: "legend" }, empty),
+    series.length > 0
+      ? el("ul", { class: "legend" }, ...series.map(entry))
+      : el("p", { class: "legend" }, empty),
     readings(title, points, series),
   );
 }

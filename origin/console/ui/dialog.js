@@ -6,8 +6,9 @@ import { form } from "./form.js";
 /** @import { Field } from "./fields.js" */
 
 /**
- * Asks before doing something. The dialog stays, with its error, until `submit` succeeds or the operator backs out.
- * With no fields the focus starts on backing out, so that a stray Enter does no harm.
+ * Asks before doing something. The dialog stays, with its error, until `submit` succeeds or the
+ * operator backs out. With no fields the focus starts on backing out, so that a stray Enter does no
+ * harm.
  * @param {object} options
  * @param {string} options.title
  * @param {Child} options.text
@@ -19,8 +20,14 @@ import { form } from "./form.js";
  * @returns {Promise<boolean>} Whether it was done.
  */
 export function ask({ title, text, label, submit, fields = [], danger, back = "Go back" }) {
-  const [heading, description] = [el("h2", { id: newId() }, title), el("div", { id: newId() }, text)];
-  const dialog = el("dialog", { "aria-labelledby": heading.id, "aria-describedby": description.id });
+  const [heading, description] = [
+    el("h2", { id: newId() }, title),
+    el("div", { id: newId() }, text),
+  ];
+  const dialog = el("dialog", {
+    "aria-labelledby": heading.id,
+    "aria-describedby": description.id,
+  });
   let isSending = false;
   const send = async (/** @type {Record<string, any>} */ values) => {
     isSending = true;
@@ -34,7 +41,16 @@ export function ask({ title, text, label, submit, fields = [], danger, back = "G
   // A request that has left cannot be called back, so its outcome has to be seen.
   const cancel = button(back, () => isSending || dialog.close());
   dialog.addEventListener("cancel", (event) => isSending && event.preventDefault());
-  dialog.append(form({ content: [heading, description, fields.length > 0 && grid(fields)], fields: () => fields, label, submit: send, danger, cancel }));
+  dialog.append(
+    form({
+      content: [heading, description, fields.length > 0 && grid(fields)],
+      fields: () => fields,
+      label,
+      submit: send,
+      danger,
+      cancel,
+    }),
+  );
   document.body.append(dialog);
   dialog.showModal();
   return new Promise((resolve) => {

@@ -4,22 +4,26 @@
 /** @typedef {Record<string, string | number | boolean | null | undefined>} Attributes */
 
 /** @param {Child[]} children */
-const nodes = (children) => children.flatMap((child) => (child ? [typeof child === "string" ? new Text(child) : child] : []));
+const nodes = (children) =>
+  children.flatMap((child) => (child ? [typeof child === "string" ? new Text(child) : child] : []));
 
 /** @template {Element} E @param {E} element @param {Attributes} attributes @param {Child[]} children */
 function build(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
-    if (value !== false && value !== null && value !== undefined) element.setAttribute(name, value === true ? "" : String(value));
+    if (value !== false && value !== null && value !== undefined)
+      element.setAttribute(name, value === true ? "" : String(value));
   }
   for (const node of nodes(children)) element.append(node);
   return element;
 }
 
 /** @template {keyof HTMLElementTagNameMap} Tag @param {Tag} tag @param {Attributes} [attributes] @param {Child[]} children */
-export const el = (tag, attributes = {}, ...children) => build(document.createElement(tag), attributes, children);
+export const el = (tag, attributes = {}, ...children) =>
+  build(document.createElement(tag), attributes, children);
 
 /** @param {string} tag @param {Attributes} attributes @param {Child[]} children */
-export const svg = (tag, attributes, ...children) => build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+export const svg = (tag, attributes, ...children) =>
+  build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
 /** @param {string} label @param {() => unknown} action @param {Attributes} [attributes] */
 export function button(label, action, attributes = {}) {
@@ -30,9 +34,9 @@ let lastId = 0;
 export const newId = () => `id-${++lastId}`;
 
 /**
- * Makes `parent` look as if it held `children`, but keeps the elements that it has where it can, so that focus, a
- * selection and a half-made click outlive a poll. An element is replaced if its tag or `data-key` differs.
- * It is for what only shows data: a form's state is not carried over.
+ * Makes `parent` look as if it held `children`, but keeps the elements that it has where it can, so
+ * that focus, a selection and a half-made click outlive a poll. An element is replaced if its tag
+ * or `data-key` differs. It is for what only shows data: a form's state is not carried over.
  * @param {Element} parent
  * @param {Child[]} children
  */
@@ -47,7 +51,12 @@ function reconcile(parent, wanted) {
     if (!old) parent.append(next);
     else if (old instanceof Text && next instanceof Text) {
       if (old.data !== next.data) old.data = next.data;
-    } else if (old instanceof Element && next instanceof Element && identity(old) === identity(next)) patch(old, next);
+    } else if (
+      old instanceof Element &&
+      next instanceof Element &&
+      identity(old) === identity(next)
+    )
+      patch(old, next);
     else old.replaceWith(next);
   });
 }
@@ -58,8 +67,10 @@ const identity = (element) => `${element.tagName} ${element.getAttribute("data-k
 /** @param {Element} old @param {Element} next */
 function patch(old, next) {
   // Whether a <details> is open is the reader's choice.
-  for (const name of old.getAttributeNames()) if (name !== "open" && !next.hasAttribute(name)) old.removeAttribute(name);
-  for (const { name, value } of next.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+  for (const name of old.getAttributeNames())
+    if (name !== "open" && !next.hasAttribute(name)) old.removeAttribute(name);
+  for (const { name, value } of next.attributes)
+    if (old.getAttribute(name) !== value) old.setAttribute(name, value);
   if (old instanceof HTMLElement && next instanceof HTMLElement) old.onclick = next.onclick;
   reconcile(old, [...next.childNodes]);
 }

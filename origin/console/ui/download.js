@@ -7,13 +7,17 @@ const URL_KEPT_MS = 60_000;
 /** @typedef {{name: string, parts: BlobPart[], summary: string}} Gathered */
 
 /**
- * A button that gathers a file from many pages, says how far it is, and can be stopped. Only a whole file is saved.
+ * A button that gathers a file from many pages, says how far it is, and can be stopped. Only a
+ * whole file is saved.
  * @param {string} label
  * @param {AbortSignal} viewSignal
  * @param {(signal: AbortSignal, progress: (text: string) => void) => Promise<Gathered>} gather
  */
 export function downloader(label, viewSignal, gather) {
-  const [status, problem] = [el("p", { class: "note", role: "status" }), errorBox("No file was saved.")];
+  const [status, problem] = [
+    el("p", { class: "note", role: "status" }),
+    errorBox("No file was saved."),
+  ];
   /** @type {AbortController | null} */
   let running = null;
   const start = button(label, async () => {
@@ -22,7 +26,10 @@ export function downloader(label, viewSignal, gather) {
     start.textContent = "Stop";
     problem.show(null);
     try {
-      const { name, parts, summary } = await gather(AbortSignal.any([viewSignal, running.signal]), (text) => (status.textContent = text));
+      const { name, parts, summary } = await gather(
+        AbortSignal.any([viewSignal, running.signal]),
+        (text) => (status.textContent = text),
+      );
       const href = URL.createObjectURL(new Blob(parts));
       el("a", { href, download: name }).click();
       setTimeout(() => URL.revokeObjectURL(href), URL_KEPT_MS);

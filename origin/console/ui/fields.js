@@ -25,19 +25,36 @@ import { el, newId } from "./dom.js";
  * @param {Options} options
  * @returns {Field}
  */
-export function field(name, label, control, parse, { hint: hintText, required = false, wide = false }) {
+export function field(
+  name,
+  label,
+  control,
+  parse,
+  { hint: hintText, required = false, wide = false },
+) {
   const id = newId();
   const hint = el("p", { class: "hint", id: `${id}-hint` }, hintText);
   const error = el("p", { class: "error", id: `${id}-error` });
-  Object.assign(control, { id, required }).setAttribute("aria-describedby", `${error.id} ${hint.id}`);
+  Object.assign(control, { id, required }).setAttribute(
+    "aria-describedby",
+    `${error.id} ${hint.id}`,
+  );
   const kind = control.type === "checkbox" ? "field check" : "field";
   return {
     name,
     control,
     hint,
-    element: el("div", { class: wide ? `${kind} wide` : kind }, el("label", { for: id }, label), control, error, hint),
+    element: el(
+      "div",
+      { class: wide ? `${kind} wide` : kind },
+      el("label", { for: id }, label),
+      control,
+      error,
+      hint,
+    ),
     read() {
-      if (control.validity.badInput) throw new InputError("This is incomplete, or not a real date.");
+      if (control.validity.badInput)
+        throw new InputError("This is incomplete, or not a real date.");
       if (control.value !== "") return parse(control.value);
       if (required) throw new InputError("This is required.");
       return null;
@@ -50,10 +67,12 @@ export function field(name, label, control, parse, { hint: hintText, required = 
 }
 
 /** @param {string | number | null | undefined} value @param {Attributes} [attributes] */
-export const input = (value, attributes) => el("input", { type: "text", autocomplete: "off", spellcheck: "false", value, ...attributes });
+export const input = (value, attributes) =>
+  el("input", { type: "text", autocomplete: "off", spellcheck: "false", value, ...attributes });
 
 /** @param {string} name @param {string} label @param {string | null | undefined} value @param {Options} [options] */
-export const textField = (name, label, value, options = {}) => field(name, label, input(value, options.attributes), String, options);
+export const textField = (name, label, value, options = {}) =>
+  field(name, label, input(value, options.attributes), String, options);
 
 /** @param {string} name @param {string} label @param {string | null | undefined} value @param {Options} [options] */
 export const longTextField = (name, label, value, options = {}) =>
@@ -62,13 +81,20 @@ export const longTextField = (name, label, value, options = {}) =>
 /** @param {string} text */
 export function parseWhole(text) {
   const plain = text.normalize("NFKC").trim();
-  if (!/^[+-]?\d{1,15}$/.test(plain)) throw new InputError("Write a whole number of at most 15 digits, with no separators.");
+  if (!/^[+-]?\d{1,15}$/.test(plain))
+    throw new InputError("Write a whole number of at most 15 digits, with no separators.");
   return Number(plain);
 }
 
 /** @param {string} name @param {string} label @param {number | null | undefined} value @param {Options} [options] */
 export const wholeField = (name, label, value, options = {}) =>
-  field(name, label, input(value, { inputmode: "numeric", ...options.attributes }), parseWhole, options);
+  field(
+    name,
+    label,
+    input(value, { inputmode: "numeric", ...options.attributes }),
+    parseWhole,
+    options,
+  );
 
 /** @param {string} name @param {string} label @param {object | null | undefined} value @param {Options} options */
 export function jsonField(name, label, value, options) {
@@ -90,9 +116,14 @@ export function checkField(name, label, checked, options = {}) {
 
 /** @param {string} name @param {string} label @param {[value: string, text: string][]} choices @param {string | null} chosen @param {Options} [options] */
 export function choiceField(name, label, choices, chosen, options = {}) {
-  const select = el("select", {}, ...choices.map(([value, text]) => el("option", { value, selected: value === chosen }, text)));
+  const select = el(
+    "select",
+    {},
+    ...choices.map(([value, text]) => el("option", { value, selected: value === chosen }, text)),
+  );
   return field(name, label, select, String, options);
 }
 
 /** @param {Field[]} fields */
-export const grid = (fields) => el("div", { class: "fields" }, ...fields.map((field) => field.element));
+export const grid = (fields) =>
+  el("div", { class: "fields" }, ...fields.map((field) => field.element));

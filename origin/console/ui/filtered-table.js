@@ -20,18 +20,26 @@ const MOST_SHOWN = 100;
  * @param {string} [options.empty]
  */
 export function filteredTable({ label, prompt, columns, keyOf, nameOf, empty }) {
-  const [element, filter] = [el("div"), input("", { type: "search", "aria-label": prompt, placeholder: prompt })];
+  const [element, filter] = [
+    el("div"),
+    input("", { type: "search", "aria-label": prompt, placeholder: prompt }),
+  ];
   /** @type {Row[]} */
   let all = [];
 
   function show(rows = all) {
     all = rows;
     const wanted = filter.value.trim().toLowerCase();
-    const found = all.filter((row) => `${keyOf(row)} ${nameOf(row)}`.toLowerCase().includes(wanted));
+    const found = all.filter((row) =>
+      `${keyOf(row)} ${nameOf(row)}`.toLowerCase().includes(wanted),
+    );
     update(
       element,
-      found.length > 0 ? table(label, columns, found.slice(0, MOST_SHOWN), keyOf) : note(all.length > 0 ? "Nothing matches." : empty),
-      found.length > MOST_SHOWN && note(`And ${number(found.length - MOST_SHOWN)} more. Filter to find them.`),
+      found.length > 0
+        ? table(label, columns, found.slice(0, MOST_SHOWN), keyOf)
+        : note(all.length > 0 ? "Nothing matches." : empty),
+      found.length > MOST_SHOWN &&
+        note(`And ${number(found.length - MOST_SHOWN)} more. Filter to find them.`),
     );
   }
 

@@ -1,4 +1,5 @@
-// Reading a form, sending it once, and putting each error at its field. Nothing that was typed is ever cleared.
+// Reading a form, sending it once, and putting each error at its field. Nothing that was typed is
+// ever cleared.
 import { ApiError } from "../lib/api.js";
 import { sentence } from "../lib/format.js";
 import { InputError } from "../lib/input-error.js";
@@ -9,13 +10,15 @@ import { errorBox } from "./parts.js";
 /** @import { Field } from "./fields.js" */
 
 /** @param {Field[]} fields @returns {Record<string, any>} */
-export const valuesOf = (fields) => Object.fromEntries(fields.map((field) => [field.name, field.read()]));
+export const valuesOf = (fields) =>
+  Object.fromEntries(fields.map((field) => [field.name, field.read()]));
 
 /** @param {Field} field */
 const isInUse = ({ element, control }) => !element.hidden && !control.disabled;
 
 /** Whether leaving the view would lose something that the operator typed. */
-export const hasUnsavedInput = () => document.querySelector("main form.guarded[data-changed]") !== null;
+export const hasUnsavedInput = () =>
+  document.querySelector("main form.guarded[data-changed]") !== null;
 
 /**
  * @param {object} options
@@ -30,7 +33,13 @@ export const hasUnsavedInput = () => document.querySelector("main form.guarded[d
 export function form({ content, fields, label, submit, danger = false, cancel, look }) {
   const problem = errorBox();
   const send = el("button", { type: "submit", class: danger ? "danger solid" : "primary" }, label);
-  const element = el("form", { novalidate: true, class: look }, ...content, problem.element, el("div", { class: "actions" }, cancel, send));
+  const element = el(
+    "form",
+    { novalidate: true, class: look },
+    ...content,
+    problem.element,
+    el("div", { class: "actions" }, cancel, send),
+  );
   element.addEventListener("input", () => element.toggleAttribute("data-changed", true));
   element.addEventListener("submit", async (event) => {
     event.preventDefault();
@@ -69,7 +78,9 @@ function check(field) {
 /** The API begins such a refusal with the field's path, as in `items[1].price: …`. @param {unknown} error @param {Field[]} fields */
 function showAtField(error, fields) {
   if (!(error instanceof ApiError)) return false;
-  const field = fields.find(({ name }) => [":", ".", "["].some((mark) => error.message.startsWith(name + mark)));
+  const field = fields.find(({ name }) =>
+    [":", ".", "["].some((mark) => error.message.startsWith(name + mark)),
+  );
   field?.setError(sentence(error.message.slice(error.message.indexOf(": ") + 2)));
   field?.control.focus();
   return field !== undefined;

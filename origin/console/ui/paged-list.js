@@ -30,7 +30,10 @@ export function pagedList({ path, name, draw, empty, signal }) {
   async function show(query, cursors) {
     const turn = ++lastAsked;
     wanted = { query, cursors };
-    const page = await admin("GET", path, { query: { ...query, limit: PAGE_SIZE, cursor: cursors.at(-1) }, signal }).catch((error) => {
+    const page = await admin("GET", path, {
+      query: { ...query, limit: PAGE_SIZE, cursor: cursors.at(-1) },
+      signal,
+    }).catch((error) => {
       if (turn === lastAsked) wanted = shown;
       throw error;
     });
@@ -41,17 +44,27 @@ export function pagedList({ path, name, draw, empty, signal }) {
     if (rows.length === 0 && cursors.length > 0) return show(query, cursors.slice(0, -1));
     shown = { query, cursors };
     const step = (/** @type {string} */ label, /** @type {string[] | false} */ to) =>
-      button(label, () => to && show(query, to).catch(problem.show), { "aria-disabled": String(!to) });
+      button(label, () => to && show(query, to).catch(problem.show), {
+        "aria-disabled": String(!to),
+      });
     const first = cursors.length * PAGE_SIZE;
     const pager = el(
       "div",
       { class: "actions pager" },
-      el("span", { class: "note", role: "status" }, `${number(first + 1)} to ${number(first + rows.length)}`),
+      el(
+        "span",
+        { class: "note", role: "status" },
+        `${number(first + 1)} to ${number(first + rows.length)}`,
+      ),
       step("Previous", cursors.length > 0 && cursors.slice(0, -1)),
       step("Next", !!page.next_cursor && [...cursors, page.next_cursor]),
     );
     problem.show(null);
-    update(body, rows.length > 0 ? draw(rows) : note(empty), (cursors.length > 0 || !!page.next_cursor) && pager);
+    update(
+      body,
+      rows.length > 0 ? draw(rows) : note(empty),
+      (cursors.length > 0 || !!page.next_cursor) && pager,
+    );
   }
 
   return {

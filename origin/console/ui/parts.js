@@ -16,12 +16,22 @@ const TONES = {
 
 /** @param {string} state */
 export const badge = (state) =>
-  el("span", { class: `badge ${Object.keys(TONES).find((tone) => TONES[tone].includes(state)) ?? ""}` }, words(state));
+  el(
+    "span",
+    { class: `badge ${Object.keys(TONES).find((tone) => TONES[tone].includes(state)) ?? ""}` },
+    words(state),
+  );
 
 /** @param {Sale} sale */
 export function saleBadges(sale) {
   const isPausedAhead = sale.paused && sale.status === "upcoming";
-  const states = [sale.settled_at ? "settled" : sale.status, isPausedAhead && "paused", sale.draw && "draw", sale.waitlist && "waitlist", sale.test && "test"];
+  const states = [
+    sale.settled_at ? "settled" : sale.status,
+    isPausedAhead && "paused",
+    sale.draw && "draw",
+    sale.waitlist && "waitlist",
+    sale.test && "test",
+  ];
   return el("span", { class: "badges" }, ...states.map((state) => state && badge(state)));
 }
 
@@ -29,11 +39,17 @@ export function saleBadges(sale) {
 export const title = (...children) => el("h1", { tabindex: -1 }, ...children);
 
 /** @param {Child} heading @param {Child[]} actions */
-export const bar = (heading, ...actions) => el("div", { class: "bar" }, heading, el("div", { class: "actions" }, ...actions));
+export const bar = (heading, ...actions) =>
+  el("div", { class: "bar" }, heading, el("div", { class: "actions" }, ...actions));
 
 /** @param {string | Node} heading @param {Child[]} children */
 export const card = (heading, ...children) =>
-  el("section", { class: "card" }, typeof heading === "string" ? el("h2", {}, heading) : heading, ...children);
+  el(
+    "section",
+    { class: "card" },
+    typeof heading === "string" ? el("h2", {}, heading) : heading,
+    ...children,
+  );
 
 /** @param {Child[]} children */
 export const note = (...children) => el("p", { class: "note" }, ...children);
@@ -51,22 +67,38 @@ export const time = (at) => at && el("time", { datetime: at }, moment(at));
 export const saleLink = (id, text = id) => el("a", { href: `#/sales/${id}` }, text);
 
 /** The start of an order's id is its time, so the end tells orders apart. @param {string} id */
-export const orderLink = (id) => el("a", { href: `#/orders/${id}`, title: id }, code(`…${id.slice(-12)}`));
+export const orderLink = (id) =>
+  el("a", { href: `#/orders/${id}`, title: id }, code(`…${id.slice(-12)}`));
 
 /** @param {string | null} buyer */
-export const buyerName = (buyer) => (buyer === null ? el("em", {}, "Erased") : el("bdi", {}, buyer));
+export const buyerName = (buyer) =>
+  buyer === null ? el("em", {}, "Erased") : el("bdi", {}, buyer);
 
 /** Names and values. One with no value is left out. @param {Record<string, Child>} values @param {string} [look] */
 export function facts(values, look = "facts") {
   const given = Object.entries(values).filter(([, value]) => value);
-  return el("dl", { class: look }, ...given.map(([name, value]) => el("div", {}, el("dt", {}, name), el("dd", {}, value))));
+  return el(
+    "dl",
+    { class: look },
+    ...given.map(([name, value]) => el("div", {}, el("dt", {}, name), el("dd", {}, value))),
+  );
 }
 
 /** @param {{sold: number, held: number, available: number | null}} stock Its figures stand beside it, so it is decoration. */
 export function stockMeter({ sold, held, available }) {
   const all = Math.max(1, sold + held + (available ?? 0));
-  const parts = [svg("rect", { class: "sold", width: sold / all, height: 1 }), svg("rect", { class: "held", x: sold / all, width: held / all, height: 1 })];
-  return available !== null && svg("svg", { class: "meter", viewBox: "0 0 1 1", preserveAspectRatio: "none", "aria-hidden": "true" }, ...parts);
+  const parts = [
+    svg("rect", { class: "sold", width: sold / all, height: 1 }),
+    svg("rect", { class: "held", x: sold / all, width: held / all, height: 1 }),
+  ];
+  return (
+    available !== null &&
+    svg(
+      "svg",
+      { class: "meter", viewBox: "0 0 1 1", preserveAspectRatio: "none", "aria-hidden": "true" },
+      ...parts,
+    )
+  );
 }
 
 /**
@@ -78,14 +110,28 @@ export function stockMeter({ sold, held, available }) {
  * @param {(row: Row) => string} keyOf
  */
 export function table(label, columns, rows, keyOf) {
-  const head = columns.map(({ title, kind }) => el("th", { scope: "col", class: kind }, el("span", {}, title)));
-  const cells = (/** @type {Row} */ row) => columns.map(({ title, kind, cell }) => el("td", { class: kind, "data-label": title }, cell(row)));
+  const head = columns.map(({ title, kind }) =>
+    el("th", { scope: "col", class: kind }, el("span", {}, title)),
+  );
+  const cells = (/** @type {Row} */ row) =>
+    columns.map(({ title, kind, cell }) =>
+      el("td", { class: kind, "data-label": title }, cell(row)),
+    );
   const body = rows.map((row) => el("tr", { "data-key": keyOf(row) }, ...cells(row)));
-  return el("table", { class: "list", "aria-label": label }, el("thead", {}, el("tr", {}, ...head)), el("tbody", {}, ...body));
+  return el(
+    "table",
+    { class: "list", "aria-label": label },
+    el("thead", {}, el("tr", {}, ...head)),
+    el("tbody", {}, ...body),
+  );
 }
 
 /** A place for an error, which a screen reader announces. `show(null)` empties it. @param {string} [advice] */
 export function errorBox(advice = "") {
   const element = el("div", { role: "alert" });
-  return { element, show: (/** @type {unknown} */ error) => update(element, !!error && banner("bad", `${explain(error)} ${advice}`.trim())) };
+  return {
+    element,
+    show: (/** @type {unknown} */ error) =>
+      update(element, !!error && banner("bad", `${explain(error)} ${advice}`.trim())),
+  };
 }

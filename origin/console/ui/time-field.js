@@ -7,8 +7,8 @@ import { field } from "./fields.js";
 /** @import { Field, Options } from "./fields.js" */
 
 /**
- * Until the operator changes it, `stored` stays the same moment, to the millisecond, whichever zone shows it.
- * A time that they typed stays as typed, and is read in the new zone.
+ * Until the operator changes it, `stored` stays the same moment, to the millisecond, whichever zone
+ * shows it. A time that they typed stays as typed, and is read in the new zone.
  * @param {string} name
  * @param {string} label
  * @param {string | null | undefined} stored
@@ -16,7 +16,12 @@ import { field } from "./fields.js";
  * @param {Options} options
  */
 export function timeField(name, label, stored, zone, options) {
-  const control = el("input", { type: "datetime-local", step: 1, min: "1970-01-02T00:00", max: "9999-12-30T00:00" });
+  const control = el("input", {
+    type: "datetime-local",
+    step: 1,
+    min: "1970-01-02T00:00",
+    max: "9999-12-30T00:00",
+  });
   const which = el("select", { "aria-label": `${label}: which of the two`, hidden: true });
   let kept = stored;
 
@@ -25,17 +30,26 @@ export function timeField(name, label, stored, zone, options) {
     if (kept) return kept;
     if (!control.validity.valid) throw new InputError("Give a time in the years 1970 to 9999.");
     const moments = momentsOf(wall, zone.value);
-    if (moments.length === 0) throw new InputError(`That time does not exist in ${zone.value}: the clocks skip it.`);
-    if (moments.length > 1 && !which.value) throw new InputError(`That time comes twice in ${zone.value}, as the clocks go back. Choose one.`);
+    if (moments.length === 0)
+      throw new InputError(`That time does not exist in ${zone.value}: the clocks skip it.`);
+    if (moments.length > 1 && !which.value)
+      throw new InputError(
+        `That time comes twice in ${zone.value}, as the clocks go back. Choose one.`,
+      );
     return new Date(moments.length > 1 ? Number(which.value) : moments[0]).toISOString();
   }
 
   function offerChoices() {
     if (kept) control.value = wallTime(Date.parse(kept), zone.value);
-    const moments = control.value && control.validity.valid ? momentsOf(control.value, zone.value) : [];
+    const moments =
+      control.value && control.validity.valid ? momentsOf(control.value, zone.value) : [];
     const option = (/** @type {number} */ ms, /** @type {number} */ index) => {
       const selected = !!kept && Math.abs(Date.parse(kept) - ms) < 1000;
-      return el("option", { value: ms, selected }, `The ${index ? "second" : "first"} time, ${offsetName(ms, zone.value)}`);
+      return el(
+        "option",
+        { value: ms, selected },
+        `The ${index ? "second" : "first"} time, ${offsetName(ms, zone.value)}`,
+      );
     };
     which.replaceChildren(el("option", { value: "" }, "Choose…"), ...moments.map(option));
     which.hidden = moments.length < 2;

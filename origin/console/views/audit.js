@@ -10,16 +10,34 @@ import { banner, card, note } from "../ui/parts.js";
 export function auditTab({ sale, visit }) {
   const result = el("div", { class: "stack", role: "status" });
   const findings = (/** @type {string} */ name, /** @type {string[]} */ texts) =>
-    texts.length > 0 && el("div", {}, el("h3", {}, name), el("ul", {}, ...texts.map((text) => el("li", {}, text))));
+    texts.length > 0 &&
+    el("div", {}, el("h3", {}, name), el("ul", {}, ...texts.map((text) => el("li", {}, text))));
 
   async function submit() {
     update(result, note("Recounting…"));
     /** @type {{ok: boolean, problems: string[], warnings: string[]}} */
-    const { ok, problems, warnings } = await admin("GET", ["sales", sale.id, "audit"], { signal: visit.signal }).finally(() => update(result));
-    const verdict = sentence(`the audit at ${timeOfDay(Date.now())} ${ok ? "is clean" : `found ${counted(problems.length, "problem")}`}`);
-    update(result, banner(ok ? "good" : "bad", verdict), findings("Problems", problems), findings("Warnings", warnings));
+    const { ok, problems, warnings } = await admin("GET", ["sales", sale.id, "audit"], {
+      signal: visit.signal,
+    }).finally(() => update(result));
+    const verdict = sentence(
+      `the audit at ${timeOfDay(Date.now())} ${ok ? "is clean" : `found ${counted(problems.length, "problem")}`}`,
+    );
+    update(
+      result,
+      banner(ok ? "good" : "bad", verdict),
+      findings("Problems", problems),
+      findings("Warnings", warnings),
+    );
   }
 
-  const about = note("Recounts the sale's orders against its stock counters, its limits and the gate. It changes nothing.");
-  return [card("Audit", form({ content: [about], fields: () => [], label: "Run the audit", submit, look: "start" }), result)];
+  const about = note(
+    "Recounts the sale's orders against its stock counters, its limits and the gate. It changes nothing.",
+  );
+  return [
+    card(
+      "Audit",
+      form({ content: [about], fields: () => [], label: "Run the audit", submit, look: "start" }),
+      result,
+    ),
+  ];
 }

@@ -20,7 +20,9 @@ const PHASES = {
 /** @param {Draw} draw */
 function describe(draw) {
   const { beacon, phase } = draw;
-  const steps = Object.keys(PHASES).map((step) => el("li", { "aria-current": step === phase && "step" }, words(step)));
+  const steps = Object.keys(PHASES).map((step) =>
+    el("li", { "aria-current": step === phase && "step" }, words(step)),
+  );
   const source =
     beacon.type === "drand"
       ? { Beacon: `drand, round ${number(beacon.round)}`, Chain: code(beacon.chain) }
@@ -28,8 +30,16 @@ function describe(draw) {
   return [
     el("ol", { class: "steps", "aria-label": "Phase" }, ...steps),
     note(PHASES[phase]),
-    draw.frozen_late && banner("warn", "The list was frozen after the beacon's time, so the beacon could have been known first. The proof says so."),
-    beacon.type === "seed" && banner("info", "The origin holds the seed, so this guards less against the operator than drand does. Set DOORBUSTER_DRAND_URL for later draws."),
+    draw.frozen_late &&
+      banner(
+        "warn",
+        "The list was frozen after the beacon's time, so the beacon could have been known first. The proof says so.",
+      ),
+    beacon.type === "seed" &&
+      banner(
+        "info",
+        "The origin holds the seed, so this guards less against the operator than drand does. Set DOORBUSTER_DRAND_URL for later draws.",
+      ),
     facts({
       ...source,
       "Draws at": time(draw.draws_at),
@@ -44,7 +54,8 @@ function describe(draw) {
 }
 
 /**
- * The first page's object, with the entries of all pages. They are kept as text, since there can be a million.
+ * The first page's object, with the entries of all pages. They are kept as text, since there can be
+ * a million.
  * @param {string} saleId
  * @param {AbortSignal} signal
  * @param {(text: string) => void} progress
@@ -54,21 +65,35 @@ async function gatherProof(saleId, signal, progress) {
   const parts = [];
   let [count, phase] = [0, ""];
   for await (const { entries, ...head } of pages(["sales", saleId, "proof"], { signal })) {
-    if (parts.length === 0) parts.push(`${JSON.stringify({ ...head, next_cursor: null }).slice(0, -1)},"entries":[`);
+    if (parts.length === 0)
+      parts.push(`${JSON.stringify({ ...head, next_cursor: null }).slice(0, -1)},"entries":[`);
     phase ||= head.draw.phase;
-    if (head.draw.phase !== phase) throw new Error("the draw moved on while its proof was being read. Try again.");
-    if (entries.length > 0) parts.push(new Blob([count > 0 ? "," : "", JSON.stringify(entries).slice(1, -1)]));
+    if (head.draw.phase !== phase)
+      throw new Error("the draw moved on while its proof was being read. Try again.");
+    if (entries.length > 0)
+      parts.push(new Blob([count > 0 ? "," : "", JSON.stringify(entries).slice(1, -1)]));
     count += entries.length;
     progress(`Read ${number(count)} of ${counted(head.entry_count, "entry", "entries")}…`);
   }
-  return { name: `${saleId}-proof.json`, parts: [...parts, "]}\n"], summary: counted(count, "entry", "entries") };
+  return {
+    name: `${saleId}-proof.json`,
+    parts: [...parts, "]}\n"],
+    summary: counted(count, "entry", "entries"),
+  };
 }
 
 /** @param {OpenSale} open */
 export function drawCard({ sale, visit, watch }) {
   const body = el("div", { class: "stack" });
-  const proof = downloader("Download the proof", visit.signal, (signal, progress) => gatherProof(sale.id, signal, progress));
-  const offer = el("div", { class: "inline" }, proof.button, note("Anyone can check it with ", code("doorbuster verify"), "."));
+  const proof = downloader("Download the proof", visit.signal, (signal, progress) =>
+    gatherProof(sale.id, signal, progress),
+  );
+  const offer = el(
+    "div",
+    { class: "inline" },
+    proof.button,
+    note("Anyone can check it with ", code("doorbuster verify"), "."),
+  );
   watch(({ draw }) => {
     if (draw) update(body, ...describe(draw));
     offer.hidden = !draw?.list_hash;

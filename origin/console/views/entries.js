@@ -40,27 +40,58 @@ export async function entriesTab(open) {
       signal: open.visit.signal,
     });
   const { buyer, state, items, entered, pseudonym, rank, place, order } = COLUMNS;
-  const entries = list("entries", "Entries", [buyer, state, items, entered, ...(draw ? [pseudonym, rank] : []), place, order], "No entries match.");
-  const queue = list("waitlist", "Queue", [{ ...place, kind: undefined }, buyer, items, entered], "Nobody is waiting.");
+  const entries = list(
+    "entries",
+    "Entries",
+    [buyer, state, items, entered, ...(draw ? [pseudonym, rank] : []), place, order],
+    "No entries match.",
+  );
+  const queue = list(
+    "waitlist",
+    "Queue",
+    [{ ...place, kind: undefined }, buyer, items, entered],
+    "Nobody is waiting.",
+  );
   await Promise.all([entries.load(), queue.load()]);
 
   const counters = el("div");
   /** @type {string | undefined} */
   let listed;
   open.watch((sale) => {
-    const figures = { Entries: number(sale.entries), Winners: sale.draw && number(sale.draw.winners), Waiting: number(waitingIn(sale)) };
-    update(counters, facts({ ...figures, "Waitlist size": sale.waitlist && number(sale.waitlist_size) }, "counters"));
+    const figures = {
+      Entries: number(sale.entries),
+      Winners: sale.draw && number(sale.draw.winners),
+      Waiting: number(waitingIn(sale)),
+    };
+    update(
+      counters,
+      facts(
+        { ...figures, "Waitlist size": sale.waitlist && number(sale.waitlist_size) },
+        "counters",
+      ),
+    );
     const now = JSON.stringify([figures, sale.draw?.phase]);
-    if (listed !== undefined && listed !== now) [entries, queue].forEach((stale) => stale.refresh());
+    if (listed !== undefined && listed !== now)
+      [entries, queue].forEach((stale) => stale.refresh());
     listed = now;
   });
 
   const wanted = textField("buyer", "Buyer", "");
-  const search = form({ content: [grid([wanted])], fields: () => [wanted], label: "Look up", submit: entries.load, look: "search" });
+  const search = form({
+    content: [grid([wanted])],
+    fields: () => [wanted],
+    label: "Look up",
+    submit: entries.load,
+    look: "search",
+  });
   return [
     counters,
     draw && drawCard(open),
     card("Entries", search, entries.element),
-    card("Queue", note("Lapsed and cancelled units are offered to these buyers, in this order."), queue.element),
+    card(
+      "Queue",
+      note("Lapsed and cancelled units are offered to these buyers, in this order."),
+      queue.element,
+    ),
   ];
 }

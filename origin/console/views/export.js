@@ -48,9 +48,21 @@ export function exportPanel(path, filter, fileName, viewSignal) {
       count += orders.length;
       progress(`Read ${counted(count, "order")}…`);
     }
-    return { name: `${fileName}.${chosen === "jsonl" ? "jsonl" : "csv"}`, parts, summary: counted(count, "order") };
+    return {
+      name: `${fileName}.${chosen === "jsonl" ? "jsonl" : "csv"}`,
+      parts,
+      summary: counted(count, "order"),
+    };
   });
-  const about = note("Every order that the search above finds, on all of its pages. A CSV has a row for each line of an order.");
-  const body = el("div", { class: "stack" }, about, el("div", { class: "inline" }, format.element, download.button), download.outcome);
+  const about = note(
+    "Every order that the search above finds, on all of its pages. A CSV has a row for each line of an order.",
+  );
+  const body = el(
+    "div",
+    { class: "stack" },
+    about,
+    el("div", { class: "inline" }, format.element, download.button),
+    download.outcome,
+  );
   return el("details", { class: "export" }, el("summary", {}, "Export these orders"), body);
 }

@@ -9,18 +9,30 @@ export function itemFields(item, denomination) {
   /** @param {"price" | "list_price"} name @param {string} label @param {Options} options */
   function price(name, label, options) {
     const minor = item[name];
-    const control = input(typeof minor === "number" ? majorUnits(minor, denomination().currency_exponent) : "", { inputmode: "decimal" });
+    const control = input(
+      typeof minor === "number" ? majorUnits(minor, denomination().currency_exponent) : "",
+      { inputmode: "decimal" },
+    );
     return field(name, label, control, (text) => parsePrice(text, denomination()), options);
   }
   // An empty stock is an error, so that no item is unlimited by oversight.
-  const parseStock = (/** @type {string} */ text) => (text.trim().toLowerCase() === "unlimited" ? null : parseWhole(text));
+  const parseStock = (/** @type {string} */ text) =>
+    text.trim().toLowerCase() === "unlimited" ? null : parseWhole(text);
   return [
     textField("sku", "SKU", item.sku, { required: true, hint: "As in the shop's catalogue." }),
     textField("name", "Name", item.name, { required: true }),
-    field("stock", "Stock", input(item.total === null ? "unlimited" : item.total), parseStock, { required: true, hint: "A number, or “unlimited”." }),
+    field("stock", "Stock", input(item.total === null ? "unlimited" : item.total), parseStock, {
+      required: true,
+      hint: "A number, or “unlimited”.",
+    }),
     price("price", "Price", { required: true, hint: "In major units: euros, not cents." }),
     price("list_price", "List price", { hint: "Shown struck through." }),
-    wholeField("limit_per_buyer", "Limit for each buyer", item.limit_per_buyer, { hint: "Of this item alone." }),
-    jsonField("metadata", "Metadata", item.metadata, { wide: true, hint: "A JSON object, for the shop's own use." }),
+    wholeField("limit_per_buyer", "Limit for each buyer", item.limit_per_buyer, {
+      hint: "Of this item alone.",
+    }),
+    jsonField("metadata", "Metadata", item.metadata, {
+      wide: true,
+      hint: "A JSON object, for the shop's own use.",
+    }),
   ];
 }

@@ -26,7 +26,8 @@ function edit(open, item) {
     label: "Save the item",
     async submit(body) {
       // The route adds or replaces, and nobody who adds means to replace.
-      if (open.sale.items.some(({ sku }) => sku === body.sku)) throw new ApiError("already_exists", "sku: the sale already has this item");
+      if (open.sale.items.some(({ sku }) => sku === body.sku))
+        throw new ApiError("already_exists", "sku: the sale already has this item");
       open.accept(await admin("PUT", ["sales", id, "items", item?.sku ?? body.sku], { body }));
       toast(`Saved ${body.name}.`);
     },
@@ -53,8 +54,14 @@ const isEditable = (sale) => sale.status === "upcoming" && sale.order_count + sa
 /** @param {OpenSale} open @param {Item} item */
 function actions(open, item) {
   const { sale } = open;
-  const action = (/** @type {string} */ label, /** @type {(open: OpenSale, item: Item) => void} */ act) =>
-    button(label, () => act(open, item), { "aria-label": `${label} ${item.name}`, "data-key": label });
+  const action = (
+    /** @type {string} */ label,
+    /** @type {(open: OpenSale, item: Item) => void} */ act,
+  ) =>
+    button(label, () => act(open, item), {
+      "aria-label": `${label} ${item.name}`,
+      "data-key": label,
+    });
   return el(
     "div",
     { class: "actions" },
@@ -68,21 +75,40 @@ function actions(open, item) {
 export function itemsTab(open) {
   /** @type {Column<Item>[]} */
   const columns = [
-    { title: "Item", kind: "wide", cell: (item) => el("div", { class: "named" }, el("b", {}, item.name), code(item.sku)) },
+    {
+      title: "Item",
+      kind: "wide",
+      cell: (item) => el("div", { class: "named" }, el("b", {}, item.name), code(item.sku)),
+    },
     { title: "Price", kind: "number", cell: (item) => money(item.price, open.sale) },
     { title: "Total", kind: "number", cell: (item) => units(item.total) },
     { title: "Held", kind: "number", cell: (item) => number(item.held) },
     { title: "Sold", kind: "number", cell: (item) => number(item.sold) },
-    { title: "Available", kind: "number", cell: (item) => el("div", {}, units(item.available), stockMeter(item)) },
+    {
+      title: "Available",
+      kind: "number",
+      cell: (item) => el("div", {}, units(item.available), stockMeter(item)),
+    },
     { title: "Actions", kind: "controls", cell: (item) => actions(open, item) },
   ];
-  const list = filteredTable({ label: "Items", prompt: "Filter by name or SKU", columns, keyOf: (item) => item.sku, nameOf: (item) => item.name });
+  const list = filteredTable({
+    label: "Items",
+    prompt: "Filter by name or SKU",
+    columns,
+    keyOf: (item) => item.sku,
+    nameOf: (item) => item.name,
+  });
   const [add, whyFixed] = [button("Add an item", () => edit(open)), note()];
   open.watch((sale) => {
     list.show(sale.items);
     add.hidden = !isEditable(sale);
     whyFixed.hidden = isEditable(sale);
-    update(whyFixed, sale.settled_at ? "The sale has settled, and its free units went back to the shop." : "Once a sale has started, only its stock can change.");
+    update(
+      whyFixed,
+      sale.settled_at
+        ? "The sale has settled, and its free units went back to the shop."
+        : "Once a sale has started, only its stock can change.",
+    );
   });
   return [card(bar(el("h2", {}, "Items"), list.filter, add), list.element, whyFixed)];
 }

@@ -16,7 +16,11 @@ const COLOURS = 8;
 
 /** @param {Point[]} points @returns {Series[]} */
 function refusalSeries(points) {
-  const seen = new Set(points.flatMap((point) => [...(point.refusalRates ?? [])].filter(([, rate]) => rate > 0).map(([code]) => code)));
+  const seen = new Set(
+    points.flatMap((point) =>
+      [...(point.refusalRates ?? [])].filter(([, rate]) => rate > 0).map(([code]) => code),
+    ),
+  );
   const rare = [...seen].filter((code) => !COMMON_REFUSALS.includes(code));
   return [...seen].sort().map((code) => ({
     name: words(code),
@@ -28,7 +32,10 @@ function refusalSeries(points) {
 /** @param {Sale} sale @param {Point[]} points @returns {Parameters<typeof chart>[0][]} */
 function charts(sale, points) {
   /** @type {Series[]} */
-  const entries = sale.draw || sale.waitlist ? [{ name: "Entries", colour: 4, value: (point) => point.entryRate }] : [];
+  const entries =
+    sale.draw || sale.waitlist
+      ? [{ name: "Entries", colour: 4, value: (point) => point.entryRate }]
+      : [];
   return [
     {
       title: "Stock",
@@ -77,8 +84,17 @@ export function liveTab({ watch, timeline }) {
     const dead = timeline.last?.metrics.deadWebhooks ?? 0;
     update(
       alerts,
-      timeline.last?.metrics.isGateUp === false && banner("warn", "Redis is not answering this origin. It sells from the ledger alone, more slowly."),
-      dead > 0 && banner("warn", el("a", { href: "#/webhooks" }, counted(dead, "webhook")), " ran out of retries."),
+      timeline.last?.metrics.isGateUp === false &&
+        banner(
+          "warn",
+          "Redis is not answering this origin. It sells from the ledger alone, more slowly.",
+        ),
+      dead > 0 &&
+        banner(
+          "warn",
+          el("a", { href: "#/webhooks" }, counted(dead, "webhook")),
+          " ran out of retries.",
+        ),
     );
     const hasEntries = !!sale.draw || sale.waitlist;
     const counters = {
@@ -92,8 +108,14 @@ export function liveTab({ watch, timeline }) {
     update(
       view,
       facts(counters, "counters"),
-      el("div", { class: "charts" }, ...charts(sale, timeline.points).map((one) => chart(one, timeline.points))),
-      note("The charts hold up to five minutes, read every two seconds while this sale is in view."),
+      el(
+        "div",
+        { class: "charts" },
+        ...charts(sale, timeline.points).map((one) => chart(one, timeline.points)),
+      ),
+      note(
+        "The charts hold up to five minutes, read every two seconds while this sale is in view.",
+      ),
     );
   });
   return [alerts, view];

@@ -42,7 +42,10 @@ function itemList(denomination) {
   add();
   return {
     element: el("div", { class: "stack" }, element, el("div", {}, more)),
-    fields: () => rows.flatMap(({ fields }, index) => fields.map((field) => ({ ...field, name: `items[${index}].${field.name}` }))),
+    fields: () =>
+      rows.flatMap(({ fields }, index) =>
+        fields.map((field) => ({ ...field, name: `items[${index}].${field.name}` })),
+      ),
     read: () => rows.map(({ fields }) => valuesOf(fields)),
   };
 }
@@ -50,30 +53,60 @@ function itemList(denomination) {
 export async function newSalePage() {
   const exponents = await currencyExponents();
   const names = new Intl.DisplayNames("en", { type: "currency", fallback: "none" });
-  const currencies = Object.keys(exponents).map((code) => /** @type {[string, string]} */ ([code, `${code} ${names.of(code) ?? ""}`]));
-  const id = textField("id", "Id", "", { required: true, hint: "Of a-z, 0-9 and -. It is part of the sale's address." });
-  const currency = choiceField("currency", "Currency", [["", "Choose…"], ...currencies], "", { required: true });
-  const mode = choiceField("mode", "Who gets the units", [["first_come", "First come, first served"], ["draw", "A draw"]], "first_come", {
-    hint: "In a draw, buyers enter until the end, and anyone can verify the result.",
+  const currencies = Object.keys(exponents).map(
+    (code) => /** @type {[string, string]} */ ([code, `${code} ${names.of(code) ?? ""}`]),
+  );
+  const id = textField("id", "Id", "", {
+    required: true,
+    hint: "Of a-z, 0-9 and -. It is part of the sale's address.",
   });
-  const test = checkField("test", "This is a rehearsal", false, { hint: "Its orders are marked, and it can be deleted with them." });
-  const shards = wholeField("shards", "Shards", 1, { required: true, hint: "More than 1 only for a Redis Cluster. Fixed at creation." });
+  const currency = choiceField("currency", "Currency", [["", "Choose…"], ...currencies], "", {
+    required: true,
+  });
+  const mode = choiceField(
+    "mode",
+    "Who gets the units",
+    [
+      ["first_come", "First come, first served"],
+      ["draw", "A draw"],
+    ],
+    "first_come",
+    {
+      hint: "In a draw, buyers enter until the end, and anyone can verify the result.",
+    },
+  );
+  const test = checkField("test", "This is a rehearsal", false, {
+    hint: "Its orders are marked, and it can be deleted with them.",
+  });
+  const shards = wholeField("shards", "Shards", 1, {
+    required: true,
+    hint: "More than 1 only for a Redis Cluster. Fixed at creation.",
+  });
   const { zone, setDraw, page, times, buying, access, crowd } = saleFields({});
   mode.control.addEventListener("change", () => setDraw(mode.read() === "draw"));
   // With no currency the form is not sent, but its prices are still checked.
-  const items = itemList(() => ({ currency: currency.control.value || "The price", currency_exponent: exponents[currency.control.value] ?? 2 }));
+  const items = itemList(() => ({
+    currency: currency.control.value || "The price",
+    currency_exponent: exponents[currency.control.value] ?? 2,
+  }));
   const fixed = [id, currency, mode, test];
 
   /** @param {Record<string, unknown>} values */
   async function submit(values) {
     const terms = Object.entries(values).filter(([name]) => !name.startsWith("items["));
-    const sale = await admin("POST", ["sales"], { body: { ...Object.fromEntries(terms), items: items.read() } });
+    const sale = await admin("POST", ["sales"], {
+      body: { ...Object.fromEntries(terms), items: items.read() },
+    });
     toast(`Created ${sale.id}.`);
     location.hash = `#/sales/${sale.id}`;
   }
 
   const content = [
-    card("The sale", note("These cannot be changed later. Fields marked * are required."), grid(fixed)),
+    card(
+      "The sale",
+      note("These cannot be changed later. Fields marked * are required."),
+      grid(fixed),
+    ),
     card("Its page", grid(page)),
     card("When", grid([zone, ...times])),
     card("Items", items.element),
@@ -81,7 +114,19 @@ export async function newSalePage() {
     card("Who may buy", grid(access)),
     card("The crowd", grid([...crowd, shards])),
   ];
-  const fields = () => [...fixed, ...page, ...times, ...items.fields(), ...buying, ...access, ...crowd, shards];
+  const fields = () => [
+    ...fixed,
+    ...page,
+    ...times,
+    ...items.fields(),
+    ...buying,
+    ...access,
+    ...crowd,
+    shards,
+  ];
   const cancel = el("a", { href: "#/", class: "button" }, "Cancel");
-  return [bar(title("New sale")), form({ content, fields, label: "Create the sale", submit, cancel, look: "guarded long" })];
+  return [
+    bar(title("New sale")),
+    form({ content, fields, label: "Create the sale", submit, cancel, look: "guarded long" }),
+  ];
 }

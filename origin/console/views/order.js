@@ -5,7 +5,20 @@ import { money } from "../lib/money.js";
 import { poll } from "../lib/poll.js";
 import { ask } from "../ui/dialog.js";
 import { button, el, update } from "../ui/dom.js";
-import { badge, bar, buyerName, card, code, errorBox, facts, note, saleLink, table, time, title } from "../ui/parts.js";
+import {
+  badge,
+  bar,
+  buyerName,
+  card,
+  code,
+  errorBox,
+  facts,
+  note,
+  saleLink,
+  table,
+  time,
+  title,
+} from "../ui/parts.js";
 import { toast } from "../ui/toast.js";
 
 /** @import { Visit } from "../main.js" */
@@ -17,7 +30,9 @@ const MOST_EVENTS = 1000;
 
 /** @param {Order} order */
 function summary(order) {
-  const buyersOrders = order.buyer !== null && el("a", { href: `#/orders?buyer=${encodeURIComponent(order.buyer)}` }, buyerName(order.buyer));
+  const buyersOrders =
+    order.buyer !== null &&
+    el("a", { href: `#/orders?buyer=${encodeURIComponent(order.buyer)}` }, buyerName(order.buyer));
   return facts({
     Id: code(order.id),
     Sale: saleLink(order.sale),
@@ -48,21 +63,40 @@ function payments(order) {
   const columns = [
     { title: "Payment id", kind: "wide", cell: (payment) => code(payment.payment_id) },
     { title: "Received", cell: (payment) => time(payment.received_at) },
-    { title: "Amount", kind: "number", cell: ({ amount }) => (amount === null ? "Not stated" : money(amount, order)) },
+    {
+      title: "Amount",
+      kind: "number",
+      cell: ({ amount }) => (amount === null ? "Not stated" : money(amount, order)),
+    },
   ];
-  return order.payments.length > 0 ? table("Payments", columns, order.payments, (payment) => payment.payment_id) : note("None.");
+  return order.payments.length > 0
+    ? table("Payments", columns, order.payments, (payment) => payment.payment_id)
+    : note("None.");
 }
 
 /** @param {ShopEvent[]} events */
 function history(events) {
   const step = (/** @type {ShopEvent} */ { type, timestamp, data }) =>
-    el("li", {}, el("b", {}, words(type)), "reason" in data && data.reason && ` (${words(data.reason).toLowerCase()})`, " ", time(timestamp));
-  return events.length > 0 ? el("ol", { class: "history" }, ...events.map(step)) : note("No events. They are kept for 30 days, and a rejected order has none.");
+    el(
+      "li",
+      {},
+      el("b", {}, words(type)),
+      "reason" in data && data.reason && ` (${words(data.reason).toLowerCase()})`,
+      " ",
+      time(timestamp),
+    );
+  return events.length > 0
+    ? el("ol", { class: "history" }, ...events.map(step))
+    : note("No events. They are kept for 30 days, and a rejected order has none.");
 }
 
 /** @param {Visit} visit */
 export async function orderPage({ id, signal }) {
-  const [head, body, problem] = [el("div"), el("div", { class: "pair" }), errorBox("This may be out of date.")];
+  const [head, body, problem] = [
+    el("div"),
+    el("div", { class: "pair" }),
+    errorBox("This may be out of date."),
+  ];
   let shownVersion = 0;
 
   /** @param {Order} order */
@@ -87,9 +121,26 @@ export async function orderPage({ id, signal }) {
     ]);
     if (order.version < shownVersion) return;
     shownVersion = order.version;
-    const heading = el("div", { class: "titled" }, title(`Order …${order.id.slice(-12)}`), el("span", { class: "badges" }, badge(order.state), order.test && badge("test")));
-    update(head, bar(heading, order.state === "held" && button("Cancel order", () => cancel(order), { class: "danger" })));
-    update(body, card("Details", summary(order)), card("History", history(events)), card("Lines", lines(order)), card("Payments", payments(order)));
+    const heading = el(
+      "div",
+      { class: "titled" },
+      title(`Order …${order.id.slice(-12)}`),
+      el("span", { class: "badges" }, badge(order.state), order.test && badge("test")),
+    );
+    update(
+      head,
+      bar(
+        heading,
+        order.state === "held" && button("Cancel order", () => cancel(order), { class: "danger" }),
+      ),
+    );
+    update(
+      body,
+      card("Details", summary(order)),
+      card("History", history(events)),
+      card("Lines", lines(order)),
+      card("Payments", payments(order)),
+    );
   }
 
   await load();

@@ -5,7 +5,18 @@ import { money } from "../lib/money.js";
 import { choiceField, grid, textField } from "../ui/fields.js";
 import { form } from "../ui/form.js";
 import { pagedList } from "../ui/paged-list.js";
-import { badge, bar, buyerName, card, note, orderLink, saleLink, table, time, title } from "../ui/parts.js";
+import {
+  badge,
+  bar,
+  buyerName,
+  card,
+  note,
+  orderLink,
+  saleLink,
+  table,
+  time,
+  title,
+} from "../ui/parts.js";
 import { exportPanel } from "./export.js";
 
 /** @import { Visit } from "../main.js" */
@@ -13,7 +24,16 @@ import { exportPanel } from "./export.js";
 /** @import { Column } from "../ui/parts.js" */
 /** @import { OpenSale } from "./sale.js" */
 
-const STATES = ["held", "paid", "shipped", "expired", "cancelled", "refund_due", "refunded", "rejected"];
+const STATES = [
+  "held",
+  "paid",
+  "shipped",
+  "expired",
+  "cancelled",
+  "refund_due",
+  "refunded",
+  "rejected",
+];
 
 /** @type {Column<Order>[]} */
 const COLUMNS = [
@@ -31,7 +51,9 @@ async function openOrder(id) {
   try {
     location.hash = `#/orders/${(await admin("GET", ["orders", id])).id}`;
   } catch (error) {
-    throw error instanceof ApiError && error.code === "not_found" ? new ApiError(error.code, "id: no order has this id") : error;
+    throw error instanceof ApiError && error.code === "not_found"
+      ? new ApiError(error.code, "id: no order has this id")
+      : error;
   }
 }
 
@@ -39,7 +61,8 @@ async function openOrder(id) {
 async function orderFinder(saleId, { query, signal }) {
   const path = saleId ? ["sales", saleId, "orders"] : ["orders"];
   const columns = COLUMNS.filter(({ title }) => !saleId || title !== "Sale");
-  const draw = (/** @type {Order[]} */ orders) => table("Orders", columns, orders, (order) => order.id);
+  const draw = (/** @type {Order[]} */ orders) =>
+    table("Orders", columns, orders, (order) => order.id);
   const list = pagedList({ path, name: "orders", draw, empty: "No orders match.", signal });
   const states = STATES.map((state) => /** @type {[string, string]} */ ([state, words(state)]));
   const fields = [
@@ -61,13 +84,30 @@ async function orderFinder(saleId, { query, signal }) {
   }
 
   await list.load(filter);
-  const search = form({ content: [grid(fields)], fields: () => fields, label: "Find", submit, look: "search" });
+  const search = form({
+    content: [grid(fields)],
+    fields: () => fields,
+    label: "Find",
+    submit,
+    look: "search",
+  });
   const saving = exportPanel(path, () => filter, `${saleId ?? "all"}-orders`, signal);
-  return [card("Find orders", note("They are listed oldest first. A search matches the whole of an id."), search, saving, list.element)];
+  return [
+    card(
+      "Find orders",
+      note("They are listed oldest first. A search matches the whole of an id."),
+      search,
+      saving,
+      list.element,
+    ),
+  ];
 }
 
 /** @param {Visit} visit */
-export const ordersPage = async (visit) => [bar(title("Orders")), ...(await orderFinder(null, visit))];
+export const ordersPage = async (visit) => [
+  bar(title("Orders")),
+  ...(await orderFinder(null, visit)),
+];
 
 /** @param {OpenSale} open */
 export const ordersTab = ({ sale, visit }) => orderFinder(sale.id, visit);

@@ -14,7 +14,8 @@ import { toast } from "../ui/toast.js";
 const newKey = () => `console-${crypto.getRandomValues(new BigUint64Array(2)).join("-")}`;
 
 /**
- * A change is stored with its Idempotency-Key until it has a definite answer. Sent again, even after a reload, it has the same key.
+ * A change is stored with its Idempotency-Key until it has a definite answer. Sent again, even
+ * after a reload, it has the same key.
  * @param {OpenSale} open
  * @param {Item} item
  */
@@ -31,22 +32,44 @@ export function restock({ sale, accept }, { sku, name, available }) {
     const key = before?.delta === delta ? before.key : newKey();
     sessionStorage.setItem(slot, JSON.stringify({ delta, key }));
     try {
-      accept(await admin("POST", ["sales", sale.id, "stock"], { body: { sku, delta }, headers: { "idempotency-key": key } }));
+      accept(
+        await admin("POST", ["sales", sale.id, "stock"], {
+          body: { sku, delta },
+          headers: { "idempotency-key": key },
+        }),
+      );
     } catch (error) {
       if (error instanceof ApiError && error.isUncertain) {
-        throw new Error(`${error.message}. The change may have been made. Send the same number again: it applies only once.`, { cause: error });
+        throw new Error(
+          `${error.message}. The change may have been made. Send the same number again: it applies only once.`,
+          { cause: error },
+        );
       }
       // A refusal of this try says nothing of an earlier one.
       sessionStorage.setItem(slot, JSON.stringify(before));
       throw error;
     }
     sessionStorage.removeItem(slot);
-    toast(delta > 0 ? `Added ${counted(delta, "unit")} of ${name}.` : `Took away ${counted(-delta, "unit")} of ${name}.`);
+    toast(
+      delta > 0
+        ? `Added ${counted(delta, "unit")} of ${name}.`
+        : `Took away ${counted(-delta, "unit")} of ${name}.`,
+    );
   }
 
-  const warning = earlier && banner("warn", `A change of ${earlier.delta} got no answer, and may have been made. Send it again to be sure: it applies only once.`);
+  const warning =
+    earlier &&
+    banner(
+      "warn",
+      `A change of ${earlier.delta} got no answer, and may have been made. Send it again to be sure: it applies only once.`,
+    );
   // A phone's numeric keyboard has no minus.
-  const options = { required: true, wide: true, attributes: { inputmode: "text" }, hint: "A negative number takes free units away." };
+  const options = {
+    required: true,
+    wide: true,
+    attributes: { inputmode: "text" },
+    hint: "A negative number takes free units away.",
+  };
   ask({
     title: `Restock ${name}`,
     text: el("div", { class: "stack" }, el("p", {}, `${units(available)} available now.`), warning),

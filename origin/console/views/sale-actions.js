@@ -18,7 +18,10 @@ export function saleActions({ sale, accept }, showError) {
   }
 
   // A pause can be undone and may be urgent, so it does not ask.
-  const pause = () => change("pause", "The sale is paused. Holds still expire, and can still be paid.").catch(showError);
+  const pause = () =>
+    change("pause", "The sale is paused. Holds still expire, and can still be paid.").catch(
+      showError,
+    );
   const resume = () => change("resume", "The sale is resumed.").catch(showError);
   const close = () =>
     ask({
@@ -51,9 +54,15 @@ export function saleActions({ sale, accept }, showError) {
 
   const hasEnded = sale.status === "ended";
   return [
-    !hasEnded && (sale.paused ? button("Resume", resume, { class: "primary" }) : button("Pause", pause)),
-    !hasEnded && (!sale.draw || sale.status === "upcoming") && button("Close", close, { class: "danger", "data-key": "close" }),
-    sale.draw?.phase === "decided" && waitingIn(sale) > 0 && button("End the queue", endQueue, { class: "danger", "data-key": "queue" }),
-    (sale.test || sale.order_count + sale.entries === 0) && button("Delete", remove, { class: "danger", "data-key": "delete" }),
+    !hasEnded &&
+      (sale.paused ? button("Resume", resume, { class: "primary" }) : button("Pause", pause)),
+    !hasEnded &&
+      (!sale.draw || sale.status === "upcoming") &&
+      button("Close", close, { class: "danger", "data-key": "close" }),
+    sale.draw?.phase === "decided" &&
+      waitingIn(sale) > 0 &&
+      button("End the queue", endQueue, { class: "danger", "data-key": "queue" }),
+    (sale.test || sale.order_count + sale.entries === 0) &&
+      button("Delete", remove, { class: "danger", "data-key": "delete" }),
   ];
 }

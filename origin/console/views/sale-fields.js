@@ -9,10 +9,19 @@ const REQUIRED = { required: true };
 
 /** In groups, each of which is a card. `zone` only says how times are typed, and is not sent. @param {Partial<Sale>} sale */
 export function saleFields(sale) {
-  const zones = allZones().map((name) => /** @type {[string, string]} */ ([name, name.replaceAll("_", " ")]));
-  const zone = choiceField("zone", "Time zone", zones, localZone, { hint: "For the times in this form. Shoppers see their own." });
-  const waitlist = checkField("waitlist", "Keep a waitlist", sale.waitlist ?? false, { hint: "Freed units go to the queue before the public." });
-  const waitlistSize = wholeField("waitlist_size", "Waitlist size", sale.waitlist_size ?? 1000, { ...REQUIRED, hint: "Up to 100,000 buyers." });
+  const zones = allZones().map(
+    (name) => /** @type {[string, string]} */ ([name, name.replaceAll("_", " ")]),
+  );
+  const zone = choiceField("zone", "Time zone", zones, localZone, {
+    hint: "For the times in this form. Shoppers see their own.",
+  });
+  const waitlist = checkField("waitlist", "Keep a waitlist", sale.waitlist ?? false, {
+    hint: "Freed units go to the queue before the public.",
+  });
+  const waitlistSize = wholeField("waitlist_size", "Waitlist size", sale.waitlist_size ?? 1000, {
+    ...REQUIRED,
+    hint: "Up to 100,000 buyers.",
+  });
   const address = { attributes: { type: "url" } };
   let isDraw = sale.mode === "draw";
 
@@ -34,24 +43,45 @@ export function saleFields(sale) {
       textField("image_url", "Picture address", sale.image_url, address),
       longTextField("description", "Description", sale.description),
       checkField("listed", "Show in the shoppers' list", sale.listed ?? true),
-      checkField("show_winners", "Show the winners board", sale.show_winners ?? false, { hint: "Names are masked." }),
+      checkField("show_winners", "Show the winners board", sale.show_winners ?? false, {
+        hint: "Names are masked.",
+      }),
     ],
-    times: [timeField("starts_at", "Starts", sale.starts_at, zone.control, REQUIRED), timeField("ends_at", "Ends", sale.ends_at, zone.control, REQUIRED)],
+    times: [
+      timeField("starts_at", "Starts", sale.starts_at, zone.control, REQUIRED),
+      timeField("ends_at", "Ends", sale.ends_at, zone.control, REQUIRED),
+    ],
     buying: [
       wholeField("limit_per_buyer", "Units for each buyer", sale.limit_per_buyer ?? 1, REQUIRED),
-      wholeField("pay_within_seconds", "Seconds to pay", sale.pay_within_seconds ?? 900, { ...REQUIRED, hint: "How long a win is held. 900 is 15 minutes." }),
-      textField("checkout_url", "Checkout address", sale.checkout_url, { ...address, hint: "Where a winner goes to pay." }),
+      wholeField("pay_within_seconds", "Seconds to pay", sale.pay_within_seconds ?? 900, {
+        ...REQUIRED,
+        hint: "How long a win is held. 900 is 15 minutes.",
+      }),
+      textField("checkout_url", "Checkout address", sale.checkout_url, {
+        ...address,
+        hint: "Where a winner goes to pay.",
+      }),
       waitlist,
       waitlistSize,
     ],
     access: [
-      textField("invited_group", "Invited group", sale.invited_group, { hint: "Only buyers whose token has this in its groups claim. Empty for everyone." }),
-      timeField("public_from", "Open to everyone from", sale.public_from, zone.control, { hint: "Ends the invited group's early access." }),
-      checkField("turnstile", "Ask for a Turnstile check", sale.turnstile ?? false, { hint: "The edge needs its Turnstile keys, or nobody can buy." }),
+      textField("invited_group", "Invited group", sale.invited_group, {
+        hint: "Only buyers whose token has this in its groups claim. Empty for everyone.",
+      }),
+      timeField("public_from", "Open to everyone from", sale.public_from, zone.control, {
+        hint: "Ends the invited group's early access.",
+      }),
+      checkField("turnstile", "Ask for a Turnstile check", sale.turnstile ?? false, {
+        hint: "The edge needs its Turnstile keys, or nobody can buy.",
+      }),
     ],
     crowd: [
-      wholeField("expected_buyers", "Expected buyers", sale.expected_buyers, { hint: "How many may be there at the start." }),
-      wholeField("cooldown_seconds", "Cooldown in seconds", sale.cooldown_seconds, { hint: "The least time between a buyer's purchases." }),
+      wholeField("expected_buyers", "Expected buyers", sale.expected_buyers, {
+        hint: "How many may be there at the start.",
+      }),
+      wholeField("cooldown_seconds", "Cooldown in seconds", sale.cooldown_seconds, {
+        hint: "The least time between a buyer's purchases.",
+      }),
     ],
   };
 }

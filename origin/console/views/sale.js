@@ -1,4 +1,5 @@
-// One sale: its heading, its actions and its tabs. It is polled on every tab, so that the charts run on.
+// One sale: its heading, its actions and its tabs. It is polled on every tab, so that the charts
+// run on.
 import { admin, callForText } from "../lib/api.js";
 import { period } from "../lib/format.js";
 import { readMetrics } from "../lib/metrics.js";
@@ -36,7 +37,11 @@ const TABS = [
   { path: "", name: () => "Live", view: liveTab },
   { path: "items", name: () => "Items", view: itemsTab },
   { path: "orders", name: () => "Orders", view: ordersTab },
-  { path: "entries", name: (sale) => (sale.draw ? "Draw" : (sale.waitlist || sale.entries > 0) && "Waitlist"), view: entriesTab },
+  {
+    path: "entries",
+    name: (sale) => (sale.draw ? "Draw" : (sale.waitlist || sale.entries > 0) && "Waitlist"),
+    view: entriesTab,
+  },
   { path: "blocked", name: () => "Blocked", view: blockedTab },
   { path: "audit", name: () => "Audit", view: auditTab },
   { path: "settings", name: () => "Settings", view: settingsTab },
@@ -53,7 +58,10 @@ export async function salePage(visit) {
 
   /** @returns {Promise<Sale>} */
   async function read() {
-    const [sale, metrics] = await Promise.all([admin("GET", ["sales", id], { signal }), callForText("GET", ["metrics"], { signal })]);
+    const [sale, metrics] = await Promise.all([
+      admin("GET", ["sales", id], { signal }),
+      callForText("GET", ["metrics"], { signal }),
+    ]);
     timeline.add(Date.now(), sale, readMetrics(metrics));
     return sale;
   }
@@ -77,14 +85,32 @@ export async function salePage(visit) {
   };
 
   const [head, tabs] = [el("div"), el("nav", { class: "tabs", "aria-label": "Sale" })];
-  const [stale, refused] = [errorBox("These figures may be out of date. The console keeps trying."), errorBox()];
+  const [stale, refused] = [
+    errorBox("These figures may be out of date. The console keeps trying."),
+    errorBox(),
+  ];
   open.watch((sale) => {
     const about = note(code(sale.id), ` · ${period(sale.starts_at, sale.ends_at)}`);
-    const heading = el("div", {}, el("div", { class: "titled" }, title(sale.title), saleBadges(sale)), about);
+    const heading = el(
+      "div",
+      {},
+      el("div", { class: "titled" }, title(sale.title), saleBadges(sale)),
+      about,
+    );
     update(head, bar(heading, ...saleActions(open, refused.show)));
     const links = TABS.map(({ path, name }) => {
       const text = name(sale);
-      return text && el("a", { href: `#/sales/${id}${path && `/${path}`}`, "aria-current": path === tab.path && "page" }, text);
+      return (
+        text &&
+        el(
+          "a",
+          {
+            href: `#/sales/${id}${path && `/${path}`}`,
+            "aria-current": path === tab.path && "page",
+          },
+          text,
+        )
+      );
     });
     update(tabs, ...links);
   });

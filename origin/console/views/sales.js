@@ -15,18 +15,28 @@ const POLL_MS = 10_000;
 
 /** @type {Column<Sale>[]} */
 const COLUMNS = [
-  { title: "Sale", kind: "wide", cell: (sale) => el("div", { class: "named" }, saleLink(sale.id, sale.title), code(sale.id)) },
+  {
+    title: "Sale",
+    kind: "wide",
+    cell: (sale) => el("div", { class: "named" }, saleLink(sale.id, sale.title), code(sale.id)),
+  },
   { title: "Status", kind: "wide", cell: saleBadges },
   { title: "Starts", cell: (sale) => time(sale.starts_at) },
   { title: "Ends", cell: (sale) => time(sale.ends_at) },
   { title: "Held", kind: "number", cell: (sale) => number(stockOf(sale.items).held) },
   { title: "Sold", kind: "number", cell: (sale) => number(stockOf(sale.items).sold) },
-  { title: "Available", kind: "number", cell: (sale) => el("div", {}, units(stockOf(sale.items).available), stockMeter(stockOf(sale.items))) },
+  {
+    title: "Available",
+    kind: "number",
+    cell: (sale) =>
+      el("div", {}, units(stockOf(sale.items).available), stockMeter(stockOf(sale.items))),
+  },
 ];
 
 /** @param {Sale} a @param {Sale} b */
 function byUrgency(a, b) {
-  const group = (/** @type {Sale} */ sale) => (sale.settled_at ? 2 : Number(sale.status === "upcoming"));
+  const group = (/** @type {Sale} */ sale) =>
+    sale.settled_at ? 2 : Number(sale.status === "upcoming");
   const later = Date.parse(a.starts_at) - Date.parse(b.starts_at);
   return group(a) - group(b) || (a.status === "upcoming" ? later : -later);
 }
@@ -52,5 +62,9 @@ export async function salesPage({ signal }) {
   await load();
   poll(load, { everyMs: POLL_MS, signal, onOutcome: problem.show });
   const create = el("a", { href: "#/new", class: "button primary" }, "New sale");
-  return [bar(title("Sales"), list.filter, create), problem.element, el("div", { class: "card" }, list.element)];
+  return [
+    bar(title("Sales"), list.filter, create),
+    problem.element,
+    el("div", { class: "card" }, list.element),
+  ];
 }

@@ -1,4 +1,5 @@
-// Editing a sale. Only what the operator changed is sent, so that another's edit of another field stands.
+// Editing a sale. Only what the operator changed is sent, so that another's edit of another field
+// stands.
 import { admin } from "../lib/api.js";
 import { counted } from "../lib/format.js";
 import { grid } from "../ui/fields.js";
@@ -13,7 +14,9 @@ import { saleFields } from "./sale-fields.js";
 /** @param {Sale} sale */
 function whyTimesAreFixed(sale) {
   if (sale.settled_at) return "The sale has settled, so its times cannot change.";
-  return !!sale.draw && sale.status !== "upcoming" && "The draw has opened, so its times cannot change.";
+  return (
+    !!sale.draw && sale.status !== "upcoming" && "The draw has opened, so its times cannot change."
+  );
 }
 
 /** @param {OpenSale} open */
@@ -41,5 +44,7 @@ export function settingsTab({ sale, accept }) {
     card("Who may buy", grid(access)),
     card("The crowd", grid(crowd)),
   ];
-  return [form({ content, fields: () => fields, label: "Save changes", submit, look: "guarded long" })];
+  return [
+    form({ content, fields: () => fields, label: "Save changes", submit, look: "guarded long" }),
+  ];
 }

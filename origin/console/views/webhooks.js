@@ -5,7 +5,18 @@ import { poll } from "../lib/poll.js";
 import { ask } from "../ui/dialog.js";
 import { button, el } from "../ui/dom.js";
 import { pagedList } from "../ui/paged-list.js";
-import { bar, card, code, errorBox, note, orderLink, saleLink, table, time, title } from "../ui/parts.js";
+import {
+  bar,
+  card,
+  code,
+  errorBox,
+  note,
+  orderLink,
+  saleLink,
+  table,
+  time,
+  title,
+} from "../ui/parts.js";
 import { toast } from "../ui/toast.js";
 
 /** @import { Visit } from "../main.js" */
@@ -42,23 +53,47 @@ export async function webhooksPage({ signal }) {
       when,
       { title: "Attempts", kind: "number", cell: ({ attempts }) => number(attempts) },
       { title: "Last error", kind: "wide", cell: (webhook) => webhook.last_error },
-      { title: "Actions", kind: "controls", cell: ({ id }) => button("Redeliver", () => redeliver(id).catch(problem.show)) },
+      {
+        title: "Actions",
+        kind: "controls",
+        cell: ({ id }) => button("Redeliver", () => redeliver(id).catch(problem.show)),
+      },
     ];
     const draw = (/** @type {Webhook[]} */ rows) => table(label, columns, rows, ({ id }) => id);
     return pagedList({ path: ["webhooks"], name: "webhooks", draw, empty, signal });
   }
 
-  const dead = list("Failed", "No webhook has failed for good.", { title: "Happened", cell: ({ event }) => time(event.timestamp) });
-  const pending = list("Being tried", "Nothing is waiting to be sent.", { title: "Next attempt", cell: (webhook) => time(webhook.next_attempt_at) });
+  const dead = list("Failed", "No webhook has failed for good.", {
+    title: "Happened",
+    cell: ({ event }) => time(event.timestamp),
+  });
+  const pending = list("Being tried", "Nothing is waiting to be sent.", {
+    title: "Next attempt",
+    cell: (webhook) => time(webhook.next_attempt_at),
+  });
   await Promise.all([dead.load({ state: "dead" }), pending.load({ state: "pending" })]);
   poll(refresh, { everyMs: POLL_MS, signal, onOutcome() {} });
 
   const text = "Each is sent to the shop again, and retried if it fails. Mend the cause first.";
-  const redeliverAll = () => ask({ title: "Redeliver every failed webhook?", text, label: "Redeliver all", submit: () => redeliver() });
+  const redeliverAll = () =>
+    ask({
+      title: "Redeliver every failed webhook?",
+      text,
+      label: "Redeliver all",
+      submit: () => redeliver(),
+    });
   return [
     bar(title("Webhooks")),
     problem.element,
-    card(bar(el("h2", {}, "Failed"), button("Redeliver all", redeliverAll)), note("These ran out of retries, and are kept until you redeliver them."), dead.element),
-    card("Being tried", note("The origin retries these by itself. Redeliver one to have it sent now."), pending.element),
+    card(
+      bar(el("h2", {}, "Failed"), button("Redeliver all", redeliverAll)),
+      note("These ran out of retries, and are kept until you redeliver them."),
+      dead.element,
+    ),
+    card(
+      "Being tried",
+      note("The origin retries these by itself. Redeliver one to have it sent now."),
+      pending.element,
+    ),
   ];
 }

@@ -23,11 +23,25 @@ const LONGEST_RETRY_AFTER_SECONDS: u64 = 10;
 #[derive(clap::Args)]
 pub struct Connection {
     /// The origin's admin listener
-    #[arg(long, global = true, help_heading = "Global options", value_name = "URL")]
-    #[arg(env = "DOORBUSTER_ADMIN_URL", hide_env_values = true, default_value = "http://127.0.0.1:8781")]
+    #[arg(
+        long,
+        global = true,
+        help_heading = "Global options",
+        value_name = "URL"
+    )]
+    #[arg(
+        env = "DOORBUSTER_ADMIN_URL",
+        hide_env_values = true,
+        default_value = "http://127.0.0.1:8781"
+    )]
     admin_url: String,
     /// How long to wait for each answer
-    #[arg(long, global = true, help_heading = "Global options", value_name = "DURATION")]
+    #[arg(
+        long,
+        global = true,
+        help_heading = "Global options",
+        value_name = "DURATION"
+    )]
     #[arg(default_value = "30s", value_parser = duration::parse)]
     pub timeout: Duration,
 }
@@ -35,23 +49,42 @@ pub struct Connection {
 impl Connection {
     pub fn open(&self) -> Result<Admin> {
         let base = base_url("--admin-url or DOORBUSTER_ADMIN_URL", &self.admin_url)?;
-        let set = |name| Some((name, std::env::var(name).ok().filter(|key| !key.trim().is_empty())?));
+        let set = |name| {
+            Some((
+                name,
+                std::env::var(name)
+                    .ok()
+                    .filter(|key| !key.trim().is_empty())?,
+            ))
+        };
         let (name, key) = KEY_VARIABLES.into_iter().find_map(set).ok_or_else(|| {
             Failure::bad_input("DOORBUSTER_ADMIN_KEY is not set; it must be the key that the origin was started with")
         })?;
-        let mut bearer = HeaderValue::try_from(format!("Bearer {}", key.trim()))
-            .map_err(|_| Failure::bad_input(format!("{name} holds a character that no key can have")))?;
+        let mut bearer = HeaderValue::try_from(format!("Bearer {}", key.trim())).map_err(|_| {
+            Failure::bad_input(format!("{name} holds a character that no key can have"))
+        })?;
         bearer.set_sensitive(true);
-        let client = client_for(&base).default_headers(HeaderMap::from_iter([(AUTHORIZATION, bearer)])).build()?;
-        Ok(Admin { client, base, timeout: self.timeout })
+        let client = client_for(&base)
+            .default_headers(HeaderMap::from_iter([(AUTHORIZATION, bearer)]))
+            .build()?;
+        Ok(Admin {
+            client,
+            base,
+            timeout: self.timeout,
+        })
     }
 }
 
 pub fn base_url(source: &str, text: &str) -> Result<Url> {
-    let is_plain = |url: &Url| url.username().is_empty() && url.password().is_none() && url.query().is_none();
-    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https") && is_plain(url));
+    let is_plain =
+        |url: &Url| url.username().is_empty() && url.password().is_none() && url.query().is_none();
+    let url = Url::parse(text)
+        .ok()
+        .filter(|url| matches!(url.scheme(), "http" | "https") && is_plain(url));
     url.ok_or_else(|| {
-        Failure::bad_input(format!("{source} must be an http:// or https:// address, with no password or query"))
+        Failure::bad_input(format!(
+            "{source} must be an http:// or https:// address, with no password or query"
+        ))
     })
 }
 
@@ -70,14 +103,24 @@ pub fn client_for(base: &Url) -> ClientBuilder {
         .user_agent(concat!("doorbuster/", env!("CARGO_PKG_VERSION")))
         .connect_timeout(CONNECT_TIMEOUT)
         .redirect(redirect::Policy::none());
-    let builder = if is_loopback(base) { builder.no_proxy() } else { builder };
+    let builder = if is_loopback(base) {
+        builder.no_proxy()
+    } else {
+        builder
+    };
     // Plain HTTP needs no root certificates, and a slim container may have none to load.
-    if base.scheme() == "http" { builder.tls_certs_only([]) } else { builder }
+    if base.scheme() == "http" {
+        builder.tls_certs_only([])
+    } else {
+        builder
+    }
 }
 
 pub fn retry_after(headers: &HeaderMap) -> Option<Duration> {
     let seconds: u64 = headers.get(RETRY_AFTER)?.to_str().ok()?.parse().ok()?;
-    Some(Duration::from_secs(seconds.min(LONGEST_RETRY_AFTER_SECONDS)))
+    Some(Duration::from_secs(
+        seconds.min(LONGEST_RETRY_AFTER_SECONDS),
+    ))
 }
 
 pub fn root_cause(error: reqwest::Error) -> String {
@@ -98,7 +141,14 @@ impl Admin {
         if let Ok(mut segments) = url.path_segments_mut() {
             segments.pop_if_empty().push("admin").extend(path);
         }
-        Call { admin: self.clone(), method, url, body: None, idempotency_key: None, attempts: ATTEMPTS }
+        Call {
+            admin: self.clone(),
+            method,
+            url,
+            body: None,
+            idempotency_key: None,
+            attempts: ATTEMPTS,
+        }
     }
 
     pub fn get(&self, path: &[&str]) -> Call {
@@ -130,23 +180,35 @@ struct Undecided {
 
 impl Call {
     pub fn body(self, body: &impl Serialize) -> Self {
-        Self { body: Some(to_json(body)), ..self }
+        Self {
+            body: Some(to_json(body)),
+            ..self
+        }
     }
 
     pub fn query(mut self, name: &str, value: Option<impl ToString>) -> Self {
         if let Some(value) = value {
-            self.url.query_pairs_mut().append_pair(name, &value.to_string());
+            self.url
+                .query_pairs_mut()
+                .append_pair(name, &value.to_string());
         }
         self
     }
 
     pub fn idempotency_key(self, key: &str) -> Self {
-        Self { idempotency_key: Some(key.into()), ..self }
+        Self {
+            idempotency_key: Some(key.into()),
+            ..self
+        }
     }
 
-    /// For a call whose repeat would be refused, or would act twice, if the first attempt went through unseen.
+    /// For a call whose repeat would be refused, or would act twice, if the first attempt went
+    /// through unseen.
     pub fn only_once(self) -> Self {
-        Self { attempts: 1, ..self }
+        Self {
+            attempts: 1,
+            ..self
+        }
     }
 
     pub fn slow(mut self) -> Self {
@@ -156,12 +218,17 @@ impl Call {
 
     pub async fn send(&self) -> Result<Answer> {
         let body = self.text().await?;
-        serde_json::from_str(if body.is_empty() { "{}" } else { &body }).with_context(|| self.not_the_api("no JSON"))
+        serde_json::from_str(if body.is_empty() { "{}" } else { &body })
+            .with_context(|| self.not_the_api("no JSON"))
     }
 
     pub fn pages(self) -> Pages {
         let list = self.query("limit", Some(limits::PAGE));
-        Pages { ahead: Some(Pages::fetch(list.clone())), list, cursor: None }
+        Pages {
+            ahead: Some(Pages::fetch(list.clone())),
+            list,
+            cursor: None,
+        }
     }
 
     async fn text(&self) -> Result<String> {
@@ -174,8 +241,15 @@ impl Call {
             };
             may_have_acted |= undecided.was_sent && !self.method.is_safe();
             let Some(wait) = undecided.retry_in.filter(|_| attempt < self.attempts) else {
-                let doubt = if may_have_acted { "; the change may or may not have been made" } else { "" };
-                let message = format!("the admin API at {} {}{doubt}", self.admin.base, undecided.cause);
+                let doubt = if may_have_acted {
+                    "; the change may or may not have been made"
+                } else {
+                    ""
+                };
+                let message = format!(
+                    "the admin API at {} {}{doubt}",
+                    self.admin.base, undecided.cause
+                );
                 return Err(Failure::Unreachable(message).into());
             };
             tokio::time::sleep(wait.mul_f64(1.0 + fastrand::f64() / 2.0)).await;
@@ -184,10 +258,16 @@ impl Call {
     }
 
     async fn attempt(&self) -> Result<(StatusCode, String), Undecided> {
-        let Admin { client, timeout, .. } = &self.admin;
-        let mut request = client.request(self.method.clone(), self.url.clone()).timeout(*timeout);
+        let Admin {
+            client, timeout, ..
+        } = &self.admin;
+        let mut request = client
+            .request(self.method.clone(), self.url.clone())
+            .timeout(*timeout);
         if let Some(body) = &self.body {
-            request = request.header(CONTENT_TYPE, "application/json").body(body.clone());
+            request = request
+                .header(CONTENT_TYPE, "application/json")
+                .body(body.clone());
         }
         if let Some(key) = &self.idempotency_key {
             request = request.header("idempotency-key", key);
@@ -197,17 +277,25 @@ impl Call {
             let was_sent = !error.is_connect();
             let (cause, retry_in) = match () {
                 () if !was_sent => (format!("cannot be reached: {}", root_cause(error)), None),
-                () if error.is_timeout() => (format!("did not answer within {} s", timeout.as_secs()), None),
+                () if error.is_timeout() => (
+                    format!("did not answer within {} s", timeout.as_secs()),
+                    None,
+                ),
                 () => (format!("broke off: {}", root_cause(error)), Some(a_second)),
             };
-            Undecided { cause, retry_in, was_sent }
+            Undecided {
+                cause,
+                retry_in,
+                was_sent,
+            }
         };
         let response = request.send().await.map_err(lost)?;
         let (status, wait) = (response.status(), retry_after(response.headers()));
         let body = response.text().await.map_err(lost)?;
         // 502 and 504 are how a proxy says that the origin is away.
         if matches!(status.as_u16(), 502..=504) {
-            let detail = serde_json::from_str::<Refusal>(&body).map_or(status.to_string(), |busy| busy.detail);
+            let detail = serde_json::from_str::<Refusal>(&body)
+                .map_or(status.to_string(), |busy| busy.detail);
             return Err(Undecided {
                 cause: format!("is busy: {detail}"),
                 retry_in: wait.or(Some(a_second)),
@@ -229,7 +317,10 @@ impl Call {
     }
 
     fn not_the_api(&self, found: impl std::fmt::Display) -> String {
-        format!("{} answered with {found}; is it the origin's admin listener?", self.admin.base)
+        format!(
+            "{} answered with {found}; is it the origin's admin listener?",
+            self.admin.base
+        )
     }
 }
 
@@ -251,7 +342,8 @@ impl Answer {
     }
 
     pub fn read<T: DeserializeOwned>(&self) -> Result<T> {
-        serde_json::from_str(self.json()).context("cannot read the server's answer; is the server a newer version?")
+        serde_json::from_str(self.json())
+            .context("cannot read the server's answer; is the server a newer version?")
     }
 }
 
@@ -269,7 +361,8 @@ struct Page {
     next_cursor: Option<String>,
 }
 
-/// A list, followed to its end. The server prepares one page while the caller works on the one before.
+/// A list, followed to its end. The server prepares one page while the caller works on the one
+/// before.
 pub struct Pages {
     list: Call,
     cursor: Option<String>,
@@ -278,9 +371,9 @@ pub struct Pages {
 
 impl Pages {
     fn fetch(call: Call) -> JoinHandle<Result<Page>> {
-        tokio::spawn(
-            async move { serde_json::from_str(&call.text().await?).with_context(|| call.not_the_api("no list")) },
-        )
+        tokio::spawn(async move {
+            serde_json::from_str(&call.text().await?).with_context(|| call.not_the_api("no list"))
+        })
     }
 
     /// Never an empty page.
@@ -289,7 +382,9 @@ impl Pages {
             let Page { rows, next_cursor } = ahead.await??;
             // The event feed's cursor is never null. It stands still at the end.
             if next_cursor.is_some() && next_cursor != self.cursor {
-                self.ahead = Some(Self::fetch(self.list.clone().query("cursor", next_cursor.as_ref())));
+                self.ahead = Some(Self::fetch(
+                    self.list.clone().query("cursor", next_cursor.as_ref()),
+                ));
                 self.cursor = next_cursor;
             }
             if !rows.is_empty() {

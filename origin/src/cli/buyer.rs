@@ -20,7 +20,8 @@ pub enum Command {
     Unblock(Buyers),
     /// List a sale's blocked buyers
     Blocked { sale: SaleId },
-    /// Remove a buyer's id and name everywhere. All sales that they have orders in must have settled
+    /// Remove a buyer's id and name everywhere. All sales that they have orders in must have
+    /// settled
     Erase { buyer: BuyerId },
 }
 
@@ -42,18 +43,43 @@ pub async fn run(command: Command, connection: &Connection, output: Output) -> R
         Command::Block(buyers) => change("block", buyers, connection, output).await,
         Command::Unblock(buyers) => change("unblock", buyers, connection, output).await,
         Command::Blocked { sale } => {
-            let pages = connection.open()?.get(&["sales", sale.as_str(), "blocked"]).pages();
-            output.list("buyers", pages, ["BUYER"], |buyer: String| [buyer]).await
+            let pages = connection
+                .open()?
+                .get(&["sales", sale.as_str(), "blocked"])
+                .pages();
+            output
+                .list("buyers", pages, ["BUYER"], |buyer: String| [buyer])
+                .await
         }
         Command::Erase { buyer } => {
-            connection.open()?.post(&["buyers", "erase"]).body(&EraseRequest { buyer: buyer.clone() }).send().await?;
-            output.either(&json!({"erased": buyer}), &format!("No order names {} any more.", printable(buyer.as_str())))
+            connection
+                .open()?
+                .post(&["buyers", "erase"])
+                .body(&EraseRequest {
+                    buyer: buyer.clone(),
+                })
+                .send()
+                .await?;
+            output.either(
+                &json!({"erased": buyer}),
+                &format!("No order names {} any more.", printable(buyer.as_str())),
+            )
         }
     }
 }
 
-async fn change(verb: &str, arguments: Buyers, connection: &Connection, output: Output) -> Result<()> {
-    let Buyers { sale, mut buyers, file, dry_run } = arguments;
+async fn change(
+    verb: &str,
+    arguments: Buyers,
+    connection: &Connection,
+    output: Output,
+) -> Result<()> {
+    let Buyers {
+        sale,
+        mut buyers,
+        file,
+        dry_run,
+    } = arguments;
     buyers.extend(file.read()?);
     let mut seen = HashSet::new();
     buyers.retain(|buyer| seen.insert(buyer.clone()));
@@ -61,7 +87,9 @@ async fn change(verb: &str, arguments: Buyers, connection: &Connection, output: 
     ensure!(total > 0, Failure::bad_input("the file holds no id"));
     ensure!(
         total as u64 <= limit,
-        Failure::bad_input(format!("these are {total} buyers, and a sale blocks {limit} at most"))
+        Failure::bad_input(format!(
+            "these are {total} buyers, and a sale blocks {limit} at most"
+        ))
     );
     if dry_run {
         let table = output::table(["BUYER"], buyers.iter().map(|buyer| [buyer.to_string()]));
@@ -69,13 +97,24 @@ async fn change(verb: &str, arguments: Buyers, connection: &Connection, output: 
     }
     let (admin, mut count) = (connection.open()?, 0);
     for (index, part) in buyers.chunks(limits::BUYERS_IN_CALL).enumerate() {
-        let sent = admin.post(&["sales", sale.as_str(), verb]).body(&BlockRequest { buyers: part.into() }).send().await;
+        let sent = admin
+            .post(&["sales", sale.as_str(), verb])
+            .body(&BlockRequest {
+                buyers: part.into(),
+            })
+            .send()
+            .await;
         let answer = match index * limits::BUYERS_IN_CALL {
             0 => sent?,
-            done => sent.with_context(|| format!("only the first {done} of {total} are {verb}ed; a repeat is safe"))?,
+            done => sent.with_context(|| {
+                format!("only the first {done} of {total} are {verb}ed; a repeat is safe")
+            })?,
         };
         BlockedCount { count } = answer.read()?;
     }
     let noun = if total == 1 { "buyer is" } else { "buyers are" };
-    output.either(&json!({"count": count}), &format!("{total} {noun} {verb}ed. {sale} now blocks {count}."))
+    output.either(
+        &json!({"count": count}),
+        &format!("{total} {noun} {verb}ed. {sale} now blocks {count}."),
+    )
 }

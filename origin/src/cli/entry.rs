@@ -7,12 +7,18 @@ use super::output::{Output, or_blank, time};
 use super::views::Entry;
 
 pub async fn list(call: Call, output: Output) -> Result<()> {
-    let header = ["ID", "BUYER", "STATE", ">RANK", ">PLACE", "ITEMS", "ENTERED"];
+    let header = [
+        "ID", "BUYER", "STATE", ">RANK", ">PLACE", "ITEMS", "ENTERED",
+    ];
     output.list("entries", call.pages(), header, row).await
 }
 
 fn row(entry: Entry) -> [String; 7] {
-    let lines: Vec<_> = entry.lines.iter().map(|line| format!("{} × {}", line.quantity, line.sku)).collect();
+    let lines: Vec<_> = entry
+        .lines
+        .iter()
+        .map(|line| format!("{} × {}", line.quantity, line.sku))
+        .collect();
     [
         entry.id.to_string(),
         or_blank(entry.buyer),

@@ -12,7 +12,11 @@ use super::output;
 pub enum Failure {
     /// The server said no. `code` is a string because a newer server may have new ones.
     #[error("{detail} ({code})")]
-    Refused { code: String, detail: String, body: String },
+    Refused {
+        code: String,
+        detail: String,
+        body: String,
+    },
     #[error("{0}")]
     BadInput(String),
     /// No answer came, or only `busy`.
@@ -50,8 +54,16 @@ pub fn report(error: &anyhow::Error, json: bool) -> ExitCode {
     let message = format!("{error:#}");
     output::note(&match failure {
         Some(Failure::Refused { body, .. }) if json => output::printable_json(body).into_owned(),
-        _ if json => output::printable_json(&json!({"code": code, "detail": message}).to_string()).into_owned(),
-        _ => format!("error: {}", message.lines().map(output::printable).collect::<Vec<_>>().join("\n")),
+        _ if json => output::printable_json(&json!({"code": code, "detail": message}).to_string())
+            .into_owned(),
+        _ => format!(
+            "error: {}",
+            message
+                .lines()
+                .map(output::printable)
+                .collect::<Vec<_>>()
+                .join("\n")
+        ),
     });
     ExitCode::from(status)
 }

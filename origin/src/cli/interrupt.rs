@@ -11,10 +11,16 @@ pub struct Interrupt {
 impl Interrupt {
     /// From here on, these signals no longer end the process.
     pub fn catch() -> Result<Self> {
-        Ok(Self { ctrl_c: signal(SignalKind::interrupt())?, terminate: signal(SignalKind::terminate())? })
+        Ok(Self {
+            ctrl_c: signal(SignalKind::interrupt())?,
+            terminate: signal(SignalKind::terminate())?,
+        })
     }
 
-    pub async fn unless_signalled<T>(&mut self, work: impl Future<Output = Result<T>>) -> Result<T> {
+    pub async fn unless_signalled<T>(
+        &mut self,
+        work: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
         tokio::select! {
             outcome = work => return outcome,
             _ = self.ctrl_c.recv() => {}

@@ -48,7 +48,10 @@ pub struct Set {
 }
 
 fn addressable_sku(text: &str) -> Result<Sku> {
-    ensure!(!matches!(text, "." | ".."), "cannot be part of a URL; delete the sale and create it again instead");
+    ensure!(
+        !matches!(text, "." | ".."),
+        "cannot be part of a URL; delete the sale and create it again instead"
+    );
     Ok(text.parse()?)
 }
 
@@ -56,12 +59,26 @@ fn addressable_sku(text: &str) -> Result<Sku> {
 pub async fn run(command: Command, admin: &Admin) -> Result<Answer> {
     match command {
         Command::Set(set) => {
-            let sale: Sale = admin.get(&["sales", set.sale.as_str()]).send().await?.read()?;
-            let call = admin.call(Method::PUT, &["sales", set.sale.as_str(), "items", set.sku.as_str()]);
+            let sale: Sale = admin
+                .get(&["sales", set.sale.as_str()])
+                .send()
+                .await?
+                .read()?;
+            let call = admin.call(
+                Method::PUT,
+                &["sales", set.sale.as_str(), "items", set.sku.as_str()],
+            );
             call.body(&merge(set, &sale)?).send().await
         }
         Command::Remove { sale, sku } => {
-            admin.call(Method::DELETE, &["sales", sale.as_str(), "items", sku.as_str()]).only_once().send().await
+            admin
+                .call(
+                    Method::DELETE,
+                    &["sales", sale.as_str(), "items", sku.as_str()],
+                )
+                .only_once()
+                .send()
+                .await
         }
     }
 }
@@ -70,26 +87,47 @@ pub async fn run(command: Command, admin: &Admin) -> Result<Answer> {
 fn merge(set: Set, sale: &Sale) -> Result<ItemPut> {
     let known = sale.items.iter().find(|item| item.sku == set.sku);
     let kept = |field: &str| known.filter(|_| !set.clear.iter().any(|cleared| cleared == field));
-    let missing = |option| Failure::bad_input(format!("the sale has no item {} yet, so {option} is needed", set.sku));
+    let missing = |option| {
+        Failure::bad_input(format!(
+            "the sale has no item {} yet, so {option} is needed",
+            set.sku
+        ))
+    };
     let bad = |option, cause| Failure::bad_input(format!("{option}: {cause}"));
-    let money = numbers::Money { currency: &sale.terms.currency, exponent: sale.terms.currency_exponent, mark: None };
-    let price = |option, text: Option<String>| text.map(|text| money.price(&text).map_err(|cause| bad(option, cause)));
+    let money = numbers::Money {
+        currency: &sale.terms.currency,
+        exponent: sale.terms.currency_exponent,
+        mark: None,
+    };
+    let price = |option, text: Option<String>| {
+        text.map(|text| money.price(&text).map_err(|cause| bad(option, cause)))
+    };
     Ok(ItemPut {
         sku: None,
-        name: set.name.or(known.map(|item| item.name.clone())).ok_or_else(|| missing("--name"))?,
+        name: set
+            .name
+            .or(known.map(|item| item.name.clone()))
+            .ok_or_else(|| missing("--name"))?,
         price: price("--price", set.price)
             .transpose()?
             .or(known.map(|item| item.price))
             .ok_or_else(|| missing("--price"))?,
         stock: match (&set.stock, known) {
             (Some(text), _) => numbers::stock(text, None).map_err(|cause| bad("--stock", cause))?,
-            (None, Some(item)) => item.total.map(|total| Stock::try_from(total as u32)).transpose()?,
+            (None, Some(item)) => item
+                .total
+                .map(|total| Stock::try_from(total as u32))
+                .transpose()?,
             (None, None) => return Err(missing("--stock")),
         },
         list_price: price("--list-price", set.list_price)
             .transpose()?
             .or(kept("list_price").and_then(|item| item.list_price)),
-        limit_per_buyer: set.limit_per_buyer.or(kept("limit_per_buyer").and_then(|item| item.limit_per_buyer)),
-        metadata: set.metadata.or(kept("metadata").and_then(|item| item.metadata.clone())),
+        limit_per_buyer: set
+            .limit_per_buyer
+            .or(kept("limit_per_buyer").and_then(|item| item.limit_per_buyer)),
+        metadata: set
+            .metadata
+            .or(kept("metadata").and_then(|item| item.metadata.clone())),
     })
 }

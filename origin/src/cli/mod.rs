@@ -1,4 +1,5 @@
-//! The command line. Every command but `serve` and `doctor` is only a client of the admin API or of the edge.
+//! The command line. Every command but `serve` and `doctor` is only a client of the admin API or of
+//! the edge.
 
 mod admin;
 mod audit;
@@ -72,7 +73,8 @@ enum Command {
     Rush(rush::Arguments),
     /// Recompute a draw from its public proof. It needs no key
     Verify(verify::Arguments),
-    /// Check a deployment: stores, clocks, and that edge and origin agree. Run it with the origin's settings
+    /// Check a deployment: stores, clocks, and that edge and origin agree. Run it with the origin's
+    /// settings
     Doctor(doctor::Arguments),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
@@ -81,17 +83,31 @@ enum Command {
 pub async fn run() -> ExitCode {
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
-        Err(error) if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") => {
+        Err(error)
+            if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") =>
+        {
             let message = error.to_string();
-            return failure::report(&Failure::bad_input(message.trim_start_matches("error: ").trim_end()), true);
+            return failure::report(
+                &Failure::bad_input(message.trim_start_matches("error: ").trim_end()),
+                true,
+            );
         }
         Err(error) => error.exit(),
     };
     let json = cli.json;
-    dispatch(cli).await.map_or_else(|error| failure::report(&error, json), |()| ExitCode::SUCCESS)
+    dispatch(cli).await.map_or_else(
+        |error| failure::report(&error, json),
+        |()| ExitCode::SUCCESS,
+    )
 }
 
-async fn dispatch(Cli { command, connection, json }: Cli) -> Result<()> {
+async fn dispatch(
+    Cli {
+        command,
+        connection,
+        json,
+    }: Cli,
+) -> Result<()> {
     let output = Output { json };
     match command {
         Command::Serve => crate::serve::serve().await,

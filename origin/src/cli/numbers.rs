@@ -33,8 +33,15 @@ pub enum DecimalMark {
 }
 
 pub fn major_units(minor: u64, exponent: u8) -> String {
-    let (width, unit) = (usize::from(exponent), 10_u64.saturating_pow(exponent.into()));
-    if exponent == 0 { minor.to_string() } else { format!("{}.{:0width$}", minor / unit, minor % unit) }
+    let (width, unit) = (
+        usize::from(exponent),
+        10_u64.saturating_pow(exponent.into()),
+    );
+    if exponent == 0 {
+        minor.to_string()
+    } else {
+        format!("{}.{:0width$}", minor / unit, minor % unit)
+    }
 }
 
 /// Reads sums in a currency's major unit.
@@ -47,52 +54,89 @@ pub struct Money<'a> {
 
 impl Money<'_> {
     pub fn price(&self, text: &str) -> Result<Price, String> {
-        self.minor_units(text)?.try_into().map_err(|_| self.too_large(text, limits::PRICE))
+        self.minor_units(text)?
+            .try_into()
+            .map_err(|_| self.too_large(text, limits::PRICE))
     }
 
     pub fn amount(&self, text: &str) -> Result<Amount, String> {
-        self.minor_units(text)?.try_into().map_err(|_| self.too_large(text, limits::TOTAL))
+        self.minor_units(text)?
+            .try_into()
+            .map_err(|_| self.too_large(text, limits::TOTAL))
     }
 
     pub fn is_sign(&self, text: &str) -> bool {
         let (code, text) = (self.currency.as_str(), plain_characters(text));
         let symbol = iso_currency::Currency::from_code(code).map(|known| known.symbol().symbol);
-        let others = OTHER_SIGNS.iter().filter(|(of, _)| *of == code).flat_map(|(_, signs)| signs.iter().copied());
-        others.chain([code]).chain(symbol.as_deref()).any(|sign| sign.eq_ignore_ascii_case(text.trim()))
+        let others = OTHER_SIGNS
+            .iter()
+            .filter(|(of, _)| *of == code)
+            .flat_map(|(_, signs)| signs.iter().copied());
+        others
+            .chain([code])
+            .chain(symbol.as_deref())
+            .any(|sign| sign.eq_ignore_ascii_case(text.trim()))
     }
 
     fn too_large(&self, text: &str, limit: u64) -> String {
-        format!("{} is over the limit of {}", quoted(text), major_units(limit, self.exponent))
+        format!(
+            "{} is over the limit of {}",
+            quoted(text),
+            major_units(limit, self.exponent)
+        )
     }
 
     fn minor_units(&self, text: &str) -> Result<u64, String> {
         let plain = plain_characters(text);
         let is_digit = |c: char| c.is_ascii_digit();
         let (Some(first), Some(last)) = (plain.find(is_digit), plain.rfind(is_digit)) else {
-            return Err(format!("{} is not a sum of money, such as {}", quoted(text), self.example()));
+            return Err(format!(
+                "{} is not a sum of money, such as {}",
+                quoted(text),
+                self.example()
+            ));
         };
-        let has_bare_fraction = plain[..first].ends_with(['.', ',']) && !self.is_sign(&plain[..first]);
+        let has_bare_fraction =
+            plain[..first].ends_with(['.', ',']) && !self.is_sign(&plain[..first]);
         let start = first - usize::from(has_bare_fraction);
         let (before, number, after) = (&plain[..start], &plain[start..=last], &plain[last + 1..]);
         // "99,-" is how a round price is written in much of Europe.
-        let after = [",-", ".-", ",–", ".–"].iter().find_map(|dash| after.strip_prefix(dash)).unwrap_or(after);
+        let after = [",-", ".-", ",–", ".–"]
+            .iter()
+            .find_map(|dash| after.strip_prefix(dash))
+            .unwrap_or(after);
         if before.contains(['-', '−', '(']) {
             return Err(format!("{} must not be negative", quoted(text)));
         }
-        if let Some(sign) =
-            [before, after].iter().map(|side| side.trim()).find(|side| !side.is_empty() && !self.is_sign(side))
+        if let Some(sign) = [before, after]
+            .iter()
+            .map(|side| side.trim())
+            .find(|side| !side.is_empty() && !self.is_sign(side))
         {
-            return Err(format!("{} is not a sum in {}, because of the {}", quoted(text), self.currency, quoted(sign)));
+            return Err(format!(
+                "{} is not a sum in {}, because of the {}",
+                quoted(text),
+                self.currency,
+                quoted(sign)
+            ));
         }
-        // Nobody writes three decimals on a currency that has none, so there "1,980" has one reading.
-        let mark = self.mark.or_else(|| match (self.exponent, ambiguous_mark(number)) {
-            (0, Some(',')) => Some(DecimalMark::Point),
-            (0, Some(_)) => Some(DecimalMark::Comma),
-            _ => None,
-        });
+        // Nobody writes three decimals on a currency that has none, so there "1,980" has one
+        // reading.
+        let mark = self
+            .mark
+            .or_else(|| match (self.exponent, ambiguous_mark(number)) {
+                (0, Some(',')) => Some(DecimalMark::Point),
+                (0, Some(_)) => Some(DecimalMark::Comma),
+                _ => None,
+            });
         scaled(number, self.exponent, mark).map_err(|fault| match fault {
             Fault::TooPrecise => {
-                format!("{} has more decimals than the {} of {}", quoted(text), self.exponent, self.currency)
+                format!(
+                    "{} has more decimals than the {} of {}",
+                    quoted(text),
+                    self.exponent,
+                    self.currency
+                )
             }
             _ => fault.describe(text, &self.example()),
         })
@@ -116,21 +160,36 @@ pub fn count<T>(text: &str, mark: Option<DecimalMark>, example: &str) -> Result<
 where
     T: std::str::FromStr<Err: ToString>,
 {
-    let number = scaled(plain_characters(text).trim(), 0, mark).map_err(|fault| fault.describe(text, example))?;
-    number.to_string().parse().map_err(|invalid: T::Err| invalid.to_string())
+    let number = scaled(plain_characters(text).trim(), 0, mark)
+        .map_err(|fault| fault.describe(text, example))?;
+    number
+        .to_string()
+        .parse()
+        .map_err(|invalid: T::Err| invalid.to_string())
 }
 
 /// Quotes the start of a cell for a message.
 pub fn quoted(text: &str) -> String {
     const SHOWN_CHARS: usize = 40;
     let cut = text.char_indices().nth(SHOWN_CHARS);
-    format!("{:?}", cut.map_or(text.into(), |(at, _)| format!("{}…", &text[..at])))
+    format!(
+        "{:?}",
+        cut.map_or(text.into(), |(at, _)| format!("{}…", &text[..at]))
+    )
 }
 
 /// Refuses an id that a spreadsheet took for a number and wrote as `4.00638E+12`.
 pub fn unrounded(text: &str) -> Result<&str, String> {
-    let is_number = |part: &str| !part.is_empty() && part.bytes().all(|c| c.is_ascii_digit() || b".,".contains(&c));
-    if text.split_once("E+").is_some_and(|(digits, power)| is_number(digits) && is_number(power)) {
+    let is_number = |part: &str| {
+        !part.is_empty()
+            && part
+                .bytes()
+                .all(|c| c.is_ascii_digit() || b".,".contains(&c))
+    };
+    if text
+        .split_once("E+")
+        .is_some_and(|(digits, power)| is_number(digits) && is_number(power))
+    {
         return Err(format!(
             "{} is a long number that a spreadsheet has rounded; format the column as text",
             quoted(text)
@@ -174,12 +233,20 @@ impl Fault {
     }
 }
 
-/// The mark of a number like `1,234`, which is a thousand times larger in one country than in the next.
+/// The mark of a number like `1,234`, which is a thousand times larger in one country than in the
+/// next.
 fn ambiguous_mark(number: &str) -> Option<char> {
     let (whole, rest) = number.split_once(['.', ','])?;
-    let are_digits = whole.bytes().chain(rest.bytes()).all(|c| c.is_ascii_digit());
-    let could_be_thousands = (1..=3).contains(&whole.len()) && !whole.starts_with('0') && rest.len() == 3;
-    number[whole.len()..].chars().next().filter(|_| are_digits && could_be_thousands)
+    let are_digits = whole
+        .bytes()
+        .chain(rest.bytes())
+        .all(|c| c.is_ascii_digit());
+    let could_be_thousands =
+        (1..=3).contains(&whole.len()) && !whole.starts_with('0') && rest.len() == 3;
+    number[whole.len()..]
+        .chars()
+        .next()
+        .filter(|_| are_digits && could_be_thousands)
 }
 
 /// The number times ten to the power of `exponent`.
@@ -191,30 +258,49 @@ fn scaled(number: &str, exponent: u8, mark: Option<DecimalMark>) -> Result<u64, 
         Some(DecimalMark::Point) => Some('.'),
         Some(DecimalMark::Comma) => Some(','),
         None if ambiguous_mark(number).is_some() => return Err(Fault::Ambiguous),
-        None => number.chars().rfind(|c| ['.', ','].contains(c)).filter(|&last| number.matches(last).count() == 1),
+        None => number
+            .chars()
+            .rfind(|c| ['.', ','].contains(c))
+            .filter(|&last| number.matches(last).count() == 1),
     };
-    let (whole, fraction) = decimal_mark.and_then(|mark| number.split_once(mark)).unwrap_or((number, ""));
+    let (whole, fraction) = decimal_mark
+        .and_then(|mark| number.split_once(mark))
+        .unwrap_or((number, ""));
     let whole = ungrouped(whole).ok_or(Fault::NotANumber)?;
-    if (whole.is_empty() && fraction.is_empty()) || !whole.bytes().chain(fraction.bytes()).all(|c| c.is_ascii_digit()) {
+    if (whole.is_empty() && fraction.is_empty())
+        || !whole
+            .bytes()
+            .chain(fraction.bytes())
+            .all(|c| c.is_ascii_digit())
+    {
         return Err(Fault::NotANumber);
     }
     let (fraction, width) = (fraction.trim_end_matches('0'), usize::from(exponent));
     if fraction.len() > width {
         return Err(Fault::TooPrecise);
     }
-    format!("0{whole}{fraction:0<width$}").parse().map_err(|_| Fault::TooLarge)
+    format!("0{whole}{fraction:0<width$}")
+        .parse()
+        .map_err(|_| Fault::TooLarge)
 }
 
-/// Takes out thousands marks, if they stand where thousands marks do: every three digits, or as in India's 1,23,456.
+/// Takes out thousands marks, if they stand where thousands marks do: every three digits, or as in
+/// India's 1,23,456.
 fn ungrouped(whole: &str) -> Option<String> {
-    let Some(mark) = whole.chars().find(|c| GROUP_MARKS.contains(c) || ['.', ','].contains(c)) else {
+    let Some(mark) = whole
+        .chars()
+        .find(|c| GROUP_MARKS.contains(c) || ['.', ','].contains(c))
+    else {
         return Some(whole.into());
     };
     let groups: Vec<_> = whole.split(mark).collect();
-    let [first, middle @ .., last] = groups.as_slice() else { return None };
+    let [first, middle @ .., last] = groups.as_slice() else {
+        return None;
+    };
     let all_have = |digits| middle.iter().all(|group| group.len() == digits);
     let starts_well = (1..=3).contains(&first.len()) && !first.starts_with('0');
-    (starts_well && (all_have(3) || (mark == ',' && all_have(2))) && last.len() == 3).then(|| groups.concat())
+    (starts_well && (all_have(3) || (mark == ',' && all_have(2))) && last.len() == 3)
+        .then(|| groups.concat())
 }
 
 #[cfg(test)]
@@ -224,7 +310,13 @@ mod tests {
     fn price(code: &str, text: &str, mark: Option<DecimalMark>) -> Result<u64, String> {
         let currency = code.parse().unwrap();
         let exponent = crate::currency::exponent(&currency).unwrap();
-        Money { currency: &currency, exponent, mark }.price(text).map(Price::get)
+        Money {
+            currency: &currency,
+            exponent,
+            mark,
+        }
+        .price(text)
+        .map(Price::get)
     }
 
     #[test]
@@ -288,8 +380,16 @@ mod tests {
     #[test]
     fn stock_is_a_whole_number_or_said_to_be_unlimited() {
         let read = |text| stock(text, None).map(|stock| stock.map(Stock::get));
-        assert_eq!(["0", "100.0", "1 200", "Unlimited"].map(read), [Some(0), Some(100), Some(1_200), None].map(Ok));
-        for (text, cause) in [("", "blank"), ("1.000", "ambiguous"), ("2.5", "whole"), ("-1", "not a number")] {
+        assert_eq!(
+            ["0", "100.0", "1 200", "Unlimited"].map(read),
+            [Some(0), Some(100), Some(1_200), None].map(Ok)
+        );
+        for (text, cause) in [
+            ("", "blank"),
+            ("1.000", "ambiguous"),
+            ("2.5", "whole"),
+            ("-1", "not a number"),
+        ] {
             assert!(read(text).unwrap_err().contains(cause), "{text}");
         }
     }

@@ -86,32 +86,64 @@ pub struct Filter {
 
 impl Filter {
     pub fn orders(self, sale: Option<&SaleId>, admin: &Admin) -> Call {
-        let call = sale.map_or_else(|| admin.get(&["orders"]), |sale| admin.get(&["sales", sale.as_str(), "orders"]));
-        call.query("state", self.state).query("buyer", self.buyer).query("payment_id", self.payment_id)
+        let call = sale.map_or_else(
+            || admin.get(&["orders"]),
+            |sale| admin.get(&["sales", sale.as_str(), "orders"]),
+        );
+        call.query("state", self.state)
+            .query("buyer", self.buyer)
+            .query("payment_id", self.payment_id)
     }
 }
 
 pub async fn run(command: Command, admin: &Admin, output: Output) -> Result<()> {
     let action = |order: OrderId, verb| admin.post(&["orders", &order.to_string(), verb]);
     let change = async |call: Call| output.answer(&call.send().await?, summary);
-    // These stop at the first refusal. Running the command again is safe, since a repeated change does nothing.
+    // These stop at the first refusal. Running the command again is safe, since a repeated change
+    // does nothing.
     let change_each = async |orders: Vec<OrderId>, verb| -> Result<()> {
         for order in orders {
-            change(action(order, verb)).await.with_context(|| format!("order {order}"))?;
+            change(action(order, verb))
+                .await
+                .with_context(|| format!("order {order}"))?;
         }
         Ok(())
     };
     match command {
-        Command::List { sale, sale_option, filter } => {
+        Command::List {
+            sale,
+            sale_option,
+            filter,
+        } => {
             let header = ["ID", "SALE", "STATE", "BUYER", ">TOTAL", "CREATED", "LINES"];
-            output.list("orders", filter.orders(sale.or(sale_option).as_ref(), admin).pages(), header, row).await
+            output
+                .list(
+                    "orders",
+                    filter.orders(sale.or(sale_option).as_ref(), admin).pages(),
+                    header,
+                    row,
+                )
+                .await
         }
         Command::Show { order } => show(order, admin, output).await,
-        Command::Pay { order, payment_id, amount } => {
+        Command::Pay {
+            order,
+            payment_id,
+            amount,
+        } => {
             let amount = match amount {
                 Some(text) => {
-                    let Order { currency, currency_exponent, .. } = fetch(order, admin).await?.read()?;
-                    let amount = Money { currency: &currency, exponent: currency_exponent, mark: None }.amount(&text);
+                    let Order {
+                        currency,
+                        currency_exponent,
+                        ..
+                    } = fetch(order, admin).await?.read()?;
+                    let amount = Money {
+                        currency: &currency,
+                        exponent: currency_exponent,
+                        mark: None,
+                    }
+                    .amount(&text);
                     Some(amount.map_err(|cause| Failure::bad_input(format!("--amount: {cause}")))?)
                 }
                 None => None,
@@ -119,28 +151,48 @@ pub async fn run(command: Command, admin: &Admin, output: Output) -> Result<()> 
             change(action(order, "pay").body(&PayRequest { payment_id, amount })).await
         }
         Command::Cancel { orders } => change_each(orders, "cancel").await,
-        Command::Ship { orders, all_paid: None } => change_each(orders, "ship").await,
-        Command::Ship { all_paid: Some(sale), .. } => {
-            let paid = Filter { state: Some(OrderState::Paid), ..Filter::default() };
+        Command::Ship {
+            orders,
+            all_paid: None,
+        } => change_each(orders, "ship").await,
+        Command::Ship {
+            all_paid: Some(sale),
+            ..
+        } => {
+            let paid = Filter {
+                state: Some(OrderState::Paid),
+                ..Filter::default()
+            };
             let (mut pages, mut count) = (paid.orders(Some(&sale), admin).pages(), 0);
             while let Some(page) = pages.next().await? {
                 count += page.len();
-                let orders = page.iter().map(|order| Ok(order.read::<Order>()?.id)).collect::<Result<_>>()?;
+                let orders = page
+                    .iter()
+                    .map(|order| Ok(order.read::<Order>()?.id))
+                    .collect::<Result<_>>()?;
                 change_each(orders, "ship").await?;
             }
-            if output.json { Ok(()) } else { output::print(&format!("{count} shipped.")) }
+            if output.json {
+                Ok(())
+            } else {
+                output::print(&format!("{count} shipped."))
+            }
         }
         Command::Extend { order, pay_by, by } => {
             let pay_by = match pay_by {
                 Some(pay_by) => pay_by,
                 None => {
                     let current = fetch(order, admin).await?.read::<Order>()?.pay_by;
-                    current.context("the order was never held")?.plus_ms(by.unwrap_or_default().as_millis() as i64)
+                    current
+                        .context("the order was never held")?
+                        .plus_ms(by.unwrap_or_default().as_millis() as i64)
                 }
             };
             change(action(order, "extend").body(&ExtendRequest { pay_by })).await
         }
-        Command::Refund { order, restock } => change(action(order, "refund").body(&RefundRequest { restock })).await,
+        Command::Refund { order, restock } => {
+            change(action(order, "refund").body(&RefundRequest { restock })).await
+        }
         Command::Export(arguments) => export::run(arguments, admin, output).await,
     }
 }
@@ -151,7 +203,10 @@ async fn fetch(order: OrderId, admin: &Admin) -> Result<Answer> {
 
 async fn show(id: OrderId, admin: &Admin, output: Output) -> Result<()> {
     let order = fetch(id, admin).await?;
-    let (mut pages, mut events) = (admin.get(&["events"]).query("order", Some(id)).pages(), Vec::new());
+    let (mut pages, mut events) = (
+        admin.get(&["events"]).query("order", Some(id)).pages(),
+        Vec::new(),
+    );
     while let Some(page) = pages.next().await? {
         events.extend(page);
     }
@@ -160,7 +215,13 @@ async fn show(id: OrderId, admin: &Admin, output: Output) -> Result<()> {
         fields.insert("events".into(), serde_json::to_value(events)?);
         return output::print(&output::printable_json(&Value::Object(fields).to_string()));
     }
-    output::print(&describe(&order.read()?, &events.iter().map(Answer::read).collect::<Result<Vec<_>>>()?))
+    output::print(&describe(
+        &order.read()?,
+        &events
+            .iter()
+            .map(Answer::read)
+            .collect::<Result<Vec<_>>>()?,
+    ))
 }
 
 fn state(order: &Order) -> String {
@@ -168,28 +229,54 @@ fn state(order: &Order) -> String {
 }
 
 fn with_reason(state: impl std::fmt::Display, reason: Option<&str>) -> String {
-    reason.map_or(state.to_string(), |reason| format!("{state} ({})", output::printable(reason)))
+    reason.map_or(state.to_string(), |reason| {
+        format!("{state} ({})", output::printable(reason))
+    })
 }
 
 fn buyer(order: &Order) -> String {
-    order.buyer.as_ref().map_or("(erased)".into(), BuyerId::to_string)
+    order
+        .buyer
+        .as_ref()
+        .map_or("(erased)".into(), BuyerId::to_string)
 }
 
 fn total(order: &Order) -> String {
-    format!("{} {}", major_units(order.total, order.currency_exponent), order.currency)
+    format!(
+        "{} {}",
+        major_units(order.total, order.currency_exponent),
+        order.currency
+    )
 }
 
 fn row(order: Order) -> [String; 7] {
-    let lines: Vec<_> = order.lines.iter().map(|line| format!("{} × {}", line.quantity, line.sku)).collect();
+    let lines: Vec<_> = order
+        .lines
+        .iter()
+        .map(|line| format!("{} × {}", line.quantity, line.sku))
+        .collect();
     let (id, sale) = (order.id.to_string(), order.sale.to_string());
-    [id, sale, state(&order), buyer(&order), total(&order), time(order.created_at), lines.join(", ")]
+    [
+        id,
+        sale,
+        state(&order),
+        buyer(&order),
+        total(&order),
+        time(order.created_at),
+        lines.join(", "),
+    ]
 }
 
 fn summary(order: Order) -> String {
     let note = match (&order.state, order.pay_by, order.payments.len()) {
-        (Word::Known(OrderState::Held), Some(pay_by), _) => format!(" It must be paid by {}.", time(pay_by)),
+        (Word::Known(OrderState::Held), Some(pay_by), _) => {
+            format!(" It must be paid by {}.", time(pay_by))
+        }
         (Word::Known(OrderState::RefundDue), ..) => {
-            format!(" It has no units, so give the buyer {} back.", total(&order))
+            format!(
+                " It has no units, so give the buyer {} back.",
+                total(&order)
+            )
         }
         (Word::Known(OrderState::Paid | OrderState::Shipped), _, count @ 2..) => {
             format!(" It has been paid {count} times.")
@@ -203,27 +290,51 @@ fn describe(order: &Order, events: &[Event]) -> String {
     let money = |minor| major_units(minor, order.currency_exponent);
     let fields = output::fields([
         ("Order", Some(order.id.to_string())),
-        ("Sale", Some(format!("{}{}", order.sale, if order.test { " (test)" } else { "" }))),
+        (
+            "Sale",
+            Some(format!(
+                "{}{}",
+                order.sale,
+                if order.test { " (test)" } else { "" }
+            )),
+        ),
         ("State", Some(state(order))),
         ("Buyer", Some(buyer(order))),
         ("Total", Some(total(order))),
         ("Created", Some(time(order.created_at))),
-        ("Pay by", order.pay_by.filter(|_| order.state == OrderState::Held).map(time)),
+        (
+            "Pay by",
+            order
+                .pay_by
+                .filter(|_| order.state == OrderState::Held)
+                .map(time),
+        ),
         ("Metadata", order.metadata.as_ref().map(Metadata::to_json)),
     ]);
-    let lines =
-        order.lines.iter().map(|line| [line.sku.to_string(), line.quantity.to_string(), money(line.price.get())]);
+    let lines = order.lines.iter().map(|line| {
+        [
+            line.sku.to_string(),
+            line.quantity.to_string(),
+            money(line.price.get()),
+        ]
+    });
     let mut parts = vec![fields, output::table(["SKU", ">QUANTITY", ">PRICE"], lines)];
     if !order.payments.is_empty() {
         let payments = order.payments.iter().map(|payment| {
             let amount = or_blank(payment.amount.map(|amount| money(amount.get())));
-            [payment.payment_id.to_string(), amount, time(payment.received_at)]
+            [
+                payment.payment_id.to_string(),
+                amount,
+                time(payment.received_at),
+            ]
         });
         parts.push(output::table(["PAYMENT", ">AMOUNT", "RECEIVED"], payments));
     }
     if !events.is_empty() {
         let history = events.iter().map(|event| {
-            let then = event.about("state").map(|state| with_reason(state, event.about("reason")));
+            let then = event
+                .about("state")
+                .map(|state| with_reason(state, event.about("reason")));
             [time(event.timestamp), event.kind.clone(), or_blank(then)]
         });
         parts.push(output::table(["WHEN", "EVENT", "STATE"], history));

@@ -1,4 +1,5 @@
-//! What reaches the terminal: tables for people, JSON for scripts, and no control characters in either.
+//! What reaches the terminal: tables for people, JSON for scripts, and no control characters in
+//! either.
 
 use std::borrow::Cow;
 use std::io::{self, Write};
@@ -17,13 +18,26 @@ pub struct Output {
 }
 
 impl Output {
-    /// Prints the server's JSON as it came, so that fields this binary does not know survive, or else `describe`'s text.
-    pub fn answer<T: DeserializeOwned>(self, answer: &Answer, describe: impl FnOnce(T) -> String) -> Result<()> {
-        if self.json { print(&printable_json(answer.json())) } else { print(&describe(answer.read()?)) }
+    /// Prints the server's JSON as it came, so that fields this binary does not know survive, or
+    /// else `describe`'s text.
+    pub fn answer<T: DeserializeOwned>(
+        self,
+        answer: &Answer,
+        describe: impl FnOnce(T) -> String,
+    ) -> Result<()> {
+        if self.json {
+            print(&printable_json(answer.json()))
+        } else {
+            print(&describe(answer.read()?))
+        }
     }
 
     pub fn either(self, json: &serde_json::Value, text: &str) -> Result<()> {
-        if self.json { print(&printable_json(&json.to_string())) } else { print(text) }
+        if self.json {
+            print(&printable_json(&json.to_string()))
+        } else {
+            print(text)
+        }
     }
 
     /// Prints a list of `name` a page at a time, so that its length does not matter.
@@ -37,12 +51,23 @@ impl Output {
         let mut is_first = true;
         while let Some(page) = pages.next().await? {
             if self.json {
-                let start = if is_first { format!("{{\"{name}\":[") } else { ",".into() };
+                let start = if is_first {
+                    format!("{{\"{name}\":[")
+                } else {
+                    ",".into()
+                };
                 let rows: Vec<_> = page.iter().map(Answer::json).collect();
                 stream(&(start + &printable_json(&rows.join(","))))?;
             } else {
-                let rows: Vec<_> = page.iter().map(|answer| answer.read().map(&row)).collect::<Result<_>>()?;
-                stream(&format!("{}{}\n", if is_first { "" } else { "\n" }, table(header, rows)))?;
+                let rows: Vec<_> = page
+                    .iter()
+                    .map(|answer| answer.read().map(&row))
+                    .collect::<Result<_>>()?;
+                stream(&format!(
+                    "{}{}\n",
+                    if is_first { "" } else { "\n" },
+                    table(header, rows)
+                ))?;
             }
             is_first = false;
         }
@@ -65,7 +90,10 @@ pub fn print(text: &str) -> Result<()> {
 
 fn stream(text: &str) -> Result<()> {
     let mut stdout = io::stdout().lock();
-    stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()).map_err(write_failed)
+    stdout
+        .write_all(text.as_bytes())
+        .and_then(|()| stdout.flush())
+        .map_err(write_failed)
 }
 
 pub fn write_failed(error: io::Error) -> anyhow::Error {
@@ -87,7 +115,15 @@ fn is_unprintable(c: char) -> bool {
 
 fn escape(text: &str, spell: impl Fn(char) -> String) -> Cow<'_, str> {
     if text.contains(is_unprintable) {
-        text.chars().map(|c| if is_unprintable(c) { spell(c) } else { c.into() }).collect()
+        text.chars()
+            .map(|c| {
+                if is_unprintable(c) {
+                    spell(c)
+                } else {
+                    c.into()
+                }
+            })
+            .collect()
     } else {
         text.into()
     }
@@ -97,13 +133,23 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     escape(text, |c| c.escape_default().collect())
 }
 
-/// The same JSON value, on one line. Raw line breaks and tabs can stand only between tokens, the rest only in strings.
+/// The same JSON value, on one line. Raw line breaks and tabs can stand only between tokens, the
+/// rest only in strings.
 pub fn printable_json(json: &str) -> Cow<'_, str> {
-    escape(json, |c| if c.is_ascii_whitespace() { " ".into() } else { format!("\\u{:04x}", u32::from(c)) })
+    escape(json, |c| {
+        if c.is_ascii_whitespace() {
+            " ".into()
+        } else {
+            format!("\\u{:04x}", u32::from(c))
+        }
+    })
 }
 
 /// A heading that starts with `>` marks a column of numbers, which is aligned to the right.
-pub fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
+pub fn table<const N: usize>(
+    header: [&str; N],
+    rows: impl IntoIterator<Item = [String; N]>,
+) -> String {
     let mut table = plain_table(rows);
     table.set_header(header.map(|heading| heading.trim_start_matches('>')));
     for (column, heading) in table.column_iter_mut().zip(header) {
@@ -117,7 +163,11 @@ pub fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [
 
 /// Labels with their values. One with no value is left out.
 pub fn fields<'a>(fields: impl IntoIterator<Item = (&'a str, Option<String>)>) -> String {
-    let mut table = plain_table(fields.into_iter().filter_map(|(label, value)| Some([label.into(), value?])));
+    let mut table = plain_table(
+        fields
+            .into_iter()
+            .filter_map(|(label, value)| Some([label.into(), value?])),
+    );
     for column in table.column_iter_mut() {
         column.set_padding((0, 2));
     }
@@ -127,7 +177,10 @@ pub fn fields<'a>(fields: impl IntoIterator<Item = (&'a str, Option<String>)>) -
 fn plain_table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> Table {
     let mut table = Table::new();
     table.load_style(presets::NOTHING);
-    table.add_rows(rows.into_iter().map(|row| row.map(|cell| printable(&cell).into_owned())));
+    table.add_rows(
+        rows.into_iter()
+            .map(|row| row.map(|cell| printable(&cell).into_owned())),
+    );
     table
 }
 
@@ -148,7 +201,10 @@ mod tests {
 
     #[test]
     fn a_table_spells_control_characters_out() {
-        assert_eq!(table(["BUYER"], [[HOSTILE.into()]]), "BUYER\na\\u{1b}[2J\\u{9b}\\n\\u{202e}跑鞋");
+        assert_eq!(
+            table(["BUYER"], [[HOSTILE.into()]]),
+            "BUYER\na\\u{1b}[2J\\u{9b}\\n\\u{202e}跑鞋"
+        );
     }
 
     #[test]
@@ -156,6 +212,9 @@ mod tests {
         let json = serde_json::to_string_pretty(&[HOSTILE]).unwrap();
         let printed = printable_json(&json);
         assert!(!printed.contains(is_unprintable), "{printed}");
-        assert_eq!(serde_json::from_str::<[String; 1]>(&printed).unwrap(), [HOSTILE]);
+        assert_eq!(
+            serde_json::from_str::<[String; 1]>(&printed).unwrap(),
+            [HOSTILE]
+        );
     }
 }

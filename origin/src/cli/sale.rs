@@ -6,7 +6,8 @@ use anyhow::{Context, Result, ensure};
 use doorbuster_shared::ids::{BuyerId, IdempotencyKey, SaleId, Sku};
 use doorbuster_shared::sale_input::{SalePatch, StockChange};
 use doorbuster_shared::values::{
-    CooldownSeconds, Description, ExpectedBuyers, Group, HoldSeconds, Limit, Name, WaitlistSize, WebUrl,
+    CooldownSeconds, Description, ExpectedBuyers, Group, HoldSeconds, Limit, Name, WaitlistSize,
+    WebUrl,
 };
 use doorbuster_shared::{input, limits, problem::Problem, timestamp::Timestamp};
 use reqwest::Method;
@@ -21,8 +22,15 @@ use super::views::{Sale, Word};
 use super::{entry, files, item};
 use crate::currency;
 
-const OPTIONAL_FIELDS: [&str; 7] =
-    ["description", "image_url", "checkout_url", "cooldown_seconds", "expected_buyers", "invited_group", "public_from"];
+const OPTIONAL_FIELDS: [&str; 7] = [
+    "description",
+    "image_url",
+    "checkout_url",
+    "cooldown_seconds",
+    "expected_buyers",
+    "invited_group",
+    "public_from",
+];
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -145,29 +153,52 @@ pub struct Restock {
 }
 
 fn idempotency_key(text: &str) -> Result<IdempotencyKey> {
-    ensure!(text.bytes().all(|c| c.is_ascii_graphic()), "must be ASCII with no spaces");
+    ensure!(
+        text.bytes().all(|c| c.is_ascii_graphic()),
+        "must be ASCII with no spaces"
+    );
     Ok(text.parse()?)
 }
 
 pub async fn run(command: Command, connection: &Connection, output: Output) -> Result<()> {
     let switch = async |sale: SaleId, verb| {
-        let answer = connection.open()?.post(&["sales", sale.as_str(), verb]).send().await?;
-        output.answer(&answer, |sale: Sale| format!("{} is {}.", sale.id, status(&sale)))
+        let answer = connection
+            .open()?
+            .post(&["sales", sale.as_str(), verb])
+            .send()
+            .await?;
+        output.answer(&answer, |sale: Sale| {
+            format!("{} is {}.", sale.id, status(&sale))
+        })
     };
     let answer = match command {
         Command::Create(arguments) => return create(arguments, connection, output).await,
         Command::List => {
             let pages = connection.open()?.get(&["sales"]).pages();
-            return output.list("sales", pages, sale_text::HEADER, sale_text::row).await;
+            return output
+                .list("sales", pages, sale_text::HEADER, sale_text::row)
+                .await;
         }
         Command::Entries { sale, buyer } => {
             let call = connection.open()?.get(&["sales", sale.as_str(), "entries"]);
             return entry::list(call.query("buyer", buyer), output).await;
         }
         Command::Waitlist { sale } => {
-            return entry::list(connection.open()?.get(&["sales", sale.as_str(), "waitlist"]), output).await;
+            return entry::list(
+                connection
+                    .open()?
+                    .get(&["sales", sale.as_str(), "waitlist"]),
+                output,
+            )
+            .await;
         }
-        Command::Show { sale } => connection.open()?.get(&["sales", sale.as_str()]).send().await?,
+        Command::Show { sale } => {
+            connection
+                .open()?
+                .get(&["sales", sale.as_str()])
+                .send()
+                .await?
+        }
         Command::Edit(arguments) => edit(arguments, &connection.open()?).await?,
         Command::Item(command) => item::run(command, &connection.open()?).await?,
         Command::Pause { sale } => return switch(sale, "pause").await,
@@ -182,45 +213,120 @@ pub async fn run(command: Command, connection: &Connection, output: Output) -> R
     output.answer(&answer, describe)
 }
 
-async fn create(Create { file, dry_run, sheet }: Create, connection: &Connection, output: Output) -> Result<()> {
+async fn create(
+    Create {
+        file,
+        dry_run,
+        sheet,
+    }: Create,
+    connection: &Connection,
+    output: Output,
+) -> Result<()> {
     let sale = files::read_sale(&file, &sheet)?;
     let in_file = |problem: Problem| files::fault(&file, problem.detail);
     let exponent = currency::exponent(&sale.currency).map_err(in_file)?;
     let (id, terms, items) = sale.clone().into_parts(exponent).map_err(in_file)?;
     let (size, limit) = (input::to_json(&sale).len(), limits::ADMIN_BODY_BYTES);
-    ensure!(size <= limit, files::fault(&file, format!("the sale is {size} bytes as JSON, and the limit is {limit}")));
+    ensure!(
+        size <= limit,
+        files::fault(
+            &file,
+            format!("the sale is {size} bytes as JSON, and the limit is {limit}")
+        )
+    );
     if dry_run {
-        let text =
-            describe_parts(&id, "not created (dry run)".into(), &Word::Known(terms.mode), &terms, &items, Vec::new());
+        let text = describe_parts(
+            &id,
+            "not created (dry run)".into(),
+            &Word::Known(terms.mode),
+            &terms,
+            &items,
+            Vec::new(),
+        );
         return output.either(&json!(sale), &text);
     }
-    output.answer(&connection.open()?.post(&["sales"]).body(&sale).only_once().send().await?, describe)
+    output.answer(
+        &connection
+            .open()?
+            .post(&["sales"])
+            .body(&sale)
+            .only_once()
+            .send()
+            .await?,
+        describe,
+    )
 }
 
-async fn edit(Edit { sale, file, fields, clear }: Edit, admin: &Admin) -> Result<Answer> {
-    let mut changes = file.as_deref().map(files::read_changes).transpose()?.unwrap_or_default();
+async fn edit(
+    Edit {
+        sale,
+        file,
+        fields,
+        clear,
+    }: Edit,
+    admin: &Admin,
+) -> Result<Answer> {
+    let mut changes = file
+        .as_deref()
+        .map(files::read_changes)
+        .transpose()?
+        .unwrap_or_default();
     let options: Map<String, Value> = serde_json::from_value(json!(fields))?;
-    if let Some(field) = clear.iter().find(|&field| options.get(field).is_some_and(|value| !value.is_null())) {
-        return Err(Failure::bad_input(format!("{field} cannot be both set and cleared")));
+    if let Some(field) = clear
+        .iter()
+        .find(|&field| options.get(field).is_some_and(|value| !value.is_null()))
+    {
+        return Err(Failure::bad_input(format!(
+            "{field} cannot be both set and cleared"
+        )));
     }
     changes.extend(options.into_iter().filter(|(_, value)| !value.is_null()));
     changes.extend(clear.into_iter().map(|field| (field, Value::Null)));
-    ensure!(!changes.is_empty(), Failure::bad_input("nothing to change: give a file, or an option such as --ends-at"));
-    let patch: SalePatch = input::read(Value::Object(changes)).map_err(|problem| Failure::bad_input(problem.detail))?;
-    admin.call(Method::PATCH, &["sales", sale.as_str()]).body(&patch).send().await
+    ensure!(
+        !changes.is_empty(),
+        Failure::bad_input("nothing to change: give a file, or an option such as --ends-at")
+    );
+    let patch: SalePatch = input::read(Value::Object(changes))
+        .map_err(|problem| Failure::bad_input(problem.detail))?;
+    admin
+        .call(Method::PATCH, &["sales", sale.as_str()])
+        .body(&patch)
+        .send()
+        .await
 }
 
-async fn restock(Restock { sale, sku, delta, idempotency_key }: Restock, admin: &Admin) -> Result<Answer> {
-    let key = idempotency_key.map_or_else(|| format!("cli-{:016x}", fastrand::u64(..)), |key| key.to_string());
-    let call = admin.post(&["sales", sale.as_str(), "stock"]).body(&StockChange { sku, delta }).idempotency_key(&key);
+async fn restock(
+    Restock {
+        sale,
+        sku,
+        delta,
+        idempotency_key,
+    }: Restock,
+    admin: &Admin,
+) -> Result<Answer> {
+    let key = idempotency_key.map_or_else(
+        || format!("cli-{:016x}", fastrand::u64(..)),
+        |key| key.to_string(),
+    );
+    let call = admin
+        .post(&["sales", sale.as_str(), "stock"])
+        .body(&StockChange { sku, delta })
+        .idempotency_key(&key);
     match call.send().await {
-        Err(error) if matches!(error.downcast_ref(), Some(Failure::Unreachable(_))) => {
-            Err(error).context(format!("repeat this with --idempotency-key {key}, so that it applies once"))
-        }
+        Err(error) if matches!(error.downcast_ref(), Some(Failure::Unreachable(_))) => Err(error)
+            .context(format!(
+                "repeat this with --idempotency-key {key}, so that it applies once"
+            )),
         outcome => outcome,
     }
 }
 
 pub async fn delete(sale: &SaleId, admin: &Admin) -> Result<()> {
-    admin.call(Method::DELETE, &["sales", sale.as_str()]).only_once().slow().send().await.map(drop)
+    admin
+        .call(Method::DELETE, &["sales", sale.as_str()])
+        .only_once()
+        .slow()
+        .send()
+        .await
+        .map(drop)
 }

@@ -11,17 +11,37 @@ use super::views::{self, Draw, Sale, Word};
 
 type Field = (&'static str, Option<String>);
 
-pub const HEADER: [&str; 11] =
-    ["ID", "MODE", "STATUS", "STARTS", "ENDS", ">HELD", ">SOLD", ">AVAILABLE", ">ENTRIES", ">WAITING", "TITLE"];
+pub const HEADER: [&str; 11] = [
+    "ID",
+    "MODE",
+    "STATUS",
+    "STARTS",
+    "ENDS",
+    ">HELD",
+    ">SOLD",
+    ">AVAILABLE",
+    ">ENTRIES",
+    ">WAITING",
+    "TITLE",
+];
 
 pub fn status(sale: &Sale) -> String {
-    let is_undecided = sale.draw.as_ref().is_some_and(|draw| draw.phase != Phase::Decided);
+    let is_undecided = sale
+        .draw
+        .as_ref()
+        .is_some_and(|draw| draw.phase != Phase::Decided);
     let notes = [
         (sale.paused && sale.status == Status::Upcoming, ", paused"),
-        (is_undecided && sale.status == Status::Ended, ", not yet drawn"),
+        (
+            is_undecided && sale.status == Status::Ended,
+            ", not yet drawn",
+        ),
         (sale.settled_at.is_some(), ", settled"),
     ];
-    notes.iter().filter(|(applies, _)| *applies).fold(sale.status.to_string(), |text, (_, note)| text + note)
+    notes
+        .iter()
+        .filter(|(applies, _)| *applies)
+        .fold(sale.status.to_string(), |text, (_, note)| text + note)
 }
 
 fn units(count: Option<u64>) -> String {
@@ -46,18 +66,32 @@ pub fn row(sale: Sale) -> [String; 11] {
         sum(|item| item.available),
         or_blank(of_entries(&sale, sale.entries)),
         or_blank(of_entries(&sale, sale.waiting)),
-        format!("{}{}", sale.terms.title, if sale.terms.test { " (test)" } else { "" }),
+        format!(
+            "{}{}",
+            sale.terms.title,
+            if sale.terms.test { " (test)" } else { "" }
+        ),
     ]
 }
 
 pub fn describe(sale: Sale) -> String {
     let mut progress = vec![
-        ("Blocked buyers", (sale.blocked_count > 0).then(|| sale.blocked_count.to_string())),
+        (
+            "Blocked buyers",
+            (sale.blocked_count > 0).then(|| sale.blocked_count.to_string()),
+        ),
         ("Entries", of_entries(&sale, sale.entries)),
         ("Waiting", of_entries(&sale, sale.waiting)),
     ];
     progress.extend(sale.draw.iter().flat_map(draw_fields));
-    describe_parts(&sale.id, status(&sale), &sale.mode, &sale.terms, &sale.items, progress)
+    describe_parts(
+        &sale.id,
+        status(&sale),
+        &sale.mode,
+        &sale.terms,
+        &sale.items,
+        progress,
+    )
 }
 
 fn draw_fields(draw: &Draw) -> [Field; 7] {
@@ -71,9 +105,16 @@ fn draw_fields(draw: &Draw) -> [Field; 7] {
     [
         ("Draw", Some(draw.phase.to_string())),
         ("Drawn from", Some(chance)),
-        draw.decided_at.map_or(("Draws at", Some(time(draw.draws_at))), |at| ("Decided at", Some(time(at)))),
+        draw.decided_at
+            .map_or(("Draws at", Some(time(draw.draws_at))), |at| {
+                ("Decided at", Some(time(at)))
+            }),
         ("List hash", draw.list_hash.clone()),
-        ("Frozen late", draw.frozen_late.then(|| "yes: the result could be known before the list was fixed".into())),
+        (
+            "Frozen late",
+            draw.frozen_late
+                .then(|| "yes: the result could be known before the list was fixed".into()),
+        ),
         ("Winners", draw.decided_at.map(|_| draw.winners.to_string())),
         ("Waitlist", draw.waitlist_closed.then(|| "closed".into())),
     ]
@@ -91,26 +132,52 @@ pub fn describe_parts(
     let stated = [
         ("Sale", Some(id.to_string())),
         ("Title", Some(terms.title.to_string())),
-        ("Description", terms.description.as_ref().map(Description::to_string)),
+        (
+            "Description",
+            terms.description.as_ref().map(Description::to_string),
+        ),
         ("Status", Some(status)),
         ("Mode", (*mode != Mode::FirstCome).then(|| mode.to_string())),
         ("Test", terms.test.then(|| "yes".into())),
         ("Listed", (!terms.listed).then(|| "no".into())),
         ("Starts", Some(time(terms.starts_at))),
         ("Ends", Some(time(terms.ends_at))),
-        ("Invited group", terms.invited_group.as_ref().map(|group| group.to_string())),
+        (
+            "Invited group",
+            terms.invited_group.as_ref().map(|group| group.to_string()),
+        ),
         ("Public from", terms.public_from.map(time)),
         ("Turnstile", terms.turnstile.then(|| "yes".into())),
-        ("Waitlist", terms.waitlist.then(|| format!("up to {}", terms.waitlist_size))),
+        (
+            "Waitlist",
+            terms
+                .waitlist
+                .then(|| format!("up to {}", terms.waitlist_size)),
+        ),
         ("Currency", Some(terms.currency.to_string())),
         ("Limit per buyer", Some(terms.limit_per_buyer.to_string())),
-        ("Pay within", Some(format!("{} s", terms.pay_within_seconds))),
-        ("Cooldown", terms.cooldown_seconds.map(|seconds| format!("{seconds} s"))),
-        ("Expected buyers", terms.expected_buyers.map(|count| count.to_string())),
+        (
+            "Pay within",
+            Some(format!("{} s", terms.pay_within_seconds)),
+        ),
+        (
+            "Cooldown",
+            terms.cooldown_seconds.map(|seconds| format!("{seconds} s")),
+        ),
+        (
+            "Expected buyers",
+            terms.expected_buyers.map(|count| count.to_string()),
+        ),
         ("Shows winners", terms.show_winners.then(|| "yes".into())),
-        ("Shards", (terms.shards.get() > 1).then(|| terms.shards.to_string())),
+        (
+            "Shards",
+            (terms.shards.get() > 1).then(|| terms.shards.to_string()),
+        ),
         ("Image", terms.image_url.as_ref().map(WebUrl::to_string)),
-        ("Checkout", terms.checkout_url.as_ref().map(WebUrl::to_string)),
+        (
+            "Checkout",
+            terms.checkout_url.as_ref().map(WebUrl::to_string),
+        ),
     ];
     let fields = output::fields(stated.into_iter().chain(progress));
     let row = |item: &Item| {
@@ -118,7 +185,10 @@ pub fn describe_parts(
             item.sku.to_string(),
             item.name.to_string(),
             major_units(item.price.get(), terms.currency_exponent),
-            or_blank(item.list_price.map(|price| major_units(price.get(), terms.currency_exponent))),
+            or_blank(
+                item.list_price
+                    .map(|price| major_units(price.get(), terms.currency_exponent)),
+            ),
             or_blank(item.limit_per_buyer),
             units(item.total),
             item.held.to_string(),
@@ -126,6 +196,19 @@ pub fn describe_parts(
             units(item.available),
         ]
     };
-    let header = ["SKU", "NAME", ">PRICE", ">LIST PRICE", ">LIMIT", ">TOTAL", ">HELD", ">SOLD", ">AVAILABLE"];
-    format!("{fields}\n\n{}", output::table(header, items.iter().map(row)))
+    let header = [
+        "SKU",
+        "NAME",
+        ">PRICE",
+        ">LIST PRICE",
+        ">LIMIT",
+        ">TOTAL",
+        ">HELD",
+        ">SOLD",
+        ">AVAILABLE",
+    ];
+    format!(
+        "{fields}\n\n{}",
+        output::table(header, items.iter().map(row))
+    )
 }

@@ -29,16 +29,40 @@ pub struct Arguments {
 
 pub fn buyer_key() -> Result<Key> {
     const VARIABLE: &str = "DOORBUSTER_BUYER_SECRET";
-    let secret = secret::optional(VARIABLE, &|name| std::env::var(name).ok()).map_err(Failure::bad_input)?;
-    let unset = || Failure::bad_input(format!("{VARIABLE} is not set; it must be the one that the edge has"));
+    let secret =
+        secret::optional(VARIABLE, &|name| std::env::var(name).ok()).map_err(Failure::bad_input)?;
+    let unset = || {
+        Failure::bad_input(format!(
+            "{VARIABLE} is not set; it must be the one that the edge has"
+        ))
+    };
     Ok(Key::new(secret.ok_or_else(unset)?.as_bytes()))
 }
 
-pub fn run(Arguments { buyer, name, groups, valid_for }: Arguments, output: Output) -> Result<()> {
-    let expires_at = Timestamp::from_ms((clock::now().seconds() + valid_for.as_secs() as i64) * 1_000);
+pub fn run(
+    Arguments {
+        buyer,
+        name,
+        groups,
+        valid_for,
+    }: Arguments,
+    output: Output,
+) -> Result<()> {
+    let expires_at =
+        Timestamp::from_ms((clock::now().seconds() + valid_for.as_secs() as i64) * 1_000);
     let groups = groups.iter().map(Group::to_string).collect();
-    let token = Session { buyer: Buyer { id: buyer, name }, expires_at, groups }.sign(&buyer_key()?);
+    let token = Session {
+        buyer: Buyer { id: buyer, name },
+        expires_at,
+        groups,
+    }
+    .sign(&buyer_key()?);
     let (size, limit) = (token.len(), limits::TOKEN_BYTES);
-    ensure!(size <= limit, Failure::bad_input(format!("the token would be {size} bytes, and the limit is {limit}")));
+    ensure!(
+        size <= limit,
+        Failure::bad_input(format!(
+            "the token would be {size} bytes, and the limit is {limit}"
+        ))
+    );
     output.either(&json!({"token": token, "expires_at": expires_at}), &token)
 }

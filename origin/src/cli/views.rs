@@ -1,7 +1,7 @@
 //! The admin API's answers, as far as the commands show them.
 //!
-//! The server may be newer than this binary, and have states, modes and event types that it does not know. So where
-//! the API's own types have an enum, these have the server's word.
+//! The server may be newer than this binary, and have states, modes and event types that it does
+//! not know. So where the API's own types have an enum, these have the server's word.
 
 use doorbuster_shared::draw::{Mode, Phase};
 use doorbuster_shared::ids::{BuyerId, OrderId, SaleId, Sku};

@@ -25,17 +25,35 @@ pub enum Command {
     },
 }
 
-/// An id such as `.` would drop out of the path, which would then name the route for all dead webhooks.
+/// An id such as `.` would drop out of the path, which would then name the route for all dead
+/// webhooks.
 fn event_id(text: &str) -> Result<String, &'static str> {
     let is_id = !text.is_empty() && text.bytes().all(|c| c.is_ascii_alphanumeric() || c == b'_');
-    is_id.then(|| text.into()).ok_or("must be an id from `doorbuster webhook list`")
+    is_id
+        .then(|| text.into())
+        .ok_or("must be an id from `doorbuster webhook list`")
 }
 
 pub async fn run(command: Command, admin: &Admin, output: Output) -> Result<()> {
     match command {
         Command::List { state } => {
-            let header = ["ID", "TYPE", "ABOUT", "STATE", ">ATTEMPTS", "NEXT ATTEMPT", "LAST ERROR"];
-            output.list("webhooks", admin.get(&["webhooks"]).query("state", state).pages(), header, row).await
+            let header = [
+                "ID",
+                "TYPE",
+                "ABOUT",
+                "STATE",
+                ">ATTEMPTS",
+                "NEXT ATTEMPT",
+                "LAST ERROR",
+            ];
+            output
+                .list(
+                    "webhooks",
+                    admin.get(&["webhooks"]).query("state", state).pages(),
+                    header,
+                    row,
+                )
+                .await
         }
         Command::Redeliver { id, .. } => {
             let call = match &id {
@@ -43,7 +61,10 @@ pub async fn run(command: Command, admin: &Admin, output: Output) -> Result<()> 
                 None => admin.post(&["webhooks", "redeliver"]).slow(),
             };
             output.answer(&call.only_once().send().await?, |Redelivered { count }| {
-                format!("{count} {} will be sent again.", if count == 1 { "webhook" } else { "webhooks" })
+                format!(
+                    "{count} {} will be sent again.",
+                    if count == 1 { "webhook" } else { "webhooks" }
+                )
             })
         }
     }

@@ -1,4 +1,5 @@
-//! drand's quicknet chain: a random value every three seconds, signed by a threshold of independent parties.
+//! drand's quicknet chain: a random value every three seconds, signed by a threshold of independent
+//! parties.
 //!
 //! The chain's key is built in, so a relay can delay a round but not forge one.
 
@@ -32,19 +33,34 @@ pub fn time_of(round: u64) -> Timestamp {
 
 /// The first round that is not due before `earliest`, and its time.
 pub fn first_round_from(earliest: Timestamp) -> (Beacon, Timestamp) {
-    let round = u64::try_from(earliest.ms() - GENESIS_MS).unwrap_or(0).div_ceil(PERIOD_MS) + 1;
-    (Beacon::Drand { chain: CHAIN.into(), round }, time_of(round))
+    let round = u64::try_from(earliest.ms() - GENESIS_MS)
+        .unwrap_or(0)
+        .div_ceil(PERIOD_MS)
+        + 1;
+    (
+        Beacon::Drand {
+            chain: CHAIN.into(),
+            round,
+        },
+        time_of(round),
+    )
 }
 
 pub fn verify(chain: &str, round: u64, signature: &[u8]) -> Result<(), String> {
     if chain != CHAIN {
         return Err("the drand chain is not quicknet".into());
     }
-    let key = const_hex::decode(PUBLIC_KEY).ok().and_then(|bytes| PublicKey::from_bytes(&bytes).ok());
+    let key = const_hex::decode(PUBLIC_KEY)
+        .ok()
+        .and_then(|bytes| PublicKey::from_bytes(&bytes).ok());
     let message = Sha256::digest(round.to_be_bytes());
     // Only the compressed form: the same point written out in full would hash to other randomness.
     match key.zip(Signature::uncompress(signature).ok()) {
-        Some((key, it)) if it.verify(true, &message, DOMAIN, &[], &key, true) == BLST_ERROR::BLST_SUCCESS => Ok(()),
+        Some((key, it))
+            if it.verify(true, &message, DOMAIN, &[], &key, true) == BLST_ERROR::BLST_SUCCESS =>
+        {
+            Ok(())
+        }
         _ => Err(format!("the signature is not drand's for round {round}")),
     }
 }
@@ -58,7 +74,11 @@ pub async fn fetch(client: &Client, relays: &[String], round: u64) -> Result<Str
             Err(fault) => faults.push(format!("{fault:#}")),
         }
     }
-    Err(if faults.is_empty() { "DOORBUSTER_DRAND_URL is not set".into() } else { faults.join("; ") })
+    Err(if faults.is_empty() {
+        "DOORBUSTER_DRAND_URL is not set".into()
+    } else {
+        faults.join("; ")
+    })
 }
 
 /// Fails unless the relay gives the true signature of a round that is long past.
@@ -89,12 +109,17 @@ struct Answer {
 }
 
 async fn get(client: &Client, relay: &str, round: &str) -> anyhow::Result<Answer> {
-    let request = client.get(format!("{relay}/{CHAIN}/public/{round}")).timeout(RELAY_TIMEOUT);
+    let request = client
+        .get(format!("{relay}/{CHAIN}/public/{round}"))
+        .timeout(RELAY_TIMEOUT);
     let mut response = request.send().await?.error_for_status()?;
     let mut body = Vec::new();
     while let Some(chunk) = response.chunk().await? {
         body.extend(chunk);
-        anyhow::ensure!(body.len() <= MAX_ANSWER_BYTES, "the answer is over {MAX_ANSWER_BYTES} bytes");
+        anyhow::ensure!(
+            body.len() <= MAX_ANSWER_BYTES,
+            "the answer is over {MAX_ANSWER_BYTES} bytes"
+        );
     }
     serde_json::from_slice(&body).context("the answer is not a drand round")
 }
@@ -105,8 +130,14 @@ mod tests {
 
     /// As the League of Entropy published them.
     const RECORDED: [(u64, &str); 2] = [
-        (123, "b75c69d0b72a5d906e854e808ba7e2accb1542ac355ae486d591aa9d43765482e26cd02df835d3546d23c4b13e0dfc92"),
-        (1_000, "b44679b9a59af2ec876b1a6b1ad52ea9b1615fc3982b19576350f93447cb1125e342b73a8dd2bacbe47e4b6b63ed5e39"),
+        (
+            123,
+            "b75c69d0b72a5d906e854e808ba7e2accb1542ac355ae486d591aa9d43765482e26cd02df835d3546d23c4b13e0dfc92",
+        ),
+        (
+            1_000,
+            "b44679b9a59af2ec876b1a6b1ad52ea9b1615fc3982b19576350f93447cb1125e342b73a8dd2bacbe47e4b6b63ed5e39",
+        ),
     ];
 
     #[test]
@@ -116,7 +147,14 @@ mod tests {
             assert_eq!(verify(CHAIN, round, &signature), Ok(()));
             assert!(verify(CHAIN, round + 1, &signature).is_err());
             assert!(verify("00", round, &signature).is_err());
-            assert!(verify(CHAIN, round, &Signature::uncompress(&signature).unwrap().serialize()).is_err());
+            assert!(
+                verify(
+                    CHAIN,
+                    round,
+                    &Signature::uncompress(&signature).unwrap().serialize()
+                )
+                .is_err()
+            );
             signature[47] ^= 1;
             assert!(verify(CHAIN, round, &signature).is_err());
         }
@@ -124,7 +162,11 @@ mod tests {
 
     #[test]
     fn a_round_is_never_due_before_the_time_asked_for() {
-        let round_from = |ms| first_round_from(Timestamp::from_ms(GENESIS_MS + ms)).1.ms() - GENESIS_MS;
-        assert_eq!([-5, 0, 1, 3_000, 3_001].map(round_from), [0, 0, 3_000, 3_000, 6_000]);
+        let round_from =
+            |ms| first_round_from(Timestamp::from_ms(GENESIS_MS + ms)).1.ms() - GENESIS_MS;
+        assert_eq!(
+            [-5, 0, 1, 3_000, 3_001].map(round_from),
+            [0, 0, 3_000, 3_000, 6_000]
+        );
     }
 }

@@ -14,7 +14,12 @@ use secret::DrawSecret;
 pub fn plan(closes_at: Timestamp, secret: &DrawSecret, drand: Option<&DrandSettings>) -> Draw {
     let (beacon, draws_at) = match drand {
         Some(settings) => drand::first_round_from(closes_at.plus_seconds(settings.delay_seconds)),
-        None => (Beacon::Seed { commitment: const_hex::encode(Sha256::digest(secret.seed())) }, closes_at),
+        None => (
+            Beacon::Seed {
+                commitment: const_hex::encode(Sha256::digest(secret.seed())),
+            },
+            closes_at,
+        ),
     };
     Draw {
         phase: Phase::Open,
@@ -44,7 +49,9 @@ pub fn postpone(draw: &mut Draw, by_ms: i64) {
 pub fn randomness(beacon: &Beacon, reveal: &str) -> Result<[u8; 32], String> {
     let bytes = const_hex::decode(reveal).map_err(|_| "the reveal is not hex")?;
     match beacon {
-        Beacon::Drand { chain, round } => drand::verify(chain, *round, &bytes).map(|()| Sha256::digest(bytes).into()),
+        Beacon::Drand { chain, round } => {
+            drand::verify(chain, *round, &bytes).map(|()| Sha256::digest(bytes).into())
+        }
         Beacon::Seed { commitment } => <[u8; 32]>::try_from(bytes)
             .ok()
             .filter(|seed| const_hex::encode(Sha256::digest(seed)) == *commitment)
@@ -60,18 +67,28 @@ mod tests {
     fn only_the_committed_seed_is_taken() {
         let secret = DrawSecret([7; 32]);
         let beacon = plan(Timestamp::default(), &secret, None).beacon;
-        assert_eq!(randomness(&beacon, &const_hex::encode(secret.seed())), Ok(secret.seed()));
+        assert_eq!(
+            randomness(&beacon, &const_hex::encode(secret.seed())),
+            Ok(secret.seed())
+        );
         assert!(randomness(&beacon, &const_hex::encode(DrawSecret([8; 32]).seed())).is_err());
     }
 
     #[test]
     fn the_round_stays_after_the_close_when_that_moves() {
-        let (closes_at, settings) =
-            (Timestamp::from_ms(1_800_000_000_001), DrandSettings { urls: vec![], delay_seconds: 60 });
+        let (closes_at, settings) = (
+            Timestamp::from_ms(1_800_000_000_001),
+            DrandSettings {
+                urls: vec![],
+                delay_seconds: 60,
+            },
+        );
         for by_ms in [0, 1, 86_400_000, -86_400_001] {
             let mut draw = plan(closes_at, &DrawSecret([7; 32]), Some(&settings));
             postpone(&mut draw, by_ms);
-            let Beacon::Drand { round, .. } = draw.beacon else { panic!("{draw:?}") };
+            let Beacon::Drand { round, .. } = draw.beacon else {
+                panic!("{draw:?}")
+            };
             assert_eq!(drand::time_of(round), draw.draws_at);
             assert!((60_000..66_000).contains(&draw.draws_at.ms_since(closes_at.plus_ms(by_ms))));
         }

@@ -1,5 +1,5 @@
-//! A draw's own secret, from which its seed and its signing key follow. It lives in the sale's row, so
-//! that every origin signs alike and no setting has to outlast the draw.
+//! A draw's own secret, from which its seed and its signing key follow. It lives in the sale's row,
+//! so that every origin signs alike and no setting has to outlast the draw.
 
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD as BASE64};
 use doorbuster_shared::{draw::Receipt, input::to_json, secret::Key};
@@ -18,7 +18,9 @@ impl std::fmt::Debug for DrawSecret {
 impl DrawSecret {
     pub fn generate() -> Self {
         let mut bytes = [0; 32];
-        SystemRandom::new().fill(&mut bytes).expect("the system has a source of randomness");
+        SystemRandom::new()
+            .fill(&mut bytes)
+            .expect("the system has a source of randomness");
         Self(bytes)
     }
 
@@ -29,7 +31,9 @@ impl DrawSecret {
 
     pub fn signer(&self) -> Signer {
         let seed = Key::new(&self.0).sign(&[b"doorbuster draw key"]);
-        Signer(Ed25519KeyPair::from_seed_unchecked(&seed).expect("any 32 bytes are an Ed25519 seed"))
+        Signer(
+            Ed25519KeyPair::from_seed_unchecked(&seed).expect("any 32 bytes are an Ed25519 seed"),
+        )
     }
 }
 
@@ -43,7 +47,11 @@ impl Signer {
 
     /// A JWS. Ed25519 is deterministic, so an entry has the same receipt whenever it is shown.
     pub fn receipt(&self, receipt: &Receipt) -> String {
-        let signed = format!("{}.{}", BASE64.encode(r#"{"alg":"EdDSA"}"#), BASE64.encode(to_json(receipt)));
+        let signed = format!(
+            "{}.{}",
+            BASE64.encode(r#"{"alg":"EdDSA"}"#),
+            BASE64.encode(to_json(receipt))
+        );
         format!("{signed}.{}", BASE64.encode(self.0.sign(signed.as_bytes())))
     }
 

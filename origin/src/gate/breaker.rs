@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use parking_lot::RwLock;
-use redis::{Cmd, ConnectionInfo, ErrorKind, FromRedisValue, RedisResult, Script, ServerErrorKind, Value};
+use redis::{
+    Cmd, ConnectionInfo, ErrorKind, FromRedisValue, RedisResult, Script, ServerErrorKind, Value,
+};
 
 use super::masters::{self, Masters};
 use super::node::{GateDown, Node};
@@ -26,7 +28,10 @@ pub struct Lua {
 
 impl Lua {
     pub fn new(source: &'static str) -> Self {
-        Self { source, digest: Script::new(source).get_hash().into() }
+        Self {
+            source,
+            digest: Script::new(source).get_hash().into(),
+        }
     }
 }
 
@@ -36,7 +41,10 @@ impl Breaker {
             Topology::Cluster(_) => Masters::default(),
             source => Masters::one(source.clone()),
         };
-        Self { topology, masters: RwLock::new(masters.into()) }
+        Self {
+            topology,
+            masters: RwLock::new(masters.into()),
+        }
     }
 
     /// Whether every master takes purchases.
@@ -44,14 +52,21 @@ impl Breaker {
         self.masters().are_up()
     }
 
-    /// Finds the masters, connects to each that has no connection, and probes them all. It gives the first failure.
+    /// Finds the masters, connects to each that has no connection, and probes them all. It gives
+    /// the first failure.
     pub async fn connect(&self) -> RedisResult<()> {
         let mapped = match &self.topology {
             Topology::Cluster(seeds) => self.map_cluster(seeds).await,
             _ => Ok(()),
         };
         let masters = self.masters();
-        let tended = join_all(masters.all.iter().map(|master| master.node.tend(&master.probe_key))).await;
+        let tended = join_all(
+            masters
+                .all
+                .iter()
+                .map(|master| master.node.tend(&master.probe_key)),
+        )
+        .await;
         mapped.and(tended.into_iter().collect())
     }
 
@@ -63,12 +78,14 @@ impl Breaker {
         }
     }
 
-    /// Asks one node for the slots. Those that are connected come first, and each group is shuffled, so that one
-    /// that hangs or is cut off from the rest does not spoil every attempt.
+    /// Asks one node for the slots. Those that are connected come first, and each group is
+    /// shuffled, so that one that hangs or is cut off from the rest does not spoil every attempt.
     async fn map_cluster(&self, seeds: &[ConnectionInfo]) -> RedisResult<()> {
         let before = self.masters();
         let known = before.all.iter().map(|master| master.node.clone());
-        let listed = seeds.iter().map(|seed| Node::new(Topology::Single(seed.clone()), seed.addr().to_string()).into());
+        let listed = seeds
+            .iter()
+            .map(|seed| Node::new(Topology::Single(seed.clone()), seed.addr().to_string()).into());
         let mut nodes: Vec<Arc<Node>> = known.chain(listed).collect();
         fastrand::shuffle(&mut nodes);
         nodes.sort_by_cached_key(|node| !node.is_connected());
@@ -90,10 +107,13 @@ impl Breaker {
 
     /// Runs a command at the master of `key`.
     pub async fn query<T: FromRedisValue>(&self, key: &str, command: &Cmd) -> Result<T, GateDown> {
-        self.master_of(key)?.call(|mut connection| async move { connection.query(command).await }).await
+        self.master_of(key)?
+            .call(|mut connection| async move { connection.query(command).await })
+            .await
     }
 
-    /// Runs a script by its digest, or by its text on a server that has not seen it. Its keys share a slot.
+    /// Runs a script by its digest, or by its text on a server that has not seen it. Its keys share
+    /// a slot.
     pub async fn run<T: FromRedisValue>(
         &self,
         script: &Lua,
@@ -118,7 +138,8 @@ impl Breaker {
             .await
     }
 
-    /// A map from each master that answers the command to its answer. A failure says nothing of the gate's health.
+    /// A map from each master that answers the command to its answer. A failure says nothing of the
+    /// gate's health.
     pub async fn ask(&self, command: &Cmd) -> Option<Value> {
         let mut answers = Vec::new();
         for master in &self.masters().all {

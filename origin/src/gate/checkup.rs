@@ -1,5 +1,5 @@
-//! What Redis says of itself, and whether it runs a script that writes, for the origin's start and for
-//! `doorbuster doctor`.
+//! What Redis says of itself, and whether it runs a script that writes, for the origin's start and
+//! for `doorbuster doctor`.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::time::Duration;
@@ -35,7 +35,9 @@ pub struct Checkup {
 impl Gate {
     /// A warning if Redis may evict keys.
     pub async fn eviction_warning(&self) -> Option<String> {
-        eviction_warning(&policies(&self.redis.ask(redis::cmd("INFO").arg("memory")).await?))
+        eviction_warning(&policies(
+            &self.redis.ask(redis::cmd("INFO").arg("memory")).await?,
+        ))
     }
 }
 
@@ -45,25 +47,52 @@ impl Topology {
         let mut connection = self.connect(node_timeout).await?;
         let mut refusals = Vec::new();
         // Fails while Redis is still loading, or wants a password.
-        match connection.query::<bool>(redis::cmd("EXISTS").arg("doorbuster:probe")).await {
+        match connection
+            .query::<bool>(redis::cmd("EXISTS").arg("doorbuster:probe"))
+            .await
+        {
             Ok(_) => {}
-            Err(error) if matches!(error.code(), Some("NOPERM" | "MOVED")) => refusals.push(in_words(&error)),
+            Err(error) if matches!(error.code(), Some("NOPERM" | "MOVED")) => {
+                refusals.push(in_words(&error))
+            }
             Err(error) => return Err(error),
         }
-        let policies = policies(&connection.query(redis::cmd("INFO").arg("memory")).await.unwrap_or(Value::Nil));
+        let policies = policies(
+            &connection
+                .query(redis::cmd("INFO").arg("memory"))
+                .await
+                .unwrap_or(Value::Nil),
+        );
         let asked_at = clock::machine();
-        let times = of_each_node::<(i64, i64)>(&connection.query(&redis::cmd("TIME")).await.unwrap_or(Value::Nil));
-        let skew = |(seconds, micros)| Skew::since(asked_at, Timestamp::from_ms(seconds * 1_000 + micros / 1_000));
+        let times = of_each_node::<(i64, i64)>(
+            &connection
+                .query(&redis::cmd("TIME"))
+                .await
+                .unwrap_or(Value::Nil),
+        );
+        let skew = |(seconds, micros)| {
+            Skew::since(
+                asked_at,
+                Timestamp::from_ms(seconds * 1_000 + micros / 1_000),
+            )
+        };
         let clocks = times.into_iter().map(skew).collect();
 
         let owners = slot_owners(&mut connection).await;
         if (1..SLOTS).contains(&owners.len()) {
-            refusals.push(format!("CLUSTERDOWN {} slots have no master", SLOTS - owners.len()));
+            refusals.push(format!(
+                "CLUSTERDOWN {} slots have no master",
+                SLOTS - owners.len()
+            ));
         }
         let prefixes = key_prefixes(&owners);
         for (master, prefix) in &prefixes {
             if let Err(refusal) = try_script(&mut connection, prefix).await {
-                refusals.push(if master.is_empty() { refusal } else { format!("{master}: {refusal}") });
+                refusals.push(if master.is_empty() {
+                    refusal
+                } else {
+                    format!("{master}: {refusal}")
+                });
             }
         }
         Ok(Checkup {
@@ -79,7 +108,10 @@ impl Topology {
 
 /// The address of each slot's master. Empty if this Redis is no part of a Cluster.
 async fn slot_owners(connection: &mut Connection) -> HashMap<Slot, String> {
-    let answer: Vec<Value> = connection.query(redis::cmd("CLUSTER").arg("SLOTS")).await.unwrap_or_default();
+    let answer: Vec<Value> = connection
+        .query(redis::cmd("CLUSTER").arg("SLOTS"))
+        .await
+        .unwrap_or_default();
     let mut owners = HashMap::new();
     for range in answer.iter().filter_map(|range| Range::read(range, "")) {
         owners.extend(range.slots().map(|slot| (slot, range.master())));
@@ -87,8 +119,8 @@ async fn slot_owners(connection: &mut Connection) -> HashMap<Slot, String> {
     owners
 }
 
-/// For each master, the start of keys that it holds and that look like a shard's. Outside a Cluster, the one master has
-/// no name.
+/// For each master, the start of keys that it holds and that look like a shard's. Outside a
+/// Cluster, the one master has no name.
 fn key_prefixes(owners: &HashMap<Slot, String>) -> BTreeMap<&str, String> {
     let gate_id = fastrand::u64(..);
     let prefix = |index: usize| format!("doorbuster:{{doctor:{gate_id:x}:{index}}}");
@@ -114,7 +146,10 @@ async fn try_script(connection: &mut Connection, key_prefix: &str) -> Result<(),
     for (verb, script) in [("EVAL", PROBE), ("EVALSHA", Script::new(PROBE).get_hash())] {
         let mut command = redis::cmd(verb);
         command.arg(script).arg(keys.len()).arg(&keys);
-        let refused: Vec<String> = connection.query(&command).await.map_err(|error| in_words(&error))?;
+        let refused: Vec<String> = connection
+            .query(&command)
+            .await
+            .map_err(|error| in_words(&error))?;
         if !refused.is_empty() {
             return Err(refused.join("; "));
         }
@@ -124,11 +159,23 @@ async fn try_script(connection: &mut Connection, key_prefix: &str) -> Result<(),
 
 /// False too if the nodes do not say, as on hosted services.
 async fn needs_full_coverage(connection: &mut Connection) -> bool {
-    let Connection::Cluster(cluster) = connection else { return false };
-    let command = Cmd::new().arg("CONFIG").arg("GET").arg("cluster-require-full-coverage").clone();
+    let Connection::Cluster(cluster) = connection else {
+        return false;
+    };
+    let command = Cmd::new()
+        .arg("CONFIG")
+        .arg("GET")
+        .arg("cluster-require-full-coverage")
+        .clone();
     let every_node = RoutingInfo::MultiNode((MultipleNodeRoutingInfo::AllNodes, None));
-    let answer = cluster.route_command(command, every_node).await.unwrap_or(Value::Nil);
-    of_each_node::<HashMap<String, String>>(&answer).iter().flat_map(HashMap::values).any(|value| value == "yes")
+    let answer = cluster
+        .route_command(command, every_node)
+        .await
+        .unwrap_or(Value::Nil);
+    of_each_node::<HashMap<String, String>>(&answer)
+        .iter()
+        .flat_map(HashMap::values)
+        .any(|value| value == "yes")
 }
 
 fn in_words(error: &redis::RedisError) -> String {
@@ -153,12 +200,17 @@ fn of_each_node<T: FromRedisValue>(answer: &Value) -> Vec<T> {
 fn policies(info: &Value) -> Vec<String> {
     let texts = of_each_node::<String>(info);
     let lines = texts.iter().flat_map(|text| text.lines());
-    lines.filter_map(|line| line.strip_prefix("maxmemory_policy:")).map(String::from).collect()
+    lines
+        .filter_map(|line| line.strip_prefix("maxmemory_policy:"))
+        .map(String::from)
+        .collect()
 }
 
 fn eviction_warning(policies: &[String]) -> Option<String> {
     let policy = policies.iter().find(|policy| *policy != "noeviction")?;
-    Some(format!("Redis's maxmemory-policy is {policy}, not noeviction: it can drop pending purchases"))
+    Some(format!(
+        "Redis's maxmemory-policy is {policy}, not noeviction: it can drop pending purchases"
+    ))
 }
 
 #[cfg(test)]
@@ -176,7 +228,10 @@ mod tests {
             assert!(source.contains(call));
             for rest in source.split(call).skip(1) {
                 let command = rest.split(['\'', '"']).next().unwrap();
-                assert!(PROBE.contains(&format!("'{command}'")), "probe.lua lacks {command}");
+                assert!(
+                    PROBE.contains(&format!("'{command}'")),
+                    "probe.lua lacks {command}"
+                );
             }
         }
     }

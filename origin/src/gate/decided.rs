@@ -1,8 +1,10 @@
-//! Queue entries that the ledger has decided, and that wait to be removed by their shard's next sync.
+//! Queue entries that the ledger has decided, and that wait to be removed by their shard's next
+//! sync.
 //!
-//! Until then the gate is as right as before: it has the older stock, less these entries. But another origin's
-//! sync brings the newer stock, and the gate then counts their units twice. So entries wait only while that
-//! could hide no more than a small part of the stock, or fill a small part of the queue.
+//! Until then the gate is as right as before: it has the older stock, less these entries. But
+//! another origin's sync brings the newer stock, and the gate then counts their units twice. So
+//! entries wait only while that could hide no more than a small part of the stock, or fill a small
+//! part of the queue.
 
 use std::collections::HashMap;
 
@@ -31,7 +33,8 @@ impl Decided {
         waiting.units * PARTS < room
     }
 
-    /// If the sync that takes them fails, they stay in the queue, and recovery finds them already decided.
+    /// If the sync that takes them fails, they stay in the queue, and recovery finds them already
+    /// decided.
     pub fn take(&self, shard: (u64, u32)) -> Vec<String> {
         self.0.lock().remove(&shard).unwrap_or_default().entries
     }

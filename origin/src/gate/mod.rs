@@ -84,28 +84,63 @@ struct TakeCall<P> {
 
 impl Gate {
     pub fn new(topology: Topology, max_queued: u32) -> Self {
-        Self { redis: Breaker::new(topology), max_queued, decided: Decided::default() }
+        Self {
+            redis: Breaker::new(topology),
+            max_queued,
+            decided: Decided::default(),
+        }
     }
 
     /// `None` if the shard is not loaded, as after a wipe.
-    pub async fn take(&self, shard: Shard<'_>, purchases: &[&Purchase]) -> Result<Option<Taken>, GateDown> {
+    pub async fn take(
+        &self,
+        shard: Shard<'_>,
+        purchases: &[&Purchase],
+    ) -> Result<Option<Taken>, GateDown> {
         let summaries: Vec<_> = purchases
             .iter()
-            .map(|Purchase { link, buyer_key, .. }| {
-                let lines: Vec<_> = link.lines.iter().map(|line| (&line.sku, line.quantity)).collect();
-                (link.order_id, const_hex::encode(buyer_key.0), link.expires_at.ms().to_string(), lines)
-            })
+            .map(
+                |Purchase {
+                     link, buyer_key, ..
+                 }| {
+                    let lines: Vec<_> = link
+                        .lines
+                        .iter()
+                        .map(|line| (&line.sku, line.quantity))
+                        .collect();
+                    (
+                        link.order_id,
+                        const_hex::encode(buyer_key.0),
+                        link.expires_at.ms().to_string(),
+                        lines,
+                    )
+                },
+            )
             .collect();
-        let max_queued = self.max_queued.div_ceil(shard.stored.sale.terms.shards.get());
-        let call = TakeCall { now: clock::now().ms(), max_queued, ttl_ms: KEY_TTL_MS, purchases: summaries };
-        let arguments: Vec<_> = std::iter::once(to_json(&call)).chain(purchases.iter().map(|p| p.to_json())).collect();
-        let reply: Option<(String, Vec<i64>)> = self.redis.run(&TAKE, &shard.script_keys(), &arguments).await?;
+        let max_queued = self
+            .max_queued
+            .div_ceil(shard.stored.sale.terms.shards.get());
+        let call = TakeCall {
+            now: clock::now().ms(),
+            max_queued,
+            ttl_ms: KEY_TTL_MS,
+            purchases: summaries,
+        };
+        let arguments: Vec<_> = std::iter::once(to_json(&call))
+            .chain(purchases.iter().map(|p| p.to_json()))
+            .collect();
+        let reply: Option<(String, Vec<i64>)> = self
+            .redis
+            .run(&TAKE, &shard.script_keys(), &arguments)
+            .await?;
         let verdict = |code: i64| match code {
             0 => Verdict::Passed,
             1 => Verdict::Seen,
             3 => Verdict::AtLimit,
             4 => Verdict::Full,
-            ..0 => Verdict::Cooldown { wait_ms: code.unsigned_abs() as u32 },
+            ..0 => Verdict::Cooldown {
+                wait_ms: code.unsigned_abs() as u32,
+            },
             _ => Verdict::Refused,
         };
         Ok(reply.map(|(entry, codes)| Taken {
@@ -117,20 +152,42 @@ impl Gate {
     /// Copies the sale to the shard, and removes the `decided` entries from its queue.
     pub async fn sync(&self, shard: Shard<'_>, decided: &[String]) -> Result<Backlog, GateDown> {
         if shard.stored.sale.settled_at.is_some() {
-            return self.remove(shard).await.map(|()| Backlog { purchases: 0, oldest_ms: 0 });
+            return self.remove(shard).await.map(|()| Backlog {
+                purchases: 0,
+                oldest_ms: 0,
+            });
         }
-        let mut arguments = vec![to_json(&shard.sale()), clock::now().ms().to_string(), KEY_TTL_MS.to_string()];
+        let mut arguments = vec![
+            to_json(&shard.sale()),
+            clock::now().ms().to_string(),
+            KEY_TTL_MS.to_string(),
+        ];
         arguments.extend_from_slice(decided);
         arguments.extend(self.decided.take(shard.id()));
-        let (purchases, oldest_ms) = self.redis.run(&SYNC, &shard.script_keys(), &arguments).await?;
-        Ok(Backlog { purchases, oldest_ms })
+        let (purchases, oldest_ms) = self
+            .redis
+            .run(&SYNC, &shard.script_keys(), &arguments)
+            .await?;
+        Ok(Backlog {
+            purchases,
+            oldest_ms,
+        })
     }
 
-    /// Call after a commit of the shard's purchases. It syncs now if stock is short or one was refused, and else leaves that to
-    /// the sync job: a script call for each small batch would cost nearly as much as taking it did.
-    pub async fn committed(&self, shard: Shard<'_>, entries: Vec<String>, won: &[&Line], has_refusals: bool) {
+    /// Call after a commit of the shard's purchases. It syncs now if stock is short or one was
+    /// refused, and else leaves that to the sync job: a script call for each small batch would cost
+    /// nearly as much as taking it did.
+    pub async fn committed(
+        &self,
+        shard: Shard<'_>,
+        entries: Vec<String>,
+        won: &[&Line],
+        has_refusals: bool,
+    ) {
         let sale = &shard.stored.sale;
-        let free = won.iter().filter_map(|line| sale.item(&line.sku)?.offer().available);
+        let free = won
+            .iter()
+            .filter_map(|line| sale.item(&line.sku)?.offer().available);
         let room = free.fold(self.max_queued.into(), u64::min) / u64::from(sale.terms.shards.get());
         let units = won.iter().map(|line| u64::from(line.quantity.get())).sum();
         if !self.decided.add(shard.id(), entries, units, room) || has_refusals {
@@ -146,11 +203,21 @@ impl Gate {
     pub async fn remove(&self, shard: Shard<'_>) -> Result<(), GateDown> {
         self.decided.take(shard.id());
         let set_aside = shard.key("set-aside");
-        self.redis.query(&set_aside, redis::cmd("UNLINK").arg(&shard.script_keys()).arg(&set_aside)).await
+        self.redis
+            .query(
+                &set_aside,
+                redis::cmd("UNLINK")
+                    .arg(&shard.script_keys())
+                    .arg(&set_aside),
+            )
+            .await
     }
 
     pub async fn remove_all(&self, stored: &StoredSale) -> Result<(), GateDown> {
-        futures_util::future::join_all(Shard::all(stored).map(|shard| self.remove(shard))).await.into_iter().collect()
+        futures_util::future::join_all(Shard::all(stored).map(|shard| self.remove(shard)))
+            .await
+            .into_iter()
+            .collect()
     }
 
     /// The oldest entries.
@@ -159,17 +226,29 @@ impl Gate {
         let mut command = redis::cmd("XRANGE");
         command.arg(&key).arg("-").arg("+").arg("COUNT").arg(count);
         let entries: Vec<Vec<(String, Vec<Vec<u8>>)>> = self.redis.query(&key, &command).await?;
-        let entry =
-            |(id, mut fields): (String, Vec<Vec<u8>>)| QueueEntry { id, purchases: fields.pop().unwrap_or_default() };
+        let entry = |(id, mut fields): (String, Vec<Vec<u8>>)| QueueEntry {
+            id,
+            purchases: fields.pop().unwrap_or_default(),
+        };
         Ok(entries.into_iter().flatten().map(entry).collect())
     }
 
-    /// Keeps what could not be committed where an operator can read it, for a week or until the sale settles.
+    /// Keeps what could not be committed where an operator can read it, for a week or until the
+    /// sale settles.
     pub async fn set_aside(&self, shard: Shard<'_>, what: &[u8]) -> Result<(), GateDown> {
         let key = shard.key("set-aside");
-        self.redis.query::<()>(&key, redis::cmd("LPUSH").arg(&key).arg(what)).await?;
-        self.redis.query::<()>(&key, redis::cmd("EXPIRE").arg(&key).arg(SET_ASIDE_SECONDS)).await?;
-        self.redis.query(&key, redis::cmd("LTRIM").arg(&key).arg(0).arg(MAX_SET_ASIDE - 1)).await
+        self.redis
+            .query::<()>(&key, redis::cmd("LPUSH").arg(&key).arg(what))
+            .await?;
+        self.redis
+            .query::<()>(&key, redis::cmd("EXPIRE").arg(&key).arg(SET_ASIDE_SECONDS))
+            .await?;
+        self.redis
+            .query(
+                &key,
+                redis::cmd("LTRIM").arg(&key).arg(0).arg(MAX_SET_ASIDE - 1),
+            )
+            .await
     }
 
     pub async fn set_aside_count(&self, shard: Shard<'_>) -> Result<u32, GateDown> {
@@ -192,15 +271,19 @@ impl Gate {
         let key = shard.key("state");
         let state: Option<Vec<u8>> = self.redis.query(&key, redis::cmd("GET").arg(&key)).await?;
         let GateSale { version, items, .. } = shard.sale();
-        Ok(match state.and_then(|state| serde_json::from_slice::<State>(&state).ok()) {
-            None => Some("is not loaded".into()),
-            Some(State { sale }) if sale.version < version => {
-                Some(format!("is at version {}, not {version}", sale.version))
-            }
-            Some(State { sale }) if sale.version == version && sale.items != serde_json::json!(items) => {
-                Some("has other stock than the ledger".into())
-            }
-            Some(_) => None,
-        })
+        Ok(
+            match state.and_then(|state| serde_json::from_slice::<State>(&state).ok()) {
+                None => Some("is not loaded".into()),
+                Some(State { sale }) if sale.version < version => {
+                    Some(format!("is at version {}, not {version}", sale.version))
+                }
+                Some(State { sale })
+                    if sale.version == version && sale.items != serde_json::json!(items) =>
+                {
+                    Some("has other stock than the ledger".into())
+                }
+                Some(_) => None,
+            },
+        )
     }
 }

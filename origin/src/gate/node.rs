@@ -1,7 +1,7 @@
 //! The connection to one Redis master, behind a circuit breaker.
 //!
-//! A call that gets no answer drops the connection. Until a background task has made a new one, every call
-//! fails at once, so no purchase waits on a Redis that is down.
+//! A call that gets no answer drops the connection. Until a background task has made a new one,
+//! every call fails at once, so no purchase waits on a Redis that is down.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -17,8 +17,9 @@ const CALL_TIMEOUT: Duration = Duration::from_millis(500);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
 /// A master that has refused a call counts as failing for this long.
 const REFUSING_FOR: Duration = Duration::from_secs(1);
-/// It writes nothing. But as it does not say so, Redis refuses it whenever it would refuse a purchase: as a replica,
-/// when it is full or short of replicas, and to a user who may not run scripts.
+/// It writes nothing. But as it does not say so, Redis refuses it whenever it would refuse a
+/// purchase: as a replica, when it is full or short of replicas, and to a user who may not run
+/// scripts.
 const PROBE_SCRIPT: &str = "#!lua\nreturn 1";
 
 #[derive(Clone, Copy, Debug, thiserror::Error)]
@@ -36,7 +37,12 @@ pub struct Node {
 
 impl Node {
     pub fn new(source: Topology, name: String) -> Self {
-        Self { source, name, connection: Mutex::new(None), refused_at: Mutex::new(None) }
+        Self {
+            source,
+            name,
+            connection: Mutex::new(None),
+            refused_at: Mutex::new(None),
+        }
     }
 
     pub fn is_connected(&self) -> bool {
@@ -44,10 +50,15 @@ impl Node {
     }
 
     pub fn is_up(&self) -> bool {
-        self.is_connected() && self.refused_at.lock().is_none_or(|at| at.elapsed() > REFUSING_FOR)
+        self.is_connected()
+            && self
+                .refused_at
+                .lock()
+                .is_none_or(|at| at.elapsed() > REFUSING_FOR)
     }
 
-    /// Connects if need be, and keeps the connection only if it leads to a master. `probe_key` is one that it serves.
+    /// Connects if need be, and keeps the connection only if it leads to a master. `probe_key` is
+    /// one that it serves.
     pub async fn tend(&self, probe_key: &str) -> RedisResult<()> {
         let kept = self.connection.lock().clone();
         let connection = match &kept {
@@ -56,7 +67,12 @@ impl Node {
         };
         let mut probe = redis::cmd("EVAL");
         probe.arg(PROBE_SCRIPT).arg(1).arg(probe_key);
-        match within(CALL_TIMEOUT, Connection::clone(&connection).query::<()>(&probe)).await {
+        match within(
+            CALL_TIMEOUT,
+            Connection::clone(&connection).query::<()>(&probe),
+        )
+        .await
+        {
             Ok(()) => {}
             // Sync and recovery still work, and they are what frees memory.
             Err(error) if error.code() == Some("OOM") => self.note_refusal(&error),
@@ -78,16 +94,19 @@ impl Node {
         F: Future<Output = RedisResult<T>>,
     {
         let used = self.connection.lock().clone().ok_or(GateDown)?;
-        within(CALL_TIMEOUT, call(Connection::clone(&used))).await.map_err(|error| {
-            match error.code() {
-                Some(_) => self.note_refusal(&error),
-                None => self.give_up(&used, &error),
-            }
-            GateDown
-        })
+        within(CALL_TIMEOUT, call(Connection::clone(&used)))
+            .await
+            .map_err(|error| {
+                match error.code() {
+                    Some(_) => self.note_refusal(&error),
+                    None => self.give_up(&used, &error),
+                }
+                GateDown
+            })
     }
 
-    /// Runs a command whose failure says nothing of the gate's health, on a new connection if there is none.
+    /// Runs a command whose failure says nothing of the gate's health, on a new connection if there
+    /// is none.
     pub async fn ask<T: FromRedisValue>(&self, command: &Cmd) -> RedisResult<T> {
         let kept = self.connection.lock().as_deref().cloned();
         let mut connection = match kept {
@@ -102,7 +121,12 @@ impl Node {
     }
 
     fn give_up(&self, used: &Arc<Connection>, error: &RedisError) {
-        if self.connection.lock().take_if(|current| Arc::ptr_eq(current, used)).is_some() {
+        if self
+            .connection
+            .lock()
+            .take_if(|current| Arc::ptr_eq(current, used))
+            .is_some()
+        {
             let node = &self.name;
             tracing::warn!(node, %error, "the gate failed; its purchases go through the ledger alone until it is back");
         }

@@ -50,7 +50,10 @@ impl<'a> Shard<'a> {
 
     /// The braces are a hash tag: they keep a shard's keys on one node of a Cluster.
     pub fn key(self, name: &str) -> String {
-        format!("doorbuster:{{{}:{:x}:{}}}:{name}", self.stored.sale.id, self.stored.gate_id, self.index)
+        format!(
+            "doorbuster:{{{}:{:x}:{}}}:{name}",
+            self.stored.sale.id, self.stored.gate_id, self.index
+        )
     }
 
     /// In the order that the scripts take them.
@@ -64,8 +67,17 @@ impl<'a> Shard<'a> {
         let item = |item: &Item| {
             let item_limit = item.limit_per_buyer.map(|limit| limit.get());
             let largest = item_limit.unwrap_or(limit).min(limit).min(limits::QUANTITY);
-            let free = item.offer().available.map(|free| share(free, largest, sale.terms.shards.get(), self.index));
-            (item.sku.clone(), GateItem { free, limit: item_limit })
+            let free = item
+                .offer()
+                .available
+                .map(|free| share(free, largest, sale.terms.shards.get(), self.index));
+            (
+                item.sku.clone(),
+                GateItem {
+                    free,
+                    limit: item_limit,
+                },
+            )
         };
         GateSale {
             version: sale.version,
@@ -73,7 +85,10 @@ impl<'a> Shard<'a> {
             ends: sale.terms.ends_at.ms(),
             paused: sale.paused,
             limit,
-            cooldown_ms: sale.terms.cooldown_seconds.map_or(0, |seconds| seconds.get() * 1_000),
+            cooldown_ms: sale
+                .terms
+                .cooldown_seconds
+                .map_or(0, |seconds| seconds.get() * 1_000),
             items: sale.items.iter().map(item).collect(),
         }
     }
@@ -83,7 +98,11 @@ impl<'a> Shard<'a> {
 /// is offered all that is left, and the ledger picks among them.
 fn share(free: u64, largest_purchase: u32, shards: u32, index: u32) -> u64 {
     let (part, rest) = (free / u64::from(shards), free % u64::from(shards));
-    if part < largest_purchase.into() { free } else { part + u64::from(u64::from(index) < rest) }
+    if part < largest_purchase.into() {
+        free
+    } else {
+        part + u64::from(u64::from(index) < rest)
+    }
 }
 
 #[cfg(test)]

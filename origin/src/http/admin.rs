@@ -12,16 +12,22 @@ use doorbuster_shared::problem::{Code, Problem};
 use super::admin_bounds::AdminBounds;
 use super::answer::{self, refuse, respond};
 use super::{
-    admin_entrants as entrants, admin_orders as orders, admin_sales as sales, bearer, extract, health, listener::Peer,
-    openapi,
+    admin_entrants as entrants, admin_orders as orders, admin_sales as sales, bearer, extract,
+    health, listener::Peer, openapi,
 };
 use crate::app::App;
 
 pub fn router(app: &Arc<App>) -> Router {
     Router::new()
         .route("/admin/sales", post(sales::create).get(sales::list))
-        .route("/admin/sales/{id}", get(sales::show).patch(sales::patch).delete(sales::delete))
-        .route("/admin/sales/{id}/items/{sku}", put(sales::put_item).delete(sales::delete_item))
+        .route(
+            "/admin/sales/{id}",
+            get(sales::show).patch(sales::patch).delete(sales::delete),
+        )
+        .route(
+            "/admin/sales/{id}/items/{sku}",
+            put(sales::put_item).delete(sales::delete_item),
+        )
         .route("/admin/sales/{id}/stock", post(sales::change_stock))
         .route("/admin/sales/{id}/pause", post(sales::pause))
         .route("/admin/sales/{id}/resume", post(sales::resume))
@@ -50,39 +56,74 @@ pub fn router(app: &Arc<App>) -> Router {
         .route("/openapi.json", get(openapi::document))
         .fallback(answer::no_such_route)
         .method_not_allowed_fallback(answer::wrong_method)
-        .layer(middleware::from_fn_with_state(Arc::new(AdminBounds::new()), within_bounds))
+        .layer(middleware::from_fn_with_state(
+            Arc::new(AdminBounds::new()),
+            within_bounds,
+        ))
         .layer(middleware::from_fn_with_state(app.clone(), authorize))
         .merge(health::router().method_not_allowed_fallback(answer::wrong_method))
         .with_state(app.clone())
 }
 
 fn is_for_the_shop(route: &str) -> bool {
-    route.starts_with("/admin/orders") || route == "/admin/sales/{id}/orders" || route == "/admin/events"
+    route.starts_with("/admin/orders")
+        || route == "/admin/sales/{id}/orders"
+        || route == "/admin/events"
 }
 
 /// Checks the key, and logs every call that could change something.
 async fn authorize(State(app): State<Arc<App>>, request: Request, next: Next) -> Response {
     let (key, settings) = (bearer(request.headers()).unwrap_or_default(), &app.settings);
     let is_admin = settings.admin_keys.is_secret(key);
-    if !is_admin && !settings.shop_keys.as_ref().is_some_and(|keys| keys.is_secret(key)) {
-        return refuse(&Problem::new(Code::Unauthorized, "send DOORBUSTER_ADMIN_KEY as Authorization: Bearer"));
+    if !is_admin
+        && !settings
+            .shop_keys
+            .as_ref()
+            .is_some_and(|keys| keys.is_secret(key))
+    {
+        return refuse(&Problem::new(
+            Code::Unauthorized,
+            "send DOORBUSTER_ADMIN_KEY as Authorization: Bearer",
+        ));
     }
     Peer::trust(&request);
-    if !is_admin && !request.extensions().get::<MatchedPath>().is_some_and(|route| is_for_the_shop(route.as_str())) {
-        return refuse(&Problem::new(Code::Forbidden, "the shop's key opens only the order and event routes"));
+    if !is_admin
+        && !request
+            .extensions()
+            .get::<MatchedPath>()
+            .is_some_and(|route| is_for_the_shop(route.as_str()))
+    {
+        return refuse(&Problem::new(
+            Code::Forbidden,
+            "the shop's key opens only the order and event routes",
+        ));
     }
-    let (method, path, started) = (request.method().clone(), request.uri().path().to_owned(), Instant::now());
+    let (method, path, started) = (
+        request.method().clone(),
+        request.uri().path().to_owned(),
+        Instant::now(),
+    );
     let is_logged = !method.is_safe() && request.extensions().get::<MatchedPath>().is_some();
     let response = next.run(request).await;
     if is_logged {
-        let (key, status) = (if is_admin { "admin" } else { "shop" }, response.status().as_u16());
+        let (key, status) = (
+            if is_admin { "admin" } else { "shop" },
+            response.status().as_u16(),
+        );
         tracing::info!(%method, path, key, status, elapsed_ms = started.elapsed().as_millis() as u64, "admin call");
     }
     response
 }
 
-async fn within_bounds(State(bounds): State<Arc<AdminBounds>>, request: Request, next: Next) -> Response {
-    let route = request.extensions().get::<MatchedPath>().map_or("", MatchedPath::as_str);
+async fn within_bounds(
+    State(bounds): State<Arc<AdminBounds>>,
+    request: Request,
+    next: Next,
+) -> Response {
+    let route = request
+        .extensions()
+        .get::<MatchedPath>()
+        .map_or("", MatchedPath::as_str);
     match bounds.place(request.method(), route) {
         Ok(_place) => next.run(request).await,
         Err(busy) => {
@@ -93,13 +134,27 @@ async fn within_bounds(State(bounds): State<Arc<AdminBounds>>, request: Request,
 }
 
 async fn metrics(State(app): State<Arc<App>>) -> Response {
-    app.metrics.purchases_in_flight.set(app.bounds.purchases_in_flight() as i64);
+    app.metrics
+        .purchases_in_flight
+        .set(app.bounds.purchases_in_flight() as i64);
     app.metrics.gate_up.set(app.gate.redis.is_up().into());
     app.metrics.ledger_up.set(app.has_ledger().into());
-    app.metrics.unreadable_sales.set(app.catalog.unreadable_count() as i64);
+    app.metrics
+        .unreadable_sales
+        .set(app.catalog.unreadable_count() as i64);
     // Old counts would pass for the ledger's.
-    let unsettled = if app.catalog.is_current() { app.catalog.unsettled() } else { Vec::new() };
+    let unsettled = if app.catalog.is_current() {
+        app.catalog.unsettled()
+    } else {
+        Vec::new()
+    };
     let sales: Vec<_> = unsettled.iter().map(|live| live.stored()).collect();
-    let text = app.metrics.text(sales.iter().map(|stored| &stored.sale), crate::clock::now());
-    respond(StatusCode::OK, "text/plain; version=0.0.4; charset=utf-8", text)
+    let text = app
+        .metrics
+        .text(sales.iter().map(|stored| &stored.sale), crate::clock::now());
+    respond(
+        StatusCode::OK,
+        "text/plain; version=0.0.4; charset=utf-8",
+        text,
+    )
 }

@@ -1,4 +1,5 @@
-//! The admin routes for who takes part in a sale: entries, the waitlist, the proof, and blocked buyers.
+//! The admin routes for who takes part in a sale: entries, the waitlist, the proof, and blocked
+//! buyers.
 
 use std::sync::Arc;
 
@@ -13,20 +14,46 @@ use crate::{app::App, error::Result};
 
 type Shared = State<Arc<App>>;
 
-pub async fn entries(State(app): Shared, Path(id): Path<SaleId>, Query(query): Query<EntryQuery>) -> Result<Response> {
-    ok(&app.ledger.entries(&id, query.buyer.as_ref(), &query.page()).await?)
+pub async fn entries(
+    State(app): Shared,
+    Path(id): Path<SaleId>,
+    Query(query): Query<EntryQuery>,
+) -> Result<Response> {
+    ok(&app
+        .ledger
+        .entries(&id, query.buyer.as_ref(), &query.page())
+        .await?)
 }
 
-pub async fn waitlist(State(app): Shared, Path(id): Path<SaleId>, Query(page): Query<PageQuery>) -> Result<Response> {
+pub async fn waitlist(
+    State(app): Shared,
+    Path(id): Path<SaleId>,
+    Query(page): Query<PageQuery>,
+) -> Result<Response> {
     ok(&app.ledger.waitlist(&id, &page).await?)
 }
 
-pub async fn proof(State(app): Shared, Path(id): Path<SaleId>, Query(page): Query<ProofQuery>) -> Result<Response> {
-    ok(&app.ledger.proof(app.ledger.sale_no(&id).await?, &page).await?)
+pub async fn proof(
+    State(app): Shared,
+    Path(id): Path<SaleId>,
+    Query(page): Query<ProofQuery>,
+) -> Result<Response> {
+    ok(&app
+        .ledger
+        .proof(app.ledger.sale_no(&id).await?, &page)
+        .await?)
 }
 
-async fn set_blocked(app: &App, id: &SaleId, request: &BlockRequest, is_blocked: bool) -> Result<Response> {
-    let changed = app.ledger.set_blocked(id, request.checked()?, is_blocked).await?;
+async fn set_blocked(
+    app: &App,
+    id: &SaleId,
+    request: &BlockRequest,
+    is_blocked: bool,
+) -> Result<Response> {
+    let changed = app
+        .ledger
+        .set_blocked(id, request.checked()?, is_blocked)
+        .await?;
     let (sale_no, count) = (changed.stored.sale_no, changed.stored.sale.blocked_count);
     app.publish(changed).await;
     if !is_blocked {
@@ -35,7 +62,11 @@ async fn set_blocked(app: &App, id: &SaleId, request: &BlockRequest, is_blocked:
     ok(&BlockedCount { count })
 }
 
-pub async fn block(State(app): Shared, Path(id): Path<SaleId>, Json(request): Json<BlockRequest>) -> Result<Response> {
+pub async fn block(
+    State(app): Shared,
+    Path(id): Path<SaleId>,
+    Json(request): Json<BlockRequest>,
+) -> Result<Response> {
     set_blocked(&app, &id, &request, true).await
 }
 
@@ -47,6 +78,10 @@ pub async fn unblock(
     set_blocked(&app, &id, &request, false).await
 }
 
-pub async fn blocked(State(app): Shared, Path(id): Path<SaleId>, Query(page): Query<PageQuery>) -> Result<Response> {
+pub async fn blocked(
+    State(app): Shared,
+    Path(id): Path<SaleId>,
+    Query(page): Query<PageQuery>,
+) -> Result<Response> {
     ok(&app.ledger.blocked_buyers(&id, &page).await?)
 }

@@ -18,7 +18,8 @@ use crate::{app::App, error::Result};
 
 type Shared = State<Arc<App>>;
 
-/// A list's query: its filters, and the fields of [`PageQuery`]. serde cannot both flatten and refuse unknown fields.
+/// A list's query: its filters, and the fields of [`PageQuery`]. serde cannot both flatten and
+/// refuse unknown fields.
 macro_rules! list_query {
     ($name:ident { $($filter:ident: $type:ty),* }) => {
         #[derive(Deserialize, JsonSchema)]
@@ -39,15 +40,37 @@ macro_rules! list_query {
     };
 }
 
-list_query!(OrderQuery { state: OrderState, buyer: BuyerId, payment_id: PaymentId });
+list_query!(OrderQuery {
+    state: OrderState,
+    buyer: BuyerId,
+    payment_id: PaymentId
+});
 list_query!(EntryQuery { buyer: BuyerId });
 list_query!(EventQuery { order: OrderId });
-list_query!(WebhookQuery { state: DeliveryState });
+list_query!(WebhookQuery {
+    state: DeliveryState
+});
 
 async fn find(app: &App, sale: Option<SaleId>, query: OrderQuery) -> Result<Response> {
     let page = query.page();
-    let OrderQuery { state, buyer, payment_id, .. } = query;
-    ok(&app.ledger.orders(&OrderFilter { sale, state, buyer, payment_id }, &page).await?)
+    let OrderQuery {
+        state,
+        buyer,
+        payment_id,
+        ..
+    } = query;
+    ok(&app
+        .ledger
+        .orders(
+            &OrderFilter {
+                sale,
+                state,
+                buyer,
+                payment_id,
+            },
+            &page,
+        )
+        .await?)
 }
 
 pub async fn list(State(app): Shared, Query(query): Query<OrderQuery>) -> Result<Response> {
@@ -67,18 +90,32 @@ pub async fn show(State(app): Shared, Path(id): Path<OrderId>) -> Result<Respons
 }
 
 async fn change(app: &App, id: OrderId, change: OrderChange) -> Result<Response> {
-    ok(&app.publish(app.ledger.change_order(id, None, &change).await?).await)
+    ok(&app
+        .publish(app.ledger.change_order(id, None, &change).await?)
+        .await)
 }
 
-pub async fn pay(State(app): Shared, Path(id): Path<OrderId>, Json(payment): Json<PayRequest>) -> Result<Response> {
+pub async fn pay(
+    State(app): Shared,
+    Path(id): Path<OrderId>,
+    Json(payment): Json<PayRequest>,
+) -> Result<Response> {
     change(&app, id, OrderChange::Pay(payment)).await
 }
 
-pub async fn cancel(State(app): Shared, Path(id): Path<OrderId>, _: Json<NoFields>) -> Result<Response> {
+pub async fn cancel(
+    State(app): Shared,
+    Path(id): Path<OrderId>,
+    _: Json<NoFields>,
+) -> Result<Response> {
     change(&app, id, OrderChange::Act(Action::CancelByOperator)).await
 }
 
-pub async fn ship(State(app): Shared, Path(id): Path<OrderId>, _: Json<NoFields>) -> Result<Response> {
+pub async fn ship(
+    State(app): Shared,
+    Path(id): Path<OrderId>,
+    _: Json<NoFields>,
+) -> Result<Response> {
     change(&app, id, OrderChange::Act(Action::Ship)).await
 }
 
@@ -95,11 +132,24 @@ pub async fn refund(
     Path(id): Path<OrderId>,
     Json(request): Json<RefundRequest>,
 ) -> Result<Response> {
-    change(&app, id, OrderChange::Act(Action::Refund { restock: request.restock })).await
+    change(
+        &app,
+        id,
+        OrderChange::Act(Action::Refund {
+            restock: request.restock,
+        }),
+    )
+    .await
 }
 
-pub async fn erase_buyer(State(app): Shared, Json(request): Json<EraseRequest>) -> Result<StatusCode> {
-    app.ledger.erase_buyer(&request.buyer).await.map(|()| StatusCode::NO_CONTENT)
+pub async fn erase_buyer(
+    State(app): Shared,
+    Json(request): Json<EraseRequest>,
+) -> Result<StatusCode> {
+    app.ledger
+        .erase_buyer(&request.buyer)
+        .await
+        .map(|()| StatusCode::NO_CONTENT)
 }
 
 pub async fn events(State(app): Shared, Query(query): Query<EventQuery>) -> Result<Response> {
@@ -110,10 +160,18 @@ pub async fn webhooks(State(app): Shared, Query(query): Query<WebhookQuery>) -> 
     ok(&app.ledger.webhooks(query.state, &query.page()).await?)
 }
 
-pub async fn redeliver(State(app): Shared, Path(id): Path<String>, _: Json<NoFields>) -> Result<Response> {
-    ok(&Redelivered { count: app.ledger.redeliver(&id).await? })
+pub async fn redeliver(
+    State(app): Shared,
+    Path(id): Path<String>,
+    _: Json<NoFields>,
+) -> Result<Response> {
+    ok(&Redelivered {
+        count: app.ledger.redeliver(&id).await?,
+    })
 }
 
 pub async fn redeliver_dead(State(app): Shared, _: Json<NoFields>) -> Result<Response> {
-    ok(&Redelivered { count: app.ledger.redeliver_dead().await? })
+    ok(&Redelivered {
+        count: app.ledger.redeliver_dead().await?,
+    })
 }

@@ -24,7 +24,11 @@ async fn published(app: &App, changed: Changed<()>) -> Result<Response> {
 pub async fn create(State(app): Shared, Json(sale): Json<NewSale>) -> Result<Response> {
     let exponent = currency::exponent(&sale.currency)?;
     let (id, terms, items) = sale.into_parts(exponent)?;
-    let stored = Arc::new(app.ledger.create_sale(&id, &terms, &items, app.settings.drand.as_ref()).await?);
+    let stored = Arc::new(
+        app.ledger
+            .create_sale(&id, &terms, &items, app.settings.drand.as_ref())
+            .await?,
+    );
     let value = json(StatusCode::CREATED, &stored.sale);
     Ok(app.publish(Changed { value, stored }).await)
 }
@@ -37,7 +41,11 @@ pub async fn show(State(app): Shared, Path(id): Path<SaleId>) -> Result<Response
     ok(&app.ledger.sale(&id).await?.sale)
 }
 
-pub async fn patch(State(app): Shared, Path(id): Path<SaleId>, Json(patch): Json<SalePatch>) -> Result<Response> {
+pub async fn patch(
+    State(app): Shared,
+    Path(id): Path<SaleId>,
+    Json(patch): Json<SalePatch>,
+) -> Result<Response> {
     published(&app, app.ledger.patch_sale(&id, &patch).await?).await
 }
 
@@ -55,11 +63,16 @@ pub async fn put_item(
     Path((id, sku)): Path<(SaleId, String)>,
     Json(item): Json<ItemPut>,
 ) -> Result<Response> {
-    let sku = sku.parse().map_err(|fault| Problem::invalid(format!("sku: {fault}")))?;
+    let sku = sku
+        .parse()
+        .map_err(|fault| Problem::invalid(format!("sku: {fault}")))?;
     published(&app, app.ledger.put_item(&id, &item.into_item(sku)?).await?).await
 }
 
-pub async fn delete_item(State(app): Shared, Path((id, sku)): Path<(SaleId, Sku)>) -> Result<Response> {
+pub async fn delete_item(
+    State(app): Shared,
+    Path((id, sku)): Path<(SaleId, Sku)>,
+) -> Result<Response> {
     published(&app, app.ledger.delete_item(&id, &sku).await?).await
 }
 
@@ -69,22 +82,39 @@ pub async fn change_stock(
     headers: HeaderMap,
     Json(change): Json<StockChange>,
 ) -> Result<Response> {
-    let key =
-        headers.get("idempotency-key").ok_or_else(|| Problem::invalid("Idempotency-Key: the header is required"))?;
-    let key = key.to_str().map_err(|_| Problem::invalid("Idempotency-Key: must be ASCII"))?;
-    let key: IdempotencyKey = key.parse().map_err(|fault| Problem::invalid(format!("Idempotency-Key: {fault}")))?;
+    let key = headers
+        .get("idempotency-key")
+        .ok_or_else(|| Problem::invalid("Idempotency-Key: the header is required"))?;
+    let key = key
+        .to_str()
+        .map_err(|_| Problem::invalid("Idempotency-Key: must be ASCII"))?;
+    let key: IdempotencyKey = key
+        .parse()
+        .map_err(|fault| Problem::invalid(format!("Idempotency-Key: {fault}")))?;
     published(&app, app.ledger.change_stock(&id, &key, &change).await?).await
 }
 
-pub async fn pause(State(app): Shared, Path(id): Path<SaleId>, _: Json<NoFields>) -> Result<Response> {
+pub async fn pause(
+    State(app): Shared,
+    Path(id): Path<SaleId>,
+    _: Json<NoFields>,
+) -> Result<Response> {
     published(&app, app.ledger.set_paused(&id, true).await?).await
 }
 
-pub async fn resume(State(app): Shared, Path(id): Path<SaleId>, _: Json<NoFields>) -> Result<Response> {
+pub async fn resume(
+    State(app): Shared,
+    Path(id): Path<SaleId>,
+    _: Json<NoFields>,
+) -> Result<Response> {
     published(&app, app.ledger.set_paused(&id, false).await?).await
 }
 
-pub async fn close(State(app): Shared, Path(id): Path<SaleId>, _: Json<NoFields>) -> Result<Response> {
+pub async fn close(
+    State(app): Shared,
+    Path(id): Path<SaleId>,
+    _: Json<NoFields>,
+) -> Result<Response> {
     published(&app, app.ledger.close_sale(&id).await?).await
 }
 

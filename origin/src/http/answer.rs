@@ -13,8 +13,12 @@ use crate::error::{Error, Result};
 pub fn respond(status: StatusCode, content_type: &'static str, body: String) -> Response {
     let mut response = Response::new(Body::from(body));
     *response.status_mut() = status;
-    response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(content_type));
-    response.headers_mut().insert(CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    response
+        .headers_mut()
+        .insert(CONTENT_TYPE, HeaderValue::from_static(content_type));
+    response
+        .headers_mut()
+        .insert(CACHE_CONTROL, HeaderValue::from_static("no-store"));
     response
 }
 
@@ -33,7 +37,9 @@ pub fn refuse(problem: &Problem) -> Response {
         response.headers_mut().insert(RETRY_AFTER, seconds.into());
     }
     if problem.code == Code::Unauthorized {
-        response.headers_mut().insert(WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+        response
+            .headers_mut()
+            .insert(WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
     }
     response
 }
@@ -49,5 +55,8 @@ pub async fn no_such_route() -> Response {
 }
 
 pub async fn wrong_method(method: Method) -> Response {
-    refuse(&Problem::new(Code::MethodNotAllowed, format!("this route does not take {method}")))
+    refuse(&Problem::new(
+        Code::MethodNotAllowed,
+        format!("this route does not take {method}"),
+    ))
 }

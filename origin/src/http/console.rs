@@ -1,4 +1,5 @@
-//! The operator console's files. They hold no data, so they need no key: the page calls the admin API with one.
+//! The operator console's files. They hold no data, so they need no key: the page calls the admin
+//! API with one.
 
 use std::collections::BTreeMap;
 
@@ -30,23 +31,40 @@ pub fn router() -> Router {
     let mut router = Router::new()
         .route("/", to_console.clone())
         .route("/console", to_console)
-        .route("/console/currencies.json", get(async || answer::json(StatusCode::OK, &exponents())));
+        .route(
+            "/console/currencies.json",
+            get(async || answer::json(StatusCode::OK, &exponents())),
+        );
     for &(route, content_type, text) in FILES {
-        let file = get(move || async move { answer::respond(StatusCode::OK, content_type, text.into()) });
+        let file =
+            get(move || async move { answer::respond(StatusCode::OK, content_type, text.into()) });
         router = router.route(route.trim_end_matches("index.html"), file);
     }
-    router.method_not_allowed_fallback(answer::wrong_method).route_layer(middleware::map_response(secure))
+    router
+        .method_not_allowed_fallback(answer::wrong_method)
+        .route_layer(middleware::map_response(secure))
 }
 
 async fn secure(mut response: Response) -> Response {
     for (name, value) in SECURITY_HEADERS {
-        response.headers_mut().insert(name, HeaderValue::from_static(value));
+        response
+            .headers_mut()
+            .insert(name, HeaderValue::from_static(value));
     }
     response
 }
 
-/// A browser's own table is of the decimal places in everyday use, which for HUF, IDR and others are not ISO 4217's.
+/// A browser's own table is of the decimal places in everyday use, which for HUF, IDR and others
+/// are not ISO 4217's.
 fn exponents() -> BTreeMap<String, u8> {
-    let codes = (0..1_000).filter_map(iso_currency::Currency::from_numeric).map(|known| known.code().to_owned());
-    codes.filter_map(|code| crate::currency::exponent(&code.parse().ok()?).ok().map(|places| (code, places))).collect()
+    let codes = (0..1_000)
+        .filter_map(iso_currency::Currency::from_numeric)
+        .map(|known| known.code().to_owned());
+    codes
+        .filter_map(|code| {
+            crate::currency::exponent(&code.parse().ok()?)
+                .ok()
+                .map(|places| (code, places))
+        })
+        .collect()
 }

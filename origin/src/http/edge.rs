@@ -1,4 +1,5 @@
-//! The listener for the edge. The edge vouches for who the buyer is; the link is checked again here.
+//! The listener for the edge. The edge vouches for who the buyer is; the link is checked again
+//! here.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -10,7 +11,9 @@ use axum::routing::{get, post};
 use axum::{Router, response::Response};
 use doorbuster_shared::ids::{OrderId, SaleId};
 use doorbuster_shared::problem::{Code, Problem};
-use doorbuster_shared::{draw::Mode, forward, jwt::Buyer, link::Link, order_state::Action, page::PageQuery};
+use doorbuster_shared::{
+    draw::Mode, forward, jwt::Buyer, link::Link, order_state::Action, page::PageQuery,
+};
 use tokio::sync::SemaphorePermit;
 
 use super::answer::{self, json, ok, refuse};
@@ -27,12 +30,27 @@ const ORDER_CALL_TIMEOUT: Duration = Duration::from_secs(1);
 pub fn router(app: &Arc<App>) -> Router {
     Router::new()
         .route("/buy/{link}", post(buy))
-        .route(forward::INDEX_PATH, get(async |State(app): State<Arc<App>>| ok(&app.catalog.index())))
-        .route(forward::LISTING_PATH, get(async |State(app): State<Arc<App>>| ok(&app.catalog.listing(clock::now()))))
-        .route(&format!("{}{{id}}", forward::SNAPSHOT_PREFIX), get(snapshot))
+        .route(
+            forward::INDEX_PATH,
+            get(async |State(app): State<Arc<App>>| ok(&app.catalog.index())),
+        )
+        .route(
+            forward::LISTING_PATH,
+            get(async |State(app): State<Arc<App>>| ok(&app.catalog.listing(clock::now()))),
+        )
+        .route(
+            &format!("{}{{id}}", forward::SNAPSHOT_PREFIX),
+            get(snapshot),
+        )
         .route(&format!("{}{{id}}", forward::WINNERS_PREFIX), get(winners))
-        .route(&format!("{}{{id}}", forward::BLOCKED_PREFIX), get(block_list))
-        .route(&format!("{}/buy/{{link}}", forward::JOIN_PREFIX), post(edge_entries::join))
+        .route(
+            &format!("{}{{id}}", forward::BLOCKED_PREFIX),
+            get(block_list),
+        )
+        .route(
+            &format!("{}/buy/{{link}}", forward::JOIN_PREFIX),
+            post(edge_entries::join),
+        )
         .route("/sales/{id}/leave", post(edge_entries::leave))
         .route("/sales/{id}/entry", get(edge_entries::show))
         .route("/sales/{id}/proof", get(edge_entries::proof))
@@ -49,21 +67,30 @@ pub fn router(app: &Arc<App>) -> Router {
 
 async fn only_the_edge(State(app): State<Arc<App>>, request: Request, next: Next) -> Response {
     if !bearer(request.headers()).is_some_and(|secret| app.settings.edge_keys.is_secret(secret)) {
-        return refuse(&Problem::new(Code::Unauthorized, "this listener is for the edge alone"));
+        return refuse(&Problem::new(
+            Code::Unauthorized,
+            "this listener is for the edge alone",
+        ));
     }
     Peer::trust(&request);
     app.metrics.edge_requests.inc();
     if let Some(refusals) = request.headers().get(forward::REFUSALS_HEADER) {
-        app.metrics.count_edge_refusals(refusals.to_str().unwrap_or_default());
+        app.metrics
+            .count_edge_refusals(refusals.to_str().unwrap_or_default());
     }
     let call = request_log::Call::of(&request);
     let mut response = next.run(request).await;
     if let Some(call) = call {
         call.log(response.status());
     }
-    response.headers_mut().insert(forward::ORIGIN_HEADER, HeaderValue::from_static("1"));
+    response
+        .headers_mut()
+        .insert(forward::ORIGIN_HEADER, HeaderValue::from_static("1"));
     if !app.has_ledger() {
-        response.headers_mut().insert(forward::STALE_HEADER, (app.catalog.age().as_millis() as u64).into());
+        response.headers_mut().insert(
+            forward::STALE_HEADER,
+            (app.catalog.age().as_millis() as u64).into(),
+        );
     }
     response
 }
@@ -74,13 +101,25 @@ impl<S: Sync> FromRequestParts<S> for Vouched {
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
-        let buyer = parts.headers.get(forward::BUYER_HEADER).and_then(|value| forward::decode_buyer(value.as_bytes()));
-        Ok(Self(buyer.ok_or_else(|| Problem::invalid(format!("{}: is missing or malformed", forward::BUYER_HEADER)))?))
+        let buyer = parts
+            .headers
+            .get(forward::BUYER_HEADER)
+            .and_then(|value| forward::decode_buyer(value.as_bytes()));
+        Ok(Self(buyer.ok_or_else(|| {
+            Problem::invalid(format!(
+                "{}: is missing or malformed",
+                forward::BUYER_HEADER
+            ))
+        })?))
     }
 }
 
 /// Checks a link, finds its sale, and gets it a place in the origin's memory.
-pub async fn take_in(app: &App, path: &str, buyer: Buyer) -> Result<(Arc<LiveSale>, Place, Purchase)> {
+pub async fn take_in(
+    app: &App,
+    path: &str,
+    buyer: Buyer,
+) -> Result<(Arc<LiveSale>, Place, Purchase)> {
     let link = Link::verify(path, &buyer.id, &app.settings.link_keys)?;
     let live = app.live_sale(&link.sale).await?;
     let place = app.bounds.purchase(&live.load)?;
@@ -108,7 +147,9 @@ async fn buy(State(app): State<Arc<App>>, Vouched(buyer): Vouched, uri: Uri) -> 
         }
     };
     app.metrics.count_purchase(name);
-    app.metrics.purchase_seconds.observe(started.elapsed().as_secs_f64());
+    app.metrics
+        .purchase_seconds
+        .observe(started.elapsed().as_secs_f64());
     response
 }
 
@@ -135,7 +176,9 @@ async fn within_place(
     let _place = place.inspect_err(|_| {
         app.metrics.shed_reads.inc();
     })?;
-    tokio::time::timeout(ORDER_CALL_TIMEOUT, call).await.unwrap_or(Err(Error::LedgerTimeout))
+    tokio::time::timeout(ORDER_CALL_TIMEOUT, call)
+        .await
+        .unwrap_or(Err(Error::LedgerTimeout))
 }
 
 async fn winners(State(app): State<Arc<App>>, Path(id): Path<SaleId>) -> Result<Response> {
@@ -151,15 +194,35 @@ async fn orders(
     Vouched(buyer): Vouched,
     Query(page): Query<PageQuery>,
 ) -> Result<Response> {
-    if_room(&app, async { ok(&app.ledger.orders_of(&buyer.id, &page).await?) }).await
+    if_room(&app, async {
+        ok(&app.ledger.orders_of(&buyer.id, &page).await?)
+    })
+    .await
 }
 
-async fn order(State(app): State<Arc<App>>, Vouched(buyer): Vouched, Path(id): Path<OrderId>) -> Result<Response> {
+async fn order(
+    State(app): State<Arc<App>>,
+    Vouched(buyer): Vouched,
+    Path(id): Path<OrderId>,
+) -> Result<Response> {
     let read = async { ok(&app.ledger.order(id, Some(&buyer.id)).await?) };
     within_place(&app, app.bounds.order_call(), read).await
 }
 
-async fn cancel(State(app): State<Arc<App>>, Vouched(buyer): Vouched, Path(id): Path<OrderId>) -> Result<Response> {
+async fn cancel(
+    State(app): State<Arc<App>>,
+    Vouched(buyer): Vouched,
+    Path(id): Path<OrderId>,
+) -> Result<Response> {
     let change = OrderChange::Act(Action::CancelByBuyer);
-    if_room(&app, async { ok(&app.publish(app.ledger.change_order(id, Some(&buyer.id), &change).await?).await) }).await
+    if_room(&app, async {
+        ok(&app
+            .publish(
+                app.ledger
+                    .change_order(id, Some(&buyer.id), &change)
+                    .await?,
+            )
+            .await)
+    })
+    .await
 }

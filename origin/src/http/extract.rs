@@ -12,15 +12,20 @@ use serde::de::DeserializeOwned;
 use crate::error::{Error, Result};
 
 const BODY_TIMEOUT: Duration = Duration::from_secs(20);
-/// A client that is cut off in mid-body often never reads the answer, so this much is read and thrown away.
+/// A client that is cut off in mid-body often never reads the answer, so this much is read and
+/// thrown away.
 const DRAIN_BYTES: usize = 16 * limits::ADMIN_BODY_BYTES;
 /// How long a call that is refused unread may take to finish its body.
 const DRAIN_TIMEOUT: Duration = Duration::from_millis(250);
 
-/// Throws the body away. Closing a connection with bytes unread resets it, and the client may then lose the answer.
+/// Throws the body away. Closing a connection with bytes unread resets it, and the client may then
+/// lose the answer.
 pub async fn drain(request: Request) {
     let mut body = request.into_body();
-    let _ = tokio::time::timeout(DRAIN_TIMEOUT, async { while let Some(Ok(_)) = body.frame().await {} }).await;
+    let _ = tokio::time::timeout(DRAIN_TIMEOUT, async {
+        while let Some(Ok(_)) = body.frame().await {}
+    })
+    .await;
 }
 
 pub struct Json<T>(pub T);
@@ -60,7 +65,9 @@ impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Query<T> {
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
-        Ok(Self(from_query(parts.uri.query().unwrap_or_default().as_bytes())?))
+        Ok(Self(from_query(
+            parts.uri.query().unwrap_or_default().as_bytes(),
+        )?))
     }
 }
 
@@ -69,6 +76,9 @@ impl<T: DeserializeOwned + Send, S: Send + Sync> FromRequestParts<S> for Path<T>
 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self> {
         let path = axum::extract::Path::from_request_parts(parts, state).await;
-        Ok(Self(path.map_err(|_| Problem::not_found("sale, order or item"))?.0))
+        Ok(Self(
+            path.map_err(|_| Problem::not_found("sale, order or item"))?
+                .0,
+        ))
     }
 }

@@ -1,4 +1,5 @@
-//! Probes, open to all on both listeners. They read what the jobs last saw, so they cost the stores nothing.
+//! Probes, open to all on both listeners. They read what the jobs last saw, so they cost the stores
+//! nothing.
 
 use std::sync::Arc;
 
@@ -14,16 +15,22 @@ use crate::{app::App, error::Result};
 pub struct Health {
     /// Whether MySQL answers and commits.
     ledger: bool,
-    /// Whether every Redis master takes purchases. Without them the origin is slower, but still ready.
+    /// Whether every Redis master takes purchases. Without them the origin is slower, but still
+    /// ready.
     gate: bool,
 }
 
 pub fn router() -> Router<Arc<App>> {
-    Router::new().route("/healthz", get(alive)).route("/readyz", get(ready))
+    Router::new()
+        .route("/healthz", get(alive))
+        .route("/readyz", get(ready))
 }
 
 fn health(app: &App) -> Health {
-    Health { ledger: app.has_ledger(), gate: app.gate.redis.is_up() }
+    Health {
+        ledger: app.has_ledger(),
+        gate: app.gate.redis.is_up(),
+    }
 }
 
 async fn alive(State(app): State<Arc<App>>) -> Result<Response> {
@@ -32,7 +39,9 @@ async fn alive(State(app): State<Arc<App>>) -> Result<Response> {
 
 async fn ready(State(app): State<Arc<App>>) -> Result<Response> {
     match health(&app) {
-        Health { ledger: false, .. } => Err(Problem::busy("the ledger does not answer, or does not commit").into()),
+        Health { ledger: false, .. } => {
+            Err(Problem::busy("the ledger does not answer, or does not commit").into())
+        }
         health => ok(&health),
     }
 }

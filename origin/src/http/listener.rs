@@ -3,8 +3,9 @@
 //! A connection is a stranger's until it has sent a request with a valid key. When every place is
 //! taken, the oldest stranger's connection is closed to make room.
 //!
-//! Only so many of the others are kept open between requests. The rest are closed after their answer,
-//! so the spare places turn over, and a caller with a key always gets an answer, if only `busy`.
+//! Only so many of the others are kept open between requests. The rest are closed after their
+//! answer, so the spare places turn over, and a caller with a key always gets an answer, if only
+//! `busy`.
 
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
@@ -38,8 +39,8 @@ pub struct Capacity {
     pub kept: u32,
     /// How many more can be open at once.
     pub spare: u32,
-    /// How long a new connection has to show its key before it can be closed to make room. A burst of callers with
-    /// keys are all strangers for a moment.
+    /// How long a new connection has to show its key before it can be closed to make room. A burst
+    /// of callers with keys are all strangers for a moment.
     pub grace: Duration,
 }
 
@@ -61,9 +62,15 @@ impl Places {
     /// A place for a newcomer, who waits for it rather than be closed with no answer.
     async fn make_room(&self) -> Option<OwnedSemaphorePermit> {
         loop {
-            let oldest = self.strangers.lock().first_key_value().map(|(&number, it)| (number, it.accepted_at));
+            let oldest = self
+                .strangers
+                .lock()
+                .first_key_value()
+                .map(|(&number, it)| (number, it.accepted_at));
             let free = self.open.clone().acquire_owned();
-            let Some((number, accepted_at)) = oldest else { return free.await.ok() };
+            let Some((number, accepted_at)) = oldest else {
+                return free.await.ok();
+            };
             tokio::select! {
                 biased;
                 place = free => return place.ok(),
@@ -99,13 +106,18 @@ impl Peer {
         }
     }
 
-    /// Whether the connection may stay open after an answer. A stranger's may, since it can be closed at any time.
+    /// Whether the connection may stay open after an answer. A stranger's may, since it can be
+    /// closed at any time.
     fn may_stay(&self) -> bool {
         let Self(peer) = self;
         if peer.kept.get().is_some() || !peer.is_trusted.load(Ordering::Relaxed) {
             return true;
         }
-        peer.places.kept.clone().try_acquire_owned().is_ok_and(|permit| peer.kept.set(permit).is_ok())
+        peer.places
+            .kept
+            .clone()
+            .try_acquire_owned()
+            .is_ok_and(|permit| peer.kept.set(permit).is_ok())
     }
 }
 
@@ -116,13 +128,22 @@ impl Drop for PeerState {
 }
 
 pub fn bind(address: SocketAddr) -> std::io::Result<TcpListener> {
-    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+    let socket = if address.is_ipv4() {
+        TcpSocket::new_v4()
+    } else {
+        TcpSocket::new_v6()
+    }?;
     socket.set_reuseaddr(true)?;
     socket.bind(address)?;
     socket.listen(BACKLOG)
 }
 
-pub async fn serve(listener: TcpListener, router: Router, capacity: Capacity, stopping: &CancellationToken) {
+pub async fn serve(
+    listener: TcpListener,
+    router: Router,
+    capacity: Capacity,
+    stopping: &CancellationToken,
+) {
     let max_connections = capacity.kept + capacity.spare;
     let places = Arc::new(Places {
         grace: capacity.grace,
@@ -140,10 +161,23 @@ pub async fn serve(listener: TcpListener, router: Router, capacity: Capacity, st
                     continue;
                 }
             };
-            let Some(place) = places.make_room().await else { return };
+            let Some(place) = places.make_room().await else {
+                return;
+            };
             let evicted = CancellationToken::new();
-            places.strangers.lock().insert(number, Stranger { accepted_at: Instant::now(), evicted: evicted.clone() });
-            let state = PeerState { number, is_trusted: false.into(), kept: OnceLock::new(), places: places.clone() };
+            places.strangers.lock().insert(
+                number,
+                Stranger {
+                    accepted_at: Instant::now(),
+                    evicted: evicted.clone(),
+                },
+            );
+            let state = PeerState {
+                number,
+                is_trusted: false.into(),
+                kept: OnceLock::new(),
+                places: places.clone(),
+            };
             let peer = Peer(state.into());
             let conversation = converse(stream, router.clone(), peer, stopping.child_token());
             tokio::spawn(async move {
@@ -165,7 +199,9 @@ async fn converse(stream: TcpStream, router: Router, peer: Peer, stopping: Cance
         let peer = peer.clone();
         router.call(request).map_ok(move |mut response| {
             if !peer.may_stay() {
-                response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
+                response
+                    .headers_mut()
+                    .insert(CONNECTION, HeaderValue::from_static("close"));
             }
             response
         })
@@ -179,7 +215,11 @@ async fn converse(stream: TcpStream, router: Router, peer: Peer, stopping: Cance
         .serve_connection(TokioIo::new(stream), service);
     let mut connection = std::pin::pin!(connection);
     // A connection's errors are its client's doing, and there is nobody left to tell.
-    if stopping.run_until_cancelled(connection.as_mut()).await.is_none() {
+    if stopping
+        .run_until_cancelled(connection.as_mut())
+        .await
+        .is_none()
+    {
         connection.as_mut().graceful_shutdown();
         let _ = connection.await;
     }

@@ -21,33 +21,56 @@ pub fn start(app: &Arc<App>) -> anyhow::Result<()> {
     tokio::spawn(async move { connecting.gate.redis.keep_connected().await });
     let watching = app.clone();
     tokio::spawn(async move { watching.ledger.watch().await });
-    every(app, "heartbeat", 1_000, |app| async move { app.ledger.heartbeat().await });
+    every(app, "heartbeat", 1_000, |app| async move {
+        app.ledger.heartbeat().await
+    });
     every(app, "refresh", 400, refresh::tick);
     every(app, "sync", 400, sync::tick);
     every(app, "upkeep", 250, upkeep::tick);
-    every(app, "admission", admission::SLOT_MS as u64, |app| async move {
-        app.catalog.unsettled().iter().for_each(|live| live.steer(clock::now()));
-        Ok(())
-    });
+    every(
+        app,
+        "admission",
+        admission::SLOT_MS as u64,
+        |app| async move {
+            app.catalog
+                .unsettled()
+                .iter()
+                .for_each(|live| live.steer(clock::now()));
+            Ok(())
+        },
+    );
     every(app, "relay", 200, relay);
     every(app, "prune", 600_000, prune);
-    every(app, "forget buyers", 60_000, |app| async move { app.ledger.forget_leftover_buyers().await });
+    every(app, "forget buyers", 60_000, |app| async move {
+        app.ledger.forget_leftover_buyers().await
+    });
     every(app, "dead webhooks", 5_000, |app| async move {
-        app.metrics.dead_webhooks.set(app.ledger.dead_webhooks().await?);
+        app.metrics
+            .dead_webhooks
+            .set(app.ledger.dead_webhooks().await?);
         Ok(())
     });
     let client = webhooks::client()?;
     let for_draws = client.clone();
-    every(app, "draws", 200, move |app| draws::tick(app, for_draws.clone()));
+    every(app, "draws", 200, move |app| {
+        draws::tick(app, for_draws.clone())
+    });
     if app.settings.webhooks.is_some() {
-        every(app, "webhooks", 200, move |app| webhooks::tick(app, client.clone()));
+        every(app, "webhooks", 200, move |app| {
+            webhooks::tick(app, client.clone())
+        });
     }
     Ok(())
 }
 
-/// Runs `job` until the server stops. A run of failures is logged once, at its start and at its end.
-fn every<F>(app: &Arc<App>, name: &'static str, period_ms: u64, job: impl Fn(Arc<App>) -> F + Send + 'static)
-where
+/// Runs `job` until the server stops. A run of failures is logged once, at its start and at its
+/// end.
+fn every<F>(
+    app: &Arc<App>,
+    name: &'static str,
+    period_ms: u64,
+    job: impl Fn(Arc<App>) -> F + Send + 'static,
+) where
     F: Future<Output = Result<()>> + Send,
 {
     let app = app.clone();
@@ -68,15 +91,16 @@ where
     }));
 }
 
-/// In a rush, purchases come first. Events lose nothing by waiting in the outbox, so the relay gives
-/// way for up to this long before each round.
+/// In a rush, purchases come first. Events lose nothing by waiting in the outbox, so the relay
+/// gives way for up to this long before each round.
 const RELAY_GIVES_WAY: Duration = Duration::from_secs(5);
 const RUSH_IN_FLIGHT: usize = 256;
 
 async fn relay(app: Arc<App>) -> Result<()> {
     loop {
         let since = Instant::now();
-        while app.bounds.purchases_in_flight() > RUSH_IN_FLIGHT && since.elapsed() < RELAY_GIVES_WAY {
+        while app.bounds.purchases_in_flight() > RUSH_IN_FLIGHT && since.elapsed() < RELAY_GIVES_WAY
+        {
             tokio::time::sleep(Duration::from_millis(100)).await;
         }
         if !app.ledger.relay().await? {
@@ -85,11 +109,20 @@ async fn relay(app: Arc<App>) -> Result<()> {
     }
 }
 
-/// Dead webhooks are kept until they are redelivered. With no webhook address, events stay pending and age out so.
+/// Dead webhooks are kept until they are redelivered. With no webhook address, events stay pending
+/// and age out so.
 async fn prune(app: Arc<App>) -> Result<()> {
-    let unsent = app.settings.webhooks.is_none().then_some(DeliveryState::Pending);
+    let unsent = app
+        .settings
+        .webhooks
+        .is_none()
+        .then_some(DeliveryState::Pending);
     for state in unsent.into_iter().chain([DeliveryState::Delivered]) {
-        while app.ledger.prune_events(state, app.settings.event_retention_days).await? {}
+        while app
+            .ledger
+            .prune_events(state, app.settings.event_retention_days)
+            .await?
+        {}
     }
     Ok(())
 }

@@ -1,4 +1,5 @@
-//! Recovery: commits queue entries that their own origin did not, because it died or MySQL was down.
+//! Recovery: commits queue entries that their own origin did not, because it died or MySQL was
+//! down.
 //!
 //! Any origin may do so at any time, since the ledger knows an order id that it has seen.
 
@@ -33,14 +34,23 @@ pub async fn recover(app: &App, live: &LiveSale, shards: &[u32]) {
 async fn drain(app: &App, live: &LiveSale, index: u32) -> Result<()> {
     loop {
         let stored = live.stored();
-        let shard = Shard { stored: &stored, index };
+        let shard = Shard {
+            stored: &stored,
+            index,
+        };
         let (mut ids, mut purchases) = (Vec::new(), Vec::new());
         for entry in app.gate.queue(shard, ENTRIES_IN_READ).await? {
             if purchases.len() >= ENOUGH {
                 break;
             }
             match Purchase::list_from_json(&entry.purchases) {
-                Ok(list) if list.iter().all(|purchase| purchase.link.sale == stored.sale.id) => purchases.extend(list),
+                Ok(list)
+                    if list
+                        .iter()
+                        .all(|purchase| purchase.link.sale == stored.sale.id) =>
+                {
+                    purchases.extend(list)
+                }
                 _ => set_aside(app, shard, &entry.purchases, "it is unreadable").await?,
             }
             ids.push(entry.id);
@@ -48,18 +58,40 @@ async fn drain(app: &App, live: &LiveSale, index: u32) -> Result<()> {
         commit(app, live, shard, &purchases).await?;
         app.metrics.recovered.inc_by(purchases.len() as u64);
         let stored: &StoredSale = &live.stored();
-        if app.gate.sync(Shard { stored, index }, &ids).await?.oldest_ms < STALE_MS {
+        if app
+            .gate
+            .sync(Shard { stored, index }, &ids)
+            .await?
+            .oldest_ms
+            < STALE_MS
+        {
             return Ok(());
         }
     }
 }
 
 /// If the ledger can never take the batch, halves it until the purchase at fault stands alone.
-async fn commit(app: &App, live: &LiveSale, shard: Shard<'_>, purchases: &[Arc<Purchase>]) -> Result<()> {
+async fn commit(
+    app: &App,
+    live: &LiveSale,
+    shard: Shard<'_>,
+    purchases: &[Arc<Purchase>],
+) -> Result<()> {
     let mut parts = vec![purchases];
     while let Some(part) = parts.pop() {
-        let purchases = part.iter().map(|purchase| (purchase.clone(), Route::Queued)).collect();
-        match (app.ledger.commit(&SaleBatch { sale_no: live.sale_no, purchases }).await, part) {
+        let purchases = part
+            .iter()
+            .map(|purchase| (purchase.clone(), Route::Queued))
+            .collect();
+        match (
+            app.ledger
+                .commit(&SaleBatch {
+                    sale_no: live.sale_no,
+                    purchases,
+                })
+                .await,
+            part,
+        ) {
             (Ok(committed), _) => live.update(&committed.stored, None),
             (Err(error), [only]) if error.is_permanent() => {
                 // The error may quote the row, and with it the buyer.

@@ -18,7 +18,10 @@ pub async fn tick(app: Arc<App>) -> Result<()> {
     // With the ledger down, the last copy still keeps the gate loaded and the queue's depth known.
     let mut depth = 0;
     for sales in app.catalog.unsettled().chunks(SALES_AT_ONCE) {
-        depth += join_all(sales.iter().map(|live| sync(&app, live))).await.into_iter().sum::<i64>();
+        depth += join_all(sales.iter().map(|live| sync(&app, live)))
+            .await
+            .into_iter()
+            .sum::<i64>();
     }
     app.metrics.queue_depth.set(depth);
     Ok(())
@@ -28,8 +31,13 @@ pub async fn tick(app: Arc<App>) -> Result<()> {
 async fn sync(app: &Arc<App>, live: &Arc<LiveSale>) -> i64 {
     let stored = live.stored();
     let backlogs = join_all(Shard::all(&stored).map(|shard| app.gate.sync(shard, &[]))).await;
-    let is_stale = |index: &u32| backlogs[*index as usize].is_ok_and(|backlog| backlog.oldest_ms >= recovery::STALE_MS);
-    let stale: Vec<u32> = Shard::all(&stored).map(|shard| shard.index).filter(is_stale).collect();
+    let is_stale = |index: &u32| {
+        backlogs[*index as usize].is_ok_and(|backlog| backlog.oldest_ms >= recovery::STALE_MS)
+    };
+    let stale: Vec<u32> = Shard::all(&stored)
+        .map(|shard| shard.index)
+        .filter(is_stale)
+        .collect();
     if app.catalog.is_current()
         && !stale.is_empty()
         && let Ok(turn) = live.recovery.clone().try_lock_owned()
@@ -41,5 +49,9 @@ async fn sync(app: &Arc<App>, live: &Arc<LiveSale>) -> i64 {
             drop(turn);
         });
     }
-    backlogs.iter().flatten().map(|backlog| i64::from(backlog.purchases)).sum()
+    backlogs
+        .iter()
+        .flatten()
+        .map(|backlog| i64::from(backlog.purchases))
+        .sum()
 }

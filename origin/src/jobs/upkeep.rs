@@ -1,5 +1,5 @@
-//! Expires lapsed holds, offers freed units to the queue, and settles ended sales. It works from the ledger
-//! alone, so a restart loses nothing.
+//! Expires lapsed holds, offers freed units to the queue, and settles ended sales. It works from
+//! the ledger alone, so a restart loses nothing.
 
 use std::sync::Arc;
 
@@ -9,9 +9,18 @@ use crate::{app::App, clock, ledger::Round};
 
 pub async fn tick(app: Arc<App>) -> Result<()> {
     let sales = app.catalog.unsettled();
-    let has_holds = |live: &&Arc<LiveSale>| live.stored().sale.items.iter().any(|item| item.held > 0);
-    let holding: Vec<u32> = sales.iter().filter(has_holds).map(|live| live.sale_no).collect();
-    let lapsed = if holding.is_empty() { holding } else { app.ledger.sales_with_lapsed_holds(&holding).await? };
+    let has_holds =
+        |live: &&Arc<LiveSale>| live.stored().sale.items.iter().any(|item| item.held > 0);
+    let holding: Vec<u32> = sales
+        .iter()
+        .filter(has_holds)
+        .map(|live| live.sale_no)
+        .collect();
+    let lapsed = if holding.is_empty() {
+        holding
+    } else {
+        app.ledger.sales_with_lapsed_holds(&holding).await?
+    };
     for live in sales {
         let has_lapsed = lapsed.contains(&live.sale_no);
         let (sale, now) = (&live.stored().sale, clock::now());
@@ -40,7 +49,9 @@ async fn tend(app: &App, live: &LiveSale, mut has_lapsed: bool) -> Result<()> {
     let sale = &live.stored().sale;
     let mut round = sale.has_offers_due(clock::now()).then(|| Round::new(sale));
     while let Some(so_far) = &round {
-        round = app.publish(app.ledger.offer(live.sale_no, so_far).await?).await;
+        round = app
+            .publish(app.ledger.offer(live.sale_no, so_far).await?)
+            .await;
     }
     if live.stored().sale.can_settle(clock::now()) {
         app.publish(app.ledger.settle(live.sale_no).await?).await;

@@ -48,31 +48,50 @@ impl Recount {
             self.buyers_units.clear();
         }
         for OrderLine { sku, quantity, .. } in lines {
-            let counter = if state.is_sold() { &mut self.sold } else { &mut self.held };
+            let counter = if state.is_sold() {
+                &mut self.sold
+            } else {
+                &mut self.held
+            };
             *counter.entry(sku.clone()).or_default() += u64::from(quantity.get());
             let owned = self.buyers_units.entry(sku.clone()).or_default();
             *owned += u64::from(quantity.get());
             match stored.sale.item(&sku).map(|item| item.limit_per_buyer) {
                 None => self.report(format!("order {id} has {sku}, which is not in the sale")),
                 Some(Some(limit)) if *owned > limit.get().into() => {
-                    self.report(format!("the buyer of order {id} is past the limit of {limit} for {sku}"));
+                    self.report(format!(
+                        "the buyer of order {id} is past the limit of {limit} for {sku}"
+                    ));
                 }
                 Some(_) => {}
             }
         }
         if self.buyers_units.values().sum::<u64>() > stored.highest_limit.into() {
-            self.report(format!("the buyer of order {id} is past the sale's limit of {}", stored.highest_limit));
+            self.report(format!(
+                "the buyer of order {id} is past the sale's limit of {}",
+                stored.highest_limit
+            ));
         }
     }
 
     /// Takes the results of [`select_entry_counts`].
     fn add_entries(&mut self, stored: &StoredSale, results: &mut Results) -> Result<()> {
-        let (sale, entries, waiting) = (&stored.sale, results.value::<u64>()?, results.value::<u64>()?);
+        let (sale, entries, waiting) = (
+            &stored.sale,
+            results.value::<u64>()?,
+            results.value::<u64>()?,
+        );
         if entries != sale.entries {
-            self.report(format!("the sale took {} entries, but {entries} are stored", sale.entries));
+            self.report(format!(
+                "the sale took {} entries, but {entries} are stored",
+                sale.entries
+            ));
         }
         if waiting != sale.waiting && !sale.is_queue_closed() {
-            self.report(format!("the counter says {} are waiting, but the queue has {waiting}", sale.waiting));
+            self.report(format!(
+                "the counter says {} are waiting, but the queue has {waiting}",
+                sale.waiting
+            ));
         }
         if let count @ 1.. = results.value::<u64>()? {
             self.report(format!("{count} entries have won and have no order"));
@@ -83,20 +102,34 @@ impl Recount {
     fn compare(mut self, stored: &StoredSale) -> Vec<String> {
         for item in &stored.sale.items {
             let sku = &item.sku;
-            let (held, sold) = (self.held.remove(sku).unwrap_or(0), self.sold.remove(sku).unwrap_or(0));
+            let (held, sold) = (
+                self.held.remove(sku).unwrap_or(0),
+                self.sold.remove(sku).unwrap_or(0),
+            );
             if (held, sold) != (item.held, item.sold) {
                 let counters = format!("{} held and {} sold", item.held, item.sold);
-                self.report(format!("{sku}: the counters say {counters}, but the orders have {held} and {sold}"));
+                self.report(format!(
+                    "{sku}: the counters say {counters}, but the orders have {held} and {sold}"
+                ));
             }
             if let Some(total) = item.total.filter(|&total| held + sold > total) {
-                self.report(format!("{sku} is oversold: orders have {} of {total}", held + sold));
+                self.report(format!(
+                    "{sku} is oversold: orders have {} of {total}",
+                    held + sold
+                ));
             }
         }
         if self.orders != stored.sale.order_count {
-            self.report(format!("the sale made {} orders, but {} are stored", stored.sale.order_count, self.orders));
+            self.report(format!(
+                "the sale made {} orders, but {} are stored",
+                stored.sale.order_count, self.orders
+            ));
         }
         if self.overdue > 0 {
-            self.report(format!("{} holds should have expired over a minute ago", self.overdue));
+            self.report(format!(
+                "{} holds should have expired over a minute ago",
+                self.overdue
+            ));
         }
         self.problems
     }

@@ -32,10 +32,15 @@ impl std::str::FromStr for BuyerKey {
 
 /// The tables that refer to buyers, each with what a row in it says of its buyer.
 pub(super) fn referrers() -> [(Sql, &'static str); 3] {
-    [(sql!("orders"), "has an order"), (sql!("entries"), "has an entry"), (sql!("blocked_buyers"), "is blocked")]
+    [
+        (sql!("orders"), "has an order"),
+        (sql!("entries"), "has an entry"),
+        (sql!("blocked_buyers"), "is blocked"),
+    ]
 }
 
-/// Rows for the `buyers` table. They are sorted, so that two commits lock the buyers they share in the same order.
+/// Rows for the `buyers` table. They are sorted, so that two commits lock the buyers they share in
+/// the same order.
 #[derive(Default)]
 pub(super) struct NewBuyers(BTreeMap<BuyerKey, Sql>);
 
@@ -44,7 +49,12 @@ impl NewBuyers {
         self.0.insert(key, sql!("({},{},{})", key, id, name));
     }
 
-    pub fn add_one_of(&mut self, Purchase { buyer_key, buyer, .. }: &Purchase) {
+    pub fn add_one_of(
+        &mut self,
+        Purchase {
+            buyer_key, buyer, ..
+        }: &Purchase,
+    ) {
         self.add(*buyer_key, &buyer.id, buyer.name.as_ref());
     }
 
@@ -52,7 +62,12 @@ impl NewBuyers {
     pub fn inserts(self) -> Vec<Sql> {
         let rows: Vec<_> = self.0.into_values().collect();
         let keep_name = sql!("ON DUPLICATE KEY UPDATE name = COALESCE(VALUES(name), name)");
-        lock::inserts(sql!("INSERT INTO buyers (buyer_key, id, name)"), &rows, keep_name).collect()
+        lock::inserts(
+            sql!("INSERT INTO buyers (buyer_key, id, name)"),
+            &rows,
+            keep_name,
+        )
+        .collect()
     }
 }
 
@@ -69,7 +84,8 @@ fn select_sales_of(key: BuyerKey) -> Sql {
     Sql::joined(";", selects)
 }
 
-/// The numbers of the sales that refer to a buyer, as a list. It refuses if one of them has not settled.
+/// The numbers of the sales that refer to a buyer, as a list. It refuses if one of them has not
+/// settled.
 fn take_settled_sales(results: &mut Results) -> Result<Sql> {
     let mut sale_nos = Vec::new();
     for (_, relation) in referrers() {
@@ -79,7 +95,10 @@ fn take_settled_sales(results: &mut Results) -> Result<Sql> {
             if row.flag()? {
                 return Ok(sale_no);
             }
-            Err(Problem::wrong_state(format!("the buyer {relation} in {sale}, which has not settled")).into())
+            Err(Problem::wrong_state(format!(
+                "the buyer {relation} in {sale}, which has not settled"
+            ))
+            .into())
         })?);
     }
     Ok(Sql::list(sale_nos))
@@ -91,7 +110,8 @@ impl Ledger {
         let key = BuyerKey::of(buyer);
         let attempt = || async {
             let sale_nos = take_settled_sales(&mut self.read(select_sales_of(key)).await?)?;
-            // Whatever refers to a buyer writes their row first, so nothing can slip in after the second look.
+            // Whatever refers to a buyer writes their row first, so nothing can slip in after the
+            // second look.
             let first = sql!(
                 "SELECT 1 FROM sales FORCE INDEX (PRIMARY) WHERE sale_no IN ({}) ORDER BY sale_no FOR UPDATE",
                 sale_nos
@@ -101,7 +121,11 @@ impl Ledger {
             let (transaction, mut results) = self.begin(first).await?;
             results.skip()?;
             results.skip()?;
-            let theirs = sql!("buyer_key = {} AND sale_no + 0 IN ({})", key, take_settled_sales(&mut results)?);
+            let theirs = sql!(
+                "buyer_key = {} AND sale_no + 0 IN ({})",
+                key,
+                take_settled_sales(&mut results)?
+            );
             let unlink = sql!(
                 "UPDATE orders FORCE INDEX (by_buyer) SET buyer_key = NULL WHERE {0}; \
                  UPDATE entries FORCE INDEX (by_buyer) SET buyer_key = NULL WHERE {0}; \
@@ -112,6 +136,10 @@ impl Ledger {
             );
             transaction.commit([unlink]).await
         };
-        within(TIMEOUT, self.turns.run(NO_SALE, Side::Erasing, retrying(attempt))).await
+        within(
+            TIMEOUT,
+            self.turns.run(NO_SALE, Side::Erasing, retrying(attempt)),
+        )
+        .await
     }
 }

@@ -1,4 +1,5 @@
-//! Deleting a sale. After a large rehearsal that is a long transaction, so it must hold little that other sales need.
+//! Deleting a sale. After a large rehearsal that is a long transaction, so it must hold little that
+//! other sales need.
 
 use std::time::Duration;
 
@@ -23,20 +24,31 @@ impl Ledger {
     pub async fn delete_sale(&self, id: &SaleId) -> Result<Changed<()>> {
         let StoredSale { sale_no, sale, .. } = self.sale(id).await?;
         let its_own = sql!("sale_no = {}", sale_no);
-        // The relay and the webhooks take all sales' rows together, and would wait for these as long as they were locked.
+        // The relay and the webhooks take all sales' rows together, and would wait for these as
+        // long as they were locked.
         if sale.terms.test {
-            while self.delete_batch(sql!("outbox"), &its_own, OUTBOX_ROWS_AT_ONCE).await? {}
-            while self.delete_batch(sql!("events"), &its_own, EVENTS_AT_ONCE).await? {}
+            while self
+                .delete_batch(sql!("outbox"), &its_own, OUTBOX_ROWS_AT_ONCE)
+                .await?
+            {}
+            while self
+                .delete_batch(sql!("events"), &its_own, EVENTS_AT_ONCE)
+                .await?
+            {}
         }
 
         let delete = |locked: &mut Locked, _: &mut _| {
             let sale = &locked.stored.sale;
             if !sale.terms.test && sale.order_count + sale.entries > 0 {
-                let detail = "only a test sale, or one with no orders and no entries, can be deleted";
+                let detail =
+                    "only a test sale, or one with no orders and no entries, can be deleted";
                 return Err(Problem::wrong_state(detail).into());
             }
-            locked.write_all(buyers::referrers().map(|(table, _)| forgetting::list_buyers_of(&table, &its_own)));
-            // The outbox and the events come last, so that what has been added to them is locked only for a moment.
+            locked.write_all(
+                buyers::referrers().map(|(table, _)| forgetting::list_buyers_of(&table, &its_own)),
+            );
+            // The outbox and the events come last, so that what has been added to them is locked
+            // only for a moment.
             locked.write(sql!(
                 "DELETE FROM entries WHERE {0}; DELETE FROM places WHERE {0}; DELETE FROM blocked_buyers WHERE {0}; \
                  DELETE FROM orders WHERE {0}; DELETE FROM payment_ids WHERE {0}; \
@@ -46,6 +58,13 @@ impl Ledger {
             ));
             Ok(())
         };
-        self.change_within(DELETE_TIMEOUT, Side::Operator, sale_no, Sql::default(), delete).await
+        self.change_within(
+            DELETE_TIMEOUT,
+            Side::Operator,
+            sale_no,
+            Sql::default(),
+            delete,
+        )
+        .await
     }
 }

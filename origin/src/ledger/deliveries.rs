@@ -11,7 +11,8 @@ use crate::error::Result;
 const PRUNE_BATCH: u64 = 5_000;
 const DEAD_COUNTED: u64 = 100_000;
 const REDELIVER_BATCH: u64 = 5_000;
-/// How long an event that this origin does not know is left for one that does, before it comes up here again.
+/// How long an event that this origin does not know is left for one that does, before it comes up
+/// here again.
 const LEFT_FOR_MS: i64 = 5_000;
 
 /// A webhook that no other origin will send until its lease runs out.
@@ -30,7 +31,8 @@ pub struct Attempt {
 }
 
 impl Ledger {
-    /// Empty only if none is due. An event that only a newer origin can put together is left pending for one.
+    /// Empty only if none is due. An event that only a newer origin can put together is left
+    /// pending for one.
     pub async fn claim_webhooks(&self, limit: usize, lease_ms: i64) -> Result<Vec<Claimed>> {
         loop {
             let (rows, now) = self.lease_events(limit, lease_ms).await?;
@@ -45,14 +47,22 @@ impl Ledger {
                 let trying_for_ms = now.ms_since(row.first_attempt_at.unwrap_or(now));
                 match event {
                     Some(Shown::Known(event)) => {
-                        claimed.push(Claimed { position, webhook: row.webhook(event), trying_for_ms });
+                        claimed.push(Claimed {
+                            position,
+                            webhook: row.webhook(event),
+                            trying_for_ms,
+                        });
                     }
                     Some(Shown::Newer(_)) => newer.push(position),
                     None => orphans.push(position),
                 }
             }
             if !newer.is_empty() || !orphans.is_empty() {
-                self.rows_changed(sql!("DELETE FROM events WHERE position IN ({})", Sql::list(orphans))).await?;
+                self.rows_changed(sql!(
+                    "DELETE FROM events WHERE position IN ({})",
+                    Sql::list(orphans)
+                ))
+                .await?;
                 self.rows_changed(sql!(
                     "UPDATE events SET due_at_ms = {}, first_attempt_ms = IF(attempts = 0, NULL, first_attempt_ms) \
                       WHERE position IN ({})",
@@ -67,23 +77,33 @@ impl Ledger {
         }
     }
 
-    async fn lease_events(&self, limit: usize, lease_ms: i64) -> Result<(Vec<EventRow>, Timestamp)> {
+    async fn lease_events(
+        &self,
+        limit: usize,
+        lease_ms: i64,
+    ) -> Result<(Vec<EventRow>, Timestamp)> {
         let claim = || async {
             let due = sql!(
                 "delivery = 'pending' AND due_at_ms <= {} ORDER BY due_at_ms LIMIT {} FOR UPDATE SKIP LOCKED",
                 now_ms(),
                 limit
             );
-            let (transaction, mut results) =
-                self.begin(EventRow::select(due).then(sql!("SELECT {}", now_ms()))).await?;
-            let (rows, now) = (results.all(EventRow::read)?, Timestamp::from_ms(results.value()?));
+            let (transaction, mut results) = self
+                .begin(EventRow::select(due).then(sql!("SELECT {}", now_ms())))
+                .await?;
+            let (rows, now) = (
+                results.all(EventRow::read)?,
+                Timestamp::from_ms(results.value()?),
+            );
             let lease = sql!(
                 "UPDATE events FORCE INDEX (PRIMARY) SET due_at_ms = {}, first_attempt_ms = COALESCE(first_attempt_ms, {}) WHERE position IN ({})",
                 now.plus_ms(lease_ms),
                 now,
                 Sql::list(rows.iter().map(|row| row.position))
             );
-            transaction.commit((!rows.is_empty()).then_some(lease)).await?;
+            transaction
+                .commit((!rows.is_empty()).then_some(lease))
+                .await?;
             Ok((rows, now))
         };
         within(TIMEOUT, retrying(claim)).await
@@ -106,23 +126,35 @@ impl Ledger {
     }
 
     pub async fn dead_webhooks(&self) -> Result<i64> {
-        let dead = sql!("SELECT 1 FROM events FORCE INDEX (by_due) WHERE delivery = 'dead' LIMIT {}", DEAD_COUNTED);
-        self.read(sql!("SELECT COUNT(*) FROM ({}) dead", dead)).await?.value()
+        let dead = sql!(
+            "SELECT 1 FROM events FORCE INDEX (by_due) WHERE delivery = 'dead' LIMIT {}",
+            DEAD_COUNTED
+        );
+        self.read(sql!("SELECT COUNT(*) FROM ({}) dead", dead))
+            .await?
+            .value()
     }
 
     /// Sends one webhook again, whatever its state, with a fresh three days of retries.
     pub async fn redeliver(&self, id: &str) -> Result<u64> {
         let not_found = || Problem::not_found("webhook");
         let matching = events::with_id(id).ok_or_else(not_found)?;
-        Ok(Some(self.restart(matching).await?).filter(|&count| count > 0).ok_or_else(not_found)?)
+        Ok(Some(self.restart(matching).await?)
+            .filter(|&count| count > 0)
+            .ok_or_else(not_found)?)
     }
 
     pub async fn redeliver_dead(&self) -> Result<u64> {
         let now: i64 = self.read(sql!("SELECT {}", now_ms())).await?.value()?;
         let mut total = 0;
         loop {
-            let count =
-                self.restart(sql!("delivery = 'dead' AND due_at_ms <= {} LIMIT {}", now, REDELIVER_BATCH)).await?;
+            let count = self
+                .restart(sql!(
+                    "delivery = 'dead' AND due_at_ms <= {} LIMIT {}",
+                    now,
+                    REDELIVER_BATCH
+                ))
+                .await?;
             total += count;
             if count < REDELIVER_BATCH {
                 return Ok(total);
@@ -131,14 +163,20 @@ impl Ledger {
     }
 
     async fn restart(&self, matching: Sql) -> Result<u64> {
-        let set = sql!("delivery = 'pending', due_at_ms = {}, attempts = 0, first_attempt_ms = NULL", now_ms());
-        self.rows_changed(sql!("UPDATE events SET {} WHERE {}", set, matching)).await
+        let set = sql!(
+            "delivery = 'pending', due_at_ms = {}, attempts = 0, first_attempt_ms = NULL",
+            now_ms()
+        );
+        self.rows_changed(sql!("UPDATE events SET {} WHERE {}", set, matching))
+            .await
     }
 
-    /// Deletes a batch of events that have been in `state` for longer than `days`, and says whether there may be more.
+    /// Deletes a batch of events that have been in `state` for longer than `days`, and says whether
+    /// there may be more.
     pub async fn prune_events(&self, state: DeliveryState, days: u32) -> Result<bool> {
         let cutoff = sql!("{} - {}", now_ms(), i64::from(days) * 86_400_000);
         let outdated = sql!("delivery = {} AND due_at_ms < {}", state, cutoff);
-        self.delete_batch(sql!("events"), &outdated, PRUNE_BATCH).await
+        self.delete_batch(sql!("events"), &outdated, PRUNE_BATCH)
+            .await
     }
 }

@@ -1,7 +1,8 @@
 //! A draw's steps, from its close to its result, and its proof.
 //!
-//! Each step is a transaction that does nothing unless the draw stands exactly where the step begins. So any
-//! number of origins can take the steps at once, and one that starts after a crash goes on to the same result.
+//! Each step is a transaction that does nothing unless the draw stands exactly where the step
+//! begins. So any number of origins can take the steps at once, and one that starts after a crash
+//! goes on to the same result.
 
 use std::time::Duration;
 
@@ -33,7 +34,11 @@ pub struct Outcome {
 
 impl Locked {
     fn draw_if(&mut self, is_at_step: impl FnOnce(&Draw) -> bool) -> Option<&mut Draw> {
-        self.stored.sale.draw.as_mut().filter(|draw| is_at_step(draw))
+        self.stored
+            .sale
+            .draw
+            .as_mut()
+            .filter(|draw| is_at_step(draw))
     }
 }
 
@@ -42,7 +47,8 @@ fn select_prizes(sale_no: u32) -> Sql {
 }
 
 impl Ledger {
-    /// Fixes the stock and the exclusions. No entry commits after this, since entries take the same lock.
+    /// Fixes the stock and the exclusions. No entry commits after this, since entries take the same
+    /// lock.
     pub async fn close_draw(&self, sale_no: u32) -> Result<Changed<()>> {
         self.change_within(LONG_TIMEOUT, Side::Upkeep, sale_no, Sql::default(), |locked, _| {
             let has_ended = locked.now >= locked.stored.sale.terms.ends_at;
@@ -68,9 +74,15 @@ impl Ledger {
 
     /// The list of a draw that has closed. The entry numbered n is at index n - 1.
     pub async fn entry_list(&self, stored: &StoredSale, draw: &Draw) -> Result<EntryList> {
-        let prizes = self.read(select_prizes(stored.sale_no)).await?.first(|row| row.json())?;
-        let mut list =
-            EntryList::new(prizes.ok_or_else(|| Problem::not_found("sale"))?, &draw.public_key, &draw.beacon);
+        let prizes = self
+            .read(select_prizes(stored.sale_no))
+            .await?
+            .first(|row| row.json())?;
+        let mut list = EntryList::new(
+            prizes.ok_or_else(|| Problem::not_found("sale"))?,
+            &draw.public_key,
+            &draw.beacon,
+        );
         let select = sql!(
             "SELECT id, entry_lines, excluded FROM entries FORCE INDEX (PRIMARY) WHERE sale_no = {} ORDER BY entry_no",
             stored.sale_no
@@ -80,8 +92,10 @@ impl Ledger {
             let mut connection = self.lists.acquire().await?;
             let visit = |row: &mut Columns<'_>| {
                 count += 1;
-                let (pseudonym, lines) = (ranking::pseudonym(row.order_id()?), row.json::<Lines>()?);
-                list.push(pseudonym, &lines, row.flag()?).map_err(|fault| Error::Corrupt(fault.0))
+                let (pseudonym, lines) =
+                    (ranking::pseudonym(row.order_id()?), row.json::<Lines>()?);
+                list.push(pseudonym, &lines, row.flag()?)
+                    .map_err(|fault| Error::Corrupt(fault.0))
             };
             connection.for_each(select, visit).await?;
             connection.release();
@@ -101,8 +115,11 @@ impl Ledger {
     pub async fn freeze_draw(&self, sale_no: u32, list_hash: &str) -> Result<Changed<()>> {
         self.change(Side::Upkeep, sale_no, Sql::default(), |locked, _| {
             let now = locked.now;
-            let Some(draw) = locked.draw_if(|draw| draw.phase == Phase::Closed) else { return Ok(()) };
-            (draw.phase, draw.list_hash, draw.frozen_at) = (Phase::Frozen, Some(list_hash.into()), Some(now));
+            let Some(draw) = locked.draw_if(|draw| draw.phase == Phase::Closed) else {
+                return Ok(());
+            };
+            (draw.phase, draw.list_hash, draw.frozen_at) =
+                (Phase::Frozen, Some(list_hash.into()), Some(now));
             draw.frozen_late = matches!(draw.beacon, Beacon::Drand { .. }) && now >= draw.draws_at;
             locked.save_entry_state();
             locked.announce_sale(EventType::DrawFrozen);
@@ -112,13 +129,28 @@ impl Ledger {
     }
 
     /// Writes the ranks that follow the first `ranked`, and their winners' orders. Gives the number
-    /// ranked from which to go on, which is another if some other origin was quicker, or `None` at the end.
-    pub async fn write_ranks(&self, sale_no: u32, outcome: &Outcome, ranked: u64) -> Result<Changed<Option<u64>>> {
+    /// ranked from which to go on, which is another if some other origin was quicker, or `None` at
+    /// the end.
+    pub async fn write_ranks(
+        &self,
+        sale_no: u32,
+        outcome: &Outcome,
+        ranked: u64,
+    ) -> Result<Changed<Option<u64>>> {
         let (mut places, mut winners, list_hash) = (Vec::new(), Vec::new(), outcome.list.hash());
-        let rest = outcome.ranking.iter().skip(ranked as usize).zip(ranked + 1..);
+        let rest = outcome
+            .ranking
+            .iter()
+            .skip(ranked as usize)
+            .zip(ranked + 1..);
         for (&Ranked { index, has_won }, rank) in rest.take(RANKS_IN_STEP) {
             let entry_no = u64::from(index) + 1;
-            places.push(NewPlace { entry_no, rank, has_won, first_line: outcome.list.wants(index)[0] });
+            places.push(NewPlace {
+                entry_no,
+                rank,
+                has_won,
+                first_line: outcome.list.wants(index)[0],
+            });
             winners.extend(has_won.then_some(entry_no));
             if winners.len() == WINNERS_IN_STEP {
                 break;
@@ -131,8 +163,12 @@ impl Ledger {
             EntryRow::select_numbered(sale_no, winners.iter().copied()),
             |locked, results| {
                 let now = locked.now;
-                let is_this_draw = |draw: &Draw| draw.is_under_way() && draw.list_hash.as_ref() == Some(&list_hash);
-                let Some(draw) = locked.draw_if(is_this_draw) else { return Ok(None) };
+                let is_this_draw = |draw: &Draw| {
+                    draw.is_under_way() && draw.list_hash.as_ref() == Some(&list_hash)
+                };
+                let Some(draw) = locked.draw_if(is_this_draw) else {
+                    return Ok(None);
+                };
                 if draw.ranked != ranked {
                     return Ok(Some(draw.ranked));
                 }
@@ -140,13 +176,22 @@ impl Ledger {
                 draw.ranked += places.len() as u64;
                 draw.winners += winners.len() as u64;
                 let is_last = draw.ranked == outcome.ranking.len() as u64;
-                (draw.phase, draw.decided_at) =
-                    if is_last { (Phase::Decided, Some(now)) } else { (Phase::Drawing, None) };
+                (draw.phase, draw.decided_at) = if is_last {
+                    (Phase::Decided, Some(now))
+                } else {
+                    (Phase::Drawing, None)
+                };
                 locked.stored.sale.waiting += (places.len() - winners.len()) as u64;
 
                 let mut rows = results.all(EntryRow::read)?;
-                rows.sort_by_cached_key(|row| winners.iter().position(|entry_no| *entry_no == row.entry_no));
-                let orders = rows.iter().map(|row| new_orders::award(locked, row, EventType::DrawWon));
+                rows.sort_by_cached_key(|row| {
+                    winners
+                        .iter()
+                        .position(|entry_no| *entry_no == row.entry_no)
+                });
+                let orders = rows
+                    .iter()
+                    .map(|row| new_orders::award(locked, row, EventType::DrawWon));
                 let orders = orders.collect::<Result<Vec<_>>>()?;
                 locked.write_all(new_orders::inserts(&orders));
                 locked.add_places(&places);
@@ -173,10 +218,22 @@ impl Ledger {
             query.limit.get() + 1
         ));
         let mut results = self.read(select).await?;
-        let (StoredSale { sale, draw_secret, .. }, _) = sales::take_one(&mut results)?;
-        let (draw, secret) = sale.draw.zip(draw_secret).ok_or_else(|| Problem::not_found("draw"))?;
-        let signature = secret.signer().sign_list(draw.list_hash.as_ref().ok_or_else(Problem::no_proof_yet)?);
-        let prizes = results.first(|row| row.json())?.ok_or_else(|| Problem::not_found("sale"))?;
+        let (
+            StoredSale {
+                sale, draw_secret, ..
+            },
+            _,
+        ) = sales::take_one(&mut results)?;
+        let (draw, secret) = sale
+            .draw
+            .zip(draw_secret)
+            .ok_or_else(|| Problem::not_found("draw"))?;
+        let signature = secret
+            .signer()
+            .sign_list(draw.list_hash.as_ref().ok_or_else(Problem::no_proof_yet)?);
+        let prizes = results
+            .first(|row| row.json())?
+            .ok_or_else(|| Problem::not_found("sale"))?;
         let is_decided = draw.phase == Phase::Decided;
         let mut rows = results.all(|row| {
             let entry_no: u64 = row.get()?;
@@ -191,6 +248,13 @@ impl Ledger {
         })?;
         let next_cursor = page::cut(&mut rows, query.limit, |(entry_no, _)| entry_no.to_string());
         let entries = rows.into_iter().map(|(_, entry)| entry).collect();
-        Ok(Proof { prizes, draw, entry_count: sale.entries, signature, entries, next_cursor })
+        Ok(Proof {
+            prizes,
+            draw,
+            entry_count: sale.entries,
+            signature,
+            entries,
+            next_cursor,
+        })
     }
 }

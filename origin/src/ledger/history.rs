@@ -21,12 +21,22 @@ impl History {
     /// For [`Self::take`]. `buyers` is a list of keys.
     pub fn select(sale_nos: &[u32], buyers: &Sql) -> Sql {
         // Without the `+ 0`, MySQL would look up every pair of buyer and sale.
-        OrderRow::select(By::Buyer, sql!("o.buyer_key IN ({}) AND o.sale_no + 0 IN ({})", buyers, Sql::list(sale_nos)))
+        OrderRow::select(
+            By::Buyer,
+            sql!(
+                "o.buyer_key IN ({}) AND o.sale_no + 0 IN ({})",
+                buyers,
+                Sql::list(sale_nos)
+            ),
+        )
     }
 
     pub fn take(results: &mut Results) -> Result<Self> {
         let mut history = Self::default();
-        results.all(OrderRow::read)?.into_iter().for_each(|row| history.add(row));
+        results
+            .all(OrderRow::read)?
+            .into_iter()
+            .for_each(|row| history.add(row));
         Ok(history)
     }
 
@@ -41,7 +51,8 @@ impl History {
     }
 
     pub fn take_blocked(&mut self, results: &mut Results) -> Result<()> {
-        self.blocked.extend(results.all(|row| Ok((row.get::<u32>()?, BuyerKey(row.bytes()?))))?);
+        self.blocked
+            .extend(results.all(|row| Ok((row.get::<u32>()?, BuyerKey(row.bytes()?))))?);
         Ok(())
     }
 
@@ -62,10 +73,16 @@ impl History {
     }
 
     pub fn orders(&self, sale_no: u32, buyer: BuyerKey) -> &[OrderRow] {
-        self.orders.get(&(sale_no, buyer)).map_or(&[], Vec::as_slice)
+        self.orders
+            .get(&(sale_no, buyer))
+            .map_or(&[], Vec::as_slice)
     }
 
     pub fn check_not_blocked(&self, sale_no: u32, buyer: BuyerKey) -> Result<(), Problem> {
-        if self.blocked.contains(&(sale_no, buyer)) { Err(blocked::refusal()) } else { Ok(()) }
+        if self.blocked.contains(&(sale_no, buyer)) {
+            Err(blocked::refusal())
+        } else {
+            Ok(())
+        }
     }
 }

@@ -4,8 +4,9 @@
 //! The deciding step is a plain function, so a transaction never waits on anything but MySQL, and
 //! can be run again after a deadlock.
 //!
-//! Locks are taken in one order: sales' rows by number, then buyers' rows by key. Buyers are all that sales share,
-//! so a transaction that waits for a sale holds nothing that another sale could need.
+//! Locks are taken in one order: sales' rows by number, then buyers' rows by key. Buyers are all
+//! that sales share, so a transaction that waits for a sale holds nothing that another sale could
+//! need.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -48,7 +49,14 @@ pub(super) struct Locked {
 
 impl Locked {
     pub fn new(stored: StoredSale, now: Timestamp) -> Self {
-        Self { stored, now, writes: Vec::new(), notes: Vec::new(), changed_items: BTreeSet::new(), is_changed: false }
+        Self {
+            stored,
+            now,
+            writes: Vec::new(),
+            notes: Vec::new(),
+            changed_items: BTreeSet::new(),
+            is_changed: false,
+        }
     }
 
     pub fn write(&mut self, statement: Sql) {
@@ -57,12 +65,19 @@ impl Locked {
     }
 
     pub fn write_all(&mut self, statements: impl IntoIterator<Item = Sql>) {
-        statements.into_iter().for_each(|statement| self.write(statement));
+        statements
+            .into_iter()
+            .for_each(|statement| self.write(statement));
     }
 
     /// Writes the sale's `entries`, `waiting` and `draw` as they are now.
     pub fn save_entry_state(&mut self) {
-        let Sale { entries, waiting, draw, .. } = &self.stored.sale;
+        let Sale {
+            entries,
+            waiting,
+            draw,
+            ..
+        } = &self.stored.sale;
         self.write(sql!(
             "UPDATE sales SET entry_count = {}, waiting = {}, draw = {} WHERE sale_no = {}",
             entries,
@@ -86,13 +101,23 @@ impl Locked {
     /// Tells the shop of the sale as it is now, so call it last.
     pub fn announce_sale(&mut self, kind: EventType) {
         let sale = &self.stored.sale;
-        self.announce(Note::of_sale(kind, Sale { version: sale.version + 1, ..sale.clone() }));
+        self.announce(Note::of_sale(
+            kind,
+            Sale {
+                version: sale.version + 1,
+                ..sale.clone()
+            },
+        ));
     }
 
     /// Changes an item's counters. Whatever that frees is for the queue first, if there is one.
     pub fn count(&mut self, sku: &Sku, change: impl FnOnce(&mut Item)) -> Result<()> {
         let sale = &mut self.stored.sale;
-        let (index, has_queue) = (sale.position(sku).ok_or_else(|| Problem::not_found("item"))?, sale.has_queue());
+        let (index, has_queue) = (
+            sale.position(sku)
+                .ok_or_else(|| Problem::not_found("item"))?,
+            sale.has_queue(),
+        );
         let item = &mut sale.items[index];
         let before = item.available.unwrap_or(0);
         change(item);
@@ -107,7 +132,14 @@ impl Locked {
 
     /// Ends the queue's first call on the units that are free now.
     pub fn release_to_public(&mut self) {
-        for (index, item) in self.stored.sale.items.iter_mut().enumerate().filter(|(_, item)| item.for_waitlist > 0) {
+        for (index, item) in self
+            .stored
+            .sale
+            .items
+            .iter_mut()
+            .enumerate()
+            .filter(|(_, item)| item.for_waitlist > 0)
+        {
             item.for_waitlist = 0;
             self.is_changed = true;
             self.changed_items.insert(index);
@@ -122,33 +154,68 @@ impl Locked {
     }
 }
 
-/// Everything that these sales have to write, with their counters, their outbox rows and their new versions.
+/// Everything that these sales have to write, with their counters, their outbox rows and their new
+/// versions.
 pub(super) fn take_writes(sales: &mut [Locked]) -> Vec<Sql> {
-    let (mut writes, mut items, mut heads, mut outbox) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let (mut writes, mut items, mut heads, mut outbox) =
+        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for locked in sales.iter_mut().filter(|locked| locked.is_changed) {
         let StoredSale { sale_no, sale, .. } = &mut locked.stored;
         sale.version += 1;
         sale.status = sale.status_at(locked.now);
         writes.append(&mut locked.writes);
         items.extend(locked.changed_items.iter().map(|&index| {
-            let Item { sku, total, held, sold, for_waitlist, .. } = &sale.items[index];
+            let Item {
+                sku,
+                total,
+                held,
+                sold,
+                for_waitlist,
+                ..
+            } = &sale.items[index];
             (
                 sql!("(sale_no = {} AND sku = {})", *sale_no, sku),
                 [*total, Some(*held), Some(*sold), Some(*for_waitlist)],
             )
         }));
-        heads.push((sql!("sale_no = {}", *sale_no), [Some(sale.version), Some(sale.order_count)]));
+        heads.push((
+            sql!("sale_no = {}", *sale_no),
+            [Some(sale.version), Some(sale.order_count)],
+        ));
         if !locked.notes.is_empty() {
-            outbox.push(sql!("({},{},{})", *sale_no, locked.now, Json(&locked.notes)));
+            outbox.push(sql!(
+                "({},{},{})",
+                *sale_no,
+                locked.now,
+                Json(&locked.notes)
+            ));
         }
     }
-    writes.extend(updates(sql!("items"), [sql!("total"), sql!("held"), sql!("sold"), sql!("for_waitlist")], &items));
-    writes.extend(updates(sql!("sales"), [sql!("version"), sql!("order_count")], &heads));
-    writes.extend(inserts(sql!("INSERT INTO outbox (sale_no, at_ms, notes)"), &outbox, Sql::default()));
+    writes.extend(updates(
+        sql!("items"),
+        [
+            sql!("total"),
+            sql!("held"),
+            sql!("sold"),
+            sql!("for_waitlist"),
+        ],
+        &items,
+    ));
+    writes.extend(updates(
+        sql!("sales"),
+        [sql!("version"), sql!("order_count")],
+        &heads,
+    ));
+    writes.extend(inserts(
+        sql!("INSERT INTO outbox (sale_no, at_ms, notes)"),
+        &outbox,
+        Sql::default(),
+    ));
     writes
 }
 
-/// Gives many rows their own values in few statements. Each of `rows` is a row's condition and its values.
+/// Gives many rows their own values in few statements. Each of `rows` is a row's condition and its
+/// values.
 fn updates<const N: usize>(
     table: Sql,
     columns: [Sql; N],
@@ -160,20 +227,29 @@ fn updates<const N: usize>(
             if let [(_, values)] = rows {
                 return sql!("{} = {}", column, values[index]);
             }
-            let cases = rows.iter().map(|(row, values)| sql!("WHEN {} THEN {}", row, values[index]));
+            let cases = rows
+                .iter()
+                .map(|(row, values)| sql!("WHEN {} THEN {}", row, values[index]));
             sql!("{} = CASE {} END", column, Sql::joined(" ", cases))
         };
         let matching = Sql::joined(" OR ", rows.iter().map(|(row, _)| row));
-        sql!("UPDATE {} SET {} WHERE {}", table, Sql::list(columns.iter().enumerate().map(assignment)), matching)
+        sql!(
+            "UPDATE {} SET {} WHERE {}",
+            table,
+            Sql::list(columns.iter().enumerate().map(assignment)),
+            matching
+        )
     })
 }
 
 pub(super) fn inserts(head: Sql, rows: &[Sql], tail: Sql) -> impl Iterator<Item = Sql> {
-    rows.chunks(ROWS_IN_INSERT).map(move |rows| sql!("{} VALUES {} {}", head, Sql::list(rows), tail))
+    rows.chunks(ROWS_IN_INSERT)
+        .map(move |rows| sql!("{} VALUES {} {}", head, Sql::list(rows), tail))
 }
 
 impl Ledger {
-    /// Locks the sale, runs `reads`, and commits what `decide` writes. An error from it changes nothing.
+    /// Locks the sale, runs `reads`, and commits what `decide` writes. An error from it changes
+    /// nothing.
     pub(super) async fn change<T>(
         &self,
         side: Side,
@@ -181,7 +257,8 @@ impl Ledger {
         reads: Sql,
         decide: impl Fn(&mut Locked, &mut Results) -> Result<T>,
     ) -> Result<Changed<T>> {
-        self.change_within(TIMEOUT, side, sale_no, reads, decide).await
+        self.change_within(TIMEOUT, side, sale_no, reads, decide)
+            .await
     }
 
     pub(super) async fn change_within<T>(
@@ -201,8 +278,13 @@ impl Ledger {
             });
             match decided {
                 Ok((value, mut locked)) => {
-                    transaction.commit(take_writes(std::slice::from_mut(&mut locked))).await?;
-                    Ok(Changed { value, stored: Arc::new(locked.stored) })
+                    transaction
+                        .commit(take_writes(std::slice::from_mut(&mut locked)))
+                        .await?;
+                    Ok(Changed {
+                        value,
+                        stored: Arc::new(locked.stored),
+                    })
                 }
                 Err(refusal) => {
                     transaction.roll_back().await;
@@ -213,11 +295,16 @@ impl Ledger {
         within(limit, self.turns.run(sale_no, side, retrying(attempt))).await
     }
 
-    /// Begins a transaction that has the sale's lock, and gives the results of [`sales::select`] and then of `reads`.
+    /// Begins a transaction that has the sale's lock, and gives the results of [`sales::select`]
+    /// and then of `reads`.
     ///
-    /// It waits inside MySQL, unless too many connections do so already. Then it tries again and again, and keeps no
-    /// connection in between. The caller sets the time-out.
-    pub(super) async fn lock(&self, sale_no: u32, reads: &Sql) -> Result<(Transaction<'_>, Results)> {
+    /// It waits inside MySQL, unless too many connections do so already. Then it tries again and
+    /// again, and keeps no connection in between. The caller sets the time-out.
+    pub(super) async fn lock(
+        &self,
+        sale_no: u32,
+        reads: &Sql,
+    ) -> Result<(Transaction<'_>, Results)> {
         let first = |locking| sales::select(&[sale_no], locking).then(reads.clone());
         let mut pause = FIRST_PAUSE;
         loop {

@@ -62,12 +62,15 @@ const TIMEOUT: Duration = Duration::from_secs(8);
 /// MySQL drops a write connection that is silent this long, and so takes its locks from a frozen
 /// origin. A lock time-out would not: it evicts only those who wait.
 const SILENCE_SECONDS: u32 = 3;
-/// InnoDB looks for waits that have run out only this often, so one can last this much longer than it is set to.
+/// InnoDB looks for waits that have run out only this often, so one can last this much longer than
+/// it is set to.
 const LOCK_WAIT_OVERRUN_SECONDS: u32 = 1;
-/// A wait must end a second before a silent holder is dropped. Otherwise a silent connection that waits would be given
-/// the lock next, and keep it as long again. A transaction whose wait runs out is tried again.
+/// A wait must end a second before a silent holder is dropped. Otherwise a silent connection that
+/// waits would be given the lock next, and keep it as long again. A transaction whose wait runs out
+/// is tried again.
 const LOCK_WAIT_SECONDS: u32 = SILENCE_SECONDS - LOCK_WAIT_OVERRUN_SECONDS - 1;
-/// Any other connection holds no lock, but should not stay in MySQL for hours after the origin has given it up.
+/// Any other connection holds no lock, but should not stay in MySQL for hours after the origin has
+/// given it up.
 const READ_SILENCE_SECONDS: u32 = 60;
 /// On those connections a statement commits by itself, and is not tried again.
 const READ_LOCK_WAIT_SECONDS: u32 = 2;
@@ -75,8 +78,10 @@ const WRITE_CONNECTIONS: usize = 14;
 const LOOKUP_CONNECTIONS: usize = 3;
 const LIST_CONNECTIONS: usize = 5;
 /// With the heartbeat's and the watch's.
-const CONNECTIONS_PER_ORIGIN: u64 = (WRITE_CONNECTIONS + LOOKUP_CONNECTIONS + LIST_CONNECTIONS + 2) as u64;
-/// How many write connections may wait for sales' locks. The rest stay free for sales that are not locked.
+const CONNECTIONS_PER_ORIGIN: u64 =
+    (WRITE_CONNECTIONS + LOOKUP_CONNECTIONS + LIST_CONNECTIONS + 2) as u64;
+/// How many write connections may wait for sales' locks. The rest stay free for sales that are not
+/// locked.
 const LOCK_WAITS: usize = 10;
 /// Enough that waits for a lock can fill the whole [`TIMEOUT`].
 const TRANSACTION_ATTEMPTS: u64 = TIMEOUT.as_secs() / LOCK_WAIT_SECONDS as u64;
@@ -111,8 +116,11 @@ impl Ledger {
             silence_seconds: SILENCE_SECONDS,
             lock_wait_seconds: LOCK_WAIT_SECONDS,
         };
-        let for_reads =
-            Connector { options, silence_seconds: READ_SILENCE_SECONDS, lock_wait_seconds: READ_LOCK_WAIT_SECONDS };
+        let for_reads = Connector {
+            options,
+            silence_seconds: READ_SILENCE_SECONDS,
+            lock_wait_seconds: READ_LOCK_WAIT_SECONDS,
+        };
         let epoch = Arc::new(Epoch::default());
         Self {
             writes: Pool::new(for_writes, WRITE_CONNECTIONS, epoch.clone()),
@@ -139,7 +147,9 @@ impl Ledger {
 
     /// Runs one statement that commits by itself.
     async fn rows_changed(&self, statement: Sql) -> Result<u64> {
-        let mut results = self.read(statement.then(sql!("SELECT ROW_COUNT()"))).await?;
+        let mut results = self
+            .read(statement.then(sql!("SELECT ROW_COUNT()")))
+            .await?;
         results.skip()?;
         results.value()
     }
@@ -151,17 +161,28 @@ impl Ledger {
     }
 
     pub async fn close(&self) {
-        tokio::join!(self.writes.close(), self.lookups.close(), self.lists.close(), self.heartbeats.close());
+        tokio::join!(
+            self.writes.close(),
+            self.lookups.close(),
+            self.lists.close(),
+            self.heartbeats.close()
+        );
     }
 }
 
 async fn within<T>(limit: Duration, work: impl Future<Output = Result<T>>) -> Result<T> {
-    tokio::time::timeout(limit, work).await.unwrap_or(Err(Error::LedgerTimeout))
+    tokio::time::timeout(limit, work)
+        .await
+        .unwrap_or(Err(Error::LedgerTimeout))
 }
 
 fn error_number(error: &Error) -> Option<u16> {
-    let Error::Ledger(sqlx::Error::Database(error)) = error else { return None };
-    error.try_downcast_ref::<MySqlDatabaseError>().map(MySqlDatabaseError::number)
+    let Error::Ledger(sqlx::Error::Database(error)) = error else {
+        return None;
+    };
+    error
+        .try_downcast_ref::<MySqlDatabaseError>()
+        .map(MySqlDatabaseError::number)
 }
 
 /// Whether a `NOWAIT` met a lock. MariaDB calls that a time-out.

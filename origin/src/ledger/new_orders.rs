@@ -12,7 +12,11 @@ use crate::error::Result;
 use crate::purchase::Purchase;
 
 /// Numbers the order and, unless it is refused, holds its units.
-pub(super) fn new_order(locked: &mut Locked, purchase: &Purchase, refusal: Option<Problem>) -> Result<OrderRow> {
+pub(super) fn new_order(
+    locked: &mut Locked,
+    purchase: &Purchase,
+    refusal: Option<Problem>,
+) -> Result<OrderRow> {
     let order_no = locked.next_order_no();
     let sale = &locked.stored.sale;
     let row = OrderRow {
@@ -21,11 +25,19 @@ pub(super) fn new_order(locked: &mut Locked, purchase: &Purchase, refusal: Optio
         id: purchase.link.order_id,
         buyer_key: Some(purchase.buyer_key),
         buyer: Some(purchase.buyer.id.clone()),
-        state: if refusal.is_some() { OrderState::Rejected } else { OrderState::Held },
-        reason: refusal.as_ref().and_then(|refusal| refusal.code.as_str().parse::<Reason>().ok()),
+        state: if refusal.is_some() {
+            OrderState::Rejected
+        } else {
+            OrderState::Held
+        },
+        reason: refusal
+            .as_ref()
+            .and_then(|refusal| refusal.code.as_str().parse::<Reason>().ok()),
         version: 1,
         created_at: locked.now,
-        pay_by: refusal.is_none().then(|| locked.now.plus_seconds(sale.terms.pay_within_seconds.get())),
+        pay_by: refusal
+            .is_none()
+            .then(|| locked.now.plus_seconds(sale.terms.pay_within_seconds.get())),
         lines: purchase.priced_lines(sale),
         metadata: purchase.link.metadata.clone(),
         payments: Vec::new(),
@@ -33,7 +45,9 @@ pub(super) fn new_order(locked: &mut Locked, purchase: &Purchase, refusal: Optio
     };
     if row.state == OrderState::Held {
         for line in &row.lines {
-            locked.count(&line.sku, |item| item.held += u64::from(line.quantity.get()))?;
+            locked.count(&line.sku, |item| {
+                item.held += u64::from(line.quantity.get())
+            })?;
         }
         locked.announce(Note::of_order(EventType::OrderHeld, &row));
     }
@@ -58,7 +72,8 @@ pub(super) fn values(row: &OrderRow) -> Sql {
     )
 }
 
-/// Holds an entry's units, and gives its order's [`values`]. `cause` is the event that tells the shop how it won.
+/// Holds an entry's units, and gives its order's [`values`]. `cause` is the event that tells the
+/// shop how it won.
 pub(super) fn award(locked: &mut Locked, entry: &EntryRow, cause: EventType) -> Result<Sql> {
     let row = new_order(locked, &entry.purchase(&locked.stored.sale.id)?, None)?;
     locked.announce(Note::of_order(cause, &row));

@@ -33,7 +33,9 @@ impl Ledger {
         owner: Option<&BuyerId>,
         change: &OrderChange,
     ) -> Result<Changed<Order>> {
-        let OrderRow { sale_no, buyer_key, .. } = self.order_row(id, owner).await?;
+        let OrderRow {
+            sale_no, buyer_key, ..
+        } = self.order_row(id, owner).await?;
         let reads = OrderRow::select(By::Id, sql!("o.id = {}", id))
             .then(History::select_whole(sale_no, &sql!("{}", buyer_key)));
         self.change(Side::Orders, sale_no, reads, |locked, results| {
@@ -77,8 +79,15 @@ impl Ledger {
 
     /// Expires a batch of the sale's lapsed holds, and says how many.
     pub async fn expire(&self, sale_no: u32) -> Result<Changed<usize>> {
-        let lapsed = sql!("o.sale_no = {} AND o.state = 'held' AND o.pay_by_ms <= {}", sale_no, now_ms());
-        let reads = OrderRow::select(By::Deadline, sql!("{} ORDER BY o.pay_by_ms LIMIT {}", lapsed, EXPIRY_BATCH));
+        let lapsed = sql!(
+            "o.sale_no = {} AND o.state = 'held' AND o.pay_by_ms <= {}",
+            sale_no,
+            now_ms()
+        );
+        let reads = OrderRow::select(
+            By::Deadline,
+            sql!("{} ORDER BY o.pay_by_ms LIMIT {}", lapsed, EXPIRY_BATCH),
+        );
         self.change(Side::Upkeep, sale_no, reads, |locked, results| {
             let mut rows = results.all(OrderRow::read)?;
             for row in &mut rows {
@@ -99,16 +108,28 @@ impl Ledger {
     }
 }
 
-/// Moves the order's units from the counter of its old state to that of its new one, and tells the shop.
+/// Moves the order's units from the counter of its old state to that of its new one, and tells the
+/// shop.
 fn take_step(locked: &mut Locked, row: &mut OrderRow, step: Step) -> Result<()> {
     let is_written_off = row.state.is_sold() && step.reason == Some(Reason::WrittenOff);
     if row.state != step.state {
         for line in &row.lines {
-            let units = |applies: bool| if applies { u64::from(line.quantity.get()) } else { 0 };
+            let units = |applies: bool| {
+                if applies {
+                    u64::from(line.quantity.get())
+                } else {
+                    0
+                }
+            };
             locked.count(&line.sku, |item| {
-                item.held = item.held.saturating_sub(units(row.state == OrderState::Held));
-                item.sold = (item.sold + units(step.state.is_sold())).saturating_sub(units(row.state.is_sold()));
-                item.total = item.total.map(|total| total.saturating_sub(units(is_written_off)));
+                item.held = item
+                    .held
+                    .saturating_sub(units(row.state == OrderState::Held));
+                item.sold = (item.sold + units(step.state.is_sold()))
+                    .saturating_sub(units(row.state.is_sold()));
+                item.total = item
+                    .total
+                    .map(|total| total.saturating_sub(units(is_written_off)));
             })?;
         }
     }
@@ -118,21 +139,36 @@ fn take_step(locked: &mut Locked, row: &mut OrderRow, step: Step) -> Result<()> 
     Ok(())
 }
 
-fn pay(locked: &mut Locked, row: &mut OrderRow, request: &PayRequest, history: &History) -> Result<Option<Step>> {
+fn pay(
+    locked: &mut Locked,
+    row: &mut OrderRow,
+    request: &PayRequest,
+    history: &History,
+) -> Result<Option<Step>> {
     let PayRequest { payment_id, amount } = request.clone();
-    if row.payments.iter().any(|known| known.payment_id == payment_id) {
+    if row
+        .payments
+        .iter()
+        .any(|known| known.payment_id == payment_id)
+    {
         return Ok(None);
     }
     let obstacle = obstacle(&locked.stored.sale, row, history);
     let step = row.state.after(row.reason, Action::Pay { obstacle })?;
     let total = order::total(&row.lines);
     if let Some(amount) = amount.filter(|amount| amount.get() != total) {
-        return Err(
-            Problem::new(Code::AmountMismatch, format!("amount: the order's total is {total}, not {amount}")).into()
-        );
+        return Err(Problem::new(
+            Code::AmountMismatch,
+            format!("amount: the order's total is {total}, not {amount}"),
+        )
+        .into());
     }
     if row.payments.len() >= limits::PAYMENTS {
-        return Err(Problem::wrong_state(format!("the order already has {} payments", limits::PAYMENTS)).into());
+        return Err(Problem::wrong_state(format!(
+            "the order already has {} payments",
+            limits::PAYMENTS
+        ))
+        .into());
     }
     locked.write(sql!(
         "INSERT INTO payment_ids (sale_no, order_no, payment_id) VALUES ({}, {}, {})",
@@ -140,20 +176,29 @@ fn pay(locked: &mut Locked, row: &mut OrderRow, request: &PayRequest, history: &
         row.order_no,
         payment_id
     ));
-    row.payments.push(Payment { payment_id, amount, received_at: locked.now });
+    row.payments.push(Payment {
+        payment_id,
+        amount,
+        received_at: locked.now,
+    });
     Ok(step)
 }
 
-/// What would stop a lapsed order from taking its units again: all that stops a purchase, but for the window and a
-/// pause. The buyer did buy within the window, and their money has been taken.
+/// What would stop a lapsed order from taking its units again: all that stops a purchase, but for
+/// the window and a pause. The buyer did buy within the window, and their money has been taken.
 fn obstacle(sale: &Sale, row: &OrderRow, history: &History) -> Option<Reason> {
     // A buyer is erased only once their sales have settled.
-    let Some(buyer) = row.buyer_key.filter(|_| sale.settled_at.is_none()) else { return Some(Reason::Settled) };
+    let Some(buyer) = row.buyer_key.filter(|_| sale.settled_at.is_none()) else {
+        return Some(Reason::Settled);
+    };
     if history.check_not_blocked(row.sale_no, buyer).is_err() {
         return Some(Reason::Forbidden);
     }
     let lines: Vec<_> = row.lines.iter().map(OrderLine::unpriced).collect();
-    match sale.check_units(&lines, &OrderRow::live_lines(history.orders(row.sale_no, buyer))) {
+    match sale.check_units(
+        &lines,
+        &OrderRow::live_lines(history.orders(row.sale_no, buyer)),
+    ) {
         Err(refusal) if refusal.code == Code::LimitReached => Some(Reason::LimitReached),
         Err(_) => Some(Reason::SoldOut),
         // The units that look free are for the winners who have yet to be written.
@@ -163,11 +208,16 @@ fn obstacle(sale: &Sale, row: &OrderRow, history: &History) -> Option<Reason> {
 }
 
 fn extend(row: &mut OrderRow, pay_by: Timestamp, now: Timestamp) -> Result<Option<Step>> {
-    // Only an extension raises a held order's version, so an earlier time is then an earlier call's, sent again.
+    // Only an extension raises a held order's version, so an earlier time is then an earlier
+    // call's, sent again.
     let was_extended = row.version > 1;
     match row.pay_by.filter(|_| row.state == OrderState::Held) {
         _ if row.pay_by == Some(pay_by) && was_extended => Ok(None),
-        None => Err(Problem::wrong_state(format!("an order that is {} cannot be extended", row.state)).into()),
+        None => Err(Problem::wrong_state(format!(
+            "an order that is {} cannot be extended",
+            row.state
+        ))
+        .into()),
         Some(_) if pay_by <= now || pay_by > now.plus_seconds(limits::HOLD_SECONDS) => {
             Err(Problem::invalid("pay_by: must lie in the next 30 days").into())
         }
@@ -177,7 +227,11 @@ fn extend(row: &mut OrderRow, pay_by: Timestamp, now: Timestamp) -> Result<Optio
         }
         Some(_) => {
             row.pay_by = Some(pay_by);
-            Ok(Some(Step { state: row.state, reason: None, event: EventType::OrderExtended }))
+            Ok(Some(Step {
+                state: row.state,
+                reason: None,
+                event: EventType::OrderExtended,
+            }))
         }
     }
 }

@@ -90,7 +90,11 @@ impl OrderRow {
 
     /// The lines that count toward a limit.
     pub fn live_lines(rows: &[Self]) -> Vec<Line> {
-        rows.iter().filter(|row| row.state.is_live()).flat_map(|row| &row.lines).map(OrderLine::unpriced).collect()
+        rows.iter()
+            .filter(|row| row.state.is_live())
+            .flat_map(|row| &row.lines)
+            .map(OrderLine::unpriced)
+            .collect()
     }
 }
 
@@ -105,8 +109,12 @@ impl std::str::FromStr for Place {
     type Err = Invalid;
 
     fn from_str(text: &str) -> Result<Self, Invalid> {
-        let place = text.split_once('-').and_then(|(sale, order)| Some((sale.parse().ok()?, order.parse().ok()?)));
-        place.map(|(sale_no, order_no)| Self { sale_no, order_no }).ok_or_else(|| Invalid("not a cursor".into()))
+        let place = text
+            .split_once('-')
+            .and_then(|(sale, order)| Some((sale.parse().ok()?, order.parse().ok()?)));
+        place
+            .map(|(sale_no, order_no)| Self { sale_no, order_no })
+            .ok_or_else(|| Invalid("not a cursor".into()))
     }
 }
 
@@ -116,8 +124,8 @@ pub(super) struct Billing {
     terms: BillingTerms,
 }
 
-/// These few terms are read on their own, so that the orders of a kind of sale that this origin does not know are
-/// still listed and announced.
+/// These few terms are read on their own, so that the orders of a kind of sale that this origin
+/// does not know are still listed and announced.
 #[derive(Deserialize)]
 struct BillingTerms {
     checkout_url: Option<WebUrl>,
@@ -134,16 +142,23 @@ impl Billing {
             currency_exponent: sale.terms.currency_exponent,
             test: sale.terms.test,
         };
-        Self { sale: sale.id.clone(), terms }
+        Self {
+            sale: sale.id.clone(),
+            terms,
+        }
     }
 
     /// For [`Self::take`].
     pub fn select(rows: &[OrderRow]) -> Sql {
         let sale_nos: BTreeSet<u32> = rows.iter().map(|row| row.sale_no).collect();
-        sql!("SELECT sale_no, id, terms FROM sales WHERE sale_no IN ({})", Sql::list(sale_nos))
+        sql!(
+            "SELECT sale_no, id, terms FROM sales WHERE sale_no IN ({})",
+            Sql::list(sale_nos)
+        )
     }
 
-    /// By the sale's number. One that has just been deleted is missing, and one whose terms are damaged is `None`.
+    /// By the sale's number. One that has just been deleted is missing, and one whose terms are
+    /// damaged is `None`.
     pub fn take(results: &mut Results) -> Result<HashMap<u32, Option<Self>>> {
         let read = |row: &mut Columns<'_>| {
             let sale_no = row.get()?;
@@ -183,17 +198,27 @@ impl Ledger {
 
     async fn present_all(&self, rows: Vec<OrderRow>) -> Result<Vec<Order>> {
         let sales = Billing::take(&mut self.read(Billing::select(&rows)).await?)?;
-        let present = |row: OrderRow| sales.get(&row.sale_no)?.as_ref().map(|billing| self.present(row, billing));
+        let present = |row: OrderRow| {
+            sales
+                .get(&row.sale_no)?
+                .as_ref()
+                .map(|billing| self.present(row, billing))
+        };
         Ok(rows.into_iter().filter_map(present).collect())
     }
 
     pub(super) async fn order_rows(&self, by: By, rest: Sql) -> Result<Vec<OrderRow>> {
-        self.read(OrderRow::select(by, rest)).await?.all(OrderRow::read)
+        self.read(OrderRow::select(by, rest))
+            .await?
+            .all(OrderRow::read)
     }
 
     /// With an `owner`, another buyer's order is not found.
     pub(super) async fn order_row(&self, id: OrderId, owner: Option<&BuyerId>) -> Result<OrderRow> {
-        let row = self.look_up(OrderRow::select(By::Id, sql!("o.id = {}", id))).await?.first(OrderRow::read)?;
+        let row = self
+            .look_up(OrderRow::select(By::Id, sql!("o.id = {}", id)))
+            .await?
+            .first(OrderRow::read)?;
         Ok(row
             .filter(|row| owner.is_none() || row.buyer.as_ref() == owner)
             .ok_or_else(|| Problem::not_found("order"))?)
@@ -201,28 +226,55 @@ impl Ledger {
 
     pub async fn order(&self, id: OrderId, owner: Option<&BuyerId>) -> Result<Order> {
         let row = self.order_row(id, owner).await?;
-        let mut sales = Billing::take(&mut self.look_up(Billing::select(std::slice::from_ref(&row))).await?)?;
-        let billing = sales.remove(&row.sale_no).ok_or_else(|| Problem::not_found("order"))?;
-        Ok(self.present(row, &billing.ok_or_else(|| Error::UnreadableSale("its terms are damaged".into()))?))
+        let mut sales = Billing::take(
+            &mut self
+                .look_up(Billing::select(std::slice::from_ref(&row)))
+                .await?,
+        )?;
+        let billing = sales
+            .remove(&row.sale_no)
+            .ok_or_else(|| Problem::not_found("order"))?;
+        Ok(self.present(
+            row,
+            &billing.ok_or_else(|| Error::UnreadableSale("its terms are damaged".into()))?,
+        ))
     }
 
     /// Newest first.
     pub async fn orders_of(&self, buyer: &BuyerId, query: &PageQuery) -> Result<OrderPage> {
         let before = page::parse_cursor::<OrderId>(query.cursor.as_deref())?;
-        let before = before.map(|id| sql!("AND o.id < {}", id)).unwrap_or_default();
-        let rest =
-            sql!("o.buyer_key = {} {} ORDER BY o.id DESC LIMIT {}", BuyerKey::of(buyer), before, query.limit.get() + 1);
+        let before = before
+            .map(|id| sql!("AND o.id < {}", id))
+            .unwrap_or_default();
+        let rest = sql!(
+            "o.buyer_key = {} {} ORDER BY o.id DESC LIMIT {}",
+            BuyerKey::of(buyer),
+            before,
+            query.limit.get() + 1
+        );
         let mut rows = self.order_rows(By::Buyer, rest).await?;
         let next_cursor = page::cut(&mut rows, query.limit, |row| row.id.to_string());
-        Ok(OrderPage { orders: self.present_all(rows).await?, next_cursor })
+        Ok(OrderPage {
+            orders: self.present_all(rows).await?,
+            next_cursor,
+        })
     }
 
     /// By sale, and in each in commit order.
     pub async fn orders(&self, filter: &OrderFilter, query: &PageQuery) -> Result<OrderPage> {
-        let Place { sale_no, order_no } = page::parse_cursor(query.cursor.as_deref())?.unwrap_or_default();
+        let Place { sale_no, order_no } =
+            page::parse_cursor(query.cursor.as_deref())?.unwrap_or_default();
         let mut matching = match &filter.sale {
-            Some(id) => sql!("o.sale_no = {} AND o.order_no > {}", self.sale_no(id).await?, order_no),
-            None => sql!("(o.sale_no > {0} OR (o.sale_no = {0} AND o.order_no > {1}))", sale_no, order_no),
+            Some(id) => sql!(
+                "o.sale_no = {} AND o.order_no > {}",
+                self.sale_no(id).await?,
+                order_no
+            ),
+            None => sql!(
+                "(o.sale_no > {0} OR (o.sale_no = {0} AND o.order_no > {1}))",
+                sale_no,
+                order_no
+            ),
         };
         if let Some(state) = filter.state {
             matching = sql!("{} AND o.state = {}", matching, state);
@@ -237,11 +289,27 @@ impl Ledger {
                 id
             );
         }
-        let by = if filter.buyer.is_some() { By::Buyer } else { By::Place };
+        let by = if filter.buyer.is_some() {
+            By::Buyer
+        } else {
+            By::Place
+        };
         let mut rows = self
-            .order_rows(by, sql!("{} ORDER BY o.sale_no, o.order_no LIMIT {}", matching, query.limit.get() + 1))
+            .order_rows(
+                by,
+                sql!(
+                    "{} ORDER BY o.sale_no, o.order_no LIMIT {}",
+                    matching,
+                    query.limit.get() + 1
+                ),
+            )
             .await?;
-        let next_cursor = page::cut(&mut rows, query.limit, |row| format!("{}-{}", row.sale_no, row.order_no));
-        Ok(OrderPage { orders: self.present_all(rows).await?, next_cursor })
+        let next_cursor = page::cut(&mut rows, query.limit, |row| {
+            format!("{}-{}", row.sale_no, row.order_no)
+        });
+        Ok(OrderPage {
+            orders: self.present_all(rows).await?,
+            next_cursor,
+        })
     }
 }

@@ -16,7 +16,8 @@ use super::sql::{Sql, sql};
 use super::{Ledger, TIMEOUT, lock, retrying, within};
 use crate::error::Result;
 
-/// One round of the relay moves at most this many rows, and stops at the first that takes it past this many bytes.
+/// One round of the relay moves at most this many rows, and stops at the first that takes it past
+/// this many bytes.
 const RELAY_ROWS: usize = 500;
 const RELAY_BYTES: u64 = 512 * 1024;
 
@@ -56,7 +57,13 @@ pub(super) struct OrderThen {
 
 impl Note {
     pub fn of_order(kind: EventType, row: &OrderRow) -> Self {
-        let OrderRow { order_no: no, version, state, reason, .. } = *row;
+        let OrderRow {
+            order_no: no,
+            version,
+            state,
+            reason,
+            ..
+        } = *row;
         let order = OrderThen {
             no,
             version,
@@ -65,15 +72,34 @@ impl Note {
             pay_by_ms: row.pay_by.map(Timestamp::ms),
             payments: row.payments.len(),
         };
-        Self { kind, order: Some(order), sale: None, entry: None }
+        Self {
+            kind,
+            order: Some(order),
+            sale: None,
+            entry: None,
+        }
     }
 
     pub fn of_sale(kind: EventType, sale: Sale) -> Self {
-        Self { kind, order: None, sale: Some(sale.into()), entry: None }
+        Self {
+            kind,
+            order: None,
+            sale: Some(sale.into()),
+            entry: None,
+        }
     }
 
     pub fn of_entry(kind: EventType, row: &EntryRow, place: Option<u64>) -> Self {
-        Self { kind, order: None, sale: None, entry: Some(EntryThen { no: row.entry_no, state: row.state, place }) }
+        Self {
+            kind,
+            order: None,
+            sale: None,
+            entry: Some(EntryThen {
+                no: row.entry_no,
+                state: row.state,
+                place,
+            }),
+        }
     }
 }
 
@@ -81,15 +107,28 @@ impl OrderThen {
     pub fn restore(&self, mut row: OrderRow) -> OrderRow {
         row.payments.truncate(self.payments);
         let pay_by = self.pay_by_ms.map(Timestamp::from_ms);
-        OrderRow { version: self.version, state: self.state, reason: self.reason, pay_by, ..row }
+        OrderRow {
+            version: self.version,
+            state: self.state,
+            reason: self.reason,
+            pay_by,
+            ..row
+        }
     }
 }
 
 impl Ledger {
     /// Moves the oldest outbox rows to the feed, and says whether there may be more.
     pub async fn relay(&self) -> Result<bool> {
-        let sizes = sql!("SELECT id, LENGTH(notes) FROM outbox ORDER BY id LIMIT {}", RELAY_ROWS);
-        let waiting = self.writes.run(sizes).await?.all(|row| Ok((row.get::<u64>()?, row.get::<u64>()?)))?;
+        let sizes = sql!(
+            "SELECT id, LENGTH(notes) FROM outbox ORDER BY id LIMIT {}",
+            RELAY_ROWS
+        );
+        let waiting = self
+            .writes
+            .run(sizes)
+            .await?
+            .all(|row| Ok((row.get::<u64>()?, row.get::<u64>()?)))?;
         let mut bytes = 0;
         let fits = |(_, size): &&(u64, u64)| {
             bytes += size;
@@ -115,15 +154,30 @@ impl Ledger {
             let (sale_no, at): (u32, _) = (row.get()?, row.time()?);
             for text in row.json::<Vec<Box<RawValue>>>()? {
                 // A note from a newer origin passes through untouched.
-                let order_no = serde_json::from_str::<Subject>(text.get()).ok().map(|subject| subject.order.no);
+                let order_no = serde_json::from_str::<Subject>(text.get())
+                    .ok()
+                    .map(|subject| subject.order.no);
                 position += 1;
-                rows.push(sql!("({},{},{},{},{},'pending',{})", position, sale_no, order_no, at, text.get(), at));
+                rows.push(sql!(
+                    "({},{},{},{},{},'pending',{})",
+                    position,
+                    sale_no,
+                    order_no,
+                    at,
+                    text.get(),
+                    at
+                ));
             }
             Ok(())
         })?;
-        let head = sql!("INSERT INTO events (position, sale_no, order_no, at_ms, note, delivery, due_at_ms)");
+        let head = sql!(
+            "INSERT INTO events (position, sale_no, order_no, at_ms, note, delivery, due_at_ms)"
+        );
         let mut writes: Vec<_> = lock::inserts(head, &rows, Sql::default()).collect();
-        writes.push(sql!("UPDATE event_counter SET last_position = {} WHERE id = 1", position));
+        writes.push(sql!(
+            "UPDATE event_counter SET last_position = {} WHERE id = 1",
+            position
+        ));
         writes.push(sql!("DELETE FROM outbox WHERE id IN ({})", Sql::list(ids)));
         transaction.commit(writes).await
     }

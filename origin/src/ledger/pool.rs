@@ -1,8 +1,9 @@
 //! Connections to MySQL that cannot outlive their server's silence or its demotion.
 //!
-//! sqlx's pool pings each connection that comes back, with no time-out, and keeps its place meanwhile. So a few
-//! silent connections use it up for good. Here a connection goes back only once its work has ended well, any other is
-//! closed on the spot, and all belong to an [`Epoch`] that can be ended.
+//! sqlx's pool pings each connection that comes back, with no time-out, and keeps its place
+//! meanwhile. So a few silent connections use it up for good. Here a connection goes back only once
+//! its work has ended well, any other is closed on the spot, and all belong to an [`Epoch`] that
+//! can be ended.
 
 use std::io::ErrorKind;
 use std::sync::Arc;
@@ -54,7 +55,8 @@ pub(super) struct Connector {
 }
 
 impl Connector {
-    /// Fails unless the server takes writes: a replica, or a primary that has been replaced, may lack the latest wins.
+    /// Fails unless the server takes writes: a replica, or a primary that has been replaced, may
+    /// lack the latest wins.
     pub async fn connect(&self) -> Result<MySqlConnection> {
         let session = sql!(
             "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED; \
@@ -89,15 +91,22 @@ impl Connector {
     }
 }
 
-/// Whether the server takes writes. Aurora says `innodb_read_only`, and some versions say `OFF` for 0.
+/// Whether the server takes writes. Aurora says `innodb_read_only`, and some versions say `OFF` for
+/// 0.
 pub(super) fn is_writable() -> Sql {
     sql!("(CONCAT(@@read_only) IN ('0', 'OFF') AND CONCAT(@@innodb_read_only) IN ('0', 'OFF'))")
 }
 
-/// Runs the statements, and fails unless the server still took writes afterwards. A primary is fenced before its
-/// replica is promoted, so what was read is then the latest.
-pub(super) async fn run_on_primary(statements: Sql, connection: &mut MySqlConnection) -> Result<Results> {
-    let mut results = statements.then(sql!("SELECT {}", is_writable())).run(connection).await?;
+/// Runs the statements, and fails unless the server still took writes afterwards. A primary is
+/// fenced before its replica is promoted, so what was read is then the latest.
+pub(super) async fn run_on_primary(
+    statements: Sql,
+    connection: &mut MySqlConnection,
+) -> Result<Results> {
+    let mut results = statements
+        .then(sql!("SELECT {}", is_writable()))
+        .run(connection)
+        .await?;
     if results.split_last()?.value::<u8>()? == 0 {
         return Err(Error::ReadOnly);
     }
@@ -128,7 +137,12 @@ pub(super) struct Lease<'a> {
 
 impl Pool {
     pub fn new(connector: Connector, size: usize, epoch: Arc<Epoch>) -> Self {
-        Self { connector, epoch, places: Semaphore::new(size), idle: Mutex::default() }
+        Self {
+            connector,
+            epoch,
+            places: Semaphore::new(size),
+            idle: Mutex::default(),
+        }
     }
 
     pub async fn acquire(&self) -> Result<Lease<'_>> {
@@ -141,12 +155,22 @@ impl Pool {
             Some(connection) => connection,
             None => self.connector.connect().await?,
         };
-        Ok(Lease { pool: self, connection, epoch, _place: place })
+        Ok(Lease {
+            pool: self,
+            connection,
+            epoch,
+            _place: place,
+        })
     }
 
-    /// The connection that was used last, if it still works. If it does not, neither will the older ones.
+    /// The connection that was used last, if it still works. If it does not, neither will the older
+    /// ones.
     async fn reuse(&self) -> Option<MySqlConnection> {
-        let Idle { mut connection, epoch, since } = self.idle.lock().pop()?;
+        let Idle {
+            mut connection,
+            epoch,
+            since,
+        } = self.idle.lock().pop()?;
         let works = match since.elapsed() {
             idle_for if idle_for < PING_AFTER => true,
             idle_for if idle_for < self.connector.max_idle() => {
@@ -166,14 +190,19 @@ impl Pool {
     pub async fn run(&self, statements: Sql) -> Result<Results> {
         within(TIMEOUT, async {
             let mut lease = self.acquire().await?;
-            let results = during(&lease.epoch, run_on_primary(statements, &mut lease.connection)).await?;
+            let results = during(
+                &lease.epoch,
+                run_on_primary(statements, &mut lease.connection),
+            )
+            .await?;
             lease.release();
             Ok(results)
         })
         .await
     }
 
-    /// Closes the connections that are too old to be used again, before MySQL drops them and logs that as a fault.
+    /// Closes the connections that are too old to be used again, before MySQL drops them and logs
+    /// that as a fault.
     pub async fn close_unused(&self) {
         self.close_idle_for(self.connector.max_idle()).await;
     }
@@ -184,8 +213,17 @@ impl Pool {
     }
 
     async fn close_idle_for(&self, least: Duration) {
-        let unused: Vec<Idle> = self.idle.lock().extract_if(.., |idle| idle.since.elapsed() >= least).collect();
-        join_all(unused.into_iter().map(|idle| timeout(PING_TIMEOUT, idle.connection.close()))).await;
+        let unused: Vec<Idle> = self
+            .idle
+            .lock()
+            .extract_if(.., |idle| idle.since.elapsed() >= least)
+            .collect();
+        join_all(
+            unused
+                .into_iter()
+                .map(|idle| timeout(PING_TIMEOUT, idle.connection.close())),
+        )
+        .await;
     }
 }
 
@@ -195,19 +233,34 @@ impl Lease<'_> {
     }
 
     /// Runs one query, and keeps one row in memory at a time.
-    pub async fn for_each(&mut self, query: Sql, visit: impl FnMut(&mut Columns<'_>) -> Result<()>) -> Result<()> {
-        during(&self.epoch, query.for_each(&mut self.connection, ROW_TIMEOUT, visit)).await
+    pub async fn for_each(
+        &mut self,
+        query: Sql,
+        visit: impl FnMut(&mut Columns<'_>) -> Result<()>,
+    ) -> Result<()> {
+        during(
+            &self.epoch,
+            query.for_each(&mut self.connection, ROW_TIMEOUT, visit),
+        )
+        .await
     }
 
     /// Call only when the last statement has been answered and no transaction is open.
     pub fn release(self) {
         if !self.epoch.is_cancelled() {
-            let idle = Idle { connection: self.connection, epoch: self.epoch, since: Instant::now() };
+            let idle = Idle {
+                connection: self.connection,
+                epoch: self.epoch,
+                since: Instant::now(),
+            };
             self.pool.idle.lock().push(idle);
         }
     }
 }
 
 async fn during<T>(epoch: &CancellationToken, call: impl Future<Output = Result<T>>) -> Result<T> {
-    epoch.run_until_cancelled(call).await.unwrap_or(Err(Error::ConnectionLost))
+    epoch
+        .run_until_cancelled(call)
+        .await
+        .unwrap_or(Err(Error::ConnectionLost))
 }

@@ -20,7 +20,8 @@ use crate::purchase::Purchase;
 /// How a purchase came to the ledger.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Route {
-    /// Through the gate's queue. It may be delivered again, so a refusal is stored, as a `rejected` order.
+    /// Through the gate's queue. It may be delivered again, so a refusal is stored, as a `rejected`
+    /// order.
     Queued,
     /// Round the gate. A refusal leaves no trace.
     Direct,
@@ -56,8 +57,18 @@ pub enum Review {
 }
 
 impl Ledger {
-    fn judge(&self, purchase: &Purchase, stored: &StoredSale, history: &History, now: Timestamp) -> Review {
-        let (link, sale, orders) = (&purchase.link, &stored.sale, history.orders(stored.sale_no, purchase.buyer_key));
+    fn judge(
+        &self,
+        purchase: &Purchase,
+        stored: &StoredSale,
+        history: &History,
+        now: Timestamp,
+    ) -> Review {
+        let (link, sale, orders) = (
+            &purchase.link,
+            &stored.sale,
+            history.orders(stored.sale_no, purchase.buyer_key),
+        );
         if let Some(row) = orders.iter().find(|row| row.id == link.order_id) {
             return Review::Known(match &row.refusal {
                 Some(refusal) => Decision::Refused(refusal.clone()),
@@ -67,27 +78,46 @@ impl Ledger {
         if link.is_expired(now) {
             return Review::WouldRefuse(Problem::link_expired());
         }
-        let may_buy =
-            sale.window().check(now).and_then(|()| history.check_not_blocked(stored.sale_no, purchase.buyer_key));
+        let may_buy = sale
+            .window()
+            .check(now)
+            .and_then(|()| history.check_not_blocked(stored.sale_no, purchase.buyer_key));
         match may_buy.and_then(|()| sale.check_units(&link.lines, &OrderRow::live_lines(orders))) {
             Ok(()) => Review::WouldAccept,
             Err(refusal) => Review::WouldRefuse(refusal),
         }
     }
 
-    /// Looks at purchases that the gate did not pass. A gate that failed over may have forgotten a winner.
-    pub async fn review(&self, sale_no: u32, purchases: &[&Purchase]) -> Result<Changed<Vec<Review>>> {
+    /// Looks at purchases that the gate did not pass. A gate that failed over may have forgotten a
+    /// winner.
+    pub async fn review(
+        &self,
+        sale_no: u32,
+        purchases: &[&Purchase],
+    ) -> Result<Changed<Vec<Review>>> {
         // Stock first: whoever took the last unit is then sure to be in the history.
         let buyers = Sql::list(purchases.iter().map(|purchase| purchase.buyer_key));
-        let query = sales::select(&[sale_no], Locking::None).then(History::select(&[sale_no], &buyers));
+        let query =
+            sales::select(&[sale_no], Locking::None).then(History::select(&[sale_no], &buyers));
         let mut results = self.writes.run(query).await?;
         let (stored, now) = sales::take_one(&mut results)?;
         let mut history = History::take(&mut results)?;
         if stored.blocked_at.is_some() {
-            history.take_blocked(&mut self.writes.run(History::select_blocked(&[sale_no], &buyers)).await?)?;
+            history.take_blocked(
+                &mut self
+                    .writes
+                    .run(History::select_blocked(&[sale_no], &buyers))
+                    .await?,
+            )?;
         }
-        let value = purchases.iter().map(|purchase| self.judge(purchase, &stored, &history, now)).collect();
-        Ok(Changed { value, stored: stored.into() })
+        let value = purchases
+            .iter()
+            .map(|purchase| self.judge(purchase, &stored, &history, now))
+            .collect();
+        Ok(Changed {
+            value,
+            stored: stored.into(),
+        })
     }
 
     /// Commits one sale's batch, waiting for the sale's lock if need be.
@@ -97,19 +127,29 @@ impl Ledger {
             let history = History::select(&[batch.sale_no], &buyer_keys(batches));
             let (transaction, mut results) = self.lock(batch.sale_no, &history).await?;
             let (stored, now) = sales::take_one(&mut results)?;
-            self.commit_batches(transaction, batches, vec![stored], now, results).await
+            self.commit_batches(transaction, batches, vec![stored], now, results)
+                .await
         };
         let in_turn = async {
-            self.turns.give_way(batch.sale_no, batch.purchases.len()).await;
+            self.turns
+                .give_way(batch.sale_no, batch.purchases.len())
+                .await;
             retrying(attempt).await
         };
-        match within(TIMEOUT, self.turns.run(batch.sale_no, Side::Buyers, in_turn)).await?.pop() {
+        match within(
+            TIMEOUT,
+            self.turns.run(batch.sale_no, Side::Buyers, in_turn),
+        )
+        .await?
+        .pop()
+        {
             Some(SharedCommit::Committed(committed)) => Ok(committed),
             _ => Err(Problem::not_found("sale").into()),
         }
     }
 
-    /// Commits the batches of different sales together, with an outcome for each. It waits for no sale and no buyer.
+    /// Commits the batches of different sales together, with an outcome for each. It waits for no
+    /// sale and no buyer.
     pub async fn commit_unlocked(&self, batches: &[SaleBatch]) -> Result<Vec<SharedCommit>> {
         let sale_nos: Vec<u32> = batches.iter().map(|batch| batch.sale_no).collect();
         let buyers = buyer_keys(batches);
@@ -125,15 +165,18 @@ impl Ledger {
                 begun => begun?,
             };
             let found = sales::take(&mut results)?;
-            self.commit_batches(transaction, batches, found.sales, found.now, results).await
+            self.commit_batches(transaction, batches, found.sales, found.now, results)
+                .await
         };
         within(TIMEOUT, retrying(attempt)).await
     }
 
-    /// Decides the batches of the `sales` that the transaction has locked, and commits their buyers, orders, counters
-    /// and events. This is the only way that a purchase becomes an order. `results` begins with the buyers' history.
+    /// Decides the batches of the `sales` that the transaction has locked, and commits their
+    /// buyers, orders, counters and events. This is the only way that a purchase becomes an order.
+    /// `results` begins with the buyers' history.
     ///
-    /// After an error the commit may have happened or not. Deciding the same purchases again is harmless.
+    /// After an error the commit may have happened or not. Deciding the same purchases again is
+    /// harmless.
     async fn commit_batches(
         &self,
         mut transaction: Transaction<'_>,
@@ -142,22 +185,39 @@ impl Ledger {
         now: Timestamp,
         mut results: Results,
     ) -> Result<Vec<SharedCommit>> {
-        let mut draft =
-            Draft { history: History::take(&mut results)?, buyers: NewBuyers::default(), orders: Vec::new() };
-        let blocking: Vec<u32> = sales.iter().filter(|it| it.blocked_at.is_some()).map(|it| it.sale_no).collect();
+        let mut draft = Draft {
+            history: History::take(&mut results)?,
+            buyers: NewBuyers::default(),
+            orders: Vec::new(),
+        };
+        let blocking: Vec<u32> = sales
+            .iter()
+            .filter(|it| it.blocked_at.is_some())
+            .map(|it| it.sale_no)
+            .collect();
         if !blocking.is_empty() {
             let select = History::select_blocked(&blocking, &buyer_keys(batches));
-            draft.history.take_blocked(&mut transaction.run(select).await?)?;
+            draft
+                .history
+                .take_blocked(&mut transaction.run(select).await?)?;
         }
 
-        let mut sales: HashMap<u32, StoredSale> = sales.into_iter().map(|stored| (stored.sale_no, stored)).collect();
+        let mut sales: HashMap<u32, StoredSale> = sales
+            .into_iter()
+            .map(|stored| (stored.sale_no, stored))
+            .collect();
         let (mut locks, mut decided) = (Vec::new(), Vec::new());
         for (index, batch) in batches.iter().enumerate() {
-            let Some(mut locked) = sales.remove(&batch.sale_no).map(|stored| Locked::new(stored, now)) else {
+            let Some(mut locked) = sales
+                .remove(&batch.sale_no)
+                .map(|stored| Locked::new(stored, now))
+            else {
                 continue;
             };
-            let decisions =
-                batch.purchases.iter().map(|(purchase, route)| self.decide(&mut locked, &mut draft, purchase, *route));
+            let decisions = batch
+                .purchases
+                .iter()
+                .map(|(purchase, route)| self.decide(&mut locked, &mut draft, purchase, *route));
             decided.push((index, decisions.collect::<Result<Vec<_>>>()?));
             locks.push(locked);
         }
@@ -172,12 +232,21 @@ impl Ledger {
 
         let mut outcomes: Vec<_> = batches.iter().map(|_| SharedCommit::LeftOut).collect();
         for ((index, value), locked) in decided.into_iter().zip(locks) {
-            outcomes[index] = SharedCommit::Committed(Changed { value, stored: Arc::new(locked.stored) });
+            outcomes[index] = SharedCommit::Committed(Changed {
+                value,
+                stored: Arc::new(locked.stored),
+            });
         }
         Ok(outcomes)
     }
 
-    fn decide(&self, locked: &mut Locked, draft: &mut Draft, purchase: &Purchase, route: Route) -> Result<Decision> {
+    fn decide(
+        &self,
+        locked: &mut Locked,
+        draft: &mut Draft,
+        purchase: &Purchase,
+        route: Route,
+    ) -> Result<Decision> {
         let is_stored = route == Route::Queued && locked.stored.sale.settled_at.is_none();
         let refusal = match self.judge(purchase, &locked.stored, &draft.history, locked.now) {
             Review::WouldAccept => None,
@@ -188,7 +257,10 @@ impl Ledger {
         let row = new_orders::new_order(locked, purchase, refusal)?;
         let decision = match &row.refusal {
             Some(refusal) => Decision::Refused(refusal.clone()),
-            None => Decision::Won(self.present(row.clone(), &Billing::of(&locked.stored.sale)).into()),
+            None => Decision::Won(
+                self.present(row.clone(), &Billing::of(&locked.stored.sale))
+                    .into(),
+            ),
         };
         draft.buyers.add_one_of(purchase);
         draft.orders.push(new_orders::values(&row));
@@ -198,7 +270,12 @@ impl Ledger {
 }
 
 fn buyer_keys(batches: &[SaleBatch]) -> Sql {
-    Sql::list(batches.iter().flat_map(|batch| &batch.purchases).map(|(purchase, _)| purchase.buyer_key))
+    Sql::list(
+        batches
+            .iter()
+            .flat_map(|batch| &batch.purchases)
+            .map(|(purchase, _)| purchase.buyer_key),
+    )
 }
 
 /// What a transaction has decided so far.

@@ -19,16 +19,20 @@ const DUPLICATE_KEY: u16 = 1062;
 
 pub(super) fn refuse_if_settled(sale: &Sale) -> Result<()> {
     match sale.settled_at {
-        Some(at) => {
-            Err(Problem::wrong_state(format!("the sale settled at {at}, and its units went back to the shop")).into())
-        }
+        Some(at) => Err(Problem::wrong_state(format!(
+            "the sale settled at {at}, and its units went back to the shop"
+        ))
+        .into()),
         None => Ok(()),
     }
 }
 
 pub(super) fn refuse_in_mid_draw(sale: &Sale) -> Result<()> {
     if sale.draw.as_ref().is_some_and(Draw::is_under_way) {
-        return Err(Problem::wrong_state("the stock and the limit are frozen until the draw is decided").into());
+        return Err(Problem::wrong_state(
+            "the stock and the limit are frozen until the draw is decided",
+        )
+        .into());
     }
     Ok(())
 }
@@ -40,7 +44,9 @@ fn adjust_draw(locked: &mut Locked, before: &Terms) -> Result<()> {
         refuse_in_mid_draw(sale)?;
     }
     let is_moved = (sale.terms.starts_at, sale.terms.ends_at) != (before.starts_at, before.ends_at);
-    let Some(draw) = sale.draw.as_mut().filter(|_| is_moved) else { return Ok(()) };
+    let Some(draw) = sale.draw.as_mut().filter(|_| is_moved) else {
+        return Ok(());
+    };
     if locked.now >= before.starts_at || sale.entries > 0 || draw.phase != Phase::Open {
         return Err(Problem::wrong_state("a draw's times cannot change once it has opened").into());
     }
@@ -58,7 +64,9 @@ impl Ledger {
         drand: Option<&DrandSettings>,
     ) -> Result<StoredSale> {
         let secret = (terms.mode == Mode::Draw).then(DrawSecret::generate);
-        let draw = secret.as_ref().map(|secret| draw::plan(terms.ends_at, secret, drand));
+        let draw = secret
+            .as_ref()
+            .map(|secret| draw::plan(terms.ends_at, secret, drand));
         let attempt = || async {
             // The lock comes first, so that the count sees every other sale that is being made.
             let insert = sql!(
@@ -77,33 +85,51 @@ impl Ledger {
                 secret.as_ref().map(|secret| &secret.0[..])
             );
             let (mut transaction, mut results) =
-                self.begin(insert).await.map_err(|error| match error_number(&error) {
-                    Some(DUPLICATE_KEY) => {
-                        Problem::new(Code::AlreadyExists, format!("id: there is already a sale {id}")).into()
-                    }
-                    _ => error,
-                })?;
+                self.begin(insert)
+                    .await
+                    .map_err(|error| match error_number(&error) {
+                        Some(DUPLICATE_KEY) => Problem::new(
+                            Code::AlreadyExists,
+                            format!("id: there is already a sale {id}"),
+                        )
+                        .into(),
+                        _ => error,
+                    })?;
             results.skip()?;
             results.skip()?;
             let sale_no = results.value()?;
             if results.value::<u32>()? > limits::UNSETTLED_SALES {
-                let detail = format!("{} sales have not settled, which is the limit", limits::UNSETTLED_SALES);
+                let detail = format!(
+                    "{} sales have not settled, which is the limit",
+                    limits::UNSETTLED_SALES
+                );
                 transaction.roll_back().await;
                 return Err(Problem::wrong_state(detail).into());
             }
             for insert in insert_items(sale_no, 0, items) {
                 transaction.run(insert).await?;
             }
-            let (stored, _) =
-                sales::take_one(&mut transaction.run(sales::select(&[sale_no], sales::Locking::None)).await?)?;
+            let (stored, _) = sales::take_one(
+                &mut transaction
+                    .run(sales::select(&[sale_no], sales::Locking::None))
+                    .await?,
+            )?;
             transaction.commit([]).await?;
             Ok(stored)
         };
-        within(TIMEOUT, self.turns.run(NO_SALE, Side::Operator, retrying(attempt))).await
+        within(
+            TIMEOUT,
+            self.turns.run(NO_SALE, Side::Operator, retrying(attempt)),
+        )
+        .await
     }
 
     /// Lets `edit` change a sale's terms or its pause, and writes them if it did.
-    async fn edit(&self, id: &SaleId, edit: impl Fn(&mut Sale, Timestamp) -> Result<()>) -> Result<Changed<()>> {
+    async fn edit(
+        &self,
+        id: &SaleId,
+        edit: impl Fn(&mut Sale, Timestamp) -> Result<()>,
+    ) -> Result<Changed<()>> {
         self.change(Side::Operator, self.sale_no(id).await?, Sql::default(), |locked, _| {
             let StoredSale { sale_no, highest_limit, sale, .. } = &mut locked.stored;
             let before = (sale.terms.clone(), sale.paused);
@@ -128,7 +154,11 @@ impl Ledger {
         self.edit(id, |sale, _| {
             let window = sale.window();
             patch.apply(&mut sale.terms)?;
-            if sale.window() == window { Ok(()) } else { refuse_if_settled(sale) }
+            if sale.window() == window {
+                Ok(())
+            } else {
+                refuse_if_settled(sale)
+            }
         })
         .await
     }
@@ -154,17 +184,28 @@ impl Ledger {
             Ok(())
         });
         let closed = closed.await?;
-        if closed.stored.sale.draw.as_ref().is_none_or(|draw| draw.phase != Phase::Decided) {
+        if closed
+            .stored
+            .sale
+            .draw
+            .as_ref()
+            .is_none_or(|draw| draw.phase != Phase::Decided)
+        {
             return Ok(closed);
         }
-        self.change(Side::Operator, closed.stored.sale_no, Sql::default(), |locked, _| {
-            let is_closed = locked.stored.sale.is_queue_closed();
-            if let Some(draw) = locked.stored.sale.draw.as_mut().filter(|_| !is_closed) {
-                draw.waitlist_closed = true;
-                locked.close_queue();
-            }
-            Ok(())
-        })
+        self.change(
+            Side::Operator,
+            closed.stored.sale_no,
+            Sql::default(),
+            |locked, _| {
+                let is_closed = locked.stored.sale.is_queue_closed();
+                if let Some(draw) = locked.stored.sale.draw.as_mut().filter(|_| !is_closed) {
+                    draw.waitlist_closed = true;
+                    locked.close_queue();
+                }
+                Ok(())
+            },
+        )
         .await
     }
 
@@ -176,7 +217,11 @@ impl Ledger {
                 sale.settled_at = Some(locked.now);
                 locked.close_queue();
                 locked.announce_sale(EventType::SaleSettled);
-                locked.write(sql!("UPDATE sales SET settled_at_ms = {} WHERE sale_no = {}", locked.now, sale_no));
+                locked.write(sql!(
+                    "UPDATE sales SET settled_at_ms = {} WHERE sale_no = {}",
+                    locked.now,
+                    sale_no
+                ));
             }
             Ok(())
         })

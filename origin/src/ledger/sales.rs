@@ -68,7 +68,8 @@ pub(super) fn select(sale_nos: &[u32], locking: Locking) -> Sql {
 /// What [`select`] found.
 pub struct Found {
     pub sales: Vec<StoredSale>,
-    /// Why each of the others cannot be read, by its number: a newer origin wrote it, or it is damaged.
+    /// Why each of the others cannot be read, by its number: a newer origin wrote it, or it is
+    /// damaged.
     pub unreadable: HashMap<u32, String>,
     pub(super) now: Timestamp,
 }
@@ -106,17 +107,27 @@ pub(super) fn take(results: &mut Results) -> Result<Found> {
         items.entry(sale_no).or_default().push(item);
     }
     // Without its lock, a sale can be deleted between the two statements.
-    sales.retain(|stored| items.contains_key(&stored.sale_no) && !unreadable.contains_key(&stored.sale_no));
+    sales.retain(|stored| {
+        items.contains_key(&stored.sale_no) && !unreadable.contains_key(&stored.sale_no)
+    });
     for stored in &mut sales {
         stored.sale.items = items.remove(&stored.sale_no).unwrap_or_default();
         stored.sale.status = stored.sale.status_at(now);
     }
-    Ok(Found { sales, unreadable, now })
+    Ok(Found {
+        sales,
+        unreadable,
+        now,
+    })
 }
 
 /// For a [`select`] of one sale.
 pub(super) fn take_one(results: &mut Results) -> Result<(StoredSale, Timestamp)> {
-    let Found { mut sales, unreadable, now } = take(results)?;
+    let Found {
+        mut sales,
+        unreadable,
+        now,
+    } = take(results)?;
     if let Some(cause) = unreadable.into_values().next() {
         return Err(Error::UnreadableSale(cause));
     }
@@ -169,7 +180,10 @@ fn read_item(row: &mut Columns<'_>) -> Result<Item> {
 
 impl Ledger {
     pub async fn sale_no(&self, id: &SaleId) -> Result<u32> {
-        let found = self.look_up(sql!("SELECT sale_no FROM sales WHERE id = {}", id)).await?.first(|row| row.get())?;
+        let found = self
+            .look_up(sql!("SELECT sale_no FROM sales WHERE id = {}", id))
+            .await?
+            .first(|row| row.get())?;
         Ok(found.ok_or_else(|| Problem::not_found("sale"))?)
     }
 
@@ -204,6 +218,12 @@ impl Ledger {
             now_ms(),
             SHOWN_MS
         );
-        self.look_up(query).await?.all(|row| Ok(Heading { sale_no: row.get()?, id: row.get()?, version: row.get()? }))
+        self.look_up(query).await?.all(|row| {
+            Ok(Heading {
+                sale_no: row.get()?,
+                id: row.get()?,
+                version: row.get()?,
+            })
+        })
     }
 }

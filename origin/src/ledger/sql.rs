@@ -12,7 +12,9 @@ use std::time::Duration;
 use doorbuster_shared::ids::{BuyerId, IdempotencyKey, OrderId, PaymentId, SaleId, Sku};
 use doorbuster_shared::order_state::{OrderState, Reason};
 use doorbuster_shared::values::{Limit, Metadata, Name, Price};
-use doorbuster_shared::{entry::EntryState, event::DeliveryState, input::to_json, timestamp::Timestamp};
+use doorbuster_shared::{
+    entry::EntryState, event::DeliveryState, input::to_json, timestamp::Timestamp,
+};
 use futures_util::TryStreamExt;
 use serde::{Serialize, de::DeserializeOwned};
 use sqlx::mysql::MySqlRow;
@@ -78,7 +80,8 @@ impl Sql {
         Ok(Results(sets.into_iter()))
     }
 
-    /// Runs one query, and keeps one row in memory at a time. It fails if a row takes longer than `patience` to come.
+    /// Runs one query, and keeps one row in memory at a time. It fails if a row takes longer than
+    /// `patience` to come.
     pub async fn for_each(
         self,
         connection: &mut MySqlConnection,
@@ -97,14 +100,25 @@ impl Sql {
 pub struct Results(std::vec::IntoIter<Vec<MySqlRow>>);
 
 impl Results {
-    pub fn all<T>(&mut self, mut read: impl FnMut(&mut Columns<'_>) -> Result<T>) -> Result<Vec<T>> {
-        let rows = self.0.next().ok_or_else(|| Error::Corrupt("a statement gave no result".into()))?;
-        rows.iter().map(|row| read(&mut Columns { row, next: 0 })).collect()
+    pub fn all<T>(
+        &mut self,
+        mut read: impl FnMut(&mut Columns<'_>) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        let rows = self
+            .0
+            .next()
+            .ok_or_else(|| Error::Corrupt("a statement gave no result".into()))?;
+        rows.iter()
+            .map(|row| read(&mut Columns { row, next: 0 }))
+            .collect()
     }
 
     /// Takes the last statement's rows out of turn.
     pub fn split_last(&mut self) -> Result<Self> {
-        let rows = self.0.next_back().ok_or_else(|| Error::Corrupt("a statement gave no result".into()))?;
+        let rows = self
+            .0
+            .next_back()
+            .ok_or_else(|| Error::Corrupt("a statement gave no result".into()))?;
         Ok(Self(vec![rows].into_iter()))
     }
 
@@ -113,13 +127,17 @@ impl Results {
         self.all(|_| Ok(())).map(drop)
     }
 
-    pub fn first<T>(&mut self, read: impl FnMut(&mut Columns<'_>) -> Result<T>) -> Result<Option<T>> {
+    pub fn first<T>(
+        &mut self,
+        read: impl FnMut(&mut Columns<'_>) -> Result<T>,
+    ) -> Result<Option<T>> {
         Ok(self.all(read)?.into_iter().next())
     }
 
     /// The result of a query that always gives one value.
     pub fn value<T: FromStr>(&mut self) -> Result<T> {
-        self.first(|row| row.get())?.ok_or_else(|| Error::Corrupt("a query gave no row".into()))
+        self.first(|row| row.get())?
+            .ok_or_else(|| Error::Corrupt("a query gave no row".into()))
     }
 }
 
@@ -133,7 +151,9 @@ impl Columns<'_> {
     fn decode<T>(&mut self, decode: impl FnOnce(&[u8]) -> Option<T>) -> Result<Option<T>> {
         self.next += 1;
         let bytes: Option<&[u8]> = self.row.try_get_unchecked(self.next - 1)?;
-        bytes.map(|bytes| decode(bytes).ok_or_else(|| self.corrupt::<T>())).transpose()
+        bytes
+            .map(|bytes| decode(bytes).ok_or_else(|| self.corrupt::<T>()))
+            .transpose()
     }
 
     fn corrupt<T>(&self) -> Error {
@@ -174,7 +194,8 @@ impl Columns<'_> {
     }
 
     pub fn bytes<const N: usize>(&mut self) -> Result<[u8; N]> {
-        self.optional_bytes()?.ok_or_else(|| self.corrupt::<[u8; N]>())
+        self.optional_bytes()?
+            .ok_or_else(|| self.corrupt::<[u8; N]>())
     }
 
     pub fn order_id(&mut self) -> Result<OrderId> {
@@ -203,18 +224,27 @@ impl<T: Serialize> Literal for Json<T> {
     }
 }
 
-/// For `SET column = …`: puts the value's fields over those of the JSON object in the column, and takes out those that
-/// are null. Fields that only a newer origin knows stay as they are.
+/// For `SET column = …`: puts the value's fields over those of the JSON object in the column, and
+/// takes out those that are null. Fields that only a newer origin knows stay as they are.
 pub fn merged_into(column: Sql, value: &impl Serialize) -> Sql {
-    sql!("JSON_MERGE_PATCH({}, CONVERT({} USING utf8mb4))", column, Json(value))
+    sql!(
+        "JSON_MERGE_PATCH({}, CONVERT({} USING utf8mb4))",
+        column,
+        Json(value)
+    )
 }
 
-/// For `SET column = …`: adds the values to the JSON array in the column, whose elements keep all their fields.
+/// For `SET column = …`: adds the values to the JSON array in the column, whose elements keep all
+/// their fields.
 pub fn appended_to(column: Sql, values: &[impl Serialize]) -> Sql {
     if values.is_empty() {
         return column;
     }
-    sql!("JSON_MERGE_PRESERVE(COALESCE({}, '[]'), CONVERT({} USING utf8mb4))", column, Json(values))
+    sql!(
+        "JSON_MERGE_PRESERVE(COALESCE({}, '[]'), CONVERT({} USING utf8mb4))",
+        column,
+        Json(values)
+    )
 }
 
 impl Literal for [u8] {
@@ -225,7 +255,10 @@ impl Literal for [u8] {
 
 impl Literal for str {
     fn write(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        if self.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte)) {
+        if self
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte))
+        {
             write!(out, "'{self}'")
         } else {
             self.as_bytes().write(out)
@@ -281,12 +314,23 @@ mod tests {
 
     #[test]
     fn text_is_quoted_only_if_it_is_a_plain_word_and_is_hex_otherwise() {
-        assert_eq!(sql!("{} {} {}", "runner-42", None::<u32>, 7_u32).0, "'runner-42' NULL 7");
+        assert_eq!(
+            sql!("{} {} {}", "runner-42", None::<u32>, 7_u32).0,
+            "'runner-42' NULL 7"
+        );
         assert_eq!(sql!("{} {} {}", "a'", "\\", "é").0, "x'6127' x'5c' x'c3a9'");
     }
 
     #[test]
     fn an_empty_list_is_still_valid_sql() {
-        assert_eq!(sql!("IN ({}) IN ({})", Sql::list([1_u32, 2]), Sql::list([0_u32; 0])).0, "IN (1,2) IN (NULL)");
+        assert_eq!(
+            sql!(
+                "IN ({}) IN ({})",
+                Sql::list([1_u32, 2]),
+                Sql::list([0_u32; 0])
+            )
+            .0,
+            "IN (1,2) IN (NULL)"
+        );
     }
 }

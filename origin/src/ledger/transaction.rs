@@ -19,7 +19,10 @@ pub(super) struct Transaction<'a> {
 impl Ledger {
     /// Begins a transaction with these statements, and gives their results.
     pub(super) async fn begin(&self, first: Sql) -> Result<(Transaction<'_>, Results)> {
-        let mut transaction = Transaction { connection: self.writes.acquire().await?, health: &self.health };
+        let mut transaction = Transaction {
+            connection: self.writes.acquire().await?,
+            health: &self.health,
+        };
         match transaction.run(sql!("BEGIN").then(first)).await {
             Ok(mut results) => {
                 results.skip()?;
@@ -37,7 +40,10 @@ impl Ledger {
 
 impl Transaction<'_> {
     pub async fn run(&mut self, statements: Sql) -> Result<Results> {
-        self.connection.run(statements).await.inspect_err(|error| self.health.note(error))
+        self.connection
+            .run(statements)
+            .await
+            .inspect_err(|error| self.health.note(error))
     }
 
     /// A statement that fails stops the `COMMIT` behind it.

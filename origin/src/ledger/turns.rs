@@ -1,7 +1,8 @@
 //! Who may wait for a sale's lock.
 //!
-//! An origin's changes queue here, in memory, and only the first few of each side go on to wait inside MySQL. So the
-//! lock passes between the sides however long one side's queue is, and a sale that is stuck ties up few connections.
+//! An origin's changes queue here, in memory, and only the first few of each side go on to wait
+//! inside MySQL. So the lock passes between the sides however long one side's queue is, and a sale
+//! that is stuck ties up few connections.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -12,7 +13,8 @@ use tokio::sync::{Notify, Semaphore, futures::OwnedNotified};
 
 use crate::error::Result;
 
-/// One has the sale's lock, and the next waits for it inside MySQL, so that no round trip lies between them.
+/// One has the sale's lock, and the next waits for it inside MySQL, so that no round trip lies
+/// between them.
 pub const CHANGES_AT_ONCE: usize = 2;
 /// The excess hears `busy`, which leaves room at the admin listener for other sales' calls.
 pub const MAX_QUEUED: usize = 512;
@@ -66,36 +68,54 @@ struct Member<'a> {
 
 impl Turns {
     /// Runs `work` in its turn, first come first served within its side.
-    pub async fn run<T>(&self, sale_no: u32, side: Side, work: impl Future<Output = Result<T>>) -> Result<T> {
+    pub async fn run<T>(
+        &self,
+        sale_no: u32,
+        side: Side,
+        work: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
         let member = self.join((sale_no, side))?;
         let _turn = member.turns.acquire().await;
         work.await
     }
 
-    /// Call before a batch of this size takes the lock. If changes to orders are backed up, it lets them have the lock for
-    /// about as long as the batch will. Taking turns one for one would leave them only a small part of the time.
+    /// Call before a batch of this size takes the lock. If changes to orders are backed up, it lets
+    /// them have the lock for about as long as the batch will. Taking turns one for one would leave
+    /// them only a small part of the time.
     pub async fn give_way(&self, sale_no: u32, batch_size: usize) {
         for _ in 0..batch_size / PURCHASES_PER_CHANGE {
-            let Some(one_is_done) = self.backlog_of_orders(sale_no) else { return };
+            let Some(one_is_done) = self.backlog_of_orders(sale_no) else {
+                return;
+            };
             one_is_done.await;
         }
     }
 
     fn backlog_of_orders(&self, sale_no: u32) -> Option<OwnedNotified> {
         let queues = self.0.lock();
-        let queue = queues.get(&(sale_no, Side::Orders)).filter(|queue| queue.members > Side::Orders.at_once())?;
+        let queue = queues
+            .get(&(sale_no, Side::Orders))
+            .filter(|queue| queue.members > Side::Orders.at_once())?;
         Some(queue.left.clone().notified_owned())
     }
 
     fn join(&self, key: Key) -> Result<Member<'_>, Problem> {
         let mut queues = self.0.lock();
-        let new_queue = || Queue { turns: Semaphore::new(key.1.at_once()).into(), members: 0, left: Arc::default() };
+        let new_queue = || Queue {
+            turns: Semaphore::new(key.1.at_once()).into(),
+            members: 0,
+            left: Arc::default(),
+        };
         let queue = queues.entry(key).or_insert_with(new_queue);
         if queue.members >= MAX_QUEUED {
             return Err(Problem::busy("too many changes to this sale are waiting"));
         }
         queue.members += 1;
-        Ok(Member { of: self, key, turns: queue.turns.clone() })
+        Ok(Member {
+            of: self,
+            key,
+            turns: queue.turns.clone(),
+        })
     }
 }
 
@@ -123,9 +143,18 @@ mod tests {
         let turns = Turns::default();
         let stuck = || Box::pin(turns.run(1, Side::Orders, std::future::pending::<Result<()>>()));
         let mut payments: Vec<_> = (0..MAX_QUEUED).map(|_| stuck()).collect();
-        assert!(payments.iter_mut().all(|payment| payment.now_or_never().is_none()));
+        assert!(
+            payments
+                .iter_mut()
+                .all(|payment| payment.now_or_never().is_none())
+        );
 
-        let outcome = |sale_no, side| turns.run(sale_no, side, async { Ok(()) }).now_or_never().map(|it| it.is_ok());
+        let outcome = |sale_no, side| {
+            turns
+                .run(sale_no, side, async { Ok(()) })
+                .now_or_never()
+                .map(|it| it.is_ok())
+        };
         assert_eq!(outcome(1, Side::Orders), Some(false));
         assert_eq!(outcome(1, Side::Buyers), Some(true));
         assert_eq!(outcome(1, Side::Operator), Some(true));
@@ -138,7 +167,11 @@ mod tests {
     #[test]
     fn a_batch_gives_way_to_backed_up_payments_by_its_size() {
         let turns = Turns::default();
-        let join = |count| (0..count).map(|_| turns.join((1, Side::Orders)).ok().unwrap()).collect::<Vec<_>>();
+        let join = |count| {
+            (0..count)
+                .map(|_| turns.join((1, Side::Orders)).ok().unwrap())
+                .collect::<Vec<_>>()
+        };
         let payments_before = |queued, batch_size| {
             let mut payments = join(queued);
             let mut batch = Box::pin(turns.give_way(1, batch_size));

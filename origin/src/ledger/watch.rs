@@ -1,5 +1,5 @@
-//! Watching MySQL: whether the origin's connections still lead to the primary, what time it is there, and whether
-//! it commits.
+//! Watching MySQL: whether the origin's connections still lead to the primary, what time it is
+//! there, and whether it commits.
 
 use std::time::{Duration, Instant};
 
@@ -17,16 +17,20 @@ use crate::error::{Error, Result};
 const LOOK_EVERY: Duration = Duration::from_millis(250);
 /// A question that has had no answer for this long is put again, on a new connection.
 const SUSPECT_AFTER: Duration = Duration::from_millis(1_500);
-/// A commit that takes longer counts as none. With its disk full, MySQL makes a commit wait for ever.
+/// A commit that takes longer counts as none. With its disk full, MySQL makes a commit wait for
+/// ever.
 const HEARTBEAT_TIMEOUT: Duration = Duration::from_secs(2);
-/// A heartbeat needs no new space, so it can pass while orders fail. Such a failure counts for this long.
+/// A heartbeat needs no new space, so it can pass while orders fail. Such a failure counts for this
+/// long.
 const FULL_FOR: Duration = Duration::from_secs(5);
-/// MySQL's errors for a file that cannot be written, a full disk, a failing storage engine and a full table.
+/// MySQL's errors for a file that cannot be written, a full disk, a failing storage engine and a
+/// full table.
 const STORAGE_ERRORS: [u16; 5] = [3, 1021, 1026, 1030, 1114];
 
 /// What the origin last learned of whether MySQL commits.
 pub(super) struct Health {
-    /// Always the same row, so that heartbeats queue behind one that is stuck, and time out inside MySQL.
+    /// Always the same row, so that heartbeats queue behind one that is stuck, and time out inside
+    /// MySQL.
     slot: u16,
     commits: Mutex<bool>,
     was_full_at: Mutex<Option<Instant>>,
@@ -34,7 +38,11 @@ pub(super) struct Health {
 
 impl Health {
     pub fn new() -> Self {
-        Self { slot: fastrand::u8(..).into(), commits: Mutex::new(false), was_full_at: Mutex::new(None) }
+        Self {
+            slot: fastrand::u8(..).into(),
+            commits: Mutex::new(false),
+            was_full_at: Mutex::new(None),
+        }
     }
 
     /// Call with the error of any transaction.
@@ -48,13 +56,19 @@ impl Health {
 impl Ledger {
     /// Whether the last heartbeat was committed, and no write has lately failed for want of space.
     pub fn is_writable(&self) -> bool {
-        let is_full = self.health.was_full_at.lock().is_some_and(|at| at.elapsed() < FULL_FOR);
+        let is_full = self
+            .health
+            .was_full_at
+            .lock()
+            .is_some_and(|at| at.elapsed() < FULL_FOR);
         *self.health.commits.lock() && !is_full
     }
 
-    /// Commits one row. Only a real commit shows a full disk, or a primary that waits for a replica.
+    /// Commits one row. Only a real commit shows a full disk, or a primary that waits for a
+    /// replica.
     pub async fn heartbeat(&self) -> Result<()> {
-        // A privileged user can write to a read-only server, and must not: that would spoil it as a replica.
+        // A privileged user can write to a read-only server, and must not: that would spoil it as a
+        // replica.
         let write = sql!(
             "INSERT INTO heartbeats (slot, at_ms) SELECT {0}, {1} FROM DUAL WHERE {2} ON DUPLICATE KEY UPDATE at_ms = {1}",
             self.health.slot,
@@ -71,14 +85,19 @@ impl Ledger {
         self.look_anew().await.map(drop)
     }
 
-    /// Never returns. It keeps one connection as old as any other, and takes what befalls that one for what has
-    /// befallen them all: if it breaks, goes silent or leads to a demoted primary, every connection is given up.
+    /// Never returns. It keeps one connection as old as any other, and takes what befalls that one
+    /// for what has befallen them all: if it breaks, goes silent or leads to a demoted primary,
+    /// every connection is given up.
     pub async fn watch(&self) {
         loop {
             let mut connection = self.keep_looking_anew().await;
             let cause = loop {
                 sleep(LOOK_EVERY).await;
-                tokio::join!(self.writes.close_unused(), self.lookups.close_unused(), self.lists.close_unused());
+                tokio::join!(
+                    self.writes.close_unused(),
+                    self.lookups.close_unused(),
+                    self.lists.close_unused()
+                );
                 if let Err(cause) = self.look_again(&mut connection).await {
                     break cause;
                 }
@@ -88,7 +107,8 @@ impl Ledger {
         }
     }
 
-    /// A MySQL that is only slow answers the older question first, and so keeps its connections and their work.
+    /// A MySQL that is only slow answers the older question first, and so keeps its connections and
+    /// their work.
     async fn look_again(&self, connection: &mut MySqlConnection) -> Result<()> {
         let on_a_new_one = async {
             sleep(SUSPECT_AFTER).await;
@@ -119,7 +139,9 @@ impl Ledger {
 
 async fn look(connection: &mut MySqlConnection) -> Result<()> {
     let asked_at = Instant::now();
-    let time_ms = run_on_primary(sql!("SELECT {}", now_ms()), connection).await?.value()?;
+    let time_ms = run_on_primary(sql!("SELECT {}", now_ms()), connection)
+        .await?
+        .value()?;
     clock::follow(Timestamp::from_ms(time_ms), asked_at);
     Ok(())
 }

@@ -20,10 +20,19 @@ impl Ledger {
             SEARCHED,
             SHOWN
         );
-        let rows = self.read(query).await?.all(|row| Ok((row.optional::<Name>()?, row.json::<Vec<OrderLine>>()?)))?;
+        let rows = self
+            .read(query)
+            .await?
+            .all(|row| Ok((row.optional::<Name>()?, row.json::<Vec<OrderLine>>()?)))?;
         let winner = |(rank, (name, lines)): (u32, (Option<Name>, Vec<OrderLine>))| {
-            Some(Winner::masked(rank, name.as_ref(), stored.sale.item(&lines.first()?.sku)?.name.clone()))
+            Some(Winner::masked(
+                rank,
+                name.as_ref(),
+                stored.sale.item(&lines.first()?.sku)?.name.clone(),
+            ))
         };
-        Ok(Winners { winners: (1..).zip(rows).filter_map(winner).collect() })
+        Ok(Winners {
+            winners: (1..).zip(rows).filter_map(winner).collect(),
+        })
     }
 }

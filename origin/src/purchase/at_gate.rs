@@ -34,19 +34,41 @@ pub(super) async fn run(
 ) {
     let mut tickets = Vec::new();
     while waiting.recv_many(&mut tickets, MAX_BATCH).await > 0 {
-        let Some(stored) = live.upgrade().map(|live| live.stored()) else { return };
+        let Some(stored) = live.upgrade().map(|live| live.stored()) else {
+            return;
+        };
         let now = clock::now();
         let (mut by_shard, mut late) = (BTreeMap::<u32, Vec<Ticket>>::new(), Batch::default());
         // Whoever has stopped waiting has been told `busy`, and will come again.
-        for ticket in tickets.drain(..).filter(|ticket| !ticket.answer.is_closed()) {
+        for ticket in tickets
+            .drain(..)
+            .filter(|ticket| !ticket.answer.is_closed())
+        {
             if ticket.purchase.link.is_expired(now) || stored.sale.settled_at.is_some() {
                 late.tickets.push((ticket, None));
             } else {
-                by_shard.entry(Shard::index_of(&stored, ticket.purchase.buyer_key)).or_default().push(ticket);
+                by_shard
+                    .entry(Shard::index_of(&stored, ticket.purchase.buyer_key))
+                    .or_default()
+                    .push(ticket);
             }
         }
-        let calls = by_shard.into_iter().map(|(index, tickets)| pass(&app, Shard { stored: &stored, index }, tickets));
-        for batch in join_all(calls).await.into_iter().chain([late]).filter(|batch| !batch.tickets.is_empty()) {
+        let calls = by_shard.into_iter().map(|(index, tickets)| {
+            pass(
+                &app,
+                Shard {
+                    stored: &stored,
+                    index,
+                },
+                tickets,
+            )
+        });
+        for batch in join_all(calls)
+            .await
+            .into_iter()
+            .chain([late])
+            .filter(|batch| !batch.tickets.is_empty())
+        {
             if ledger.send(batch).is_err() {
                 return;
             }
@@ -56,18 +78,29 @@ pub(super) async fn run(
 
 async fn pass(app: &App, shard: Shard<'_>, tickets: Vec<Ticket>) -> Batch {
     let Ok(Taken { entry, verdicts }) = take(app, shard, &tickets).await else {
-        let (allowed, excess): (Vec<_>, Vec<_>) = tickets.into_iter().partition(|_| app.bounds.allows_degraded());
-        excess
+        let (allowed, excess): (Vec<_>, Vec<_>) = tickets
             .into_iter()
-            .for_each(|ticket| ticket.refuse(Problem::busy("purchases are slowed while the gate is down")));
+            .partition(|_| app.bounds.allows_degraded());
+        excess.into_iter().for_each(|ticket| {
+            ticket.refuse(Problem::busy("purchases are slowed while the gate is down"))
+        });
         app.metrics.degraded_purchases.inc_by(allowed.len() as u64);
-        return Batch { tickets: allowed.into_iter().map(|ticket| (ticket, None)).collect(), entry: None };
+        return Batch {
+            tickets: allowed.into_iter().map(|ticket| (ticket, None)).collect(),
+            entry: None,
+        };
     };
     let mark = |(ticket, verdict): (Ticket, Verdict)| {
-        ticket.is_queued.store(matches!(verdict, Verdict::Passed | Verdict::Seen), Ordering::Relaxed);
+        ticket.is_queued.store(
+            matches!(verdict, Verdict::Passed | Verdict::Seen),
+            Ordering::Relaxed,
+        );
         (ticket, Some(verdict))
     };
-    Batch { tickets: tickets.into_iter().zip(verdicts).map(mark).collect(), entry: entry.map(|id| (shard.index, id)) }
+    Batch {
+        tickets: tickets.into_iter().zip(verdicts).map(mark).collect(),
+        entry: entry.map(|id| (shard.index, id)),
+    }
 }
 
 async fn take(app: &App, shard: Shard<'_>, tickets: &[Ticket]) -> Result<Taken, GateDown> {

@@ -34,7 +34,8 @@ impl Drop for Place {
 pub struct Bounds {
     max_purchases: usize,
     purchases: Arc<Semaphore>,
-    /// A small part more, for the sales that have few places while one that is stuck or swamped has the rest.
+    /// A small part more, for the sales that have few places while one that is stuck or swamped has
+    /// the rest.
     spare: Arc<Semaphore>,
     reads: Semaphore,
     order_calls: Semaphore,
@@ -45,7 +46,10 @@ pub struct Bounds {
 
 impl Bounds {
     pub fn new(settings: &Settings) -> Self {
-        let (max_purchases, degraded_rate) = (settings.max_purchases as usize, settings.degraded_rate.into());
+        let (max_purchases, degraded_rate) = (
+            settings.max_purchases as usize,
+            settings.degraded_rate.into(),
+        );
         Self {
             max_purchases,
             purchases: Semaphore::new(max_purchases).into(),
@@ -66,19 +70,29 @@ impl Bounds {
         if permit.is_err() && load.load(Ordering::Relaxed) < self.max_purchases / PARTS {
             permit = self.spare.clone().try_acquire_owned();
         }
-        let permit = permit.map_err(|_| Problem::busy("the origin has all the purchases it can take"))?;
+        let permit =
+            permit.map_err(|_| Problem::busy("the origin has all the purchases it can take"))?;
         load.fetch_add(1, Ordering::Relaxed);
-        Ok(Place { _permit: permit, load: load.clone() })
+        Ok(Place {
+            _permit: permit,
+            load: load.clone(),
+        })
     }
 
     /// For a call about one order. A winner needs it to pay, so no crowd of buyers sheds it.
     pub fn order_call(&self) -> Result<SemaphorePermit<'_>, Problem> {
-        self.order_calls.try_acquire().map_err(|_| Problem::busy("the origin has all the order calls it can take"))
+        self.order_calls
+            .try_acquire()
+            .map_err(|_| Problem::busy("the origin has all the order calls it can take"))
     }
 
     /// Other reads are shed first: as soon as purchases use half of their places.
     pub fn read(&self) -> Result<SemaphorePermit<'_>, Problem> {
-        let permit = self.reads.try_acquire().ok().filter(|_| self.purchases_in_flight() * 2 < self.max_purchases);
+        let permit = self
+            .reads
+            .try_acquire()
+            .ok()
+            .filter(|_| self.purchases_in_flight() * 2 < self.max_purchases);
         permit.ok_or_else(|| Problem::busy("the origin is serving purchases first").retry_after(2))
     }
 
@@ -86,7 +100,8 @@ impl Bounds {
     pub fn allows_degraded(&self) -> bool {
         let (tokens, filled_at) = &mut *self.degraded.lock();
         let now = Instant::now();
-        *tokens = (*tokens + (now - *filled_at).as_secs_f64() * self.degraded_rate).min(self.degraded_rate);
+        *tokens = (*tokens + (now - *filled_at).as_secs_f64() * self.degraded_rate)
+            .min(self.degraded_rate);
         *filled_at = now;
         let is_allowed = *tokens >= 1.0;
         *tokens -= f64::from(u8::from(is_allowed));

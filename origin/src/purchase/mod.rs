@@ -1,7 +1,8 @@
 //! One purchase at the origin, from its verified link to its answer.
 //!
-//! Each sale has a lane of two tasks, `at_gate` and then `at_ledger`. Each takes whatever is waiting
-//! as one batch, so there is no timer: a lone buyer waits for nothing, and a crowd shares round trips.
+//! Each sale has a lane of two tasks, `at_gate` and then `at_ledger`. Each takes whatever is
+//! waiting as one batch, so there is no timer: a lone buyer waits for nothing, and a crowd shares
+//! round trips.
 
 mod at_gate;
 mod at_ledger;
@@ -43,11 +44,15 @@ pub enum Outcome {
 
 impl Purchase {
     pub fn new(link: Link, buyer: Buyer) -> Self {
-        Self { buyer_key: BuyerKey::of(&buyer.id), link, buyer }
+        Self {
+            buyer_key: BuyerKey::of(&buyer.id),
+            link,
+            buyer,
+        }
     }
 
-    /// For a link that has just come from the edge. One that was issued for an earlier sale with the same id has run
-    /// out, as far as this sale goes.
+    /// For a link that has just come from the edge. One that was issued for an earlier sale with
+    /// the same id has run out, as far as this sale goes.
     pub fn in_sale(sale: &Sale, mut link: Link, buyer: Buyer) -> Self {
         if link.issued_at() < sale.created_at {
             link.expires_at = link.expires_at.min(sale.created_at);
@@ -62,7 +67,10 @@ impl Purchase {
 
     pub fn list_from_json(json: &[u8]) -> serde_json::Result<Vec<Arc<Self>>> {
         let pairs: Vec<(Link, Buyer)> = serde_json::from_slice(json)?;
-        Ok(pairs.into_iter().map(|(link, buyer)| Self::new(link, buyer).into()).collect())
+        Ok(pairs
+            .into_iter()
+            .map(|(link, buyer)| Self::new(link, buyer).into())
+            .collect())
     }
 
     /// A sku that the sale does not have is priced at nothing. Such a purchase is never held.
@@ -71,7 +79,11 @@ impl Purchase {
         self.link
             .lines
             .iter()
-            .map(|line| OrderLine { sku: line.sku.clone(), quantity: line.quantity, price: price(line) })
+            .map(|line| OrderLine {
+                sku: line.sku.clone(),
+                quantity: line.quantity,
+                price: price(line),
+            })
             .collect()
     }
 
@@ -98,7 +110,8 @@ impl Purchase {
     }
 }
 
-/// A purchase on its way down a lane. Dropping it answers `pending` if it is queued, and `busy` if not.
+/// A purchase on its way down a lane. Dropping it answers `pending` if it is queued, and `busy` if
+/// not.
 struct Ticket {
     purchase: Arc<Purchase>,
     /// Set once the purchase is in the gate's queue.
@@ -126,22 +139,42 @@ impl Lane {
     fn start(app: &Arc<App>, live: &Arc<LiveSale>) -> Self {
         let (to_gate, from_requests) = mpsc::unbounded_channel();
         let (to_ledger, from_gate) = mpsc::unbounded_channel();
-        app.back_room.spawn(at_gate::run(app.clone(), Arc::downgrade(live), from_requests, to_ledger));
-        app.back_room.spawn(at_ledger::run(app.clone(), Arc::downgrade(live), from_gate));
+        app.back_room.spawn(at_gate::run(
+            app.clone(),
+            Arc::downgrade(live),
+            from_requests,
+            to_ledger,
+        ));
+        app.back_room
+            .spawn(at_ledger::run(app.clone(), Arc::downgrade(live), from_gate));
         Self(to_gate)
     }
 }
 
-pub async fn buy(app: &Arc<App>, live: &Arc<LiveSale>, place: Place, purchase: Purchase) -> Outcome {
+pub async fn buy(
+    app: &Arc<App>,
+    live: &Arc<LiveSale>,
+    place: Place,
+    purchase: Purchase,
+) -> Outcome {
     live.count_arrival(&purchase);
     let (purchase, is_queued) = (Arc::new(purchase), Arc::new(AtomicBool::new(false)));
     let (answer, answered) = oneshot::channel();
     let lane = live.lane.get_or_init(|| Lane::start(app, live));
     // A lane that has gone drops the ticket, which answers `busy`.
-    let _ = lane.0.send(Ticket { purchase: purchase.clone(), is_queued: is_queued.clone(), answer, _place: place });
+    let _ = lane.0.send(Ticket {
+        purchase: purchase.clone(),
+        is_queued: is_queued.clone(),
+        answer,
+        _place: place,
+    });
     match tokio::time::timeout(PATIENCE, answered).await {
         Ok(Ok(decision)) => Outcome::Decided(decision),
-        _ if is_queued.load(Ordering::Relaxed) => Outcome::Pending(purchase.pending_order(&live.stored().sale).into()),
-        _ => Outcome::Decided(Decision::Refused(Problem::busy("the purchase could not be decided in time"))),
+        _ if is_queued.load(Ordering::Relaxed) => {
+            Outcome::Pending(purchase.pending_order(&live.stored().sale).into())
+        }
+        _ => Outcome::Decided(Decision::Refused(Problem::busy(
+            "the purchase could not be decided in time",
+        ))),
     }
 }

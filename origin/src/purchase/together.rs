@@ -1,9 +1,9 @@
 //! Lets the small batches of many sales share one transaction.
 //!
 //! A transaction costs as much as a dozen orders, so with a hundred sales at once, one for each
-//! would spend most of the ledger on overhead. But one sale's lock or error must touch no other. So a
-//! shared one waits for no lock, and a batch that it leaves out, or that may have made it fail, comes
-//! back to its lane to be committed alone.
+//! would spend most of the ledger on overhead. But one sale's lock or error must touch no other. So
+//! a shared one waits for no lock, and a batch that it leaves out, or that may have made it fail,
+//! comes back to its lane to be committed alone.
 
 use std::sync::{Arc, OnceLock};
 
@@ -32,7 +32,11 @@ pub(super) async fn commit(app: &Arc<App>, batch: SaleBatch) -> Result<Changed<V
     }
     let (answer, answered) = oneshot::channel();
     // If this fails, `answer` is dropped, as it is when the ledger does not answer.
-    let _ = app.together.0.get_or_init(|| start(app)).send((batch, answer));
+    let _ = app
+        .together
+        .0
+        .get_or_init(|| start(app))
+        .send((batch, answer));
     match answered.await.map_err(|_| Error::SharedCommit)? {
         (_, SharedCommit::Committed(committed)) => Ok(committed),
         (batch, SharedCommit::LeftOut) => app.ledger.commit(&batch).await,
@@ -70,7 +74,11 @@ async fn run(app: Arc<App>, waiting: Arc<Mutex<mpsc::UnboundedReceiver<Job>>>) {
 async fn take(waiting: &Mutex<mpsc::UnboundedReceiver<Job>>) -> Option<Vec<Job>> {
     let mut waiting = waiting.lock().await;
     let mut jobs = vec![waiting.recv().await?];
-    while jobs.iter().map(|(batch, _)| batch.purchases.len()).sum::<usize>() < ENOUGH
+    while jobs
+        .iter()
+        .map(|(batch, _)| batch.purchases.len())
+        .sum::<usize>()
+        < ENOUGH
         && let Ok(job) = waiting.try_recv()
     {
         jobs.push(job);

@@ -24,11 +24,20 @@ enum Direction {
 
 /// Such as `GET /admin/sales/{}`. What a path's parameters are called is not part of a route.
 pub fn routes(document: &Value) -> Vec<String> {
-    operations(document).into_iter().map(|(route, _)| route).collect()
+    operations(document)
+        .into_iter()
+        .map(|(route, _)| route)
+        .collect()
 }
 
 pub fn without_parameter_names(path: &str) -> String {
-    let segments = path.split('/').map(|segment| if segment.starts_with('{') { "{}" } else { segment });
+    let segments = path.split('/').map(|segment| {
+        if segment.starts_with('{') {
+            "{}"
+        } else {
+            segment
+        }
+    });
     segments.collect::<Vec<_>>().join("/")
 }
 
@@ -36,33 +45,61 @@ pub fn add(surface: &mut Surface, document: &Value) {
     for (route, operation) in operations(document) {
         let subject = format!("documented {route}");
         let schemes = elements(&operation["security"]).flat_map(members);
-        surface.add(&subject, schemes.map(|(scheme, _)| format!("opened-by={scheme}")));
+        surface.add(
+            &subject,
+            schemes.map(|(scheme, _)| format!("opened-by={scheme}")),
+        );
         for parameter in elements(&operation["parameters"]) {
-            surface.add(&subject, parameter_facts(document, resolve(document, parameter)));
+            surface.add(
+                &subject,
+                parameter_facts(document, resolve(document, parameter)),
+            );
         }
-        surface.add(&subject, body_facts(document, &operation["requestBody"], Direction::Request));
+        surface.add(
+            &subject,
+            body_facts(document, &operation["requestBody"], Direction::Request),
+        );
 
         for (status, response) in members(&operation["responses"]) {
             let subject = format!("{subject} {status}");
             surface.add(&subject, body_facts(document, response, Direction::Answer));
             if status.starts_with(['4', '5']) {
                 // An error's description lists its codes.
-                let description = resolve(document, response)["description"].as_str().unwrap_or_default();
+                let description = resolve(document, response)["description"]
+                    .as_str()
+                    .unwrap_or_default();
                 let words = description.split(|c: char| !c.is_ascii_lowercase() && c != '_');
-                surface.add(&subject, words.filter(|word| !word.is_empty()).map(|code| format!("code={code}")));
+                surface.add(
+                    &subject,
+                    words
+                        .filter(|word| !word.is_empty())
+                        .map(|code| format!("code={code}")),
+                );
             }
         }
     }
     for (_, webhook) in members(&document["webhooks"]) {
-        surface.add("documented webhook", body_facts(document, &webhook["post"]["requestBody"], Direction::Answer));
+        surface.add(
+            "documented webhook",
+            body_facts(document, &webhook["post"]["requestBody"], Direction::Answer),
+        );
     }
 }
 
 fn operations(document: &Value) -> Vec<(String, &Value)> {
     let mut found = Vec::new();
     for (path, item) in members(&document["paths"]) {
-        for (method, operation) in members(item).filter(|(method, _)| METHODS.contains(&method.as_str())) {
-            found.push((format!("{} {}", method.to_uppercase(), without_parameter_names(path)), operation));
+        for (method, operation) in
+            members(item).filter(|(method, _)| METHODS.contains(&method.as_str()))
+        {
+            found.push((
+                format!(
+                    "{} {}",
+                    method.to_uppercase(),
+                    without_parameter_names(path)
+                ),
+                operation,
+            ));
         }
     }
     found
@@ -73,7 +110,10 @@ fn parameter_facts(document: &Value, parameter: &Value) -> Vec<String> {
     if place == "path" {
         return Vec::new();
     }
-    let path = format!("{place}.{}", parameter["name"].as_str().unwrap().to_lowercase());
+    let path = format!(
+        "{place}.{}",
+        parameter["name"].as_str().unwrap().to_lowercase()
+    );
     let mut facts = schema_facts(document, &parameter["schema"], Direction::Request, &path, 0);
     if parameter["required"] != true {
         facts.push(format!("{path}?"));
@@ -91,22 +131,38 @@ fn body_facts(document: &Value, body: &Value, direction: Direction) -> Vec<Strin
     facts
 }
 
-fn schema_facts(document: &Value, schema: &Value, direction: Direction, path: &str, depth: usize) -> Vec<String> {
+fn schema_facts(
+    document: &Value,
+    schema: &Value,
+    direction: Direction,
+    path: &str,
+    depth: usize,
+) -> Vec<String> {
     if depth > MAX_DEPTH {
         return Vec::new();
     }
-    let inner = |schema: &Value, path: &str| schema_facts(document, schema, direction, path, depth + 1);
+    let inner =
+        |schema: &Value, path: &str| schema_facts(document, schema, direction, path, depth + 1);
     let mut facts = Vec::new();
     if schema.get("$ref").is_some() {
         facts.extend(inner(resolve(document, schema), path));
     }
-    for alternative in ["oneOf", "anyOf", "allOf"].iter().flat_map(|keyword| elements(&schema[keyword])) {
+    for alternative in ["oneOf", "anyOf", "allOf"]
+        .iter()
+        .flat_map(|keyword| elements(&schema[keyword]))
+    {
         facts.extend(inner(alternative, path));
     }
-    for kind in elements(&schema["type"]).chain([&schema["type"]]).filter_map(Value::as_str) {
+    for kind in elements(&schema["type"])
+        .chain([&schema["type"]])
+        .filter_map(Value::as_str)
+    {
         facts.push(format!("{path}:{kind}"));
     }
-    for value in elements(&schema["enum"]).chain([&schema["const"]]).filter_map(Value::as_str) {
+    for value in elements(&schema["enum"])
+        .chain([&schema["const"]])
+        .filter_map(Value::as_str)
+    {
         facts.push(format!("{path}={value}"));
     }
     if let Some(items) = schema.get("items") {
@@ -128,8 +184,12 @@ fn schema_facts(document: &Value, schema: &Value, direction: Direction, path: &s
 
 /// What a `$ref` points to, or the value itself if it has none.
 fn resolve<'a>(document: &'a Value, value: &'a Value) -> &'a Value {
-    let Some(reference) = value["$ref"].as_str() else { return value };
-    document.pointer(reference.trim_start_matches('#')).unwrap_or_else(|| panic!("{reference} leads nowhere"))
+    let Some(reference) = value["$ref"].as_str() else {
+        return value;
+    };
+    document
+        .pointer(reference.trim_start_matches('#'))
+        .unwrap_or_else(|| panic!("{reference} leads nowhere"))
 }
 
 fn elements(value: &Value) -> impl Iterator<Item = &Value> {

@@ -19,7 +19,15 @@ const OBSERVED: &str = "surface.tsv";
 const DOCUMENT: &str = "openapi.json";
 
 /// Label values that every tour produces. Most others come and go with timing.
-const STEADY_LABEL_VALUES: [&str; 7] = ["total", "held", "sold", "available", "again", "link_expired", "delivered"];
+const STEADY_LABEL_VALUES: [&str; 7] = [
+    "total",
+    "held",
+    "sold",
+    "available",
+    "again",
+    "link_expired",
+    "delivered",
+];
 
 /// Subjects, such as a route or a command, each with facts of one word, such as a field or a flag.
 #[derive(Clone, Default)]
@@ -32,7 +40,11 @@ impl Surface {
     }
 
     pub fn facts(&self, subject: &str) -> impl Iterator<Item = &str> {
-        self.0.get(subject).into_iter().flatten().map(String::as_str)
+        self.0
+            .get(subject)
+            .into_iter()
+            .flatten()
+            .map(String::as_str)
     }
 
     /// What this has and `newer` lacks. Whatever `newer` has gained is fine.
@@ -40,7 +52,11 @@ impl Surface {
         let mut lost = Vec::new();
         for (subject, facts) in &self.0 {
             match newer.0.get(subject) {
-                Some(kept) => lost.extend(facts.difference(kept).map(|fact| format!("{subject}: {fact}"))),
+                Some(kept) => lost.extend(
+                    facts
+                        .difference(kept)
+                        .map(|fact| format!("{subject}: {fact}")),
+                ),
                 None => lost.push(subject.clone()),
             }
         }
@@ -78,7 +94,8 @@ impl Surface {
 pub async fn observe(world: World, version: &Version) -> (Surface, Value) {
     let shop = Mock::start(200).await;
     let mut rig = Rig::with_stores(world, Clock::REAL).await;
-    rig.start_origin(0, version, &[("WEBHOOK_URL", &shop.url)]).await;
+    rig.start_origin(0, version, &[("WEBHOOK_URL", &shop.url)])
+        .await;
     rig.start_edge(version, 1).await;
 
     let mut surface = tour::take(&rig).await;
@@ -94,8 +111,15 @@ pub async fn observe(world: World, version: &Version) -> (Surface, Value) {
 pub async fn record(scratch: &Path, version: &Version, folder: &Path) {
     let (observed, document) = observe(World::in_folder(scratch, &version.origin), version).await;
     for route in document::routes(&document) {
-        let works = |subject: &String| ["2", "3"].iter().any(|class| subject.contains(&format!(" {route} {class}")));
-        assert!(observed.0.keys().any(works), "the tour never succeeds at {route}");
+        let works = |subject: &String| {
+            ["2", "3"]
+                .iter()
+                .any(|class| subject.contains(&format!(" {route} {class}")))
+        };
+        assert!(
+            observed.0.keys().any(works),
+            "the tour never succeeds at {route}"
+        );
     }
     fs::write(folder.join(OBSERVED), observed.to_text()).unwrap();
     fs::write(folder.join(DOCUMENT), format!("{document}\n")).unwrap();
@@ -103,7 +127,8 @@ pub async fn record(scratch: &Path, version: &Version, folder: &Path) {
 
 /// The surface in a release's record.
 pub fn read(folder: &Path) -> Surface {
-    Surface::from_text(&fs::read_to_string(folder.join(OBSERVED)).unwrap()).with_document(&read_document(folder))
+    Surface::from_text(&fs::read_to_string(folder.join(OBSERVED)).unwrap())
+        .with_document(&read_document(folder))
 }
 
 pub fn read_document(folder: &Path) -> Value {
@@ -117,10 +142,19 @@ fn fields(value: &Value) -> Vec<String> {
         Value::Object(object) => {
             for (name, inner) in object {
                 paths.push(format!(".{name}"));
-                paths.extend(fields(inner).into_iter().map(|rest| format!(".{name}{rest}")));
+                paths.extend(
+                    fields(inner)
+                        .into_iter()
+                        .map(|rest| format!(".{name}{rest}")),
+                );
             }
         }
-        Value::Array(elements) => paths.extend(elements.iter().flat_map(fields).map(|rest| format!("[]{rest}"))),
+        Value::Array(elements) => paths.extend(
+            elements
+                .iter()
+                .flat_map(fields)
+                .map(|rest| format!("[]{rest}")),
+        ),
         _ => {}
     }
     paths
@@ -128,18 +162,41 @@ fn fields(value: &Value) -> Vec<String> {
 
 async fn add_metrics(surface: &mut Surface, rig: &Rig) {
     // These two are counted a moment after the tour's calls, and have no labels to show until then.
-    let late = ["doorbuster_webhook_attempts_total{", "doorbuster_edge_refusals_total{"];
+    let late = [
+        "doorbuster_webhook_attempts_total{",
+        "doorbuster_edge_refusals_total{",
+    ];
     let scrape = async || {
-        let text = rig.admin("GET /metrics").await.is(200).as_str().unwrap().to_owned();
-        late.iter().all(|sample| text.contains(sample)).then_some(text)
+        let text = rig
+            .admin("GET /metrics")
+            .await
+            .is(200)
+            .as_str()
+            .unwrap()
+            .to_owned();
+        late.iter()
+            .all(|sample| text.contains(sample))
+            .then_some(text)
     };
-    for line in eventually(&format!("the metrics have {late:?}"), scrape).await.lines() {
-        if let Some((name, kind)) = line.strip_prefix("# TYPE ").and_then(|rest| rest.split_once(' ')) {
+    for line in eventually(&format!("the metrics have {late:?}"), scrape)
+        .await
+        .lines()
+    {
+        if let Some((name, kind)) = line
+            .strip_prefix("# TYPE ")
+            .and_then(|rest| rest.split_once(' '))
+        {
             surface.add(&format!("metric {name}"), [format!("type={kind}")]);
         } else if !line.starts_with('#') {
             let (series, _value) = line.rsplit_once(' ').unwrap();
-            let (name, labels) = series.trim_end_matches('}').split_once('{').unwrap_or((series, ""));
-            surface.add(&format!("metric {name}"), labels.split_terminator(',').flat_map(label_facts));
+            let (name, labels) = series
+                .trim_end_matches('}')
+                .split_once('{')
+                .unwrap_or((series, ""));
+            surface.add(
+                &format!("metric {name}"),
+                labels.split_terminator(',').flat_map(label_facts),
+            );
         }
     }
 }
@@ -157,13 +214,26 @@ fn label_facts(pair: &str) -> Vec<String> {
 
 fn add_webhook_headers(surface: &mut Surface, shop: &Mock) {
     let head = shop.received()[0].head.to_lowercase();
-    let names = head.lines().filter_map(|line| Some(line.split_once(": ")?.0));
-    surface.add("webhook headers", names.filter(|name| name.starts_with("webhook-")).map(String::from));
+    let names = head
+        .lines()
+        .filter_map(|line| Some(line.split_once(": ")?.0));
+    surface.add(
+        "webhook headers",
+        names
+            .filter(|name| name.starts_with("webhook-"))
+            .map(String::from),
+    );
 }
 
 /// The checksums are those of the files that the binary has just applied.
 async fn add_migrations(surface: &mut Surface, rig: &Rig) {
-    for row in rig.sql("SELECT version, LOWER(HEX(checksum)) FROM _sqlx_migrations WHERE success").await {
-        surface.add(&format!("migration {:0>4}", row[0]), [format!("checksum={}", row[1])]);
+    for row in rig
+        .sql("SELECT version, LOWER(HEX(checksum)) FROM _sqlx_migrations WHERE success")
+        .await
+    {
+        surface.add(
+            &format!("migration {:0>4}", row[0]),
+            [format!("checksum={}", row[1])],
+        );
     }
 }

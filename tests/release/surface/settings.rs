@@ -1,4 +1,5 @@
-//! The settings that the origin and the edge read. One is shown to be read by a bad value, which is refused by name.
+//! The settings that the origin and the edge read. One is shown to be read by a bad value, which is
+//! refused by name.
 
 use std::net::TcpListener;
 use std::process::Stdio;
@@ -66,28 +67,50 @@ const EDGE_SETTINGS: [&str; 16] = [
 const BAD_VALUE: &str = "x=\u{7}y";
 
 pub async fn add(surface: &mut Surface, rig: &Rig, version: &Version) {
-    // An origin that accepts its settings stops at this port, which is taken, before it touches a store.
+    // An origin that accepts its settings stops at this port, which is taken, before it touches a
+    // store.
     let taken = TcpListener::bind("127.0.0.1:0").unwrap();
     let taken_address = taken.local_addr().unwrap();
     let free_address = format!("127.0.0.1:{}", ports::free().unwrap());
-    let good = rig.world.env.clone().with("WEBHOOK_URL", format!("http://{taken_address}"));
-    let good = good.with("LISTEN", &free_address).with("ADMIN_LISTEN", taken_address);
+    let good = rig
+        .world
+        .env
+        .clone()
+        .with("WEBHOOK_URL", format!("http://{taken_address}"));
+    let good = good
+        .with("LISTEN", &free_address)
+        .with("ADMIN_LISTEN", taken_address);
     let usual_complaint = complaint_of_origin(rig, version, &good).await;
 
     for name in ORIGIN_SETTINGS {
-        let complaint = complaint_of_origin(rig, version, &good.clone().with(name, BAD_VALUE)).await;
+        let complaint =
+            complaint_of_origin(rig, version, &good.clone().with(name, BAD_VALUE)).await;
         let is_read = complaint != usual_complaint && names(&complaint, name);
         surface.add(&format!("origin setting {name}"), [verdict(is_read)]);
     }
     // With no address of its own, a listener takes the one that its clients are given.
-    for (name, listener, other) in [("ORIGIN_URL", "LISTEN", "ADMIN_LISTEN"), ("ADMIN_URL", "ADMIN_LISTEN", "LISTEN")] {
+    for (name, listener, other) in [
+        ("ORIGIN_URL", "LISTEN", "ADMIN_LISTEN"),
+        ("ADMIN_URL", "ADMIN_LISTEN", "LISTEN"),
+    ] {
         let env = good.clone().with(name, format!("http://{taken_address}"));
-        let complaint = complaint_of_origin(rig, version, &env.with(listener, "").with(other, &free_address)).await;
-        surface.add(&format!("origin setting {name}"), [verdict(complaint.contains(&taken_address.to_string()))]);
+        let complaint = complaint_of_origin(
+            rig,
+            version,
+            &env.with(listener, "").with(other, &free_address),
+        )
+        .await;
+        surface.add(
+            &format!("origin setting {name}"),
+            [verdict(complaint.contains(&taken_address.to_string()))],
+        );
     }
     for name in EDGE_SETTINGS {
         let complaint = complaint_of_edge(rig, version, name).await;
-        surface.add(&format!("edge setting {name}"), [verdict(names(&complaint, name))]);
+        surface.add(
+            &format!("edge setting {name}"),
+            [verdict(names(&complaint, name))],
+        );
     }
 }
 
@@ -96,7 +119,9 @@ fn verdict(is_read: bool) -> String {
 }
 
 fn names(complaint: &str, setting: &str) -> bool {
-    complaint.split(|c: char| !c.is_ascii_uppercase() && c != '_').any(|word| word == format!("{PREFIX}{setting}"))
+    complaint
+        .split(|c: char| !c.is_ascii_uppercase() && c != '_')
+        .any(|word| word == format!("{PREFIX}{setting}"))
 }
 
 /// What `doorbuster serve` says as it refuses to start. One that does start is stopped.
@@ -117,8 +142,15 @@ async fn complaint_of_origin(rig: &Rig, version: &Version, env: &Env) -> String 
 /// What an edge with a bad value for this setting answers.
 async fn complaint_of_edge(rig: &Rig, version: &Version, name: &str) -> String {
     let port = ports::free().unwrap();
-    let env = Env::clone(&rig.api.env).with("EDGE_PORT", port).with("EDGE_URL", loopback(port));
-    let server = version.edge_server(&rig.folder, "misconfigured-edge", &env.clone().with(name, BAD_VALUE), rig.clock);
+    let env = Env::clone(&rig.api.env)
+        .with("EDGE_PORT", port)
+        .with("EDGE_URL", loopback(port));
+    let server = version.edge_server(
+        &rig.folder,
+        "misconfigured-edge",
+        &env.clone().with(name, BAD_VALUE),
+        rig.clock,
+    );
     let process = server.process();
     blocking(move || server.start()).await;
     let answer = Api::new(env).edge("GET /api/time").await;

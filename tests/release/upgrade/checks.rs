@@ -10,7 +10,8 @@ use serde_json::{Value, json};
 use super::System;
 use crate::rig::{join_waitlist, text};
 
-/// `finish` is given what `begin` returned: once in the same stage, and once after the servers have been swapped.
+/// `finish` is given what `begin` returned: once in the same stage, and once after the servers have
+/// been swapped.
 pub struct Check {
     pub name: &'static str,
     pub begin: for<'a> fn(&'a System<'a>) -> LocalBoxFuture<'a, Value>,
@@ -40,7 +41,11 @@ async fn buy_at(system: &System<'_>, turn: usize, sale: &str) -> Value {
     let shopper = system.origin(turn).shopper();
     let link = shopper.link(sale, "a:1").await;
     let answer = insist(|| shopper.send_to_origin(&link)).await;
-    assert!(matches!(answer.outcome(), "held" | "entered"), "{}", answer.body);
+    assert!(
+        matches!(answer.outcome(), "held" | "entered"),
+        "{}",
+        answer.body
+    );
     json!({"id": answer.body["id"], "buyer": shopper.id(), "link": link})
 }
 
@@ -65,7 +70,15 @@ async fn sell_out_and_pay(system: &System<'_>, begun: Value) {
         assert_eq!(order["id"], win["id"]);
         orders.push(order);
     }
-    for answer in join_all(system.rig.shoppers(STOCK).iter().map(|shopper| shopper.buy(sale, "a:1"))).await {
+    for answer in join_all(
+        system
+            .rig
+            .shoppers(STOCK)
+            .iter()
+            .map(|shopper| shopper.buy(sale, "a:1")),
+    )
+    .await
+    {
         match answer.outcome() {
             "held" => orders.push(answer.body),
             other => assert_eq!(other, "sold_out", "{}", answer.body),
@@ -74,23 +87,37 @@ async fn sell_out_and_pay(system: &System<'_>, begun: Value) {
     assert_eq!(orders.len(), STOCK);
 
     for (turn, order) in orders.iter().enumerate() {
-        let paid = insist(|| system.origin(turn).pay(order, text(&order["id"]))).await.is(200);
+        let paid = insist(|| system.origin(turn).pay(order, text(&order["id"])))
+            .await
+            .is(200);
         assert_eq!(paid["state"], "paid");
         assert_eq!(paid["buyer"], order["buyer"]);
-        assert_eq!(system.origin(turn + 1).history(order).await, ["order.held", "order.paid"]);
+        assert_eq!(
+            system.origin(turn + 1).history(order).await,
+            ["order.held", "order.paid"]
+        );
     }
-    assert_eq!(system.origin(0).counts(sale).await, [STOCK as u64, 0, STOCK as u64, 0]);
+    assert_eq!(
+        system.origin(0).counts(sale).await,
+        [STOCK as u64, 0, STOCK as u64, 0]
+    );
 }
 
 async fn enter_draw(system: &System<'_>) -> Value {
-    let sale = system.origin(1).create(sale(2, json!({"mode": "draw"}))).await;
+    let sale = system
+        .origin(1)
+        .create(sale(2, json!({"mode": "draw"})))
+        .await;
     let entries = join_all((0..6).map(|turn| buy_at(system, turn, &sale))).await;
     json!({"sale": sale, "entries": entries})
 }
 
 async fn decide_draw(system: &System<'_>, begun: Value) {
     let sale = text(&begun["sale"]);
-    assert_eq!(system.rig.shopper().buy(sale, "a:1").await.outcome(), "entered");
+    assert_eq!(
+        system.rig.shopper().buy(sale, "a:1").await.outcome(),
+        "entered"
+    );
     system.rig.close_draw_at(sale, now()).await;
     system.origin(0).until_phase(sale, "decided").await;
     for entry in begun["entries"].as_array().unwrap() {
@@ -100,14 +127,30 @@ async fn decide_draw(system: &System<'_>, begun: Value) {
     let mut ranking = system.origin(1).entries(sale).await;
     ranking.sort_by_key(|entry| entry["rank"].as_u64());
     let states: Vec<&str> = ranking.iter().map(|entry| text(&entry["state"])).collect();
-    assert_eq!(states, ["won", "won", "waiting", "waiting", "waiting", "waiting", "waiting"]);
-    system.origin(0).pay(&ranking[0], text(&ranking[0]["id"])).await.is(200);
-    system.origin(1).act(&ranking[1], "cancel", json!({})).await.is(200);
+    assert_eq!(
+        states,
+        [
+            "won", "won", "waiting", "waiting", "waiting", "waiting", "waiting"
+        ]
+    );
+    system
+        .origin(0)
+        .pay(&ranking[0], text(&ranking[0]["id"]))
+        .await
+        .is(200);
+    system
+        .origin(1)
+        .act(&ranking[1], "cancel", json!({}))
+        .await
+        .is(200);
     system.origin(0).until_won(&ranking[2]).await;
 }
 
 async fn fill_waitlist(system: &System<'_>) -> Value {
-    let sale = system.origin(0).create(sale(1, json!({"waitlist": true}))).await;
+    let sale = system
+        .origin(0)
+        .create(sale(1, json!({"waitlist": true})))
+        .await;
     let order = buy_at(system, 1, &sale).await;
     let mut entries = Vec::new();
     for shopper in system.rig.shoppers(3) {
@@ -119,9 +162,20 @@ async fn fill_waitlist(system: &System<'_>) -> Value {
 async fn serve_waitlist(system: &System<'_>, begun: Value) {
     let sale = text(&begun["sale"]);
     let entries = &begun["entries"];
-    system.origin(0).act(&begun["order"], "cancel", json!({})).await.is(200);
+    system
+        .origin(0)
+        .act(&begun["order"], "cancel", json!({}))
+        .await
+        .is(200);
     let offered = system.origin(1).until_won(&entries[0]).await;
-    assert_eq!(system.origin(1).pay(&offered, text(&offered["id"])).await.is(200)["state"], "paid");
+    assert_eq!(
+        system
+            .origin(1)
+            .pay(&offered, text(&offered["id"]))
+            .await
+            .is(200)["state"],
+        "paid"
+    );
     system.origin(1).restock(sale, "one-more", 1).await.is(200);
     system.origin(0).until_won(&entries[1]).await;
     let last = Shopper::new(system.rig, text(&entries[2]["buyer"]));

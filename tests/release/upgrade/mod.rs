@@ -1,4 +1,5 @@
-//! Takes one set of stores through every stage of an upgrade, and back. `docs/production.md` has the steps.
+//! Takes one set of stores through every stage of an upgrade, and back. `docs/production.md` has
+//! the steps.
 
 mod checks;
 
@@ -29,12 +30,36 @@ struct Stage {
 }
 
 const STAGES: [Stage; 6] = [
-    Stage { name: "The release alone", edge: Released, origins: &[Released] },
-    Stage { name: "A new origin beside a released one", edge: Released, origins: &[Released, New] },
-    Stage { name: "The released edge, with new origins", edge: Released, origins: &[New, New] },
-    Stage { name: "Everything new", edge: New, origins: &[New, New] },
-    Stage { name: "The new edge, with one origin of each", edge: New, origins: &[Released, New] },
-    Stage { name: "Back to the release alone", edge: Released, origins: &[Released] },
+    Stage {
+        name: "The release alone",
+        edge: Released,
+        origins: &[Released],
+    },
+    Stage {
+        name: "A new origin beside a released one",
+        edge: Released,
+        origins: &[Released, New],
+    },
+    Stage {
+        name: "The released edge, with new origins",
+        edge: Released,
+        origins: &[New, New],
+    },
+    Stage {
+        name: "Everything new",
+        edge: New,
+        origins: &[New, New],
+    },
+    Stage {
+        name: "The new edge, with one origin of each",
+        edge: New,
+        origins: &[Released, New],
+    },
+    Stage {
+        name: "Back to the release alone",
+        edge: Released,
+        origins: &[Released],
+    },
 ];
 
 /// The system at one stage.
@@ -63,7 +88,8 @@ pub async fn check(folder: &Path, released: &Version, new: &Version) {
 
     for stage in STAGES {
         step(stage.name);
-        // An origin that stays is not restarted, so a released one is running while a new one migrates.
+        // An origin that stays is not restarted, so a released one is running while a new one
+        // migrates.
         for index in 0..running.len().max(stage.origins.len()) {
             if running.get(index) == stage.origins.get(index) {
                 continue;
@@ -77,7 +103,12 @@ pub async fn check(folder: &Path, released: &Version, new: &Version) {
         }
         running = stage.origins;
         rig.start_edge(version(stage.edge), running.len()).await;
-        let system = System { rig: &rig, origins: (0..running.len()).map(|index| rig.via_origin(index)).collect() };
+        let system = System {
+            rig: &rig,
+            origins: (0..running.len())
+                .map(|index| rig.via_origin(index))
+                .collect(),
+        };
 
         for (check, begun) in CHECKS.iter().zip(left_open) {
             (check.finish)(&system, begun).await;
@@ -89,8 +120,14 @@ pub async fn check(folder: &Path, released: &Version, new: &Version) {
             println!("ok  {}", check.name);
         }
         let routes = tour::take(&rig).await;
-        let lost = released_routes.get_or_insert_with(|| routes.clone()).lost_in(&routes);
-        assert!(lost.is_empty(), "the release's answers had these:\n{}", lost.join("\n"));
+        let lost = released_routes
+            .get_or_insert_with(|| routes.clone())
+            .lost_in(&routes);
+        assert!(
+            lost.is_empty(),
+            "the release's answers had these:\n{}",
+            lost.join("\n")
+        );
         println!("ok  every route");
         left_open = join_all(CHECKS.iter().map(|check| (check.begin)(&system))).await;
         check_books(&system, &shop).await;
@@ -102,7 +139,10 @@ pub async fn check(folder: &Path, released: &Version, new: &Version) {
 async fn stop_origin(rig: &Rig, index: usize) {
     let name = format!("origin-{index}");
     rig.signal(&name, Signal::TERM);
-    until("the origin stops", async || !rig.server(&name).process().is_running()).await;
+    until("the origin stops", async || {
+        !rig.server(&name).process().is_running()
+    })
+    .await;
 }
 
 /// Every origin finds every sale in order, and reads the same feed. The shop has had all of it.
@@ -114,13 +154,28 @@ async fn check_books(system: &System<'_>, shop: &Mock) {
         }
         assert_eq!(origin.metric("set_aside_entries_total").await, 0.0);
         let log = system.rig.server(&format!("origin-{index}")).log();
-        assert_eq!(log.lines().find(|line| line.contains(r#""level":"ERROR""#)), None);
+        assert_eq!(
+            log.lines().find(|line| line.contains(r#""level":"ERROR""#)),
+            None
+        );
         let events = origin.list("/admin/events?", "events").await;
-        feeds.push(events.iter().map(|event| text(&event["id"]).to_owned()).collect::<Vec<_>>());
+        feeds.push(
+            events
+                .iter()
+                .map(|event| text(&event["id"]).to_owned())
+                .collect::<Vec<_>>(),
+        );
     }
-    assert!(feeds.windows(2).all(|pair| pair[1].starts_with(&pair[0])), "the origins' feeds differ");
+    assert!(
+        feeds.windows(2).all(|pair| pair[1].starts_with(&pair[0])),
+        "the origins' feeds differ"
+    );
     let has_all = async || {
-        let received: HashSet<String> = shop.received().iter().map(|it| it.header("webhook-id").into()).collect();
+        let received: HashSet<String> = shop
+            .received()
+            .iter()
+            .map(|it| it.header("webhook-id").into())
+            .collect();
         feeds.iter().flatten().all(|id| received.contains(id))
     };
     until("the shop has every event", has_all).await;

@@ -40,11 +40,18 @@ struct Ran {
 
 impl Cli {
     pub fn of(world: &World) -> Self {
-        Self { binary: world.binary.clone(), folder: world.folder.clone(), env: Env::clone(&world.api.env) }
+        Self {
+            binary: world.binary.clone(),
+            folder: world.folder.clone(),
+            env: Env::clone(&world.api.env),
+        }
     }
 
     fn with(&self, name: &str, value: &str) -> Self {
-        Self { env: self.env.clone().with(name, value), ..self.clone() }
+        Self {
+            env: self.env.clone().with(name, value),
+            ..self.clone()
+        }
     }
 
     fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
@@ -54,7 +61,12 @@ impl Cli {
     /// `line` is split at spaces.
     fn command(&self, line: &str) -> Command {
         let mut command = Command::new(&self.binary);
-        command.args(line.split(' ')).current_dir(&self.folder).env_clear().envs(&self.env.0).stdin(Stdio::null());
+        command
+            .args(line.split(' '))
+            .current_dir(&self.folder)
+            .env_clear()
+            .envs(&self.env.0)
+            .stdin(Stdio::null());
         command
     }
 
@@ -77,12 +89,19 @@ impl Ran {
     async fn of(mut command: Command) -> Self {
         let output = blocking(move || Ok(command.output()?)).await;
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Self { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Self {
+            code: output.status.code(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 
     #[track_caller]
     fn failed(self, code: i32, words: &str) -> Self {
-        assert!(self.code == Some(code) && self.stderr.contains(words), "expected {code} and {words}: {self:?}");
+        assert!(
+            self.code == Some(code) && self.stderr.contains(words),
+            "expected {code} and {words}: {self:?}"
+        );
         self
     }
 }
@@ -90,7 +109,11 @@ impl Ran {
 /// Whether a line of `text` has exactly these words, however they are padded.
 #[track_caller]
 fn assert_has_row(text: &str, words: &str) {
-    assert!(text.lines().any(|line| line.split_whitespace().eq(words.split(' '))), "no row {words} in\n{text}");
+    assert!(
+        text.lines()
+            .any(|line| line.split_whitespace().eq(words.split(' '))),
+        "no row {words} in\n{text}"
+    );
 }
 
 /// Stands in for an origin that is newer, or failing, in a way that the real one cannot be made to.
@@ -103,16 +126,35 @@ impl StandIn {
     /// Gives these answers in turn, and then the last one again and again.
     async fn answering(answers: Vec<(u16, Value)>) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let (url, requests) = (format!("http://{}", listener.local_addr().unwrap()), Arc::new(AtomicUsize::new(0)));
+        let (url, requests) = (
+            format!("http://{}", listener.local_addr().unwrap()),
+            Arc::new(AtomicUsize::new(0)),
+        );
         let seen = requests.clone();
         tokio::spawn(async move {
-            for (status, body) in answers.iter().chain(std::iter::repeat(answers.last().unwrap())) {
-                let (mut stream, mut head) = (BufReader::new(listener.accept().await.unwrap().0), String::new());
+            for (status, body) in answers
+                .iter()
+                .chain(std::iter::repeat(answers.last().unwrap()))
+            {
+                let (mut stream, mut head) = (
+                    BufReader::new(listener.accept().await.unwrap().0),
+                    String::new(),
+                );
                 while stream.read_line(&mut head).await.unwrap() > 2 {}
-                let length = head.lines().find_map(|line| line.strip_prefix("content-length: "));
-                stream.read_exact(&mut vec![0; length.map_or(0, |length| length.parse().unwrap())]).await.unwrap();
+                let length = head
+                    .lines()
+                    .find_map(|line| line.strip_prefix("content-length: "));
+                stream
+                    .read_exact(&mut vec![
+                        0;
+                        length.map_or(0, |length| length.parse().unwrap())
+                    ])
+                    .await
+                    .unwrap();
                 seen.fetch_add(1, SeqCst);
-                let answer = format!("HTTP/1.1 {status} X\r\nRetry-After: 0\r\nConnection: close\r\n\r\n{body}");
+                let answer = format!(
+                    "HTTP/1.1 {status} X\r\nRetry-After: 0\r\nConnection: close\r\n\r\n{body}"
+                );
                 stream.write_all(answer.as_bytes()).await.unwrap();
             }
         });

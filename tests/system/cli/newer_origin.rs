@@ -11,10 +11,16 @@ async fn newer_origin(sale: Value, order: Value) -> Mock {
         "phase": "rehearsing", "beacon": {"type": "dice"}, "draws_at": sale["ends_at"], "public_key": "",
         "frozen_late": false, "ranked": 0, "winners": 0, "waitlist_closed": false,
     });
-    let sale = merged(sale, json!({"mode": "auction", "status": "bidding", "draw": draw, "turnstile": true}));
+    let sale = merged(
+        sale,
+        json!({"mode": "auction", "status": "bidding", "draw": draw, "turnstile": true}),
+    );
     let order = merged(order, json!({"state": "disputed", "reason": "chargeback"}));
     let event = |kind, data| json!({"id": "evt_1_1", "type": kind, "timestamp": order["created_at"], "data": data});
-    let events = [event("order.disputed", order.clone()), event("shop.renamed", json!(["no", "object"]))];
+    let events = [
+        event("order.disputed", order.clone()),
+        event("shop.renamed", json!(["no", "object"])),
+    ];
     let webhook = |event| json!({"id": "evt_1_1", "state": "muted", "attempts": 0, "event": event});
     let webhooks = events.clone().map(webhook);
     let entry = json!({
@@ -48,20 +54,38 @@ async fn words_that_the_commands_do_not_know_are_shown_as_they_came() {
     let order_id = order["id"].as_str().unwrap();
     let lines: [(String, &[&str]); 11] = [
         ("sale list".into(), &["auction", "bidding"]),
-        (format!("sale show {id}"), &["auction", "bidding", "rehearsing", "dice"]),
+        (
+            format!("sale show {id}"),
+            &["auction", "bidding", "rehearsing", "dice"],
+        ),
         (format!("sale pause {id}"), &["is bidding"]),
         (format!("sale item set {id} a --stock 3"), &["auction"]),
         (format!("sale entries {id}"), &["outbid", "1 × a"]),
         ("order list".into(), &["disputed (chargeback)"]),
-        (format!("order show {order_id}"), &["disputed (chargeback)", "order.disputed", "shop.renamed"]),
-        (format!("order pay {order_id} --payment-id p --amount 10.00"), &["is disputed"]),
+        (
+            format!("order show {order_id}"),
+            &["disputed (chargeback)", "order.disputed", "shop.renamed"],
+        ),
+        (
+            format!("order pay {order_id} --payment-id p --amount 10.00"),
+            &["is disputed"],
+        ),
         (format!("order ship --all-paid {id}"), &["1 shipped"]),
-        (format!("order export {id}"), &[",disputed,chargeback,", ",Item a,"]),
-        ("webhook list".into(), &["order.disputed", order_id, "shop.renamed", "muted"]),
+        (
+            format!("order export {id}"),
+            &[",disputed,chargeback,", ",Item a,"],
+        ),
+        (
+            "webhook list".into(),
+            &["order.disputed", order_id, "shop.renamed", "muted"],
+        ),
     ];
     for (line, words) in lines {
         let text = cli.text(&line).await;
-        assert!(words.iter().all(|word| text.contains(word)), "{line}: {text}");
+        assert!(
+            words.iter().all(|word| text.contains(word)),
+            "{line}: {text}"
+        );
     }
     cli.says("admin", "ok", &[]).await;
     cli.says("turnstile", "failed", &[&id]).await;

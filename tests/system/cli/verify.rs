@@ -22,57 +22,112 @@ const FORGERIES: [Forgery; 10] = [
         recount(proof);
     }),
     ("published hash", |proof| {
-        let twin = harness::merged(proof["entries"][0].clone(), json!({"pseudonym": "ab".repeat(16)}));
+        let twin = harness::merged(
+            proof["entries"][0].clone(),
+            json!({"pseudonym": "ab".repeat(16)}),
+        );
         entries(proof).push(twin);
         recount(proof);
     }),
-    ("published hash", |proof| proof["entries"][1]["lines"][0]["quantity"] = 2.into()),
-    ("published hash", |proof| proof["entries"][1]["excluded"] = true.into()),
-    ("published hash", |proof| proof["items"][0]["stock"] = 3.into()),
-    ("published hash", |proof| proof["draw"]["beacon"]["commitment"] = "00".repeat(32).into()),
-    ("not the one that was committed to", |proof| proof["draw"]["reveal"] = "00".repeat(32).into()),
-    ("not signed by the draw's key", |proof| proof["signature"] = "00".repeat(64).into()),
+    ("published hash", |proof| {
+        proof["entries"][1]["lines"][0]["quantity"] = 2.into()
+    }),
+    ("published hash", |proof| {
+        proof["entries"][1]["excluded"] = true.into()
+    }),
+    ("published hash", |proof| {
+        proof["items"][0]["stock"] = 3.into()
+    }),
+    ("published hash", |proof| {
+        proof["draw"]["beacon"]["commitment"] = "00".repeat(32).into()
+    }),
+    ("not the one that was committed to", |proof| {
+        proof["draw"]["reveal"] = "00".repeat(32).into()
+    }),
+    ("not signed by the draw's key", |proof| {
+        proof["signature"] = "00".repeat(64).into()
+    }),
     ("wrong for 2 of the entries", |proof| {
-        let [winner, loser] = [true, false].map(|won| entries(proof).iter().position(|it| it["won"] == won).unwrap());
+        let [winner, loser] = [true, false].map(|won| {
+            entries(proof)
+                .iter()
+                .position(|it| it["won"] == won)
+                .unwrap()
+        });
         for field in ["won", "rank"] {
             let theirs = proof["entries"][winner][field].take();
-            proof["entries"][winner][field] = std::mem::replace(&mut proof["entries"][loser][field], theirs);
+            proof["entries"][winner][field] =
+                std::mem::replace(&mut proof["entries"][loser][field], theirs);
         }
     }),
-    ("no item", |proof| proof["entries"][0]["lines"][0]["sku"] = "z".into()),
+    ("no item", |proof| {
+        proof["entries"][0]["lines"][0]["sku"] = "z".into()
+    }),
 ];
 
 #[tokio::test]
 async fn a_true_proof_verifies_with_no_secret_and_each_forgery_fails() {
     let world = World::start().await;
-    let (id, other) = (world.create(draw(2, json!({}))).await, world.create(draw(1, json!({}))).await);
-    let (buyer, foreign) = (enter(&world, &id, 6).await.remove(0), enter(&world, &other, 1).await.remove(0));
-    let cli = Cli { env: Default::default(), ..Cli::of(&world) };
+    let (id, other) = (
+        world.create(draw(2, json!({}))).await,
+        world.create(draw(1, json!({}))).await,
+    );
+    let (buyer, foreign) = (
+        enter(&world, &id, 6).await.remove(0),
+        enter(&world, &other, 1).await.remove(0),
+    );
+    let cli = Cli {
+        env: Default::default(),
+        ..Cli::of(&world)
+    };
     let page = format!("{}/sales/{id}", world.env.get("EDGE_URL"));
-    cli.run(&format!("verify {page} --save proof.json")).await.failed(1, "once the draw has closed");
+    cli.run(&format!("verify {page} --save proof.json"))
+        .await
+        .failed(1, "once the draw has closed");
     world.close_draw_at(&id, now()).await;
     until("it is decided", async || {
         world.edge(&format!("GET /api/sales/{id}")).await.body["draw"]["phase"] == "decided"
     })
     .await;
 
-    let entry = harness::Shopper::new(&world, buyer["buyer"].as_str().unwrap()).entry(&id).await;
+    let entry = harness::Shopper::new(&world, buyer["buyer"].as_str().unwrap())
+        .entry(&id)
+        .await;
     let receipt = entry["receipt"].as_str().unwrap();
-    let report = cli.text(&format!("verify {page} --save proof.json --receipt {receipt}")).await;
+    let report = cli
+        .text(&format!(
+            "verify {page} --save proof.json --receipt {receipt}"
+        ))
+        .await;
     assert_has_row(&report, "Entries 6, of which 0 excluded");
-    assert!(report.contains(&format!("rank {}, ", entry["rank"])) && report.contains("warning: the draw is by a seed"));
+    assert!(
+        report.contains(&format!("rank {}, ", entry["rank"]))
+            && report.contains("warning: the draw is by a seed")
+    );
 
     let saved = std::fs::read_to_string(world.folder.join("proof.json")).unwrap();
-    let utf_16: Vec<u8> = format!("\u{feff}{saved}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf_16: Vec<u8> = format!("\u{feff}{saved}")
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
     cli.write("powershell.json", utf_16);
-    for text in [format!("{receipt}\r\n"), format!("\u{feff}{}\n{}", &receipt[..70], &receipt[70..]), entry.to_string()]
-    {
+    for text in [
+        format!("{receipt}\r\n"),
+        format!("\u{feff}{}\n{}", &receipt[..70], &receipt[70..]),
+        entry.to_string(),
+    ] {
         cli.write("receipt", text);
-        assert_eq!(cli.json("verify powershell.json --receipt receipt").await["own_entry"]["rank"], entry["rank"]);
+        assert_eq!(
+            cli.json("verify powershell.json --receipt receipt").await["own_entry"]["rank"],
+            entry["rank"]
+        );
     }
 
     let fails_with = async |arguments: &str, words: &str| {
-        let ran = cli.run(&format!("verify {arguments}")).await.failed(4, "does not verify");
+        let ran = cli
+            .run(&format!("verify {arguments}"))
+            .await
+            .failed(4, "does not verify");
         assert!(ran.stdout.contains(words), "expected {words}: {ran:?}");
     };
     for (words, forge) in FORGERIES {
@@ -81,15 +136,46 @@ async fn a_true_proof_verifies_with_no_secret_and_each_forgery_fails() {
         cli.write("forged.json", proof.to_string());
         fails_with("forged.json", words).await;
     }
-    fails_with(&format!("proof.json --list-hash {}", "00".repeat(32)), "not the one that you noted").await;
-    fails_with(&format!("proof.json --receipt {}", foreign["receipt"].as_str().unwrap()), "another sale").await;
+    fails_with(
+        &format!("proof.json --list-hash {}", "00".repeat(32)),
+        "not the one that you noted",
+    )
+    .await;
+    fails_with(
+        &format!(
+            "proof.json --receipt {}",
+            foreign["receipt"].as_str().unwrap()
+        ),
+        "another sale",
+    )
+    .await;
     // This receipt is from before the test moved the close, as a dishonest operator might.
-    fails_with(&format!("proof.json --receipt {}", buyer["receipt"].as_str().unwrap()), "the close is not").await;
+    fails_with(
+        &format!(
+            "proof.json --receipt {}",
+            buyer["receipt"].as_str().unwrap()
+        ),
+        "the close is not",
+    )
+    .await;
 
-    cli.write("part.json", world.edge(&format!("GET /api/sales/{id}/proof?limit=2")).await.is(200).to_string());
-    cli.run("verify part.json").await.failed(2, "lacks the proof's later pages");
-    cli.run("verify receipt").await.failed(2, "is not a draw's proof");
-    cli.run("verify proof.json --receipt proof.json").await.failed(2, "holds none");
+    cli.write(
+        "part.json",
+        world
+            .edge(&format!("GET /api/sales/{id}/proof?limit=2"))
+            .await
+            .is(200)
+            .to_string(),
+    );
+    cli.run("verify part.json")
+        .await
+        .failed(2, "lacks the proof's later pages");
+    cli.run("verify receipt")
+        .await
+        .failed(2, "is not a draw's proof");
+    cli.run("verify proof.json --receipt proof.json")
+        .await
+        .failed(2, "holds none");
 }
 
 #[tokio::test]
@@ -99,10 +185,16 @@ async fn only_its_receipt_shows_that_an_entry_was_dropped_before_the_freeze() {
     enter(&world, &id, 2).await;
     let (victim, closes_at) = (world.shopper(), now().plus_ms(-1_000));
     victim.buy_at_origin(&id, "a:1").await;
-    // The draw is kept from closing while its times are moved, so that the receipt has the final ones.
-    world.sql("UPDATE sales SET draw = JSON_SET(draw, '$.phase', 'decided'), settled_at_ms = 9e12").await;
+    // The draw is kept from closing while its times are moved, so that the receipt has the final
+    // ones.
+    world
+        .sql("UPDATE sales SET draw = JSON_SET(draw, '$.phase', 'decided'), settled_at_ms = 9e12")
+        .await;
     world.close_draw_at(&id, closes_at).await;
-    let receipt = victim.entry(&id).await["receipt"].as_str().unwrap().to_owned();
+    let receipt = victim.entry(&id).await["receipt"]
+        .as_str()
+        .unwrap()
+        .to_owned();
     world
         .sql(
             "DELETE FROM entries WHERE entry_no = 3; UPDATE sales SET entry_count = 2, settled_at_ms = NULL, \
@@ -112,8 +204,21 @@ async fn only_its_receipt_shows_that_an_entry_was_dropped_before_the_freeze() {
     world.until_phase(&id, "decided").await;
 
     let cli = Cli::of(&world);
-    cli.write("proof.json", world.admin(&format!("GET /admin/sales/{id}/proof")).await.is(200).to_string());
+    cli.write(
+        "proof.json",
+        world
+            .admin(&format!("GET /admin/sales/{id}/proof"))
+            .await
+            .is(200)
+            .to_string(),
+    );
     assert_eq!(cli.json("verify proof.json").await["entries"], 2);
-    let ran = cli.run(&format!("verify proof.json --receipt {receipt}")).await.failed(4, "does not verify");
-    assert_has_row(&ran.stdout, "✗ the receipt's entry is missing from the list");
+    let ran = cli
+        .run(&format!("verify proof.json --receipt {receipt}"))
+        .await
+        .failed(4, "does not verify");
+    assert_has_row(
+        &ran.stdout,
+        "✗ the receipt's entry is missing from the list",
+    );
 }

@@ -1,4 +1,5 @@
-//! The files in `deploy/`, run as far as they can be without Cloudflare and without a container engine.
+//! The files in `deploy/`, run as far as they can be without Cloudflare and without a container
+//! engine.
 
 mod alerts;
 mod compose;
@@ -10,7 +11,9 @@ fn shipped(name: &str) -> String {
 
 /// The settings' names in a text.
 fn variables(text: &str) -> std::collections::BTreeSet<&str> {
-    text.split(|c: char| !c.is_ascii_uppercase() && c != '_').filter(|word| word.starts_with("DOORBUSTER_")).collect()
+    text.split(|c: char| !c.is_ascii_uppercase() && c != '_')
+        .filter(|word| word.starts_with("DOORBUSTER_"))
+        .collect()
 }
 
 fn wrangler_toml() -> String {
@@ -20,10 +23,16 @@ fn wrangler_toml() -> String {
 #[test]
 fn workerd_gets_the_same_date_as_cloudflare_and_every_setting_that_the_edge_reads() {
     let (config, wrangler) = (shipped("workerd.capnp"), wrangler_toml());
-    let date = wrangler.lines().find_map(|line| line.strip_prefix("compatibility_date = ")).unwrap();
+    let date = wrangler
+        .lines()
+        .find_map(|line| line.strip_prefix("compatibility_date = "))
+        .unwrap();
     assert!(config.contains(&format!("compatibilityDate = {date},")));
     let settings = std::fs::read_to_string(xtask::root().join("edge/src/settings.rs")).unwrap();
-    let missing: Vec<_> = variables(&settings).difference(&variables(&config)).copied().collect();
+    let missing: Vec<_> = variables(&settings)
+        .difference(&variables(&config))
+        .copied()
+        .collect();
     assert_eq!(missing, [""; 0]);
     assert!(variables(&wrangler).is_subset(&variables(&config)));
 }
@@ -31,11 +40,17 @@ fn workerd_gets_the_same_date_as_cloudflare_and_every_setting_that_the_edge_read
 #[tokio::test]
 async fn the_edge_runs_with_the_secrets_that_wrangler_requires_and_without_one_it_serves_nothing() {
     let (mut world, wrangler) = (harness::World::empty(), wrangler_toml());
-    let required = variables(wrangler.lines().find(|line| line.starts_with("required = ")).unwrap());
+    let required = variables(
+        wrangler
+            .lines()
+            .find(|line| line.starts_with("required = "))
+            .unwrap(),
+    );
     assert_eq!(required.len(), 3);
     for left_out in required.iter().copied().map(Some).chain([None]) {
         let (port, mut env) = (xtask::ports::free().unwrap(), world.env.clone());
-        env.0.retain(|name, _| required.contains(name.as_str()) && Some(name.as_str()) != left_out);
+        env.0
+            .retain(|name, _| required.contains(name.as_str()) && Some(name.as_str()) != left_out);
         let url = xtask::servers::loopback(port);
         // None of these requests is one that goes on to an origin.
         let env = env.with("ORIGIN_URL", &url).with("EDGE_URL", &url);
@@ -47,7 +62,10 @@ async fn the_edge_runs_with_the_secrets_that_wrangler_requires_and_without_one_i
         };
         for line in ["GET /", "GET /api/time", "POST /session", "POST /buy/x"] {
             let problem = api.edge(line).await.refused(500, "internal");
-            assert!(problem["detail"].as_str().unwrap().contains(name), "{problem}");
+            assert!(
+                problem["detail"].as_str().unwrap().contains(name),
+                "{problem}"
+            );
         }
     }
 }

@@ -19,7 +19,10 @@ async fn shown(api: &Api) -> [Value; 2] {
 }
 
 async fn until_shown(api: &Api, available: u64) {
-    until("the edge shows the units", async || shown(api).await == [available, available]).await;
+    until("the edge shows the units", async || {
+        shown(api).await == [available, available]
+    })
+    .await;
 }
 
 #[tokio::test]
@@ -37,7 +40,11 @@ async fn a_stale_origin_is_gone_round_then_only_probed_and_used_again_once_it_re
 
     // Each deploy makes the isolate forget which origin is stale, and start with either.
     for round in 0..12 {
-        deploy(&edge, json!({"DOORBUSTER_SHOP_NAME": format!("Shop {round}")})).await;
+        deploy(
+            &edge,
+            json!({"DOORBUSTER_SHOP_NAME": format!("Shop {round}")}),
+        )
+        .await;
         assert_eq!(buy(["s", "new"][round % 2]).await.outcome(), "held");
     }
     let sent_to_stale = stale.heard("POST /buy/").len();
@@ -51,13 +58,19 @@ async fn a_stale_origin_is_gone_round_then_only_probed_and_used_again_once_it_re
 
     stale.has(&[snapshot("new", 1, 5), snapshot("s", 2, 5)]);
     stale.set_stale(None);
-    until("it has purchases again", async || buy("s").await.outcome() == "pending").await;
+    until("it has purchases again", async || {
+        buy("s").await.outcome() == "pending"
+    })
+    .await;
 }
 
 #[tokio::test]
 async fn with_every_origin_stale_links_go_on_and_nothing_is_called_sold_out_or_unknown() {
     let snapshots = [snapshot("gone", 1, 0), snapshot("s", 1, 5)];
-    let origins = [Origin::start(&snapshots).await, Origin::start(&snapshots).await];
+    let origins = [
+        Origin::start(&snapshots).await,
+        Origin::start(&snapshots).await,
+    ];
     for origin in &origins {
         origin.set_stale(Some(10_000));
         origin.answers("/buy/", 202, json!({"state": "pending"}));
@@ -71,15 +84,29 @@ async fn with_every_origin_stale_links_go_on_and_nothing_is_called_sold_out_or_u
     let mut round = 0;
     until("an isolate has taken another's copy", async || {
         round += 1;
-        deploy(&edge, json!({"DOORBUSTER_SHOP_NAME": format!("Shop {round}")})).await;
-        let asked = origins.iter().map(|origin| origin.heard("/sales/gone").len()).sum::<usize>();
+        deploy(
+            &edge,
+            json!({"DOORBUSTER_SHOP_NAME": format!("Shop {round}")}),
+        )
+        .await;
+        let asked = origins
+            .iter()
+            .map(|origin| origin.heard("/sales/gone").len())
+            .sum::<usize>();
         edge.shopper().ask("gone", "a:1").await.refused(503, "busy");
-        asked == origins.iter().map(|origin| origin.heard("/sales/gone").len()).sum::<usize>()
+        asked
+            == origins
+                .iter()
+                .map(|origin| origin.heard("/sales/gone").len())
+                .sum::<usize>()
     })
     .await;
 
     origins[1].set_stale(None);
-    until("the sell-out is confirmed", async || edge.shopper().ask("gone", "a:1").await.outcome() == "sold_out").await;
+    until("the sell-out is confirmed", async || {
+        edge.shopper().ask("gone", "a:1").await.outcome() == "sold_out"
+    })
+    .await;
 }
 
 #[tokio::test]
@@ -89,7 +116,8 @@ async fn a_snapshot_goes_back_only_with_the_ledger() {
     until_shown(&edge, 5).await;
 
     origin.has(&[merged(snapshot("s", 6, 0), json!({"age_ms": 600_000}))]);
-    let refreshes = || ["/snapshot/sales/s", forward::LISTING_PATH].map(|path| origin.heard(path).len());
+    let refreshes =
+        || ["/snapshot/sales/s", forward::LISTING_PATH].map(|path| origin.heard(path).len());
     let [own, listed] = refreshes();
     until("both have been refreshed twice", async || {
         assert_eq!(shown(&edge).await, [5, 5]);
@@ -103,8 +131,14 @@ async fn a_snapshot_goes_back_only_with_the_ledger() {
     // The first release's origins have no versions.
     for available in [3, 2] {
         let mut released = snapshot("s", 0, available);
-        released.as_object_mut().unwrap().retain(|field, _| field != "version" && field != "age_ms");
-        released["sale"].as_object_mut().unwrap().remove("created_at");
+        released
+            .as_object_mut()
+            .unwrap()
+            .retain(|field, _| field != "version" && field != "age_ms");
+        released["sale"]
+            .as_object_mut()
+            .unwrap()
+            .remove("created_at");
         origin.has(&[released]);
         until_shown(&edge, available).await;
     }
@@ -128,12 +162,26 @@ async fn one_bad_sale_breaks_no_other_and_a_senseless_crowd_stops_none() {
 
     let good = ["huge", "negative", "null", "plain"];
     let listed = insist(|| edge.edge("GET /api/sales")).await.is(200);
-    assert_eq!(listed["sales"].as_array().unwrap().iter().map(|sale| &sale["id"]).collect::<Vec<_>>(), good);
+    assert_eq!(
+        listed["sales"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|sale| &sale["id"])
+            .collect::<Vec<_>>(),
+        good
+    );
     for id in good {
         edge.shopper().link(id, "a:1").await;
     }
     let refusal = edge.edge("GET /api/sales/newer").await.refused(503, "busy");
-    assert!(refusal["detail"].as_str().unwrap().contains("older than the origin"), "{refusal}");
+    assert!(
+        refusal["detail"]
+            .as_str()
+            .unwrap()
+            .contains("older than the origin"),
+        "{refusal}"
+    );
 }
 
 #[tokio::test]
@@ -157,14 +205,19 @@ async fn a_link_that_is_sent_again_and_again_hastens_one_refresh() {
     let link = shopper.link("s", "a:1").await;
     let started = Instant::now();
     until("five seconds have passed", async || {
-        insist(|| shopper.send(&link)).await.refused(409, "sold_out");
+        insist(|| shopper.send(&link))
+            .await
+            .refused(409, "sold_out");
         shopper.ask("s", "a:1").await;
         started.elapsed().as_secs() >= 5
     })
     .await;
     // The clock alone refreshes a little more than once a second, and doubt up to five times.
     let refreshes = origin.heard("/snapshot/sales/s").len();
-    assert!(refreshes as f64 <= 2.0 * started.elapsed().as_secs_f64() + 2.0, "{refreshes}");
+    assert!(
+        refreshes as f64 <= 2.0 * started.elapsed().as_secs_f64() + 2.0,
+        "{refreshes}"
+    );
 }
 
 #[tokio::test]
@@ -176,10 +229,16 @@ async fn a_request_that_a_proxy_turns_away_rests_no_origin() {
     let shopper = edge.shopper();
     for _ in 0..4 {
         shopper.call("GET /api/entries").await.refused(503, "busy");
-        edge.shopper().call(&format!("GET /api/orders?limit=2{}", "&".repeat(9_000))).await.is(200);
+        edge.shopper()
+            .call(&format!("GET /api/orders?limit=2{}", "&".repeat(9_000)))
+            .await
+            .is(200);
     }
     assert_eq!(origin.heard("&&"), [""; 0]);
-    shopper.call(&format!("GET /api/orders?cursor={}", "a".repeat(257))).await.invalid("cursor");
+    shopper
+        .call(&format!("GET /api/orders?cursor={}", "a".repeat(257)))
+        .await
+        .invalid("cursor");
 }
 
 #[tokio::test]
@@ -188,19 +247,31 @@ async fn a_new_sale_inherits_nothing_from_a_deleted_one_with_its_id() {
     let board = json!({"winners": [{"rank": 1, "name": "A***", "item": "A"}]});
     origin.answers(forward::WINNERS_PREFIX, 200, board.clone());
     let edge = edge_before(&[&origin], &[]).await;
-    assert_eq!(insist(|| edge.edge("GET /api/sales/s/winners")).await.is(200), board);
+    assert_eq!(
+        insist(|| edge.edge("GET /api/sales/s/winners"))
+            .await
+            .is(200),
+        board
+    );
 
-    // By a ledger whose clock is ahead of the edge's. While the board cannot be fetched, only an old one could be shown.
+    // By a ledger whose clock is ahead of the edge's. While the board cannot be fetched, only an
+    // old one could be shown.
     let created_at = in_seconds(600);
     let mut successor = snapshot("s", 1, 3);
     successor["sale"]["created_at"] = created_at.clone();
     origin.answers(forward::WINNERS_PREFIX, 503, problem(503, "busy"));
     origin.has(&[successor]);
     until_shown(&edge, 3).await;
-    edge.edge("GET /api/sales/s/winners").await.refused(503, "busy");
+    edge.edge("GET /api/sales/s/winners")
+        .await
+        .refused(503, "busy");
 
     let shopper = edge.shopper();
     let link = insist(|| shopper.ask("s", "a:1")).await.is(201);
-    let made_at = i64::from_str_radix(&link["order_id"].as_str().unwrap().replace('-', "")[..12], 16).unwrap();
+    let made_at = i64::from_str_radix(
+        &link["order_id"].as_str().unwrap().replace('-', "")[..12],
+        16,
+    )
+    .unwrap();
     assert_eq!(made_at, harness::time(&created_at).ms());
 }

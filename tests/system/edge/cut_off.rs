@@ -14,15 +14,25 @@ async fn a_restock_is_sold_while_one_origin_is_cut_off_with_a_sell_out() {
     let cut_off = world.origin(1);
     let id = world.create(sale(0, json!({}))).await;
     let snapshot = format!("GET /snapshot/sales/{id}");
-    let knows = || cut_off.request("ORIGIN_URL", &snapshot).bearer_auth(world.env.get("EDGE_SECRET"));
-    until("both know the sale", async || harness::Answer::of(knows()).await.status == 200).await;
+    let knows = || {
+        cut_off
+            .request("ORIGIN_URL", &snapshot)
+            .bearer_auth(world.env.get("EDGE_SECRET"))
+    };
+    until("both know the sale", async || {
+        harness::Answer::of(knows()).await.status == 200
+    })
+    .await;
     world.until_status(&id, "sold_out").await;
 
     proxy.cut();
     world.restock(&id, "more", 100).await.is(200);
     world.until_status(&id, "open").await;
     for shopper in world.shoppers(20) {
-        assert_eq!(world.edge(&format!("GET /api/sales/{id}")).await.is(200)["status"], "open");
+        assert_eq!(
+            world.edge(&format!("GET /api/sales/{id}")).await.is(200)["status"],
+            "open"
+        );
         shopper.win(&id).await;
         sleep_ms(250).await;
     }
@@ -33,7 +43,11 @@ async fn a_restock_is_sold_while_one_origin_is_cut_off_with_a_sell_out() {
     for shopper in world.shoppers(10) {
         shopper.win(&id).await;
     }
-    assert_eq!(purchases().await, before, "the origin without MySQL was not rested");
+    assert_eq!(
+        purchases().await,
+        before,
+        "the origin without MySQL was not rested"
+    );
 
     proxy.mend();
     until("it has purchases again", async || {

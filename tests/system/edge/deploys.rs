@@ -1,4 +1,5 @@
-//! What Cloudflare does round the Worker: deploys that keep an isolate, caches, and bindings that hang.
+//! What Cloudflare does round the Worker: deploys that keep an isolate, caches, and bindings that
+//! hang.
 
 use harness::api::insist;
 use harness::{Answer, Api, until};
@@ -11,7 +12,9 @@ async fn the_next_request_after_a_deploy_uses_the_new_settings_and_nothing_made_
     let first = Origin::start(&[snapshot("s", 9, 5)]).await;
     let second = Origin::start(&[snapshot("s", 1, 3)]).await;
     let edge = edge_before(&[&first], &[]).await;
-    let available = async || insist(|| edge.edge("GET /api/sales/s")).await.is(200)["items"][0]["available"].clone();
+    let available = async || {
+        insist(|| edge.edge("GET /api/sales/s")).await.is(200)["items"][0]["available"].clone()
+    };
 
     let thief = edge.shopper();
     thief.call("GET /api/me").await.is(200);
@@ -22,7 +25,11 @@ async fn the_next_request_after_a_deploy_uses_the_new_settings_and_nothing_made_
     let link = shopper.link("s", "a:1").await;
 
     // One that was not set before, and then is no longer.
-    deploy(&edge, json!({"DOORBUSTER_BUYER_SECRET_ALT": edge.env.get("BUYER_SECRET")})).await;
+    deploy(
+        &edge,
+        json!({"DOORBUSTER_BUYER_SECRET_ALT": edge.env.get("BUYER_SECRET")}),
+    )
+    .await;
     thief.call("GET /api/me").await.is(200);
     deploy(&edge, json!({"DOORBUSTER_BUYER_SECRET_ALT": null})).await;
     thief.call("GET /api/me").await.refused(401, "unauthorized");
@@ -36,11 +43,19 @@ async fn the_next_request_after_a_deploy_uses_the_new_settings_and_nothing_made_
     deploy(&edge, json!({"DOORBUSTER_ORIGIN_URL": second.url})).await;
     assert_eq!(available().await, 3);
 
-    // A binding that stays is no change, though each request gets another object: the count goes on.
-    deploy(&edge, json!({"DOORBUSTER_BUYER_LIMIT": 2, "ADDRESS_LIMITER": 0})).await;
+    // A binding that stays is no change, though each request gets another object: the count goes
+    // on.
+    deploy(
+        &edge,
+        json!({"DOORBUSTER_BUYER_LIMIT": 2, "ADDRESS_LIMITER": 0}),
+    )
+    .await;
     for who in ["address", "address", "buyer"] {
         let refusal = shopper.ask("s", "a:1").await.refused(429, "rate_limited");
-        assert_eq!(refusal["detail"], format!("too many requests from this {who}"));
+        assert_eq!(
+            refusal["detail"],
+            format!("too many requests from this {who}")
+        );
     }
 }
 
@@ -59,7 +74,9 @@ async fn no_cache_of_the_zone_may_keep_a_subrequest_or_an_answer() {
     let edge = edge_before(&[&origin], &[]).await;
     let shopper = edge.shopper();
     shopper.link("s", "a:1").await;
-    let log_in = edge.request("EDGE_URL", "POST /session").form(&[("token", &shopper.token)]);
+    let log_in = edge
+        .request("EDGE_URL", "POST /session")
+        .form(&[("token", &shopper.token)]);
     for (answer, status) in [
         (insist(|| shopper.call("GET /api/orders")).await, 200),
         (shopper.call("GET /api/entries").await, 404),
@@ -70,13 +87,26 @@ async fn no_cache_of_the_zone_may_keep_a_subrequest_or_an_answer() {
         (edge.edge("PUT /session").await, 405),
         (Answer::of(log_in).await, 303),
     ] {
-        assert_eq!((answer.status, answer.header("cache-control")), (status, "no-store"));
+        assert_eq!(
+            (answer.status, answer.header("cache-control")),
+            (status, "no-store")
+        );
     }
 
     let seen = async || edge.edge("GET /platform/seen").await.is(200);
     let modes = seen().await["fetchCacheModes"].as_array().unwrap().clone();
-    assert!(modes.len() >= 4 && modes.iter().all(|mode| mode == "no-store"), "{modes:?}");
-    assert!(origin.heard("GET /orders")[0].to_lowercase().contains("cache-control: no-cache"));
-    until("a copy has been shared", async || seen().await["cacheNames"] != json!([])).await;
+    assert!(
+        modes.len() >= 4 && modes.iter().all(|mode| mode == "no-store"),
+        "{modes:?}"
+    );
+    assert!(
+        origin.heard("GET /orders")[0]
+            .to_lowercase()
+            .contains("cache-control: no-cache")
+    );
+    until("a copy has been shared", async || {
+        seen().await["cacheNames"] != json!([])
+    })
+    .await;
     assert_eq!(seen().await["cacheNames"], json!(["doorbuster"]));
 }

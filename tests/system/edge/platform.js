@@ -1,8 +1,11 @@
-// Runs the edge's bundle with what Cloudflare has and workerd alone lacks: a cache, rate-limit bindings, and deploys
-// that change the settings and keep the isolate.
+// Runs the edge's bundle with what Cloudflare has and workerd alone lacks: a cache, rate-limit
+// bindings, and deploys that change the settings and keep the isolate.
 import Edge from "./index.js";
 
-/** Settings that replace the real ones. A binding is given as its limit or as "hangs", and `cache` as "hangs". */
+/**
+ * Settings that replace the real ones. A binding is given as its limit or as "hangs", and `cache`
+ * as "hangs".
+ */
 const changes = {};
 const seen = { cacheHits: 0, cacheNames: [], fetchCacheModes: [] };
 const copies = new Map();
@@ -25,7 +28,9 @@ const cache = (name) => ({
     copies.set(`${name} ${key}`, { headers: [...response.headers], text: await response.text() });
   },
 });
-Object.defineProperty(globalThis, "caches", { value: { default: cache("default"), open: async (name) => cache(name) } });
+Object.defineProperty(globalThis, "caches", {
+  value: { default: cache("default"), open: async (name) => cache(name) },
+});
 
 const realFetch = fetch;
 globalThis.fetch = (url, init) => {
@@ -56,7 +61,8 @@ export default {
       return new Response(null, { status: 204 });
     }
     const deployed = { ...env, ...changes };
-    for (const name of ["ADDRESS_LIMITER", "BUYER_LIMITER"]) deployed[name] = name in changes ? new Ratelimit(name) : undefined;
+    for (const name of ["ADDRESS_LIMITER", "BUYER_LIMITER"])
+      deployed[name] = name in changes ? new Ratelimit(name) : undefined;
     return new Edge(context, deployed).fetch(request);
   },
 };

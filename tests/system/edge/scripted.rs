@@ -1,4 +1,5 @@
-//! The real edge in front of origins that say what a test tells them to: old copies, broken ones, or another release's.
+//! The real edge in front of origins that say what a test tells them to: old copies, broken ones,
+//! or another release's.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
@@ -34,7 +35,11 @@ impl Origin {
     pub async fn start(snapshots: &[Value]) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
-        let origin = Self { url, script: Arc::default(), may_answer: Arc::default() };
+        let origin = Self {
+            url,
+            script: Arc::default(),
+            may_answer: Arc::default(),
+        };
         origin.has(snapshots);
         let serving = origin.clone();
         tokio::spawn(async move {
@@ -60,16 +65,27 @@ impl Origin {
 
     /// Serves these snapshots, which are sorted by id, with their index and their listing.
     pub fn has(&self, snapshots: &[Value]) {
-        let ids: Vec<_> = snapshots.iter().map(|snapshot| snapshot["sale"]["id"].as_str().unwrap()).collect();
+        let ids: Vec<_> = snapshots
+            .iter()
+            .map(|snapshot| snapshot["sale"]["id"].as_str().unwrap())
+            .collect();
         for (id, snapshot) in ids.iter().zip(snapshots) {
-            self.answers(&format!("{}{id}", forward::SNAPSHOT_PREFIX), 200, snapshot.clone());
+            self.answers(
+                &format!("{}{id}", forward::SNAPSHOT_PREFIX),
+                200,
+                snapshot.clone(),
+            );
         }
         self.answers(forward::INDEX_PATH, 200, json!({"sales": ids}));
         self.answers(forward::LISTING_PATH, 200, json!({"sales": snapshots}));
     }
 
     pub fn answers(&self, path: &str, status: u16, body: Value) {
-        self.script.lock().unwrap().answers.insert(path.into(), (status, body));
+        self.script
+            .lock()
+            .unwrap()
+            .answers
+            .insert(path.into(), (status, body));
     }
 
     pub fn set_stale(&self, stale_ms: Option<u64>) {
@@ -78,15 +94,29 @@ impl Origin {
 
     /// The heads of the requests that had these words.
     pub fn heard(&self, words: &str) -> Vec<String> {
-        self.script.lock().unwrap().heard.iter().filter(|head| head.contains(words)).cloned().collect()
+        self.script
+            .lock()
+            .unwrap()
+            .heard
+            .iter()
+            .filter(|head| head.contains(words))
+            .cloned()
+            .collect()
     }
 }
 
 impl Script {
     fn respond(&mut self, head: String) -> String {
         let path = head.split(' ').nth(1).unwrap_or_default();
-        let scripted = self.answers.iter().filter(|(start, _)| path.starts_with(*start)).max_by_key(|it| it.0.len());
-        let (status, body) = scripted.map_or_else(|| (404, problem(404, "not_found")), |(_, answer)| answer.clone());
+        let scripted = self
+            .answers
+            .iter()
+            .filter(|(start, _)| path.starts_with(*start))
+            .max_by_key(|it| it.0.len());
+        let (status, body) = scripted.map_or_else(
+            || (404, problem(404, "not_found")),
+            |(_, answer)| answer.clone(),
+        );
         self.heard.push(head);
         let body = body.to_string();
         let mut headers = format!("Content-Length: {}\r\nConnection: close\r\n", body.len());
@@ -125,17 +155,32 @@ pub async fn edge_before(origins: &[&Origin], settings: &[(&str, &str)]) -> Worl
     let port = ports::free().unwrap();
     let urls: Vec<_> = origins.iter().map(|origin| origin.url.as_str()).collect();
     world.env.set("EDGE_URL", servers::loopback(port));
-    let env = world.env.clone().with("EDGE_PORT", port).with("ORIGIN_URL", urls.join(","));
+    let env = world
+        .env
+        .clone()
+        .with("EDGE_PORT", port)
+        .with("ORIGIN_URL", urls.join(","));
     let platform = root().join("tests/system/edge/platform.js");
     let script = root().join("edge/build/index.js");
     let wasm = root().join("edge/build/index_bg.wasm");
-    let modules = [("esModule", &*platform), ("esModule", &*script), ("wasm", &*wasm)];
-    world.add(servers::workerd_with(&world.folder, "edge", &env, &modules).unwrap()).await;
+    let modules = [
+        ("esModule", &*platform),
+        ("esModule", &*script),
+        ("wasm", &*wasm),
+    ];
+    world
+        .add(servers::workerd_with(&world.folder, "edge", &env, &modules).unwrap())
+        .await;
     world.api = Api::new(env);
     world
 }
 
 /// Changes settings under the running isolate. `platform.js` says what else this can set.
 pub async fn deploy(api: &Api, changes: Value) {
-    Answer::of(api.request("EDGE_URL", "POST /platform/deploy").json(&changes)).await.is(204);
+    Answer::of(
+        api.request("EDGE_URL", "POST /platform/deploy")
+            .json(&changes),
+    )
+    .await
+    .is(204);
 }

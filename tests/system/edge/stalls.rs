@@ -6,15 +6,25 @@ use xtask::process::Signal;
 
 use super::scripted::{Origin, edge_before, snapshot};
 
-/// Longer than any of the edge's time-outs for an origin, and than it issues links without an answer from one.
+/// Longer than any of the edge's time-outs for an origin, and than it issues links without an
+/// answer from one.
 const STALL_MS: u64 = 5_000;
 
-/// The edge is stopped while it waits for the origin's answer to `path`, which comes once it runs again.
-async fn across_a_stall(edge: &World, origin: &Origin, path: &str, call: impl Future<Output = Answer>) -> Answer {
+/// The edge is stopped while it waits for the origin's answer to `path`, which comes once it runs
+/// again.
+async fn across_a_stall(
+    edge: &World,
+    origin: &Origin,
+    path: &str,
+    call: impl Future<Output = Answer>,
+) -> Answer {
     let heard_before = origin.heard(path).len();
     let held = origin.hold_answers().await;
     let stall = async {
-        until("the edge asks the origin", async || origin.heard(path).len() > heard_before).await;
+        until("the edge asks the origin", async || {
+            origin.heard(path).len() > heard_before
+        })
+        .await;
         edge.signal("edge", Signal::STOP);
         sleep_ms(STALL_MS).await;
         edge.signal("edge", Signal::CONT);
@@ -22,7 +32,11 @@ async fn across_a_stall(edge: &World, origin: &Origin, path: &str, call: impl Fu
         drop(held);
     };
     let (answer, ()) = tokio::join!(call, stall);
-    assert_eq!(origin.heard(path).len(), heard_before + 1, "the edge gave up on its call, and made another");
+    assert_eq!(
+        origin.heard(path).len(),
+        heard_before + 1,
+        "the edge gave up on its call, and made another"
+    );
     answer
 }
 
@@ -46,7 +60,14 @@ async fn a_snapshot_that_was_asked_for_before_a_stall_gives_links_after_it() {
     // A snapshot is fresh for a second.
     sleep_ms(1_100).await;
 
-    across_a_stall(&edge, &origin, "/snapshot/sales/s", edge.shopper().ask("s", "a:1")).await.is(201);
+    across_a_stall(
+        &edge,
+        &origin,
+        "/snapshot/sales/s",
+        edge.shopper().ask("s", "a:1"),
+    )
+    .await
+    .is(201);
 }
 
 #[tokio::test]
@@ -58,5 +79,8 @@ async fn a_silent_origin_is_still_given_up_on() {
 
     let _held = origin.hold_answers().await;
     shopper.send(&link).await.refused(503, "busy");
-    until("no more links are issued", async || edge.shopper().ask("s", "a:1").await.outcome() == "busy").await;
+    until("no more links are issued", async || {
+        edge.shopper().ask("s", "a:1").await.outcome() == "busy"
+    })
+    .await;
 }

@@ -9,7 +9,10 @@ use crate::stock::count;
 #[tokio::test]
 async fn an_origin_killed_between_the_script_and_the_sql_write_leaves_exactly_one_order() {
     let world = World::start().await;
-    let (id, shopper) = (world.create(sale(2, json!({"limit_per_buyer": 2}))).await, world.shopper());
+    let (id, shopper) = (
+        world.create(sale(2, json!({"limit_per_buyer": 2}))).await,
+        world.shopper(),
+    );
     let (lock, link) = (world.lock_sale(&id).await, shopper.link(&id, "a:1").await);
     let pending = shopper.send(&link).await.is(202);
     world.kill("origin-0").await;
@@ -17,8 +20,14 @@ async fn an_origin_killed_between_the_script_and_the_sql_write_leaves_exactly_on
     assert_eq!(world.sql_number("SELECT COUNT(*) FROM orders").await, 0);
 
     world.revive("origin-0").await;
-    until("it is recovered with nobody asking", async || world.counts(&id).await == [2, 1, 0, 1]).await;
-    assert_eq!(insist(|| shopper.send(&link)).await.is(200)["id"], pending["id"]);
+    until("it is recovered with nobody asking", async || {
+        world.counts(&id).await == [2, 1, 0, 1]
+    })
+    .await;
+    assert_eq!(
+        insist(|| shopper.send(&link)).await.is(200)["id"],
+        pending["id"]
+    );
     assert_eq!(world.sql_number("SELECT COUNT(*) FROM orders").await, 1);
 }
 
@@ -43,8 +52,12 @@ async fn the_edge_spreads_the_load_and_goes_round_a_dead_origin() {
 #[tokio::test]
 async fn with_the_origin_hanging_or_dead_pages_and_the_countdown_go_on_and_purchases_hear_busy() {
     let world = World::start().await;
-    let (open, upcoming) =
-        (world.create(sale(40, json!({}))).await, world.create(sale(1, json!({"starts_at": in_seconds(600)}))).await);
+    let (open, upcoming) = (
+        world.create(sale(40, json!({}))).await,
+        world
+            .create(sale(1, json!({"starts_at": in_seconds(600)})))
+            .await,
+    );
     let shopper = world.shopper();
     let link = shopper.link(&open, "a:1").await;
 
@@ -56,11 +69,22 @@ async fn with_the_origin_hanging_or_dead_pages_and_the_countdown_go_on_and_purch
         sleep_ms(2_000).await;
         world.edge("GET /").await.is(200);
         world.edge("GET /api/time").await.is(200);
-        assert_eq!(world.edge(&format!("GET /api/sales/{upcoming}")).await.is(200)["status"], "upcoming");
-        shopper.ask(&upcoming, "a:1").await.refused(409, "not_started");
+        assert_eq!(
+            world
+                .edge(&format!("GET /api/sales/{upcoming}"))
+                .await
+                .is(200)["status"],
+            "upcoming"
+        );
+        shopper
+            .ask(&upcoming, "a:1")
+            .await
+            .refused(409, "not_started");
     }
     // No links pile up meanwhile, to land on the origin together as it returns.
-    let asked = futures_util::future::join_all(world.shoppers(50).iter().map(|one| one.ask(&open, "a:1"))).await;
+    let asked =
+        futures_util::future::join_all(world.shoppers(50).iter().map(|one| one.ask(&open, "a:1")))
+            .await;
     assert_eq!(count(&asked, "busy"), 50);
 
     world.revive("origin-0").await;
@@ -70,14 +94,19 @@ async fn with_the_origin_hanging_or_dead_pages_and_the_countdown_go_on_and_purch
 #[tokio::test]
 async fn a_frozen_origin_loses_the_sales_lock_and_does_no_harm_when_it_wakes() {
     let world = World::with_stores().await.serving(2).await;
-    let (id, sleeper) = (world.create(sale(10, json!({}))).await, world.origin(1).shopper());
+    let (id, sleeper) = (
+        world.create(sale(10, json!({}))).await,
+        world.origin(1).shopper(),
+    );
     let link = sleeper.sign(&id, "a:1", 60_000);
     world.signal("origin-0", Signal::STOP);
     let send_a_purchase = async || {
         sleeper.send_to_origin(&link).await.is(202);
         sleep_ms(300).await;
     };
-    world.freeze_with_lock("origin-1", &id, send_a_purchase).await;
+    world
+        .freeze_with_lock("origin-1", &id, send_a_purchase)
+        .await;
     world.signal("origin-0", Signal::CONT);
 
     let mut answers = crowd(&world, &id, 5).await;

@@ -1,4 +1,5 @@
-//! `doorbuster doctor`: checks a deployment against the origin's settings in this environment. It leaves no trace.
+//! `doorbuster doctor`: checks a deployment against the origin's settings in this environment. It
+//! leaves no trace.
 
 mod edge;
 mod origin;
@@ -21,11 +22,22 @@ use crate::settings::Settings;
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The edge, as shoppers reach it
-    #[arg(long, value_name = "URL", env = "DOORBUSTER_EDGE_URL", hide_env_values = true)]
+    #[arg(
+        long,
+        value_name = "URL",
+        env = "DOORBUSTER_EDGE_URL",
+        hide_env_values = true
+    )]
     #[arg(default_value = "http://127.0.0.1:8787")]
     edge_url: String,
-    /// The origins' listeners for the edge, with commas between [default: where these settings make one listen]
-    #[arg(long, value_name = "URLS", env = "DOORBUSTER_ORIGIN_URL", hide_env_values = true)]
+    /// The origins' listeners for the edge, with commas between [default: where these settings make
+    /// one listen]
+    #[arg(
+        long,
+        value_name = "URLS",
+        env = "DOORBUSTER_ORIGIN_URL",
+        hide_env_values = true
+    )]
     origin_url: Option<String>,
 }
 
@@ -34,7 +46,8 @@ pub async fn run(arguments: Arguments, connection: &Connection, output: Output) 
     let settings = match Settings::read(&variable) {
         Ok(settings) => settings,
         Err(bad) => {
-            let remedy = "Run this with the origin's own DOORBUSTER_* variables. Nothing else was checked.";
+            let remedy =
+                "Run this with the origin's own DOORBUSTER_* variables. Nothing else was checked.";
             return report::print(vec![Check::failed("settings", bad, remedy)], output);
         }
     };
@@ -50,17 +63,25 @@ pub async fn run(arguments: Arguments, connection: &Connection, output: Output) 
         services::relays(settings.drand.as_ref(), timeout),
     );
     if drand.is_empty() {
-        drand.push(services::no_relays(needs.as_ref().map(|needs| needs.drand.as_slice())));
+        drand.push(services::no_relays(
+            needs.as_ref().map(|needs| needs.drand.as_slice()),
+        ));
     }
     let checks = [
-        vec![Check::passed("settings", "the origin's settings are complete")],
+        vec![Check::passed(
+            "settings",
+            "the origin's settings are complete",
+        )],
         mysql,
         redis,
         origins.concat(),
         vec![admin],
         edge.checks,
         vec![edge::clock_against_mysql(edge.clock, mysql_clock)],
-        vec![services::turnstile(edge.report.as_ref(), needs.as_ref().map(|needs| needs.turnstile.as_slice()))],
+        vec![services::turnstile(
+            edge.report.as_ref(),
+            needs.as_ref().map(|needs| needs.turnstile.as_slice()),
+        )],
         drand,
     ];
     report::print(checks.concat(), output)
@@ -72,8 +93,15 @@ fn variable(name: &str) -> Option<String> {
 
 /// A secret and its `_ALT`, each after its variable's name, as far as they are set.
 fn secrets(name: &str) -> Vec<(String, String)> {
-    let with_value = |name: String| secret::optional(&name, &variable).ok()?.map(|value| (name, value));
-    [name.into(), format!("{name}_ALT")].into_iter().filter_map(with_value).collect()
+    let with_value = |name: String| {
+        secret::optional(&name, &variable)
+            .ok()?
+            .map(|value| (name, value))
+    };
+    [name.into(), format!("{name}_ALT")]
+        .into_iter()
+        .filter_map(with_value)
+        .collect()
 }
 
 fn origin_urls(list: Option<&str>, mut listen: SocketAddr) -> Result<Vec<Url>> {
@@ -82,5 +110,7 @@ fn origin_urls(list: Option<&str>, mut listen: SocketAddr) -> Result<Vec<Url>> {
     }
     let own = format!("http://{listen}");
     let list = list.filter(|list| !list.trim().is_empty()).unwrap_or(&own);
-    list.split_terminator(',').map(|url| admin::base_url("--origin-url or DOORBUSTER_ORIGIN_URL", url.trim())).collect()
+    list.split_terminator(',')
+        .map(|url| admin::base_url("--origin-url or DOORBUSTER_ORIGIN_URL", url.trim()))
+        .collect()
 }

@@ -6,7 +6,9 @@ use anyhow::Result;
 use doorbuster_shared::draw::{Beacon, Phase};
 use doorbuster_shared::ids::{OrderId, SaleId};
 use doorbuster_shared::sale::Status;
-use doorbuster_shared::{forward, jwt::Buyer, link::Link, problem::Code, secret::Keyring, timestamp::Timestamp};
+use doorbuster_shared::{
+    forward, jwt::Buyer, link::Link, problem::Code, secret::Keyring, timestamp::Timestamp,
+};
 use reqwest::Method;
 use serde::Deserialize;
 use serde_json::json;
@@ -36,10 +38,17 @@ pub async fn check(url: &Url, timeout: Duration) -> Vec<Check> {
     let ready = if health.gate {
         Check::passed("origin", format!("{base} is ready"))
     } else {
-        Check::failed("origin", format!("{base} does not reach Redis"), "Check the DOORBUSTER_REDIS_URL that it has.")
+        Check::failed(
+            "origin",
+            format!("{base} does not reach Redis"),
+            "Check the DOORBUSTER_REDIS_URL that it has.",
+        )
     };
     let secrets = match try_secrets(&probe).await {
-        Ok(()) => Check::passed("origin_secrets", format!("{base} accepts the edge and link secrets")),
+        Ok(()) => Check::passed(
+            "origin_secrets",
+            format!("{base} accepts the edge and link secrets"),
+        ),
         Err(fault) => {
             let remedy = "Restart it with these settings, if that is its listener for the edge.";
             Check::failed("origin_secrets", fault, remedy)
@@ -52,7 +61,13 @@ async fn try_secrets(probe: &Probe) -> Result<(), String> {
     let not_accepted = |name| format!("{} does not accept this {name}", probe.base);
     let edge_secrets = secrets("DOORBUSTER_EDGE_SECRET");
     for (name, secret) in &edge_secrets {
-        let heard = probe.send(probe.request(Method::GET, forward::INDEX_PATH).bearer_auth(secret)).await?;
+        let heard = probe
+            .send(
+                probe
+                    .request(Method::GET, forward::INDEX_PATH)
+                    .bearer_auth(secret),
+            )
+            .await?;
         match heard.status.as_u16() {
             200 => {}
             401 => return Err(not_accepted(name.clone())),
@@ -62,8 +77,13 @@ async fn try_secrets(probe: &Probe) -> Result<(), String> {
     let (buyer, link) = useless_link().map_err(|error| error.to_string())?;
     let edge_secret = edge_secrets.first().map_or("", |(_, secret)| secret);
     for (name, secret) in secrets("DOORBUSTER_LINK_SECRET") {
-        let request = probe.request(Method::POST, &link.sign(&buyer.id, &Keyring::new(&secret, None)));
-        let request = request.bearer_auth(edge_secret).header(forward::BUYER_HEADER, forward::encode_buyer(&buyer));
+        let request = probe.request(
+            Method::POST,
+            &link.sign(&buyer.id, &Keyring::new(&secret, None)),
+        );
+        let request = request
+            .bearer_auth(edge_secret)
+            .header(forward::BUYER_HEADER, forward::encode_buyer(&buyer));
         let heard = probe.send(request).await?;
         match heard.refusal().map(|refusal| refusal.code).as_deref() {
             Some(code) if code == Code::NotFound.as_str() => {}
@@ -74,7 +94,8 @@ async fn try_secrets(probe: &Probe) -> Result<(), String> {
     Ok(())
 }
 
-/// An expired link to a sale that does not exist. An origin checks its signature first, and then finds no sale.
+/// An expired link to a sale that does not exist. An origin checks its signature first, and then
+/// finds no sale.
 fn useless_link() -> Result<(Buyer, Link)> {
     let link = json!({
         "order_id": OrderId::new(crate::clock::now(), Default::default()),
@@ -82,7 +103,10 @@ fn useless_link() -> Result<(Buyer, Link)> {
         "sale": format!("doctor-{:032x}", fastrand::u128(..)),
         "lines": [{"sku": "none", "quantity": 1}],
     });
-    Ok((serde_json::from_value(json!({"id": "doctor"}))?, serde_json::from_value(link)?))
+    Ok((
+        serde_json::from_value(json!({"id": "doctor"}))?,
+        serde_json::from_value(link)?,
+    ))
 }
 
 /// The sales that cannot go on without an outside service.
@@ -95,7 +119,8 @@ pub struct Needs {
 /// Reads the sales, which also tries the admin key.
 pub async fn needs_of_sales(admin: &Admin) -> (Check, Option<Needs>) {
     let awaits_drand = |draw: &views::Draw| {
-        draw.phase != Phase::Decided && matches!(draw.beacon, views::Beacon::Known(Beacon::Drand { .. }))
+        draw.phase != Phase::Decided
+            && matches!(draw.beacon, views::Beacon::Known(Beacon::Drand { .. }))
     };
     let read = async {
         let mut pages = admin.get(&["sales"]).pages();
@@ -114,7 +139,10 @@ pub async fn needs_of_sales(admin: &Admin) -> (Check, Option<Needs>) {
         anyhow::Ok(needs)
     };
     match read.await {
-        Ok(needs) => (Check::passed("admin", "the admin listener accepts the key"), Some(needs)),
+        Ok(needs) => (
+            Check::passed("admin", "the admin listener accepts the key"),
+            Some(needs),
+        ),
         Err(error) => {
             let remedy = "Check DOORBUSTER_ADMIN_URL, and that the origin runs with this DOORBUSTER_ADMIN_KEY.";
             (Check::failed("admin", format!("{error:#}"), remedy), None)

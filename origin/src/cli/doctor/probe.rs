@@ -24,8 +24,14 @@ pub struct Heard {
 
 impl Probe {
     pub fn new(url: &Url, timeout: Duration) -> Result<Self, String> {
-        let client = admin::client_for(url).timeout(timeout).build().map_err(admin::root_cause)?;
-        Ok(Self { client, base: url.as_str().trim_end_matches('/').into() })
+        let client = admin::client_for(url)
+            .timeout(timeout)
+            .build()
+            .map_err(admin::root_cause)?;
+        Ok(Self {
+            client,
+            base: url.as_str().trim_end_matches('/').into(),
+        })
     }
 
     pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
@@ -33,20 +39,34 @@ impl Probe {
     }
 
     pub async fn send(&self, request: RequestBuilder) -> Result<Heard, String> {
-        let lost = |error| format!("{} does not answer: {}", self.base, admin::root_cause(error));
+        let lost = |error| {
+            format!(
+                "{} does not answer: {}",
+                self.base,
+                admin::root_cause(error)
+            )
+        };
         let (mut response, mut body) = (request.send().await.map_err(lost)?, Vec::new());
         while let Some(chunk) = response.chunk().await.map_err(lost)? {
             body.extend(chunk);
             if body.len() > ANSWER_BYTES {
-                return Err(format!("{} answers with more than {ANSWER_BYTES} bytes", self.base));
+                return Err(format!(
+                    "{} answers with more than {ANSWER_BYTES} bytes",
+                    self.base
+                ));
             }
         }
-        Ok(Heard { status: response.status(), body })
+        Ok(Heard {
+            status: response.status(),
+            body,
+        })
     }
 
     /// The JSON of a 200.
     pub fn read<T: DeserializeOwned>(&self, heard: &Heard) -> Result<T, String> {
-        let value = serde_json::from_slice(&heard.body).ok().filter(|_| heard.status == StatusCode::OK);
+        let value = serde_json::from_slice(&heard.body)
+            .ok()
+            .filter(|_| heard.status == StatusCode::OK);
         value.ok_or_else(|| self.unexpected(heard))
     }
 
@@ -55,7 +75,11 @@ impl Probe {
     }
 
     pub fn unexpected(&self, heard: &Heard) -> String {
-        let words = heard.refusal().map_or("which is not Doorbuster's answer".into(), |refusal| refusal.detail);
+        let words = heard
+            .refusal()
+            .map_or("which is not Doorbuster's answer".into(), |refusal| {
+                refusal.detail
+            });
         format!("{} answers {}, {words}", self.base, heard.status.as_u16())
     }
 }

@@ -1,4 +1,5 @@
-//! Other people's services that a sale can depend on: Turnstile, as the edge meets it, and drand's relays.
+//! Other people's services that a sale can depend on: Turnstile, as the edge meets it, and drand's
+//! relays.
 
 use std::time::Duration;
 
@@ -16,7 +17,11 @@ const STALE_AFTER_MS: i64 = 60_000;
 
 fn named(sales: &[SaleId]) -> String {
     let ids: Vec<_> = sales.iter().take(SALES_NAMED).map(SaleId::as_str).collect();
-    let more = if sales.len() > SALES_NAMED { " and more" } else { "" };
+    let more = if sales.len() > SALES_NAMED {
+        " and more"
+    } else {
+        ""
+    };
     format!("{}{more}", ids.join(", "))
 }
 
@@ -24,8 +29,19 @@ fn named(sales: &[SaleId]) -> String {
 pub fn turnstile(edge: Option<&EdgeCheck>, wanted_by: Option<&[SaleId]>) -> Check {
     let name = "turnstile";
     match (edge, wanted_by) {
-        (Some(EdgeCheck { siteverify: Some(answer), .. }), _) => siteverify(answer, wanted_by != Some(&[])),
-        (Some(EdgeCheck { turnstile: true, .. }), _) => Check::warning(
+        (
+            Some(EdgeCheck {
+                siteverify: Some(answer),
+                ..
+            }),
+            _,
+        ) => siteverify(answer, wanted_by != Some(&[])),
+        (
+            Some(EdgeCheck {
+                turnstile: true, ..
+            }),
+            _,
+        ) => Check::warning(
             name,
             "the edge has Turnstile keys, but is of a release that cannot try them",
             "Deploy the edge of this release.",
@@ -33,32 +49,55 @@ pub fn turnstile(edge: Option<&EdgeCheck>, wanted_by: Option<&[SaleId]>) -> Chec
         (_, Some([])) => Check::passed(name, "no sale that is still to end wants Turnstile"),
         (Some(_), Some(sales)) => Check::failed(
             name,
-            format!("the edge has no Turnstile keys, so nobody can buy in {}", named(sales)),
+            format!(
+                "the edge has no Turnstile keys, so nobody can buy in {}",
+                named(sales)
+            ),
             "Give it DOORBUSTER_TURNSTILE_SITE_KEY and DOORBUSTER_TURNSTILE_SECRET, or edit the sale.",
         ),
         _ => Check::skipped(name, "it needs the edge's answer and the list of sales"),
     }
 }
 
-/// The edge sent a dummy token, so with a good secret Turnstile finds fault with the token and with nothing else.
+/// The edge sent a dummy token, so with a good secret Turnstile finds fault with the token and with
+/// nothing else.
 fn siteverify(answer: &SiteverifyCheck, is_wanted: bool) -> Check {
     let name = "turnstile";
     let remedy = "Set the edge's DOORBUSTER_TURNSTILE_SECRET to the widget's secret key, from Cloudflare's dashboard.";
-    let no_service = "Check the edge's DOORBUSTER_TURNSTILE_URL, and that it can reach that address.";
+    let no_service =
+        "Check the edge's DOORBUSTER_TURNSTILE_URL, and that it can reach that address.";
     if let Some(error) = &answer.error {
-        return Check::failed(name, format!("the edge cannot ask Turnstile at {error}"), no_service);
+        return Check::failed(
+            name,
+            format!("the edge cannot ask Turnstile at {error}"),
+            no_service,
+        );
     }
     if answer.success {
-        let fault = "Turnstile accepts a dummy token, so the edge has a test secret, which stops no script";
-        return if is_wanted { Check::failed(name, fault, remedy) } else { Check::warning(name, fault, remedy) };
+        let fault =
+            "Turnstile accepts a dummy token, so the edge has a test secret, which stops no script";
+        return if is_wanted {
+            Check::failed(name, fault, remedy)
+        } else {
+            Check::warning(name, fault, remedy)
+        };
     }
     let codes = answer.error_codes.join(", ");
     match codes.as_str() {
-        "invalid-input-response" => {
-            Check::passed(name, "the edge has Turnstile keys, and Turnstile accepts the secret")
-        }
-        "internal-error" => Check::failed(name, format!("Turnstile is failing ({codes})"), "Try again in a while."),
-        _ => Check::failed(name, format!("Turnstile does not accept the edge's secret ({codes})"), remedy),
+        "invalid-input-response" => Check::passed(
+            name,
+            "the edge has Turnstile keys, and Turnstile accepts the secret",
+        ),
+        "internal-error" => Check::failed(
+            name,
+            format!("Turnstile is failing ({codes})"),
+            "Try again in a while.",
+        ),
+        _ => Check::failed(
+            name,
+            format!("Turnstile does not accept the edge's secret ({codes})"),
+            remedy,
+        ),
     }
 }
 
@@ -71,7 +110,9 @@ pub async fn relays(settings: Option<&DrandSettings>, timeout: Duration) -> Vec<
 async fn relay(address: &str, timeout: Duration) -> Check {
     let name = "drand";
     let remedy = "Name only working relays of drand's quicknet in DOORBUSTER_DRAND_URL.";
-    let Ok(url) = Url::parse(address) else { return Check::failed(name, "a relay's address is not valid", remedy) };
+    let Ok(url) = Url::parse(address) else {
+        return Check::failed(name, "a relay's address is not valid", remedy);
+    };
     // Without a password or a key that the address may hold.
     let shown = url.origin().ascii_serialization();
     let ask = async {
@@ -85,9 +126,16 @@ async fn relay(address: &str, timeout: Duration) -> Check {
     };
     let newest_at = match ask.await {
         Ok(newest_at) => newest_at,
-        Err(error) => return Check::failed(name, format!("{shown} is of no use to a draw: {}", cause(error)), remedy),
+        Err(error) => {
+            return Check::failed(
+                name,
+                format!("{shown} is of no use to a draw: {}", cause(error)),
+                remedy,
+            );
+        }
     };
-    // This only warns, since the fault may be a halt of drand itself, which no other relay would mend.
+    // This only warns, since the fault may be a halt of drand itself, which no other relay would
+    // mend.
     let lag = match newest_at {
         Ok(at) if clock::machine().ms_since(at) <= STALE_AFTER_MS => {
             return Check::passed(name, format!("{shown} has true rounds, up to the present"));
@@ -95,7 +143,8 @@ async fn relay(address: &str, timeout: Duration) -> Check {
         Ok(at) => format!("its newest is of {at}"),
         Err(error) => format!("not the newest: {}", cause(error)),
     };
-    let remedy = "A draw waits for its round. See whether drand has halted, and if not, use another relay.";
+    let remedy =
+        "A draw waits for its round. See whether drand has halted, and if not, use another relay.";
     Check::warning(name, format!("{shown} has true rounds, but {lag}"), remedy)
 }
 
@@ -107,7 +156,10 @@ pub fn no_relays(wanted_by: Option<&[SaleId]>) -> Check {
         Some([]) => Check::passed(name, "no relay is set, so draws use the origin's own seed"),
         Some(sales) => Check::failed(
             name,
-            format!("no relay is set, so there can be no result in {}", named(sales)),
+            format!(
+                "no relay is set, so there can be no result in {}",
+                named(sales)
+            ),
             "Set DOORBUSTER_DRAND_URL again.",
         ),
     }

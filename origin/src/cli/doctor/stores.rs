@@ -10,29 +10,56 @@ use crate::gate::{self, Topology};
 use crate::ledger::{self, Fault, Schema};
 use crate::{error::Error, skew::Skew};
 
-const BEHIND_MYSQL: [&str; 4] = ["mysql_settings", "mysql_schema", "mysql_writes", "mysql_clock"];
+const BEHIND_MYSQL: [&str; 4] = [
+    "mysql_settings",
+    "mysql_schema",
+    "mysql_writes",
+    "mysql_clock",
+];
 const BEHIND_REDIS: [&str; 3] = ["redis_settings", "redis_scripts", "redis_clock"];
 /// A commit that takes longer is of no use to a sale, however patient the operator is.
 const LONGEST_COMMIT: Duration = Duration::from_secs(10);
 
 /// By the code in Redis's refusal.
 const REDIS_REMEDIES: [(&str, &str); 6] = [
-    ("NOREPLICAS", "Bring its replicas back, or set min-replicas-to-write to 0: the gate needs no replica."),
-    ("READONLY", "Point DOORBUSTER_REDIS_URL at the master, or at its Sentinels."),
-    ("OOM", "Raise maxmemory, or give Doorbuster a Redis of its own."),
-    ("MISCONF", "Mend its disk, or switch its persistence off: the gate needs none."),
-    ("MOVED", "It is a node of a Cluster, so begin DOORBUSTER_REDIS_URL with redis+cluster://."),
+    (
+        "NOREPLICAS",
+        "Bring its replicas back, or set min-replicas-to-write to 0: the gate needs no replica.",
+    ),
+    (
+        "READONLY",
+        "Point DOORBUSTER_REDIS_URL at the master, or at its Sentinels.",
+    ),
+    (
+        "OOM",
+        "Raise maxmemory, or give Doorbuster a Redis of its own.",
+    ),
+    (
+        "MISCONF",
+        "Mend its disk, or switch its persistence off: the gate needs none.",
+    ),
+    (
+        "MOVED",
+        "It is a node of a Cluster, so begin DOORBUSTER_REDIS_URL with redis+cluster://.",
+    ),
     ("CLUSTERDOWN", "Give every slot a master that is running."),
 ];
 const ACL_REMEDY: &str = "Let its user run scripts and these commands: ~doorbuster:* +@read +@write +@scripting +time \
                           in an ACL, and +cluster|slots in a Cluster.";
 
 async fn within<T>(timeout: Duration, work: impl Future<Output = Result<T>>) -> Result<T> {
-    tokio::time::timeout(timeout, work).await.ok().with_context(|| format!("no answer in {} s", timeout.as_secs()))?
+    tokio::time::timeout(timeout, work)
+        .await
+        .ok()
+        .with_context(|| format!("no answer in {} s", timeout.as_secs()))?
 }
 
 /// `origins` is how many share it. Also gives its clock, if it answered.
-pub async fn mysql(options: &MySqlConnectOptions, origins: u64, timeout: Duration) -> (Vec<Check>, Option<Skew>) {
+pub async fn mysql(
+    options: &MySqlConnectOptions,
+    origins: u64,
+    timeout: Duration,
+) -> (Vec<Check>, Option<Skew>) {
     let ask = async {
         let mut connection = options.connect().await.map_err(Error::from)?;
         let checkup = ledger::checkup(&mut connection, origins).await?;
@@ -54,8 +81,17 @@ pub async fn mysql(options: &MySqlConnectOptions, origins: u64, timeout: Duratio
         faults => failure("mysql_settings", faults),
     };
     let writes = if checkup.allows_writes {
-        match ledger::try_writes(&mut connection, &checkup.schema, timeout.min(LONGEST_COMMIT)).await {
-            Ok(()) => Check::passed("mysql_writes", "its user may write, and no commit is held up"),
+        match ledger::try_writes(
+            &mut connection,
+            &checkup.schema,
+            timeout.min(LONGEST_COMMIT),
+        )
+        .await
+        {
+            Ok(()) => Check::passed(
+                "mysql_writes",
+                "its user may write, and no commit is held up",
+            ),
             Err(fault) => failure("mysql_writes", &[fault]),
         }
     } else {
@@ -81,18 +117,32 @@ fn failure(name: &'static str, faults: &[Fault]) -> Check {
 fn schema(schema: &Schema) -> Check {
     let name = "mysql_schema";
     if let Some(version) = schema.altered {
-        let fault = format!("migration {version} was applied with another text than this release has");
-        return Check::failed(name, fault, "Run the build that made this database, or a release that follows it.");
+        let fault =
+            format!("migration {version} was applied with another text than this release has");
+        return Check::failed(
+            name,
+            fault,
+            "Run the build that made this database, or a release that follows it.",
+        );
     }
     if let Some(version) = schema.unfinished {
-        let remedy = "Unless an origin is at it now, start one of the newest release, which finishes it.";
-        return Check::failed(name, format!("migration {version} was begun and not finished"), remedy);
+        let remedy =
+            "Unless an origin is at it now, start one of the newest release, which finishes it.";
+        return Check::failed(
+            name,
+            format!("migration {version} was begun and not finished"),
+            remedy,
+        );
     }
     match schema.pending.len() {
         0 => Check::passed(name, "it has every migration of this release"),
         count => {
             let fault = format!("it lacks {count} of this release's migrations");
-            Check::warning(name, fault, "Start an origin of this release, if this is the database that you mean.")
+            Check::warning(
+                name,
+                fault,
+                "Start an origin of this release, if this is the database that you mean.",
+            )
         }
     }
 }
@@ -132,17 +182,32 @@ fn redis_settings(checkup: &gate::Checkup) -> Check {
 fn redis_scripts(checkup: &gate::Checkup) -> Check {
     let name = "redis_scripts";
     if checkup.refusals.is_empty() {
-        let place =
-            if checkup.masters > 1 { format!(", on each of {} masters", checkup.masters) } else { String::new() };
-        return Check::passed(name, format!("it runs a script with every command that the gate uses{place}"));
+        let place = if checkup.masters > 1 {
+            format!(", on each of {} masters", checkup.masters)
+        } else {
+            String::new()
+        };
+        return Check::passed(
+            name,
+            format!("it runs a script with every command that the gate uses{place}"),
+        );
     }
     let mut remedies = Vec::new();
     for refusal in &checkup.refusals {
-        let known = REDIS_REMEDIES.iter().find(|(code, _)| refusal.split(' ').any(|word| word == *code));
+        let known = REDIS_REMEDIES
+            .iter()
+            .find(|(code, _)| refusal.split(' ').any(|word| word == *code));
         let remedy = known.map_or(ACL_REMEDY, |(_, remedy)| remedy);
         if !remedies.contains(&remedy) {
             remedies.push(remedy);
         }
     }
-    Check::failed(name, format!("it refuses the gate's scripts: {}", checkup.refusals.join("; ")), &remedies.join(" "))
+    Check::failed(
+        name,
+        format!(
+            "it refuses the gate's scripts: {}",
+            checkup.refusals.join("; ")
+        ),
+        &remedies.join(" "),
+    )
 }

@@ -7,7 +7,15 @@ use super::columns;
 use super::rows::{self, Row};
 use crate::cli::numbers::{self, quoted};
 
-const HEADINGS: [&str; 7] = ["buyer", "buyers", "buyer id", "customer id", "user id", "买家", "用户ID"];
+const HEADINGS: [&str; 7] = [
+    "buyer",
+    "buyers",
+    "buyer id",
+    "customer id",
+    "user id",
+    "买家",
+    "用户ID",
+];
 /// Rows, not ids: an export of orders names a buyer many times.
 const ROWS: usize = 1_000_000;
 
@@ -29,7 +37,9 @@ pub fn parse(text: &str, heading: Option<&str>) -> Result<Vec<BuyerId>, String> 
     };
     let header = rows::delimiters(text).filter_map(|delimiter| {
         let rows = rows::split(text, delimiter, rows::HEADER_WITHIN_ROWS);
-        let at = rows.iter().position(|row| row.cells.iter().any(|cell| is_heading(cell)))?;
+        let at = rows
+            .iter()
+            .position(|row| row.cells.iter().any(|cell| is_heading(cell)))?;
         Some((rows[at].cells.len(), delimiter, at))
     });
     // Of those that fit equally, the first: an id such as `auth0|42` is not two cells.
@@ -38,20 +48,30 @@ pub fn parse(text: &str, heading: Option<&str>) -> Result<Vec<BuyerId>, String> 
         (None, Some(heading)) => Err(format!("no column is headed {}", quoted(heading))),
         (None, None) => from_lines(text),
     }?;
-    if ids.is_empty() { Err("holds no id".into()) } else { Ok(ids) }
+    if ids.is_empty() {
+        Err("holds no id".into())
+    } else {
+        Ok(ids)
+    }
 }
 
 fn from_json(text: &str) -> Result<Vec<BuyerId>, String> {
-    let (Json::List(ids) | Json::Page { buyers: ids }) = serde_json::from_str(text)
-        .map_err(|_| r#"is not JSON of the form ["id", …] or {"buyers": ["id", …]}, with each id in quotes"#)?;
-    let read = |(id, number): (&String, usize)| id.parse().map_err(|Invalid(cause)| format!("id {number} {cause}"));
+    let (Json::List(ids) | Json::Page { buyers: ids }) = serde_json::from_str(text).map_err(
+        |_| r#"is not JSON of the form ["id", …] or {"buyers": ["id", …]}, with each id in quotes"#,
+    )?;
+    let read = |(id, number): (&String, usize)| {
+        id.parse()
+            .map_err(|Invalid(cause)| format!("id {number} {cause}"))
+    };
     ids.iter().zip(1..).map(read).collect()
 }
 
 fn all_rows(text: &str, delimiter: u8) -> Result<Vec<Row>, String> {
     let rows = rows::split(text, delimiter, ROWS + 1);
     if rows.len() > ROWS {
-        return Err(format!("there are more than {ROWS} rows, which is the limit"));
+        return Err(format!(
+            "there are more than {ROWS} rows, which is the limit"
+        ));
     }
     rows::check_closed(text, delimiter, &rows)?;
     Ok(rows)
@@ -62,11 +82,18 @@ fn is_comment(row: &Row) -> bool {
 }
 
 fn filled(row: &Row) -> Vec<&str> {
-    row.cells.iter().map(String::as_str).filter(|cell| !cell.is_empty()).collect()
+    row.cells
+        .iter()
+        .map(String::as_str)
+        .filter(|cell| !cell.is_empty())
+        .collect()
 }
 
 fn from_lines(text: &str) -> Result<Vec<BuyerId>, String> {
-    let delimiter = [b'\t', b';'].into_iter().find(|byte| text.as_bytes().contains(byte)).unwrap_or(b',');
+    let delimiter = [b'\t', b';']
+        .into_iter()
+        .find(|byte| text.as_bytes().contains(byte))
+        .unwrap_or(b',');
     let mut ids = Vec::new();
     for row in all_rows(text, delimiter)? {
         match filled(&row)[..] {
@@ -87,24 +114,62 @@ fn from_lines(text: &str) -> Result<Vec<BuyerId>, String> {
     Ok(ids)
 }
 
-fn from_column(rows: &[Row], at: usize, is_heading: impl Fn(&str) -> bool) -> Result<Vec<BuyerId>, String> {
-    let (above, [header, below @ ..]) = rows.split_at(at) else { return Ok(Vec::new()) };
-    let found: Vec<_> = header.cells.iter().enumerate().filter(|(_, cell)| is_heading(cell)).collect();
-    let [(column, heading)] = found[..] else {
-        return Err(format!("row {}: several columns could hold the ids; name one with --column", header.number));
+fn from_column(
+    rows: &[Row],
+    at: usize,
+    is_heading: impl Fn(&str) -> bool,
+) -> Result<Vec<BuyerId>, String> {
+    let (above, [header, below @ ..]) = rows.split_at(at) else {
+        return Ok(Vec::new());
     };
-    // In a single column, nothing else tells a title from an id that comes before one which reads like a heading.
-    let is_like_an_id = |row: &&Row| matches!(filled(row)[..], [cell] if !cell.contains([' ', '=']));
-    if let Some(row) = above.iter().find(is_like_an_id).filter(|_| filled(header).len() == 1) {
-        return Err(format!("row {} looks like an id, but is above the heading in row {}", row.number, header.number));
+    let found: Vec<_> = header
+        .cells
+        .iter()
+        .enumerate()
+        .filter(|(_, cell)| is_heading(cell))
+        .collect();
+    let [(column, heading)] = found[..] else {
+        return Err(format!(
+            "row {}: several columns could hold the ids; name one with --column",
+            header.number
+        ));
+    };
+    // In a single column, nothing else tells a title from an id that comes before one which reads
+    // like a heading.
+    let is_like_an_id =
+        |row: &&Row| matches!(filled(row)[..], [cell] if !cell.contains([' ', '=']));
+    if let Some(row) = above
+        .iter()
+        .find(is_like_an_id)
+        .filter(|_| filled(header).len() == 1)
+    {
+        return Err(format!(
+            "row {} looks like an id, but is above the heading in row {}",
+            row.number, header.number
+        ));
     }
     let mut ids = Vec::new();
-    for row in below.iter().filter(|row| header.cells.len() > 1 || !is_comment(row)) {
-        if row.cells.iter().skip(header.cells.len()).any(|cell| !cell.is_empty()) {
-            return Err(format!("row {} has more cells than the header; one may need double quotes", row.number));
+    for row in below
+        .iter()
+        .filter(|row| header.cells.len() > 1 || !is_comment(row))
+    {
+        if row
+            .cells
+            .iter()
+            .skip(header.cells.len())
+            .any(|cell| !cell.is_empty())
+        {
+            return Err(format!(
+                "row {} has more cells than the header; one may need double quotes",
+                row.number
+            ));
         }
         // An erased buyer's cell is blank, and a long listing repeats its heading.
-        if let Some(cell) = row.cells.get(column).filter(|cell| !cell.is_empty() && *cell != heading) {
+        if let Some(cell) = row
+            .cells
+            .get(column)
+            .filter(|cell| !cell.is_empty() && *cell != heading)
+        {
             ids.push(id(row, cell)?);
         }
     }
@@ -114,8 +179,14 @@ fn from_column(rows: &[Row], at: usize, is_heading: impl Fn(&str) -> bool) -> Re
 /// An apostrophe in front only keeps a spreadsheet from converting the text, as in `order export`.
 fn id(row: &Row, cell: &str) -> Result<BuyerId, String> {
     let id = match numbers::unrounded(cell) {
-        Ok(_) if cell.contains('\n') => Err("the id holds a line break, or lacks its closing quote".into()),
-        Ok(cell) => cell.strip_prefix('\'').unwrap_or(cell).parse().map_err(|Invalid(cause)| format!("the id {cause}")),
+        Ok(_) if cell.contains('\n') => {
+            Err("the id holds a line break, or lacks its closing quote".into())
+        }
+        Ok(cell) => cell
+            .strip_prefix('\'')
+            .unwrap_or(cell)
+            .parse()
+            .map_err(|Invalid(cause)| format!("the id {cause}")),
         Err(cause) => Err(cause),
     };
     id.map_err(|cause| format!("row {}: {cause}", row.number))
@@ -127,7 +198,10 @@ mod tests {
     use crate::cli::files::text;
 
     fn read(saved: &str, heading: Option<&str>) -> Result<Vec<String>, String> {
-        Ok(parse(&text::decode(saved.as_bytes(), None)?, heading)?.iter().map(BuyerId::to_string).collect())
+        Ok(parse(&text::decode(saved.as_bytes(), None)?, heading)?
+            .iter()
+            .map(BuyerId::to_string)
+            .collect())
     }
 
     #[test]
@@ -144,9 +218,16 @@ mod tests {
             r#"["007", "auth0|王"]"#,
             r#"{"buyers": ["007", "auth0|王"]}"#,
         ] {
-            assert_eq!(read(saved, None), Ok(vec!["007".into(), "auth0|王".into()]), "{saved}");
+            assert_eq!(
+                read(saved, None),
+                Ok(vec!["007".into(), "auth0|王".into()]),
+                "{saved}"
+            );
         }
-        assert_eq!(read("buyer,E-mail\n1,a@shop.example", Some("email")).unwrap(), ["a@shop.example"]);
+        assert_eq!(
+            read("buyer,E-mail\n1,a@shop.example", Some("email")).unwrap(),
+            ["a@shop.example"]
+        );
     }
 
     #[test]
@@ -157,7 +238,10 @@ mod tests {
             ("buyer,user id\n1,2", "row 1: several columns"),
             ("ada\nbuyer\nbob", "row 1 looks like an id"),
             ("buyer\nada,bob", "row 2 has more cells"),
-            ("ada\n\n1.38001E+10", "row 3: \"1.38001E+10\" is a long number"),
+            (
+                "ada\n\n1.38001E+10",
+                "row 3: \"1.38001E+10\" is a long number",
+            ),
             ("\"ada\nbob", "row 1: a quote is never closed"),
             (&format!("ada\n{}", "x".repeat(129)), "row 2: the id must"),
             ("buyer\n", "holds no id"),
@@ -166,6 +250,9 @@ mod tests {
             let fault = read(saved, None).unwrap_err();
             assert!(fault.contains(words), "{saved}: {fault}");
         }
-        assert_eq!(read("ada", Some("email")).unwrap_err(), "no column is headed \"email\"");
+        assert_eq!(
+            read("ada", Some("email")).unwrap_err(),
+            "no column is headed \"email\""
+        );
     }
 }

@@ -7,13 +7,22 @@ use serde_json::{Map, Value};
 
 pub fn parse(text: &str, extension: &str) -> Result<Map<String, Value>, String> {
     match extension {
-        "csv" | "tsv" => Err("a CSV holds items only: give a TOML or JSON file, and the CSV with --items".into()),
+        "csv" | "tsv" => {
+            Err("a CSV holds items only: give a TOML or JSON file, and the CSV with --items".into())
+        }
         "json" => from_json(text),
         _ if text.trim_start().starts_with('{') => from_json(text),
         _ => {
             let table = text.parse().map_err(|error: toml::de::Error| {
-                let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-                format!("line {} is not valid TOML: {}", before.matches('\n').count() + 1, error.message())
+                let before = error
+                    .span()
+                    .and_then(|span| text.get(..span.start))
+                    .unwrap_or_default();
+                format!(
+                    "line {} is not valid TOML: {}",
+                    before.matches('\n').count() + 1,
+                    error.message()
+                )
             })?;
             from_table(table)
         }
@@ -38,7 +47,9 @@ fn from_toml(value: toml::Value) -> Result<Value, String> {
         toml::Value::String(text) => text.into(),
         toml::Value::Integer(number) => number.into(),
         // JSON would make these null, and a null stock is unlimited.
-        toml::Value::Float(number) if !number.is_finite() => return Err(format!("must not be {number}")),
+        toml::Value::Float(number) if !number.is_finite() => {
+            return Err(format!("must not be {number}"));
+        }
         toml::Value::Float(number) => number.into(),
         toml::Value::Boolean(truth) => truth.into(),
         toml::Value::Datetime(mut moment) => {
@@ -48,12 +59,16 @@ fn from_toml(value: toml::Value) -> Result<Value, String> {
             }
             moment.to_string().into()
         }
-        toml::Value::Array(values) => values.into_iter().map(from_toml).collect::<Result<_, _>>()?,
+        toml::Value::Array(values) => values
+            .into_iter()
+            .map(from_toml)
+            .collect::<Result<_, _>>()?,
         toml::Value::Table(table) => from_table(table)?.into(),
     })
 }
 
-/// Any JSON in which no object has a key twice. `Value` would keep the last of two prices and say nothing.
+/// Any JSON in which no object has a key twice. `Value` would keep the last of two prices and say
+/// nothing.
 struct UniqueKeys;
 
 impl<'de> Deserialize<'de> for UniqueKeys {
@@ -77,7 +92,14 @@ impl<'de> Visitor<'de> for UniqueKeys {
         f.write_str("JSON")
     }
 
-    accept!(visit_unit(), visit_bool(bool), visit_i64(i64), visit_u64(u64), visit_f64(f64), visit_str(&str));
+    accept!(
+        visit_unit(),
+        visit_bool(bool),
+        visit_i64(i64),
+        visit_u64(u64),
+        visit_f64(f64),
+        visit_str(&str)
+    );
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut values: A) -> Result<Self, A::Error> {
         while values.next_element::<Self>()?.is_some() {}

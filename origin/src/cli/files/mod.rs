@@ -1,4 +1,5 @@
-//! The files that a sale is made from, and lists of buyers. All of them are read and checked before anything is sent.
+//! The files that a sale is made from, and lists of buyers. All of them are read and checked before
+//! anything is sent.
 
 mod buyers;
 mod columns;
@@ -40,7 +41,8 @@ pub struct Sheet {
 
 #[derive(clap::Args)]
 pub struct BuyerFile {
-    /// Take ids from this file: one on each line, a CSV with a `buyer` column, or JSON. `-` is standard input
+    /// Take ids from this file: one on each line, a CSV with a `buyer` column, or JSON. `-` is
+    /// standard input
     #[arg(long)]
     file: Option<PathBuf>,
     /// The heading of the CSV's column of ids
@@ -53,9 +55,12 @@ pub struct BuyerFile {
 
 impl BuyerFile {
     pub fn read(&self) -> Result<Vec<BuyerId>> {
-        let Some(path) = &self.file else { return Ok(Vec::new()) };
+        let Some(path) = &self.file else {
+            return Ok(Vec::new());
+        };
         let text = text::read(path).and_then(|bytes| text::decode(&bytes, self.encoding));
-        text.and_then(|text| buyers::parse(&text, self.column.as_deref())).map_err(|cause| fault(path, cause))
+        text.and_then(|text| buyers::parse(&text, self.column.as_deref()))
+            .map_err(|cause| fault(path, cause))
     }
 }
 
@@ -69,10 +74,16 @@ pub fn fault(path: &Path, cause: impl std::fmt::Display) -> anyhow::Error {
 }
 
 pub fn read_sale(path: &Path, sheet: &Sheet) -> Result<NewSale> {
-    let mut sale = sale_from(read_document(path)?, sheet.items.is_some()).map_err(|cause| fault(path, cause))?;
+    let mut sale = sale_from(read_document(path)?, sheet.items.is_some())
+        .map_err(|cause| fault(path, cause))?;
     if let Some(csv) = &sheet.items {
-        let exponent = currency::exponent(&sale.currency).map_err(|problem| fault(path, problem.detail))?;
-        let money = Money { currency: &sale.currency, exponent, mark: sheet.decimal_mark };
+        let exponent =
+            currency::exponent(&sale.currency).map_err(|problem| fault(path, problem.detail))?;
+        let money = Money {
+            currency: &sale.currency,
+            exponent,
+            mark: sheet.decimal_mark,
+        };
         let text = text::read(csv).and_then(|bytes| text::decode(&bytes, sheet.encoding));
         sale.items = text
             .and_then(|text| items::parse(&text, money, &sheet.ignore_column))
@@ -83,26 +94,37 @@ pub fn read_sale(path: &Path, sheet: &Sheet) -> Result<NewSale> {
 
 pub fn read_changes(path: &Path) -> Result<Map<String, Value>> {
     let fields = read_document(path)?;
-    input::read::<SalePatch, _>(Value::Object(fields.clone())).map_err(|problem| fault(path, problem.detail))?;
+    input::read::<SalePatch, _>(Value::Object(fields.clone()))
+        .map_err(|problem| fault(path, problem.detail))?;
     Ok(fields)
 }
 
 fn read_document(path: &Path) -> Result<Map<String, Value>> {
-    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let extension = path
+        .extension()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase();
     let text = text::read(path).and_then(|bytes| text::decode(&bytes, None));
-    text.and_then(|text| document::parse(&text, &extension)).map_err(|cause| fault(path, cause))
+    text.and_then(|text| document::parse(&text, &extension))
+        .map_err(|cause| fault(path, cause))
 }
 
 fn sale_from(mut fields: Map<String, Value>, has_sheet: bool) -> Result<NewSale, String> {
     if !has_sheet && !fields.contains_key("items") {
-        return Err("there are no items: list them in this file, or give --items with a CSV".into());
+        return Err(
+            "there are no items: list them in this file, or give --items with a CSV".into(),
+        );
     }
     if let Value::Array(items) = fields.entry("items").or_insert(Value::Array(Vec::new())) {
         if has_sheet && !items.is_empty() {
             return Err("there are items here and in --items; keep one of the two".into());
         }
         for stock in items.iter_mut().filter_map(|item| item.get_mut("stock")) {
-            if stock.as_str().is_some_and(|text| text.eq_ignore_ascii_case("unlimited")) {
+            if stock
+                .as_str()
+                .is_some_and(|text| text.eq_ignore_ascii_case("unlimited"))
+            {
                 *stock = Value::Null;
             }
         }

@@ -42,26 +42,45 @@ pub fn parse(text: &str, limit: usize) -> Result<Table, String> {
     let looks_like_an_item = |row: &&Row| {
         let filled = row.cells.iter().filter(|cell| !cell.is_empty());
         filled.clone().count() >= columns::REQUIRED.len()
-            && filled.into_iter().any(|cell| cell.bytes().all(|c| c.is_ascii_digit()))
+            && filled
+                .into_iter()
+                .any(|cell| cell.bytes().all(|c| c.is_ascii_digit()))
     };
     match above.iter().find(looks_like_an_item) {
-        Some(row) => {
-            Err(format!("row {} looks like an item, but is above the header in row {}", row.number, header.number))
-        }
-        None => Ok(Table { delimiter, header, rows }),
+        Some(row) => Err(format!(
+            "row {} looks like an item, but is above the header in row {}",
+            row.number, header.number
+        )),
+        None => Ok(Table {
+            delimiter,
+            header,
+            rows,
+        }),
     }
 }
 
 /// Those that the text may have. Excel's `sep=;` line names one, and is then skipped like a title.
 pub fn delimiters(text: &str) -> impl DoubleEndedIterator<Item = u8> {
-    let first_line = text.lines().next().unwrap_or_default().trim_matches('"').to_ascii_lowercase();
-    let stated = first_line.strip_prefix("sep=").and_then(|rest| rest.bytes().next()).filter(u8::is_ascii);
+    let first_line = text
+        .lines()
+        .next()
+        .unwrap_or_default()
+        .trim_matches('"')
+        .to_ascii_lowercase();
+    let stated = first_line
+        .strip_prefix("sep=")
+        .and_then(|rest| rest.bytes().next())
+        .filter(u8::is_ascii);
     stated.into_iter().chain(DELIMITERS)
 }
 
-/// After an open quote the reader takes the rest of the file for one cell, which in a skipped column would lose rows unseen.
+/// After an open quote the reader takes the rest of the file for one cell, which in a skipped
+/// column would lose rows unseen.
 pub fn check_closed(text: &str, delimiter: u8, rows: &[Row]) -> Result<(), String> {
-    match rows.last().filter(|_| scan_quotes(text, delimiter.into()).is_open) {
+    match rows
+        .last()
+        .filter(|_| scan_quotes(text, delimiter.into()).is_open)
+    {
         Some(row) => Err(format!("row {}: a quote is never closed", row.number)),
         None => Ok(()),
     }
@@ -70,23 +89,41 @@ pub fn check_closed(text: &str, delimiter: u8, rows: &[Row]) -> Result<(), Strin
 /// The first `limit` rows that are not blank.
 pub fn split(text: &str, delimiter: u8, limit: usize) -> Vec<Row> {
     let text = scan_quotes(text, delimiter.into()).text;
-    let reader =
-        csv::ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes());
+    let reader = csv::ReaderBuilder::new()
+        .delimiter(delimiter)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(text.as_bytes());
     let (mut number, mut counted) = (1, 0);
     // Valid text, read from memory with rows of any length, gives the reader nothing to fail on.
     let rows = reader.into_records().map_while(Result::ok).map(|record| {
         // The reader's own line numbers leave out the empty lines just before a record.
-        let start = record.position().map_or(counted, |position| position.byte() as usize);
-        let start = start + text.as_bytes()[start..].iter().take_while(|&&byte| byte == b'\n').count();
-        number += text.as_bytes()[counted..start].iter().filter(|&&byte| byte == b'\n').count();
+        let start = record
+            .position()
+            .map_or(counted, |position| position.byte() as usize);
+        let start = start
+            + text.as_bytes()[start..]
+                .iter()
+                .take_while(|&&byte| byte == b'\n')
+                .count();
+        number += text.as_bytes()[counted..start]
+            .iter()
+            .filter(|&&byte| byte == b'\n')
+            .count();
         counted = start;
-        Row { number, cells: record.iter().map(tidy).collect() }
+        Row {
+            number,
+            cells: record.iter().map(tidy).collect(),
+        }
     });
-    rows.filter(|row| row.cells.iter().any(|cell| !cell.is_empty())).take(limit).collect()
+    rows.filter(|row| row.cells.iter().any(|cell| !cell.is_empty()))
+        .take(limit)
+        .collect()
 }
 
 struct Scanned {
-    /// With no spaces at the start of a cell. People type `a, "b, c"`, where a CSV reader would not see the quote.
+    /// With no spaces at the start of a cell. People type `a, "b, c"`, where a CSV reader would not
+    /// see the quote.
     text: String,
     /// Whether the text ends inside quotes.
     is_open: bool,
@@ -106,13 +143,21 @@ fn scan_quotes(text: &str, delimiter: char) -> Scanned {
         is_at_start = !is_in_quotes && (c == delimiter || c == '\n');
         tidied.push(c);
     }
-    Scanned { text: tidied, is_open: is_in_quotes }
+    Scanned {
+        text: tidied,
+        is_open: is_in_quotes,
+    }
 }
 
-/// Takes off what cannot be seen, and the `="007"` with which exports keep Excel from dropping zeros.
+/// Takes off what cannot be seen, and the `="007"` with which exports keep Excel from dropping
+/// zeros.
 fn tidy(cell: &str) -> String {
-    let cell = cell
-        .trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{feff}'));
-    let wrapped = cell.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"')).filter(|inner| !inner.contains('"'));
+    let cell = cell.trim_matches(|c: char| {
+        c.is_whitespace() || matches!(c, '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{feff}')
+    });
+    let wrapped = cell
+        .strip_prefix("=\"")
+        .and_then(|rest| rest.strip_suffix('"'))
+        .filter(|inner| !inner.contains('"'));
     wrapped.unwrap_or(cell).into()
 }

@@ -20,17 +20,22 @@ pub fn read(path: &Path) -> Result<Vec<u8>, String> {
     };
     match outcome {
         Err(error) => Err(format!("cannot be read: {error}")),
-        Ok(size) if size as u64 > FILE_BYTES => Err(format!("is over the limit of {} MiB", FILE_BYTES >> 20)),
+        Ok(size) if size as u64 > FILE_BYTES => {
+            Err(format!("is over the limit of {} MiB", FILE_BYTES >> 20))
+        }
         Ok(_) => Ok(bytes),
     }
 }
 
 /// Gives text whose lines end in `\n`.
 ///
-/// An old code page is never guessed: the same bytes are French in one and Chinese in another, and both decode.
+/// An old code page is never guessed: the same bytes are French in one and Chinese in another, and
+/// both decode.
 pub fn decode(bytes: &[u8], stated: Option<&'static Encoding>) -> Result<String, String> {
     if WORKBOOK_STARTS.iter().any(|start| bytes.starts_with(start)) {
-        return Err("is a workbook or an archive; in the spreadsheet, save it as \"CSV UTF-8\"".into());
+        return Err(
+            "is a workbook or an archive; in the spreadsheet, save it as \"CSV UTF-8\"".into(),
+        );
     }
     if UTF_32_STARTS.iter().any(|start| bytes.starts_with(start)) {
         return Err("is UTF-32; save it as UTF-8".into());
@@ -38,22 +43,43 @@ pub fn decode(bytes: &[u8], stated: Option<&'static Encoding>) -> Result<String,
     let (encoding, mark_bytes) =
         Encoding::for_bom(bytes).unwrap_or_else(|| (stated.unwrap_or_else(|| unmarked(bytes)), 0));
     let (text, is_malformed) = encoding.decode_without_bom_handling(&bytes[mark_bytes..]);
-    // Some editors add a byte-order mark to one that is there, and DOS tools end a file with Ctrl-Z.
-    let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}').replace("\r\n", "\n").replace('\r', "\n");
+    // Some editors add a byte-order mark to one that is there, and DOS tools end a file with
+    // Ctrl-Z.
+    let text = text
+        .trim_start_matches('\u{feff}')
+        .trim_end_matches('\u{1a}')
+        .replace("\r\n", "\n")
+        .replace('\r', "\n");
     if is_malformed {
-        let line = text.chars().take_while(|&c| c != char::REPLACEMENT_CHARACTER).filter(|&c| c == '\n').count() + 1;
+        let line = text
+            .chars()
+            .take_while(|&c| c != char::REPLACEMENT_CHARACTER)
+            .filter(|&c| c == '\n')
+            .count()
+            + 1;
         return Err(format!(
             "line {line} is not {}. Save the file as UTF-8, or for a CSV name its encoding: --encoding windows-1252 \
              (Western Excel), gbk (Chinese Excel) or another",
             encoding.name()
         ));
     }
-    if text.trim().is_empty() { Err("is empty".into()) } else { Ok(text) }
+    if text.trim().is_empty() {
+        Err("is empty".into())
+    } else {
+        Ok(text)
+    }
 }
 
 /// Text has no zero bytes, unless it is UTF-16, where each delimiter and digit has one.
 fn unmarked(bytes: &[u8]) -> &'static Encoding {
-    let zeros_from = |first| bytes.iter().skip(first).step_by(2).filter(|&&byte| byte == 0).count();
+    let zeros_from = |first| {
+        bytes
+            .iter()
+            .skip(first)
+            .step_by(2)
+            .filter(|&&byte| byte == 0)
+            .count()
+    };
     match (zeros_from(0), zeros_from(1)) {
         (even, odd) if (even + odd) * 10 <= bytes.len() => UTF_8,
         (even, odd) if even > odd => UTF_16BE,

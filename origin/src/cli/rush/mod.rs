@@ -1,4 +1,5 @@
-//! `doorbuster rush`: a rehearsal. A crowd buys through the edge, and what it was told is checked against the ledger.
+//! `doorbuster rush`: a rehearsal. A crowd buys through the edge, and what it was told is checked
+//! against the ledger.
 
 mod crowd;
 mod entrants;
@@ -17,7 +18,8 @@ use super::{duration, failure::Failure, interrupt::Interrupt, output::Output, sa
 use crate::clock;
 
 const LONGEST_DEADLINE: Duration = Duration::from_secs(3_600);
-/// A sale of the rush's own outlasts the crowd by this much, then ends by itself even if the command is killed.
+/// A sale of the rush's own outlasts the crowd by this much, then ends by itself even if the
+/// command is killed.
 const SPARE_SECONDS: u32 = 600;
 
 #[derive(clap::Args)]
@@ -42,7 +44,12 @@ pub struct Arguments {
     #[arg(long, conflicts_with = "sale")]
     keep: bool,
     /// The edge that the buyers go to
-    #[arg(long, value_name = "URL", env = "DOORBUSTER_EDGE_URL", hide_env_values = true)]
+    #[arg(
+        long,
+        value_name = "URL",
+        env = "DOORBUSTER_EDGE_URL",
+        hide_env_values = true
+    )]
     #[arg(default_value = "http://127.0.0.1:8787")]
     edge_url: String,
     /// The most requests in flight at once
@@ -51,13 +58,17 @@ pub struct Arguments {
     /// When buyers who have no answer give up, at most 1h
     #[arg(long, value_name = "DURATION", default_value = "2m", value_parser = deadline)]
     deadline: Duration,
-    /// Give each buyer its own CF-Connecting-IP even if the edge is not on loopback. Cloudflare refuses that
+    /// Give each buyer its own CF-Connecting-IP even if the edge is not on loopback. Cloudflare
+    /// refuses that
     #[arg(long)]
     send_addresses: bool,
 }
 
 fn deadline(text: &str) -> Result<Duration, String> {
-    duration::parse(text).ok().filter(|&deadline| deadline <= LONGEST_DEADLINE).ok_or("must be from 1s to 1h".into())
+    duration::parse(text)
+        .ok()
+        .filter(|&deadline| deadline <= LONGEST_DEADLINE)
+        .ok_or("must be from 1s to 1h".into())
 }
 
 pub async fn run(arguments: Arguments, admin: &Admin, output: Output) -> Result<()> {
@@ -72,13 +83,24 @@ pub async fn run(arguments: Arguments, admin: &Admin, output: Output) -> Result<
     };
     let rehearsal = async {
         let mut tally = crowd.release(&sale, !output.json).await?;
-        let entrants = Entrants { sale: &sale, admin, edge: &edge, patience: arguments.deadline };
+        let entrants = Entrants {
+            sale: &sale,
+            admin,
+            edge: &edge,
+            patience: arguments.deadline,
+        };
         let has_entries = sale.draw.is_some() || sale.terms.waitlist;
-        let findings = if has_entries { entrants.check(&mut tally).await? } else { Vec::new() };
+        let findings = if has_entries {
+            entrants.check(&mut tally).await?
+        } else {
+            Vec::new()
+        };
         let mut report = Report::check(&sale, &name, tally, admin).await?;
         report.findings.extend(findings);
         if has_entries {
-            report.findings.extend(entrants.check_an_offer(&report.tally.won).await?);
+            report
+                .findings
+                .extend(entrants.check_an_offer(&report.tally.won).await?);
         }
         report.print(output, named.is_some() || arguments.keep)
     };
@@ -86,12 +108,20 @@ pub async fn run(arguments: Arguments, admin: &Admin, output: Output) -> Result<
     if named.is_some() || arguments.keep {
         return outcome;
     }
-    if outcome.as_ref().is_err_and(|error| matches!(error.downcast_ref(), Some(Failure::AuditFailed(_)))) {
+    if outcome
+        .as_ref()
+        .is_err_and(|error| matches!(error.downcast_ref(), Some(Failure::AuditFailed(_))))
+    {
         // The orders are the evidence. If closing fails too, the sale still ends by itself.
-        let _ = admin.post(&["sales", sale.id.as_str(), "close"]).send().await;
+        let _ = admin
+            .post(&["sales", sale.id.as_str(), "close"])
+            .send()
+            .await;
         return outcome.with_context(|| format!("the sale {} is kept for a closer look", sale.id));
     }
-    let deleted = interrupt.unless_signalled(sale::delete(&sale.id, admin)).await;
+    let deleted = interrupt
+        .unless_signalled(sale::delete(&sale.id, admin))
+        .await;
     outcome.and(deleted.with_context(|| format!("the test sale {} was not deleted", sale.id)))
 }
 
@@ -105,11 +135,12 @@ async fn existing_sale(id: &SaleId, deadline: Duration, admin: &Admin) -> Result
     match sale.status {
         Status::Ended => bail!("{id} has ended"),
         _ if sale.paused => bail!("{id} is paused"),
-        _ if sale.terms.turnstile => bail!("{id} needs Turnstile, which a rush cannot pass; rehearse without it"),
-        _ if sale
-            .draw
-            .as_ref()
-            .is_some_and(|draw| draw.draws_at.ms_since(clock::now()) > deadline.as_millis() as i64) =>
+        _ if sale.terms.turnstile => {
+            bail!("{id} needs Turnstile, which a rush cannot pass; rehearse without it")
+        }
+        _ if sale.draw.as_ref().is_some_and(|draw| {
+            draw.draws_at.ms_since(clock::now()) > deadline.as_millis() as i64
+        }) =>
         {
             bail!("{id} is drawn further off than --deadline")
         }
@@ -121,8 +152,13 @@ async fn existing_sale(id: &SaleId, deadline: Duration, admin: &Admin) -> Result
 }
 
 async fn new_sale(name: &str, arguments: &Arguments, admin: &Admin) -> Result<Sale> {
-    let (now, seconds) = (clock::now(), arguments.deadline.as_secs() as u32 + SPARE_SECONDS);
-    let open_seconds = arguments.draw.map_or(seconds, |window| window.as_secs() as u32);
+    let (now, seconds) = (
+        clock::now(),
+        arguments.deadline.as_secs() as u32 + SPARE_SECONDS,
+    );
+    let open_seconds = arguments
+        .draw
+        .map_or(seconds, |window| window.as_secs() as u32);
     let sale = json!({
         "id": name, "title": "Rehearsal", "currency": "EUR", "test": true, "listed": false,
         // It starts in the past, so that it is open even by a clock that is behind this one.
@@ -131,5 +167,11 @@ async fn new_sale(name: &str, arguments: &Arguments, admin: &Admin) -> Result<Sa
         "pay_within_seconds": seconds, "expected_buyers": arguments.buyers,
         "items": [{"sku": "unit", "name": "Rehearsal unit", "price": 100, "stock": arguments.stock}],
     });
-    admin.post(&["sales"]).body(&sale).only_once().send().await?.read()
+    admin
+        .post(&["sales"])
+        .body(&sale)
+        .only_once()
+        .send()
+        .await?
+        .read()
 }

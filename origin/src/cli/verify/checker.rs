@@ -36,14 +36,22 @@ pub struct SignedReceipt {
 impl SignedReceipt {
     pub fn parse(jws: &str) -> Option<Self> {
         let (signed, signature) = jws.rsplit_once('.')?;
-        let claims = serde_json::from_slice(&BASE64.decode(signed.split_once('.')?.1).ok()?).ok()?;
-        Some(Self { claims, signed: signed.into(), signature: BASE64.decode(signature).ok()? })
+        let claims =
+            serde_json::from_slice(&BASE64.decode(signed.split_once('.')?.1).ok()?).ok()?;
+        Some(Self {
+            claims,
+            signed: signed.into(),
+            signature: BASE64.decode(signature).ok()?,
+        })
     }
 }
 
 fn is_signed(draw: &Draw, message: &str, signature: &[u8]) -> bool {
-    const_hex::decode(&draw.public_key)
-        .is_ok_and(|key| UnparsedPublicKey::new(&ED25519, key).verify(message.as_bytes(), signature).is_ok())
+    const_hex::decode(&draw.public_key).is_ok_and(|key| {
+        UnparsedPublicKey::new(&ED25519, key)
+            .verify(message.as_bytes(), signature)
+            .is_ok()
+    })
 }
 
 pub struct Checker {
@@ -73,23 +81,40 @@ impl Checker {
             problems: Vec::new(),
             warnings: Vec::new(),
         };
-        let mut checker = Self { head: first, list, claims: Vec::new(), receipt, verdict };
+        let mut checker = Self {
+            head: first,
+            list,
+            claims: Vec::new(),
+            receipt,
+            verdict,
+        };
         checker.add(entries);
         checker
     }
 
-    /// The entries of a later page. The rest of it need not be compared, since the hash binds them to the first.
+    /// The entries of a later page. The rest of it need not be compared, since the hash binds them
+    /// to the first.
     pub fn add(&mut self, entries: Vec<ProofEntry>) {
         for entry in entries {
-            let pseudonym = const_hex::decode_to_array(&entry.pseudonym).map_err(|_| "bad pseudonym".to_owned());
-            if let Err(fault) =
-                pseudonym.and_then(|it| self.list.push(it, &entry.lines, entry.excluded).map_err(|it| it.0))
-            {
-                return self.report(format!("entry {} cannot be in the list: {fault}", self.claims.len() + 1));
+            let pseudonym = const_hex::decode_to_array(&entry.pseudonym)
+                .map_err(|_| "bad pseudonym".to_owned());
+            if let Err(fault) = pseudonym.and_then(|it| {
+                self.list
+                    .push(it, &entry.lines, entry.excluded)
+                    .map_err(|it| it.0)
+            }) {
+                return self.report(format!(
+                    "entry {} cannot be in the list: {fault}",
+                    self.claims.len() + 1
+                ));
             }
             self.claims.push((entry.rank, entry.won));
             self.verdict.excluded += usize::from(entry.excluded);
-            if self.receipt.as_ref().is_some_and(|receipt| receipt.claims.pseudonym == entry.pseudonym) {
+            if self
+                .receipt
+                .as_ref()
+                .is_some_and(|receipt| receipt.claims.pseudonym == entry.pseudonym)
+            {
                 self.verdict.own_entry.get_or_insert(entry);
             }
         }
@@ -113,13 +138,18 @@ impl Checker {
         if self.head.draw.phase == Phase::Decided {
             self.check_result();
         }
-        Verdict { ok: self.verdict.problems.is_empty(), ..self.verdict }
+        Verdict {
+            ok: self.verdict.problems.is_empty(),
+            ..self.verdict
+        }
     }
 
     fn check_list(&mut self, noted_hash: Option<&str>) {
         let (stated, found) = (self.head.entry_count, self.claims.len());
         if stated != found as u64 {
-            self.report(format!("the proof states {stated} entries and lists {found}"));
+            self.report(format!(
+                "the proof states {stated} entries and lists {found}"
+            ));
         }
         let published = self.head.draw.list_hash.clone().unwrap_or_default();
         if published != self.verdict.list_hash {
@@ -129,13 +159,22 @@ impl Checker {
             self.report("the published hash is not the one that you noted");
         }
         let signature = const_hex::decode(&self.head.signature).unwrap_or_default();
-        if !is_signed(&self.head.draw, &secret::list_message(&published), &signature) {
+        if !is_signed(
+            &self.head.draw,
+            &secret::list_message(&published),
+            &signature,
+        ) {
             self.report("the published hash is not signed by the draw's key");
         }
     }
 
     fn check_timing(&mut self) {
-        let Draw { beacon, frozen_at, frozen_late, .. } = &self.head.draw;
+        let Draw {
+            beacon,
+            frozen_at,
+            frozen_late,
+            ..
+        } = &self.head.draw;
         let round_at: Timestamp = match beacon {
             Beacon::Drand { round, .. } => drand::time_of(*round),
             Beacon::Seed { .. } => {
@@ -144,27 +183,46 @@ impl Checker {
             }
         };
         if *frozen_late || frozen_at.is_none_or(|at| at >= round_at) {
-            let warning =
-                "the list was frozen after the drand round, so the operator could have known the ranking by then";
+            let warning = "the list was frozen after the drand round, so the operator could have known the ranking by then";
             self.verdict.warnings.push(warning.into());
         }
         if round_at <= self.head.prizes.closes_at {
-            self.report(format!("the drand round was public at {round_at}, before the draw closed"));
+            self.report(format!(
+                "the drand round was public at {round_at}, before the draw closed"
+            ));
         }
     }
 
     fn check_receipt(&mut self) {
-        let Some(SignedReceipt { claims, signed, signature }) = &self.receipt else { return };
+        let Some(SignedReceipt {
+            claims,
+            signed,
+            signature,
+        }) = &self.receipt
+        else {
+            return;
+        };
         let Proof { prizes, draw, .. } = &self.head;
         let problem = match &self.verdict.own_entry {
             _ if claims.sale != prizes.sale => "the receipt is for another sale",
-            _ if !is_signed(draw, signed, signature) => "the receipt is not signed by this proof's key",
-            _ if claims.beacon != draw.beacon => "the beacon is not the one that the receipt promised",
-            _ if claims.closes_at != prizes.closes_at => "the close is not the one that the receipt promised",
+            _ if !is_signed(draw, signed, signature) => {
+                "the receipt is not signed by this proof's key"
+            }
+            _ if claims.beacon != draw.beacon => {
+                "the beacon is not the one that the receipt promised"
+            }
+            _ if claims.closes_at != prizes.closes_at => {
+                "the close is not the one that the receipt promised"
+            }
             None => "the receipt's entry is missing from the list",
-            Some(entry) if entry.lines != claims.lines => "the receipt's entry has other lines in the list",
+            Some(entry) if entry.lines != claims.lines => {
+                "the receipt's entry has other lines in the list"
+            }
             Some(entry) if entry.excluded => {
-                return self.verdict.warnings.push("the operator excluded your entry".into());
+                return self
+                    .verdict
+                    .warnings
+                    .push("the operator excluded your entry".into());
             }
             Some(_) => return,
         };
@@ -173,10 +231,11 @@ impl Checker {
 
     fn check_result(&mut self) {
         let draw = &self.head.draw;
-        let ranking = match draw::randomness(&draw.beacon, draw.reveal.as_deref().unwrap_or_default()) {
-            Ok(randomness) => self.list.rank(&randomness),
-            Err(fault) => return self.report(fault),
-        };
+        let ranking =
+            match draw::randomness(&draw.beacon, draw.reveal.as_deref().unwrap_or_default()) {
+                Ok(randomness) => self.list.rank(&randomness),
+                Err(fault) => return self.report(fault),
+            };
         let mut results = vec![(None, Some(false)); self.claims.len()];
         for (ranked, rank) in ranking.iter().zip(1..) {
             results[ranked.index as usize] = (Some(rank), Some(ranked.has_won));
@@ -184,9 +243,14 @@ impl Checker {
         let winners = ranking.iter().filter(|ranked| ranked.has_won).count();
         self.verdict.winners = Some(winners);
         if draw.winners != winners as u64 {
-            self.report(format!("the proof states {} winners, and the draw gives {winners}", draw.winners));
+            self.report(format!(
+                "the proof states {} winners, and the draw gives {winners}",
+                draw.winners
+            ));
         }
-        let wrong: Vec<_> = (0..results.len()).filter(|&at| results[at] != self.claims[at]).collect();
+        let wrong: Vec<_> = (0..results.len())
+            .filter(|&at| results[at] != self.claims[at])
+            .collect();
         if let Some(first) = wrong.first() {
             let count = wrong.len();
             self.report(format!(

@@ -30,27 +30,48 @@ pub struct Arguments {
     save: Option<PathBuf>,
 }
 
-pub async fn run(Arguments { proof, receipt, list_hash, save }: Arguments, output: Output) -> Result<()> {
+pub async fn run(
+    Arguments {
+        proof,
+        receipt,
+        list_hash,
+        save,
+    }: Arguments,
+    output: Output,
+) -> Result<()> {
     let receipt = receipt.as_deref().map(read_receipt).transpose()?;
-    let checker = match Url::parse(&proof).ok().filter(|url| matches!(url.scheme(), "http" | "https")) {
+    let checker = match Url::parse(&proof)
+        .ok()
+        .filter(|url| matches!(url.scheme(), "http" | "https"))
+    {
         Some(mut url) => {
             if let Some(id) = url.path().strip_prefix("/sales/") {
                 url.set_path(&format!("/api/sales/{id}/proof"));
             }
             let mut copy: Box<dyn Write> = match &save {
-                Some(path) => {
-                    Box::new(File::create_new(path).with_context(|| format!("cannot make {}", path.display()))?)
-                }
+                Some(path) => Box::new(
+                    File::create_new(path)
+                        .with_context(|| format!("cannot make {}", path.display()))?,
+                ),
                 None => Box::new(io::sink()),
             };
-            check_url(&url, receipt, &mut copy).await.inspect_err(|_| drop(save.map(std::fs::remove_file)))?
+            check_url(&url, receipt, &mut copy)
+                .await
+                .inspect_err(|_| drop(save.map(std::fs::remove_file)))?
         }
-        None if save.is_some() => return Err(Failure::bad_input("--save is for a proof that is given by its address")),
+        None if save.is_some() => {
+            return Err(Failure::bad_input(
+                "--save is for a proof that is given by its address",
+            ));
+        }
         None => pages::check_file(Path::new(&proof), receipt)?,
     };
     let verdict = checker.finish(list_hash.as_deref());
     output.either(&serde_json::to_value(&verdict)?, &describe(&verdict))?;
-    ensure!(verdict.ok, Failure::AuditFailed(format!("the draw of {} does not verify", verdict.sale)));
+    ensure!(
+        verdict.ok,
+        Failure::AuditFailed(format!("the draw of {} does not verify", verdict.sale))
+    );
     Ok(())
 }
 
@@ -59,12 +80,22 @@ fn read_receipt(given: &str) -> Result<SignedReceipt> {
     if let Some(receipt) = SignedReceipt::parse(given.trim()) {
         return Ok(receipt);
     }
-    let bad =
-        |fault: String| Failure::bad_input(format!("--receipt: {given:.80} is no receipt, and as a file it {fault}"));
-    let text = files::text::read(Path::new(given)).and_then(|bytes| files::text::decode(&bytes, None)).map_err(bad)?;
+    let bad = |fault: String| {
+        Failure::bad_input(format!(
+            "--receipt: {given:.80} is no receipt, and as a file it {fault}"
+        ))
+    };
+    let text = files::text::read(Path::new(given))
+        .and_then(|bytes| files::text::decode(&bytes, None))
+        .map_err(bad)?;
     let json: serde_json::Value = serde_json::from_str(&text).unwrap_or_default();
     // Mail programs wrap long lines.
-    let jws: String = json["receipt"].as_str().or(json.as_str()).unwrap_or(&text).split_whitespace().collect();
+    let jws: String = json["receipt"]
+        .as_str()
+        .or(json.as_str())
+        .unwrap_or(&text)
+        .split_whitespace()
+        .collect();
     SignedReceipt::parse(&jws).ok_or_else(|| bad("holds none".into()))
 }
 
@@ -81,18 +112,44 @@ fn describe(verdict: &Verdict) -> String {
     };
     let facts = output::fields([
         ("Sale", Some(verdict.sale.to_string())),
-        ("Entries", Some(format!("{}, of which {} excluded", verdict.entries, verdict.excluded))),
+        (
+            "Entries",
+            Some(format!(
+                "{}, of which {} excluded",
+                verdict.entries, verdict.excluded
+            )),
+        ),
         ("List hash", Some(verdict.list_hash.clone())),
         ("Beacon", Some(beacon)),
-        ("Winners", verdict.winners.map(|winners| winners.to_string())),
-        ("Your entry", verdict.own_entry.as_ref().filter(|_| verdict.ok).map(own)),
+        (
+            "Winners",
+            verdict.winners.map(|winners| winners.to_string()),
+        ),
+        (
+            "Your entry",
+            verdict.own_entry.as_ref().filter(|_| verdict.ok).map(own),
+        ),
     ]);
     let success = match verdict.winners {
         Some(_) => "✓ Every rank and every winner follows from the list and the beacon",
-        None => "✓ The list has its published hash. The draw is not decided yet: note the hash, and check again",
+        None => {
+            "✓ The list has its published hash. The draw is not decided yet: note the hash, and check again"
+        }
     };
-    let problems = verdict.problems.iter().map(|text| format!("✗ {}", printable(text)));
-    let warnings = verdict.warnings.iter().map(|text| format!("warning: {text}"));
-    let findings: Vec<_> = verdict.ok.then(|| success.into()).into_iter().chain(problems).chain(warnings).collect();
+    let problems = verdict
+        .problems
+        .iter()
+        .map(|text| format!("✗ {}", printable(text)));
+    let warnings = verdict
+        .warnings
+        .iter()
+        .map(|text| format!("warning: {text}"));
+    let findings: Vec<_> = verdict
+        .ok
+        .then(|| success.into())
+        .into_iter()
+        .chain(problems)
+        .chain(warnings)
+        .collect();
     format!("{facts}\n\n{}", findings.join("\n"))
 }

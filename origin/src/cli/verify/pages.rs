@@ -28,8 +28,11 @@ pub fn check_file(path: &Path, receipt: Option<SignedReceipt>) -> Result<Checker
     }
     let text = files::text::decode(&std::mem::take(&mut bytes), None).map_err(bad)?;
     let pages = serde_json::Deserializer::from_str(&text).into_iter::<Proof>();
-    let mut pages = pages.map(|page| page.map_err(|error| bad(format!("is not a draw's proof: {error}"))));
-    let first = pages.next().unwrap_or_else(|| Err(bad("is empty".into())))?;
+    let mut pages =
+        pages.map(|page| page.map_err(|error| bad(format!("is not a draw's proof: {error}"))));
+    let first = pages
+        .next()
+        .unwrap_or_else(|| Err(bad("is empty".into())))?;
     let mut is_whole = first.next_cursor.is_none();
     let mut checker = Checker::new(first, receipt);
     for page in pages {
@@ -40,19 +43,28 @@ pub fn check_file(path: &Path, receipt: Option<SignedReceipt>) -> Result<Checker
     if is_whole {
         Ok(checker)
     } else {
-        Err(bad("lacks the proof's later pages; give the proof's address instead".into()))
+        Err(bad(
+            "lacks the proof's later pages; give the proof's address instead".into(),
+        ))
     }
 }
 
 /// Follows the cursor to the end. `copy` gets each page on a line of its own.
-pub async fn check_url(url: &Url, receipt: Option<SignedReceipt>, copy: &mut impl Write) -> Result<Checker> {
+pub async fn check_url(
+    url: &Url,
+    receipt: Option<SignedReceipt>,
+    copy: &mut impl Write,
+) -> Result<Checker> {
     let client = admin::client_for(url).timeout(REQUEST_TIMEOUT).build()?;
     let mut get = async |cursor: &str| -> Result<Proof> {
         let mut url = url.clone();
         url.query_pairs_mut().clear().append_pair("cursor", cursor);
         let body = fetch(&client, &url).await?;
-        copy.write_all(&body).and_then(|()| copy.write_all(b"\n")).context("cannot save the proof")?;
-        serde_json::from_slice(&body).with_context(|| format!("{url} did not answer with a draw's proof"))
+        copy.write_all(&body)
+            .and_then(|()| copy.write_all(b"\n"))
+            .context("cannot save the proof")?;
+        serde_json::from_slice(&body)
+            .with_context(|| format!("{url} did not answer with a draw's proof"))
     };
     let first = get("").await?;
     let mut cursor = first.next_cursor.clone();
@@ -66,12 +78,24 @@ pub async fn check_url(url: &Url, receipt: Option<SignedReceipt>, copy: &mut imp
 }
 
 async fn fetch(client: &Client, url: &Url) -> Result<Vec<u8>> {
-    let unreachable = |error| Failure::Unreachable(format!("{url} cannot be reached: {}", admin::root_cause(error)));
+    let unreachable = |error| {
+        Failure::Unreachable(format!(
+            "{url} cannot be reached: {}",
+            admin::root_cause(error)
+        ))
+    };
     for _ in 0..ATTEMPTS {
-        let (mut response, mut body) = (client.get(url.clone()).send().await.map_err(unreachable)?, Vec::new());
+        let (mut response, mut body) = (
+            client.get(url.clone()).send().await.map_err(unreachable)?,
+            Vec::new(),
+        );
         while let Some(chunk) = response.chunk().await.map_err(unreachable)? {
             body.extend(chunk);
-            anyhow::ensure!(body.len() <= PAGE_BYTES, "{url} answered with over {} MiB", PAGE_BYTES >> 20);
+            anyhow::ensure!(
+                body.len() <= PAGE_BYTES,
+                "{url} answered with over {} MiB",
+                PAGE_BYTES >> 20
+            );
         }
         match (response.status(), admin::retry_after(response.headers())) {
             (StatusCode::OK, _) => return Ok(body),
@@ -80,7 +104,11 @@ async fn fetch(client: &Client, url: &Url) -> Result<Vec<u8>> {
             }
             (status, _) => match serde_json::from_slice(&body) {
                 Ok(Refusal { code, detail }) => {
-                    bail!(Failure::Refused { code, detail, body: String::from_utf8(body)? })
+                    bail!(Failure::Refused {
+                        code,
+                        detail,
+                        body: String::from_utf8(body)?
+                    })
                 }
                 Err(_) => bail!("{url} answered with {status}"),
             },

@@ -54,11 +54,22 @@ impl Document {
                 "shopKey": bearer("DOORBUSTER_SHOP_KEY"),
             }},
         });
-        Self { root, requests: generator(Contract::Deserialize, true), answers: generator(Contract::Serialize, false) }
+        Self {
+            root,
+            requests: generator(Contract::Deserialize, true),
+            answers: generator(Contract::Serialize, false),
+        }
     }
 
-    /// `line` is a method, a space and a path. The errors that any such route can give are added here.
-    pub fn route(&mut self, line: &'static str, id: &str, access: Access, summary: &str) -> Route<'_> {
+    /// `line` is a method, a space and a path. The errors that any such route can give are added
+    /// here.
+    pub fn route(
+        &mut self,
+        line: &'static str,
+        id: &str,
+        access: Access,
+        summary: &str,
+    ) -> Route<'_> {
         let (method, path) = line.split_once(' ').unwrap_or_default();
         let (tag, server) = match access {
             Access::Public | Access::Buyer => ("shopper", "http://127.0.0.1:8787"),
@@ -66,21 +77,39 @@ impl Document {
         };
         let (security, codes): (_, &[Code]) = match access {
             Access::Public | Access::Probe => (json!([]), &[]),
-            Access::Buyer => {
-                (json!([{"buyerToken": []}, {"buyerCookie": []}]), &[Code::Unauthorized, Code::RateLimited])
-            }
-            Access::Shop => (json!([{"adminKey": []}, {"shopKey": []}]), &[Code::Unauthorized]),
-            Access::Admin => (json!([{"adminKey": []}]), &[Code::Unauthorized, Code::Forbidden]),
+            Access::Buyer => (
+                json!([{"buyerToken": []}, {"buyerCookie": []}]),
+                &[Code::Unauthorized, Code::RateLimited],
+            ),
+            Access::Shop => (
+                json!([{"adminKey": []}, {"shopKey": []}]),
+                &[Code::Unauthorized],
+            ),
+            Access::Admin => (
+                json!([{"adminKey": []}]),
+                &[Code::Unauthorized, Code::Forbidden],
+            ),
         };
         let servers = json!([{"url": "{base}", "variables": {"base": {"default": server}}}]);
-        let mut route = Route { document: self, path, method: method.to_lowercase() };
+        let mut route = Route {
+            document: self,
+            path,
+            method: method.to_lowercase(),
+        };
         *route.operation() = json!({"operationId": id, "summary": summary, "tags": [tag], "servers": servers, "security": security, "parameters": []});
         route = route.refuses(codes).refuses(&[Code::Busy]);
         if method != "GET" {
             route = route.refuses(&[Code::InvalidRequest, Code::TooLarge]);
-            route = route.refuses(if tag == "shopper" { &[Code::Forbidden] } else { &[] });
+            route = route.refuses(if tag == "shopper" {
+                &[Code::Forbidden]
+            } else {
+                &[]
+            });
         }
-        for name in path.split('/').filter_map(|part| part.strip_prefix('{')?.strip_suffix('}')) {
+        for name in path
+            .split('/')
+            .filter_map(|part| part.strip_prefix('{')?.strip_suffix('}'))
+        {
             route = match name {
                 "sale" => route.required::<SaleId>("path", name),
                 "order" => route.required::<OrderId>("path", name),
@@ -131,7 +160,12 @@ impl Route<'_> {
     /// Each field of `T` is an optional parameter.
     pub fn query<T: JsonSchema>(mut self) -> Self {
         let fields = self.document.requests.subschema_for::<T>();
-        for (name, mut schema) in fields.get("properties").and_then(Value::as_object).cloned().unwrap_or_default() {
+        for (name, mut schema) in fields
+            .get("properties")
+            .and_then(Value::as_object)
+            .cloned()
+            .unwrap_or_default()
+        {
             // A query has no null: an unset parameter is left out.
             for keyword in ["type", "enum"] {
                 if let Some(Value::Array(choices)) = schema.get_mut(keyword) {
@@ -145,7 +179,8 @@ impl Route<'_> {
 
     fn takes<T: JsonSchema>(mut self, media_type: &str) -> Self {
         let schema = self.document.requests.subschema_for::<T>();
-        self.operation()["requestBody"] = json!({"required": true, "content": {media_type: {"schema": schema}}});
+        self.operation()["requestBody"] =
+            json!({"required": true, "content": {media_type: {"schema": schema}}});
         self
     }
 
@@ -158,17 +193,26 @@ impl Route<'_> {
     }
 
     fn response(mut self, status: u16, description: &str, content: Value) -> Self {
-        self.operation()["responses"][status.to_string()] = json!({"description": description, "content": content});
+        self.operation()["responses"][status.to_string()] =
+            json!({"description": description, "content": content});
         self
     }
 
     pub fn answers<T: JsonSchema>(self, status: u16) -> Self {
         let schema = self.document.answers.subschema_for::<T>();
-        self.response(status, &T::schema_name(), json!({"application/json": {"schema": schema}}))
+        self.response(
+            status,
+            &T::schema_name(),
+            json!({"application/json": {"schema": schema}}),
+        )
     }
 
     pub fn text(self) -> Self {
-        self.response(200, "Text", json!({"text/plain": {"schema": {"type": "string"}}}))
+        self.response(
+            200,
+            "Text",
+            json!({"text/plain": {"schema": {"type": "string"}}}),
+        )
     }
 
     pub fn empty(mut self, status: u16) -> Self {
@@ -179,13 +223,22 @@ impl Route<'_> {
     /// Each status is described by the codes that come with it.
     pub fn refuses(self, codes: &[Code]) -> Self {
         codes.iter().fold(self, |mut route, code| {
-            let earlier = route.operation()["responses"][code.status().to_string()]["description"].take();
-            let mut names: Vec<_> = earlier.as_str().into_iter().flat_map(|names| names.split(", ")).collect();
+            let earlier =
+                route.operation()["responses"][code.status().to_string()]["description"].take();
+            let mut names: Vec<_> = earlier
+                .as_str()
+                .into_iter()
+                .flat_map(|names| names.split(", "))
+                .collect();
             if !names.contains(&code.as_str()) {
                 names.push(code.as_str());
             }
             let schema = route.document.answers.subschema_for::<Problem>();
-            route.response(code.status(), &names.join(", "), json!({problem::CONTENT_TYPE: {"schema": schema}}))
+            route.response(
+                code.status(),
+                &names.join(", "),
+                json!({problem::CONTENT_TYPE: {"schema": schema}}),
+            )
         })
     }
 }

@@ -31,7 +31,8 @@ use builder::{Access::*, Document};
 const WINDOW_AND_STOCK: &[Code] = &[NotStarted, Ended, Paused, SoldOut, LimitReached];
 const BOT_CHECKS: &[Code] = &[ChallengeFailed, NotInvited];
 
-/// Any object. A `Value` would have the schema `true`, which is valid, but which client generators cannot read.
+/// Any object. A `Value` would have the schema `true`, which is valid, but which client generators
+/// cannot read.
 type JsonObject = serde_json::Map<String, Value>;
 
 /// A first-come sale answers with an order, and a draw with an entry.
