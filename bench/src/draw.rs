@@ -22,7 +22,8 @@ pub async fn run(stand: &mut Stand, report: &mut Report) {
     let origin = stand.origin("draw", &[]).await;
     let id = stand::create(&origin, sale(UNITS, json!({"mode": "draw"}))).await;
     store_entries(stand).await;
-    let (closed_at, started) = (harness::now(), Instant::now());
+    let closed_at = harness::now();
+    let started = Instant::now();
     stand.world.close_draw_at(&id, closed_at).await;
     while origin.sale(&id).await["draw"]["phase"] != "decided" {
         assert!(
@@ -83,11 +84,10 @@ async fn entering(stand: &mut Stand) -> Sample {
 /// Fills sale 1 with entries and their buyers.
 async fn store_entries(stand: &Stand) {
     xtask::step("Storing 1,000,000 entries");
-    let (at, lines) = (
-        harness::now().ms() - 3_600_000,
-        r#"[{"sku":"a","quantity":1}]"#,
-    );
-    let (key, id) = (stand::FILLED_KEY, stand::filled_id(at));
+    let at = harness::now().ms() - 3_600_000;
+    let lines = r#"[{"sku":"a","quantity":1}]"#;
+    let key = stand::FILLED_KEY;
+    let id = stand::filled_id(at);
     let entries = format!(
         "INSERT INTO entries (sale_no, entry_no, id, buyer_key, created_at_ms, entry_lines)
            SELECT 1, i, {id}, {key}, {at} + i, '{lines}' FROM numbers"

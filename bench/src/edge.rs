@@ -21,10 +21,8 @@ const PASS: Duration = Duration::from_secs(300);
 pub async fn links_and_share(stand: &mut Stand, report: &mut Report) {
     let origin = stand.origin("empty", &[]).await;
     let script = xtask::root().join("bench/baselines/worker.js");
-    let (wasm, js) = (
-        stand.edge("edge", &origin, None).await,
-        stand.edge("js", &origin, Some(&script)).await,
-    );
+    let wasm = stand.edge("edge", &origin, None).await;
+    let js = stand.edge("js", &origin, Some(&script)).await;
     let unlimited = wasm.create(sale(None::<u32>, json!({}))).await;
     let shopper = js.shopper();
     assert_eq!(
@@ -74,7 +72,8 @@ pub async fn links_and_share(stand: &mut Stand, report: &mut Report) {
     for _ in 0..stand.rounds {
         let id = wasm.create(sale(UNITS, json!({}))).await;
         let mut waiting = requests::asks(&origin.env, &id, CROWD);
-        let (before, mut sent) = (origin.metric("edge_requests_total").await, 0);
+        let before = origin.metric("edge_requests_total").await;
+        let mut sent = 0;
         for _ in 0..20 {
             let load = Load {
                 follow_up: requests::purchase_after,

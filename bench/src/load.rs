@@ -99,11 +99,13 @@ impl Load {
             streams.push(stream);
         }
         let shared = Rc::new((requests, Cell::new(0), RefCell::new(Outcome::default())));
-        let (started, mut tasks) = (Instant::now(), JoinSet::new());
+        let started = Instant::now();
+        let mut tasks = JoinSet::new();
         for mut stream in streams {
             let shared = shared.clone();
             tasks.spawn_local(async move {
-                let ((requests, next, outcome), mut buffer) = (&*shared, Vec::with_capacity(4_096));
+                let (requests, next, outcome) = &*shared;
+                let mut buffer = Vec::with_capacity(4_096);
                 while started.elapsed() < self.duration {
                     let index = next.replace(next.get() + 1);
                     let Some(first) = requests.get(index) else {
@@ -117,7 +119,8 @@ impl Load {
                     }
                     let mut following = None;
                     loop {
-                        let (request, sent) = (following.as_ref().unwrap_or(first), Instant::now());
+                        let request = following.as_ref().unwrap_or(first);
+                        let sent = Instant::now();
                         let (status, body_at) = exchange(&mut stream, request, &mut buffer).await?;
                         let mut outcome = outcome.borrow_mut();
                         outcome

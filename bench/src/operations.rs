@@ -38,7 +38,8 @@ pub async fn run(stand: &mut Stand, report: &mut Report) {
 
 async fn overload(stand: &mut Stand, report: &mut Report) {
     let rows = ["As many buyers as the bound", "Ten times that rate"];
-    let (mut offered, mut busy_ms) = (Vec::new(), Vec::new());
+    let mut offered = Vec::new();
+    let mut busy_ms = Vec::new();
     for _ in 0..stand.rounds {
         let mut pace = None;
         for row in rows {
@@ -114,7 +115,8 @@ async fn mass_expiry(stand: &mut Stand) -> f64 {
 async fn through_the_edge(stand: &mut Stand) -> (f64, f64) {
     let origin = stand.origin("empty", &[]).await;
     let edge = stand.edge("edge", &origin, None).await;
-    let (id, owner) = (edge.create(sale(1, json!({}))).await, edge.shopper());
+    let id = edge.create(sale(1, json!({}))).await;
+    let owner = edge.shopper();
     let order = owner.win(&id).await;
     edge.until_status(&id, "sold_out").await;
     origin.act(&order, "cancel", json!({})).await.is(200);

@@ -107,10 +107,8 @@ async fn baseline(stand: &mut Stand, kind: Kind, is_lone: bool) -> Sample {
         .world
         .sql("SET GLOBAL transaction_isolation = 'READ-COMMITTED'")
         .await;
-    let (port, name) = (
-        xtask::ports::free().unwrap(),
-        kind.to_possible_value().unwrap(),
-    );
+    let port = xtask::ports::free().unwrap();
+    let name = kind.to_possible_value().unwrap();
     let program = std::env::current_exe().unwrap();
     let server = Server::new(
         "baseline",
@@ -144,10 +142,8 @@ async fn baseline(stand: &mut Stand, kind: Kind, is_lone: bool) -> Sample {
         .sql("SELECT COUNT(*), COUNT(DISTINCT buyer_key) FROM orders")
         .await
         .concat();
-    let (stored, cpu) = (
-        counts[0].parse().unwrap(),
-        stand.cpu_seconds("baseline") - cpu_before,
-    );
+    let stored = counts[0].parse().unwrap();
+    let cpu = stand.cpu_seconds("baseline") - cpu_before;
     stand.world.kill("baseline").await;
 
     outcome.expect_only(&[201]);
@@ -174,10 +170,8 @@ async fn nginx_lua(stand: &mut Stand, stock: u32) -> Sample {
     stand.world.redis::<()>(&["FLUSHALL"]).await;
     nginx::start(&mut stand.world, stock).await;
     let (outcome, cpu_before) = load(stand, "nginx", &["any".into()], None).await;
-    let (cpu, status) = (
-        stand.cpu_seconds("nginx") - cpu_before,
-        if stock == 0 { 409 } else { 201 },
-    );
+    let cpu = stand.cpu_seconds("nginx") - cpu_before;
+    let status = if stock == 0 { 409 } else { 201 };
     stand.world.kill("nginx").await;
     outcome.expect_only(&[status]);
     assert_eq!(
@@ -280,12 +274,11 @@ pub async fn at_scale(stand: &mut Stand, report: &mut Report) {
 /// Fills sale 1 with paid orders, their buyers and their events.
 async fn store_orders(stand: &Stand) {
     xtask::step("Storing 1,000,000 orders");
-    let (world, at) = (&stand.world, harness::now().ms() - 86_400_000);
-    let (key, id, lines) = (
-        stand::FILLED_KEY,
-        stand::filled_id(at),
-        r#"[{"sku":"a","quantity":1,"price":1000}]"#,
-    );
+    let world = &stand.world;
+    let at = harness::now().ms() - 86_400_000;
+    let key = stand::FILLED_KEY;
+    let id = stand::filled_id(at);
+    let lines = r#"[{"sku":"a","quantity":1,"price":1000}]"#;
     let note = r#"CONCAT('{"type":"order.paid","order":{"no":', i, ',"version":1,"state":"paid","payments":0}}')"#;
     let inserts = format!(
         "INSERT INTO orders (sale_no, order_no, id, buyer_key, state, version, created_at_ms, pay_by_ms, order_lines)
@@ -310,10 +303,8 @@ async fn store_orders(stand: &Stand) {
 
 /// The peak memory of `doorbuster order export`.
 async fn export(stand: &Stand, origin: &Api, sale: &str, format: &str) -> f64 {
-    let (file, mut command) = (
-        stand.world.folder.join("export"),
-        xtask::command(&stand.world.binary),
-    );
+    let file = stand.world.folder.join("export");
+    let mut command = xtask::command(&stand.world.binary);
     origin
         .env
         .apply(command.args(["order", "export", sale, "--format", format]));

@@ -124,10 +124,8 @@ impl Report {
             );
             for row in table {
                 let rates = || row.rounds.iter().map(|sample| sample.rate);
-                let (least, most) = (
-                    rates().fold(f64::MAX, f64::min),
-                    rates().fold(0.0, f64::max),
-                );
+                let least = rates().fold(f64::MAX, f64::min);
+                let most = rates().fold(0.0, f64::max);
                 let [rate, p50, p99, cpu] = [
                     |s: &Sample| s.rate,
                     |s: &Sample| s.p50_ms,
@@ -157,11 +155,9 @@ impl Report {
             .collect();
         let longest = bars.iter().map(|(_, rate)| *rate).fold(1.0, f64::max);
         let bar = |(index, (name, rate)): (usize, &(&str, f64))| {
-            let (y, width, colour) = (
-                44 + 28 * index,
-                rate / longest * 400.0,
-                if index == 0 { "#c92f12" } else { "#9a948c" },
-            );
+            let y = 44 + 28 * index;
+            let width = rate / longest * 400.0;
+            let colour = if index == 0 { "#c92f12" } else { "#9a948c" };
             format!(
                 r#"<g transform="translate(200 {y})"><text x="-8" y="15" text-anchor="end">{name}</text><rect width="{width:.0}" height="20" fill="{colour}"/><text x="{:.0}" y="15">{rate:.0}</text></g>"#,
                 width + 6.0

@@ -21,11 +21,9 @@ fn new_buyer() -> (u32, Buyer) {
 
 /// Purchases of one `a` as the edge forwards them, taking the sales in turn.
 pub fn purchases(env: &Env, sales: &[String], count: usize) -> Vec<Vec<u8>> {
-    let (keys, secret, now) = (
-        Keyring::new(env.get("LINK_SECRET"), None),
-        env.get("EDGE_SECRET"),
-        harness::now(),
-    );
+    let keys = Keyring::new(env.get("LINK_SECRET"), None);
+    let secret = env.get("EDGE_SECRET");
+    let now = harness::now();
     let lines: Lines = serde_json::from_value(harness::shopper::lines("a:1")).unwrap();
     let purchase = |index: usize| {
         let (_, buyer) = new_buyer();
@@ -42,11 +40,9 @@ pub fn purchases(env: &Env, sales: &[String], count: usize) -> Vec<Vec<u8>> {
             lines: lines.clone(),
             metadata: None,
         };
-        let (path, name, buyer) = (
-            link.sign(&buyer.id, &keys),
-            forward::BUYER_HEADER,
-            forward::encode_buyer(&buyer),
-        );
+        let path = link.sign(&buyer.id, &keys);
+        let name = forward::BUYER_HEADER;
+        let buyer = forward::encode_buyer(&buyer);
         let id = format!("{}: {:016x}", forward::REQUEST_ID_HEADER, fastrand::u64(..));
         format!("POST {path} HTTP/1.1\r\nHost: origin\r\nAuthorization: Bearer {secret}\r\n{name}: {buyer}\r\n{id}\r\nContent-Length: 0\r\n\r\n").into()
     };
@@ -55,22 +51,18 @@ pub fn purchases(env: &Env, sales: &[String], count: usize) -> Vec<Vec<u8>> {
 
 /// Requests for a link, each naming an address of its own in its header.
 pub fn asks(env: &Env, sale: &str, count: usize) -> Vec<Vec<u8>> {
-    let (keys, expires_at) = (
-        Keyring::new(env.get("BUYER_SECRET"), None),
-        harness::now().plus_seconds(3_600),
-    );
+    let keys = Keyring::new(env.get("BUYER_SECRET"), None);
+    let expires_at = harness::now().plus_seconds(3_600);
     let body = r#"{"lines":[{"sku":"a","quantity":1}]}"#;
     let ask = |_| {
         let (number, buyer) = new_buyer();
-        let (token, address) = (
-            Session {
-                buyer,
-                expires_at,
-                groups: Vec::new(),
-            }
-            .sign(keys.current()),
-            Ipv4Addr::from_bits(0xf000_0000 + number),
-        );
+        let token = Session {
+            buyer,
+            expires_at,
+            groups: Vec::new(),
+        }
+        .sign(keys.current());
+        let address = Ipv4Addr::from_bits(0xf000_0000 + number);
         let who =
             format!("Host: edge\r\nAuthorization: Bearer {token}\r\nCF-Connecting-IP: {address}");
         format!(

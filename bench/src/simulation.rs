@@ -157,7 +157,8 @@ impl Simulation {
     }
 
     fn ask(&mut self, buyer: u32, now: Timestamp) {
-        let (isolate, ms) = (self.random.usize(..ISOLATES), now.ms());
+        let isolate = self.random.usize(..ISOLATES);
+        let ms = now.ms();
         if !self.refresh(isolate, now) {
             return self.plan(ms + ROUND_TRIP_MS, Event::Ask { buyer });
         }
@@ -322,7 +323,8 @@ pub fn markdown(summaries: &[Summary]) -> String {
         let expected = scenario
             .expected_buyers
             .map_or("not set".into(), |buyers| buyers.to_string());
-        let (share, seconds) = (summary.share_at_origin * 100.0, summary.seconds_to_sell_out);
+        let share = summary.share_at_origin * 100.0;
+        let seconds = summary.seconds_to_sell_out;
         format!(
             "| {expected} | {} | {share:.2}% | {purchases} | {snapshots} | {seconds:.1} s | {units_left} |\n",
             scenario.hoarders

@@ -53,7 +53,8 @@ impl Stand {
                 database,
             )
         };
-        let (home, url) = (url("doorbuster"), url(database));
+        let home = url("doorbuster");
+        let url = url(database);
         world.env.set("DATABASE_URL", home);
         world
             .sql(&format!(
@@ -82,7 +83,8 @@ impl Stand {
 
     /// Starts the edge, or the JavaScript Worker, as `name`, in front of the origin.
     pub async fn edge(&mut self, name: &str, origin: &Api, script: Option<&Path>) -> Api {
-        let (port, folder) = (ports::free().unwrap(), &self.world.folder);
+        let port = ports::free().unwrap();
+        let folder = &self.world.folder;
         let env = (*origin.env)
             .clone()
             .with("EDGE_PORT", port)

@@ -235,7 +235,8 @@ mod tests {
 
     #[test]
     fn the_isolates_own_arrivals_thin_a_crowd_that_the_origin_has_not_seen() {
-        let (snapshot, mut arrivals) = (snapshot(10, 0.0), Arrivals::default());
+        let snapshot = snapshot(10, 0.0);
+        let mut arrivals = Arrivals::default();
         assert_eq!(admitted(&snapshot, &mut arrivals, 200, START_MS), 200);
         assert!(admitted(&snapshot, &mut arrivals, 5_000, START_MS + 1_000) < 400);
         assert!((20..80).contains(&admitted(&snapshot, &mut arrivals, 5_000, START_MS + 2_000)));

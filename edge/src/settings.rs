@@ -105,10 +105,8 @@ fn site(text: &str) -> Result<String, Invalid> {
 }
 
 fn read_turnstile(text: &impl Fn(&str) -> Option<String>) -> Result<Option<Turnstile>, BadSetting> {
-    let (key, secret) = (
-        "DOORBUSTER_TURNSTILE_SITE_KEY",
-        "DOORBUSTER_TURNSTILE_SECRET",
-    );
+    let key = "DOORBUSTER_TURNSTILE_SITE_KEY";
+    let secret = "DOORBUSTER_TURNSTILE_SECRET";
     let url = optional(text, "DOORBUSTER_TURNSTILE_URL", site)?
         .unwrap_or_else(|| turnstile::DEFAULT_URL.into());
     match (text(key), text(secret)) {

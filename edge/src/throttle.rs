@@ -91,8 +91,10 @@ impl Throttle {
 impl Counts {
     /// How long until the count is under the limit.
     fn wait_ms(self, limit: NonZeroU32, now: Timestamp) -> u32 {
-        let (limit, window) = (i64::from(limit.get()), i64::from(WINDOW_MS));
-        let (current, previous) = (i64::from(self.current), i64::from(self.previous));
+        let limit = i64::from(limit.get());
+        let window = i64::from(WINDOW_MS);
+        let current = i64::from(self.current);
+        let previous = i64::from(self.previous);
         let clear_at = if current >= limit {
             2 * window - window * limit / current + 1
         } else if previous > 0 {

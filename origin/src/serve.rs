@@ -40,10 +40,8 @@ pub async fn serve() -> Result<()> {
     prepare_stores(&app).await?;
     jobs::start(&app)?;
 
-    let (mut terminate, mut interrupt) = (
-        signal(SignalKind::terminate())?,
-        signal(SignalKind::interrupt())?,
-    );
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
     tracing::info!(listen = %for_edge.local_addr()?, admin_listen = %for_admin.local_addr()?, "serving");
     let mut serving = tokio::spawn(http::serve(app.clone(), for_edge, for_admin));
     tokio::select! {
@@ -121,10 +119,8 @@ async fn prepare_stores(app: &App) -> Result<()> {
 }
 
 async fn connect_ledger(settings: &Settings) -> Result<MySqlConnection> {
-    let (options, deadline) = (
-        settings.database.clone().disable_statement_logging(),
-        Instant::now() + WAIT_FOR_LEDGER,
-    );
+    let options = settings.database.clone().disable_statement_logging();
+    let deadline = Instant::now() + WAIT_FOR_LEDGER;
     loop {
         match tokio::time::timeout(CONNECT_TIMEOUT, options.connect())
             .await

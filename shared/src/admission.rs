@@ -122,7 +122,8 @@ mod tests {
 
     #[test]
     fn a_roll_is_fixed_within_a_slot_and_fair_across_buyers() {
-        let (key, sale) = (Key::new(b"k"), "s".parse().unwrap());
+        let key = Key::new(b"k");
+        let sale = "s".parse().unwrap();
         let roll_of = |buyer: u32, ms| {
             roll(
                 &key,

@@ -159,7 +159,8 @@ pub fn check_units(
         counted.map(|line| u64::from(line.quantity.get())).sum()
     };
     let over = |detail: String| Err(Problem::new(Code::LimitReached, detail));
-    let (mut short, mut may_return) = (Vec::new(), true);
+    let mut short = Vec::new();
+    let mut may_return = true;
     for (index, line) in lines.iter().enumerate() {
         let offer = offer_of(&line.sku).ok_or_else(|| unknown_sku(index, &line.sku))?;
         if let Some(limit) = offer

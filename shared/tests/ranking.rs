@@ -87,7 +87,8 @@ proptest! {
             let lines: Vec<_> = [("a", a), ("b", b)].iter().filter(|it| it.1 > 0).map(|it| line(it.0, it.1)).collect();
             list.push([index as u8; 16], &lines, is_excluded).unwrap();
         }
-        let (ranking, mut left) = (list.rank(&randomness), stock);
+        let ranking = list.rank(&randomness);
+let mut left = stock;
         prop_assert_eq!(ranking.len(), wishes.iter().filter(|wish| !wish.2).count());
         for ranked in ranking {
             let (a, b, is_excluded) = wishes[ranked.index as usize];

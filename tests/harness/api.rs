@@ -28,11 +28,9 @@ impl Answer {
     pub async fn of(request: RequestBuilder) -> Self {
         let receive = async {
             let response = request.send().await?;
-            let (status, headers, text) = (
-                response.status().as_u16(),
-                response.headers().clone(),
-                response.text().await?,
-            );
+            let status = response.status().as_u16();
+            let headers = response.headers().clone();
+            let text = response.text().await?;
             Ok(Self {
                 status,
                 headers,
@@ -194,7 +192,8 @@ impl Api {
 
     /// Every row of a list. `path` ends in `?` or `&`.
     pub async fn list(&self, path: &str, field: &str) -> Vec<Value> {
-        let (mut rows, mut cursor) = (Vec::new(), String::new());
+        let mut rows = Vec::new();
+        let mut cursor = String::new();
         loop {
             let mut page = self
                 .admin(&format!("GET {path}limit=1000&cursor={cursor}"))

@@ -98,10 +98,8 @@ impl World {
             .iter()
             .map(|port| format!("127.0.0.1:{port}"))
             .collect();
-        let (scheme, password) = (
-            if tls.is_some() { "rediss" } else { "redis" },
-            self.env.get("REDIS_PASSWORD"),
-        );
+        let scheme = if tls.is_some() { "rediss" } else { "redis" };
+        let password = self.env.get("REDIS_PASSWORD");
         self.env.set(
             "REDIS_URL",
             format!("{scheme}{kind}://:{password}@{}{rest}", hosts.join(",")),
@@ -149,7 +147,8 @@ impl World {
 
     /// Three masters, each with a replica: `node-3` follows `node-0`, and so on.
     pub async fn with_cluster(mut self, tls: Option<&Certificates>) -> Self {
-        let (mut ports, mut first_bus) = (Vec::new(), None);
+        let mut ports = Vec::new();
+        let mut first_bus = None;
         for (index, name) in CLUSTER_NODES.into_iter().enumerate() {
             let bus = ports::free().unwrap();
             ports.push(

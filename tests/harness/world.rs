@@ -54,13 +54,11 @@ impl World {
 
     /// Secrets, and nothing running.
     pub fn empty() -> Self {
-        let (stack, test) = (
-            test_stack(),
-            std::thread::current()
-                .name()
-                .unwrap_or_default()
-                .replace("::", "-"),
-        );
+        let stack = test_stack();
+        let test = std::thread::current()
+            .name()
+            .unwrap_or_default()
+            .replace("::", "-");
         let folder = stack
             .folder
             .join("worlds")
@@ -117,7 +115,8 @@ impl World {
     }
 
     pub async fn with_database(mut self) -> Self {
-        let (shared, name) = (test_stack().env, format!("world_{:x}", fastrand::u64(..)));
+        let shared = test_stack().env;
+        let name = format!("world_{:x}", fastrand::u64(..));
         self.env.set("DATABASE_URL", shared.get("DATABASE_URL"));
         self.sql(&format!("CREATE DATABASE {name}")).await;
         self.env.set(
@@ -134,11 +133,9 @@ impl World {
     /// A MySQL server of its own, named `mysql`, for a test that stops it or needs other
     /// `arguments`.
     pub async fn with_mysql(mut self, arguments: &[&str]) -> Self {
-        let (folder, port, password) = (
-            self.folder.clone(),
-            ports::free().unwrap(),
-            self.env.get("MYSQL_PASSWORD").to_owned(),
-        );
+        let folder = self.folder.clone();
+        let port = ports::free().unwrap();
+        let password = self.env.get("MYSQL_PASSWORD").to_owned();
         self.env
             .set("DATABASE_URL", mysql::url(port, &password, "doorbuster"));
         self.add(

@@ -45,14 +45,10 @@ async fn turnstile_is_asked_last_passes_a_token_once_and_fails_closed() {
         ("TURNSTILE_URL", &turnstile.url),
     ];
     let world = World::start_with(&keys).await;
-    let (shopper, early) = (
-        world.shopper(),
-        json!({"turnstile": true, "starts_at": in_seconds(600)}),
-    );
-    let (early, plain) = (
-        world.create(sale(1, early)).await,
-        world.create(sale(1, json!({}))).await,
-    );
+    let shopper = world.shopper();
+    let early = json!({"turnstile": true, "starts_at": in_seconds(600)});
+    let early = world.create(sale(1, early)).await;
+    let plain = world.create(sale(1, json!({}))).await;
     ask_with(&shopper, &format!("{early}/links"), "good-1")
         .await
         .refused(409, "not_started");
@@ -202,10 +198,8 @@ async fn a_sale_that_needs_turnstile_gives_no_link_on_an_edge_without_keys() {
 async fn an_invited_group_buys_alone_or_first() {
     let world = World::start().await;
     let member = Shopper::in_groups(&world, "member", &["staff", "vip"]);
-    let (outsider, stranger) = (
-        Shopper::in_groups(&world, "outsider", &["VIP"]),
-        world.shopper(),
-    );
+    let outsider = Shopper::in_groups(&world, "outsider", &["VIP"]);
+    let stranger = world.shopper();
     assert_eq!(
         member.call("GET /api/me").await.is(200)["groups"],
         json!(["staff", "vip"])
@@ -214,7 +208,8 @@ async fn an_invited_group_buys_alone_or_first() {
     outsider.buy(&id, "a:1").await.refused(403, "not_invited");
     member.win(&id).await;
 
-    let (edit, public_from) = (format!("PATCH /admin/sales/{id}"), in_seconds(600));
+    let edit = format!("PATCH /admin/sales/{id}");
+    let public_from = in_seconds(600);
     world
         .admin_with(&edit, json!({"public_from": in_seconds(-600)}))
         .await
@@ -250,8 +245,10 @@ async fn a_blocked_buyer_gets_no_link_and_no_order_from_an_older_one() {
     let id = world
         .create(sale(9, json!({"limit_per_buyer": 2, "test": true})))
         .await;
-    let (scalper, other) = (Shopper::new(&world, "o'brien \u{1f600}"), world.shopper());
-    let (order, link) = (scalper.win(&id).await, scalper.link(&id, "a:1").await);
+    let scalper = Shopper::new(&world, "o'brien \u{1f600}");
+    let other = world.shopper();
+    let order = scalper.win(&id).await;
+    let link = scalper.link(&id, "a:1").await;
     let change = async |action: &str, buyers| {
         world
             .admin_with(

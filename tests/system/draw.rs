@@ -50,7 +50,8 @@ async fn a_buyer_enters_once_and_the_ledger_ends_it_on_time() {
     let id = world
         .create(draw(1, json!({"starts_at": in_seconds(600)})))
         .await;
-    let (shopper, edit) = (world.shopper(), format!("PATCH /admin/sales/{id}"));
+    let shopper = world.shopper();
+    let edit = format!("PATCH /admin/sales/{id}");
     shopper
         .buy_at_origin(&id, "a:1")
         .await
@@ -136,7 +137,8 @@ async fn winners_get_orders_in_rank_order_and_freed_units_go_down_the_ranking() 
 
     assert_eq!(world.until_phase(&id, "decided").await["winners"], 3);
     assert_eq!(shoppers[0].entry(&id).await["state"], "excluded");
-    let (ranked, held) = (by_rank(&world, &id).await, world.orders(&id, "held").await);
+    let ranked = by_rank(&world, &id).await;
+    let held = world.orders(&id, "held").await;
     assert_eq!(
         [0, 1, 2].map(|at| &held[at]["buyer"]),
         [0, 1, 2].map(|at| &ranked[at]["buyer"])
@@ -226,7 +228,8 @@ async fn winners_get_orders_in_rank_order_and_freed_units_go_down_the_ranking() 
 async fn a_draw_waits_for_its_drand_round_and_takes_no_other() {
     const ROUND_123: &str = "b75c69d0b72a5d906e854e808ba7e2accb1542ac355ae486d591aa9d43765482e26cd02df835d3546d23c4b13e0dfc92";
     const ROUND_1000: &str = "b44679b9a59af2ec876b1a6b1ad52ea9b1615fc3982b19576350f93447cb1125e342b73a8dd2bacbe47e4b6b63ed5e39";
-    let (down, relay) = (Mock::start(502).await, Mock::start(404).await);
+    let down = Mock::start(502).await;
+    let relay = Mock::start(404).await;
     let world = World::start_with(&[("DRAND_URL", &format!("{},{}/", down.url, relay.url))]).await;
     let id = world.create(draw(2, json!({}))).await;
     let created = world.sale(&id).await;
@@ -348,15 +351,15 @@ async fn a_draw_whose_origin_is_killed_half_way_is_finished_by_others() {
 #[tokio::test]
 async fn an_entry_is_acknowledged_only_once_the_ledger_has_it() {
     let world = World::start().await;
-    let (id, shopper) = (
-        world.create(draw(1, json!({"test": true}))).await,
-        world.shopper(),
-    );
-    let (link, lock) = (shopper.link(&id, "a:1").await, world.lock_sale(&id).await);
+    let id = world.create(draw(1, json!({"test": true}))).await;
+    let shopper = world.shopper();
+    let link = shopper.link(&id, "a:1").await;
+    let lock = world.lock_sale(&id).await;
     shopper.send(&link).await.refused(503, "busy");
     drop(lock);
     assert_eq!(insist(|| shopper.send(&link)).await.outcome(), "entered");
-    let (late, expired) = (world.shopper(), -1);
+    let late = world.shopper();
+    let expired = -1;
     let link = late.sign(&id, "a:1", expired);
     insist(|| late.send(&link))
         .await

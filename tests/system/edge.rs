@@ -41,7 +41,9 @@ async fn pages_and_the_clock_are_served() {
                 .contains("javascript")
         );
     }
-    let (before, clock, after) = (now().ms(), api.edge("GET /api/time").await, now().ms());
+    let before = now().ms();
+    let clock = api.edge("GET /api/time").await;
+    let after = now().ms();
     assert_eq!(clock.header("cache-control"), "no-store");
     assert!((before - 50..=after + 50).contains(&clock.is(200)["now_ms"].as_i64().unwrap()));
     api.edge("GET /admin/sales").await.refused(404, "not_found");
@@ -85,7 +87,8 @@ async fn files_that_the_worker_never_sees_have_security_headers_too() {
 
 #[tokio::test]
 async fn a_token_becomes_a_cookie_and_logging_out_clears_it() {
-    let (api, shopper) = (under_wrangler(), under_wrangler().shopper());
+    let api = under_wrangler();
+    let shopper = under_wrangler().shopper();
     let log_in = |token: &str, next: &str| {
         Answer::of(
             api.request("EDGE_URL", "POST /session")
@@ -129,11 +132,9 @@ async fn a_token_becomes_a_cookie_and_logging_out_clears_it() {
 #[tokio::test]
 async fn only_this_site_and_allowed_ones_may_post() {
     let api = under_wrangler();
-    let (id, shopper, shop) = (
-        api.create(sale(5, json!({}))).await,
-        api.shopper(),
-        api.env.get("ALLOWED_ORIGINS"),
-    );
+    let id = api.create(sale(5, json!({}))).await;
+    let shopper = api.shopper();
+    let shop = api.env.get("ALLOWED_ORIGINS");
     let from = |method: &str, origin: &str| {
         let request = shopper
             .request(&format!("{method} /api/sales/{id}/links"))
@@ -163,7 +164,8 @@ async fn only_this_site_and_allowed_ones_may_post() {
 #[tokio::test]
 async fn one_flooder_at_a_shared_address_gets_429_and_the_other_49_can_buy() {
     let api = under_wrangler();
-    let (id, flooder) = (api.create(sale(100, json!({}))).await, api.shopper());
+    let id = api.create(sale(100, json!({}))).await;
+    let flooder = api.shopper();
     let mut flood = Vec::new();
     for _ in 0..7 {
         flood.extend(join_all((0..100).map(|_| flooder.ask(&id, "a:1"))).await);
@@ -239,12 +241,10 @@ async fn the_rate_limit_binding_counts_where_the_isolate_would_not() {
 #[tokio::test]
 async fn early_birds_floods_unknown_sales_and_sold_out_answers_never_reach_the_origin() {
     let world = World::start().await;
-    let (upcoming, gone) = (
-        world
-            .create(sale(5, json!({"starts_at": in_seconds(600)})))
-            .await,
-        world.create(sale(0, json!({}))).await,
-    );
+    let upcoming = world
+        .create(sale(5, json!({"starts_at": in_seconds(600)})))
+        .await;
+    let gone = world.create(sale(0, json!({}))).await;
     let before = world.metric("edge_requests_total").await;
     let started = std::time::Instant::now();
     for _ in 0..5 {
@@ -329,12 +329,11 @@ async fn shoppers_see_listed_sales_a_page_at_a_time_and_only_their_public_fields
 #[tokio::test]
 async fn a_buyer_reads_and_cancels_only_their_own_orders() {
     let world = World::start().await;
-    let (id, owner, other) = (
-        world.create(sale(5, json!({"limit_per_buyer": 2}))).await,
-        world.shopper(),
-        world.shopper(),
-    );
-    let (older, newer) = (owner.win(&id).await, owner.win(&id).await);
+    let id = world.create(sale(5, json!({"limit_per_buyer": 2}))).await;
+    let owner = world.shopper();
+    let other = world.shopper();
+    let older = owner.win(&id).await;
+    let newer = owner.win(&id).await;
     let path = format!("GET /api/orders/{}", older["id"].as_str().unwrap());
     assert_eq!(owner.call(&path).await.is(200), older);
     other.call(&path).await.refused(404, "not_found");
@@ -383,10 +382,8 @@ async fn an_edge_with_a_missing_secret_serves_nothing_and_names_it() {
 #[tokio::test]
 async fn the_winners_board_is_ranked_and_masked_and_only_where_the_sale_asks() {
     let world = World::start().await;
-    let (shown, hidden) = (
-        world.create(sale(5, json!({"show_winners": true}))).await,
-        world.create(sale(5, json!({}))).await,
-    );
+    let shown = world.create(sale(5, json!({"show_winners": true}))).await;
+    let hidden = world.create(sale(5, json!({}))).await;
     let quitter = world.shopper();
     let given_up = quitter.win(&shown).await;
     for name in [Some("王小明"), Some("Q"), None] {

@@ -38,10 +38,8 @@ async fn two_origins_deliver_each_event_once_with_the_feeds_body() {
     let paid = world.pay(&orders[0], "p").await.is(200);
     until_webhooks(&world, "delivered", 41).await;
 
-    let (feed, received) = (
-        world.list("/admin/events?", "events").await,
-        shop.received(),
-    );
+    let feed = world.list("/admin/events?", "events").await;
+    let received = shop.received();
     assert_eq!(
         (received.len(), &feed[40]["type"], &feed[40]["data"]),
         (41, &json!("order.paid"), &paid)
@@ -192,10 +190,8 @@ async fn a_shop_that_hangs_holds_up_no_purchase_and_times_out() {
 #[tokio::test]
 async fn the_feed_never_skips_an_event_that_committed_late() {
     let world = World::start().await;
-    let (slow, quick) = (
-        world.create(sale(1, json!({}))).await,
-        world.create(sale(1, json!({}))).await,
-    );
+    let slow = world.create(sale(1, json!({}))).await;
+    let quick = world.create(sale(1, json!({}))).await;
     let first = world.shopper().win(&slow).await;
     let start = world.admin("GET /admin/events").await.is(200);
     let after = async |page: &Value| {

@@ -45,7 +45,8 @@ async fn an_early_late_altered_expired_or_borrowed_link_buys_nothing_at_the_edge
     let over = world
         .create(sale(5, json!({"ends_at": in_seconds(-1)})))
         .await;
-    let (shopper, other) = (world.shopper(), world.shopper());
+    let shopper = world.shopper();
+    let other = world.shopper();
 
     let early = shopper
         .ask(&upcoming, "a:1")
@@ -84,7 +85,8 @@ async fn an_early_late_altered_expired_or_borrowed_link_buys_nothing_at_the_edge
 #[tokio::test]
 async fn a_used_link_returns_its_order_after_it_has_expired_and_the_gate_has_forgotten_it() {
     let world = World::start().await;
-    let (id, shopper) = (world.create(sale(1, json!({}))).await, world.shopper());
+    let id = world.create(sale(1, json!({}))).await;
+    let shopper = world.shopper();
     let link = shopper.sign(&id, "a:1", 3_000);
     let order = insist(|| shopper.send(&link)).await.body;
     assert_eq!(order["state"], "held");
@@ -102,7 +104,8 @@ async fn a_used_link_returns_its_order_after_it_has_expired_and_the_gate_has_for
 #[tokio::test]
 async fn a_link_that_expires_while_it_waits_for_the_lock_is_rejected_for_good() {
     let world = World::start().await;
-    let (id, shopper) = (world.create(sale(1, json!({}))).await, world.shopper());
+    let id = world.create(sale(1, json!({}))).await;
+    let shopper = world.shopper();
     let lock = world.lock_sale(&id).await;
     let link = shopper.sign(&id, "a:1", 2_500);
 
@@ -129,8 +132,10 @@ async fn a_link_that_expires_while_it_waits_for_the_lock_is_rejected_for_good() 
 #[tokio::test]
 async fn the_ledger_checks_again_what_the_gate_passed_and_its_refusal_stands() {
     let world = World::start().await;
-    let (id, shopper) = (world.create(sale(1, json!({}))).await, world.shopper());
-    let (mut lock, link) = (world.lock_sale(&id).await, shopper.link(&id, "a:1").await);
+    let id = world.create(sale(1, json!({}))).await;
+    let shopper = world.shopper();
+    let mut lock = world.lock_sale(&id).await;
+    let link = shopper.link(&id, "a:1").await;
     let pending = shopper.send(&link).await.is(202);
     harness::world::run_sql(
         &mut lock,
@@ -152,7 +157,8 @@ async fn the_ledger_checks_again_what_the_gate_passed_and_its_refusal_stands() {
 #[tokio::test]
 async fn secrets_rotate_in_mid_sale() {
     let mut world = World::start().await;
-    let (id, shopper) = (world.create(sale(2, json!({}))).await, world.shopper());
+    let id = world.create(sale(2, json!({}))).await;
+    let shopper = world.shopper();
     let old_link = shopper.link(&id, "a:1").await;
 
     for name in ["origin-0", "edge"] {
@@ -193,10 +199,8 @@ async fn a_cooldown_holds_across_origins_and_spares_a_retry_of_the_same_link() {
         ))
         .await;
     let shopper = world.shopper();
-    let (first, second) = (
-        shopper.sign(&id, "a:1", 60_000),
-        shopper.sign(&id, "a:1", 60_000),
-    );
+    let first = shopper.sign(&id, "a:1", 60_000);
+    let second = shopper.sign(&id, "a:1", 60_000);
     assert_eq!(
         insist(|| shopper.send_to_origin(&first)).await.outcome(),
         "held"

@@ -124,20 +124,16 @@ async fn run(world: &World, seed: u64) {
             json!({"items": items, "limit_per_buyer": SALE_LIMIT, "shards": 1 + seed % 3}),
         ))
         .await;
-    let (origins, shoppers) = (
-        [world.origin(0), world.origin(1)],
-        [0, 1, 2, 3].map(|n| Shopper::new(world, &format!("{seed}-{n}"))),
-    );
+    let origins = [world.origin(0), world.origin(1)];
+    let shoppers = [0, 1, 2, 3].map(|n| Shopper::new(world, &format!("{seed}-{n}")));
     let mut model = Model {
         total: [4, 5],
         orders: Vec::new(),
     };
 
     for step in 0..120 {
-        let (api, context) = (
-            &origins[random.usize(..2)],
-            format!("seed {seed}, step {step}"),
-        );
+        let api = &origins[random.usize(..2)];
+        let context = format!("seed {seed}, step {step}");
         match random.u8(..20) {
             0 => {
                 let delta = random.i64(-2..=3);
@@ -153,10 +149,8 @@ async fn run(world: &World, seed: u64) {
             }
             1 => world.redis::<()>(&["FLUSHALL"]).await,
             choice if choice < 8 || model.orders.is_empty() => {
-                let (buyer, units) = (
-                    random.usize(..BUYERS),
-                    [[1, 0], [2, 0], [0, 1], [0, 3], [1, 1]][random.usize(..5)],
-                );
+                let buyer = random.usize(..BUYERS);
+                let units = [[1, 0], [2, 0], [0, 1], [0, 3], [1, 1]][random.usize(..5)];
                 let lines: String = (0..2)
                     .filter(|&sku| units[sku] > 0)
                     .map(|sku| format!("{}:{} ", SKUS[sku], units[sku]))
@@ -206,10 +200,8 @@ async fn run(world: &World, seed: u64) {
             .await
             .is(200);
         for sku in 0..2 {
-            let (held, sold) = (
-                model.units(sku, &["held"], None),
-                model.units(sku, &["paid", "shipped"], None),
-            );
+            let held = model.units(sku, &["held"], None);
+            let sold = model.units(sku, &["paid", "shipped"], None);
             let found = ["available", "held", "sold", "total"]
                 .map(|field| sale["items"][sku][field].as_i64().unwrap());
             assert_eq!(

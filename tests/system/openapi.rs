@@ -40,10 +40,8 @@ async fn fuzz(world: &World, routes: &str, base: &str, token: &str, parameters: 
          --phases examples,coverage,fuzzing --generation-database none --suppress-health-check all --warnings off",
         world.api.env.get(base)
     );
-    let (folder, header) = (
-        world.folder.clone(),
-        format!("Authorization: Bearer {token}"),
-    );
+    let folder = world.folder.clone();
+    let header = format!("Authorization: Bearer {token}");
     let output = blocking(move || {
         let mut command = xtask::command(xtask::tools::schemathesis()?);
         Ok(command
@@ -78,8 +76,10 @@ async fn the_shoppers_routes_keep_to_the_document() {
     let world =
         World::start_with(&[("BUYER_LIMIT", "1000000"), ("ADDRESS_LIMIT", "1000000")]).await;
     let changes = json!({"listed": true, "show_winners": true, "limit_per_buyer": 9, "checkout_url": "https://shop.example/pay"});
-    let (id, shopper) = (world.create(sale(9, changes)).await, world.shopper());
-    let (order, link) = (shopper.win(&id).await, shopper.sign(&id, "a:1", 600_000));
+    let id = world.create(sale(9, changes)).await;
+    let shopper = world.shopper();
+    let order = shopper.win(&id).await;
+    let link = shopper.sign(&id, "a:1", 600_000);
     let known = json!({"sale": id, "order": order["id"], "link": link.strip_prefix("/buy/")});
     let (draw, entry_link) = decided_draw(&world, &shopper).await;
     let of_draw = json!({"sale": draw, "link": entry_link.strip_prefix("/buy/")});

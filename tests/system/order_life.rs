@@ -121,7 +121,8 @@ async fn a_second_payment_is_recorded_and_reported() {
 async fn a_cancelled_unit_goes_on_offer_again_through_an_edge_that_knew_it_was_sold_out() {
     let world = World::with_stores().await.serving(2).await;
     let id = world.create(sale(1, json!({}))).await;
-    let (order, next) = (world.shopper().win(&id).await, world.shopper());
+    let order = world.shopper().win(&id).await;
+    let next = world.shopper();
     world.until_status(&id, "sold_out").await;
     assert_eq!(
         next.buy(&id, "a:1").await.refused(409, "sold_out")["may_return"],
@@ -146,7 +147,9 @@ async fn a_late_payment_wins_only_if_the_units_and_the_limit_allow() {
     let id = world
         .create(sale(3, json!({"pay_within_seconds": 1})))
         .await;
-    let (lucky, repeater, unlucky) = (world.shopper(), world.shopper(), world.shopper());
+    let lucky = world.shopper();
+    let repeater = world.shopper();
+    let unlucky = world.shopper();
     let lapsed = [
         lucky.win(&id).await,
         repeater.win(&id).await,
@@ -195,8 +198,10 @@ async fn a_late_payment_wins_only_if_the_units_and_the_limit_allow() {
 #[tokio::test]
 async fn a_payment_revives_what_the_buyer_cancelled_but_not_what_an_operator_did() {
     let world = World::start().await;
-    let (id, shopper) = (world.create(sale(2, json!({}))).await, world.shopper());
-    let (own, other) = (shopper.win(&id).await, world.shopper().win(&id).await);
+    let id = world.create(sale(2, json!({}))).await;
+    let shopper = world.shopper();
+    let own = shopper.win(&id).await;
+    let other = world.shopper().win(&id).await;
     assert_eq!(
         shopper.cancel(&own).await.is(200)["reason"],
         "cancelled_by_buyer"
@@ -216,11 +221,9 @@ async fn a_hold_lasts_its_time_by_any_time_zone_and_across_a_restart() {
     let id = world
         .create(sale(1, json!({"pay_within_seconds": 3})))
         .await;
-    let (before, order, after) = (
-        harness::now(),
-        world.shopper().win(&id).await,
-        harness::now(),
-    );
+    let before = harness::now();
+    let order = world.shopper().win(&id).await;
+    let after = harness::now();
     assert!((before..=after).contains(&time(&order["created_at"])));
     assert_eq!(
         time(&order["pay_by"]).ms_since(time(&order["created_at"])),
@@ -242,14 +245,10 @@ async fn an_extended_hold_outlasts_the_others() {
     let id = world
         .create(sale(2, json!({"pay_within_seconds": 5})))
         .await;
-    let (kept, lapsing) = (
-        world.shopper().win(&id).await,
-        world.shopper().win(&id).await,
-    );
-    let (sooner, later) = (
-        json!({"pay_by": in_seconds(600)}),
-        json!({"pay_by": in_seconds(1_800)}),
-    );
+    let kept = world.shopper().win(&id).await;
+    let lapsing = world.shopper().win(&id).await;
+    let sooner = json!({"pay_by": in_seconds(600)});
+    let later = json!({"pay_by": in_seconds(1_800)});
     for body in [&sooner, &later, &later, &sooner] {
         world.act(&kept, "extend", body.clone()).await.is(200);
     }
@@ -281,18 +280,17 @@ async fn an_extended_hold_outlasts_the_others() {
 #[tokio::test]
 async fn pay_cancel_and_expiry_at_the_same_moment_on_two_origins_move_each_unit_once() {
     let world = World::with_stores().await.serving(2).await;
-    let (id, other) = (
-        world
-            .create(sale(30, json!({"pay_within_seconds": 2})))
-            .await,
-        world.origin(1),
-    );
+    let id = world
+        .create(sale(30, json!({"pay_within_seconds": 2})))
+        .await;
+    let other = world.origin(1);
     let race = async |index: u64| {
         let shopper = world.shopper();
         let order = shopper.buy_at_origin(&id, "a:1").await.body;
         sleep_ms(1_700 + index * 20).await;
         let pay = |api: &harness::Api| {
-            let (api, order) = (api.clone(), order.clone());
+            let api = api.clone();
+            let order = order.clone();
             async move { insist(|| api.pay(&order, "same")).await.is(200) }
         };
         tokio::join!(

@@ -20,14 +20,12 @@ async fn a_patch_changes_what_it_names_and_never_stock() {
             json!({"description": "Old", "limit_per_buyer": 2, "test": true}),
         ))
         .await;
-    let (patch, shopper) = (
-        async |body: Value| {
-            world
-                .admin_with(&format!("PATCH /admin/sales/{id}"), body)
-                .await
-        },
-        world.shopper(),
-    );
+    let patch = async |body: Value| {
+        world
+            .admin_with(&format!("PATCH /admin/sales/{id}"), body)
+            .await
+    };
+    let shopper = world.shopper();
     assert_eq!(shopper.buy(&id, "a:2").await.body["test"], true);
 
     let changed = patch(json!({"title": "New", "description": null, "limit_per_buyer": 1}))
@@ -118,11 +116,10 @@ async fn items_can_be_corrected_only_before_the_start() {
 #[tokio::test]
 async fn a_pause_stops_links_that_are_already_out_but_not_payments() {
     let world = World::start().await;
-    let (id, shopper) = (world.create(sale(5, json!({}))).await, world.shopper());
-    let (order, link) = (
-        world.shopper().win(&id).await,
-        shopper.link(&id, "a:1").await,
-    );
+    let id = world.create(sale(5, json!({}))).await;
+    let shopper = world.shopper();
+    let order = world.shopper().win(&id).await;
+    let link = shopper.link(&id, "a:1").await;
     for _ in 0..2 {
         assert_eq!(
             world
@@ -150,10 +147,8 @@ async fn a_pause_stops_links_that_are_already_out_but_not_payments() {
 #[tokio::test]
 async fn a_restock_applies_once_and_takes_away_only_free_units() {
     let world = World::with_stores().await.serving(2).await;
-    let (id, origins) = (
-        world.create(sale(1, json!({}))).await,
-        [world.origin(0), world.origin(1)],
-    );
+    let id = world.create(sale(1, json!({}))).await;
+    let origins = [world.origin(0), world.origin(1)];
     world.shopper().win(&id).await;
     world.until_status(&id, "sold_out").await;
 
@@ -195,8 +190,10 @@ async fn a_restock_applies_once_and_takes_away_only_free_units() {
 #[tokio::test]
 async fn a_sale_settles_after_its_last_hold_and_then_nothing_takes_a_unit() {
     let world = World::with_stores().await.serving(2).await;
-    let (id, shopper) = (world.create(sale(5, json!({}))).await, world.shopper());
-    let (paid, lapsed) = (world.shopper().win(&id).await, shopper.win(&id).await);
+    let id = world.create(sale(5, json!({}))).await;
+    let shopper = world.shopper();
+    let paid = world.shopper().win(&id).await;
+    let lapsed = shopper.win(&id).await;
     shopper.cancel(&lapsed).await.is(200);
     assert_eq!(
         world
@@ -257,15 +254,12 @@ async fn a_sale_settles_after_its_last_hold_and_then_nothing_takes_a_unit() {
 #[tokio::test]
 async fn only_a_test_sale_or_an_unused_one_is_deleted_and_its_id_starts_afresh() {
     let world = World::with_stores().await.serving(2).await;
-    let (real, unused) = (
-        world.create(sale(1, json!({}))).await,
-        world.create(sale(1, json!({}))).await,
-    );
-    let (rehearsal, customer) = (
-        world.create(sale(2, json!({"test": true}))).await,
-        world.shopper(),
-    );
-    let (kept, gone) = (customer.win(&real).await, customer.win(&rehearsal).await);
+    let real = world.create(sale(1, json!({}))).await;
+    let unused = world.create(sale(1, json!({}))).await;
+    let rehearsal = world.create(sale(2, json!({"test": true}))).await;
+    let customer = world.shopper();
+    let kept = customer.win(&real).await;
+    let gone = customer.win(&rehearsal).await;
     world.shopper().win(&rehearsal).await;
 
     world
@@ -309,10 +303,8 @@ async fn an_erased_buyer_is_nowhere_to_be_found() {
     let id = world
         .create(sale(2, json!({"checkout_url": "https://shop.example/pay"})))
         .await;
-    let (order, other) = (
-        Shopper::new(&world, "forget-me").win(&id).await,
-        world.shopper().win(&id).await,
-    );
+    let order = Shopper::new(&world, "forget-me").win(&id).await;
+    let other = world.shopper().win(&id).await;
     let erase = async || -> Answer {
         world
             .admin_with("POST /admin/buyers/erase", json!({"buyer": "forget-me"}))

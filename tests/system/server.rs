@@ -96,7 +96,8 @@ async fn each_key_opens_only_its_own_routes() {
 #[tokio::test]
 async fn purchases_are_counted_and_logs_are_json_with_no_token_link_or_buyer() {
     let world = World::start_with(&[("LOG", "debug")]).await;
-    let (id, shopper) = (world.create(sale(1, json!({}))).await, world.shopper());
+    let id = world.create(sale(1, json!({}))).await;
+    let shopper = world.shopper();
     let link = shopper.link(&id, "a:1").await;
     let order = insist(|| shopper.send(&link)).await.body;
     world
@@ -126,7 +127,8 @@ async fn purchases_are_counted_and_logs_are_json_with_no_token_link_or_buyer() {
     world.kill("origin-0").await;
     shopper.send(&link).await.refused(503, "busy");
 
-    let (origin_log, edge_log) = (world.server("origin-0").log(), world.server("edge").log());
+    let origin_log = world.server("origin-0").log();
+    let edge_log = world.server("edge").log();
     let lines: Vec<Value> = origin_log
         .lines()
         .map(|line| serde_json::from_str(line).unwrap())

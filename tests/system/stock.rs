@@ -70,7 +70,8 @@ async fn fifty_buyers_at_two_origins_share_one_unit() {
 #[tokio::test]
 async fn ten_tries_by_one_buyer_take_one_unit_and_leave_the_other() {
     let world = World::with_stores().await.serving(2).await;
-    let (id, greedy) = (world.create(sale(2, json!({}))).await, world.shopper());
+    let id = world.create(sale(2, json!({}))).await;
+    let greedy = world.shopper();
     let links = join_all((0..10).map(|_| greedy.link(&id, "a:1"))).await;
     let answers = join_all(links.iter().map(|link| insist(|| greedy.send(link)))).await;
     assert_eq!(
@@ -135,12 +136,10 @@ async fn limits_count_units_over_live_orders_for_the_sale_and_for_an_item() {
         merged(item("a", 9), json!({"limit_per_buyer": 2})),
         item("b", 9)
     ]);
-    let (id, shopper) = (
-        world
-            .create(sale(0, json!({"items": items, "limit_per_buyer": 3})))
-            .await,
-        world.shopper(),
-    );
+    let id = world
+        .create(sale(0, json!({"items": items, "limit_per_buyer": 3})))
+        .await;
+    let shopper = world.shopper();
 
     shopper.ask(&id, "a:3").await.refused(409, "limit_reached");
     let first = shopper.win(&id).await;

@@ -43,7 +43,8 @@ pub fn origin(is_release: bool, destination: &Path) -> Result<bool> {
 /// Builds `edge/build`, unless it is newer than its sources.
 pub fn edge() -> Result<()> {
     tools::node_modules()?;
-    let (started, stamp) = (SystemTime::now(), root().join("edge/build/index.js"));
+    let started = SystemTime::now();
+    let stamp = root().join("edge/build/index.js");
     if modified(&stamp)
         > EDGE_SOURCES
             .iter()
@@ -52,7 +53,8 @@ pub fn edge() -> Result<()> {
     {
         return Ok(());
     }
-    let (worker_build, wasm_bindgen) = (tools::worker_build()?, tools::wasm_bindgen()?);
+    let worker_build = tools::worker_build()?;
+    let wasm_bindgen = tools::wasm_bindgen()?;
     step("Building the edge");
     // Told where its helpers are, worker-build downloads nothing.
     run(command(worker_build)

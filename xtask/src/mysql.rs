@@ -39,7 +39,8 @@ pub fn init_file(folder: &Path, name: &str, password: &str) -> Result<PathBuf> {
 }
 
 pub fn server(folder: &Path, name: &str, port: u16, password: &str) -> Result<Server> {
-    let (data, init) = (folder.join(name), init_file(folder, name, password)?);
+    let data = folder.join(name);
+    let init = init_file(folder, name, password)?;
     if !data.exists() {
         let partial = data.with_extension("partial");
         let _ = fs::remove_dir_all(&partial);

@@ -59,10 +59,8 @@ impl Process {
             .unwrap_or_default();
         let member = |line: &str| {
             let mut words = line.split_whitespace();
-            let (pid, group) = (
-                words.next()?.parse::<i32>().ok()?,
-                words.next()?.parse::<i32>().ok()?,
-            );
+            let pid = words.next()?.parse::<i32>().ok()?;
+            let group = words.next()?.parse::<i32>().ok()?;
             (group == leader && !words.next()?.starts_with('Z'))
                 .then(|| (pid, line.contains(&*crate::root().to_string_lossy())))
         };

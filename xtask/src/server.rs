@@ -44,7 +44,9 @@ impl Server {
         port: u16,
         probe: Probe,
     ) -> Self {
-        let (name, folder, program) = (name.into(), folder.into(), program.into());
+        let name = name.into();
+        let folder = folder.into();
+        let program = program.into();
         Self {
             name,
             folder,
@@ -121,8 +123,8 @@ impl Server {
 
     pub fn is_ready(&self) -> bool {
         let exchange = |request: &[u8]| -> std::io::Result<[u8; 5]> {
-            let (mut stream, mut answer) =
-                (TcpStream::connect(("127.0.0.1", self.port()))?, [0; 5]);
+            let mut stream = TcpStream::connect(("127.0.0.1", self.port()))?;
+            let mut answer = [0; 5];
             stream.set_read_timeout(Some(PROBE_TIMEOUT))?;
             stream.write_all(request)?;
             stream.read_exact(&mut answer).map(|()| answer)

@@ -52,7 +52,8 @@ pub fn redis(folder: &Path, name: &str, port: u16, password: &str, extra: &str) 
 
 /// Listens where `ORIGIN_PORT` and `ADMIN_PORT` say.
 pub fn origin(folder: &Path, name: &str, binary: &Path, env: &Env) -> Result<Server> {
-    let (port, admin_port) = (env.port("ORIGIN")?, env.port("ADMIN")?);
+    let port = env.port("ORIGIN")?;
+    let admin_port = env.port("ADMIN")?;
     let mut server =
         Server::new(name, folder, binary, port, Probe::Http("/readyz")).arguments(["serve"]);
     server.ports.push(admin_port);
@@ -79,7 +80,8 @@ pub fn edge_env(env: &Env) -> Env {
 
 /// The edge under `wrangler dev`, with static files and the rate-limit bindings.
 pub fn wrangler(folder: &Path, name: &str, env: &Env) -> Result<Server> {
-    let (port, variables) = (env.port("EDGE")?, folder.join(format!("{name}.env")));
+    let port = env.port("EDGE")?;
+    let variables = folder.join(format!("{name}.env"));
     edge_env(env).save(&variables)?;
     let mut server = Server::new(name, folder, "node", port, Probe::Http("/api/time"))
         // Not the `wrangler` script, which would run this as its child and leave the pid file
@@ -134,7 +136,9 @@ pub fn workerd_with(
     env: &Env,
     modules: &[(&str, &Path)],
 ) -> Result<Server> {
-    let (port, own_folder, env) = (env.port("EDGE")?, folder.join(name), edge_env(env));
+    let port = env.port("EDGE")?;
+    let own_folder = folder.join(name);
+    let env = edge_env(env);
     fs::create_dir_all(&own_folder)?;
     let mut listed = String::new();
     for (kind, path) in modules {

@@ -76,7 +76,8 @@ impl Stack {
             }
         }
         // Whoever has pointed these at a shop of their own keeps that.
-        let (old_shop, shop) = (env.get("SHOP_URL").to_owned(), loopback(env.port("SHOP")?));
+        let old_shop = env.get("SHOP_URL").to_owned();
+        let shop = loopback(env.port("SHOP")?);
         for (name, path) in [
             ("LOGIN_URL", "/login"),
             ("WEBHOOK_URL", "/webhooks"),
@@ -143,7 +144,9 @@ impl Stack {
     }
 
     pub fn server(&self, part: Part) -> Result<Server> {
-        let (folder, name, env) = (&self.folder, part.name(), &self.env);
+        let folder = &self.folder;
+        let name = part.name();
+        let env = &self.env;
         match part {
             Part::Redis => servers::redis(
                 folder,

@@ -16,11 +16,9 @@ pub async fn write_order(
     (id, buyer): &Wish,
 ) -> Result<Option<Transaction<'static, MySql>>> {
     static NEXT: AtomicU64 = AtomicU64::new(1);
-    let (number, now, digest) = (
-        NEXT.fetch_add(1, Ordering::Relaxed),
-        harness::now().ms(),
-        Sha256::digest(buyer.id.as_str()),
-    );
+    let number = NEXT.fetch_add(1, Ordering::Relaxed);
+    let now = harness::now().ms();
+    let digest = Sha256::digest(buyer.id.as_str());
     let mut transaction = pool.begin().await?;
     sqlx::query("INSERT INTO buyers VALUES (?, ?, ?) ON DUPLICATE KEY UPDATE name = VALUES(name)")
         .bind(&digest[..16])

@@ -18,7 +18,8 @@ pub async fn start(world: &mut World, stock: u32) {
     let digest: String = world
         .redis(&["SCRIPT", "LOAD", include_str!("../../baselines/take.lua")])
         .await;
-    let (port, folder) = (ports::free().unwrap(), world.folder.join("nginx"));
+    let port = ports::free().unwrap();
+    let folder = world.folder.join("nginx");
     // As root, nginx would run its workers as a user who cannot read the cache.
     let user = if xtask::is_root() { "user root;" } else { "" };
     let config = [

@@ -39,16 +39,12 @@ impl Shop {
             .max_connections(size)
             .min_connections(size)
             .test_before_acquire(false);
-        let (client, config) = (
-            redis::Client::open(env.get("REDIS_URL"))?,
-            AsyncConnectionConfig::new().set_response_timeout(None),
-        );
+        let client = redis::Client::open(env.get("REDIS_URL"))?;
+        let config = AsyncConnectionConfig::new().set_response_timeout(None);
         let connect = || client.get_multiplexed_async_connection_with_config(&config);
-        let (pool, mut redis, mut watchers) = (
-            pool.connect(env.get("DATABASE_URL")).await?,
-            connect().await?,
-            Vec::new(),
-        );
+        let pool = pool.connect(env.get("DATABASE_URL")).await?;
+        let mut redis = connect().await?;
+        let mut watchers = Vec::new();
         for _ in 0..RIVALS {
             watchers.push(connect().await?);
         }
@@ -157,7 +153,8 @@ impl Shop {
     }
 
     async fn take_locking(&self, owner: &str) -> Result<bool> {
-        let (_turn, mut redis) = (self.rivals.acquire().await?, self.redis.clone());
+        let _turn = self.rivals.acquire().await?;
+        let mut redis = self.redis.clone();
         while !cmd("SET")
             .arg("lock")
             .arg(owner)

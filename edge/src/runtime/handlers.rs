@@ -97,7 +97,8 @@ impl Call<'_> {
         body: &[u8],
     ) -> Result<IssuedLink, Problem> {
         let mut request: LinkRequest = from_json(body)?;
-        let (Session { buyer, groups, .. }, token) = (session, request.turnstile_token.take());
+        let Session { buyer, groups, .. } = session;
+        let token = request.turnstile_token.take();
         let (link, blocklist, has_challenge) =
             snapshots::with_sale(self, id, |snapshot, beside| {
                 let ask = Ask {

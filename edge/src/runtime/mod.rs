@@ -44,7 +44,9 @@ async fn answer(
     env: &Env,
     context: &Context,
 ) -> Reply {
-    let (method, url, headers) = (request.method(), request.url(), request.headers());
+    let method = request.method();
+    let url = request.url();
+    let headers = request.headers();
     let target = Target::split(&url);
     let origin = host::header(&headers, "origin");
     let caller = Caller::identify(

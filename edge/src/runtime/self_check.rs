@@ -15,7 +15,8 @@ const DUMMY_TOKEN: &str = "XXXX.DUMMY.TOKEN.XXXX";
 const SITEVERIFY_TIMEOUT_MS: u32 = 5_000;
 
 pub async fn report(call: &Call<'_>) -> Result<Reply, Problem> {
-    let (isolate, settings) = (call.isolate, &call.isolate.settings);
+    let isolate = call.isolate;
+    let settings = &call.isolate.settings;
     let authorization = host::header(call.headers, "authorization");
     let presented = session::bearer(authorization.as_deref()).unwrap_or_default();
     if !Keyring::new(&settings.edge_secret, None).is_secret(presented.as_bytes()) {

@@ -199,7 +199,8 @@ async fn attempt(
         headers.set(forward::REFUSALS_HEADER, &refusals)?;
     }
     let (response, body) = host::fetch(method, url, &headers, None, timeout_ms).await?;
-    let (status, headers) = (response.status(), response.headers());
+    let status = response.status();
+    let headers = response.headers();
     if status == 401 {
         return Err(Failure {
             message: "it does not accept this DOORBUSTER_EDGE_SECRET".into(),

@@ -232,7 +232,8 @@ impl Call {
     }
 
     async fn text(&self) -> Result<String> {
-        let (mut attempt, mut may_have_acted) = (1, false);
+        let mut attempt = 1;
+        let mut may_have_acted = false;
         loop {
             let undecided = match self.attempt().await {
                 Ok((status, body)) if status.is_success() => return Ok(body),
@@ -290,7 +291,8 @@ impl Call {
             }
         };
         let response = request.send().await.map_err(lost)?;
-        let (status, wait) = (response.status(), retry_after(response.headers()));
+        let status = response.status();
+        let wait = retry_after(response.headers());
         let body = response.text().await.map_err(lost)?;
         // 502 and 504 are how a proxy says that the origin is away.
         if matches!(status.as_u16(), 502..=504) {

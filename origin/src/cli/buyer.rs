@@ -83,7 +83,8 @@ async fn change(
     buyers.extend(file.read()?);
     let mut seen = HashSet::new();
     buyers.retain(|buyer| seen.insert(buyer.clone()));
-    let (total, limit) = (buyers.len(), limits::BLOCKED);
+    let total = buyers.len();
+    let limit = limits::BLOCKED;
     ensure!(total > 0, Failure::bad_input("the file holds no id"));
     ensure!(
         total as u64 <= limit,
@@ -95,7 +96,8 @@ async fn change(
         let table = output::table(["BUYER"], buyers.iter().map(|buyer| [buyer.to_string()]));
         return output.either(&json!({"buyers": buyers}), &table);
     }
-    let (admin, mut count) = (connection.open()?, 0);
+    let admin = connection.open()?;
+    let mut count = 0;
     for (index, part) in buyers.chunks(limits::BUYERS_IN_CALL).enumerate() {
         let sent = admin
             .post(&["sales", sale.as_str(), verb])

@@ -33,10 +33,8 @@ pub enum DecimalMark {
 }
 
 pub fn major_units(minor: u64, exponent: u8) -> String {
-    let (width, unit) = (
-        usize::from(exponent),
-        10_u64.saturating_pow(exponent.into()),
-    );
+    let width = usize::from(exponent);
+    let unit = 10_u64.saturating_pow(exponent.into());
     if exponent == 0 {
         minor.to_string()
     } else {
@@ -66,7 +64,8 @@ impl Money<'_> {
     }
 
     pub fn is_sign(&self, text: &str) -> bool {
-        let (code, text) = (self.currency.as_str(), plain_characters(text));
+        let code = self.currency.as_str();
+        let text = plain_characters(text);
         let symbol = iso_currency::Currency::from_code(code).map(|known| known.symbol().symbol);
         let others = OTHER_SIGNS
             .iter()
@@ -99,7 +98,9 @@ impl Money<'_> {
         let has_bare_fraction =
             plain[..first].ends_with(['.', ',']) && !self.is_sign(&plain[..first]);
         let start = first - usize::from(has_bare_fraction);
-        let (before, number, after) = (&plain[..start], &plain[start..=last], &plain[last + 1..]);
+        let before = &plain[..start];
+        let number = &plain[start..=last];
+        let after = &plain[last + 1..];
         // "99,-" is how a round price is written in much of Europe.
         let after = [",-", ".-", ",–", ".–"]
             .iter()
@@ -275,7 +276,8 @@ fn scaled(number: &str, exponent: u8, mark: Option<DecimalMark>) -> Result<u64, 
     {
         return Err(Fault::NotANumber);
     }
-    let (fraction, width) = (fraction.trim_end_matches('0'), usize::from(exponent));
+    let fraction = fraction.trim_end_matches('0');
+    let width = usize::from(exponent);
     if fraction.len() > width {
         return Err(Fault::TooPrecise);
     }

@@ -163,7 +163,8 @@ pub async fn run(command: Command, admin: &Admin, output: Output) -> Result<()> 
                 state: Some(OrderState::Paid),
                 ..Filter::default()
             };
-            let (mut pages, mut count) = (paid.orders(Some(&sale), admin).pages(), 0);
+            let mut pages = paid.orders(Some(&sale), admin).pages();
+            let mut count = 0;
             while let Some(page) = pages.next().await? {
                 count += page.len();
                 let orders = page
@@ -203,10 +204,8 @@ async fn fetch(order: OrderId, admin: &Admin) -> Result<Answer> {
 
 async fn show(id: OrderId, admin: &Admin, output: Output) -> Result<()> {
     let order = fetch(id, admin).await?;
-    let (mut pages, mut events) = (
-        admin.get(&["events"]).query("order", Some(id)).pages(),
-        Vec::new(),
-    );
+    let mut pages = admin.get(&["events"]).query("order", Some(id)).pages();
+    let mut events = Vec::new();
     while let Some(page) = pages.next().await? {
         events.extend(page);
     }
@@ -255,7 +254,8 @@ fn row(order: Order) -> [String; 7] {
         .iter()
         .map(|line| format!("{} × {}", line.quantity, line.sku))
         .collect();
-    let (id, sale) = (order.id.to_string(), order.sale.to_string());
+    let id = order.id.to_string();
+    let sale = order.sale.to_string();
     [
         id,
         sale,

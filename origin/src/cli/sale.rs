@@ -226,7 +226,8 @@ async fn create(
     let in_file = |problem: Problem| files::fault(&file, problem.detail);
     let exponent = currency::exponent(&sale.currency).map_err(in_file)?;
     let (id, terms, items) = sale.clone().into_parts(exponent).map_err(in_file)?;
-    let (size, limit) = (input::to_json(&sale).len(), limits::ADMIN_BODY_BYTES);
+    let size = input::to_json(&sale).len();
+    let limit = limits::ADMIN_BODY_BYTES;
     ensure!(
         size <= limit,
         files::fault(

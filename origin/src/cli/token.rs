@@ -57,7 +57,8 @@ pub fn run(
         groups,
     }
     .sign(&buyer_key()?);
-    let (size, limit) = (token.len(), limits::TOKEN_BYTES);
+    let size = token.len();
+    let limit = limits::TOKEN_BYTES;
     ensure!(
         size <= limit,
         Failure::bad_input(format!(

@@ -76,13 +76,11 @@ mod tests {
 
     #[test]
     fn the_round_stays_after_the_close_when_that_moves() {
-        let (closes_at, settings) = (
-            Timestamp::from_ms(1_800_000_000_001),
-            DrandSettings {
-                urls: vec![],
-                delay_seconds: 60,
-            },
-        );
+        let closes_at = Timestamp::from_ms(1_800_000_000_001);
+        let settings = DrandSettings {
+            urls: vec![],
+            delay_seconds: 60,
+        };
         for by_ms in [0, 1, 86_400_000, -86_400_001] {
             let mut draw = plan(closes_at, &DrawSecret([7; 32]), Some(&settings));
             postpone(&mut draw, by_ms);

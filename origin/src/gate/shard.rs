@@ -97,7 +97,8 @@ impl<'a> Shard<'a> {
 /// A shard's part of the free units. Once a part could be too small for one purchase, every shard
 /// is offered all that is left, and the ledger picks among them.
 fn share(free: u64, largest_purchase: u32, shards: u32, index: u32) -> u64 {
-    let (part, rest) = (free / u64::from(shards), free % u64::from(shards));
+    let part = free / u64::from(shards);
+    let rest = free % u64::from(shards);
     if part < largest_purchase.into() {
         free
     } else {

@@ -73,7 +73,8 @@ fn is_for_the_shop(route: &str) -> bool {
 
 /// Checks the key, and logs every call that could change something.
 async fn authorize(State(app): State<Arc<App>>, request: Request, next: Next) -> Response {
-    let (key, settings) = (bearer(request.headers()).unwrap_or_default(), &app.settings);
+    let key = bearer(request.headers()).unwrap_or_default();
+    let settings = &app.settings;
     let is_admin = settings.admin_keys.is_secret(key);
     if !is_admin
         && !settings
@@ -98,18 +99,14 @@ async fn authorize(State(app): State<Arc<App>>, request: Request, next: Next) ->
             "the shop's key opens only the order and event routes",
         ));
     }
-    let (method, path, started) = (
-        request.method().clone(),
-        request.uri().path().to_owned(),
-        Instant::now(),
-    );
+    let method = request.method().clone();
+    let path = request.uri().path().to_owned();
+    let started = Instant::now();
     let is_logged = !method.is_safe() && request.extensions().get::<MatchedPath>().is_some();
     let response = next.run(request).await;
     if is_logged {
-        let (key, status) = (
-            if is_admin { "admin" } else { "shop" },
-            response.status().as_u16(),
-        );
+        let key = if is_admin { "admin" } else { "shop" };
+        let status = response.status().as_u16();
         tracing::info!(%method, path, key, status, elapsed_ms = started.elapsed().as_millis() as u64, "admin call");
     }
     response

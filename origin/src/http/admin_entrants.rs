@@ -54,7 +54,8 @@ async fn set_blocked(
         .ledger
         .set_blocked(id, request.checked()?, is_blocked)
         .await?;
-    let (sale_no, count) = (changed.stored.sale_no, changed.stored.sale.blocked_count);
+    let sale_no = changed.stored.sale_no;
+    let count = changed.stored.sale.blocked_count;
     app.publish(changed).await;
     if !is_blocked {
         app.ledger.forget_buyers(sale_no).await;

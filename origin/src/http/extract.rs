@@ -37,7 +37,9 @@ impl<T: DeserializeOwned, S: Sync> FromRequest<S> for Json<T> {
     type Rejection = Error;
 
     async fn from_request(request: Request, _: &S) -> Result<Self> {
-        let (mut body, mut bytes, mut length) = (request.into_body(), Vec::new(), 0);
+        let mut body = request.into_body();
+        let mut bytes = Vec::new();
+        let mut length = 0;
         let read = async {
             while length <= DRAIN_BYTES
                 && let Some(frame) = body.frame().await

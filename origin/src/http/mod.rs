@@ -48,15 +48,16 @@ pub async fn serve(
     for_edge: TcpListener,
     for_admin: TcpListener,
 ) -> anyhow::Result<()> {
-    let (for_edge, edge_app) = (for_edge.into_std()?, app.clone());
+    let for_edge = for_edge.into_std()?;
+    let edge_app = app.clone();
     let edge = tokio::task::spawn_blocking(move || {
         tokio::runtime::Builder::new_multi_thread()
             .thread_name("edge-http")
             .enable_all()
             .build()?
             .block_on(async {
-                let (listener, router) =
-                    (TcpListener::from_std(for_edge)?, edge::router(&edge_app));
+                let listener = TcpListener::from_std(for_edge)?;
+                let router = edge::router(&edge_app);
                 let kept = edge_app.settings.max_connections;
                 let capacity = Capacity {
                     kept,

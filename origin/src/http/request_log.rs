@@ -62,7 +62,8 @@ impl Call {
             .lock()
             .spend(crate::clock::now().seconds());
         if let Some(left_out) = room {
-            let (request_id, route) = (self.id.to_str().unwrap_or_default(), self.route.as_str());
+            let request_id = self.id.to_str().unwrap_or_default();
+            let route = self.route.as_str();
             let elapsed_ms = self.started.elapsed().as_millis() as u64;
             tracing::info!(
                 request_id,

@@ -29,7 +29,8 @@ pub async fn tick(app: Arc<App>, client: Client) -> crate::error::Result<()> {
             .is_some_and(|due_at| clock::now() >= due_at)
             && let Ok(turn) = live.drawing.clone().try_lock_owned()
         {
-            let (app, client) = (app.clone(), client.clone());
+            let app = app.clone();
+            let client = client.clone();
             tokio::spawn(app.stopping.clone().run_until_cancelled_owned(async move {
                 if let Err(error) = advance(&app, &client, &live).await {
                     tracing::warn!(error = format!("{error:#}"), sale = %live.stored().sale.id, "a draw has to wait");

@@ -38,7 +38,8 @@ async fn drain(app: &App, live: &LiveSale, index: u32) -> Result<()> {
             stored: &stored,
             index,
         };
-        let (mut ids, mut purchases) = (Vec::new(), Vec::new());
+        let mut ids = Vec::new();
+        let mut purchases = Vec::new();
         for entry in app.gate.queue(shard, ENTRIES_IN_READ).await? {
             if purchases.len() >= ENOUGH {
                 break;

@@ -43,7 +43,8 @@ async fn sync(app: &Arc<App>, live: &Arc<LiveSale>) -> i64 {
         && let Ok(turn) = live.recovery.clone().try_lock_owned()
     {
         // In a task of its own, because it may wait for the sale's lock.
-        let (app, live) = (app.clone(), live.clone());
+        let app = app.clone();
+        let live = live.clone();
         tokio::spawn(async move {
             recovery::recover(&app, &live, &stale).await;
             drop(turn);

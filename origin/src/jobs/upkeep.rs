@@ -23,7 +23,8 @@ pub async fn tick(app: Arc<App>) -> Result<()> {
     };
     for live in sales {
         let has_lapsed = lapsed.contains(&live.sale_no);
-        let (sale, now) = (&live.stored().sale, clock::now());
+        let sale = &live.stored().sale;
+        let now = clock::now();
         if (has_lapsed || sale.has_offers_due(now) || sale.can_settle(now))
             && let Ok(turn) = live.upkeep.clone().try_lock_owned()
         {

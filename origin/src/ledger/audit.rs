@@ -76,11 +76,9 @@ impl Recount {
 
     /// Takes the results of [`select_entry_counts`].
     fn add_entries(&mut self, stored: &StoredSale, results: &mut Results) -> Result<()> {
-        let (sale, entries, waiting) = (
-            &stored.sale,
-            results.value::<u64>()?,
-            results.value::<u64>()?,
-        );
+        let sale = &stored.sale;
+        let entries = results.value::<u64>()?;
+        let waiting = results.value::<u64>()?;
         if entries != sale.entries {
             self.report(format!(
                 "the sale took {} entries, but {entries} are stored",
@@ -102,10 +100,8 @@ impl Recount {
     fn compare(mut self, stored: &StoredSale) -> Vec<String> {
         for item in &stored.sale.items {
             let sku = &item.sku;
-            let (held, sold) = (
-                self.held.remove(sku).unwrap_or(0),
-                self.sold.remove(sku).unwrap_or(0),
-            );
+            let held = self.held.remove(sku).unwrap_or(0);
+            let sold = self.sold.remove(sku).unwrap_or(0);
             if (held, sold) != (item.held, item.sold) {
                 let counters = format!("{} held and {} sold", item.held, item.sold);
                 self.report(format!(

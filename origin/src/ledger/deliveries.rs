@@ -91,10 +91,8 @@ impl Ledger {
             let (transaction, mut results) = self
                 .begin(EventRow::select(due).then(sql!("SELECT {}", now_ms())))
                 .await?;
-            let (rows, now) = (
-                results.all(EventRow::read)?,
-                Timestamp::from_ms(results.value()?),
-            );
+            let rows = results.all(EventRow::read)?;
+            let now = Timestamp::from_ms(results.value()?);
             let lease = sql!(
                 "UPDATE events FORCE INDEX (PRIMARY) SET due_at_ms = {}, first_attempt_ms = COALESCE(first_attempt_ms, {}) WHERE position IN ({})",
                 now.plus_ms(lease_ms),

@@ -57,7 +57,8 @@ impl Ledger {
             let sale = &locked.stored.sale;
             let items =
                 sale.items.iter().map(|it| Prize { sku: it.sku.clone(), stock: it.total, limit_per_buyer: it.limit_per_buyer });
-            let (closes_at, limit_per_buyer) = (sale.terms.ends_at, sale.terms.limit_per_buyer);
+            let closes_at = sale.terms.ends_at;
+let limit_per_buyer = sale.terms.limit_per_buyer;
             let prizes = Prizes { sale: sale.id.clone(), closes_at, limit_per_buyer, items: items.collect() };
             locked.write(sql!(
                 "UPDATE sales SET draw_prizes = {1} WHERE sale_no = {0}; \
@@ -92,8 +93,8 @@ impl Ledger {
             let mut connection = self.lists.acquire().await?;
             let visit = |row: &mut Columns<'_>| {
                 count += 1;
-                let (pseudonym, lines) =
-                    (ranking::pseudonym(row.order_id()?), row.json::<Lines>()?);
+                let pseudonym = ranking::pseudonym(row.order_id()?);
+                let lines = row.json::<Lines>()?;
                 list.push(pseudonym, &lines, row.flag()?)
                     .map_err(|fault| Error::Corrupt(fault.0))
             };
@@ -137,7 +138,9 @@ impl Ledger {
         outcome: &Outcome,
         ranked: u64,
     ) -> Result<Changed<Option<u64>>> {
-        let (mut places, mut winners, list_hash) = (Vec::new(), Vec::new(), outcome.list.hash());
+        let mut places = Vec::new();
+        let mut winners = Vec::new();
+        let list_hash = outcome.list.hash();
         let rest = outcome
             .ranking
             .iter()

@@ -35,7 +35,9 @@ fn judge<'a>(
     own: &'a [EntryRow],
     purchase: &Purchase,
 ) -> Result<Option<&'a EntryRow>, Problem> {
-    let (link, sale, sale_no) = (&purchase.link, &locked.stored.sale, locked.stored.sale_no);
+    let link = &purchase.link;
+    let sale = &locked.stored.sale;
+    let sale_no = locked.stored.sale_no;
     if let Some(row) = own.iter().find(|row| row.id == link.order_id) {
         return Ok(Some(row));
     }
@@ -91,9 +93,11 @@ impl Draft {
             buyer,
             buyer_key,
         } = request;
-        let (sale_no, sale) = (locked.stored.sale_no, &mut locked.stored.sale);
+        let sale_no = locked.stored.sale_no;
+        let sale = &mut locked.stored.sale;
         sale.entries += 1;
-        let (entry_no, is_draw) = (sale.entries, sale.draw.is_some());
+        let entry_no = sale.entries;
+        let is_draw = sale.draw.is_some();
         let row = EntryRow {
             sale_no,
             entry_no,
@@ -172,8 +176,9 @@ impl Ledger {
                 .all(EntryRow::read)?
                 .into_iter()
                 .for_each(|row| known.entry(row.buyer_key).or_default().push(row));
-            let (history, mut draft, mut rows) =
-                (History::take_whole(results)?, Draft::default(), Vec::new());
+            let history = History::take_whole(results)?;
+            let mut draft = Draft::default();
+            let mut rows = Vec::new();
             let decide = |request: &&Purchase| {
                 let own = known.entry(Some(request.buyer_key)).or_default();
                 let earlier = judge(locked, &history, own, request)?.cloned();

@@ -92,7 +92,8 @@ impl EntryRow {
             .buyer
             .clone()
             .ok_or_else(|| Error::Corrupt(format!("entry {} has no buyer", self.id)))?;
-        let (lines, metadata) = (self.lines.clone(), self.metadata.clone());
+        let lines = self.lines.clone();
+        let metadata = self.metadata.clone();
         let link = Link {
             order_id: self.id,
             expires_at: self.created_at,
@@ -208,7 +209,8 @@ impl Ledger {
         let spans = std::iter::once(&head).chain(&ranks).zip(&ranks);
         let counts =
             spans.map(|(from, to)| sql!("{} AND rank_no >= {} AND rank_no < {}", count, from, to));
-        let (mut results, mut gone) = (self.read(Sql::joined(";", counts)).await?, 0);
+        let mut results = self.read(Sql::joined(";", counts)).await?;
+        let mut gone = 0;
         let place = |rank: u64| {
             gone += results.value::<u64>()?;
             Ok((rank, (rank - head).saturating_sub(gone) + 1))

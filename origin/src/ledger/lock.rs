@@ -113,11 +113,10 @@ impl Locked {
     /// Changes an item's counters. Whatever that frees is for the queue first, if there is one.
     pub fn count(&mut self, sku: &Sku, change: impl FnOnce(&mut Item)) -> Result<()> {
         let sale = &mut self.stored.sale;
-        let (index, has_queue) = (
-            sale.position(sku)
-                .ok_or_else(|| Problem::not_found("item"))?,
-            sale.has_queue(),
-        );
+        let index = sale
+            .position(sku)
+            .ok_or_else(|| Problem::not_found("item"))?;
+        let has_queue = sale.has_queue();
         let item = &mut sale.items[index];
         let before = item.available.unwrap_or(0);
         change(item);
@@ -157,8 +156,10 @@ impl Locked {
 /// Everything that these sales have to write, with their counters, their outbox rows and their new
 /// versions.
 pub(super) fn take_writes(sales: &mut [Locked]) -> Vec<Sql> {
-    let (mut writes, mut items, mut heads, mut outbox) =
-        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let mut writes = Vec::new();
+    let mut items = Vec::new();
+    let mut heads = Vec::new();
+    let mut outbox = Vec::new();
     for locked in sales.iter_mut().filter(|locked| locked.is_changed) {
         let StoredSale { sale_no, sale, .. } = &mut locked.stored;
         sale.version += 1;

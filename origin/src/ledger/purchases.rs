@@ -64,11 +64,9 @@ impl Ledger {
         history: &History,
         now: Timestamp,
     ) -> Review {
-        let (link, sale, orders) = (
-            &purchase.link,
-            &stored.sale,
-            history.orders(stored.sale_no, purchase.buyer_key),
-        );
+        let link = &purchase.link;
+        let sale = &stored.sale;
+        let orders = history.orders(stored.sale_no, purchase.buyer_key);
         if let Some(row) = orders.iter().find(|row| row.id == link.order_id) {
             return Review::Known(match &row.refusal {
                 Some(refusal) => Decision::Refused(refusal.clone()),
@@ -206,7 +204,8 @@ impl Ledger {
             .into_iter()
             .map(|stored| (stored.sale_no, stored))
             .collect();
-        let (mut locks, mut decided) = (Vec::new(), Vec::new());
+        let mut locks = Vec::new();
+        let mut decided = Vec::new();
         for (index, batch) in batches.iter().enumerate() {
             let Some(mut locked) = sales
                 .remove(&batch.sale_no)

@@ -149,7 +149,8 @@ impl Round {
 
     /// What becomes of a waiting entry. `None` if its units are not there.
     fn judge(&self, locked: &Locked, history: &History, row: &EntryRow) -> Option<EntryState> {
-        let (sale, buyer) = (&locked.stored.sale, row.buyer_key?);
+        let sale = &locked.stored.sale;
+        let buyer = row.buyer_key?;
         let owned = OrderRow::live_lines(history.orders(row.sale_no, buyer));
         Some(match self.check_units(sale, &row.lines, &[]) {
             Err(refusal) if refusal.code == Code::SoldOut => return None,
@@ -165,7 +166,8 @@ impl Round {
         history: &History,
         rows: &[EntryRow],
     ) -> Result<()> {
-        let (mut orders, mut outcomes) = (Vec::new(), Vec::new());
+        let mut orders = Vec::new();
+        let mut outcomes = Vec::new();
         for row in rows.iter().filter(|row| row.state == EntryState::Waiting) {
             let Some(state) = self.judge(locked, history, row) else {
                 continue;
@@ -245,9 +247,11 @@ impl Ledger {
                 might_fit
             ));
         self.change(Side::Upkeep, sale_no, reads, |locked, results| {
-            let (mut rows, history) = (results.all(EntryRow::read)?, History::take_whole(results)?);
+            let mut rows = results.all(EntryRow::read)?;
+            let history = History::take_whole(results)?;
             let has_newcomers = results.value::<u64>()? > 0;
-            let (sale, mut round) = (&locked.stored.sale, round.clone());
+            let sale = &locked.stored.sale;
+            let mut round = round.clone();
             if !sale.has_offers_due(locked.now) || sale.items.len() != round.budget.len() {
                 return Ok(None);
             }

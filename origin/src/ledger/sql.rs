@@ -69,7 +69,8 @@ impl Sql {
 
     /// Runs the statements in one round trip. The first that fails stops the rest.
     pub async fn run(self, connection: &mut MySqlConnection) -> Result<Results> {
-        let (mut sets, mut rows) = (Vec::new(), Vec::new());
+        let mut sets = Vec::new();
+        let mut rows = Vec::new();
         let mut stream = sqlx::raw_sql(AssertSqlSafe(self.0)).fetch_many(connection);
         while let Some(part) = stream.try_next().await? {
             match part {

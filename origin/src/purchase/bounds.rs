@@ -46,10 +46,8 @@ pub struct Bounds {
 
 impl Bounds {
     pub fn new(settings: &Settings) -> Self {
-        let (max_purchases, degraded_rate) = (
-            settings.max_purchases as usize,
-            settings.degraded_rate.into(),
-        );
+        let max_purchases = settings.max_purchases as usize;
+        let degraded_rate = settings.degraded_rate.into();
         Self {
             max_purchases,
             purchases: Semaphore::new(max_purchases).into(),

@@ -158,7 +158,8 @@ pub async fn buy(
     purchase: Purchase,
 ) -> Outcome {
     live.count_arrival(&purchase);
-    let (purchase, is_queued) = (Arc::new(purchase), Arc::new(AtomicBool::new(false)));
+    let purchase = Arc::new(purchase);
+    let is_queued = Arc::new(AtomicBool::new(false));
     let (answer, answered) = oneshot::channel();
     let lane = live.lane.get_or_init(|| Lane::start(app, live));
     // A lane that has gone drops the ticket, which answers `busy`.

@@ -66,13 +66,10 @@ async fn a_sale_for_a_group_is_made_edited_and_bought_from_with_a_groups_token()
 #[tokio::test]
 async fn buyers_are_blocked_from_arguments_a_long_list_and_an_export_of_orders() {
     let world = World::start().await;
-    let (cli, id) = (
-        Cli::of(&world),
-        world.create(sale(5, json!({"limit_per_buyer": 2}))).await,
-    );
-    let (scalper, blocked) = (Shopper::new(&world, "007"), async || {
-        cli.json(&format!("buyer blocked {id}")).await
-    });
+    let cli = Cli::of(&world);
+    let id = world.create(sale(5, json!({"limit_per_buyer": 2}))).await;
+    let scalper = Shopper::new(&world, "007");
+    let blocked = async || cli.json(&format!("buyer blocked {id}")).await;
     scalper.win(&id).await;
     cli.text(&format!(
         "order export {id} --decimal-comma --output orders.csv"

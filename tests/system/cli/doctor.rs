@@ -232,7 +232,8 @@ async fn secrets_that_differ_are_found_and_a_rotation_is_no_fault() {
         )
         .await;
 
-    let (mut origin, new_link) = (world.server("origin-0").clone(), format!("{OTHER}-2"));
+    let mut origin = world.server("origin-0").clone();
+    let new_link = format!("{OTHER}-2");
     origin.env = origin
         .env
         .with("EDGE_SECRET_ALT", OTHER)
@@ -271,10 +272,8 @@ async fn secrets_that_differ_are_found_and_a_rotation_is_no_fault() {
 #[tokio::test]
 async fn a_sale_that_wants_turnstile_needs_an_edge_with_keys() {
     let world = World::start().await;
-    let (cli, id) = (
-        Cli::of(&world),
-        world.create(sale(1, json!({"turnstile": true}))).await,
-    );
+    let cli = Cli::of(&world);
+    let id = world.create(sale(1, json!({"turnstile": true}))).await;
     cli.diagnosis(&["addresses", "turnstile"])
         .await
         .to_string()

@@ -17,7 +17,8 @@ fn column(list: &Value, field: &str) -> Value {
 #[tokio::test]
 async fn a_waitlist_is_switched_on_and_listed_in_order() {
     let world = World::start().await;
-    let (cli, id) = (Cli::of(&world), world.create(sale(1, json!({}))).await);
+    let cli = Cli::of(&world);
+    let id = world.create(sale(1, json!({}))).await;
     assert_has_row(
         &cli.text(&format!(
             "sale edit {id} --waitlist true --waitlist-size 20"

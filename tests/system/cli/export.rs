@@ -92,7 +92,8 @@ async fn users_text_stays_text_in_excel_and_off_the_terminal() {
 #[tokio::test]
 async fn lists_and_exports_go_past_the_first_page_and_stop_at_a_closed_pipe() {
     let world = World::start().await;
-    let (cli, id) = (Cli::of(&world), world.create(sale(1_001, json!({}))).await);
+    let cli = Cli::of(&world);
+    let id = world.create(sale(1_001, json!({}))).await;
     let shoppers = world.shoppers(1_001);
     stream::iter(&shoppers)
         .for_each_concurrent(50, async |shopper| {
@@ -131,7 +132,8 @@ async fn lists_and_exports_go_past_the_first_page_and_stop_at_a_closed_pipe() {
         "sale list --json",
         "completions zsh",
     ] {
-        let (mut command, (reader, writer)) = (cli.command(line), std::io::pipe().unwrap());
+        let mut command = cli.command(line);
+        let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         command.stdout(writer);
         let ran = Ran::of(command).await;

@@ -8,7 +8,8 @@ use super::{Cli, StandIn};
 #[tokio::test]
 async fn each_kind_of_failure_has_its_exit_code_in_words_and_in_json() {
     let world = World::start().await;
-    let (cli, id) = (Cli::of(&world), world.create(sale(5, json!({}))).await);
+    let cli = Cli::of(&world);
+    let id = world.create(sale(5, json!({}))).await;
     let fails = async |cli: &Cli, line: &str, exit_code, code: &str, words: &str| {
         cli.run(line).await.failed(exit_code, words);
         let ran = cli
@@ -112,10 +113,8 @@ async fn each_kind_of_failure_has_its_exit_code_in_words_and_in_json() {
 async fn a_restock_whose_reply_is_lost_applies_once() {
     let mut world = World::start().await;
     world.env.set("ADMIN_URL", world.api.env.get("ADMIN_URL"));
-    let (id, proxy) = (
-        world.create(sale(5, json!({}))).await,
-        world.put_proxy_in("ADMIN_URL").await,
-    );
+    let id = world.create(sale(5, json!({}))).await;
+    let proxy = world.put_proxy_in("ADMIN_URL").await;
     proxy.lose_reply_to("/stock");
     let cli = Cli::of(&world).with("ADMIN_URL", world.env.get("ADMIN_URL"));
     cli.text(&format!("sale restock {id} a 3")).await;
@@ -127,10 +126,8 @@ async fn a_restock_whose_reply_is_lost_applies_once() {
 
 #[tokio::test]
 async fn busy_is_retried_a_bounded_number_of_times_and_new_fields_pass_through() {
-    let (world, busy) = (
-        World::empty(),
-        (503, json!({"code": "busy", "detail": "later"})),
-    );
+    let world = World::empty();
+    let busy = (503, json!({"code": "busy", "detail": "later"}));
     let newer = json!({"id": "drop", "status": "raffling", "new_field": 1});
     let origin = StandIn::answering(vec![busy.clone(), (200, newer.clone()), busy]).await;
     let cli = Cli::of(&world).with("ADMIN_URL", &origin.url);

@@ -265,7 +265,8 @@ async fn dead_webhooks_are_listed_and_sent_again() {
     let shop = StandIn::answering(vec![(500, json!({}))]).await;
     let world =
         World::start_with(&[("WEBHOOK_URL", &shop.url), ("WEBHOOK_RETRY_SECONDS", "1")]).await;
-    let (cli, sale) = (Cli::of(&world), world.create(sale(2, json!({}))).await);
+    let cli = Cli::of(&world);
+    let sale = world.create(sale(2, json!({}))).await;
     let order = world.shopper().win(&sale).await;
     world.shopper().win(&sale).await;
     let both_are_dead =

@@ -126,20 +126,16 @@ impl StandIn {
     /// Gives these answers in turn, and then the last one again and again.
     async fn answering(answers: Vec<(u16, Value)>) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let (url, requests) = (
-            format!("http://{}", listener.local_addr().unwrap()),
-            Arc::new(AtomicUsize::new(0)),
-        );
+        let url = format!("http://{}", listener.local_addr().unwrap());
+        let requests = Arc::new(AtomicUsize::new(0));
         let seen = requests.clone();
         tokio::spawn(async move {
             for (status, body) in answers
                 .iter()
                 .chain(std::iter::repeat(answers.last().unwrap()))
             {
-                let (mut stream, mut head) = (
-                    BufReader::new(listener.accept().await.unwrap().0),
-                    String::new(),
-                );
+                let mut stream = BufReader::new(listener.accept().await.unwrap().0);
+                let mut head = String::new();
                 while stream.read_line(&mut head).await.unwrap() > 2 {}
                 let length = head
                     .lines()

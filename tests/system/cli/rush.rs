@@ -51,7 +51,8 @@ async fn a_winner_whose_reply_is_lost_sends_the_same_link_again() {
 #[tokio::test]
 async fn a_rush_spares_a_real_sale_and_fails_when_it_should() {
     let world = World::start().await;
-    let (cli, real) = (Cli::of(&world), world.create(sale(5, json!({}))).await);
+    let cli = Cli::of(&world);
+    let real = world.create(sale(5, json!({}))).await;
     cli.run(&format!("rush {real}"))
         .await
         .failed(1, "is not a test sale");

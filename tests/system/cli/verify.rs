@@ -68,14 +68,10 @@ const FORGERIES: [Forgery; 10] = [
 #[tokio::test]
 async fn a_true_proof_verifies_with_no_secret_and_each_forgery_fails() {
     let world = World::start().await;
-    let (id, other) = (
-        world.create(draw(2, json!({}))).await,
-        world.create(draw(1, json!({}))).await,
-    );
-    let (buyer, foreign) = (
-        enter(&world, &id, 6).await.remove(0),
-        enter(&world, &other, 1).await.remove(0),
-    );
+    let id = world.create(draw(2, json!({}))).await;
+    let other = world.create(draw(1, json!({}))).await;
+    let buyer = enter(&world, &id, 6).await.remove(0);
+    let foreign = enter(&world, &other, 1).await.remove(0);
     let cli = Cli {
         env: Default::default(),
         ..Cli::of(&world)
@@ -183,7 +179,8 @@ async fn only_its_receipt_shows_that_an_entry_was_dropped_before_the_freeze() {
     let world = World::start().await;
     let id = world.create(draw(1, json!({}))).await;
     enter(&world, &id, 2).await;
-    let (victim, closes_at) = (world.shopper(), now().plus_ms(-1_000));
+    let victim = world.shopper();
+    let closes_at = now().plus_ms(-1_000);
     victim.buy_at_origin(&id, "a:1").await;
     // The draw is kept from closing while its times are moved, so that the receipt has the final
     // ones.

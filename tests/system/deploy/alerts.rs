@@ -11,10 +11,8 @@ async fn every_metric_that_a_rule_names_is_one_that_the_origin_exposes() {
         .shopper()
         .win(&world.create(sale(1, json!({}))).await)
         .await;
-    let (rules, metrics) = (
-        super::shipped("alerts.yml"),
-        world.admin("GET /metrics").await.is(200),
-    );
+    let rules = super::shipped("alerts.yml");
+    let metrics = world.admin("GET /metrics").await.is(200);
     let exposed: Vec<_> = metrics
         .as_str()
         .unwrap()

@@ -50,7 +50,8 @@ fn secrets_are_private_and_never_overwritten_and_compose_needs_them() {
     assert!(make_secrets(&world.folder).status.success());
     let files = [".env", "origin.env", "edge.env"].map(|name| world.folder.join(name));
     let read = || files.each_ref().map(|file| std::fs::read(file).unwrap());
-    let (before, again) = (read(), make_secrets(&world.folder));
+    let before = read();
+    let again = make_secrets(&world.folder);
     assert!(
         !again.status.success()
             && String::from_utf8_lossy(&again.stderr).contains("Nothing was written")
@@ -80,7 +81,8 @@ async fn the_compose_files_settings_make_a_system_that_sells_and_warns_of_nothin
     );
     assert!(redis["ports"].is_null() && mysql["ports"].is_null());
 
-    let (redis_port, redis_command) = (ports::free().unwrap(), words(&redis["command"]));
+    let redis_port = ports::free().unwrap();
+    let redis_command = words(&redis["command"]);
     let server = Server::new(
         "redis",
         &world.folder,

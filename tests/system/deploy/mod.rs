@@ -22,7 +22,8 @@ fn wrangler_toml() -> String {
 
 #[test]
 fn workerd_gets_the_same_date_as_cloudflare_and_every_setting_that_the_edge_reads() {
-    let (config, wrangler) = (shipped("workerd.capnp"), wrangler_toml());
+    let config = shipped("workerd.capnp");
+    let wrangler = wrangler_toml();
     let date = wrangler
         .lines()
         .find_map(|line| line.strip_prefix("compatibility_date = "))
@@ -39,7 +40,8 @@ fn workerd_gets_the_same_date_as_cloudflare_and_every_setting_that_the_edge_read
 
 #[tokio::test]
 async fn the_edge_runs_with_the_secrets_that_wrangler_requires_and_without_one_it_serves_nothing() {
-    let (mut world, wrangler) = (harness::World::empty(), wrangler_toml());
+    let mut world = harness::World::empty();
+    let wrangler = wrangler_toml();
     let required = variables(
         wrangler
             .lines()
@@ -48,7 +50,8 @@ async fn the_edge_runs_with_the_secrets_that_wrangler_requires_and_without_one_i
     );
     assert_eq!(required.len(), 3);
     for left_out in required.iter().copied().map(Some).chain([None]) {
-        let (port, mut env) = (xtask::ports::free().unwrap(), world.env.clone());
+        let port = xtask::ports::free().unwrap();
+        let mut env = world.env.clone();
         env.0
             .retain(|name, _| required.contains(name.as_str()) && Some(name.as_str()) != left_out);
         let url = xtask::servers::loopback(port);

@@ -181,7 +181,8 @@ fn files_under(folder: &Path) -> Vec<PathBuf> {
 #[tokio::test]
 async fn buyers_are_spread_over_the_processes_and_go_on_buying_when_one_stops() {
     let front = Front::start(&[]).await;
-    let (world, api) = (&front.world, front.at(1));
+    let world = &front.world;
+    let api = front.at(1);
     let id = api.create(sale(100, json!({}))).await;
     let shoppers: Vec<_> = (1..=24).map(|host| front.at(host).shopper()).collect();
     // Each process learns of the sale by itself.
@@ -259,7 +260,8 @@ async fn a_client_cannot_choose_its_address_and_the_doctor_is_content() {
 #[tokio::test]
 async fn the_site_is_whole_over_https() {
     let front = Front::start(&[]).await;
-    let (api, public) = (front.at(1), root().join("edge/public"));
+    let api = front.at(1);
+    let public = root().join("edge/public");
     let page = api.edge("GET /sales/any").await;
     assert!(
         page.header("content-security-policy")
@@ -302,7 +304,8 @@ async fn the_site_is_whole_over_https() {
         (308, "https://127.0.0.1/orders?a=1")
     );
 
-    let (id, shopper) = (api.create(sale(1, json!({}))).await, api.shopper());
+    let id = api.create(sale(1, json!({}))).await;
+    let shopper = api.shopper();
     let log_in = api
         .request("EDGE_URL", "POST /session")
         .header("x-forwarded-proto", "http");

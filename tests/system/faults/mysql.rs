@@ -125,7 +125,8 @@ async fn every_payment_acknowledged_before_a_crash_is_there_after_it() {
 #[tokio::test]
 async fn a_purchase_that_meets_a_deadlock_is_retried_and_stored_once() {
     let world = World::start().await;
-    let (id, shopper) = (world.create(sale(1, json!({}))).await, world.shopper());
+    let id = world.create(sale(1, json!({}))).await;
+    let shopper = world.shopper();
     world.make_lock_waits_last().await;
     // MySQL rolls back the lighter transaction, so this one is made heavy.
     let mut rival = world.mysql().await;
@@ -162,10 +163,8 @@ async fn a_commit_whose_reply_is_lost_is_found_again() {
     let mut world = World::with_stores().await;
     let proxy = world.put_proxy_in("DATABASE_URL").await;
     let world = world.serving(1).await;
-    let (id, shopper) = (
-        world.create(sale(3, json!({"limit_per_buyer": 3}))).await,
-        world.shopper(),
-    );
+    let id = world.create(sale(3, json!({"limit_per_buyer": 3}))).await;
+    let shopper = world.shopper();
     let link = shopper.link(&id, "a:1").await;
 
     proxy.lose_reply_to("INSERT INTO orders");

@@ -9,11 +9,10 @@ use crate::stock::count;
 #[tokio::test]
 async fn an_origin_killed_between_the_script_and_the_sql_write_leaves_exactly_one_order() {
     let world = World::start().await;
-    let (id, shopper) = (
-        world.create(sale(2, json!({"limit_per_buyer": 2}))).await,
-        world.shopper(),
-    );
-    let (lock, link) = (world.lock_sale(&id).await, shopper.link(&id, "a:1").await);
+    let id = world.create(sale(2, json!({"limit_per_buyer": 2}))).await;
+    let shopper = world.shopper();
+    let lock = world.lock_sale(&id).await;
+    let link = shopper.link(&id, "a:1").await;
     let pending = shopper.send(&link).await.is(202);
     world.kill("origin-0").await;
     drop(lock);
@@ -52,12 +51,10 @@ async fn the_edge_spreads_the_load_and_goes_round_a_dead_origin() {
 #[tokio::test]
 async fn with_the_origin_hanging_or_dead_pages_and_the_countdown_go_on_and_purchases_hear_busy() {
     let world = World::start().await;
-    let (open, upcoming) = (
-        world.create(sale(40, json!({}))).await,
-        world
-            .create(sale(1, json!({"starts_at": in_seconds(600)})))
-            .await,
-    );
+    let open = world.create(sale(40, json!({}))).await;
+    let upcoming = world
+        .create(sale(1, json!({"starts_at": in_seconds(600)})))
+        .await;
     let shopper = world.shopper();
     let link = shopper.link(&open, "a:1").await;
 
@@ -94,10 +91,8 @@ async fn with_the_origin_hanging_or_dead_pages_and_the_countdown_go_on_and_purch
 #[tokio::test]
 async fn a_frozen_origin_loses_the_sales_lock_and_does_no_harm_when_it_wakes() {
     let world = World::with_stores().await.serving(2).await;
-    let (id, sleeper) = (
-        world.create(sale(10, json!({}))).await,
-        world.origin(1).shopper(),
-    );
+    let id = world.create(sale(10, json!({}))).await;
+    let sleeper = world.origin(1).shopper();
     let link = sleeper.sign(&id, "a:1", 60_000);
     world.signal("origin-0", Signal::STOP);
     let send_a_purchase = async || {

@@ -11,12 +11,10 @@ use crate::stock::count;
 #[tokio::test]
 async fn past_its_bound_the_origin_sheds_reads_first_and_tells_the_excess_busy() {
     let world = World::start_with(&[("MAX_PURCHASES", "10")]).await;
-    let (id, reader) = (
-        world
-            .create(sale(1_000, json!({"show_winners": true})))
-            .await,
-        world.shopper(),
-    );
+    let id = world
+        .create(sale(1_000, json!({"show_winners": true})))
+        .await;
+    let reader = world.shopper();
     let lock = world.lock_sale(&id).await;
     let once = async |shopper: Shopper| {
         shopper

@@ -66,10 +66,8 @@ async fn a_lost_script_reply_takes_one_unit_and_buying_survives_script_flush() {
 async fn with_redis_down_or_frozen_the_sale_goes_on_with_no_rejected_rows_and_returns_to_the_gate()
 {
     let world = World::start().await;
-    let (first, second) = (
-        world.create(sale(30, json!({}))).await,
-        world.create(sale(30, json!({}))).await,
-    );
+    let first = world.create(sale(30, json!({}))).await;
+    let second = world.create(sale(30, json!({}))).await;
     world.kill("redis").await;
     until_gate(&world, false).await;
     let answers = futures_util::future::join_all(
@@ -130,17 +128,13 @@ async fn a_redis_that_is_out_of_memory_does_not_stop_the_sale() {
 #[tokio::test]
 async fn a_queue_entry_that_comes_again_leaves_a_paid_order_paid() {
     let world = World::start().await;
-    let (id, shopper) = (
-        world
-            .create(sale(1, json!({"pay_within_seconds": 2})))
-            .await,
-        world.shopper(),
-    );
-    let (lock, link, queue) = (
-        world.lock_sale(&id).await,
-        shopper.link(&id, "a:1").await,
-        queue_key(&world).await,
-    );
+    let id = world
+        .create(sale(1, json!({"pay_within_seconds": 2})))
+        .await;
+    let shopper = world.shopper();
+    let lock = world.lock_sale(&id).await;
+    let link = shopper.link(&id, "a:1").await;
+    let queue = queue_key(&world).await;
     shopper.send(&link).await.is(202);
     let entries: Vec<Vec<(String, Vec<String>)>> = world.redis(&["XRANGE", &queue, "-", "+"]).await;
     drop(lock);
@@ -167,7 +161,8 @@ async fn a_queue_entry_that_comes_again_leaves_a_paid_order_paid() {
 async fn bad_queue_entries_are_set_aside_and_reported_and_block_nothing() {
     let world = World::start().await;
     let id = world.create(sale(5, json!({}))).await;
-    let (first, queue) = (world.shopper().win(&id).await, queue_key(&world).await);
+    let first = world.shopper().win(&id).await;
+    let queue = queue_key(&world).await;
     let purchase = |order_id: &str, buyer: &str| {
         let link = json!({"order_id": order_id, "expires_at": harness::in_seconds(60), "sale": id, "lines": harness::shopper::lines("a:1")});
         json!([link, {"id": buyer}])

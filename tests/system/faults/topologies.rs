@@ -10,10 +10,8 @@ use crate::draw::{draw, enter};
 
 /// A sale's whole life, which runs nearly every statement and both scripts.
 async fn run_a_sale(world: &World) {
-    let (id, shopper) = (
-        world.create(sale(20, json!({"test": true}))).await,
-        world.shopper(),
-    );
+    let id = world.create(sale(20, json!({"test": true}))).await;
+    let shopper = world.shopper();
     let first = shopper.buy(&id, "a:1").await;
     world.restock(&id, "more", 5).await.is(200);
     sell_out(world, &id, vec![first.clone()]).await;
@@ -139,7 +137,8 @@ async fn sentinel_with_tls_fails_over_to_a_replica_that_is_behind() {
     let mut world = World::empty().with_database().await;
     let tls = world.certificates();
     let world = world.with_sentinel(Some(&tls)).await.serving(2).await;
-    let (id, early) = (world.create(sale(40, json!({}))).await, world.shopper());
+    let id = world.create(sale(40, json!({}))).await;
+    let early = world.shopper();
     let link = early.link(&id, "a:1").await;
     until_gate(&world, true).await;
 
@@ -238,11 +237,9 @@ async fn redis_and_mysql_with_passwords_and_verified_tls() {
 #[tokio::test]
 async fn valkey_and_mariadb() {
     let mut world = World::empty();
-    let (redis_port, port, password) = (
-        ports::free().unwrap(),
-        ports::free().unwrap(),
-        world.env.get("MYSQL_PASSWORD").to_owned(),
-    );
+    let redis_port = ports::free().unwrap();
+    let port = ports::free().unwrap();
+    let password = world.env.get("MYSQL_PASSWORD").to_owned();
     let mut valkey = xtask::servers::redis(
         &world.folder,
         "redis",

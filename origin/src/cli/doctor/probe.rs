@@ -46,7 +46,8 @@ impl Probe {
                 admin::root_cause(error)
             )
         };
-        let (mut response, mut body) = (request.send().await.map_err(lost)?, Vec::new());
+        let mut response = request.send().await.map_err(lost)?;
+        let mut body = Vec::new();
         while let Some(chunk) = response.chunk().await.map_err(lost)? {
             body.extend(chunk);
             if body.len() > ANSWER_BYTES {

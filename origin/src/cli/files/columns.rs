@@ -71,7 +71,8 @@ pub fn parse(
     money: Money<'_>,
     ignored: &[String],
 ) -> Result<Vec<Column>, String> {
-    let (mut columns, mut unknown) = (Vec::new(), Vec::new());
+    let mut columns = Vec::new();
+    let mut unknown = Vec::new();
     for heading in header {
         let key = heading
             .split_once('.')

@@ -44,7 +44,9 @@ pub fn parse(text: &str, money: Money<'_>, ignored: &[String]) -> Result<Vec<New
             limits::ITEMS
         ));
     }
-    let (mut items, mut faults, mut rows_by_sku) = (Vec::new(), Vec::new(), HashMap::new());
+    let mut items = Vec::new();
+    let mut faults = Vec::new();
+    let mut rows_by_sku = HashMap::new();
     for row in &rows {
         match check_shape(row, &columns, header.cells.len(), delimiter)
             .and_then(|()| item(row, &columns, money))

@@ -94,7 +94,8 @@ pub fn split(text: &str, delimiter: u8, limit: usize) -> Vec<Row> {
         .has_headers(false)
         .flexible(true)
         .from_reader(text.as_bytes());
-    let (mut number, mut counted) = (1, 0);
+    let mut number = 1;
+    let mut counted = 0;
     // Valid text, read from memory with rows of any length, gives the reader nothing to fail on.
     let rows = reader.into_records().map_while(Result::ok).map(|record| {
         // The reader's own line numbers leave out the empty lines just before a record.
@@ -131,7 +132,9 @@ struct Scanned {
 
 fn scan_quotes(text: &str, delimiter: char) -> Scanned {
     let mut tidied = String::with_capacity(text.len());
-    let (mut is_at_start, mut is_quoted_cell, mut is_in_quotes) = (true, false, false);
+    let mut is_at_start = true;
+    let mut is_quoted_cell = false;
+    let mut is_in_quotes = false;
     for c in text.chars() {
         if is_at_start && c == ' ' && delimiter != ' ' {
             continue;

@@ -133,9 +133,12 @@ impl Crowd {
             .map(|number| self.token(number, &groups))
             .collect::<Result<Vec<_>>>()?;
         let shared = Arc::new(sale.clone());
-        let (released, mut buyers) = (Instant::now(), JoinSet::new());
+        let released = Instant::now();
+        let mut buyers = JoinSet::new();
         for ((number, token), item) in (0..).zip(tokens).zip(sale.items.iter().cycle()) {
-            let (crowd, sale, sku) = (self.clone(), shared.clone(), item.sku.clone());
+            let crowd = self.clone();
+            let sale = shared.clone();
+            let sku = item.sku.clone();
             buyers.spawn(async move {
                 let outcome = crowd.buy(number, &token, &sale, &sku).await;
                 let mut tally = crowd.tally.lock();
@@ -350,7 +353,8 @@ impl Crowd {
         let _permit = self.in_flight.acquire().await?;
         let sent = Instant::now();
         let response = request().send().await?;
-        let (status, retry_after) = (response.status(), admin::retry_after(response.headers()));
+        let status = response.status();
+        let retry_after = admin::retry_after(response.headers());
         let body = response.bytes().await?;
         let mut tally = self.tally.lock();
         let times = if step == Step::Link {

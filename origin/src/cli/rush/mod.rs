@@ -152,10 +152,8 @@ async fn existing_sale(id: &SaleId, deadline: Duration, admin: &Admin) -> Result
 }
 
 async fn new_sale(name: &str, arguments: &Arguments, admin: &Admin) -> Result<Sale> {
-    let (now, seconds) = (
-        clock::now(),
-        arguments.deadline.as_secs() as u32 + SPARE_SECONDS,
-    );
+    let now = clock::now();
+    let seconds = arguments.deadline.as_secs() as u32 + SPARE_SECONDS;
     let open_seconds = arguments
         .draw
         .map_or(seconds, |window| window.as_secs() as u32);

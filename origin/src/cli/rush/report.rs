@@ -30,10 +30,8 @@ pub struct Report<'a> {
 
 impl<'a> Report<'a> {
     pub async fn check(sale: &'a Sale, crowd: &str, tally: Tally, admin: &Admin) -> Result<Self> {
-        let (mut pages, mut in_ledger) = (
-            Filter::default().orders(Some(&sale.id), admin).pages(),
-            HashSet::new(),
-        );
+        let mut pages = Filter::default().orders(Some(&sale.id), admin).pages();
+        let mut in_ledger = HashSet::new();
         while let Some(page) = pages.next().await? {
             for order in page {
                 let Order {

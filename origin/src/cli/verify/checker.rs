@@ -145,7 +145,8 @@ impl Checker {
     }
 
     fn check_list(&mut self, noted_hash: Option<&str>) {
-        let (stated, found) = (self.head.entry_count, self.claims.len());
+        let stated = self.head.entry_count;
+        let found = self.claims.len();
         if stated != found as u64 {
             self.report(format!(
                 "the proof states {stated} entries and lists {found}"

@@ -85,10 +85,8 @@ async fn fetch(client: &Client, url: &Url) -> Result<Vec<u8>> {
         ))
     };
     for _ in 0..ATTEMPTS {
-        let (mut response, mut body) = (
-            client.get(url.clone()).send().await.map_err(unreachable)?,
-            Vec::new(),
-        );
+        let mut response = client.get(url.clone()).send().await.map_err(unreachable)?;
+        let mut body = Vec::new();
         while let Some(chunk) = response.chunk().await.map_err(unreachable)? {
             body.extend(chunk);
             anyhow::ensure!(
