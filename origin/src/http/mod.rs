@@ -1,14 +1,9 @@
 //! The origin's two listeners: one for the edge, and one for operators and the shop.
 
 mod admin;
-mod admin_bounds;
-mod admin_entrants;
-mod admin_orders;
-mod admin_sales;
 mod answer;
 mod console;
 mod edge;
-mod edge_entries;
 mod extract;
 mod health;
 mod listener;
@@ -29,7 +24,7 @@ pub use listener::bind;
 /// to take a pause.
 const FOR_ADMIN: Capacity = Capacity {
     kept: 512,
-    spare: admin_bounds::MAX_CALLS as u32 + 64,
+    spare: admin::MAX_CALLS as u32 + 64,
     grace: Duration::from_secs(3),
 };
 const MOST_SPARE_FOR_EDGE: u32 = 256;

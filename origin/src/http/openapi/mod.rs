@@ -23,7 +23,7 @@ use doorbuster_shared::shopper::{Clock, LoginForm, Me, Shop as ShopLook, Winners
 use doorbuster_shared::snapshot::PublicSale;
 use serde_json::Value;
 
-use super::admin_orders::{EntryQuery, EventQuery, OrderQuery, WebhookQuery};
+use super::admin::orders::{EntryQuery, EventQuery, OrderQuery, WebhookQuery};
 use super::{answer::ok, health::Health};
 use crate::error::Result;
 use builder::{Access::*, Document};

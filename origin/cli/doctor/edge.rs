@@ -1,0 +1,226 @@
+//! The edge: its clock, its secrets, and what it says of its way to the origins.
+
+use std::time::Duration;
+
+use doorbuster_shared::secret::{Key, Keyring};
+use doorbuster_shared::{check::EdgeCheck, shopper::Clock, timestamp::Timestamp};
+use reqwest::{Method, StatusCode};
+use url::Url;
+
+use super::{probe::Probe, report::Check, secrets, variable};
+use doorbuster::{
+    clock,
+    settings::Settings,
+    skew::{Skew, TOLERATED_MS},
+};
+
+const BEHIND_THE_SECRET: [&str; 5] = [
+    "link_secret",
+    "buyer_secret",
+    "edge_to_origin",
+    "addresses",
+    "rate_limits",
+];
+
+/// The checks of the edge, and as much as it told.
+pub struct Findings {
+    pub checks: Vec<Check>,
+    pub clock: Option<Skew>,
+    pub report: Option<EdgeCheck>,
+}
+
+pub async fn check(url: &Url, settings: &Settings, timeout: Duration) -> Findings {
+    // The secret goes only to something that has answered as an edge.
+    let ask = async {
+        let probe = Probe::new(url, timeout)?;
+        let asked_at = clock::machine();
+        let Clock { now_ms } = probe.get("/api/time").await?;
+        Ok::<_, String>((probe, Skew::since(asked_at, Timestamp::from_ms(now_ms))))
+    };
+    let (probe, skew) = match ask.await {
+        Ok(found) => found,
+        Err(fault) => {
+            let failed = Check::failed(
+                "edge",
+                fault,
+                "Deploy it with all its settings, or name it with --edge-url.",
+            );
+            let checks = failed
+                .ruling_out(&[&["edge_clock", "edge_secret"][..], &BEHIND_THE_SECRET].concat());
+            return Findings {
+                checks,
+                clock: None,
+                report: None,
+            };
+        }
+    };
+    let reached = Check::passed("edge", format!("{} answers", probe.base));
+    let mut checks = vec![
+        reached,
+        Check::of_clocks("edge_clock", "the edge's", &[skew]),
+    ];
+    let edge = match own_report(&probe).await {
+        Ok(edge) => edge,
+        Err(fault) => {
+            let failed = Check::failed(
+                "edge_secret",
+                fault,
+                "Give the edge the origin's secret and release.",
+            );
+            checks.extend(failed.ruling_out(&BEHIND_THE_SECRET));
+            return Findings {
+                checks,
+                clock: Some(skew),
+                report: None,
+            };
+        }
+    };
+    checks.extend([
+        Check::passed(
+            "edge_secret",
+            "the edge has the origin's DOORBUSTER_EDGE_SECRET",
+        ),
+        link_secret(&edge, &settings.link_keys),
+        buyer_secret(&edge),
+        origins(&edge),
+        addresses(&edge),
+        rate_limits(&edge),
+    ]);
+    Findings {
+        checks,
+        clock: Some(skew),
+        report: Some(edge),
+    }
+}
+
+/// During a rotation the edge may have either of the origin's two secrets.
+async fn own_report(probe: &Probe) -> Result<EdgeCheck, String> {
+    for (_, secret) in secrets("DOORBUSTER_EDGE_SECRET") {
+        let heard = probe
+            .send(probe.request(Method::GET, "/api/check").bearer_auth(secret))
+            .await?;
+        if heard.status != StatusCode::UNAUTHORIZED {
+            return probe.read(&heard);
+        }
+    }
+    Err("the edge has another DOORBUSTER_EDGE_SECRET".into())
+}
+
+fn id(key: &Key) -> String {
+    const_hex::encode(key.id())
+}
+
+fn link_secret(edge: &EdgeCheck, keys: &Keyring) -> Check {
+    if keys
+        .all()
+        .any(|key| edge.link_key_ids.first() == Some(&id(key)))
+    {
+        Check::passed(
+            "link_secret",
+            "the edge signs links with a secret that the origin has",
+        )
+    } else {
+        let fault = "the edge signs links with another DOORBUSTER_LINK_SECRET, so nobody can buy";
+        Check::failed("link_secret", fault, "Give the edge the origin's.")
+    }
+}
+
+fn buyer_secret(edge: &EdgeCheck) -> Check {
+    let name = "buyer_secret";
+    match variable("DOORBUSTER_BUYER_SECRET").filter(|secret| !secret.is_empty()) {
+        None => Check::skipped(
+            name,
+            "DOORBUSTER_BUYER_SECRET is not set here; set it to the shop's",
+        ),
+        Some(secret)
+            if edge
+                .buyer_key_ids
+                .contains(&id(&Key::new(secret.as_bytes()))) =>
+        {
+            Check::passed(
+                name,
+                "the edge accepts tokens signed with this DOORBUSTER_BUYER_SECRET",
+            )
+        }
+        Some(_) => Check::failed(
+            name,
+            "the edge refuses tokens signed with this DOORBUSTER_BUYER_SECRET",
+            "Give the edge the secret that the shop signs with.",
+        ),
+    }
+}
+
+fn origins(edge: &EdgeCheck) -> Check {
+    let faults: Vec<_> = edge
+        .origins
+        .iter()
+        .filter_map(|origin| Some(format!("{}: {}", origin.url, origin.error.as_ref()?)))
+        .collect();
+    if faults.is_empty() {
+        let urls: Vec<_> = edge
+            .origins
+            .iter()
+            .map(|origin| origin.url.as_str())
+            .collect();
+        return Check::passed(
+            "edge_to_origin",
+            format!("the edge reaches {}", urls.join(", ")),
+        );
+    }
+    let remedy =
+        "Check the edge's DOORBUSTER_ORIGIN_URL, the tunnel or proxy, and that origin's secrets.";
+    Check::failed(
+        "edge_to_origin",
+        format!("the edge cannot use {}", faults.join("; ")),
+        remedy,
+    )
+}
+
+fn addresses(edge: &EdgeCheck) -> Check {
+    if edge.sees_address {
+        Check::passed("addresses", "the edge is told each shopper's address")
+    } else {
+        let fault = "the edge is told no address, so all shoppers share one throttle";
+        Check::failed(
+            "addresses",
+            fault,
+            "Have the proxy in front set CF-Connecting-IP, as deploy/nginx.conf does.",
+        )
+    }
+}
+
+fn rate_limits(edge: &EdgeCheck) -> Check {
+    if edge.rate_limit_bindings {
+        Check::passed("rate_limits", "the edge has its rate-limit bindings")
+    } else {
+        let remedy =
+            "That is expected behind nginx. On Cloudflare, keep the ratelimits in wrangler.toml.";
+        Check::warning(
+            "rate_limits",
+            "the edge has no rate-limit bindings, so each isolate counts alone",
+            remedy,
+        )
+    }
+}
+
+/// The edge opens a sale by its own clock, and the ledger by MySQL's, so these two matter most.
+pub fn clock_against_mysql(edge: Option<Skew>, mysql: Option<Skew>) -> Check {
+    let name = "edge_mysql_clock";
+    let Some((edge, mysql)) = edge.zip(mysql) else {
+        return Check::skipped(name, "it needs the time from both");
+    };
+    match edge.fault_against(mysql, "MySQL's") {
+        None => Check::passed(
+            name,
+            format!("the edge's clock is within {TOLERATED_MS} ms of MySQL's"),
+        ),
+        Some(fault) => {
+            let fault = format!("the edge's clock {fault}, so sales will not open on time");
+            Check::failed(
+                name,
+                fault,
+                "Keep MySQL's machine on NTP, and the edge's if it is yours.",
+            )
+        }
+    }
+}

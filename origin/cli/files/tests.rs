@@ -1,0 +1,317 @@
+use doorbuster_shared::sale_input::NewItem;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use serde_json::json;
+
+use super::*;
+
+const CLEAN: &str = "sku,name,price,stock\nrun-42,\"跑鞋, 42\",1299.50,100\n007,Café,5,unlimited\n";
+const TERMS: &str =
+    "id = 'drop'\ntitle = 'Drop'\ncurrency = 'EUR'\nends_at = '2027-03-01T11:00:00Z'\n";
+
+fn items_with(
+    bytes: &[u8],
+    encoding: Option<&'static Encoding>,
+    ignored: &[String],
+) -> Result<Vec<NewItem>, String> {
+    let money = Money {
+        currency: &"EUR".parse().unwrap(),
+        exponent: 2,
+        mark: None,
+    };
+    items::parse(&text::decode(bytes, encoding)?, money, ignored)
+}
+
+fn items(bytes: impl AsRef<[u8]>) -> Result<Vec<NewItem>, String> {
+    items_with(bytes.as_ref(), None, &[])
+}
+
+fn sale(bytes: impl AsRef<[u8]>) -> Result<NewSale, String> {
+    sale_from(
+        document::parse(&text::decode(bytes.as_ref(), None)?, "")?,
+        false,
+    )
+}
+
+fn toml_sale(starts_at: &str, item: &str) -> String {
+    format!("{TERMS}starts_at = {starts_at}\n[[items]]\nsku = 'a'\nname = 'A'\n{item}\n")
+}
+
+fn utf_16(text: &str, to_bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    text.encode_utf16().flat_map(to_bytes).collect()
+}
+
+#[test]
+fn a_csv_gives_the_same_items_however_it_was_saved() {
+    let expected: Vec<NewItem> = serde_json::from_value(json!([
+        {"sku": "run-42", "name": "跑鞋, 42", "price": 129_950, "stock": 100},
+        {"sku": "007", "name": "Café", "price": 500, "stock": null},
+    ]))
+    .unwrap();
+    let semicolons =
+        "sku;name;price;stock\nrun-42;跑鞋, 42;1.299,50 €;100\n007;Café;5,00 €;unlimited\n";
+    let variants: Vec<(&str, Vec<u8>)> = vec![
+        ("clean", CLEAN.into()),
+        (
+            "byte-order mark and CRLF",
+            format!("\u{feff}{}", CLEAN.replace('\n', "\r\n")).into(),
+        ),
+        ("CR only", CLEAN.replace('\n', "\r").into()),
+        ("no last line break", CLEAN.trim_end().into()),
+        ("semicolons and decimal commas", semicolons.into()),
+        ("tabs", semicolons.replace(';', "\t").into()),
+        (
+            "a sep line",
+            format!("sep=^\n{}", semicolons.replace(';', "^")).into(),
+        ),
+        (
+            "UTF-16 LE",
+            utf_16(&format!("\u{feff}{CLEAN}"), u16::to_le_bytes),
+        ),
+        (
+            "UTF-16 BE",
+            utf_16(&format!("\u{feff}{CLEAN}"), u16::to_be_bytes),
+        ),
+        ("UTF-16 with no mark", utf_16(CLEAN, u16::to_le_bytes)),
+        (
+            "header case and spaces",
+            CLEAN
+                .replace("sku,name,price,stock", " SKU ,Product Name,Price (€),STOCK")
+                .into(),
+        ),
+        (
+            "Chinese headings",
+            CLEAN
+                .replace("sku,name,price,stock", "货号,商品名称,价格,库存")
+                .into(),
+        ),
+        ("blank rows", CLEAN.replace('\n', "\n\n,,,\n  \n").into()),
+        (
+            "a title",
+            format!("Spring drop: name, price,,,\n\n{CLEAN}").into(),
+        ),
+        (
+            "blank columns",
+            CLEAN
+                .lines()
+                .map(|line| format!(",{line},,\n"))
+                .collect::<String>()
+                .into(),
+        ),
+        ("spaces before quotes", CLEAN.replace(",\"", ",  \"").into()),
+        (
+            "a sku kept as text",
+            CLEAN.replace("007", "=\"007\"").into(),
+        ),
+        (
+            "another order",
+            "stock,price,sku,name\n100,1299.5,run-42,\"跑鞋, 42\"\nUnlimited,5,007,Café".into(),
+        ),
+    ];
+    for (variant, bytes) in variants {
+        assert_eq!(items(bytes).as_ref(), Ok(&expected), "{variant}");
+    }
+}
+
+#[test]
+fn optional_columns_are_read_and_named_ones_skipped() {
+    let csv = "sku,name,price,stock,List Price,limit-per-buyer,metadata.Variant,METADATA.BIN,Notes\na,A,1,2,3,4,005,A7,x\nb,B,1,2";
+    let found = json!(items_with(csv.as_bytes(), None, &["notes".into()]).unwrap());
+    let optional = |at: usize| {
+        json!(["list_price", "limit_per_buyer", "metadata"].map(|field| &found[at][field]))
+    };
+    assert_eq!(
+        [optional(0), optional(1)],
+        [
+            json!([300, 4, {"Variant": "005", "bin": "A7"}]),
+            json!([null, null, null])
+        ]
+    );
+}
+
+#[test]
+fn an_old_code_page_is_read_only_when_it_is_named() {
+    for (encoding, name) in [
+        (encoding_rs::WINDOWS_1252, "Café €"),
+        (encoding_rs::GBK, "跑鞋"),
+    ] {
+        let bytes = encoding
+            .encode(&format!("sku,name,price,stock\na,{name},1,1"))
+            .0
+            .into_owned();
+        assert!(
+            items(&bytes)
+                .unwrap_err()
+                .starts_with("line 2 is not UTF-8")
+        );
+        assert_eq!(
+            items_with(&bytes, Some(encoding), &[]).unwrap()[0]
+                .name
+                .as_str(),
+            name
+        );
+    }
+}
+
+#[test]
+fn a_bad_csv_is_refused_with_row_and_cause() {
+    let below = |rows: &str| format!("sku,name,price,stock\n{rows}");
+    let many: String = (0..2_001)
+        .map(|number| format!("{number},A,1,1\n"))
+        .collect();
+    for (csv, message) in [
+        (
+            below("a,A,\"1,234\",1"),
+            "row 2: price: \"1,234\" is ambiguous",
+        ),
+        (below("\r\n\r\na,A,1,"), "row 4: stock: is blank"),
+        (
+            below("a,A,12,50,3"),
+            "row 2: \"3\" is in column 5, which has no heading",
+        ),
+        (
+            below("a,A,1,1\n\nb,B,1,1\na,C,1,1"),
+            "row 5: sku: \"a\" is in row 2 too",
+        ),
+        (
+            below("a,\"A,1,1\nb,B,1,1"),
+            "row 2: a quote is never closed",
+        ),
+        (below("a,\"A\nB\",1,1"), "row 2: name: holds a line break"),
+        (
+            "sku,name,price,stock,metadata.x\na,A,1,1,\"x\nb,B,1,1,y".into(),
+            "row 2: a quote is never closed",
+        ),
+        (
+            below("4.00638E+12,A,1,1"),
+            "row 2: sku: \"4.00638E+12\" is a long number that a spreadsheet has rounded",
+        ),
+        (
+            below("a,,1,1\nb,B,$1,1"),
+            "2 rows are wrong:\n  row 2: name: is blank\n  row 3: price: \"$1\" is not a sum in EUR",
+        ),
+        (below(""), "there are no items below the header in row 1"),
+        (below(&many), "there are more than 2000 items"),
+        (
+            format!("a,A,1,1\n{}", below("b,B,1,1")),
+            "row 1 looks like an item",
+        ),
+        (
+            "sku,name,price,stock,limit\na,A,12,50,3,".into(),
+            "row 2: it has 6 cells and the header has 5",
+        ),
+        (
+            "sku,name,price,stock,colour\n".into(),
+            "row 1: unknown column \"colour\"",
+        ),
+        (
+            "sku,name,price,stock,Qty\n".into(),
+            "row 1: the column \"Qty\" repeats the column \"stock\"",
+        ),
+        (
+            "sku,name,price\n".into(),
+            "row 1: there is no column for stock",
+        ),
+        (
+            "sku,name,price (USD),stock\n".into(),
+            "row 1: the column \"price (USD)\" is not in the sale's currency",
+        ),
+        ("a,A,1,1\n".into(), "none of the first 20 rows is a header"),
+        ("PK\x03\x04".into(), "is a workbook"),
+        ("\u{feff}\r\n".into(), "is empty"),
+    ] {
+        let found = items(&csv).unwrap_err();
+        assert!(
+            found.starts_with(message),
+            "expected {message}, found {found}"
+        );
+    }
+}
+
+#[test]
+fn toml_and_json_give_the_same_sale() {
+    let json = json!({
+        "id": "drop", "title": "Drop", "currency": "EUR",
+        "starts_at": "2027-03-01T09:00:00Z", "ends_at": "2027-03-01T11:00:00Z",
+        "items": [{"sku": "a", "name": "A", "price": 9900, "stock": null}],
+    });
+    let expected: NewSale = serde_json::from_value(json.clone()).unwrap();
+    let toml = |starts_at| toml_sale(starts_at, "price = 9_900\nstock = 'unlimited'");
+    for bytes in [
+        format!("\u{feff}{json:#}").into(),
+        toml("2027-03-01T10:00:00+01:00").into(),
+        toml("2027-03-01 09:00Z").into(),
+        utf_16(
+            &format!(
+                "\u{feff}{}",
+                toml("'2027-03-01T09:00:00Z'").replace('\n', "\r\n")
+            ),
+            u16::to_le_bytes,
+        ),
+    ] {
+        assert_eq!(
+            sale(&bytes).as_ref(),
+            Ok(&expected),
+            "{}",
+            String::from_utf8_lossy(&bytes)
+        );
+    }
+}
+
+#[test]
+fn a_bad_sale_file_is_refused_with_field_and_cause() {
+    let with_item = |item| toml_sale("2027-03-01T09:00:00Z", item);
+    for (file, message) in [
+        (
+            toml_sale("2027-03-01T10:00:00", "price = 1\nstock = 1"),
+            "starts_at: must be an RFC 3339 time with an offset",
+        ),
+        (
+            with_item("price = 99.00\nstock = 1"),
+            "prices here are in minor units",
+        ),
+        (with_item("price = 1"), "items[0]: missing field `stock`"),
+        (with_item("price = 1\nstock = 'many'"), "or \"unlimited\""),
+        (
+            with_item("price = 1\nstock = nan"),
+            "items: stock: must not be NaN",
+        ),
+        (
+            with_item("price = 1\nstock = 1\ncolour = 'red'"),
+            "unknown field `colour`",
+        ),
+        (with_item("price = "), "line 9 is not valid TOML"),
+        (TERMS.into(), "there are no items"),
+        (
+            r#"{"items": [{"price": 1, "price": 2}]}"#.into(),
+            "\"price\" appears twice",
+        ),
+    ] {
+        let found = sale(&file).unwrap_err();
+        assert!(found.contains(message), "expected {message}, found {found}");
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::with_cases(400) })]
+
+    #[test]
+    fn any_bytes_give_a_result_or_a_message(
+        bytes in prop::collection::vec(any::<u8>(), 0..60),
+        typed in "[0-9,.;\"' \t\r\n€￥１a=(\u{feff}-]{0,30}",
+        at in 0..CLEAN.len(),
+    ) {
+        let spliced = |extra: &[u8]| [&CLEAN.as_bytes()[..at], extra, &CLEAN.as_bytes()[at..]].concat();
+        let as_numbers = format!("sku|name|price|stock\na|A|{typed}|1\nb|B|1|{typed}");
+        for file in [spliced(&bytes), spliced(typed.as_bytes()), as_numbers.into(), bytes.clone()] {
+            prop_assert!(items(&file).map_or_else(|message| !message.is_empty(), |items| !items.is_empty()));
+            prop_assert!(sale(&file).is_err_and(|message| !message.is_empty()));
+        }
+    }
+
+    #[test]
+    fn a_price_that_was_shown_is_read_back_exactly(minor in 0..=doorbuster_shared::limits::PRICE) {
+        let csv = format!("sku,name,price,stock\na,A,{},1", crate::numbers::major_units(minor, 2));
+        prop_assert_eq!(items(csv).unwrap()[0].price.get(), minor);
+    }
+}

@@ -1,0 +1,171 @@
+//! The command line. Every command but `serve` and `doctor` is only a client of the admin API or of
+//! the edge.
+
+mod admin;
+mod audit;
+mod buyer;
+mod doctor;
+mod duration;
+mod entry;
+mod export;
+mod failure;
+mod files;
+mod interrupt;
+mod item;
+mod numbers;
+mod order;
+mod output;
+mod rush;
+mod sale;
+mod sale_text;
+mod spreadsheet;
+mod token;
+mod verify;
+mod views;
+mod webhook;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+use doorbuster_shared::ids::SaleId;
+
+use self::{admin::Connection, failure::Failure, output::Output};
+
+const AFTER_HELP: &str = "\
+The admin key is read from DOORBUSTER_ADMIN_KEY, or else from DOORBUSTER_SHOP_KEY.
+
+Exit codes: 0 done, 1 refused or failed, 2 bad usage or a bad file, 3 no answer from the server, 4 a failed audit or check.";
+
+#[derive(Parser)]
+#[command(version, about, after_help = AFTER_HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    connection: Connection,
+    /// Print JSON for scripts. Errors go to standard error, as JSON too
+    #[arg(long, global = true, help_heading = "Global options")]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the origin. Its settings are DOORBUSTER_* environment variables
+    Serve,
+    /// Create, watch and change sales
+    #[command(subcommand)]
+    Sale(Box<sale::Command>),
+    /// Find, change and export orders
+    #[command(subcommand)]
+    Order(order::Command),
+    /// Block buyers from a sale, or erase a buyer's personal data
+    #[command(subcommand)]
+    Buyer(buyer::Command),
+    /// Recount a sale's orders against its counters, its limits and the gate
+    Audit { sale: SaleId },
+    /// Sign a buyer token with DOORBUSTER_BUYER_SECRET
+    Token(token::Arguments),
+    /// List webhooks and send them again
+    #[command(subcommand)]
+    Webhook(webhook::Command),
+    /// Rehearse: release a crowd of buyers on a test sale, and check the result
+    Rush(rush::Arguments),
+    /// Recompute a draw from its public proof. It needs no key
+    Verify(verify::Arguments),
+    /// Check a deployment: stores, clocks, and that edge and origin agree. Run it with the origin's
+    /// settings
+    Doctor(doctor::Arguments),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+/// A purchase makes many small allocations on one thread and frees them on another, which the
+/// system's allocator does slowly.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+#[tokio::main]
+async fn main() -> ExitCode {
+    // Fails only if a provider is installed already.
+    #[allow(
+        deprecated,
+        reason = "ring has no post-quantum key exchange, but builds in a fraction of the time"
+    )]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error)
+            if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") =>
+        {
+            let message = error.to_string();
+            return failure::report(
+                &Failure::bad_input(message.trim_start_matches("error: ").trim_end()),
+                true,
+            );
+        }
+        Err(error) => error.exit(),
+    };
+    let json = cli.json;
+    dispatch(cli).await.map_or_else(
+        |error| failure::report(&error, json),
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+async fn dispatch(
+    Cli {
+        command,
+        connection,
+        json,
+    }: Cli,
+) -> Result<()> {
+    let output = Output { json };
+    match command {
+        Command::Serve => doorbuster::serve().await,
+        Command::Sale(command) => sale::run(*command, &connection, output).await,
+        Command::Order(command) => order::run(command, &connection.open()?, output).await,
+        Command::Buyer(command) => buyer::run(command, &connection, output).await,
+        Command::Audit { sale } => audit::run(&sale, &connection.open()?, output).await,
+        Command::Token(arguments) => token::run(arguments, output),
+        Command::Webhook(command) => webhook::run(command, &connection.open()?, output).await,
+        Command::Rush(arguments) => rush::run(arguments, &connection.open()?, output).await,
+        Command::Verify(arguments) => verify::run(arguments, output).await,
+        Command::Doctor(arguments) => doctor::run(arguments, &connection, output).await,
+        Command::Completions { shell } => {
+            // The generator panics if a write fails, so it gets a buffer and not the pipe.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "doorbuster", &mut script);
+            output::print(String::from_utf8_lossy(&script).trim_end())
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_commands_are_consistent_and_take_their_natural_forms() {
+        Cli::command().debug_assert();
+        for line in [
+            "sale create sale.toml --items items.csv --dry-run",
+            "sale restock drop tee -5",
+            "sale restock drop tee +5 --json",
+            "sale edit drop --listed false --clear description",
+            "order export drop --format jsonl",
+            "order list drop --state paid",
+            "order list --sale drop",
+            "token ada --name Ada --group vip --group staff",
+            "buyer block drop ada bob",
+            "buyer unblock drop --file ids.csv --column email",
+            "webhook redeliver --dead",
+            "rush",
+            "rush --draw 30s",
+            "rush --sale drop",
+        ] {
+            let parsed = Cli::try_parse_from(["doorbuster"].into_iter().chain(line.split(' ')));
+            assert_eq!(parsed.err().map(|error| error.to_string()), None, "{line}");
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! The part of a rehearsal that follows the crowd in a draw, or in a sale with a waitlist.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use doorbuster_shared::entry::{Entry, EntryState};
+use doorbuster_shared::sale::Sale;
+use doorbuster_shared::{draw::Phase, ids::OrderId, order::Order, problem::Code};
+use tokio::time::{Instant, sleep};
+use url::Url;
+
+use super::crowd::Tally;
+use crate::{admin::Admin, failure::Failure, verify};
+use doorbuster::clock;
+
+const POLL: Duration = Duration::from_millis(250);
+
+/// What was checked, in words, and whether it held.
+pub type Finding = (bool, String);
+
+pub struct Entrants<'a> {
+    pub sale: &'a Sale,
+    pub admin: &'a Admin,
+    pub edge: &'a Url,
+    /// How long any one thing may take to happen.
+    pub patience: Duration,
+}
+
+impl Entrants<'_> {
+    /// Waits for the draw, if it is one, and adds its winners to the tally.
+    pub async fn check(&self, tally: &mut Tally) -> Result<Vec<Finding>> {
+        let mut findings = Vec::new();
+        if let Some(draw) = &self.sale.draw {
+            sleep(Duration::from_millis(
+                draw.draws_at.ms_since(clock::now()).max(0).unsigned_abs(),
+            ))
+            .await;
+            findings.push(self.verify_draw().await?);
+        }
+        let mut missing = tally.entered.clone();
+        self.each_entry("entries", |entry| {
+            let is_known = missing.remove(&entry.id) || tally.in_doubt.contains(&entry.id);
+            tally.won.extend(entry.order_id.filter(|_| is_known));
+            true
+        })
+        .await?;
+        findings.push(match missing.iter().next() {
+            None => (
+                true,
+                "The ledger has every entry that was acknowledged".into(),
+            ),
+            Some(id) => (
+                false,
+                format!(
+                    "Entries that the ledger lacks: {}, such as {id}",
+                    missing.len()
+                ),
+            ),
+        });
+        Ok(findings)
+    }
+
+    async fn verify_draw(&self) -> Result<Finding> {
+        let proof = Url::parse(&format!(
+            "{}/api/sales/{}/proof",
+            self.edge.as_str().trim_end_matches('/'),
+            self.sale.id
+        ))?;
+        let decided = self.until(async || {
+            let sale: Sale = self
+                .admin
+                .get(&["sales", self.sale.id.as_str()])
+                .send()
+                .await?
+                .read()?;
+            if sale.draw.is_none_or(|draw| draw.phase != Phase::Decided) {
+                return Ok(None);
+            }
+            // The edge may not have heard yet.
+            match verify::check_url(&proof, None, &mut std::io::sink()).await {
+                Err(error) if Failure::is_refusal(&error, Code::WrongState) => Ok(None),
+                checked => {
+                    Ok(Some(checked?.finish(None)).filter(|it| it.winners.is_some() || !it.ok))
+                }
+            }
+        });
+        let Some(verdict) = decided.await? else {
+            bail!("the draw was not decided by the deadline; see --deadline")
+        };
+        Ok((
+            verdict.ok,
+            if verdict.ok {
+                "The draw's proof verifies".into()
+            } else {
+                verdict.problems.join("; ")
+            },
+        ))
+    }
+
+    /// Cancels one winner's order, to see that the unit goes to the first who waits for it.
+    pub async fn check_an_offer(&self, won: &HashSet<OrderId>) -> Result<Option<Finding>> {
+        let Some(id) = won.iter().next().map(OrderId::to_string) else {
+            return Ok(None);
+        };
+        let order: Order = self.admin.get(&["orders", &id]).send().await?.read()?;
+        let (lines, mut next): (Vec<_>, _) = (
+            order.lines.iter().map(|line| line.unpriced()).collect(),
+            None,
+        );
+        self.each_entry("waitlist", |entry| {
+            next = Some(entry.id)
+                .filter(|_| entry.state == EntryState::Waiting && *entry.lines == *lines);
+            next.is_none()
+        })
+        .await?;
+        let Some(next) = next.map(|id| id.to_string()) else {
+            return Ok(None);
+        };
+        self.admin.post(&["orders", &id, "cancel"]).send().await?;
+        let offered = self.until(
+            async || match self.admin.get(&["orders", &next]).send().await {
+                Err(error) if Failure::is_refusal(&error, Code::NotFound) => Ok(None),
+                answer => answer.map(Some),
+            },
+        );
+        Ok(Some(match offered.await? {
+            Some(_) => (true, "A cancelled unit went to the next in line".into()),
+            None => (
+                false,
+                format!("A cancelled unit did not go to the next in line, {next}"),
+            ),
+        }))
+    }
+
+    /// Goes through one of the sale's lists for as long as `visit` says.
+    async fn each_entry(&self, list: &str, mut visit: impl FnMut(Entry) -> bool) -> Result<()> {
+        let mut pages = self
+            .admin
+            .get(&["sales", self.sale.id.as_str(), list])
+            .pages();
+        while let Some(page) = pages.next().await? {
+            for entry in page {
+                if !visit(entry.read()?) {
+                    return Ok(());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    async fn until<T>(&self, look: impl AsyncFn() -> Result<Option<T>>) -> Result<Option<T>> {
+        let give_up_at = Instant::now() + self.patience;
+        loop {
+            match look().await? {
+                None if Instant::now() < give_up_at => sleep(POLL).await,
+                found => return Ok(found),
+            }
+        }
+    }
+}

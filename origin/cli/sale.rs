@@ -1,0 +1,333 @@
+//! `doorbuster sale`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use doorbuster_shared::ids::{BuyerId, IdempotencyKey, SaleId, Sku};
+use doorbuster_shared::sale_input::{SalePatch, StockChange};
+use doorbuster_shared::values::{
+    CooldownSeconds, Description, ExpectedBuyers, Group, HoldSeconds, Limit, Name, WaitlistSize,
+    WebUrl,
+};
+use doorbuster_shared::{input, limits, problem::Problem, timestamp::Timestamp};
+use reqwest::Method;
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+use super::admin::{Admin, Answer, Connection};
+use super::failure::Failure;
+use super::output::Output;
+use super::sale_text::{self, describe, describe_parts, status};
+use super::views::{Sale, Word};
+use super::{entry, files, item};
+use doorbuster::currency;
+
+const OPTIONAL_FIELDS: [&str; 7] = [
+    "description",
+    "image_url",
+    "checkout_url",
+    "cooldown_seconds",
+    "expected_buyers",
+    "invited_group",
+    "public_from",
+];
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Create a sale from a TOML or JSON file
+    Create(Create),
+    /// List all sales
+    List,
+    /// Show a sale with its stock
+    Show { sale: SaleId },
+    /// List a sale's entries, in its draw or on its waitlist, oldest first
+    Entries {
+        sale: SaleId,
+        /// Only this buyer's
+        #[arg(long)]
+        buyer: Option<BuyerId>,
+    },
+    /// List those who wait for freed units, the next in line first
+    Waitlist { sale: SaleId },
+    /// Change a sale's texts, times or limits, or who may buy
+    Edit(Edit),
+    /// Add, correct or remove an item before the start
+    #[command(subcommand)]
+    Item(item::Command),
+    /// Stop selling for now. Holds can still be paid
+    Pause { sale: SaleId },
+    /// Sell again after a pause
+    Resume { sale: SaleId },
+    /// End a sale now, or a decided draw's waitlist
+    Close { sale: SaleId },
+    /// Add units to an item, or take free ones away
+    Restock(Restock),
+    /// Delete a test sale, or one with no orders or entries
+    Delete { sale: SaleId },
+}
+
+#[derive(clap::Args)]
+pub struct Create {
+    /// The sale, with prices in minor units (9900 for 99.00). `-` is standard input
+    file: PathBuf,
+    /// Check the files and show the sale, but create nothing
+    #[arg(long)]
+    dry_run: bool,
+    #[command(flatten)]
+    sheet: files::Sheet,
+}
+
+#[derive(clap::Args)]
+pub struct Edit {
+    sale: SaleId,
+    /// A TOML or JSON file of the fields to change. Options override it
+    file: Option<PathBuf>,
+    #[command(flatten)]
+    fields: EditedFields,
+    /// Unset an optional field
+    #[arg(long, value_name = "FIELD")]
+    #[arg(value_parser = OPTIONAL_FIELDS)]
+    clear: Vec<String>,
+}
+
+#[derive(clap::Args, Serialize)]
+struct EditedFields {
+    #[arg(long, value_name = "TEXT")]
+    title: Option<Name>,
+    #[arg(long, value_name = "TEXT")]
+    description: Option<Description>,
+    #[arg(long, value_name = "URL")]
+    image_url: Option<WebUrl>,
+    /// The shop's checkout
+    #[arg(long, value_name = "URL")]
+    checkout_url: Option<WebUrl>,
+    /// With an offset, such as 2027-03-01T10:00:00+01:00
+    #[arg(long, value_name = "TIME")]
+    starts_at: Option<Timestamp>,
+    #[arg(long, value_name = "TIME")]
+    ends_at: Option<Timestamp>,
+    /// Over all of a buyer's live orders
+    #[arg(long, value_name = "UNITS")]
+    limit_per_buyer: Option<Limit>,
+    /// How long a new hold lasts
+    #[arg(long, value_name = "SECONDS")]
+    pay_within_seconds: Option<HoldSeconds>,
+    /// The least time between one buyer's attempts
+    #[arg(long, value_name = "SECONDS")]
+    cooldown_seconds: Option<CooldownSeconds>,
+    /// How many may be present at the start
+    #[arg(long, value_name = "COUNT")]
+    expected_buyers: Option<ExpectedBuyers>,
+    #[arg(long, value_name = "BOOL")]
+    show_winners: Option<bool>,
+    /// Whether shoppers see it in the list of sales
+    #[arg(long, value_name = "BOOL")]
+    listed: Option<bool>,
+    /// Whether a buyer must pass Turnstile. The edge needs its keys
+    #[arg(long, value_name = "BOOL")]
+    turnstile: Option<bool>,
+    /// Only buyers whose token has this group may buy
+    #[arg(long, value_name = "GROUP")]
+    invited_group: Option<Group>,
+    /// When a sale for a group opens to everyone
+    #[arg(long, value_name = "TIME")]
+    public_from: Option<Timestamp>,
+    /// Whether buyers can queue for freed units once it is sold out
+    #[arg(long, value_name = "BOOL")]
+    waitlist: Option<bool>,
+    /// How many may wait at once
+    #[arg(long, value_name = "COUNT")]
+    waitlist_size: Option<WaitlistSize>,
+}
+
+#[derive(clap::Args)]
+pub struct Restock {
+    sale: SaleId,
+    sku: Sku,
+    /// Units to add, or if negative, free units to take away
+    #[arg(allow_negative_numbers = true)]
+    delta: i64,
+    /// Commands with the same key apply once [default: a random one]
+    #[arg(long, value_name = "KEY", value_parser = idempotency_key)]
+    idempotency_key: Option<IdempotencyKey>,
+}
+
+fn idempotency_key(text: &str) -> Result<IdempotencyKey> {
+    ensure!(
+        text.bytes().all(|c| c.is_ascii_graphic()),
+        "must be ASCII with no spaces"
+    );
+    Ok(text.parse()?)
+}
+
+pub async fn run(command: Command, connection: &Connection, output: Output) -> Result<()> {
+    let switch = async |sale: SaleId, verb| {
+        let answer = connection
+            .open()?
+            .post(&["sales", sale.as_str(), verb])
+            .send()
+            .await?;
+        output.answer(&answer, |sale: Sale| {
+            format!("{} is {}.", sale.id, status(&sale))
+        })
+    };
+    let answer = match command {
+        Command::Create(arguments) => return create(arguments, connection, output).await,
+        Command::List => {
+            let pages = connection.open()?.get(&["sales"]).pages();
+            return output
+                .list("sales", pages, sale_text::HEADER, sale_text::row)
+                .await;
+        }
+        Command::Entries { sale, buyer } => {
+            let call = connection.open()?.get(&["sales", sale.as_str(), "entries"]);
+            return entry::list(call.query("buyer", buyer), output).await;
+        }
+        Command::Waitlist { sale } => {
+            return entry::list(
+                connection
+                    .open()?
+                    .get(&["sales", sale.as_str(), "waitlist"]),
+                output,
+            )
+            .await;
+        }
+        Command::Show { sale } => {
+            connection
+                .open()?
+                .get(&["sales", sale.as_str()])
+                .send()
+                .await?
+        }
+        Command::Edit(arguments) => edit(arguments, &connection.open()?).await?,
+        Command::Item(command) => item::run(command, &connection.open()?).await?,
+        Command::Pause { sale } => return switch(sale, "pause").await,
+        Command::Resume { sale } => return switch(sale, "resume").await,
+        Command::Close { sale } => return switch(sale, "close").await,
+        Command::Restock(arguments) => restock(arguments, &connection.open()?).await?,
+        Command::Delete { sale } => {
+            delete(&sale, &connection.open()?).await?;
+            return output.either(&json!({"deleted": sale}), &format!("{sale} is deleted."));
+        }
+    };
+    output.answer(&answer, describe)
+}
+
+async fn create(
+    Create {
+        file,
+        dry_run,
+        sheet,
+    }: Create,
+    connection: &Connection,
+    output: Output,
+) -> Result<()> {
+    let sale = files::read_sale(&file, &sheet)?;
+    let in_file = |problem: Problem| files::fault(&file, problem.detail);
+    let exponent = currency::exponent(&sale.currency).map_err(in_file)?;
+    let (id, terms, items) = sale.clone().into_parts(exponent).map_err(in_file)?;
+    let size = input::to_json(&sale).len();
+    let limit = limits::ADMIN_BODY_BYTES;
+    ensure!(
+        size <= limit,
+        files::fault(
+            &file,
+            format!("the sale is {size} bytes as JSON, and the limit is {limit}")
+        )
+    );
+    if dry_run {
+        let text = describe_parts(
+            &id,
+            "not created (dry run)".into(),
+            &Word::Known(terms.mode),
+            &terms,
+            &items,
+            Vec::new(),
+        );
+        return output.either(&json!(sale), &text);
+    }
+    output.answer(
+        &connection
+            .open()?
+            .post(&["sales"])
+            .body(&sale)
+            .only_once()
+            .send()
+            .await?,
+        describe,
+    )
+}
+
+async fn edit(
+    Edit {
+        sale,
+        file,
+        fields,
+        clear,
+    }: Edit,
+    admin: &Admin,
+) -> Result<Answer> {
+    let mut changes = file
+        .as_deref()
+        .map(files::read_changes)
+        .transpose()?
+        .unwrap_or_default();
+    let options: Map<String, Value> = serde_json::from_value(json!(fields))?;
+    if let Some(field) = clear
+        .iter()
+        .find(|&field| options.get(field).is_some_and(|value| !value.is_null()))
+    {
+        return Err(Failure::bad_input(format!(
+            "{field} cannot be both set and cleared"
+        )));
+    }
+    changes.extend(options.into_iter().filter(|(_, value)| !value.is_null()));
+    changes.extend(clear.into_iter().map(|field| (field, Value::Null)));
+    ensure!(
+        !changes.is_empty(),
+        Failure::bad_input("nothing to change: give a file, or an option such as --ends-at")
+    );
+    let patch: SalePatch = input::read(Value::Object(changes))
+        .map_err(|problem| Failure::bad_input(problem.detail))?;
+    admin
+        .call(Method::PATCH, &["sales", sale.as_str()])
+        .body(&patch)
+        .send()
+        .await
+}
+
+async fn restock(
+    Restock {
+        sale,
+        sku,
+        delta,
+        idempotency_key,
+    }: Restock,
+    admin: &Admin,
+) -> Result<Answer> {
+    let key = idempotency_key.map_or_else(
+        || format!("cli-{:016x}", fastrand::u64(..)),
+        |key| key.to_string(),
+    );
+    let call = admin
+        .post(&["sales", sale.as_str(), "stock"])
+        .body(&StockChange { sku, delta })
+        .idempotency_key(&key);
+    match call.send().await {
+        Err(error) if matches!(error.downcast_ref(), Some(Failure::Unreachable(_))) => Err(error)
+            .context(format!(
+                "repeat this with --idempotency-key {key}, so that it applies once"
+            )),
+        outcome => outcome,
+    }
+}
+
+pub async fn delete(sale: &SaleId, admin: &Admin) -> Result<()> {
+    admin
+        .call(Method::DELETE, &["sales", sale.as_str()])
+        .only_once()
+        .slow()
+        .send()
+        .await
+        .map(drop)
+}
