@@ -1,86 +1,104 @@
 //! Builds the origin and the edge.
 
 use std::path::{Path, PathBuf};
-use std::{fs, time::SystemTime};
+use std::time::SystemTime;
+use std::{fs, thread};
 
 use anyhow::{Context, Result};
 
-use crate::{command, on_path, root, run, step, target, tools};
+use crate::{bundle, command, mysql, progress, root, step, target, tools};
 
-const EDGE_SOURCES: [&str; 6] = [
+const WASM: &str = "wasm32-unknown-unknown";
+const EDGE_SOURCES: [&str; 8] = [
     "edge/src",
+    "edge/entry.js",
     "edge/Cargo.toml",
     "shared/src",
     "shared/Cargo.toml",
+    "xtask/src/bundle.rs",
     "Cargo.toml",
     "Cargo.lock",
 ];
 
-pub fn binary(name: &str, is_release: bool) -> Result<PathBuf> {
-    step(&format!("Building {name}"));
-    // With the whole workspace, cargo picks the same features as for the tests, and builds each
-    // crate once.
-    run(command("cargo")
-        .args(["build", "--workspace", "--bin", name])
-        .args(is_release.then_some("--release")))?;
-    Ok(target()
-        .join(if is_release { "release" } else { "debug" })
-        .join(name))
+/// Whether a build changed the origin's binary, so that a running origin is out of date.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    Same,
+    Replaced,
 }
 
-/// Builds the origin, and puts it at `destination`. Says whether that changed it.
-pub fn origin(is_release: bool, destination: &Path) -> Result<bool> {
-    let built = binary("doorbuster", is_release)?;
+/// Makes all that a stack needs: the origin at `destination`, the edge, and MySQL's empty data.
+///
+/// They are made side by side, because each has long stretches that keep only one core busy.
+pub fn all(is_release: bool, destination: &Path) -> Result<Origin> {
+    thread::scope(|scope| {
+        let others = [
+            scope.spawn(edge),
+            scope.spawn(|| mysql::template().map(drop)),
+        ];
+        let origin = origin(is_release, destination);
+        for other in others {
+            other.join().expect("a build does not panic")?;
+        }
+        origin
+    })
+}
+
+/// Builds one of the workspace's programs. `what` names it to the user.
+pub fn binary(name: &str, what: &str, is_release: bool) -> Result<PathBuf> {
+    // With the whole workspace, cargo picks the same features as for the tests, and builds each
+    // crate once.
+    let mut cargo = command("cargo");
+    cargo.args(["build", "--workspace", "--bin", name]);
+    cargo.args(is_release.then_some("--release"));
+    progress::build(what, &mut cargo)?;
+    let profile = if is_release { "release" } else { "debug" };
+    Ok(target().join(profile).join(name))
+}
+
+fn origin(is_release: bool, destination: &Path) -> Result<Origin> {
+    let built = binary("doorbuster", "the origin", is_release)?;
     if fs::read(destination).ok() == Some(fs::read(&built)?) {
-        return Ok(false);
+        return Ok(Origin::Same);
     }
     fs::create_dir_all(destination.parent().context("a file has a folder")?)?;
     let _ = fs::remove_file(destination);
     fs::copy(built, destination)?;
-    Ok(true)
+    Ok(Origin::Replaced)
 }
 
-/// Builds `edge/build`, unless it is newer than its sources.
+/// Builds `edge/build`, unless it is newer than its sources. It is always the optimised bundle
+/// that a deploy would send.
 pub fn edge() -> Result<()> {
     tools::node_modules()?;
     let started = SystemTime::now();
-    let stamp = root().join("edge/build/index.js");
-    if modified(&stamp)
-        > EDGE_SOURCES
-            .iter()
-            .filter_map(|source| modified(&root().join(source)))
-            .max()
-    {
+    let folder = root().join("edge/build");
+    let stamp = folder.join("index.js");
+    let sources = EDGE_SOURCES.map(|source| modified(&root().join(source)));
+    if sources.iter().all(|source| *source < modified(&stamp)) {
         return Ok(());
     }
-    let worker_build = tools::worker_build()?;
-    let wasm_bindgen = tools::wasm_bindgen()?;
-    step("Building the edge");
-    // Told where its helpers are, worker-build downloads nothing.
-    run(command(worker_build)
-        .args(["--release", "edge"])
-        .env("WASM_BINDGEN_BIN", wasm_bindgen)
-        .env(
-            "WASM_OPT_BIN",
-            on_path("wasm-opt").context("wasm-opt (binaryen) is not on PATH")?,
-        )
-        .env("ESBUILD_BIN", tools::esbuild()))?;
+
+    let mut cargo = command("cargo");
+    cargo.args(["build", "--release", "--package", "doorbuster-edge"]);
+    cargo.args(["--target", WASM]);
+    // wasm-bindgen's macro then takes its futures from js-sys, which the `worker` crate expects.
+    cargo.env("WASM_BINDGEN_USE_JS_SYS", "1");
+    progress::build("the edge", &mut cargo)?;
+
+    step("Bundling the edge");
+    let compiled = target().join(WASM).join("release/doorbuster_edge.wasm");
+    bundle::write(&compiled, &folder)?;
     // An edit made during the build must count as newer than the build.
     Ok(fs::File::open(stamp)?.set_modified(started)?)
 }
 
 /// The newest change to a file, or to anything in a folder.
 fn modified(path: &Path) -> Option<SystemTime> {
-    let inside = fs::read_dir(path)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .filter_map(|entry| modified(&entry.path()));
-    inside
-        .chain(
-            path.metadata()
-                .and_then(|metadata| metadata.modified())
-                .ok(),
-        )
+    let children = fs::read_dir(path).into_iter().flatten().flatten();
+    let own = path.metadata().and_then(|metadata| metadata.modified());
+    children
+        .filter_map(|child| modified(&child.path()))
+        .chain(own.ok())
         .max()
 }

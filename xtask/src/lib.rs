@@ -1,12 +1,14 @@
 //! Starts and stops real servers on loopback, for `./dev`, the tests, the drill and the benchmark.
 
 pub mod builds;
+mod bundle;
 pub mod debian;
 pub mod env;
 pub mod mariadb;
 pub mod mysql;
 pub mod ports;
 pub mod process;
+mod progress;
 pub mod server;
 pub mod servers;
 pub mod stack;

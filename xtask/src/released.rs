@@ -8,17 +8,38 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use xtask::{cache, command, root, run, step, target, tools};
+use xtask::{cache, command, root, run, step, target};
 
 use crate::suite;
 
 /// The commit of the latest release.
 pub const LATEST: &str = "f30bb37";
+/// The first release builds its edge with two tools. It installs them only without their lock
+/// files, which can fail, but it uses them if they are in the cache.
+const FIRST: &str = "f30bb37";
+const FIRST_RELEASES_TOOLS: [Tool; 2] = [
+    Tool {
+        package: "worker-build",
+        version: "0.8.7",
+        binary: "worker-build",
+    },
+    Tool {
+        package: "wasm-bindgen-cli",
+        version: "0.2.130",
+        binary: "wasm-bindgen",
+    },
+];
 /// A release's record is named by this much of its hash.
 const SHORT_HASH_CHARS: usize = 7;
 
 /// The folders of a target folder that the origin's and the edge's builds use.
 const PROFILES: [&str; 3] = ["debug", "release", "wasm32-unknown-unknown/release"];
+
+struct Tool {
+    package: &'static str,
+    version: &'static str,
+    binary: &'static str,
+}
 
 /// Runs one of the tool's commands in `.dev/upgrade`, with both versions built.
 pub fn run_tool(action: &str, revision: &str) -> Result<()> {
@@ -115,10 +136,11 @@ fn build(commit: &str) -> Result<PathBuf> {
         "{commit} has no ./dev to build it with"
     );
 
-    // The first release installs these only unlocked, which can fail. It uses them if they are in
-    // the cache.
-    tools::worker_build()?;
-    tools::wasm_bindgen()?;
+    if commit.starts_with(FIRST) {
+        for tool in FIRST_RELEASES_TOOLS {
+            install(&tool)?;
+        }
+    }
     step(&format!("Building {commit} (once, a few minutes)"));
     copy_dependencies(&own_target)?;
     let dev = |arguments: &str| {
@@ -142,6 +164,33 @@ fn build(commit: &str) -> Result<PathBuf> {
     fs::rename(partial, &built)?;
     fs::remove_dir_all(work)?;
     Ok(built)
+}
+
+/// Puts the tool where the first release looks for it.
+fn install(tool: &Tool) -> Result<()> {
+    let folder = cache()?.join(format!("{}-{}", tool.package, tool.version));
+    if folder.join("bin").join(tool.binary).exists() {
+        return Ok(());
+    }
+    let installing = || {
+        let mut cargo = command("cargo");
+        cargo.args(["install", tool.package, "--version", tool.version]);
+        cargo.args(["--bin", tool.binary, "--debug", "--root"]);
+        cargo.arg(&folder);
+        cargo.env("CARGO_PROFILE_DEV_DEBUG", "false");
+        cargo.env_remove("CARGO_TARGET_DIR");
+        cargo
+    };
+    // Today's newest dependencies may need a newer Rust than the pinned one, so the tool's own
+    // lock file comes first. But a registry's mirror may lack a version that it names.
+    step(&format!("Building {} (once, a few minutes)", tool.package));
+    let locked = installing().arg("--locked").status()?;
+    if locked.success() {
+        return Ok(());
+    }
+    ensure!(locked.code().is_some(), "interrupted");
+    step(&format!("Building {} without its lock file", tool.package));
+    run(&mut installing())
 }
 
 /// Copies what this checkout has compiled, so that only the commit's own crates have to be.

@@ -10,7 +10,7 @@ use anyhow::{Result, bail, ensure};
 use clap::ValueEnum;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use xtask::stack::{Part, Stack};
-use xtask::{builds, command, mysql, ports, process, root, servers, step, tools};
+use xtask::{builds, command, ports, process, root, servers, step, tools};
 
 /// The system tests mostly wait on timers, so more of them run at once than there are cores.
 const TEST_THREADS: &str = "4";
@@ -86,8 +86,7 @@ fn start(folder: &Path) -> Result<Stack> {
         .env
         .set("TURNSTILE_SECRET", "stand-in-secret-for-the-browser-tests");
     stack.save()?;
-    builds::edge()?;
-    builds::origin(false, &stack.origin_binary())?;
+    builds::all(false, &stack.origin_binary())?;
     step("Starting servers for the tests");
     for &part in Part::all() {
         // Far from UTC, so that every test would show a time that went through MySQL's zone.
@@ -144,10 +143,8 @@ pub fn run_tool(
     is_release: bool,
     arguments: &[impl AsRef<OsStr>],
 ) -> Result<()> {
-    builds::edge()?;
-    builds::origin(is_release, &folder.join("bin/doorbuster"))?;
-    mysql::template()?;
-    let tool = builds::binary(name, is_release)?;
+    builds::all(is_release, &folder.join("bin/doorbuster"))?;
+    let tool = builds::binary(name, name, is_release)?;
     xtask::run(
         command(tool)
             .args(arguments)

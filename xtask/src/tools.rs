@@ -9,18 +9,15 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::{cache, command, debian, on_path, root, run, step};
 
-const WORKER_BUILD_VERSION: &str = "0.8.7";
 const SCHEMATHESIS_VERSION: &str = "4.32.5";
 const OPENAPI_PYTHON_CLIENT_VERSION: &str = "0.29.1";
 
 pub fn node_modules() -> Result<()> {
-    let (lock, stamp) = (
-        fs::read(root().join("package-lock.json"))?,
-        root().join("node_modules/.installed-lock"),
-    );
+    let lock = fs::read(root().join("package-lock.json"))?;
+    let stamp = root().join("node_modules/.installed-lock");
     if fs::read(&stamp).ok().as_ref() != Some(&lock) {
         step("Installing wrangler and the other npm packages");
-        run(command("npm").args(["ci", "--no-audit", "--no-fund"]))?;
+        run(command("npm").args(["ci", "--no-audit", "--no-fund", "--no-update-notifier"]))?;
         fs::write(stamp, lock)?;
     }
     Ok(())
@@ -38,67 +35,6 @@ pub fn node_output(expression: &str) -> Result<String> {
         String::from_utf8_lossy(&output.stderr)
     );
     Ok(String::from_utf8(output.stdout)?.trim().into())
-}
-
-pub fn worker_build() -> Result<PathBuf> {
-    cargo_tool("worker-build", WORKER_BUILD_VERSION, "worker-build")
-}
-
-/// The command has to be the same version as the crate.
-pub fn wasm_bindgen() -> Result<PathBuf> {
-    let lock = fs::read_to_string(root().join("Cargo.lock"))?;
-    let version = lock
-        .lines()
-        .skip_while(|line| *line != r#"name = "wasm-bindgen""#)
-        .nth(1)
-        .and_then(|line| line.split('"').nth(1));
-    cargo_tool(
-        "wasm-bindgen-cli",
-        version.context("Cargo.lock has no wasm-bindgen")?,
-        "wasm-bindgen",
-    )
-}
-
-fn cargo_tool(package: &str, version: &str, binary: &str) -> Result<PathBuf> {
-    let folder = cache()?.join(format!("{package}-{version}"));
-    let path = folder.join("bin").join(binary);
-    if !path.exists() {
-        step(&format!(
-            "Building {package} {version} (once, a minute or two)"
-        ));
-        let install = |extra: &[&str]| {
-            let mut cargo = command("cargo");
-            // A debug build takes a fraction of the time, and these tools are quick either way.
-            cargo
-                .args([
-                    "install",
-                    package,
-                    "--version",
-                    version,
-                    "--bin",
-                    binary,
-                    "--debug",
-                    "--root",
-                ])
-                .arg(&folder);
-            cargo
-                .args(extra)
-                .env("CARGO_PROFILE_DEV_DEBUG", "false")
-                .env_remove("CARGO_TARGET_DIR");
-            cargo
-        };
-        // Today's newest dependencies may need a newer Rust than the pinned one, so the tool's own
-        // lock file comes first. But a registry's mirror may lack a version that it names.
-        let locked = install(&["--locked"])
-            .status()
-            .context("cannot run cargo")?;
-        if !locked.success() {
-            ensure!(locked.code().is_some(), "interrupted");
-            step(&format!("Building {package} without its lock file"));
-            run(&mut install(&[]))?;
-        }
-    }
-    Ok(path)
 }
 
 pub fn schemathesis() -> Result<PathBuf> {

@@ -6,9 +6,10 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use anyhow::{Result, ensure};
 use doorbuster_shared::timestamp::Timestamp;
 use serde_json::json;
+use xtask::builds::{self, Origin};
 use xtask::server::{http, wait_until};
 use xtask::stack::{Part, Stack};
-use xtask::{builds, env::Env, process::Process, root, servers, step};
+use xtask::{env::Env, process::Process, root, servers, step};
 
 const MONTH: u32 = 30 * 86_400;
 
@@ -53,8 +54,7 @@ pub fn up(is_release: bool) -> Result<()> {
     // This is what a plain `npx wrangler dev` reads.
     servers::edge_env(&stack.env).save(&root().join(".dev.vars"))?;
 
-    builds::edge()?;
-    if builds::origin(is_release, &stack.origin_binary())? {
+    if builds::all(is_release, &stack.origin_binary())? == Origin::Replaced {
         stack.process(Part::Origin).stop()?;
     }
     for &part in Part::all() {
@@ -89,24 +89,39 @@ pub fn down() -> Result<()> {
 fn load_demo_sales(env: &Env) -> Result<()> {
     let now =
         Timestamp::from_ms(SystemTime::now().duration_since(UNIX_EPOCH)?.as_secs() as i64 * 1_000);
-    let size = |size: u32| json!({"sku": format!("runner-{size}"), "name": format!("Size {size}"), "price": 9900, "list_price": 14900, "stock": 20});
+    let size = |size: u32| {
+        json!({
+            "sku": format!("runner-{size}"), "name": format!("Size {size}"),
+            "price": 9900, "list_price": 14900, "stock": 20,
+        })
+    };
     let runner = json!({
-        "id": "runner-drop", "title": "The Runner, limited edition", "starts_at": now.plus_seconds(90),
-        "show_winners": true, "waitlist": true,
-        "description": "One hundred pairs, one for each buyer.", "items": (40..45).map(size).collect::<Vec<_>>(),
+        "id": "runner-drop", "title": "The Runner, limited edition",
+        "starts_at": now.plus_seconds(90), "show_winners": true, "waitlist": true,
+        "description": "One hundred pairs, one for each buyer.",
+        "items": (40..45).map(size).collect::<Vec<_>>(),
     });
     let coffee = json!({
         "id": "coffee-week", "title": "Coffee week", "starts_at": now, "limit_per_buyer": 5,
         "description": "Up to five for each buyer, and only one grinder.",
         "items": [
-            {"sku": "grinder", "name": "Hand grinder", "price": 3900, "list_price": 7900, "stock": 25, "limit_per_buyer": 1},
-            {"sku": "beans", "name": "Espresso beans, 500 g", "price": 890, "list_price": 1390, "stock": null},
+            {
+                "sku": "grinder", "name": "Hand grinder",
+                "price": 3900, "list_price": 7900, "stock": 25, "limit_per_buyer": 1,
+            },
+            {
+                "sku": "beans", "name": "Espresso beans, 500 g",
+                "price": 890, "list_price": 1390, "stock": null,
+            },
         ],
     });
     let lamp = json!({
         "id": "lamp-draw", "title": "The Arc lamp, by draw", "mode": "draw", "starts_at": now,
-        "description": "Three lamps. Enter at any time before the close: everyone has the same chance.",
-        "items": [{"sku": "lamp", "name": "Arc lamp", "price": 12900, "list_price": 24900, "stock": 3}],
+        "description":
+            "Three lamps. Enter at any time before the close: everyone has the same chance.",
+        "items": [
+            {"sku": "lamp", "name": "Arc lamp", "price": 12900, "list_price": 24900, "stock": 3},
+        ],
     });
     for (mut sale, picture, seconds) in [
         (runner, "runner", MONTH),

@@ -7,19 +7,35 @@
 //! index, so a migration that adds one must look in `information_schema`, and then `PREPARE` and
 //! `EXECUTE` either the change or `DO 0`. `tests/system/migrations.rs` runs each migration twice.
 
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use anyhow::{Context, bail};
 use md5::{Digest, Md5};
-use sqlx::MySqlConnection;
-use sqlx::migrate::{Migrate, Migration, Migrator};
+use sqlx::migrate::{Migrate, Migration, MigrationType};
+use sqlx::{MySqlConnection, SqlStr};
 
 use super::checkup::{checkup, try_writes};
 use super::error_number;
 use super::sql::sql;
 use crate::error::Result;
 
-static MIGRATOR: Migrator = sqlx::migrate!("./migrations");
+/// The version, description and text of each file in `migrations/`, in order. sqlx's macro would
+/// list them too, but it takes a second build of all of sqlx.
+const FILES: &[(i64, &str, &str)] = include!(concat!(env!("OUT_DIR"), "/migrations.rs"));
+static MIGRATIONS: LazyLock<Vec<Migration>> = LazyLock::new(|| {
+    let migration = |&(version, description, text): &(i64, &'static str, &'static str)| {
+        let text = SqlStr::from_static(text);
+        Migration::new(
+            version,
+            description.into(),
+            MigrationType::Simple,
+            text,
+            false,
+        )
+    };
+    FILES.iter().map(migration).collect()
+});
 const TABLE: &str = "_sqlx_migrations";
 const NO_SUCH_TABLE: u16 = 1146;
 
@@ -170,7 +186,7 @@ impl Schema {
             unfinished,
             ..Self::default()
         };
-        for migration in MIGRATOR.iter() {
+        for migration in MIGRATIONS.iter() {
             match records
                 .iter()
                 .find(|record| record.version == migration.version && record.is_done)
@@ -197,7 +213,7 @@ impl Schema {
                 .split_once("CREATE TABLE IF NOT EXISTS ")?;
             rest.split_whitespace().next()
         };
-        MIGRATOR
+        MIGRATIONS
             .iter()
             .filter(is_applied)
             .filter_map(table)
