@@ -1,9 +1,11 @@
 //! The server's one error type.
 //!
 //! A [`Problem`] is an answer for the caller. Everything else is a fault, whose detail goes to the
-//! log and not to the caller. The commands in `cli` and the start-up use `anyhow` instead.
+//! log and not to the caller. The start-up uses `anyhow` instead.
 
 use doorbuster_shared::problem::{Code, Problem};
+
+use crate::model::Stop;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -26,13 +28,24 @@ pub enum Error {
     SharedCommit,
     #[error("the ledger holds something unreadable: {0}")]
     Corrupt(String),
+    #[error("the ledger's figures do not add up, so nothing was committed: {0}")]
+    Broken(String),
+}
+
+impl From<Stop> for Error {
+    fn from(stop: Stop) -> Self {
+        match stop {
+            Stop::Refused(problem) => Self::Refused(problem),
+            Stop::Broken(fault) => Self::Broken(fault),
+        }
+    }
 }
 
 impl Error {
     /// Whether the data is at fault, so that the same call would fail again.
     pub fn is_permanent(&self) -> bool {
         match self {
-            Self::Refused(_) | Self::Corrupt(_) => true,
+            Self::Refused(_) | Self::Corrupt(_) | Self::Broken(_) => true,
             // The SQLSTATE classes for bad data and for a broken constraint.
             Self::Ledger(sqlx::Error::Database(error)) => error
                 .code()
@@ -46,9 +59,11 @@ impl Error {
         match self {
             Self::Ledger(error) => error.as_database_error().is_none(),
             Self::LedgerTimeout | Self::ConnectionLost | Self::ReadOnly => true,
-            Self::Refused(_) | Self::UnreadableSale(_) | Self::SharedCommit | Self::Corrupt(_) => {
-                false
-            }
+            Self::Refused(_)
+            | Self::UnreadableSale(_)
+            | Self::SharedCommit
+            | Self::Corrupt(_)
+            | Self::Broken(_) => false,
         }
     }
 

@@ -1,31 +1,36 @@
 //! The origin server. What is public here is what the `doorbuster` command in `cli/` needs of it.
+//!
+//! The modules are listed from the bottom up: each imports only some of those before it, and
+//! `./dev lint` holds them to that.
 
-mod app;
-mod audit;
-mod catalog;
 pub mod clock;
-pub mod currency;
-mod demand;
-mod draw;
-mod entry_lane;
-mod error;
-mod gate;
-mod http;
-mod jobs;
-mod ledger;
-mod metrics;
-mod purchase;
-mod serve;
-pub mod settings;
 pub mod skew;
 
+mod model;
+
+mod error;
+mod metrics;
+mod rules;
+
+mod gate;
+mod ledger;
+mod providers;
+
+mod services;
+
+mod http;
+mod jobs;
+pub mod settings;
+
+mod serve;
+
+pub use model::currency;
 pub use serve::serve;
 
 /// For `doorbuster doctor`, which tries the stores and the relays as the server would use them.
 pub mod checkup {
     pub mod drand {
-        pub use crate::draw::drand::{newest_round_at, try_relay};
-        pub use crate::settings::DrandSettings;
+        pub use crate::providers::drand::{DrandSettings, newest_round_at, try_relay};
     }
 
     pub mod gate {
@@ -34,13 +39,14 @@ pub mod checkup {
 
     pub mod ledger {
         pub use crate::error::Error;
-        pub use crate::ledger::{Fault, Schema, checkup, try_writes};
+        pub use crate::ledger::Schema;
+        pub use crate::ledger::checkup::{Fault, checkup, try_writes};
     }
 }
 
 /// For `doorbuster verify`, which recomputes a draw by the server's own rules.
 pub mod proof {
-    pub use crate::draw::drand::time_of;
-    pub use crate::draw::randomness;
-    pub use crate::draw::secret::list_message;
+    pub use crate::model::beacon::time_of;
+    pub use crate::model::list_message;
+    pub use crate::rules::draw::randomness;
 }

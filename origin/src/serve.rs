@@ -1,59 +1,68 @@
-//! `doorbuster serve`: checks, migrations, the listeners and the jobs, and a graceful stop.
+//! `doorbuster serve`: the one place that wires the origin together, and its graceful stop.
 
+use std::net::SocketAddr;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
-use sqlx::{ConnectOptions, Connection, MySqlConnection};
+use anyhow::{Context, Result};
+use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
+use tokio_util::sync::CancellationToken;
 use tracing_subscriber::EnvFilter;
 
-use crate::{app::App, http, jobs, ledger, settings::Settings};
+use crate::gate::Gate;
+use crate::http::{self, App, Keys, Listeners};
+use crate::jobs::{self, Jobs};
+use crate::ledger::Ledger;
+use crate::metrics::Metrics;
+use crate::providers;
+use crate::services::{
+    Auditor, Bounds, Checkout, Demand, Draws, Entries, Events, GateSync, Health, Limits, Orders,
+    Purchases, Recovery, Sales, Storefront, Stores, Upkeep, Webhooks,
+};
+use crate::settings::Settings;
 
-/// MySQL may be starting beside the origin.
-const WAIT_FOR_LEDGER: Duration = Duration::from_secs(30);
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(10);
 /// Files that the origin needs besides its listeners' connections.
 const OTHER_FILES: u64 = 256;
+const LEAST_EDGE_CONNECTIONS: u32 = 16;
 
+/// Runs the origin until SIGTERM or SIGINT. It fails, before it answers anything, on a bad setting,
+/// a port that is taken, or a MySQL that it cannot migrate.
 pub async fn serve() -> Result<()> {
-    let mut settings = Settings::read(&|variable| std::env::var(variable).ok())?;
-    let filter = std::env::var("DOORBUSTER_LOG").unwrap_or_else(|_| "info,sqlx=error".into());
-    let filter =
-        EnvFilter::try_new(filter).context("DOORBUSTER_LOG must be a level, such as debug")?;
-    tracing_subscriber::fmt()
-        .json()
-        .flatten_event(true)
-        .with_env_filter(filter)
-        .with_writer(std::io::stderr)
-        .init();
-    fit_connections_to_file_limit(&mut settings);
-
-    let bind = |address, variable| {
-        http::bind(address)
-            .with_context(|| format!("cannot listen on {address}; {variable} sets another address"))
+    let settings = Settings::read(&|variable| std::env::var(variable).ok())?;
+    start_logging()?;
+    let listeners = Listeners {
+        max_edge_connections: fit_to_file_limit(settings.max_connections),
+        for_edge: bind(settings.listen, "DOORBUSTER_LISTEN")?,
+        for_admin: bind(settings.admin_listen, "DOORBUSTER_ADMIN_LISTEN")?,
     };
-    let for_edge = bind(settings.listen, "DOORBUSTER_LISTEN")?;
-    let for_admin = bind(settings.admin_listen, "DOORBUSTER_ADMIN_LISTEN")?;
-    let app = Arc::new(App::new(settings));
-    prepare_stores(&app).await?;
-    jobs::start(&app)?;
+
+    let ledger = Ledger::new(&settings.database);
+    let gate = Gate::new(settings.redis.clone(), settings.max_pending);
+    let stores = Stores::new(ledger, gate);
+    stores.prepare().await?;
+    let stopping = CancellationToken::new();
+    let (app, jobs) = wire(settings, &stores, &stopping)?;
+    jobs::start(jobs);
 
     let mut terminate = signal(SignalKind::terminate())?;
     let mut interrupt = signal(SignalKind::interrupt())?;
-    tracing::info!(listen = %for_edge.local_addr()?, admin_listen = %for_admin.local_addr()?, "serving");
-    let mut serving = tokio::spawn(http::serve(app.clone(), for_edge, for_admin));
+    let listen = listeners.for_edge.local_addr()?;
+    let admin_listen = listeners.for_admin.local_addr()?;
+    tracing::info!(%listen, %admin_listen, "serving");
+    let mut serving = tokio::spawn(http::serve(app.into(), listeners, stopping.clone()));
     tokio::select! {
         _ = terminate.recv() => {}
         _ = interrupt.recv() => {}
         failed = &mut serving => return failed?,
     }
+
     tracing::info!("stopping: finishing the requests under way");
-    app.stopping.cancel();
+    stopping.cancel();
     let drain = async {
         let _ = serving.await;
-        app.ledger.close().await;
+        stores.ledger.close().await;
     };
     if tokio::time::timeout(DRAIN_TIMEOUT, drain).await.is_err() {
         tracing::warn!("some requests did not finish in time");
@@ -63,77 +72,135 @@ pub async fn serve() -> Result<()> {
     Ok(())
 }
 
-fn fit_connections_to_file_limit(settings: &mut Settings) {
-    let wanted =
-        u64::from(settings.max_connections) + u64::from(http::OTHER_CONNECTIONS) + OTHER_FILES;
-    let allowed = rlimit::increase_nofile_limit(wanted).unwrap_or(wanted);
-    if allowed < wanted {
-        settings.max_connections = settings
-            .max_connections
-            .saturating_sub((wanted - allowed) as u32)
-            .max(16);
-        tracing::warn!(
-            allowed,
-            settings.max_connections,
-            "the limit on open files lowers DOORBUSTER_MAX_CONNECTIONS"
-        );
-    }
+/// Makes the services, and hands each to the entry points that call it.
+fn wire(settings: Settings, stores: &Stores, stopping: &CancellationToken) -> Result<(App, Jobs)> {
+    // What the other services build on.
+    let client = providers::client()?;
+    let metrics = Arc::new(Metrics::new());
+    let demand = Arc::new(Demand::default());
+    let checkout = Arc::new(Checkout {
+        key: settings.checkout_key,
+    });
+    let bounds = Arc::new(Bounds::new(Limits {
+        max_purchases: settings.max_purchases as usize,
+        degraded_rate: settings.degraded_rate.into(),
+    }));
+
+    // What both the listeners and the jobs call.
+    let sales = Arc::new(Sales {
+        stores: stores.clone(),
+        drand_delay_seconds: settings.drand.as_ref().map(|drand| drand.delay_seconds),
+    });
+    let relays = settings.drand.map(|drand| drand.urls).unwrap_or_default();
+    let draws = Arc::new(Draws::new(stores.clone(), client.clone(), relays));
+    let events = Arc::new(Events {
+        ledger: stores.ledger.clone(),
+        checkout: checkout.clone(),
+        bounds: bounds.clone(),
+        retention_days: settings.event_retention_days,
+        has_webhooks: settings.webhooks.is_some(),
+    });
+    let webhooks = Arc::new(Webhooks {
+        ledger: stores.ledger.clone(),
+        events: events.clone(),
+        client,
+        settings: settings.webhooks,
+        metrics: metrics.clone(),
+    });
+    let health = Arc::new(Health {
+        stores: stores.clone(),
+        bounds: bounds.clone(),
+        metrics: metrics.clone(),
+    });
+
+    let jobs = Jobs {
+        catalog: stores.catalog.clone(),
+        demand: demand.clone(),
+        draws: draws.clone(),
+        events: events.clone(),
+        health: health.clone(),
+        recovery: Recovery {
+            stores: stores.clone(),
+            metrics: metrics.clone(),
+        },
+        sales: sales.clone(),
+        sync: GateSync {
+            stores: stores.clone(),
+            metrics: metrics.clone(),
+        },
+        upkeep: Upkeep {
+            stores: stores.clone(),
+            metrics: metrics.clone(),
+        },
+        webhooks: webhooks.clone(),
+        stopping: stopping.clone(),
+    };
+    let app = App {
+        keys: Keys {
+            edge: settings.edge_keys,
+            link: settings.link_keys,
+            admin: settings.admin_keys,
+            shop: settings.shop_keys,
+        },
+        auditor: Auditor {
+            stores: stores.clone(),
+        },
+        catalog: stores.catalog.clone(),
+        entries: Entries::new(stores.clone(), bounds.clone(), demand.clone()),
+        purchases: Purchases::new(
+            stores,
+            bounds.clone(),
+            demand.clone(),
+            checkout.clone(),
+            &metrics,
+        ),
+        orders: Orders {
+            stores: stores.clone(),
+            checkout,
+        },
+        storefront: Storefront::new(stores.clone(), demand),
+        bounds,
+        draws,
+        events,
+        health,
+        metrics,
+        sales,
+        webhooks,
+    };
+    Ok((app, jobs))
 }
 
-async fn prepare_stores(app: &App) -> Result<()> {
-    let mut connection = connect_ledger(&app.settings)
-        .await
-        .context("cannot use the MySQL at DOORBUSTER_DATABASE_URL")?;
-    let mut warnings = ledger::prepare(&mut connection)
-        .await
-        .context("cannot migrate the database")?;
-    connection.close().await?;
-    // On a read-only MySQL the origin starts, but is not ready. The jobs go on trying.
-    let first_look = async {
-        app.ledger.set_clock().await?;
-        app.catalog.refresh(&app.ledger).await?;
-        app.ledger.heartbeat().await
-    };
-    if let Err(error) = first_look.await {
-        warnings.push(format!(
-            "starting without the MySQL at DOORBUSTER_DATABASE_URL: {error}"
-        ));
-    }
-
-    match app.gate.redis.connect().await {
-        Ok(()) => warnings.extend(app.gate.eviction_warning().await),
-        Err(error)
-            if error.kind() == redis::ErrorKind::AuthenticationFailed
-                || error.code() == Some("NOAUTH") =>
-        {
-            bail!("the Redis at DOORBUSTER_REDIS_URL refuses the login: {error}")
-        }
-        Err(error) => warnings.push(format!(
-            "cannot reach the Redis at DOORBUSTER_REDIS_URL, so starting without the gate: {error}"
-        )),
-    }
-    warnings
-        .iter()
-        .for_each(|warning| tracing::warn!("{warning}"));
+fn start_logging() -> Result<()> {
+    let filter = std::env::var("DOORBUSTER_LOG").unwrap_or_else(|_| "info,sqlx=error".into());
+    let filter =
+        EnvFilter::try_new(filter).context("DOORBUSTER_LOG must be a level, such as debug")?;
+    tracing_subscriber::fmt()
+        .json()
+        .flatten_event(true)
+        .with_env_filter(filter)
+        .with_writer(std::io::stderr)
+        .init();
     Ok(())
 }
 
-async fn connect_ledger(settings: &Settings) -> Result<MySqlConnection> {
-    let options = settings.database.clone().disable_statement_logging();
-    let deadline = Instant::now() + WAIT_FOR_LEDGER;
-    loop {
-        match tokio::time::timeout(CONNECT_TIMEOUT, options.connect())
-            .await
-            .context("it does not answer")?
-        {
-            Err(sqlx::Error::Io(error))
-                if error.kind() == std::io::ErrorKind::ConnectionRefused
-                    && Instant::now() < deadline =>
-            {
-                tracing::warn!(%error, "waiting for the MySQL at DOORBUSTER_DATABASE_URL");
-                tokio::time::sleep(Duration::from_secs(1)).await;
-            }
-            outcome => return Ok(outcome?),
-        }
+fn bind(address: SocketAddr, variable: &str) -> Result<TcpListener> {
+    http::bind(address)
+        .with_context(|| format!("cannot listen on {address}; {variable} sets another address"))
+}
+
+/// Raises the limit on open files, and gives as many of the edge's connections as it then allows.
+fn fit_to_file_limit(connections: u32) -> u32 {
+    let wanted = u64::from(connections) + u64::from(http::OTHER_CONNECTIONS) + OTHER_FILES;
+    let allowed = rlimit::increase_nofile_limit(wanted).unwrap_or(wanted);
+    if allowed >= wanted {
+        return connections;
     }
+    let fewer = connections.saturating_sub((wanted - allowed) as u32);
+    let max_connections = fewer.max(LEAST_EDGE_CONNECTIONS);
+    tracing::warn!(
+        allowed,
+        settings.max_connections = max_connections,
+        "the limit on open files lowers DOORBUSTER_MAX_CONNECTIONS"
+    );
+    max_connections
 }

@@ -11,6 +11,8 @@ use sqlx::mysql::MySqlConnectOptions;
 use url::Url;
 
 use crate::gate::Topology;
+use crate::providers::drand::DrandSettings;
+use crate::providers::webhooks::WebhookSettings;
 
 pub struct Settings {
     pub listen: SocketAddr,
@@ -29,21 +31,6 @@ pub struct Settings {
     pub max_purchases: u32,
     pub max_pending: u32,
     pub degraded_rate: u32,
-}
-
-pub struct WebhookSettings {
-    pub url: Url,
-    /// Each signs every webhook, so a shop can change over at its own pace.
-    pub keys: Vec<Key>,
-    pub timeout_seconds: u32,
-    pub retry_seconds: u32,
-}
-
-pub struct DrandSettings {
-    /// Relays, with no slash at the end.
-    pub urls: Vec<String>,
-    /// How long after a draw's close its round lies. The list has to be frozen within this.
-    pub delay_seconds: u32,
 }
 
 impl Settings {

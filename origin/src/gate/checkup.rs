@@ -8,9 +8,10 @@ use doorbuster_shared::timestamp::Timestamp;
 use redis::cluster_routing::{MultipleNodeRoutingInfo, RoutingInfo, Slot};
 use redis::{Cmd, FromRedisValue, RedisResult, Script, Value};
 
+use super::breaker::Breaker;
 use super::masters::{Range, SLOTS};
 use super::topology::Connection;
-use super::{Gate, Topology};
+use super::topology::Topology;
 use crate::{clock, skew::Skew};
 
 const PROBE: &str = include_str!("probe.lua");
@@ -32,13 +33,19 @@ pub struct Checkup {
     pub clocks: Vec<Skew>,
 }
 
-impl Gate {
-    /// A warning if Redis may evict keys.
-    pub async fn eviction_warning(&self) -> Option<String> {
-        eviction_warning(&policies(
-            &self.redis.ask(redis::cmd("INFO").arg("memory")).await?,
-        ))
+/// Connects at the origin's start, and gives a warning if Redis is away or may evict keys. Only a
+/// refused login is an error: that will not mend by itself.
+pub async fn prepare(redis: &Breaker) -> anyhow::Result<Option<String>> {
+    let Err(error) = redis.connect().await else {
+        let memory = redis.ask(redis::cmd("INFO").arg("memory")).await;
+        return Ok(memory.and_then(|memory| eviction_warning(&policies(&memory))));
+    };
+    if error.kind() == redis::ErrorKind::AuthenticationFailed || error.code() == Some("NOAUTH") {
+        anyhow::bail!("the Redis at DOORBUSTER_REDIS_URL refuses the login: {error}");
     }
+    Ok(Some(format!(
+        "cannot reach the Redis at DOORBUSTER_REDIS_URL, so starting without the gate: {error}"
+    )))
 }
 
 impl Topology {

@@ -1,27 +1,29 @@
 //! The gate: Redis, fast and rebuildable. It keeps losers away from the ledger's lock, and holds
-//! purchases until the ledger has them. Nothing it says is final.
+//! purchases in a stream until the ledger has them. Nothing it says is final.
 
 mod breaker;
 mod checkup;
-mod decided;
 mod masters;
 mod node;
+mod removals;
 mod shard;
 mod topology;
 
 use std::sync::LazyLock;
 
-use doorbuster_shared::{input::to_json, order::Line};
-use serde::{Deserialize, Serialize};
+use doorbuster_shared::ids::{OrderId, Sku};
+use doorbuster_shared::input::to_json;
+use doorbuster_shared::order::Line;
+use doorbuster_shared::values::Quantity;
+use futures_util::future::join_all;
+use serde::Serialize;
 
 use crate::clock;
-use crate::ledger::StoredSale;
-use crate::purchase::Purchase;
+use crate::model::{Purchase, StoredSale, Verdict};
 use breaker::{Breaker, Lua};
-pub use checkup::Checkup;
-use decided::Decided;
+pub use checkup::{Checkup, prepare};
 pub use node::GateDown;
-use shard::GateSale;
+use removals::Removals;
 pub use shard::Shard;
 pub use topology::Topology;
 
@@ -36,219 +38,213 @@ const MAX_SET_ASIDE: usize = 1_000;
 
 pub struct Gate {
     pub redis: Breaker,
-    max_queued: u32,
-    decided: Decided,
+    /// How many purchases one sale's streams may hold.
+    max_pending: u32,
+    removals: Removals,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
-    /// It is in the queue, and its units are spoken for.
-    Passed,
-    /// The same link passed earlier.
-    Seen,
-    /// Outside the window, or short of stock.
-    Refused,
-    AtLimit,
-    /// The queue is at its bound.
-    Full,
-    Cooldown {
-        wait_ms: u32,
-    },
-}
-
+/// What the gate has made of a batch.
 pub struct Taken {
-    /// The queue entry that holds those that passed.
-    pub entry: Option<String>,
+    /// The record that holds those that passed, if any did.
+    pub record_id: Option<String>,
     pub verdicts: Vec<Verdict>,
 }
 
-#[derive(Clone, Copy)]
+/// What a shard's stream holds.
+#[derive(Clone, Copy, Default)]
 pub struct Backlog {
     pub purchases: u32,
+    /// The age of its oldest record.
     pub oldest_ms: u64,
 }
 
-pub struct QueueEntry {
+/// The purchases that passed in one call of the script.
+pub struct Record {
     pub id: String,
-    /// The JSON of a list of [`Purchase`]s, unless the entry is damaged.
+    /// The JSON of a list of [`Purchase`]s, unless the record is damaged.
     pub purchases: Vec<u8>,
 }
 
+/// What a commit has done with some of a shard's purchases.
+#[derive(Default)]
+pub struct Committed {
+    pub record_ids: Vec<String>,
+    pub won: Vec<Line>,
+    /// Or repeats: either way, the gate took units that the ledger did not.
+    pub has_refusals: bool,
+}
+
+/// `take.lua`'s first argument.
 #[derive(Serialize)]
-struct TakeCall<P> {
+struct TakeCall<'a> {
     now: i64,
-    max_queued: u32,
+    max_pending: u32,
     ttl_ms: u32,
-    purchases: P,
+    purchases: Vec<Summary<'a>>,
+}
+
+/// The order id, the buyer's key, the link's expiry and the lines. The expiry is text, because Lua
+/// would print the number with too few digits.
+#[derive(Serialize)]
+struct Summary<'a>(OrderId, String, String, Vec<(&'a Sku, Quantity)>);
+
+impl<'a> Summary<'a> {
+    fn of(
+        Purchase {
+            link, buyer_key, ..
+        }: &'a Purchase,
+    ) -> Self {
+        let lines = link.lines.iter().map(|line| (&line.sku, line.quantity));
+        let expiry = link.expires_at.ms().to_string();
+        Self(
+            link.order_id,
+            const_hex::encode(buyer_key.0),
+            expiry,
+            lines.collect(),
+        )
+    }
 }
 
 impl Gate {
-    pub fn new(topology: Topology, max_queued: u32) -> Self {
+    /// It connects when it is told to.
+    pub fn new(topology: Topology, max_pending: u32) -> Self {
         Self {
             redis: Breaker::new(topology),
-            max_queued,
-            decided: Decided::default(),
+            max_pending,
+            removals: Removals::default(),
         }
     }
 
-    /// `None` if the shard is not loaded, as after a wipe.
-    pub async fn take(
+    /// Gives each purchase a verdict, and puts those that pass in the stream. A shard that is not
+    /// loaded, as after a wipe, is loaded first.
+    ///
+    /// After an error, they may be in the stream all the same. Recovery then commits them.
+    pub async fn take(&self, shard: Shard<'_>, purchases: &[&Purchase]) -> Result<Taken, GateDown> {
+        if let Some(taken) = self.take_if_loaded(shard, purchases).await? {
+            return Ok(taken);
+        }
+        self.sync(shard).await?;
+        self.take_if_loaded(shard, purchases).await?.ok_or(GateDown)
+    }
+
+    async fn take_if_loaded(
         &self,
         shard: Shard<'_>,
         purchases: &[&Purchase],
     ) -> Result<Option<Taken>, GateDown> {
-        let summaries: Vec<_> = purchases
-            .iter()
-            .map(
-                |Purchase {
-                     link, buyer_key, ..
-                 }| {
-                    let lines: Vec<_> = link
-                        .lines
-                        .iter()
-                        .map(|line| (&line.sku, line.quantity))
-                        .collect();
-                    (
-                        link.order_id,
-                        const_hex::encode(buyer_key.0),
-                        link.expires_at.ms().to_string(),
-                        lines,
-                    )
-                },
-            )
-            .collect();
-        let max_queued = self
-            .max_queued
-            .div_ceil(shard.stored.sale.terms.shards.get());
         let call = TakeCall {
             now: clock::now().ms(),
-            max_queued,
+            max_pending: self
+                .max_pending
+                .div_ceil(shard.stored.sale.terms.shards.get()),
             ttl_ms: KEY_TTL_MS,
-            purchases: summaries,
+            purchases: purchases.iter().copied().map(Summary::of).collect(),
         };
-        let arguments: Vec<_> = std::iter::once(to_json(&call))
-            .chain(purchases.iter().map(|p| p.to_json()))
-            .collect();
-        let reply: Option<(String, Vec<i64>)> = self
-            .redis
-            .run(&TAKE, &shard.script_keys(), &arguments)
-            .await?;
-        let verdict = |code: i64| match code {
-            0 => Verdict::Passed,
-            1 => Verdict::Seen,
-            3 => Verdict::AtLimit,
-            4 => Verdict::Full,
-            ..0 => Verdict::Cooldown {
-                wait_ms: code.unsigned_abs() as u32,
-            },
-            _ => Verdict::Refused,
-        };
-        Ok(reply.map(|(entry, codes)| Taken {
-            entry: Some(entry).filter(|entry| !entry.is_empty()),
+        let mut arguments = vec![to_json(&call)];
+        arguments.extend(purchases.iter().map(|purchase| purchase.to_json()));
+        let keys = shard.script_keys();
+        let reply: Option<(String, Vec<i64>)> = self.redis.run(&TAKE, &keys, &arguments).await?;
+        Ok(reply.map(|(record_id, codes)| Taken {
+            record_id: Some(record_id).filter(|id| !id.is_empty()),
             verdicts: codes.into_iter().map(verdict).collect(),
         }))
     }
 
-    /// Copies the sale to the shard, and removes the `decided` entries from its queue.
-    pub async fn sync(&self, shard: Shard<'_>, decided: &[String]) -> Result<Backlog, GateDown> {
+    /// Call after a commit of the shard's purchases.
+    ///
+    /// It syncs now if stock is short or one was refused, and else leaves that to the sync job: a
+    /// script call for each small batch would cost nearly as much as taking it did.
+    pub async fn note_commit(&self, shard: Shard<'_>, committed: Committed) {
+        let sale = &shard.stored.sale;
+        let mut units = 0;
+        let mut room = u64::from(self.max_pending);
+        for line in &committed.won {
+            units += u64::from(line.quantity.get());
+            if let Some(free) = sale.item(&line.sku).and_then(|item| item.offer().available) {
+                room = room.min(free);
+            }
+        }
+        room /= u64::from(sale.terms.shards.get());
+
+        self.removals.add(shard.id(), committed.record_ids, units);
+        if committed.has_refusals || !self.removals.can_wait(shard.id(), room) {
+            // If this fails, the sync job comes round within half a second.
+            let _ = self.sync(shard).await;
+        }
+    }
+
+    /// Call once recovery has dealt with these records. The shard's next sync removes them.
+    pub fn note_recovery(&self, shard: Shard<'_>, record_ids: Vec<String>) {
+        self.removals.add(shard.id(), record_ids, 0);
+    }
+
+    /// Copies the sale to the shard, and removes from its stream the records that the ledger has
+    /// decided. The shard of a sale that has settled is removed instead.
+    pub async fn sync(&self, shard: Shard<'_>) -> Result<Backlog, GateDown> {
         if shard.stored.sale.settled_at.is_some() {
-            return self.remove(shard).await.map(|()| Backlog {
-                purchases: 0,
-                oldest_ms: 0,
-            });
+            self.remove(shard).await?;
+            return Ok(Backlog::default());
         }
         let mut arguments = vec![
             to_json(&shard.sale()),
             clock::now().ms().to_string(),
             KEY_TTL_MS.to_string(),
         ];
-        arguments.extend_from_slice(decided);
-        arguments.extend(self.decided.take(shard.id()));
-        let (purchases, oldest_ms) = self
-            .redis
-            .run(&SYNC, &shard.script_keys(), &arguments)
-            .await?;
+        arguments.extend(self.removals.take(shard.id()));
+        let keys = shard.script_keys();
+        let (purchases, oldest_ms) = self.redis.run(&SYNC, &keys, &arguments).await?;
         Ok(Backlog {
             purchases,
             oldest_ms,
         })
     }
 
-    /// Call after a commit of the shard's purchases. It syncs now if stock is short or one was
-    /// refused, and else leaves that to the sync job: a script call for each small batch would cost
-    /// nearly as much as taking it did.
-    pub async fn committed(
-        &self,
-        shard: Shard<'_>,
-        entries: Vec<String>,
-        won: &[&Line],
-        has_refusals: bool,
-    ) {
-        let sale = &shard.stored.sale;
-        let free = won
-            .iter()
-            .filter_map(|line| sale.item(&line.sku)?.offer().available);
-        let room = free.fold(self.max_queued.into(), u64::min) / u64::from(sale.terms.shards.get());
-        let units = won.iter().map(|line| u64::from(line.quantity.get())).sum();
-        if !self.decided.add(shard.id(), entries, units, room) || has_refusals {
-            let _ = self.sync(shard, &[]).await;
-        }
-    }
-
     /// A failure needs no handling: the sync job comes round again within half a second.
     pub async fn sync_all(&self, stored: &StoredSale) {
-        futures_util::future::join_all(Shard::all(stored).map(|shard| self.sync(shard, &[]))).await;
+        join_all(Shard::all(stored).map(|shard| self.sync(shard))).await;
     }
 
-    pub async fn remove(&self, shard: Shard<'_>) -> Result<(), GateDown> {
-        self.decided.take(shard.id());
+    /// A failure needs no handling: the keys expire by themselves.
+    pub async fn remove_all(&self, stored: &StoredSale) {
+        join_all(Shard::all(stored).map(|shard| self.remove(shard))).await;
+    }
+
+    async fn remove(&self, shard: Shard<'_>) -> Result<(), GateDown> {
+        self.removals.take(shard.id());
         let set_aside = shard.key("set-aside");
-        self.redis
-            .query(
-                &set_aside,
-                redis::cmd("UNLINK")
-                    .arg(&shard.script_keys())
-                    .arg(&set_aside),
-            )
-            .await
+        let mut unlink = redis::cmd("UNLINK");
+        unlink.arg(&shard.script_keys()).arg(&set_aside);
+        self.redis.query(&set_aside, &unlink).await
     }
 
-    pub async fn remove_all(&self, stored: &StoredSale) -> Result<(), GateDown> {
-        futures_util::future::join_all(Shard::all(stored).map(|shard| self.remove(shard)))
-            .await
-            .into_iter()
-            .collect()
-    }
-
-    /// The oldest entries.
-    pub async fn queue(&self, shard: Shard<'_>, count: usize) -> Result<Vec<QueueEntry>, GateDown> {
-        let key = shard.key("queue");
-        let mut command = redis::cmd("XRANGE");
-        command.arg(&key).arg("-").arg("+").arg("COUNT").arg(count);
-        let entries: Vec<Vec<(String, Vec<Vec<u8>>)>> = self.redis.query(&key, &command).await?;
-        let entry = |(id, mut fields): (String, Vec<Vec<u8>>)| QueueEntry {
+    pub async fn oldest_records(
+        &self,
+        shard: Shard<'_>,
+        count: usize,
+    ) -> Result<Vec<Record>, GateDown> {
+        let key = shard.stream_key();
+        let mut range = redis::cmd("XRANGE");
+        range.arg(&key).arg("-").arg("+").arg("COUNT").arg(count);
+        let records: Vec<Vec<(String, Vec<Vec<u8>>)>> = self.redis.query(&key, &range).await?;
+        let record = |(id, mut fields): (String, Vec<Vec<u8>>)| Record {
             id,
             purchases: fields.pop().unwrap_or_default(),
         };
-        Ok(entries.into_iter().flatten().map(entry).collect())
+        Ok(records.into_iter().flatten().map(record).collect())
     }
 
     /// Keeps what could not be committed where an operator can read it, for a week or until the
     /// sale settles.
     pub async fn set_aside(&self, shard: Shard<'_>, what: &[u8]) -> Result<(), GateDown> {
         let key = shard.key("set-aside");
-        self.redis
-            .query::<()>(&key, redis::cmd("LPUSH").arg(&key).arg(what))
-            .await?;
-        self.redis
-            .query::<()>(&key, redis::cmd("EXPIRE").arg(&key).arg(SET_ASIDE_SECONDS))
-            .await?;
-        self.redis
-            .query(
-                &key,
-                redis::cmd("LTRIM").arg(&key).arg(0).arg(MAX_SET_ASIDE - 1),
-            )
-            .await
+        for command in [
+            redis::cmd("LPUSH").arg(&key).arg(what),
+            redis::cmd("EXPIRE").arg(&key).arg(SET_ASIDE_SECONDS),
+            redis::cmd("LTRIM").arg(&key).arg(0).arg(MAX_SET_ASIDE - 1),
+        ] {
+            self.redis.query::<()>(&key, command).await?;
+        }
+        Ok(())
     }
 
     pub async fn set_aside_count(&self, shard: Shard<'_>) -> Result<u32, GateDown> {
@@ -256,34 +252,24 @@ impl Gate {
         self.redis.query(&key, redis::cmd("LLEN").arg(&key)).await
     }
 
-    /// How the shard differs from the ledger's sale, if it does. A newer version than the ledger's
-    /// is no difference: it comes from a commit since the ledger was read.
+    /// How the shard differs from the ledger's sale, in words, if it does.
     pub async fn difference(&self, shard: Shard<'_>) -> Result<Option<String>, GateDown> {
-        #[derive(Deserialize)]
-        struct State {
-            sale: Copy,
-        }
-        #[derive(Deserialize)]
-        struct Copy {
-            version: u64,
-            items: serde_json::Value,
-        }
         let key = shard.key("state");
         let state: Option<Vec<u8>> = self.redis.query(&key, redis::cmd("GET").arg(&key)).await?;
-        let GateSale { version, items, .. } = shard.sale();
-        Ok(
-            match state.and_then(|state| serde_json::from_slice::<State>(&state).ok()) {
-                None => Some("is not loaded".into()),
-                Some(State { sale }) if sale.version < version => {
-                    Some(format!("is at version {}, not {version}", sale.version))
-                }
-                Some(State { sale })
-                    if sale.version == version && sale.items != serde_json::json!(items) =>
-                {
-                    Some("has other stock than the ledger".into())
-                }
-                Some(_) => None,
-            },
-        )
+        Ok(shard.difference_from(&state.unwrap_or_default()))
+    }
+}
+
+/// Reads one of the numbers that `take.lua` gives.
+fn verdict(code: i64) -> Verdict {
+    match code {
+        0 => Verdict::Passed,
+        1 => Verdict::Seen,
+        3 => Verdict::AtLimit,
+        4 => Verdict::Full,
+        ..0 => Verdict::Cooldown {
+            wait_ms: code.unsigned_abs() as u32,
+        },
+        _ => Verdict::Refused,
     }
 }

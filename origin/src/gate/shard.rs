@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use doorbuster_shared::{ids::Sku, limits, sale::Item};
 use serde::{Deserialize, Serialize};
 
-use crate::ledger::{BuyerKey, StoredSale};
+use crate::model::{BuyerKey, StoredSale};
 
 #[derive(Clone, Copy)]
 pub struct Shard<'a> {
@@ -56,9 +56,19 @@ impl<'a> Shard<'a> {
         )
     }
 
+    /// Origins of every release must agree on this key, so it keeps its first name.
+    pub fn stream_key(self) -> String {
+        self.key("queue")
+    }
+
     /// In the order that the scripts take them.
     pub fn script_keys(self) -> [String; 4] {
-        ["state", "buyers", "seen", "queue"].map(|name| self.key(name))
+        [
+            self.key("state"),
+            self.key("buyers"),
+            self.key("seen"),
+            self.stream_key(),
+        ]
     }
 
     pub fn sale(self) -> GateSale {
@@ -91,6 +101,31 @@ impl<'a> Shard<'a> {
                 .map_or(0, |seconds| seconds.get() * 1_000),
             items: sale.items.iter().map(item).collect(),
         }
+    }
+
+    /// How the shard's stored `state` differs from the sale, in words, if it does. A newer version
+    /// is no difference: it comes from a commit since the ledger was read.
+    pub fn difference_from(self, state: &[u8]) -> Option<String> {
+        #[derive(Deserialize)]
+        struct State {
+            sale: Loaded,
+        }
+        #[derive(Deserialize)]
+        struct Loaded {
+            version: u64,
+            items: serde_json::Value,
+        }
+        let Ok(State { sale: loaded }) = serde_json::from_slice(state) else {
+            return Some("is not loaded".into());
+        };
+        let GateSale { version, items, .. } = self.sale();
+        if loaded.version < version {
+            return Some(format!("is at version {}, not {version}", loaded.version));
+        }
+        if loaded.version == version && loaded.items != serde_json::json!(items) {
+            return Some("has other stock than the ledger".into());
+        }
+        None
     }
 }
 

@@ -1,20 +1,24 @@
 #!lua
--- Decides a batch of purchases, each all or nothing, and appends those that pass to the queue.
--- A script cannot roll back, so everything is decided before anything is written.
+-- Decides a batch of purchases, each all or nothing, and appends those that pass to the stream, as one
+-- record. A script cannot roll back, so everything is decided before anything is written.
 --
--- KEYS: 1 the sale's state, 2 its buyers' counts, 3 the order ids seen, 4 the queue
+-- KEYS: 1 the sale's state, 2 its buyers' counts, 3 the order ids seen, 4 the stream
 --   Each call names its key as KEYS[n], because some hosted Clusters refuse a key in a variable.
--- ARGV[1]: JSON {now, max_queued, ttl_ms, purchases: [[order id, buyer, expiry, [[sku, quantity]]]]}
--- ARGV[n + 1]: what the queue is to keep of purchase n
--- Returns false if the gate is not loaded, else {entry id or "", verdicts}.
+-- ARGV[1]: JSON {now, max_pending, ttl_ms, purchases: [[order id, buyer, expiry, [[sku, quantity]]]]}
+-- ARGV[n + 1]: what the stream is to keep of purchase n
+-- Returns false if the gate is not loaded, else {record id or "", verdicts}.
 
 -- A negative verdict is a cooldown, with that many milliseconds left.
 local PASSED, SEEN, REFUSED, AT_LIMIT, FULL = 0, 1, 2, 3, 4
 
 local stored = redis.call('GET', KEYS[1])
 if not stored then return false end
-local state, call = cjson.decode(stored), cjson.decode(ARGV[1])
-local sale, queued, now = state.sale, state.queued, call.now
+local state = cjson.decode(stored)
+local call = cjson.decode(ARGV[1])
+local sale = state.sale
+local now = call.now
+-- The units of each item that are in the stream. Every release knows the field by this name.
+local pending = state.queued
 local is_open = not sale.paused and now >= sale.starts and now < sale.ends
 
 local ids, buyer_names = {}, {}
@@ -32,14 +36,14 @@ local function check(buyer, lines)
     local item = sale.items[sku]
     if not item then return REFUSED end
     if item.limit and (buyer.items[sku] or 0) + quantity > item.limit then return AT_LIMIT end
-    if item.free and item.free - (queued[sku] or 0) < quantity then
+    if item.free and item.free - (pending[sku] or 0) < quantity then
       is_short = true
     end
     units = units + quantity
   end
   if units > sale.limit then return AT_LIMIT end
   if is_short then return REFUSED end
-  if state.queued_count >= call.max_queued then return FULL end
+  if state.queued_count >= call.max_pending then return FULL end
   return PASSED
 end
 
@@ -48,9 +52,12 @@ local verdicts, taken, seen_arguments, payloads = {}, {}, {}, {}
 local function decide(n, id, name, expiry, lines)
   if was_seen[n] or passed_ids[id] then return SEEN end
   if not is_open then return REFUSED end
-  local buyer = changed_buyers[name] or (stored_buyers[n] and cjson.decode(stored_buyers[n])) or { units = 0, items = {} }
+  local buyer = changed_buyers[name] or (stored_buyers[n] and cjson.decode(stored_buyers[n]))
+    or { units = 0, items = {} }
   if sale.cooldown_ms > 0 and buyer.last_id ~= id then
-    if buyer.last_at and now < buyer.last_at + sale.cooldown_ms then return now - buyer.last_at - sale.cooldown_ms end
+    if buyer.last_at and now < buyer.last_at + sale.cooldown_ms then
+      return now - buyer.last_at - sale.cooldown_ms
+    end
     buyer.last_id, buyer.last_at = id, now
     changed_buyers[name] = buyer
   end
@@ -59,7 +66,8 @@ local function decide(n, id, name, expiry, lines)
 
   for _, line in ipairs(lines) do
     local sku, quantity = line[1], line[2]
-    queued[sku], taken[sku] = (queued[sku] or 0) + quantity, (taken[sku] or 0) + quantity
+    pending[sku] = (pending[sku] or 0) + quantity
+    taken[sku] = (taken[sku] or 0) + quantity
     buyer.units = buyer.units + quantity
     if sale.items[sku].limit then
       buyer.items[sku] = (buyer.items[sku] or 0) + quantity
@@ -77,10 +85,12 @@ for n, purchase in ipairs(call.purchases) do
   verdicts[n] = decide(n, unpack(purchase))
 end
 
-local entry = ''
+local record = ''
 if #payloads > 0 then
-  entry = redis.call('XADD', KEYS[4], '*',
-    'units', cjson.encode(taken), 'count', #payloads, 'purchases', '[' .. table.concat(payloads, ',') .. ']')
+  record = redis.call('XADD', KEYS[4], '*',
+    'units', cjson.encode(taken),
+    'count', #payloads,
+    'purchases', '[' .. table.concat(payloads, ',') .. ']')
   redis.call('ZADD', KEYS[3], unpack(seen_arguments))
   redis.call('SET', KEYS[1], cjson.encode(state), 'KEEPTTL')
   redis.call('PEXPIRE', KEYS[4], call.ttl_ms)
@@ -95,4 +105,4 @@ if #buyer_arguments > 0 then
   redis.call('HSET', KEYS[2], unpack(buyer_arguments))
   redis.call('PEXPIRE', KEYS[2], call.ttl_ms)
 end
-return { entry, verdicts }
+return { record, verdicts }

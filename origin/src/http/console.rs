@@ -62,7 +62,7 @@ fn exponents() -> BTreeMap<String, u8> {
         .map(|known| known.code().to_owned());
     codes
         .filter_map(|code| {
-            crate::currency::exponent(&code.parse().ok()?)
+            crate::model::currency::exponent(&code.parse().ok()?)
                 .ok()
                 .map(|places| (code, places))
         })

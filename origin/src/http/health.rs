@@ -9,7 +9,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::answer::ok;
-use crate::{app::App, error::Result};
+use super::app::App;
+use crate::error::Result;
 
 #[derive(Serialize, JsonSchema)]
 pub struct Health {
@@ -28,8 +29,8 @@ pub fn router() -> Router<Arc<App>> {
 
 fn health(app: &App) -> Health {
     Health {
-        ledger: app.has_ledger(),
-        gate: app.gate.redis.is_up(),
+        ledger: app.health.has_ledger(),
+        gate: app.health.has_gate(),
     }
 }
 

@@ -2,21 +2,22 @@
 
 mod admin;
 mod answer;
+mod app;
 mod console;
 mod edge;
 mod extract;
 mod health;
 mod listener;
 mod openapi;
-mod request_log;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use axum::http::{HeaderMap, header::AUTHORIZATION};
 use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
 
-use crate::app::App;
+pub use app::{App, Keys};
 use listener::Capacity;
 pub use listener::bind;
 
@@ -34,38 +35,43 @@ const GRACE_FOR_EDGE: Duration = Duration::from_millis(500);
 /// What the listeners may have open beyond `DOORBUSTER_MAX_CONNECTIONS`.
 pub const OTHER_CONNECTIONS: u32 = FOR_ADMIN.kept + FOR_ADMIN.spare + MOST_SPARE_FOR_EDGE;
 
+pub struct Listeners {
+    pub for_edge: TcpListener,
+    pub for_admin: TcpListener,
+    pub max_edge_connections: u32,
+}
+
 /// Returns once the server is stopping and the last request has been answered.
 ///
 /// The edge's connections get threads of their own. On shared ones, a lane that holds a sale's lock
 /// would wait its turn behind every request that its last batch had just woken.
 pub async fn serve(
     app: Arc<App>,
-    for_edge: TcpListener,
-    for_admin: TcpListener,
+    listeners: Listeners,
+    stopping: CancellationToken,
 ) -> anyhow::Result<()> {
-    let for_edge = for_edge.into_std()?;
-    let edge_app = app.clone();
+    let for_edge = listeners.for_edge.into_std()?;
+    let edge_router = edge::router(&app);
+    let edge_stopping = stopping.clone();
+    let edge_capacity = Capacity {
+        kept: listeners.max_edge_connections,
+        spare: MOST_SPARE_FOR_EDGE.min(listeners.max_edge_connections / 2),
+        grace: GRACE_FOR_EDGE,
+    };
     let edge = tokio::task::spawn_blocking(move || {
-        tokio::runtime::Builder::new_multi_thread()
+        let runtime = tokio::runtime::Builder::new_multi_thread()
             .thread_name("edge-http")
             .enable_all()
-            .build()?
-            .block_on(async {
-                let listener = TcpListener::from_std(for_edge)?;
-                let router = edge::router(&edge_app);
-                let kept = edge_app.settings.max_connections;
-                let capacity = Capacity {
-                    kept,
-                    spare: MOST_SPARE_FOR_EDGE.min(kept / 2),
-                    grace: GRACE_FOR_EDGE,
-                };
-                listener::serve(listener, router, capacity, &edge_app.stopping).await;
-                Ok(())
-            })
+            .build()?;
+        runtime.block_on(async {
+            let for_edge = TcpListener::from_std(for_edge)?;
+            listener::serve(for_edge, edge_router, edge_capacity, &edge_stopping).await;
+            Ok(())
+        })
     });
     let admin = async {
         let router = admin::router(&app).merge(console::router());
-        listener::serve(for_admin, router, FOR_ADMIN, &app.stopping).await;
+        listener::serve(listeners.for_admin, router, FOR_ADMIN, &stopping).await;
         Ok(())
     };
     tokio::try_join!(async { edge.await? }, admin).map(drop)

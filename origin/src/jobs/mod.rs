@@ -1,128 +1,133 @@
-//! Background jobs. Every origin runs them all, and the ledger's locks share out the work.
+//! Background jobs: what runs, and how often. Every origin runs them all, and the ledger's locks
+//! share out the work.
 
-mod draws;
-mod recovery;
-mod refresh;
-mod sync;
-mod upkeep;
-mod webhooks;
+mod sale_tasks;
+mod schedule;
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use doorbuster_shared::{admission, event::DeliveryState};
-use tokio::time::MissedTickBehavior;
+use doorbuster_shared::admission;
+use tokio_util::sync::CancellationToken;
 
+use crate::clock;
 use crate::error::Result;
-use crate::{app::App, clock};
+use crate::services::{
+    Catalog, Demand, Draws, Events, GateSync, Health, Recovery, Sales, Upkeep, Webhooks,
+};
+use sale_tasks::SaleTasks;
+use schedule::Schedule;
 
-pub fn start(app: &Arc<App>) -> anyhow::Result<()> {
-    let connecting = app.clone();
-    tokio::spawn(async move { connecting.gate.redis.keep_connected().await });
-    let watching = app.clone();
-    tokio::spawn(async move { watching.ledger.watch().await });
-    every(app, "heartbeat", 1_000, |app| async move {
-        app.ledger.heartbeat().await
+const DRAW_RETRY_AFTER: Duration = Duration::from_secs(2);
+
+/// The services that have work to do by the clock.
+pub struct Jobs {
+    pub catalog: Arc<Catalog>,
+    pub demand: Arc<Demand>,
+    pub draws: Arc<Draws>,
+    pub events: Arc<Events>,
+    pub health: Arc<Health>,
+    pub recovery: Recovery,
+    pub sales: Arc<Sales>,
+    pub sync: GateSync,
+    pub upkeep: Upkeep,
+    pub webhooks: Arc<Webhooks>,
+    pub stopping: CancellationToken,
+}
+
+pub fn start(jobs: Jobs) {
+    // The requests that are under way when the server stops still need their connections.
+    let health = jobs.health.clone();
+    tokio::spawn(async move { health.keep_connected().await });
+
+    let schedule = Schedule::new(jobs.stopping.clone(), jobs);
+    schedule.every(1_000, "heartbeat", |jobs| async move {
+        jobs.health.heartbeat().await
     });
-    every(app, "refresh", 400, refresh::tick);
-    every(app, "sync", 400, sync::tick);
-    every(app, "upkeep", 250, upkeep::tick);
-    every(
-        app,
-        "admission",
-        admission::SLOT_MS as u64,
-        |app| async move {
-            app.catalog
-                .unsettled()
-                .iter()
-                .for_each(|live| live.steer(clock::now()));
-            Ok(())
-        },
+    schedule.every(400, "refresh", |jobs| async move {
+        jobs.sync.refresh_catalog().await
+    });
+    schedule.every(admission::SLOT_MS as u64, "admission", end_slot);
+    schedule.every(
+        200,
+        "relay",
+        |jobs| async move { jobs.events.relay().await },
     );
-    every(app, "relay", 200, relay);
-    every(app, "prune", 600_000, prune);
-    every(app, "forget buyers", 60_000, |app| async move {
-        app.ledger.forget_leftover_buyers().await
+    schedule.every(
+        600_000,
+        "prune",
+        |jobs| async move { jobs.events.prune().await },
+    );
+    schedule.every(200, "webhooks", |jobs| async move {
+        jobs.webhooks.send_due().await
     });
-    every(app, "dead webhooks", 5_000, |app| async move {
-        app.metrics
-            .dead_webhooks
-            .set(app.ledger.dead_webhooks().await?);
-        Ok(())
+    schedule.every(5_000, "dead webhooks", |jobs| async move {
+        jobs.webhooks.count_dead().await
     });
-    let client = webhooks::client()?;
-    let for_draws = client.clone();
-    every(app, "draws", 200, move |app| {
-        draws::tick(app, for_draws.clone())
+    schedule.every(60_000, "forget buyers", |jobs| async move {
+        jobs.sales.forget_leftover_buyers().await
     });
-    if app.settings.webhooks.is_some() {
-        every(app, "webhooks", 200, move |app| {
-            webhooks::tick(app, client.clone())
+
+    let recoveries = SaleTasks::default();
+    schedule.every(400, "sync", move |jobs| sync(jobs, recoveries.clone()));
+    let upkeeps = SaleTasks::default();
+    schedule.every(250, "upkeep", move |jobs| upkeep(jobs, upkeeps.clone()));
+    let steps = SaleTasks::default();
+    schedule.every(200, "draws", move |jobs| draws(jobs, steps.clone()));
+}
+
+async fn end_slot(jobs: Arc<Jobs>) -> Result<()> {
+    for sale in jobs.catalog.unsettled() {
+        jobs.demand.end_slot(&sale);
+    }
+    Ok(())
+}
+
+async fn sync(jobs: Arc<Jobs>, recoveries: SaleTasks) -> Result<()> {
+    jobs.sync
+        .sync_gate(|overdue| {
+            let jobs = jobs.clone();
+            recoveries.start(overdue.sale.sale_no, async move {
+                jobs.recovery.recover(&overdue).await;
+            });
+        })
+        .await;
+    Ok(())
+}
+
+async fn upkeep(jobs: Arc<Jobs>, upkeeps: SaleTasks) -> Result<()> {
+    for due in jobs.upkeep.find_due().await? {
+        let jobs = jobs.clone();
+        upkeeps.start(due.sale.sale_no, async move {
+            if let Err(error) = jobs.upkeep.tend(&due).await {
+                let sale = &due.sale.stored().sale.id;
+                tracing::warn!(%error, %sale, "upkeep failed, and will be tried again");
+            }
         });
     }
     Ok(())
 }
 
-/// Runs `job` until the server stops. A run of failures is logged once, at its start and at its
-/// end.
-fn every<F>(
-    app: &Arc<App>,
-    name: &'static str,
-    period_ms: u64,
-    job: impl Fn(Arc<App>) -> F + Send + 'static,
-) where
-    F: Future<Output = Result<()>> + Send,
-{
-    let app = app.clone();
-    tokio::spawn(app.stopping.clone().run_until_cancelled_owned(async move {
-        let mut ticks = tokio::time::interval(Duration::from_millis(period_ms));
-        ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
-        let mut is_failing = false;
-        loop {
-            ticks.tick().await;
-            let outcome = job(app.clone()).await;
-            match &outcome {
-                Err(error) if !is_failing => tracing::warn!(job = name, %error, "a job is failing"),
-                Ok(()) if is_failing => tracing::info!(job = name, "a job works again"),
-                _ => {}
+async fn draws(jobs: Arc<Jobs>, steps: SaleTasks) -> Result<()> {
+    for sale in jobs.catalog.unsettled() {
+        let due_at = sale.stored().sale.draw_due_at();
+        if due_at.is_none_or(|due_at| clock::now() < due_at) {
+            continue;
+        }
+        let sale_no = sale.sale_no;
+        let draws = jobs.draws.clone();
+        let step = async move {
+            if let Err(error) = draws.advance(&sale).await {
+                let error = format!("{error:#}");
+                tracing::warn!(error, sale = %sale.stored().sale.id, "a draw has to wait");
+                tokio::time::sleep(DRAW_RETRY_AFTER).await;
             }
-            is_failing = outcome.is_err();
-        }
-    }));
-}
-
-/// In a rush, purchases come first. Events lose nothing by waiting in the outbox, so the relay
-/// gives way for up to this long before each round.
-const RELAY_GIVES_WAY: Duration = Duration::from_secs(5);
-const RUSH_IN_FLIGHT: usize = 256;
-
-async fn relay(app: Arc<App>) -> Result<()> {
-    loop {
-        let since = Instant::now();
-        while app.bounds.purchases_in_flight() > RUSH_IN_FLIGHT && since.elapsed() < RELAY_GIVES_WAY
-        {
-            tokio::time::sleep(Duration::from_millis(100)).await;
-        }
-        if !app.ledger.relay().await? {
-            return Ok(());
-        }
-    }
-}
-
-/// Dead webhooks are kept until they are redelivered. With no webhook address, events stay pending
-/// and age out so.
-async fn prune(app: Arc<App>) -> Result<()> {
-    let unsent = app
-        .settings
-        .webhooks
-        .is_none()
-        .then_some(DeliveryState::Pending);
-    for state in unsent.into_iter().chain([DeliveryState::Delivered]) {
-        while app
-            .ledger
-            .prune_events(state, app.settings.event_retention_days)
-            .await?
-        {}
+        };
+        // A step can take minutes, and another origin will finish it.
+        steps.start(
+            sale_no,
+            jobs.stopping.clone().run_until_cancelled_owned(step),
+        );
     }
     Ok(())
 }

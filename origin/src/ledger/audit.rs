@@ -1,181 +1,83 @@
-//! Recounts a sale's orders against its counters and limits, from one consistent snapshot.
+//! Reads all of a sale for a recount, from one consistent snapshot.
 
-use std::collections::HashMap;
 use std::time::Duration;
 
-use doorbuster_shared::ids::{OrderId, SaleId, Sku};
-use doorbuster_shared::{order::OrderLine, order_state::OrderState};
+use doorbuster_shared::ids::SaleId;
+use doorbuster_shared::order_state::OrderState;
 
+use super::Ledger;
+use super::failures::within;
+use super::pool::Lease;
+use super::rows::Row;
 use super::sales::{self, Locking};
-use super::sql::{Columns, Results, Sql, sql};
-use super::{Ledger, StoredSale, within};
+use super::sql::sql;
 use crate::error::Result;
+use crate::rules::recount::{CountedEntries, CountedOrder, Recount};
 
 const AUDIT_TIMEOUT: Duration = Duration::from_secs(300);
-const MAX_PROBLEMS: usize = 100;
-/// A hold this far past its time means that expiry is not running.
-const OVERDUE_MS: i64 = 60_000;
 
-#[derive(Default)]
-struct Recount {
-    problems: Vec<String>,
-    orders: u64,
-    overdue: u64,
-    held: HashMap<Sku, u64>,
-    sold: HashMap<Sku, u64>,
-    /// Rows come sorted by buyer, so only one buyer's units are in memory.
-    buyer: Option<[u8; 16]>,
-    buyers_units: HashMap<Sku, u64>,
+/// What does not add up in the sale, in words. It takes no lock.
+pub async fn recount(ledger: &Ledger, id: &SaleId) -> Result<Vec<String>> {
+    let sale_no = sales::number_of(ledger, id).await?;
+    within(AUDIT_TIMEOUT, recount_in_snapshot(ledger, sale_no)).await
 }
 
-impl Recount {
-    fn report(&mut self, problem: String) {
-        if self.problems.len() < MAX_PROBLEMS {
-            self.problems.push(problem);
-        }
+async fn recount_in_snapshot(ledger: &Ledger, sale_no: u32) -> Result<Vec<String>> {
+    let mut snapshot = ledger.lists.acquire().await?;
+    let begin =
+        sql!("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; START TRANSACTION READ ONLY");
+    snapshot.run(begin).await?;
+    let query = sales::select(&[sale_no], Locking::None);
+    let (stored, now) = sales::take_one(&mut snapshot.run(query).await?)?;
+
+    let mut recount = Recount::new(&stored, now);
+    // `CONCAT` keeps MySQL from walking the index of all sales' buyers.
+    let orders = sql!(
+        "SELECT id, buyer_key, state, pay_by_ms, order_lines FROM orders \
+          WHERE sale_no = {sale_no} ORDER BY CONCAT(buyer_key)",
+        sale_no,
+    );
+    let add = |row: Row<'_>| read_order(row).map(|order| recount.add_order(order));
+    snapshot.for_each(orders, add).await?;
+    if stored.sale.entries > 0 {
+        recount.add_entries(count_entries(&mut snapshot, sale_no).await?);
     }
 
-    fn add_live(
-        &mut self,
-        stored: &StoredSale,
-        id: OrderId,
-        buyer: Option<[u8; 16]>,
-        state: OrderState,
-        lines: Vec<OrderLine>,
-    ) {
-        if buyer != self.buyer || buyer.is_none() {
-            self.buyer = buyer;
-            self.buyers_units.clear();
-        }
-        for OrderLine { sku, quantity, .. } in lines {
-            let counter = if state.is_sold() {
-                &mut self.sold
-            } else {
-                &mut self.held
-            };
-            *counter.entry(sku.clone()).or_default() += u64::from(quantity.get());
-            let owned = self.buyers_units.entry(sku.clone()).or_default();
-            *owned += u64::from(quantity.get());
-            match stored.sale.item(&sku).map(|item| item.limit_per_buyer) {
-                None => self.report(format!("order {id} has {sku}, which is not in the sale")),
-                Some(Some(limit)) if *owned > limit.get().into() => {
-                    self.report(format!(
-                        "the buyer of order {id} is past the limit of {limit} for {sku}"
-                    ));
-                }
-                Some(_) => {}
-            }
-        }
-        if self.buyers_units.values().sum::<u64>() > stored.highest_limit.into() {
-            self.report(format!(
-                "the buyer of order {id} is past the sale's limit of {}",
-                stored.highest_limit
-            ));
-        }
-    }
-
-    /// Takes the results of [`select_entry_counts`].
-    fn add_entries(&mut self, stored: &StoredSale, results: &mut Results) -> Result<()> {
-        let sale = &stored.sale;
-        let entries = results.value::<u64>()?;
-        let waiting = results.value::<u64>()?;
-        if entries != sale.entries {
-            self.report(format!(
-                "the sale took {} entries, but {entries} are stored",
-                sale.entries
-            ));
-        }
-        if waiting != sale.waiting && !sale.is_queue_closed() {
-            self.report(format!(
-                "the counter says {} are waiting, but the queue has {waiting}",
-                sale.waiting
-            ));
-        }
-        if let count @ 1.. = results.value::<u64>()? {
-            self.report(format!("{count} entries have won and have no order"));
-        }
-        Ok(())
-    }
-
-    fn compare(mut self, stored: &StoredSale) -> Vec<String> {
-        for item in &stored.sale.items {
-            let sku = &item.sku;
-            let held = self.held.remove(sku).unwrap_or(0);
-            let sold = self.sold.remove(sku).unwrap_or(0);
-            if (held, sold) != (item.held, item.sold) {
-                let counters = format!("{} held and {} sold", item.held, item.sold);
-                self.report(format!(
-                    "{sku}: the counters say {counters}, but the orders have {held} and {sold}"
-                ));
-            }
-            if let Some(total) = item.total.filter(|&total| held + sold > total) {
-                self.report(format!(
-                    "{sku} is oversold: orders have {} of {total}",
-                    held + sold
-                ));
-            }
-        }
-        if self.orders != stored.sale.order_count {
-            self.report(format!(
-                "the sale made {} orders, but {} are stored",
-                stored.sale.order_count, self.orders
-            ));
-        }
-        if self.overdue > 0 {
-            self.report(format!(
-                "{} holds should have expired over a minute ago",
-                self.overdue
-            ));
-        }
-        self.problems
-    }
+    snapshot.run(sql!("COMMIT")).await?;
+    snapshot.release();
+    Ok(recount.problems())
 }
 
-fn select_entry_counts(sale_no: u32) -> Sql {
-    sql!(
-        "SELECT COUNT(*) FROM entries WHERE sale_no = {0}; \
-         SELECT COUNT(*) FROM places WHERE sale_no = {0} AND state = 'waiting'; \
-         SELECT COUNT(*) FROM places p JOIN entries e ON e.sale_no = p.sale_no AND e.entry_no = p.entry_no \
-          WHERE p.sale_no = {0} AND p.state = 'won' AND NOT EXISTS (SELECT 1 FROM orders o WHERE o.id = e.id)",
-        sale_no
-    )
+fn read_order(row: Row<'_>) -> Result<CountedOrder> {
+    let state: OrderState = row.get("state")?;
+    let lines = if state.is_live() {
+        row.json("order_lines")?
+    } else {
+        Vec::new()
+    };
+    Ok(CountedOrder {
+        id: row.order_id("id")?,
+        buyer_key: row.optional_key("buyer_key")?,
+        state,
+        pay_by: row.optional_time("pay_by_ms")?,
+        lines,
+    })
 }
 
-impl Ledger {
-    pub async fn recount(&self, id: &SaleId) -> Result<Vec<String>> {
-        let sale_no = self.sale_no(id).await?;
-        within(AUDIT_TIMEOUT, async {
-            let mut snapshot = self.lists.acquire().await?;
-            snapshot.run(sql!("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; START TRANSACTION READ ONLY")).await?;
-            let (stored, now) = sales::take_one(&mut snapshot.run(sales::select(&[sale_no], Locking::None)).await?)?;
-            let mut recount = Recount::default();
-            let orders = sql!(
-                "SELECT id, buyer_key, state, pay_by_ms, order_lines FROM orders WHERE sale_no = {} \
-                  ORDER BY CONCAT(buyer_key)",
-                sale_no
-            );
-            let visit = |row: &mut Columns<'_>| {
-                let id = row.order_id()?;
-                let buyer = row.optional_bytes()?;
-                let state: OrderState = row.get()?;
-                let pay_by = row.optional_time()?;
-                recount.orders += 1;
-                if state == OrderState::Held && pay_by < Some(now.plus_ms(-OVERDUE_MS)) {
-                    recount.overdue += 1;
-                }
-                if state.is_live() {
-                    recount.add_live(&stored, id, buyer, state, row.json()?);
-                }
-                Ok(())
-            };
-            snapshot.for_each(orders, visit).await?;
-            if stored.sale.entries > 0 {
-                recount.add_entries(&stored, &mut snapshot.run(select_entry_counts(sale_no)).await?)?;
-            }
-            snapshot.run(sql!("COMMIT")).await?;
-            snapshot.release();
-            Ok(recount.compare(&stored))
-        })
-        .await
-    }
+async fn count_entries(snapshot: &mut Lease<'_>, sale_no: u32) -> Result<CountedEntries> {
+    let counts = sql!(
+        "SELECT COUNT(*) FROM entries WHERE sale_no = {sale_no}; \
+         SELECT COUNT(*) FROM places WHERE sale_no = {sale_no} AND state = 'waiting'; \
+         SELECT COUNT(*) FROM places p \
+           JOIN entries e ON e.sale_no = p.sale_no AND e.entry_no = p.entry_no \
+          WHERE p.sale_no = {sale_no} AND p.state = 'won' \
+            AND NOT EXISTS (SELECT 1 FROM orders o WHERE o.id = e.id)",
+        sale_no,
+    );
+    let mut results = snapshot.run(counts).await?;
+    Ok(CountedEntries {
+        stored: results.value()?,
+        waiting: results.value()?,
+        won_without_order: results.value()?,
+    })
 }

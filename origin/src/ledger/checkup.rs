@@ -4,12 +4,15 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
+use doorbuster_shared::timestamp::Timestamp;
 use sqlx::{AssertSqlSafe, Executor, MySqlConnection, SqlSafeStr};
 
-use super::migrate::Schema;
-use super::sql::{Sql, sql};
-use super::{CONNECTIONS_PER_ORIGIN, error_number, now_ms};
+use super::CONNECTIONS_PER_ORIGIN;
+use super::failures::error_number;
+use super::schema::Schema;
+use super::sql::{Sql, now_ms, sql};
 use crate::error::{Error, Result};
+use crate::model::BuyerKey;
 use crate::{clock, skew::Skew};
 
 /// A round trip holds up to 4 MiB and then one more statement, which may be a whole sale in hex.
@@ -61,14 +64,9 @@ impl Fault {
 /// Only reads. `origins` is how many share this MySQL. The caller sets the time-out.
 pub async fn checkup(connection: &mut MySqlConnection, origins: u64) -> Result<Checkup> {
     let asked_at = clock::machine();
-    let time = sql!("SELECT {}", now_ms())
-        .run(connection)
-        .await?
-        .first(|row| row.time())?;
-    let clock = Skew::since(
-        asked_at,
-        time.ok_or_else(|| Error::Corrupt("a query gave no row".into()))?,
-    );
+    let query = sql!("SELECT {now}", now = now_ms());
+    let time_ms = query.run(connection).await?.value()?;
+    let clock = Skew::since(asked_at, Timestamp::from_ms(time_ms));
 
     let variables = Variables::read(connection).await?;
     let mut faults = variables.against_writes();
@@ -102,10 +100,8 @@ impl Variables {
             // A value that is no text, such as a path in another encoding, is none that matters
             // here.
             variables.extend(results.all(|row| {
-                Ok((
-                    row.get::<String>()?.to_lowercase(),
-                    row.get().unwrap_or_default(),
-                ))
+                let name: String = row.get("Variable_name")?;
+                Ok((name.to_lowercase(), row.get("Value").unwrap_or_default()))
             })?);
         }
         Ok(Self(variables))
@@ -202,7 +198,8 @@ impl Variables {
             }
             if self.text(&name("status")) == "OFF" {
                 faults.push(Fault::new(
-                    "MySQL's replication has fallen back to asynchronous: a failover now loses wins",
+                    "MySQL's replication has fallen back to asynchronous: \
+                     a failover now loses wins",
                     "Bring a replica back, and let it catch up.",
                 ));
             }
@@ -304,16 +301,16 @@ async fn try_privileges(connection: &mut MySqlConnection, tables: &[&'static str
 /// commits get stuck. So this one adds a row and deletes it again, and commits that. No sale has
 /// the number 0.
 async fn try_commit(connection: &mut MySqlConnection) -> Result<()> {
-    let key = fastrand::u128(..).to_be_bytes();
+    let key = BuyerKey(fastrand::u128(..).to_be_bytes());
     let transaction = sql!("SET TRANSACTION ISOLATION LEVEL READ COMMITTED")
         .then(sql!("BEGIN"))
         .then(sql!(
-            "INSERT INTO blocked_buyers (sale_no, buyer_key) VALUES (0, {})",
-            key[..]
+            "INSERT INTO blocked_buyers (sale_no, buyer_key) VALUES (0, {key})",
+            key
         ))
         .then(sql!(
-            "DELETE FROM blocked_buyers WHERE sale_no = 0 AND buyer_key = {}",
-            key[..]
+            "DELETE FROM blocked_buyers WHERE sale_no = 0 AND buyer_key = {key}",
+            key
         ))
         .then(sql!("COMMIT"));
     transaction.run(connection).await.map(drop)

@@ -1,88 +1,70 @@
-//! What the ledger knows of a batch's buyers: their orders in the sale, and whether it blocks them.
+//! Reading the [`History`] of a batch's buyers.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
-use doorbuster_shared::{blocked, problem::Problem};
-
-use super::BuyerKey;
-use super::orders::{By, OrderRow};
-use super::sql::{Results, Sql, sql};
+use super::orders::{self, By};
+use super::rows::Results;
+use super::sql::{Sql, sql};
 use crate::error::Result;
+use crate::model::History;
 
-/// A link is tied to its buyer, so one read of orders finds both the links that were used before
-/// and what counts toward each limit.
+/// By the sale's number.
 #[derive(Default)]
-pub(super) struct History {
-    orders: HashMap<(u32, BuyerKey), Vec<OrderRow>>,
-    blocked: HashSet<(u32, BuyerKey)>,
-}
+pub struct Histories(HashMap<u32, History>);
 
-impl History {
-    /// For [`Self::take`]. `buyers` is a list of keys.
-    pub fn select(sale_nos: &[u32], buyers: &Sql) -> Sql {
-        // Without the `+ 0`, MySQL would look up every pair of buyer and sale.
-        OrderRow::select(
-            By::Buyer,
-            sql!(
-                "o.buyer_key IN ({}) AND o.sale_no + 0 IN ({})",
-                buyers,
-                Sql::list(sale_nos)
-            ),
-        )
-    }
-
+impl Histories {
+    /// Takes the results of [`select_orders`].
     pub fn take(results: &mut Results) -> Result<Self> {
-        let mut history = Self::default();
-        results
-            .all(OrderRow::read)?
-            .into_iter()
-            .for_each(|row| history.add(row));
-        Ok(history)
+        let mut histories = Self::default();
+        for row in results.all(orders::read)? {
+            histories.0.entry(row.sale_no).or_default().add(row);
+        }
+        Ok(histories)
     }
 
-    /// For [`Self::take_blocked`]. It is apart, so that a sale that blocks nobody need not ask.
-    pub fn select_blocked(sale_nos: &[u32], buyers: &Sql) -> Sql {
-        sql!(
-            "SELECT sale_no, buyer_key FROM blocked_buyers FORCE INDEX (by_buyer) \
-              WHERE buyer_key IN ({}) AND sale_no + 0 IN ({})",
-            buyers,
-            Sql::list(sale_nos)
-        )
-    }
-
-    pub fn take_blocked(&mut self, results: &mut Results) -> Result<()> {
-        self.blocked
-            .extend(results.all(|row| Ok((row.get::<u32>()?, BuyerKey(row.bytes()?))))?);
+    /// Takes the results of [`select_blocked`].
+    pub fn add_blocked(&mut self, results: &mut Results) -> Result<()> {
+        results.all(|row| {
+            let history = self.0.entry(row.get("sale_no")?).or_default();
+            history.block(row.key("buyer_key")?);
+            Ok(())
+        })?;
         Ok(())
     }
 
-    /// Both reads, for [`Self::take_whole`].
-    pub fn select_whole(sale_no: u32, buyers: &Sql) -> Sql {
-        Self::select(&[sale_no], buyers).then(Self::select_blocked(&[sale_no], buyers))
+    pub fn remove(&mut self, sale_no: u32) -> History {
+        self.0.remove(&sale_no).unwrap_or_default()
     }
+}
 
-    pub fn take_whole(results: &mut Results) -> Result<Self> {
-        let mut history = Self::take(results)?;
-        history.take_blocked(results).map(|()| history)
-    }
+/// `buyers` is a list of keys.
+pub fn select_orders(sale_nos: &[u32], buyers: &Sql) -> Sql {
+    // Without the `+ 0`, MySQL would look up every pair of buyer and sale.
+    let theirs = sql!(
+        "o.buyer_key IN ({buyers}) AND o.sale_no + 0 IN ({sale_nos})",
+        buyers,
+        sale_nos = Sql::list(sale_nos),
+    );
+    orders::select(By::Buyer, theirs)
+}
 
-    pub fn add(&mut self, row: OrderRow) {
-        if let Some(key) = row.buyer_key {
-            self.orders.entry((row.sale_no, key)).or_default().push(row);
-        }
-    }
+/// It is apart, so that a sale that blocks nobody need not ask.
+pub fn select_blocked(sale_nos: &[u32], buyers: &Sql) -> Sql {
+    sql!(
+        "SELECT sale_no, buyer_key FROM blocked_buyers FORCE INDEX (by_buyer) \
+          WHERE buyer_key IN ({buyers}) AND sale_no + 0 IN ({sale_nos})",
+        buyers,
+        sale_nos = Sql::list(sale_nos),
+    )
+}
 
-    pub fn orders(&self, sale_no: u32, buyer: BuyerKey) -> &[OrderRow] {
-        self.orders
-            .get(&(sale_no, buyer))
-            .map_or(&[], Vec::as_slice)
-    }
+/// Both reads in one sale, for [`take`].
+pub fn select(sale_no: u32, buyers: &Sql) -> Sql {
+    select_orders(&[sale_no], buyers).then(select_blocked(&[sale_no], buyers))
+}
 
-    pub fn check_not_blocked(&self, sale_no: u32, buyer: BuyerKey) -> Result<(), Problem> {
-        if self.blocked.contains(&(sale_no, buyer)) {
-            Err(blocked::refusal())
-        } else {
-            Ok(())
-        }
-    }
+pub fn take(sale_no: u32, results: &mut Results) -> Result<History> {
+    let mut histories = Histories::take(results)?;
+    histories.add_blocked(results)?;
+    Ok(histories.remove(sale_no))
 }

@@ -7,38 +7,26 @@
 //! index, so a migration that adds one must look in `information_schema`, and then `PREPARE` and
 //! `EXECUTE` either the change or `DO 0`. `tests/system/migrations.rs` runs each migration twice.
 
-use std::sync::LazyLock;
-use std::time::Duration;
+use std::io::ErrorKind;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail};
 use md5::{Digest, Md5};
-use sqlx::migrate::{Migrate, Migration, MigrationType};
-use sqlx::{MySqlConnection, SqlStr};
+use sqlx::migrate::{Migrate, Migration};
+use sqlx::mysql::MySqlConnectOptions;
+use sqlx::{ConnectOptions, Connection, MySqlConnection};
 
+use super::Ledger;
 use super::checkup::{checkup, try_writes};
-use super::error_number;
+use super::schema::Schema;
 use super::sql::sql;
 use crate::error::Result;
 
-/// The version, description and text of each file in `migrations/`, in order. sqlx's macro would
-/// list them too, but it takes a second build of all of sqlx.
-const FILES: &[(i64, &str, &str)] = include!(concat!(env!("OUT_DIR"), "/migrations.rs"));
-static MIGRATIONS: LazyLock<Vec<Migration>> = LazyLock::new(|| {
-    let migration = |&(version, description, text): &(i64, &'static str, &'static str)| {
-        let text = SqlStr::from_static(text);
-        Migration::new(
-            version,
-            description.into(),
-            MigrationType::Simple,
-            text,
-            false,
-        )
-    };
-    FILES.iter().map(migration).collect()
-});
 const TABLE: &str = "_sqlx_migrations";
-const NO_SUCH_TABLE: u16 = 1146;
 
+/// MySQL may be starting beside the origin.
+const WAIT_FOR_START: Duration = Duration::from_secs(30);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// For a statement that has next to no work to do. A MySQL that takes longer has gone silent.
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(15);
 /// If a migration needs longer, MySQL finishes it with the lock still held, and a later start
@@ -52,26 +40,42 @@ const LOCK_WAITS: u32 = 24;
 /// froze or was cut off.
 const SILENCE_SECONDS: u32 = 30;
 
-/// How the database stands against the migrations of this release. Those of a later release are
-/// left to it: during a rolling upgrade, older origins face migrations that they do not know.
-#[derive(Default)]
-pub struct Schema {
-    /// Not yet applied in full, in order.
-    pub pending: Vec<&'static Migration>,
-    /// The version of a migration, of any release, that was begun and not recorded as done.
-    pub unfinished: Option<i64>,
-    /// The version of a migration that was applied with another text than this release has.
-    pub altered: Option<i64>,
-}
-
 /// Brings the schema up to date, and returns a warning for each thing about the server that breaks
 /// a promise.
 ///
-/// Every wait is bounded. After an error or a warning, the connection is good only for closing.
-pub async fn prepare(connection: &mut MySqlConnection) -> anyhow::Result<Vec<String>> {
+/// Every wait is bounded.
+pub async fn prepare(ledger: &Ledger) -> anyhow::Result<Vec<String>> {
+    let mut connection = connect(&ledger.watch_connector.options)
+        .await
+        .context("cannot use the MySQL at DOORBUSTER_DATABASE_URL")?;
+    let warnings = migrate_and_check(&mut connection)
+        .await
+        .context("cannot migrate the database")?;
+    connection.close().await?;
+    Ok(warnings)
+}
+
+async fn connect(options: &MySqlConnectOptions) -> anyhow::Result<MySqlConnection> {
+    let deadline = Instant::now() + WAIT_FOR_START;
+    loop {
+        let outcome = tokio::time::timeout(CONNECT_TIMEOUT, options.connect()).await;
+        match outcome.context("it does not answer")? {
+            Err(sqlx::Error::Io(error))
+                if error.kind() == ErrorKind::ConnectionRefused && Instant::now() < deadline =>
+            {
+                tracing::warn!(%error, "waiting for the MySQL at DOORBUSTER_DATABASE_URL");
+                tokio::time::sleep(Duration::from_secs(1)).await;
+            }
+            outcome => return Ok(outcome?),
+        }
+    }
+}
+
+/// After an error or a warning, the connection is good only for closing.
+async fn migrate_and_check(connection: &mut MySqlConnection) -> anyhow::Result<Vec<String>> {
     let lock = lock(connection).await?;
     migrate(connection).await?;
-    answer(sql!("DO RELEASE_LOCK({})", lock).run(connection)).await?;
+    answer(sql!("DO RELEASE_LOCK({lock})", lock).run(connection)).await?;
 
     let checkup = answer(checkup(connection, 1)).await?;
     let mut faults = checkup.faults;
@@ -88,8 +92,8 @@ pub async fn prepare(connection: &mut MySqlConnection) -> anyhow::Result<Vec<Str
         .collect();
     if let Some(fault) = checkup.clock.fault() {
         warnings.push(format!(
-            "MySQL's clock {fault}. This origin follows MySQL's, so sales open on time as long as the edge's clock \
-             agrees with that; `doorbuster doctor` compares them"
+            "MySQL's clock {fault}. This origin follows MySQL's, so sales open on time as long as \
+             the edge's clock agrees with that; `doorbuster doctor` compares them"
         ));
     }
     Ok(warnings)
@@ -105,7 +109,14 @@ async fn answer<T>(work: impl Future<Output = Result<T>>) -> anyhow::Result<T> {
 /// Takes the database's migration lock, and gives its name. sqlx's own lock asks for an endless
 /// wait, which MariaDB answers at once, without locking.
 async fn lock(connection: &mut MySqlConnection) -> anyhow::Result<String> {
-    answer(sql!("SET SESSION wait_timeout = {}", SILENCE_SECONDS).run(connection)).await?;
+    answer(
+        sql!(
+            "SET SESSION wait_timeout = {seconds}",
+            seconds = SILENCE_SECONDS
+        )
+        .run(connection),
+    )
+    .await?;
     let database: String = answer(sql!("SELECT DATABASE()").run(connection))
         .await?
         .value()?;
@@ -113,7 +124,11 @@ async fn lock(connection: &mut MySqlConnection) -> anyhow::Result<String> {
     // it out with.
     let name = format!("doorbuster.{}", const_hex::encode(Md5::digest(database)));
     for _ in 0..LOCK_WAITS {
-        let ask = sql!("SELECT GET_LOCK({}, {})", name, LOCK_WAIT_SECONDS);
+        let ask = sql!(
+            "SELECT GET_LOCK({name}, {seconds})",
+            name,
+            seconds = LOCK_WAIT_SECONDS
+        );
         if answer(ask.run(connection)).await?.value::<u8>()? == 1 {
             return Ok(name);
         }
@@ -147,76 +162,11 @@ async fn apply(connection: &mut MySqlConnection, migration: &Migration) -> anyho
     // The lock lasts as long as its holder's session does, so whoever left such a row is no longer
     // at work.
     sql!(
-        "DELETE FROM _sqlx_migrations WHERE version = {} AND NOT success",
-        migration.version
+        "DELETE FROM _sqlx_migrations WHERE version = {version} AND NOT success",
+        version = migration.version
     )
     .run(connection)
     .await?;
     connection.apply(TABLE, migration).await?;
     Ok(())
-}
-
-/// A row of sqlx's table of migrations.
-struct Record {
-    version: i64,
-    is_done: bool,
-    checksum_hex: String,
-}
-
-impl Schema {
-    pub(super) async fn read(connection: &mut MySqlConnection) -> Result<Self> {
-        let query = sql!(
-            "SELECT version, success, LOWER(HEX(checksum)) FROM _sqlx_migrations ORDER BY version"
-        );
-        let records = match query.run(connection).await {
-            Err(error) if error_number(&error) == Some(NO_SUCH_TABLE) => Vec::new(),
-            results => results?.all(|row| {
-                Ok(Record {
-                    version: row.get()?,
-                    is_done: row.flag()?,
-                    checksum_hex: row.get()?,
-                })
-            })?,
-        };
-        let unfinished = records
-            .iter()
-            .find(|record| !record.is_done)
-            .map(|record| record.version);
-        let mut schema = Self {
-            unfinished,
-            ..Self::default()
-        };
-        for migration in MIGRATIONS.iter() {
-            match records
-                .iter()
-                .find(|record| record.version == migration.version && record.is_done)
-            {
-                None => schema.pending.push(migration),
-                Some(record) if record.checksum_hex == const_hex::encode(&migration.checksum) => {}
-                Some(record) => schema.altered = Some(record.version),
-            }
-        }
-        Ok(schema)
-    }
-
-    /// The tables that the applied migrations have made.
-    pub(super) fn tables(&self) -> Vec<&'static str> {
-        let is_applied = |migration: &&Migration| {
-            self.pending
-                .iter()
-                .all(|it| it.version != migration.version)
-        };
-        let table = |migration: &'static Migration| {
-            let (_, rest) = migration
-                .sql
-                .as_str()
-                .split_once("CREATE TABLE IF NOT EXISTS ")?;
-            rest.split_whitespace().next()
-        };
-        MIGRATIONS
-            .iter()
-            .filter(is_applied)
-            .filter_map(table)
-            .collect()
-    }
 }

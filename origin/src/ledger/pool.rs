@@ -1,6 +1,6 @@
 //! Connections to MySQL that cannot outlive their server's silence or its demotion.
 //!
-//! sqlx's pool pings each connection that comes back, with no time-out, and keeps its place
+//! sqlx's pool pings each connection that comes back, with no time-out, and keeps its room in the pool
 //! meanwhile. So a few silent connections use it up for good. Here a connection goes back only once
 //! its work has ended well, any other is closed on the spot, and all belong to an [`Epoch`] that
 //! can be ended.
@@ -17,11 +17,12 @@ use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
-use super::sql::{Columns, Results, Sql, sql};
-use super::{TIMEOUT, within};
+use super::failures::{TIMEOUT, within};
+use super::rows::{Results, Row};
+use super::sql::{Sql, sql};
 use crate::error::{Error, Result};
 
-/// The longest wait for a place in the pool, and then for a new connection.
+/// The longest wait for room in the pool, and then for a new connection.
 const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(2);
 const REFUSED_PAUSE: Duration = Duration::from_millis(100);
 /// A connection in constant use goes without a ping.
@@ -60,10 +61,11 @@ impl Connector {
     pub async fn connect(&self) -> Result<MySqlConnection> {
         let session = sql!(
             "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED; \
-             SET SESSION wait_timeout = {0}, net_read_timeout = {0}, net_write_timeout = {0}, \
-                         innodb_lock_wait_timeout = {1}, lock_wait_timeout = {1}",
-            self.silence_seconds,
-            self.lock_wait_seconds
+             SET SESSION wait_timeout = {silence}, \
+                 net_read_timeout = {silence}, net_write_timeout = {silence}, \
+                 innodb_lock_wait_timeout = {lock_wait}, lock_wait_timeout = {lock_wait}",
+            silence = self.silence_seconds,
+            lock_wait = self.lock_wait_seconds,
         );
         within(ACQUIRE_TIMEOUT, async {
             let mut connection = self.open().await?;
@@ -104,7 +106,7 @@ pub(super) async fn run_on_primary(
     connection: &mut MySqlConnection,
 ) -> Result<Results> {
     let mut results = statements
-        .then(sql!("SELECT {}", is_writable()))
+        .then(sql!("SELECT {is_writable}", is_writable = is_writable()))
         .run(connection)
         .await?;
     if results.split_last()?.value::<u8>()? == 0 {
@@ -116,7 +118,7 @@ pub(super) async fn run_on_primary(
 pub(super) struct Pool {
     connector: Connector,
     epoch: Arc<Epoch>,
-    places: Semaphore,
+    permits: Semaphore,
     /// The most recently used is last.
     idle: Mutex<Vec<Idle>>,
 }
@@ -132,7 +134,7 @@ pub(super) struct Lease<'a> {
     pool: &'a Pool,
     connection: MySqlConnection,
     epoch: CancellationToken,
-    _place: SemaphorePermit<'a>,
+    _permit: SemaphorePermit<'a>,
 }
 
 impl Pool {
@@ -140,13 +142,13 @@ impl Pool {
         Self {
             connector,
             epoch,
-            places: Semaphore::new(size),
+            permits: Semaphore::new(size),
             idle: Mutex::default(),
         }
     }
 
     pub async fn acquire(&self) -> Result<Lease<'_>> {
-        let Ok(Ok(place)) = timeout(ACQUIRE_TIMEOUT, self.places.acquire()).await else {
+        let Ok(Ok(permit)) = timeout(ACQUIRE_TIMEOUT, self.permits.acquire()).await else {
             return Err(Error::LedgerTimeout);
         };
         let reused = self.reuse().await;
@@ -159,7 +161,7 @@ impl Pool {
             pool: self,
             connection,
             epoch,
-            _place: place,
+            _permit: permit,
         })
     }
 
@@ -208,7 +210,7 @@ impl Pool {
     }
 
     pub async fn close(&self) {
-        self.places.close();
+        self.permits.close();
         self.close_idle_for(Duration::ZERO).await;
     }
 
@@ -236,7 +238,7 @@ impl Lease<'_> {
     pub async fn for_each(
         &mut self,
         query: Sql,
-        visit: impl FnMut(&mut Columns<'_>) -> Result<()>,
+        visit: impl FnMut(Row<'_>) -> Result<()>,
     ) -> Result<()> {
         during(
             &self.epoch,

@@ -1,7 +1,7 @@
 //! Who may wait for a sale's lock.
 //!
-//! An origin's changes queue here, in memory, and only the first few of each side go on to wait
-//! inside MySQL. So the lock passes between the sides however long one side's queue is, and a sale
+//! An origin's changes wait here, in memory, and only the first few of each side go on to wait
+//! inside MySQL. So the lock passes between the sides however many of one side wait, and a sale
 //! that is stuck ties up few connections.
 
 use std::collections::HashMap;
@@ -17,7 +17,7 @@ use crate::error::Result;
 /// between them.
 pub const CHANGES_AT_ONCE: usize = 2;
 /// The excess hears `busy`, which leaves room at the admin listener for other sales' calls.
-pub const MAX_QUEUED: usize = 512;
+pub const MAX_WAITERS: usize = 512;
 /// About this many purchases in a batch keep the lock as long as one change to an order does.
 const PURCHASES_PER_CHANGE: usize = 16;
 /// Stands for the sale, in a change that belongs to none.
@@ -49,17 +49,17 @@ impl Side {
 
 type Key = (u32, Side);
 
-/// It holds a queue only while someone is in it.
+/// It holds a side only while someone waits there.
 #[derive(Default)]
-pub(super) struct Turns(Mutex<HashMap<Key, Queue>>);
+pub(super) struct Turns(Mutex<HashMap<Key, Waiters>>);
 
-struct Queue {
+struct Waiters {
     turns: Arc<Semaphore>,
     members: usize,
     left: Arc<Notify>,
 }
 
-/// Leaves its queue when it is dropped.
+/// Gives up its wait, or its turn, when it is dropped.
 struct Member<'a> {
     of: &'a Turns,
     key: Key,
@@ -92,41 +92,41 @@ impl Turns {
     }
 
     fn backlog_of_orders(&self, sale_no: u32) -> Option<OwnedNotified> {
-        let queues = self.0.lock();
-        let queue = queues
+        let by_side = self.0.lock();
+        let waiters = by_side
             .get(&(sale_no, Side::Orders))
-            .filter(|queue| queue.members > Side::Orders.at_once())?;
-        Some(queue.left.clone().notified_owned())
+            .filter(|waiters| waiters.members > Side::Orders.at_once())?;
+        Some(waiters.left.clone().notified_owned())
     }
 
     fn join(&self, key: Key) -> Result<Member<'_>, Problem> {
-        let mut queues = self.0.lock();
-        let new_queue = || Queue {
+        let mut by_side = self.0.lock();
+        let nobody = || Waiters {
             turns: Semaphore::new(key.1.at_once()).into(),
             members: 0,
             left: Arc::default(),
         };
-        let queue = queues.entry(key).or_insert_with(new_queue);
-        if queue.members >= MAX_QUEUED {
+        let waiters = by_side.entry(key).or_insert_with(nobody);
+        if waiters.members >= MAX_WAITERS {
             return Err(Problem::busy("too many changes to this sale are waiting"));
         }
-        queue.members += 1;
+        waiters.members += 1;
         Ok(Member {
             of: self,
             key,
-            turns: queue.turns.clone(),
+            turns: waiters.turns.clone(),
         })
     }
 }
 
 impl Drop for Member<'_> {
     fn drop(&mut self) {
-        let mut queues = self.of.0.lock();
-        if let Some(queue) = queues.get_mut(&self.key) {
-            queue.members -= 1;
-            queue.left.notify_waiters();
-            if queue.members == 0 {
-                queues.remove(&self.key);
+        let mut by_side = self.of.0.lock();
+        if let Some(waiters) = by_side.get_mut(&self.key) {
+            waiters.members -= 1;
+            waiters.left.notify_waiters();
+            if waiters.members == 0 {
+                by_side.remove(&self.key);
             }
         }
     }
@@ -139,10 +139,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_full_queue_holds_up_no_other_side_and_no_other_sale() {
+    fn a_full_side_holds_up_no_other_side_and_no_other_sale() {
         let turns = Turns::default();
         let stuck = || Box::pin(turns.run(1, Side::Orders, std::future::pending::<Result<()>>()));
-        let mut payments: Vec<_> = (0..MAX_QUEUED).map(|_| stuck()).collect();
+        let mut payments: Vec<_> = (0..MAX_WAITERS).map(|_| stuck()).collect();
         assert!(
             payments
                 .iter_mut()
@@ -172,13 +172,13 @@ mod tests {
                 .map(|_| turns.join((1, Side::Orders)).ok().unwrap())
                 .collect::<Vec<_>>()
         };
-        let payments_before = |queued, batch_size| {
-            let mut payments = join(queued);
+        let payments_before = |backlog, batch_size| {
+            let mut payments = join(backlog);
             let mut batch = Box::pin(turns.give_way(1, batch_size));
             while (&mut batch).now_or_never().is_none() {
                 payments.pop().unwrap();
             }
-            queued - payments.len()
+            backlog - payments.len()
         };
         assert_eq!(payments_before(100, 256), 16);
         assert_eq!(payments_before(100, 15), 0);

@@ -7,12 +7,12 @@ use axum::http::Method;
 use doorbuster_shared::problem::Problem;
 use tokio::sync::{Semaphore, SemaphorePermit};
 
-use crate::ledger::MAX_QUEUED;
+use crate::services::MAX_WAITERS;
 
 const BRAKES: usize = 32;
 /// More than can wait for one sale, so that a sale that is stuck leaves room for the others'
 /// payments.
-const ORDER_CHANGES: usize = MAX_QUEUED + 128;
+const ORDER_CHANGES: usize = MAX_WAITERS + 128;
 const OTHERS: usize = 512;
 pub const MAX_CALLS: usize = BRAKES + ORDER_CHANGES + OTHERS;
 

@@ -8,9 +8,11 @@ use doorbuster_shared::blocked::{BlockRequest, BlockedCount};
 use doorbuster_shared::{draw::ProofQuery, ids::SaleId, page::PageQuery};
 
 use super::orders::EntryQuery;
+use crate::error::Result;
 use crate::http::answer::ok;
+use crate::http::app::App;
 use crate::http::extract::{Json, Path, Query};
-use crate::{app::App, error::Result};
+use crate::services::Blocking;
 
 type Shared = State<Arc<App>>;
 
@@ -20,8 +22,8 @@ pub async fn entries(
     Query(query): Query<EntryQuery>,
 ) -> Result<Response> {
     ok(&app
-        .ledger
-        .entries(&id, query.buyer.as_ref(), &query.page())
+        .entries
+        .list(&id, query.buyer.as_ref(), &query.page())
         .await?)
 }
 
@@ -30,7 +32,7 @@ pub async fn waitlist(
     Path(id): Path<SaleId>,
     Query(page): Query<PageQuery>,
 ) -> Result<Response> {
-    ok(&app.ledger.waitlist(&id, &page).await?)
+    ok(&app.entries.queue(&id, &page).await?)
 }
 
 pub async fn proof(
@@ -38,28 +40,20 @@ pub async fn proof(
     Path(id): Path<SaleId>,
     Query(page): Query<ProofQuery>,
 ) -> Result<Response> {
-    ok(&app
-        .ledger
-        .proof(app.ledger.sale_no(&id).await?, &page)
-        .await?)
+    ok(&app.draws.proof_by_id(&id, &page).await?)
 }
 
 async fn set_blocked(
     app: &App,
     id: &SaleId,
     request: &BlockRequest,
-    is_blocked: bool,
+    blocking: Blocking,
 ) -> Result<Response> {
-    let changed = app
-        .ledger
-        .set_blocked(id, request.checked()?, is_blocked)
-        .await?;
-    let sale_no = changed.stored.sale_no;
-    let count = changed.stored.sale.blocked_count;
-    app.publish(changed).await;
-    if !is_blocked {
-        app.ledger.forget_buyers(sale_no).await;
-    }
+    let count = app
+        .sales
+        .change_blocked(id, request.checked()?, blocking)
+        .await?
+        .blocked_count;
     ok(&BlockedCount { count })
 }
 
@@ -68,7 +62,7 @@ pub async fn block(
     Path(id): Path<SaleId>,
     Json(request): Json<BlockRequest>,
 ) -> Result<Response> {
-    set_blocked(&app, &id, &request, true).await
+    set_blocked(&app, &id, &request, Blocking::Block).await
 }
 
 pub async fn unblock(
@@ -76,7 +70,7 @@ pub async fn unblock(
     Path(id): Path<SaleId>,
     Json(request): Json<BlockRequest>,
 ) -> Result<Response> {
-    set_blocked(&app, &id, &request, false).await
+    set_blocked(&app, &id, &request, Blocking::Unblock).await
 }
 
 pub async fn blocked(
@@ -84,5 +78,5 @@ pub async fn blocked(
     Path(id): Path<SaleId>,
     Query(page): Query<PageQuery>,
 ) -> Result<Response> {
-    ok(&app.ledger.blocked_buyers(&id, &page).await?)
+    ok(&app.sales.blocked(&id, &page).await?)
 }

@@ -15,8 +15,8 @@ use axum::{Router, http::StatusCode, response::Response};
 use doorbuster_shared::problem::{Code, Problem};
 
 use super::{bearer, extract, health, listener::Peer, openapi};
-use crate::app::App;
 use crate::http::answer::{self, refuse, respond};
+use crate::http::app::App;
 use bounds::AdminBounds;
 pub use bounds::MAX_CALLS;
 
@@ -77,11 +77,11 @@ fn is_for_the_shop(route: &str) -> bool {
 /// Checks the key, and logs every call that could change something.
 async fn authorize(State(app): State<Arc<App>>, request: Request, next: Next) -> Response {
     let key = bearer(request.headers()).unwrap_or_default();
-    let settings = &app.settings;
-    let is_admin = settings.admin_keys.is_secret(key);
+    let is_admin = app.keys.admin.is_secret(key);
     if !is_admin
-        && !settings
-            .shop_keys
+        && !app
+            .keys
+            .shop
             .as_ref()
             .is_some_and(|keys| keys.is_secret(key))
     {
@@ -134,21 +134,8 @@ async fn within_bounds(
 }
 
 async fn metrics(State(app): State<Arc<App>>) -> Response {
-    app.metrics
-        .purchases_in_flight
-        .set(app.bounds.purchases_in_flight() as i64);
-    app.metrics.gate_up.set(app.gate.redis.is_up().into());
-    app.metrics.ledger_up.set(app.has_ledger().into());
-    app.metrics
-        .unreadable_sales
-        .set(app.catalog.unreadable_count() as i64);
-    // Old counts would pass for the ledger's.
-    let unsettled = if app.catalog.is_current() {
-        app.catalog.unsettled()
-    } else {
-        Vec::new()
-    };
-    let sales: Vec<_> = unsettled.iter().map(|live| live.stored()).collect();
+    app.health.update_gauges();
+    let sales = app.health.sales_to_report();
     let text = app
         .metrics
         .text(sales.iter().map(|stored| &stored.sale), crate::clock::now());

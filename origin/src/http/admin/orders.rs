@@ -11,10 +11,11 @@ use doorbuster_shared::{input::NoFields, page::PageQuery, values::PageSize};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::error::Result;
 use crate::http::answer::ok;
+use crate::http::app::App;
 use crate::http::extract::{Json, Path, Query};
-use crate::ledger::{OrderChange, OrderFilter};
-use crate::{app::App, error::Result};
+use crate::model::{OrderChange, OrderFilter};
 
 type Shared = State<Arc<App>>;
 
@@ -60,8 +61,8 @@ async fn find(app: &App, sale: Option<SaleId>, query: OrderQuery) -> Result<Resp
         ..
     } = query;
     ok(&app
-        .ledger
-        .orders(
+        .orders
+        .list(
             &OrderFilter {
                 sale,
                 state,
@@ -86,13 +87,11 @@ pub async fn list_in_sale(
 }
 
 pub async fn show(State(app): Shared, Path(id): Path<OrderId>) -> Result<Response> {
-    ok(&app.ledger.order(id, None).await?)
+    ok(&app.orders.show(id, None).await?)
 }
 
 async fn change(app: &App, id: OrderId, change: OrderChange) -> Result<Response> {
-    ok(&app
-        .publish(app.ledger.change_order(id, None, &change).await?)
-        .await)
+    ok(&app.orders.change(id, None, &change).await?)
 }
 
 pub async fn pay(
@@ -146,18 +145,18 @@ pub async fn erase_buyer(
     State(app): Shared,
     Json(request): Json<EraseRequest>,
 ) -> Result<StatusCode> {
-    app.ledger
+    app.orders
         .erase_buyer(&request.buyer)
         .await
         .map(|()| StatusCode::NO_CONTENT)
 }
 
 pub async fn events(State(app): Shared, Query(query): Query<EventQuery>) -> Result<Response> {
-    ok(&app.ledger.events(query.order, &query.page()).await?)
+    ok(&app.events.feed(query.order, &query.page()).await?)
 }
 
 pub async fn webhooks(State(app): Shared, Query(query): Query<WebhookQuery>) -> Result<Response> {
-    ok(&app.ledger.webhooks(query.state, &query.page()).await?)
+    ok(&app.webhooks.list(query.state, &query.page()).await?)
 }
 
 pub async fn redeliver(
@@ -166,12 +165,12 @@ pub async fn redeliver(
     _: Json<NoFields>,
 ) -> Result<Response> {
     ok(&Redelivered {
-        count: app.ledger.redeliver(&id).await?,
+        count: app.webhooks.redeliver(&id).await?,
     })
 }
 
 pub async fn redeliver_dead(State(app): Shared, _: Json<NoFields>) -> Result<Response> {
     ok(&Redelivered {
-        count: app.ledger.redeliver_dead().await?,
+        count: app.webhooks.redeliver_dead().await?,
     })
 }

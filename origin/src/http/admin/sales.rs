@@ -9,36 +9,24 @@ use doorbuster_shared::ids::{IdempotencyKey, SaleId, Sku};
 use doorbuster_shared::sale_input::{ItemPut, NewSale, SalePatch, StockChange};
 use doorbuster_shared::{input::NoFields, page::PageQuery, problem::Problem};
 
+use crate::error::Result;
 use crate::http::answer::{json, ok};
+use crate::http::app::App;
 use crate::http::extract::{Json, Path, Query};
-use crate::{app::App, currency, error::Result, ledger::Changed};
+use crate::services::{ItemChange, SaleChange};
 
 type Shared = State<Arc<App>>;
 
-async fn published(app: &App, changed: Changed<()>) -> Result<Response> {
-    let response = ok(&changed.stored.sale);
-    app.publish(changed).await;
-    response
-}
-
 pub async fn create(State(app): Shared, Json(sale): Json<NewSale>) -> Result<Response> {
-    let exponent = currency::exponent(&sale.currency)?;
-    let (id, terms, items) = sale.into_parts(exponent)?;
-    let stored = Arc::new(
-        app.ledger
-            .create_sale(&id, &terms, &items, app.settings.drand.as_ref())
-            .await?,
-    );
-    let value = json(StatusCode::CREATED, &stored.sale);
-    Ok(app.publish(Changed { value, stored }).await)
+    Ok(json(StatusCode::CREATED, &app.sales.create(sale).await?))
 }
 
 pub async fn list(State(app): Shared, Query(page): Query<PageQuery>) -> Result<Response> {
-    ok(&app.ledger.sale_page(&page).await?)
+    ok(&app.sales.list(&page).await?)
 }
 
 pub async fn show(State(app): Shared, Path(id): Path<SaleId>) -> Result<Response> {
-    ok(&app.ledger.sale(&id).await?.sale)
+    ok(&app.sales.show(&id).await?)
 }
 
 pub async fn patch(
@@ -46,15 +34,11 @@ pub async fn patch(
     Path(id): Path<SaleId>,
     Json(patch): Json<SalePatch>,
 ) -> Result<Response> {
-    published(&app, app.ledger.patch_sale(&id, &patch).await?).await
+    ok(&app.sales.change(&id, SaleChange::Patch(&patch)).await?)
 }
 
 pub async fn delete(State(app): Shared, Path(id): Path<SaleId>) -> Result<StatusCode> {
-    let deleted = app.ledger.delete_sale(&id).await?;
-    app.catalog.remove(&id);
-    // If Redis is down, the keys expire by themselves.
-    let _ = app.gate.remove_all(&deleted.stored).await;
-    app.ledger.forget_buyers(deleted.stored.sale_no).await;
+    app.sales.delete(&id).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -66,14 +50,20 @@ pub async fn put_item(
     let sku = sku
         .parse()
         .map_err(|fault| Problem::invalid(format!("sku: {fault}")))?;
-    published(&app, app.ledger.put_item(&id, &item.into_item(sku)?).await?).await
+    ok(&app
+        .sales
+        .change_items(&id, ItemChange::Put(&item.into_item(sku)?))
+        .await?)
 }
 
 pub async fn delete_item(
     State(app): Shared,
     Path((id, sku)): Path<(SaleId, Sku)>,
 ) -> Result<Response> {
-    published(&app, app.ledger.delete_item(&id, &sku).await?).await
+    ok(&app
+        .sales
+        .change_items(&id, ItemChange::Remove(&sku))
+        .await?)
 }
 
 pub async fn change_stock(
@@ -91,7 +81,7 @@ pub async fn change_stock(
     let key: IdempotencyKey = key
         .parse()
         .map_err(|fault| Problem::invalid(format!("Idempotency-Key: {fault}")))?;
-    published(&app, app.ledger.change_stock(&id, &key, &change).await?).await
+    ok(&app.sales.restock(&id, &key, &change).await?)
 }
 
 pub async fn pause(
@@ -99,7 +89,7 @@ pub async fn pause(
     Path(id): Path<SaleId>,
     _: Json<NoFields>,
 ) -> Result<Response> {
-    published(&app, app.ledger.set_paused(&id, true).await?).await
+    ok(&app.sales.change(&id, SaleChange::Pause).await?)
 }
 
 pub async fn resume(
@@ -107,7 +97,7 @@ pub async fn resume(
     Path(id): Path<SaleId>,
     _: Json<NoFields>,
 ) -> Result<Response> {
-    published(&app, app.ledger.set_paused(&id, false).await?).await
+    ok(&app.sales.change(&id, SaleChange::Resume).await?)
 }
 
 pub async fn close(
@@ -115,9 +105,9 @@ pub async fn close(
     Path(id): Path<SaleId>,
     _: Json<NoFields>,
 ) -> Result<Response> {
-    published(&app, app.ledger.close_sale(&id).await?).await
+    ok(&app.sales.change(&id, SaleChange::Close).await?)
 }
 
 pub async fn audit(State(app): Shared, Path(id): Path<SaleId>) -> Result<Response> {
-    ok(&crate::audit::audit(&app, &id).await?)
+    ok(&app.auditor.audit(&id).await?)
 }

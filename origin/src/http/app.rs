@@ -1,0 +1,36 @@
+//! What the listeners' handlers can reach.
+
+use std::sync::Arc;
+
+use doorbuster_shared::secret::Keyring;
+
+use crate::metrics::Metrics;
+use crate::services::{
+    Auditor, Bounds, Catalog, Draws, Entries, Events, Health, Orders, Purchases, Sales, Storefront,
+    Webhooks,
+};
+
+pub struct App {
+    pub keys: Keys,
+    pub auditor: Auditor,
+    pub bounds: Arc<Bounds>,
+    pub catalog: Arc<Catalog>,
+    pub draws: Arc<Draws>,
+    pub entries: Entries,
+    pub events: Arc<Events>,
+    pub health: Arc<Health>,
+    pub metrics: Arc<Metrics>,
+    pub orders: Orders,
+    pub purchases: Purchases,
+    pub sales: Arc<Sales>,
+    pub storefront: Storefront,
+    pub webhooks: Arc<Webhooks>,
+}
+
+/// What callers prove themselves with.
+pub struct Keys {
+    pub edge: Keyring,
+    pub link: Keyring,
+    pub admin: Keyring,
+    pub shop: Option<Keyring>,
+}

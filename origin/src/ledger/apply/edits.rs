@@ -1,0 +1,191 @@
+//! The statements for each kind of [`Edit`].
+
+use std::collections::BTreeSet;
+
+use doorbuster_shared::draw::Prizes;
+use doorbuster_shared::order::Payment;
+use doorbuster_shared::sale::Item;
+
+use super::new_rows;
+use crate::ledger::literal::Json;
+use crate::ledger::sql::{Sql, appended_to, insert, merged_into, new_row, set, sql};
+use crate::ledger::{buyers, forgetting};
+use crate::model::{BuyerKey, Change, Edit, OrderRow, StoredSale};
+
+/// A sale's rows, in the order that they are deleted. The outbox and the events come last, so that
+/// what has just been added to them is locked only for a moment.
+const TABLES_OF_A_SALE: [&str; 10] = [
+    "entries",
+    "places",
+    "blocked_buyers",
+    "orders",
+    "payment_ids",
+    "stock_changes",
+    "items",
+    "outbox",
+    "events",
+    "sales",
+];
+
+pub fn statements(change: &Change, edit: &Edit) -> Vec<Sql> {
+    let stored = &change.stored;
+    let StoredSale { sale_no, sale, .. } = stored;
+    let update_sale = |assignments| vec![update_sale(*sale_no, assignments)];
+    match edit {
+        Edit::Terms => update_sale(set!(
+            terms = merged_into("terms", &sale.terms),
+            paused = sale.paused,
+            highest_limit = stored.highest_limit,
+        )),
+        Edit::EntryState => update_sale(set!(
+            entry_count = sale.entries,
+            waiting = sale.waiting,
+            draw = sale.draw.as_ref().map(|draw| merged_into("draw", draw)),
+        )),
+        Edit::Settled => update_sale(set!(settled_at_ms = sale.settled_at)),
+        Edit::Order { row, new_payment } => update_order(row, new_payment.as_slice()),
+        Edit::Expired { order_nos } => vec![sql!(
+            "UPDATE orders FORCE INDEX (PRIMARY) SET state = 'expired', version = version + 1 \
+              WHERE sale_no = {sale_no} AND order_no IN ({order_nos})",
+            sale_no,
+            order_nos = Sql::list(order_nos),
+        )],
+        Edit::Dequeued { entry_nos, state } => vec![sql!(
+            "UPDATE places FORCE INDEX (PRIMARY) SET state = {state} \
+              WHERE sale_no = {sale_no} AND entry_no IN ({entry_nos})",
+            state,
+            sale_no,
+            entry_nos = Sql::list(entry_nos),
+        )],
+        Edit::WaitlistLost => vec![sql!(
+            "UPDATE places FORCE INDEX (by_rank) SET state = 'lost' \
+              WHERE sale_no = {sale_no} AND state = 'waiting'",
+            sale_no,
+        )],
+        Edit::DrawClosed(prizes) => close_draw(*sale_no, prizes),
+        Edit::ItemAdded { item, position } => {
+            insert("items", [new_rows::item(*sale_no, *position, item)])
+        }
+        Edit::ItemReplaced(item) => vec![replace_item(*sale_no, item)],
+        Edit::ItemRemoved { sku, position } => vec![sql!(
+            "DELETE FROM items WHERE sale_no = {sale_no} AND sku = {sku}; \
+             UPDATE items SET position = position - 1 \
+              WHERE sale_no = {sale_no} AND position > {position}",
+            sale_no,
+            sku,
+            position,
+        )],
+        Edit::Restocked { key, request } => {
+            let row = new_row!(
+                sale_no,
+                idempotency_key = key,
+                sku = request.sku,
+                delta = request.delta,
+                at_ms = change.now,
+            );
+            insert("stock_changes", [row])
+        }
+        Edit::Blocked(keys) => block(stored, keys),
+        Edit::Unblocked(keys) => unblock(stored, keys),
+        Edit::Deleted => delete_sale(*sale_no),
+    }
+}
+
+fn update_sale(sale_no: u32, assignments: Sql) -> Sql {
+    sql!(
+        "UPDATE sales SET {assignments} WHERE sale_no = {sale_no}",
+        assignments,
+        sale_no
+    )
+}
+
+fn update_order(row: &OrderRow, new_payments: &[Payment]) -> Vec<Sql> {
+    let OrderRow {
+        sale_no, order_no, ..
+    } = row;
+    let payment_id =
+        |payment: &Payment| new_row!(sale_no, order_no, payment_id = payment.payment_id);
+    let mut statements = insert("payment_ids", new_payments.iter().map(payment_id));
+    let assignments = set!(
+        state = row.state,
+        reason = row.reason,
+        version = row.version,
+        pay_by_ms = row.pay_by,
+        payments = appended_to("payments", new_payments),
+    );
+    statements.push(sql!(
+        "UPDATE orders SET {assignments} WHERE sale_no = {sale_no} AND order_no = {order_no}",
+        assignments,
+        sale_no,
+        order_no,
+    ));
+    statements
+}
+
+fn close_draw(sale_no: u32, prizes: &Prizes) -> Vec<Sql> {
+    let exclude_blocked = sql!(
+        "UPDATE blocked_buyers k STRAIGHT_JOIN entries e FORCE INDEX (by_buyer) \
+             ON e.buyer_key = k.buyer_key AND e.sale_no = k.sale_no \
+            SET e.excluded = TRUE WHERE k.sale_no = {sale_no}",
+        sale_no,
+    );
+    let keep_prizes = update_sale(sale_no, set!(draw_prizes = Json(prizes)));
+    vec![keep_prizes, exclude_blocked]
+}
+
+fn replace_item(sale_no: u32, item: &Item) -> Sql {
+    let assignments = set!(
+        name = item.name,
+        price = item.price,
+        list_price = item.list_price,
+        limit_per_buyer = item.limit_per_buyer,
+        metadata = item.metadata,
+        total = item.total,
+    );
+    sql!(
+        "UPDATE items SET {assignments} WHERE sale_no = {sale_no} AND sku = {sku}",
+        assignments,
+        sale_no,
+        sku = item.sku,
+    )
+}
+
+/// Some of them may be blocked already.
+fn block(stored: &StoredSale, keys: &BTreeSet<BuyerKey>) -> Vec<Sql> {
+    let theirs = buyers::in_sale(stored.sale_no, keys);
+    let row = |buyer_key| new_row!(sale_no = stored.sale_no, buyer_key);
+    let mut statements = vec![sql!("DELETE FROM blocked_buyers WHERE {theirs}", theirs)];
+    statements.extend(insert("blocked_buyers", keys.iter().map(row)));
+    statements.push(count_blocked(stored));
+    statements
+}
+
+fn unblock(stored: &StoredSale, keys: &BTreeSet<BuyerKey>) -> Vec<Sql> {
+    let theirs = buyers::in_sale(stored.sale_no, keys);
+    vec![
+        forgetting::list_buyers_of("blocked_buyers", &theirs),
+        sql!("DELETE FROM blocked_buyers WHERE {theirs}", theirs),
+        count_blocked(stored),
+    ]
+}
+
+fn count_blocked(stored: &StoredSale) -> Sql {
+    let assignments = set!(
+        blocked_count = stored.sale.blocked_count,
+        blocked_at_ms = stored.blocked_at,
+    );
+    update_sale(stored.sale_no, assignments)
+}
+
+fn delete_sale(sale_no: u32) -> Vec<Sql> {
+    let its_own = Sql::assignment("sale_no", &sale_no);
+    let lists = buyers::REFERRERS.map(|it| forgetting::list_buyers_of(it.table, &its_own));
+    let deletes = TABLES_OF_A_SALE.map(|table| {
+        sql!(
+            "DELETE FROM {table} WHERE {its_own}",
+            table = Sql::name(table),
+            its_own
+        )
+    });
+    lists.into_iter().chain(deletes).collect()
+}

@@ -1,0 +1,101 @@
+//! An event as it is stored.
+
+use doorbuster_shared::entry::EntryState;
+use doorbuster_shared::event::EventType;
+use doorbuster_shared::order_state::{OrderState, Reason};
+use doorbuster_shared::sale::Sale;
+use doorbuster_shared::timestamp::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::entry::EntryRow;
+use super::order::OrderRow;
+
+/// What never changes about an order or an entry, and its buyer, are read from its row when the
+/// event is, so erasing a buyer reaches past events too.
+#[derive(Serialize, Deserialize)]
+pub struct Note<Kind = EventType> {
+    /// It is read as text, since a newer origin has more types.
+    #[serde(rename = "type")]
+    pub kind: Kind,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub order: Option<OrderThen>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sale: Option<Box<Sale>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub entry: Option<EntryThen>,
+}
+
+/// What can change of an entry, as it was at the event.
+#[derive(Serialize, Deserialize)]
+pub struct EntryThen {
+    pub no: u64,
+    pub state: EntryState,
+    pub place: Option<u64>,
+}
+
+/// What can change of an order, as it was at the event.
+#[derive(Serialize, Deserialize)]
+pub struct OrderThen {
+    pub no: u64,
+    pub version: u32,
+    pub state: OrderState,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<Reason>,
+    pub pay_by_ms: Option<i64>,
+    /// How many it had.
+    pub payments: usize,
+}
+
+impl Note {
+    pub fn of_order(kind: EventType, row: &OrderRow) -> Self {
+        let then = OrderThen {
+            no: row.order_no,
+            version: row.version,
+            state: row.state,
+            reason: row.reason,
+            pay_by_ms: row.pay_by.map(Timestamp::ms),
+            payments: row.payments.len(),
+        };
+        Self {
+            kind,
+            order: Some(then),
+            sale: None,
+            entry: None,
+        }
+    }
+
+    pub fn of_sale(kind: EventType, sale: Sale) -> Self {
+        Self {
+            kind,
+            order: None,
+            sale: Some(sale.into()),
+            entry: None,
+        }
+    }
+
+    pub fn of_entry(kind: EventType, row: &EntryRow, place: Option<u64>) -> Self {
+        let then = EntryThen {
+            no: row.entry_no,
+            state: row.state,
+            place,
+        };
+        Self {
+            kind,
+            order: None,
+            sale: None,
+            entry: Some(then),
+        }
+    }
+}
+
+impl OrderThen {
+    /// Today's row, taken back to the event.
+    pub fn restore(&self, mut row: OrderRow) -> OrderRow {
+        row.version = self.version;
+        row.state = self.state;
+        row.reason = self.reason;
+        row.pay_by = self.pay_by_ms.map(Timestamp::from_ms);
+        row.payments.truncate(self.payments);
+        row
+    }
+}

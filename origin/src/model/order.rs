@@ -1,0 +1,80 @@
+//! An order as the ledger keeps it, and what can be asked of one.
+
+use doorbuster_shared::ids::{BuyerId, OrderId, PaymentId, SaleId};
+use doorbuster_shared::order::{OrderLine, PayRequest, Payment};
+use doorbuster_shared::order_state::{Action, OrderState, Reason};
+use doorbuster_shared::problem::Problem;
+use doorbuster_shared::sale::Sale;
+use doorbuster_shared::timestamp::Timestamp;
+use doorbuster_shared::values::{Currency, Metadata, WebUrl};
+use serde::Deserialize;
+
+use super::buyer::BuyerKey;
+
+#[derive(Clone, Debug)]
+pub struct OrderRow {
+    pub sale_no: u32,
+    /// Counts from 1 in each sale, in the order of the commits.
+    pub order_no: u64,
+    pub id: OrderId,
+    /// `None`, like `buyer`, once the buyer has been erased.
+    pub buyer_key: Option<BuyerKey>,
+    pub buyer: Option<BuyerId>,
+    pub state: OrderState,
+    pub reason: Option<Reason>,
+    pub version: u32,
+    pub created_at: Timestamp,
+    pub pay_by: Option<Timestamp>,
+    pub lines: Vec<OrderLine>,
+    pub metadata: Option<Metadata>,
+    pub payments: Vec<Payment>,
+    /// What the buyer of a `rejected` order heard, and hears again if they send the link again.
+    pub refusal: Option<Problem>,
+}
+
+/// A request to change an order.
+pub enum OrderChange {
+    Pay(PayRequest),
+    /// To this `pay_by`.
+    Extend(Timestamp),
+    Act(Action),
+}
+
+#[derive(Clone, Default)]
+pub struct OrderFilter {
+    pub sale: Option<SaleId>,
+    pub state: Option<OrderState>,
+    pub buyer: Option<BuyerId>,
+    pub payment_id: Option<PaymentId>,
+}
+
+/// What an order shows of its sale.
+#[derive(Clone)]
+pub struct Billing {
+    pub sale: SaleId,
+    pub terms: BillingTerms,
+}
+
+/// These few terms are read on their own, so that the orders of a kind of sale that this origin
+/// does not know are still listed and announced.
+#[derive(Clone, Deserialize)]
+pub struct BillingTerms {
+    pub checkout_url: Option<WebUrl>,
+    pub currency: Currency,
+    pub currency_exponent: u8,
+    pub test: bool,
+}
+
+impl Billing {
+    pub fn of(sale: &Sale) -> Self {
+        Self {
+            sale: sale.id.clone(),
+            terms: BillingTerms {
+                checkout_url: sale.terms.checkout_url.clone(),
+                currency: sale.terms.currency.clone(),
+                currency_exponent: sale.terms.currency_exponent,
+                test: sale.terms.test,
+            },
+        }
+    }
+}

@@ -1,0 +1,173 @@
+//! Entering a draw, and joining a waitlist.
+
+use std::collections::HashMap;
+
+use doorbuster_shared::draw::{Draw, Phase};
+use doorbuster_shared::entry::EntryState;
+use doorbuster_shared::event::EventType;
+use doorbuster_shared::limits;
+use doorbuster_shared::problem::{Code, Problem};
+use doorbuster_shared::ranking::Want;
+use doorbuster_shared::sale::{Sale, check_joining};
+use doorbuster_shared::timestamp::Timestamp;
+
+use super::{purchase, waitlist};
+use crate::model::{
+    BuyerKey, Change, Edit, EntryRow, History, NewPlace, Note, Purchase, Ruling, StoredSale,
+};
+
+/// The answer to a request to enter, with the entry as it is stored or as it is shown.
+#[derive(Debug)]
+pub enum Entered<E> {
+    New(E),
+    /// The buyer had made this entry before.
+    Again(E),
+    Refused(Problem),
+}
+
+impl<E> Entered<E> {
+    pub fn entry(&self) -> Option<&E> {
+        match self {
+            Self::New(entry) | Self::Again(entry) => Some(entry),
+            Self::Refused(_) => None,
+        }
+    }
+}
+
+/// Decides the requests in order. `earlier` has all the entries of their buyers in this sale.
+pub fn enter(
+    stored: StoredSale,
+    earlier: Vec<EntryRow>,
+    history: &History,
+    requests: &[&Purchase],
+    now: Timestamp,
+) -> Ruling<Vec<Entered<EntryRow>>> {
+    let mut change = waitlist::begin(stored, now);
+    let mut by_buyer: HashMap<Option<BuyerKey>, Vec<EntryRow>> = HashMap::new();
+    for row in earlier {
+        by_buyer.entry(row.buyer_key).or_default().push(row);
+    }
+
+    let mut outcomes = Vec::with_capacity(requests.len());
+    for request in requests {
+        let own = by_buyer.entry(Some(request.buyer_key)).or_default();
+        outcomes.push(match judge(change.sale(), history, own, request, now) {
+            Ok(Judgement::Repeats(row)) => Entered::Again(row.clone()),
+            Ok(Judgement::MayEnter) => {
+                let row = add(&mut change, request);
+                own.push(row.clone());
+                Entered::New(row)
+            }
+            Err(refusal) => Entered::Refused(refusal),
+        });
+    }
+    if !change.new_entries.is_empty() {
+        change.edits.push(Edit::EntryState);
+    }
+    change.finish(outcomes)
+}
+
+enum Judgement<'a> {
+    Repeats(&'a EntryRow),
+    MayEnter,
+}
+
+/// `own` is the buyer's entries.
+fn judge<'a>(
+    sale: &Sale,
+    history: &History,
+    own: &'a [EntryRow],
+    request: &Purchase,
+    now: Timestamp,
+) -> Result<Judgement<'a>, Problem> {
+    let link = &request.link;
+    if let Some(row) = own.iter().find(|row| row.id == link.order_id) {
+        return Ok(Judgement::Repeats(row));
+    }
+    purchase::check_access(sale, history, request, now)?;
+    let buying = sale.check_units(&link.lines, &history.owned(request.buyer_key));
+
+    if let Some(draw) = &sale.draw {
+        check_draw_takes_entry(sale, draw, own)?;
+        buying?;
+        return Ok(Judgement::MayEnter);
+    }
+    if let Some(waiting) = own.iter().find(|row| row.state == EntryState::Waiting) {
+        if waiting.lines == link.lines {
+            return Ok(Judgement::Repeats(waiting));
+        }
+        let detail = "the buyer is waiting for other lines; leave first";
+        return Err(Problem::new(Code::AlreadyExists, detail));
+    }
+    if own.len() >= limits::JOINS {
+        let detail = format!("a buyer may join {} times", limits::JOINS);
+        return Err(Problem::new(Code::LimitReached, detail));
+    }
+    check_joining(sale.terms.waitlist, sale.waitlist_room(), buying)?;
+    Ok(Judgement::MayEnter)
+}
+
+fn check_draw_takes_entry(sale: &Sale, draw: &Draw, own: &[EntryRow]) -> Result<(), Problem> {
+    // The window says so too, unless the ledger's clock has stepped back.
+    if draw.phase != Phase::Open {
+        return Err(Problem::new(Code::Ended, "the draw has closed"));
+    }
+    if !own.is_empty() {
+        let detail = "a buyer may enter a draw once";
+        return Err(Problem::new(Code::LimitReached, detail));
+    }
+    if sale.entries >= limits::ENTRIES {
+        let detail = format!("a draw takes {} entries", limits::ENTRIES);
+        return Err(Problem::new(Code::LimitReached, detail));
+    }
+    Ok(())
+}
+
+fn add(change: &mut Change, request: &Purchase) -> EntryRow {
+    change.stored.sale.entries += 1;
+    let mut row = EntryRow {
+        sale_no: change.stored.sale_no,
+        entry_no: change.sale().entries,
+        id: request.link.order_id,
+        buyer_key: Some(request.buyer_key),
+        buyer: Some(request.buyer.id.clone()),
+        created_at: change.now,
+        lines: request.link.lines.clone(),
+        metadata: request.link.metadata.clone(),
+        rank: None,
+        state: EntryState::Entered,
+    };
+    if change.sale().draw.is_none() {
+        join_queue(change, &mut row);
+    }
+    let buyer = request.buyer.clone();
+    change.buyers.insert(request.buyer_key, buyer);
+    change.new_entries.push(row.clone());
+    row
+}
+
+/// A waitlist's entries are ranked as they come.
+fn join_queue(change: &mut Change, row: &mut EntryRow) {
+    row.rank = Some(row.entry_no);
+    row.state = EntryState::Waiting;
+
+    let line = &row.lines[0];
+    let first_line = Want {
+        item: change.sale().position(&line.sku).unwrap_or_default() as u16,
+        quantity: line.quantity.get() as u16,
+    };
+    change.new_places.push(NewPlace {
+        entry_no: row.entry_no,
+        rank: row.entry_no,
+        has_won: false,
+        first_line,
+    });
+
+    change.stored.sale.waiting += 1;
+    let place = Some(change.sale().waiting);
+    let note = Note::of_entry(EventType::WaitlistJoined, row, place);
+    change.notes.push(note);
+}
+
+#[cfg(test)]
+mod tests;

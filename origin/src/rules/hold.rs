@@ -1,0 +1,72 @@
+//! Making an order. A purchase, a draw and an offer to the queue all end here.
+
+use doorbuster_shared::event::EventType;
+use doorbuster_shared::jwt::Buyer;
+use doorbuster_shared::link::Link;
+use doorbuster_shared::order_state::OrderState;
+use doorbuster_shared::problem::Problem;
+
+use crate::model::{Change, EntryRow, Note, OrderRow, Purchase, Stop, Units};
+
+/// Makes a `held` order, takes its units, and tells the shop. The caller has checked that the
+/// buyer may have them.
+pub fn hold(change: &mut Change, purchase: &Purchase) -> Result<OrderRow, Stop> {
+    let mut row = next_order(change, purchase, OrderState::Held);
+    let seconds = change.sale().terms.pay_within_seconds.get();
+    row.pay_by = Some(change.now.plus_seconds(seconds));
+    for line in &row.lines {
+        let units = line.quantity.get().into();
+        change.move_units(&line.sku, units, Units::Free, Units::Held)?;
+    }
+    let note = Note::of_order(EventType::OrderHeld, &row);
+    change.notes.push(note);
+    change.new_orders.push(row.clone());
+    Ok(row)
+}
+
+/// Makes a `rejected` order, which has no units and only remembers the refusal.
+pub fn reject(change: &mut Change, purchase: &Purchase, refusal: Problem) -> OrderRow {
+    let mut row = next_order(change, purchase, OrderState::Rejected);
+    row.reason = refusal.code.as_str().parse().ok();
+    row.refusal = Some(refusal);
+    change.new_orders.push(row.clone());
+    row
+}
+
+/// Holds an entry's units. `cause` is the event that tells the shop how it won.
+pub fn award(change: &mut Change, entry: &EntryRow, cause: EventType) -> Result<(), Stop> {
+    // A buyer cannot be erased while their sale can still sell.
+    let Some(id) = entry.buyer.clone() else {
+        return Err(Stop::Broken(format!("entry {} has no buyer", entry.id)));
+    };
+    let link = Link {
+        order_id: entry.id,
+        expires_at: entry.created_at,
+        sale: change.sale().id.clone(),
+        lines: entry.lines.clone(),
+        metadata: entry.metadata.clone(),
+    };
+    let row = hold(change, &Purchase::new(link, Buyer { id, name: None }))?;
+    change.notes.push(Note::of_order(cause, &row));
+    Ok(())
+}
+
+fn next_order(change: &mut Change, purchase: &Purchase, state: OrderState) -> OrderRow {
+    change.stored.sale.order_count += 1;
+    OrderRow {
+        sale_no: change.stored.sale_no,
+        order_no: change.sale().order_count,
+        id: purchase.link.order_id,
+        buyer_key: Some(purchase.buyer_key),
+        buyer: Some(purchase.buyer.id.clone()),
+        state,
+        reason: None,
+        version: 1,
+        created_at: change.now,
+        pay_by: None,
+        lines: purchase.priced_lines(change.sale()),
+        metadata: purchase.link.metadata.clone(),
+        payments: Vec::new(),
+        refusal: None,
+    }
+}

@@ -1,0 +1,167 @@
+//! An order's life after the purchase. `doorbuster_shared::order_state` says which state follows
+//! which, and this says what that does to the units.
+
+use doorbuster_shared::draw::Draw;
+use doorbuster_shared::event::EventType;
+use doorbuster_shared::limits;
+use doorbuster_shared::order::{self, OrderLine, PayRequest, Payment};
+use doorbuster_shared::order_state::{Action, OrderState, Reason, Step};
+use doorbuster_shared::problem::{Code, Problem};
+use doorbuster_shared::sale::Sale;
+use doorbuster_shared::timestamp::Timestamp;
+
+use super::waitlist;
+use crate::model::{
+    Change, Edit, History, Note, OrderChange, OrderRow, Ruling, Stop, StoredSale, Units,
+};
+
+/// Gives the order as the request leaves it. A request that has been granted before changes
+/// nothing. `history` is that of the order's buyer.
+pub fn change(
+    stored: StoredSale,
+    mut row: OrderRow,
+    history: &History,
+    request: &OrderChange,
+    now: Timestamp,
+) -> Result<Ruling<OrderRow>, Stop> {
+    let mut change = waitlist::begin(stored, now);
+    let earlier_payments = row.payments.len();
+    let step = match request {
+        OrderChange::Pay(payment) => pay(change.sale(), &mut row, history, payment, now)?,
+        OrderChange::Extend(pay_by) => extend(&mut row, *pay_by, now)?,
+        OrderChange::Act(action) => row.state.after(row.reason, *action)?,
+    };
+    if let Some(step) = step {
+        take_step(&mut change, &mut row, step)?;
+        change.edits.push(Edit::Order {
+            row: row.clone().into(),
+            new_payment: row.payments.get(earlier_payments).cloned(),
+        });
+    }
+    Ok(change.finish(row))
+}
+
+/// Expires holds whose time has run out, and says how many.
+pub fn expire(
+    stored: StoredSale,
+    lapsed: Vec<OrderRow>,
+    now: Timestamp,
+) -> Result<Ruling<usize>, Stop> {
+    let mut change = waitlist::begin(stored, now);
+    let mut order_nos = Vec::new();
+    for mut row in lapsed {
+        if let Some(step) = row.state.after(row.reason, Action::Expire)? {
+            take_step(&mut change, &mut row, step)?;
+            order_nos.push(row.order_no);
+        }
+    }
+    let count = order_nos.len();
+    if count > 0 {
+        change.edits.push(Edit::Expired { order_nos });
+    }
+    Ok(change.finish(count))
+}
+
+/// Moves the order's units from where its old state has them to where its new one does, and tells
+/// the shop.
+fn take_step(change: &mut Change, row: &mut OrderRow, step: Step) -> Result<(), Stop> {
+    let from = Units::of(row.state);
+    let to = match (from, step.reason) {
+        (Units::Sold, Some(Reason::WrittenOff)) => Units::WrittenOff,
+        _ => Units::of(step.state),
+    };
+    if from != to {
+        for line in &row.lines {
+            change.move_units(&line.sku, line.quantity.get().into(), from, to)?;
+        }
+    }
+    row.state = step.state;
+    row.reason = step.reason;
+    row.version += 1;
+    change.notes.push(Note::of_order(step.event, row));
+    Ok(())
+}
+
+/// Adds the payment to the order, unless it has it.
+fn pay(
+    sale: &Sale,
+    row: &mut OrderRow,
+    history: &History,
+    request: &PayRequest,
+    now: Timestamp,
+) -> Result<Option<Step>, Problem> {
+    let PayRequest { payment_id, amount } = request.clone();
+    let is_known = |payment: &Payment| payment.payment_id == payment_id;
+    if row.payments.iter().any(is_known) {
+        return Ok(None);
+    }
+    let obstacle = obstacle(sale, row, history);
+    let step = row.state.after(row.reason, Action::Pay { obstacle })?;
+    let total = order::total(&row.lines);
+    if let Some(amount) = amount.filter(|amount| amount.get() != total) {
+        let detail = format!("amount: the order's total is {total}, not {amount}");
+        return Err(Problem::new(Code::AmountMismatch, detail));
+    }
+    if row.payments.len() >= limits::PAYMENTS {
+        let detail = format!("the order already has {} payments", limits::PAYMENTS);
+        return Err(Problem::wrong_state(detail));
+    }
+    row.payments.push(Payment {
+        payment_id,
+        amount,
+        received_at: now,
+    });
+    Ok(step)
+}
+
+/// What would stop a lapsed order from taking its units again: all that stops a purchase, but for
+/// the window and a pause. The buyer did buy within the window, and their money has been taken.
+fn obstacle(sale: &Sale, row: &OrderRow, history: &History) -> Option<Reason> {
+    // A buyer is erased only once their sales have settled.
+    let (Some(buyer), None) = (row.buyer_key, sale.settled_at) else {
+        return Some(Reason::Settled);
+    };
+    if history.check_not_blocked(buyer).is_err() {
+        return Some(Reason::Forbidden);
+    }
+    let lines: Vec<_> = row.lines.iter().map(OrderLine::unpriced).collect();
+    match sale.check_units(&lines, &history.owned(buyer)) {
+        Err(refusal) if refusal.code == Code::LimitReached => Some(Reason::LimitReached),
+        Err(_) => Some(Reason::SoldOut),
+        // The units that look free are for the winners who have yet to be written.
+        Ok(()) if sale.draw.as_ref().is_some_and(Draw::is_under_way) => Some(Reason::SoldOut),
+        Ok(()) => None,
+    }
+}
+
+/// Gives the order a later `pay_by`, unless this is an earlier call sent again.
+fn extend(row: &mut OrderRow, pay_by: Timestamp, now: Timestamp) -> Result<Option<Step>, Problem> {
+    // Only an extension raises a held order's version.
+    let was_extended = row.version > 1;
+    if was_extended && row.pay_by == Some(pay_by) {
+        return Ok(None);
+    }
+    let (Some(current), OrderState::Held) = (row.pay_by, row.state) else {
+        let detail = format!("an order that is {} cannot be extended", row.state);
+        return Err(Problem::wrong_state(detail));
+    };
+    if pay_by <= now || pay_by > now.plus_seconds(limits::HOLD_SECONDS) {
+        return Err(Problem::invalid("pay_by: must lie in the next 30 days"));
+    }
+    if pay_by == current || (was_extended && pay_by < current) {
+        return Ok(None);
+    }
+    if pay_by < current {
+        let detail = format!("pay_by: must be later than {current}");
+        return Err(Problem::invalid(detail));
+    }
+    row.pay_by = Some(pay_by);
+    Ok(Some(Step {
+        state: row.state,
+        reason: None,
+        event: EventType::OrderExtended,
+    }))
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,95 @@
+//! Who gets the units in a first-come sale.
+
+use std::sync::Arc;
+
+use doorbuster_shared::problem::Problem;
+use doorbuster_shared::sale::Sale;
+use doorbuster_shared::timestamp::Timestamp;
+
+use super::hold;
+use crate::model::{Change, Decision, History, Purchase, Route, Ruling, Stop, StoredSale};
+
+/// What the ledger makes of a purchase. Without the sale's lock, only `Known` is sure to last.
+#[derive(Clone, Debug)]
+pub enum Review {
+    /// The link has been used, and this is its outcome.
+    Known(Decision),
+    WouldRefuse(Problem),
+    WouldAccept,
+}
+
+/// Decides the purchases in order, each against what those before it have left.
+///
+/// Deciding a purchase again changes nothing: `history` then has its order.
+pub fn decide(
+    stored: StoredSale,
+    mut history: History,
+    purchases: &[(Arc<Purchase>, Route)],
+    now: Timestamp,
+) -> Result<Ruling<Vec<Decision>>, Stop> {
+    let mut change = Change::new(stored, now);
+    let mut decisions = Vec::with_capacity(purchases.len());
+    for (purchase, route) in purchases {
+        decisions.push(decide_one(&mut change, &mut history, purchase, *route)?);
+    }
+    Ok(change.finish(decisions))
+}
+
+fn decide_one(
+    change: &mut Change,
+    history: &mut History,
+    purchase: &Purchase,
+    route: Route,
+) -> Result<Decision, Stop> {
+    let keeps_refusal = route == Route::Stream && change.sale().settled_at.is_none();
+    let decision = match review(change.sale(), history, purchase, change.now) {
+        Review::Known(decision) => return Ok(decision),
+        Review::WouldRefuse(refusal) if !keeps_refusal => return Ok(Decision::Refused(refusal)),
+        Review::WouldRefuse(refusal) => {
+            history.add(hold::reject(change, purchase, refusal.clone()));
+            Decision::Refused(refusal)
+        }
+        Review::WouldAccept => {
+            let row = hold::hold(change, purchase)?;
+            history.add(row.clone());
+            Decision::Won(row.into())
+        }
+    };
+    let buyer = purchase.buyer.clone();
+    change.buyers.insert(purchase.buyer_key, buyer);
+    Ok(decision)
+}
+
+/// A used link comes first, so that it leads back to its order whatever has happened since.
+pub fn review(sale: &Sale, history: &History, purchase: &Purchase, now: Timestamp) -> Review {
+    if let Some(row) = history.order(purchase.buyer_key, purchase.link.order_id) {
+        return Review::Known(match &row.refusal {
+            Some(refusal) => Decision::Refused(refusal.clone()),
+            None => Decision::Again(row.clone().into()),
+        });
+    }
+    let owned = history.owned(purchase.buyer_key);
+    let checked = check_access(sale, history, purchase, now)
+        .and_then(|()| sale.check_units(&purchase.link.lines, &owned));
+    match checked {
+        Ok(()) => Review::WouldAccept,
+        Err(refusal) => Review::WouldRefuse(refusal),
+    }
+}
+
+/// What a link must pass, for a purchase or an entry, whatever its lines.
+pub(super) fn check_access(
+    sale: &Sale,
+    history: &History,
+    purchase: &Purchase,
+    now: Timestamp,
+) -> Result<(), Problem> {
+    if purchase.link.is_expired(now) {
+        return Err(Problem::link_expired());
+    }
+    sale.window().check(now)?;
+    history.check_not_blocked(purchase.buyer_key)
+}
+
+#[cfg(test)]
+mod tests;

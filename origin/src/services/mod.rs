@@ -1,0 +1,48 @@
+//! What the origin does, each service with the stores and providers that it needs and no more.
+//!
+//! They know nothing of HTTP or of timers. `serve` makes them, and `http` and `jobs` call them.
+
+mod audit;
+mod batcher;
+mod bounds;
+mod catalog;
+mod checkout;
+mod demand;
+mod draws;
+mod entries;
+mod events;
+mod health;
+mod orders;
+mod per_sale;
+mod purchase;
+mod recovery;
+mod sales;
+mod storefront;
+mod stores;
+mod sync;
+mod upkeep;
+mod webhooks;
+
+pub use crate::ledger::MAX_WAITERS;
+pub use crate::rules::blocking::Blocking;
+pub use crate::rules::entry::Entered;
+pub use crate::rules::items::ItemChange;
+pub use crate::rules::sale::SaleChange;
+pub use audit::Auditor;
+pub use bounds::{Bounds, Limits};
+pub use catalog::{CachedSale, Catalog};
+pub use checkout::Checkout;
+pub use demand::Demand;
+pub use draws::Draws;
+pub use entries::Entries;
+pub use events::Events;
+pub use health::Health;
+pub use orders::Orders;
+pub use purchase::{Outcome, Purchases};
+pub use recovery::Recovery;
+pub use sales::Sales;
+pub use storefront::Storefront;
+pub use stores::Stores;
+pub use sync::GateSync;
+pub use upkeep::Upkeep;
+pub use webhooks::Webhooks;

@@ -1,0 +1,65 @@
+//! Orders after their purchase: finding them, and paying, cancelling, shipping and refunding.
+
+use std::sync::Arc;
+
+use doorbuster_shared::ids::{BuyerId, OrderId};
+use doorbuster_shared::order::Order;
+use doorbuster_shared::page::{OrderPage, PageQuery};
+
+use super::checkout::Checkout;
+use super::stores::Stores;
+use crate::error::Result;
+use crate::ledger::{self, Page};
+use crate::model::{Billing, OrderChange, OrderFilter, OrderRow};
+
+pub struct Orders {
+    pub stores: Stores,
+    pub checkout: Arc<Checkout>,
+}
+
+impl Orders {
+    /// With an `owner`, another buyer's order is not found.
+    pub async fn show(&self, id: OrderId, owner: Option<&BuyerId>) -> Result<Order> {
+        let (row, billing) = ledger::orders::by_id(&self.stores.ledger, id, owner).await?;
+        Ok(self.checkout.present(row, billing))
+    }
+
+    /// Gives the order as the request has left it. After an error that is no refusal, the change
+    /// may have been made, and it is safe to ask again.
+    pub async fn change(
+        &self,
+        id: OrderId,
+        owner: Option<&BuyerId>,
+        request: &OrderChange,
+    ) -> Result<Order> {
+        let changed =
+            ledger::order_changes::change(&self.stores.ledger, id, owner, request).await?;
+        self.stores.publish(&changed).await;
+        let billing = Billing::of(&changed.stored.sale);
+        Ok(self.checkout.present(changed.value, billing))
+    }
+
+    /// Newest first.
+    pub async fn of_buyer(&self, buyer: &BuyerId, page: &PageQuery) -> Result<OrderPage> {
+        let found = ledger::orders::of_buyer(&self.stores.ledger, buyer, page).await?;
+        Ok(self.present_page(found))
+    }
+
+    /// By sale, and in each in commit order.
+    pub async fn list(&self, filter: &OrderFilter, page: &PageQuery) -> Result<OrderPage> {
+        let found = ledger::orders::list(&self.stores.ledger, filter, page).await?;
+        Ok(self.present_page(found))
+    }
+
+    pub async fn erase_buyer(&self, buyer: &BuyerId) -> Result<()> {
+        ledger::buyers::erase(&self.stores.ledger, buyer).await
+    }
+
+    fn present_page(&self, page: Page<(OrderRow, Billing)>) -> OrderPage {
+        let present = |(row, billing)| self.checkout.present(row, billing);
+        OrderPage {
+            orders: page.rows.into_iter().map(present).collect(),
+            next_cursor: page.next_cursor,
+        }
+    }
+}

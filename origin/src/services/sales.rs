@@ -1,0 +1,122 @@
+//! What an operator does with a sale. Each change is committed, and then published.
+
+use std::sync::Arc;
+
+use doorbuster_shared::draw::Mode;
+use doorbuster_shared::ids::{BuyerId, IdempotencyKey, SaleId};
+use doorbuster_shared::page::{BuyerPage, PageQuery, SalePage};
+use doorbuster_shared::sale::Sale;
+use doorbuster_shared::sale_input::{NewSale, StockChange};
+
+use super::stores::Stores;
+use crate::error::Result;
+use crate::ledger::sale_changes::Draft;
+use crate::ledger::{self, Ledger};
+use crate::model::{Changed, DrawSecret, currency};
+use crate::rules;
+use crate::rules::blocking::Blocking;
+use crate::rules::items::ItemChange;
+use crate::rules::sale::SaleChange;
+
+pub struct Sales {
+    pub stores: Stores,
+    /// How long after a new draw's close its drand round lies. With none, draws go by a seed.
+    pub drand_delay_seconds: Option<u32>,
+}
+
+impl Sales {
+    pub async fn create(&self, request: NewSale) -> Result<Sale> {
+        let exponent = currency::exponent(&request.currency)?;
+        let (id, terms, items) = request.into_parts(exponent)?;
+        let draw = (terms.mode == Mode::Draw).then(|| {
+            let secret = DrawSecret::generate();
+            let draw = rules::draw::plan(terms.ends_at, &secret, self.drand_delay_seconds);
+            (draw, secret)
+        });
+        let draft = Draft {
+            id,
+            terms,
+            items,
+            draw,
+        };
+        let stored = Arc::new(ledger::sale_changes::create(self.ledger(), &draft).await?);
+        Ok(self.publish(Changed { value: (), stored }).await)
+    }
+
+    /// As the ledger has it, and not the catalog.
+    pub async fn show(&self, id: &SaleId) -> Result<Sale> {
+        Ok(ledger::sales::by_id(self.ledger(), id).await?.sale)
+    }
+
+    pub async fn list(&self, page: &PageQuery) -> Result<SalePage> {
+        ledger::sales::list(self.ledger(), page).await
+    }
+
+    pub async fn change(&self, id: &SaleId, request: SaleChange<'_>) -> Result<Sale> {
+        let changed = ledger::sale_changes::change(self.ledger(), id, request).await?;
+        Ok(self.publish(changed).await)
+    }
+
+    pub async fn change_items(&self, id: &SaleId, request: ItemChange<'_>) -> Result<Sale> {
+        let changed = ledger::sale_changes::change_items(self.ledger(), id, request).await?;
+        Ok(self.publish(changed).await)
+    }
+
+    pub async fn restock(
+        &self,
+        id: &SaleId,
+        key: &IdempotencyKey,
+        request: &StockChange,
+    ) -> Result<Sale> {
+        let changed = ledger::sale_changes::restock(self.ledger(), id, key, request).await?;
+        Ok(self.publish(changed).await)
+    }
+
+    pub async fn change_blocked(
+        &self,
+        id: &SaleId,
+        buyers: &[BuyerId],
+        request: Blocking,
+    ) -> Result<Sale> {
+        let changed = ledger::blocked::change(self.ledger(), id, buyers, request).await?;
+        let sale_no = changed.stored.sale_no;
+        let sale = self.publish(changed).await;
+        if request == Blocking::Unblock {
+            self.forget_buyers(sale_no).await;
+        }
+        Ok(sale)
+    }
+
+    pub async fn blocked(&self, id: &SaleId, page: &PageQuery) -> Result<BuyerPage> {
+        ledger::blocked::list(self.ledger(), id, page).await
+    }
+
+    pub async fn delete(&self, id: &SaleId) -> Result<()> {
+        let deleted = ledger::deletion::delete_sale(self.ledger(), id).await?;
+        self.stores.catalog.remove(id);
+        self.stores.gate.remove_all(&deleted.stored).await;
+        self.forget_buyers(deleted.stored.sale_no).await;
+        Ok(())
+    }
+
+    /// Finishes the forgetting that a failure or a crash has left.
+    pub async fn forget_leftover_buyers(&self) -> Result<()> {
+        ledger::forgetting::forget_leftovers(self.ledger()).await
+    }
+
+    /// The change that listed the buyers stands whatever happens here, so a failure is only logged.
+    async fn forget_buyers(&self, sale_no: u32) {
+        if let Err(error) = ledger::forgetting::forget_listed(self.ledger(), sale_no).await {
+            tracing::warn!(sale_no, %error, "some buyers will be forgotten later");
+        }
+    }
+
+    async fn publish(&self, changed: Changed<()>) -> Sale {
+        self.stores.publish(&changed).await;
+        changed.stored.sale.clone()
+    }
+
+    fn ledger(&self) -> &Ledger {
+        &self.stores.ledger
+    }
+}
