@@ -1,8 +1,10 @@
-//! `./dev lint`: the usual formatter, linter and type checker for each language, and the
-//! deployment's own checks.
+//! `./dev lint`: the layout, the usual formatter, linter and type checker for each language, and
+//! the deployment's own checks.
 
 use anyhow::Result;
 use xtask::{command, step, tools};
+
+use crate::layers;
 
 const CHECKS: [&str; 12] = [
     "cargo fmt --all --check",
@@ -20,6 +22,8 @@ const CHECKS: [&str; 12] = [
 ];
 
 pub fn run() -> Result<()> {
+    step("Checking which folder imports which");
+    layers::check()?;
     tools::node_modules()?;
     CHECKS.into_iter().try_for_each(|check| {
         step(check);

@@ -1,5 +1,7 @@
 //! The commands of `./dev`.
 
+mod imports;
+mod layers;
 mod lint;
 mod released;
 mod suite;
@@ -69,7 +71,7 @@ enum Task {
         /// The release: a commit, a tag or a branch
         commit: String,
     },
-    /// Check formatting, lints and types
+    /// Check the direction of imports, formatting, lints and types
     Lint,
     /// Run the doorbuster command against what `up` started
     #[command(disable_help_flag = true)]
