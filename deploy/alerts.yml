@@ -24,7 +24,7 @@ groups:
         annotations:
           summary: A Redis master is down or refuses purchases, so its shards sell at DOORBUSTER_DEGRADED_RATE at most. The origin's log names it.
 
-      # Every origin reports the same queues.
+      # Every origin reports the same streams.
       - alert: DoorbusterQueueStuck
         expr: max(doorbuster_queue_depth) > 1000
         for: 30s
@@ -45,7 +45,7 @@ groups:
         expr: increase(doorbuster_set_aside_entries_total[15m]) > 0
         labels: { severity: warning }
         annotations:
-          summary: A queue entry could not be committed. Read the origin's log, and run the sale's audit.
+          summary: A purchase in the gate's stream could not be committed. Read the origin's log, and run the sale's audit.
 
       - alert: DoorbusterDrawOverdue
         expr: max(doorbuster_draw_overdue_seconds) > 120

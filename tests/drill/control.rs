@@ -75,15 +75,23 @@ fn build_without_second_check(copy: &Path) -> Result<PathBuf> {
         Ok(fs::write(copy.join(file), text.replace(old, new))?)
     };
     // Under another name, it cannot take the product's place in the shared target folder.
+    let manifest = "origin/Cargo.toml";
+    for table in ["[package]", "[[bin]]"] {
+        let named = |name| format!("{table}\nname = \"{name}\"");
+        patch(manifest, &named("doorbuster"), &named("doorbuster-patched"))?;
+    }
+    patch(manifest, "[lib]", "[lib]\nname = \"doorbuster\"")?;
+    // The rule, the invariant behind it, and the constraint behind that.
     patch(
-        "origin/Cargo.toml",
-        r#"name = "doorbuster""#,
-        r#"name = "doorbuster-patched""#,
+        "origin/src/rules/purchase.rs",
+        "history.add(hold::reject(change, purchase, refusal.clone()));",
+        "if keeps_refusal { return Ok(Decision::Won(hold::hold(change, purchase)?.into())); } \
+         history.add(hold::reject(change, purchase, refusal.clone()));",
     )?;
     patch(
-        "origin/src/ledger/purchases.rs",
-        "Review::WouldRefuse(refusal) if is_stored => Some(refusal),",
-        "Review::WouldRefuse(_) if is_stored => None,",
+        "origin/src/model/change.rs",
+        "|total| taken > total",
+        "|total| taken > total + 1_000_000",
     )?;
     patch("migrations/0002_items.sql", "held + sold <= total", "TRUE")?;
     xtask::step("Building a copy of the origin without the ledger's second check");

@@ -1,5 +1,5 @@
-//! What Cloudflare does round the Worker: deploys that keep an isolate, caches, and bindings that
-//! hang.
+//! What Cloudflare does round the Worker: deploys that keep an isolate, caches, bindings that hang,
+//! and requests that go on coming after a crash.
 
 use harness::api::insist;
 use harness::{Answer, Api, until};
@@ -109,4 +109,20 @@ async fn no_cache_of_the_zone_may_keep_a_subrequest_or_an_answer() {
     })
     .await;
     assert_eq!(seen().await["cacheNames"], json!(["doorbuster"]));
+}
+
+#[tokio::test]
+async fn after_a_crash_in_wasm_the_next_request_gets_a_new_instance() {
+    let origin = Origin::start(&[snapshot("s", 1, 5)]).await;
+    let edge = edge_before(&[&origin], &[("BUYER_LIMIT", "2")]).await;
+    let shopper = edge.shopper();
+    let is_throttled = async || shopper.ask("s", "a:1").await.status == 429;
+    until("the instance has counted the buyer", is_throttled).await;
+
+    deploy(&edge, json!({"clock": "traps once"})).await;
+    let crashed = edge.request("EDGE_URL", "GET /api/time").send().await;
+    assert_eq!(crashed.unwrap().status(), 500);
+
+    edge.edge("GET /api/time").await.is(200);
+    assert!(!is_throttled().await);
 }

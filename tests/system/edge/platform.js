@@ -3,8 +3,8 @@
 import Edge from "./index.js";
 
 /**
- * Settings that replace the real ones. A binding is given as its limit or as "hangs", and `cache`
- * as "hangs".
+ * Settings that replace the real ones. A binding is given as its limit or as "hangs", `cache` as
+ * "hangs", and `clock` as "traps once".
  */
 const changes = {};
 const seen = { cacheHits: 0, cacheNames: [], fetchCacheModes: [] };
@@ -36,6 +36,14 @@ const realFetch = fetch;
 globalThis.fetch = (url, init) => {
   seen.fetchCacheModes.push(init?.cache ?? null);
   return realFetch(url, init);
+};
+
+// Stops wasm midway, as a panic does.
+const realNow = Date.now;
+Date.now = () => {
+  if (changes.clock !== "traps once") return realNow();
+  delete changes.clock;
+  throw new WebAssembly.RuntimeError("the test's own trap");
 };
 
 /** Its period never ends. The bundle knows the binding by its class's name. */
