@@ -276,7 +276,7 @@ impl<'a> Strike<'a> {
             (&rig.mysql_proxies[self.victim], ";COMMIT"),
             (&rig.mysql_proxies[1 - self.victim], ";COMMIT"),
         ];
-        traps.extend(rig.redis_proxy.iter().map(|proxy| (proxy, "max_queued")));
+        traps.extend(rig.redis_proxy.iter().map(|proxy| (proxy, "max_pending")));
         self.begin(&[]).await;
         for (proxy, write) in traps.iter().cycle().take(6) {
             let before = proxy.replies_lost();

@@ -27,14 +27,15 @@ fn scan(stream: TokenStream, depth: usize, found: &mut Vec<(usize, Import)>) {
             at += 1;
             continue;
         }
+        if is(token, "use") {
+            at += 1;
+            continue;
+        }
 
         let line = token.span().start().line;
         let (names, rest) = read_path(&tokens[at..]);
-        let is_in_use = tokens[..at]
-            .iter()
-            .rev()
-            .find(|it| !is(it, ":"))
-            .is_some_and(|it| is(it, "use"));
+        let before = tokens[..at].iter().rfind(|earlier| !is(earlier, ":"));
+        let is_in_use = before.is_some_and(|before| is(before, "use"));
         if names.len() > 1 || rest.is_some() || is_in_use {
             let imports = imports_of(&names, rest, depth);
             found.extend(imports.into_iter().map(|import| (line, import)));

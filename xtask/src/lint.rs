@@ -9,7 +9,8 @@ use crate::layers;
 const CHECKS: [&str; 12] = [
     "cargo fmt --all --check",
     "cargo clippy --workspace --all-targets --locked -- -D warnings",
-    "cargo clippy --package doorbuster-edge --target wasm32-unknown-unknown --locked -- -D warnings",
+    "cargo clippy --package doorbuster-edge --target wasm32-unknown-unknown --locked \
+     -- -D warnings",
     "npm run --silent lint",
     "npm run --silent typecheck",
     "shellcheck dev .ci/run deploy/make-secrets",

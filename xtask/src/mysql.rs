@@ -91,7 +91,8 @@ pub fn replicating(
     let init = init_file(folder, name, password)?;
     let users = fs::read_to_string(&init)?;
     let replica = format!(
-        "CREATE USER IF NOT EXISTS 'replica'@'%' IDENTIFIED BY '{}';\nGRANT REPLICATION SLAVE ON *.* TO 'replica'@'%';",
+        "CREATE USER IF NOT EXISTS 'replica'@'%' IDENTIFIED BY '{}';\n\
+         GRANT REPLICATION SLAVE ON *.* TO 'replica'@'%';",
         replica_password(password)
     );
     fs::write(

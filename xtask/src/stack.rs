@@ -126,7 +126,8 @@ impl Stack {
                 self.process(part).kill()?;
                 ensure!(
                     ports::is_free(port),
-                    "port {port}, for {}, is taken. Free it, or choose another: {PREFIX}{name}_PORT=<port> ./dev up",
+                    "port {port}, for {}, is taken. \
+                     Free it, or choose another: {PREFIX}{name}_PORT=<port> ./dev up",
                     part.name()
                 );
             }

@@ -101,7 +101,8 @@ pub fn chromium() -> Result<PathBuf> {
             .is_err()
         {
             bail!(
-                "Chromium is missing and cannot be downloaded. Install it, or set DOORBUSTER_CHROMIUM to its path"
+                "Chromium is missing and cannot be downloaded. \
+                 Install it, or set DOORBUSTER_CHROMIUM to its path"
             );
         }
     }

@@ -128,7 +128,11 @@ impl Node {
             .is_some()
         {
             let node = &self.name;
-            tracing::warn!(node, %error, "the gate failed; its purchases go through the ledger alone until it is back");
+            tracing::warn!(
+                node,
+                %error,
+                "the gate failed; its purchases go through the ledger alone until it is back"
+            );
         }
     }
 
@@ -136,7 +140,11 @@ impl Node {
     fn note_refusal(&self, error: &RedisError) {
         let before = self.refused_at.lock().replace(Instant::now());
         if before.is_none_or(|at| at.elapsed() > REFUSING_FOR) {
-            tracing::warn!(node = self.name, %error, "the gate refuses calls; their purchases go through the ledger alone");
+            tracing::warn!(
+                node = self.name,
+                %error,
+                "the gate refuses calls; their purchases go through the ledger alone"
+            );
         }
     }
 }

@@ -12,7 +12,8 @@ use redis::{
     RedisResult, TlsMode,
 };
 
-const FORMS: &str = "must look like redis://:password@host:6379, redis+sentinel://:password@host:26379,host:26379/master \
+const FORMS: &str = "must look like redis://:password@host:6379, \
+                     redis+sentinel://:password@host:26379,host:26379/master \
     or redis+cluster://:password@host:6379,host:6379, with rediss for TLS";
 
 #[derive(Clone)]

@@ -1,9 +1,9 @@
 //! Connections to MySQL that cannot outlive their server's silence or its demotion.
 //!
-//! sqlx's pool pings each connection that comes back, with no time-out, and keeps its room in the pool
-//! meanwhile. So a few silent connections use it up for good. Here a connection goes back only once
-//! its work has ended well, any other is closed on the spot, and all belong to an [`Epoch`] that
-//! can be ended.
+//! sqlx's pool pings each connection that comes back, with no time-out, and keeps its room in the
+//! pool meanwhile. So a few silent connections use it up for good. Here a connection goes back only
+//! once its work has ended well, any other is closed on the spot, and all belong to an [`Epoch`]
+//! that can be ended.
 
 use std::io::ErrorKind;
 use std::sync::Arc;

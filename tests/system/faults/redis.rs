@@ -49,7 +49,7 @@ async fn a_lost_script_reply_takes_one_unit_and_buying_survives_script_flush() {
     let id = world.create(sale(4, json!({"limit_per_buyer": 4}))).await;
     let mut answers = crowd(&world, &id, 1).await;
 
-    proxy.lose_reply_to("max_queued");
+    proxy.lose_reply_to("max_pending");
     answers.extend(crowd(&world, &id, 1).await);
     assert_eq!(proxy.replies_lost(), 1);
     until("the entry has been recovered", async || {
