@@ -6,9 +6,9 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use doorbuster_edge::arrivals::Arrivals;
-use doorbuster_edge::links::{self, Age, Ask};
-use doorbuster_edge::slot::{Next, Slot};
+use doorbuster_edge::rules::admission::Arrivals;
+use doorbuster_edge::rules::links::{self, Age, Ask};
+use doorbuster_edge::rules::slot::{Next, Slot};
 use doorbuster_shared::admission::{Estimate, SLOT_MS};
 use doorbuster_shared::problem::Code;
 use doorbuster_shared::{
@@ -203,7 +203,7 @@ impl Simulation {
                 item.recount();
                 self.sold_out_at = (item.held == UNITS).then_some(ms);
             }
-            Event::SoldOutHeard { isolate } => self.isolates[isolate].0.doubt(),
+            Event::SoldOutHeard { isolate } => self.isolates[isolate].0.hasten_refresh(),
             Event::Poll { isolate } if goes_on => {
                 self.refresh(isolate, now);
                 self.plan_within(ms + 1, ms + 100, Event::Poll { isolate });

@@ -2,7 +2,7 @@
 
 use doorbuster_shared::problem::{Code, Problem};
 
-use crate::reply::Reply;
+use super::reply::Reply;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Caller<'a> {
@@ -13,23 +13,26 @@ pub enum Caller<'a> {
 }
 
 impl<'a> Caller<'a> {
-    pub fn identify(origin: Option<&'a str>, site: &str, allowed: &[String]) -> Self {
-        match origin {
-            Some(origin) if origin == site => Self::Own,
-            Some(origin) if allowed.iter().any(|one| one.eq_ignore_ascii_case(origin)) => {
-                Self::Allowed(origin)
-            }
-            Some(origin) => Self::Foreign(origin),
-            None => Self::Own,
+    /// `calling_site` is the request's `Origin` header.
+    pub fn identify(calling_site: Option<&'a str>, own_site: &str, allowed: &[String]) -> Self {
+        let Some(site) = calling_site else {
+            return Self::Own;
+        };
+        if site == own_site {
+            Self::Own
+        } else if allowed.iter().any(|one| one.eq_ignore_ascii_case(site)) {
+            Self::Allowed(site)
+        } else {
+            Self::Foreign(site)
         }
     }
 
-    /// Stops another site from acting with a shopper's cookie.
+    /// Stops another site from acting with a shopper's cookie: all but a read is `forbidden`.
     pub fn check(self, method: &str) -> Result<(), Problem> {
         match self {
-            Self::Foreign(origin) if !matches!(method, "GET" | "HEAD") => Err(Problem::new(
+            Self::Foreign(site) if !matches!(method, "GET" | "HEAD") => Err(Problem::new(
                 Code::Forbidden,
-                format!("the Origin {origin} is not in DOORBUSTER_ALLOWED_ORIGINS"),
+                format!("the Origin {site} is not in DOORBUSTER_ALLOWED_ORIGINS"),
             )),
             _ => Ok(()),
         }
@@ -38,11 +41,11 @@ impl<'a> Caller<'a> {
     /// Credentials are never allowed, so another site's script needs a bearer token to read
     /// anything personal.
     pub fn share(self, reply: Reply) -> Reply {
-        let Self::Allowed(origin) = self else {
+        let Self::Allowed(site) = self else {
             return reply;
         };
         reply
-            .with("access-control-allow-origin", origin)
+            .with("access-control-allow-origin", site)
             .with("access-control-expose-headers", "retry-after, x-request-id")
             .with("vary", "origin")
     }

@@ -5,10 +5,13 @@ use doorbuster_shared::problem::{Code, Problem};
 use doorbuster_shared::secret::Keyring;
 use doorbuster_shared::shopper::LoginForm;
 use doorbuster_shared::{input::from_query, limits, timestamp::Timestamp};
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
-use crate::reply::Reply;
+use super::reply::Reply;
 
 const COOKIE: &str = "doorbuster_session";
+/// What a `Location` header cannot have as it is, beside all that is not ASCII.
+const ESCAPED: &AsciiSet = &CONTROLS.add(b' ');
 
 pub fn bearer(authorization: Option<&str>) -> Option<&str> {
     let (scheme, token) = authorization?.split_once(' ')?;
@@ -17,7 +20,8 @@ pub fn bearer(authorization: Option<&str>) -> Option<&str> {
         .then_some(token.trim())
 }
 
-/// A bearer token wins over the cookie, which is read only if there is none.
+/// A bearer token wins over the cookie, which is read only if there is none. The refusal is
+/// `unauthorized`, and says what is wrong with the token.
 pub fn authenticate(
     authorization: Option<&str>,
     cookies: impl FnOnce() -> Option<String>,
@@ -28,11 +32,11 @@ pub fn authenticate(
         return Session::verify(token, keys, now);
     }
     let cookies = cookies().unwrap_or_default();
-    match cookies
+    let ours = cookies
         .split(';')
         .filter_map(|cookie| cookie.trim().split_once('='))
-        .find(|(name, _)| *name == COOKIE)
-    {
+        .find(|(name, _)| *name == COOKIE);
+    match ours {
         Some((_, token)) => Session::verify(token, keys, now),
         None => Err(Problem::new(
             Code::Unauthorized,
@@ -41,6 +45,8 @@ pub fn authenticate(
     }
 }
 
+/// Puts the form's token in the cookie, and redirects to its `next`. A bad form or `next` is
+/// `invalid_request`, and a bad token `unauthorized`. Neither touches the cookie.
 pub fn log_in(form: &[u8], site: &str, keys: &Keyring, now: Timestamp) -> Result<Reply, Problem> {
     let LoginForm { token, next } = from_query(form)?;
     let next = local_path(next.as_deref().unwrap_or("/"))?;
@@ -77,14 +83,7 @@ fn local_path(next: &str) -> Result<String, Problem> {
             "next: must be a path on this site, of at most {limit} bytes"
         )));
     }
-    let escape = |byte: u8| {
-        if byte.is_ascii_graphic() {
-            char::from(byte).into()
-        } else {
-            format!("%{byte:02X}")
-        }
-    };
-    Ok(next.bytes().map(escape).collect())
+    Ok(utf8_percent_encode(next, ESCAPED).to_string())
 }
 
 #[cfg(test)]

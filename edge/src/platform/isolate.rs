@@ -7,15 +7,17 @@ use std::{cell::RefCell, rc::Rc};
 use doorbuster_shared::secret::BadSetting;
 use worker::{Env, js_sys::Reflect, wasm_bindgen::JsValue};
 
-use super::{host, snapshots::Snapshots};
-use crate::{origins::Origins, refusals::Refusals, settings::Settings, throttle::Throttle};
+use super::{cache::CacheSpace, host};
+use crate::rules::{origins::Origins, refusals::Refusals, settings::Settings};
+use crate::rules::{store::Store, throttle::Throttle};
 
 pub struct Isolate {
     pub settings: Settings,
     pub addresses: Limiter,
     pub buyers: Limiter,
     pub origins: RefCell<Origins>,
-    pub snapshots: Snapshots,
+    pub store: Store,
+    pub cache_space: CacheSpace,
     pub refusals: RefCell<Refusals>,
     /// Everything that was read from the environment to make this, set or not.
     sources: Vec<Source>,
@@ -30,6 +32,8 @@ struct Source {
 
 /// A count in this isolate, and the rate-limit binding that counts across the location's isolates.
 pub struct Limiter {
+    /// Whose requests it counts, as a refusal names them.
+    pub subject: &'static str,
     pub local: RefCell<Throttle>,
     pub binding: Option<&'static str>,
 }
@@ -38,6 +42,8 @@ impl Isolate {
     /// A deploy that changes only settings may keep the isolate. Then it starts afresh, so that
     /// nothing made with the old ones stays. Requests that are under way end with the state that
     /// they began with.
+    ///
+    /// It fails on a bad setting, and then keeps nothing, so the next request reads them again.
     pub fn get(env: &Env) -> Result<Rc<Self>, BadSetting> {
         thread_local! {
             static ISOLATE: RefCell<Option<Rc<Isolate>>> = const { RefCell::new(None) };
@@ -54,7 +60,8 @@ impl Isolate {
     fn is_made_from(&self, env: &Env) -> bool {
         self.sources.iter().all(|source| {
             let value = Reflect::get(env, &source.name).unwrap_or_default();
-            value == source.value || (value.is_object() && source.value == JsValue::TRUE)
+            let is_still_bound = || value.is_object() && source.value == JsValue::TRUE;
+            value == source.value || is_still_bound()
         })
     }
 
@@ -82,16 +89,18 @@ impl Isolate {
                 .or(value.as_f64().map(|number| number.to_string()))
         };
         let settings = Settings::read(&text)?;
-        let limiter = |limit, name: &'static str| Limiter {
+        let limiter = |subject, limit, name: &'static str| Limiter {
+            subject,
             local: Throttle::new(limit, u64::from_ne_bytes(host::random())).into(),
             binding: read(name).is_truthy().then_some(name),
         };
         let [first_turn] = host::random();
         Ok(Self {
-            addresses: limiter(settings.address_limit, "ADDRESS_LIMITER"),
-            buyers: limiter(settings.buyer_limit, "BUYER_LIMITER"),
+            addresses: limiter("address", settings.address_limit, "ADDRESS_LIMITER"),
+            buyers: limiter("buyer", settings.buyer_limit, "BUYER_LIMITER"),
             origins: Origins::new(settings.origin_urls.len(), first_turn.into()).into(),
-            snapshots: Snapshots::new(&settings),
+            store: Store::new(u64::from_ne_bytes(host::random())),
+            cache_space: CacheSpace::new(&settings),
             refusals: RefCell::default(),
             settings,
             sources: sources.take(),

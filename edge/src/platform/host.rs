@@ -1,37 +1,47 @@
-//! What the Worker asks of JavaScript: the clock, randomness, bodies, requests and responses.
+//! What the Worker asks of JavaScript: the clock, randomness, bodies, assets and HTTP.
 
 use std::{cell::RefCell, pin::pin, time::Duration};
 
 use doorbuster_shared::{limits, problem::Problem, timestamp::Timestamp};
 use futures_util::future::{Either, select};
 use futures_util::{FutureExt, TryStreamExt};
-use worker::Delay;
 use worker::js_sys::{self, Date, Uint8Array};
 use worker::wasm_bindgen::{JsCast, JsValue};
 use worker::web_sys::{
     AbortController, Headers, Request, RequestCache, RequestInit, RequestRedirect, Response,
     ResponseInit, WorkerGlobalScope,
 };
+use worker::{Delay, Env};
 
-use crate::reply::Reply;
+use crate::rules::reply::Reply;
 
 /// A time-out runs in this many steps, and a stall of the isolate, however long, uses up only one.
 /// Otherwise an isolate that a crowd has slowed would give up on answers that it has had no chance
 /// to read, and tell the crowd to try again.
 const TIMEOUT_STEPS: u32 = 8;
+const ASSETS_TIMEOUT_MS: u32 = 8_000;
+const RANDOM_POOL_BYTES: usize = 4_096;
+
+/// The answer to a [`fetch`], with its body read to the end.
+pub struct Received {
+    pub response: Response,
+    pub body: String,
+}
 
 pub fn now() -> Timestamp {
     Timestamp::from_ms(Date::now() as i64)
 }
 
 /// Drawn from a pool, because each call into JavaScript costs more than the bytes do.
+///
+/// It panics in a runtime with no `crypto.getRandomValues`, where no link would be safe to issue.
 pub fn random<const N: usize>() -> [u8; N] {
     thread_local! {
         static POOL: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
     }
     POOL.with_borrow_mut(|pool| {
         if pool.len() < N {
-            pool.resize(4_096, 0);
+            pool.resize(RANDOM_POOL_BYTES, 0);
             getrandom::fill(pool).expect("workerd always has crypto.getRandomValues");
         }
         std::array::from_fn(|_| pool.pop().unwrap_or_default())
@@ -42,41 +52,63 @@ pub fn header(headers: &Headers, name: &str) -> Option<String> {
     headers.get(name).ok().flatten()
 }
 
-/// Reads no more than the limit, whether or not the client stated a length.
+/// Reads no more than the limit, whether or not the client stated a length. The refusal is
+/// `too_large`, or `invalid_request` if the body broke off.
 pub async fn body(request: &Request, headers: &Headers) -> Result<Vec<u8>, Problem> {
-    let too_large = || Problem::too_large(limits::SHOPPER_BODY_BYTES);
-    let unreadable = || Problem::invalid("the body broke off");
-    match header(headers, "content-length").and_then(|length| length.parse::<u64>().ok()) {
+    let stated_length = header(headers, "content-length").and_then(|text| text.parse::<u64>().ok());
+    match stated_length {
         Some(0) => Ok(Vec::new()),
         Some(length) if length > limits::SHOPPER_BODY_BYTES as u64 => Err(too_large()),
-        Some(_) => {
-            let buffer = request
-                .array_buffer()
-                .map_err(|_| unreadable())?
-                .await
-                .map_err(|_| unreadable())?;
-            Ok(Uint8Array::new(&buffer).to_vec())
-        }
-        None => {
-            let mut bytes = Vec::new();
-            let Ok(mut chunks) = worker::Request::from(Clone::clone(request)).stream() else {
-                return Ok(bytes);
-            };
-            while let Some(chunk) = chunks.try_next().await.map_err(|_| unreadable())? {
-                if bytes.len() + chunk.len() > limits::SHOPPER_BODY_BYTES {
-                    return Err(too_large());
-                }
-                bytes.extend(chunk);
-            }
-            Ok(bytes)
-        }
+        Some(_) => whole_body(request).await.map_err(|_| broke_off()),
+        None => chunked_body(request).await,
     }
 }
 
-/// Gives up on a call. Neither a binding, nor the cache, nor a fetch has a time-out of its own.
+async fn whole_body(request: &Request) -> Result<Vec<u8>, JsValue> {
+    let buffer = request.array_buffer()?.await?;
+    Ok(Uint8Array::new(&buffer).to_vec())
+}
+
+async fn chunked_body(request: &Request) -> Result<Vec<u8>, Problem> {
+    let mut bytes = Vec::new();
+    let Ok(mut chunks) = worker::Request::from(Clone::clone(request)).stream() else {
+        return Ok(bytes);
+    };
+    while let Some(chunk) = chunks.try_next().await.map_err(|_| broke_off())? {
+        if bytes.len() + chunk.len() > limits::SHOPPER_BODY_BYTES {
+            return Err(too_large());
+        }
+        bytes.extend(chunk);
+    }
+    Ok(bytes)
+}
+
+fn too_large() -> Problem {
+    Problem::too_large(limits::SHOPPER_BODY_BYTES)
+}
+
+fn broke_off() -> Problem {
+    Problem::invalid("the body broke off")
+}
+
+/// The pages' document, from the `ASSETS` binding. It fails if either is missing, or on a time-out.
+pub async fn index_html(env: &Env, site: &str) -> worker::Result<String> {
+    let load = async {
+        let assets = env.assets("ASSETS")?;
+        let mut asset = assets.fetch(format!("{site}/index.html"), None).await?;
+        if asset.status_code() != 200 {
+            return Err("index.html is missing".into());
+        }
+        asset.text().await
+    };
+    within(ASSETS_TIMEOUT_MS, load).await
+}
+
+/// Fails if `work` has not ended in time, though what it began in JavaScript goes on. Neither a
+/// binding, nor the cache, nor a fetch has a time-out of its own.
 pub async fn within<T>(
     timeout_ms: u32,
-    call: impl Future<Output = worker::Result<T>>,
+    work: impl Future<Output = worker::Result<T>>,
 ) -> worker::Result<T> {
     let step = Duration::from_millis(timeout_ms.into()) / TIMEOUT_STEPS;
     let timeout = async {
@@ -84,20 +116,21 @@ pub async fn within<T>(
             Delay::from(step).await;
         }
     };
-    match select(pin!(call), pin!(timeout)).await {
+    match select(pin!(work), pin!(timeout)).await {
         Either::Left((outcome, _)) => outcome,
         Either::Right(_) => Err(format!("there was no answer within {timeout_ms} ms").into()),
     }
 }
 
-/// Follows no redirect. The time-out covers the answer's body too.
+/// Follows no redirect. Any status is an `Ok`. It fails if the network does, or on the time-out,
+/// which covers the answer's body too and aborts the request.
 pub async fn fetch(
     method: &str,
     url: &str,
     headers: &Headers,
     body: Option<&str>,
     timeout_ms: u32,
-) -> Result<(Response, String), JsValue> {
+) -> Result<Received, JsValue> {
     let init = RequestInit::new();
     init.set_method(method);
     init.set_headers(headers);
@@ -116,26 +149,27 @@ pub async fn fetch(
             .fetch_with_str_and_init(url, &init)
             .await?
             .unchecked_into();
-        let text = response.text()?.await?.as_string().unwrap_or_default();
-        Ok((response, text))
+        let body = response.text()?.await?.as_string().unwrap_or_default();
+        Ok(Received { response, body })
     };
-    within(timeout_ms, exchange.map(Ok))
-        .await
-        .unwrap_or_else(|timeout| {
+    match within(timeout_ms, exchange.map(Ok)).await {
+        Ok(outcome) => outcome,
+        Err(timeout) => {
             controller.abort();
             Err(timeout.to_string().into())
-        })
+        }
+    }
 }
 
 /// What was thrown, in words.
 pub fn message(error: &JsValue) -> String {
-    error
-        .dyn_ref::<js_sys::Error>()
-        .map(|error| error.message().into())
-        .or(error.as_string())
-        .unwrap_or_default()
+    match error.dyn_ref::<js_sys::Error>() {
+        Some(error) => error.message().into(),
+        None => error.as_string().unwrap_or_default(),
+    }
 }
 
+/// It fails on a header or a status that HTTP does not allow.
 pub fn respond(reply: Reply) -> Result<Response, JsValue> {
     let headers = Headers::new()?;
     headers.set("cache-control", "no-store")?;
@@ -149,5 +183,6 @@ pub fn respond(reply: Reply) -> Result<Response, JsValue> {
     let init = ResponseInit::new();
     init.set_status(reply.status);
     init.set_headers(&headers);
-    Response::new_with_opt_str_and_init(reply.body.as_ref().map(|(_, text)| text.as_str()), &init)
+    let text = reply.body.as_ref().map(|(_, text)| text.as_str());
+    Response::new_with_opt_str_and_init(text, &init)
 }

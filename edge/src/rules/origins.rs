@@ -1,11 +1,11 @@
 //! Which origin to try: each in turn, going round those that fail and those that are stale.
 //!
 //! An origin is stale while it says that it has no writable ledger. It still has its old copies,
-//! and can still queue a purchase, so it is used when there is no better one.
+//! and can still put a purchase in the stream, so it is used when there is no better one.
 
 use doorbuster_shared::timestamp::Timestamp;
 
-use crate::copies::OUT_OF_DATE_MS;
+use super::copies::OUT_OF_DATE_MS;
 
 /// One failure may be no more than a connection that had been closed.
 const FAILURES_TO_REST: u32 = 3;
@@ -45,7 +45,7 @@ impl Origins {
     }
 
     /// The next of the best origins, and `failed` only if there is no other. One that rests after
-    /// failures gets one call for each rest.
+    /// failures gets one request for each rest. `None` if all are resting.
     pub fn pick(&mut self, now: Timestamp, failed: Option<usize>) -> Option<usize> {
         self.pick_at_least(Standing::Staler, now, failed)
     }
@@ -88,7 +88,7 @@ impl Origins {
     /// A stale origin that has not been heard from lately. The caller asks it something that no
     /// shopper waits for.
     pub fn pick_to_probe(&mut self, now: Timestamp) -> Option<usize> {
-        // A lone origin gets every call anyway.
+        // A lone origin gets every request anyway.
         if self.health.len() == 1 {
             return None;
         }
@@ -96,7 +96,7 @@ impl Origins {
             .health
             .iter_mut()
             .enumerate()
-            .filter(|(_, it)| it.stale_since.is_some() && now >= it.probe_at);
+            .filter(|(_, health)| health.stale_since.is_some() && now >= health.probe_at);
         let (index, health) = due.min_by_key(|(_, health)| health.probe_at)?;
         health.probe_at = now.plus_ms(PROBE_MS);
         Some(index)
@@ -141,7 +141,9 @@ mod tests {
     #[test]
     fn a_dead_origin_is_left_alone_then_probed_once_then_used_again() {
         let mut origins = Origins::new(2, 0);
-        (0..3).for_each(|_| origins.failed(0, Timestamp::default(), 0));
+        for _ in 0..3 {
+            origins.failed(0, Timestamp::default(), 0);
+        }
         assert_eq!(picks(&mut origins, 499, 3), [1, 1, 1]);
         assert_eq!(picks(&mut origins, 500, 4), [0, 1, 1, 1]);
         origins.answered(0, Timestamp::from_ms(500), None);
@@ -178,7 +180,9 @@ mod tests {
     #[test]
     fn with_every_origin_resting_there_is_none_to_try() {
         let mut origins = Origins::new(1, 0);
-        (0..3).for_each(|_| origins.failed(0, Timestamp::default(), 0));
+        for _ in 0..3 {
+            origins.failed(0, Timestamp::default(), 0);
+        }
         assert_eq!(origins.pick(Timestamp::from_ms(1), None), None);
     }
 }

@@ -9,8 +9,11 @@ use doorbuster_shared::timestamp::Timestamp;
 
 pub const WINDOW_MS: u32 = 10_000;
 
+/// How many milliseconds of silence will end a refusal.
+pub type WaitMs = u32;
+
 /// Keys in one generation. Two generations take about 3 MB.
-const GENERATION: usize = 50_000;
+const GENERATION_KEYS: usize = 50_000;
 
 /// Once the young generation is full it becomes the old one, and the old one is dropped. Whoever
 /// keeps asking is carried over, so a flood of new keys pushes out only the quiet.
@@ -41,14 +44,13 @@ impl Throttle {
         }
     }
 
-    /// Counts a request, refused or not. A refusal says how many milliseconds of silence will end
-    /// it.
-    pub fn count(&mut self, key: &str, now: Timestamp) -> Result<(), u32> {
+    /// Counts a request, refused or not. It is refused if the key was already at its limit.
+    pub fn count(&mut self, key: &str, now: Timestamp) -> Result<(), WaitMs> {
         let key = self.hash(key);
         let mut counts = self.counts(key, now);
         let is_refused = counts.wait_ms(self.limit, now) > 0;
         counts.current = counts.current.saturating_add(1);
-        if self.young.len() >= GENERATION && !self.young.contains_key(&key) {
+        if self.young.len() >= GENERATION_KEYS && !self.young.contains_key(&key) {
             std::mem::swap(&mut self.young, &mut self.old);
             self.young.clear();
         }
@@ -90,12 +92,14 @@ impl Throttle {
 
 impl Counts {
     /// How long until the count is under the limit.
-    fn wait_ms(self, limit: NonZeroU32, now: Timestamp) -> u32 {
+    fn wait_ms(self, limit: NonZeroU32, now: Timestamp) -> WaitMs {
         let limit = i64::from(limit.get());
         let window = i64::from(WINDOW_MS);
         let current = i64::from(self.current);
         let previous = i64::from(self.previous);
+        // In milliseconds after `since`.
         let clear_at = if current >= limit {
+            // This window must become the earlier one, and then partly pass out of reach.
             2 * window - window * limit / current + 1
         } else if previous > 0 {
             window - window * (limit - current) / previous + 1
@@ -109,12 +113,13 @@ impl Counts {
 /// What an address is counted under: IPv6 by its /64, and IPv4-mapped as IPv4. Requests with no
 /// usable address share one count, so a proxy that sets none is noticed, not trusted.
 pub fn address_key(header: Option<&str>) -> String {
-    match header
-        .and_then(|text| text.trim().parse::<IpAddr>().ok())
-        .map(|address| address.to_canonical())
-    {
+    let address = header.and_then(|text| text.trim().parse::<IpAddr>().ok());
+    match address.map(|address| address.to_canonical()) {
         Some(IpAddr::V4(address)) => address.to_string(),
-        Some(IpAddr::V6(address)) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).to_string(),
+        Some(IpAddr::V6(address)) => {
+            let network = address.to_bits() >> 64 << 64;
+            Ipv6Addr::from_bits(network).to_string()
+        }
         None => "unknown".into(),
     }
 }
@@ -180,13 +185,13 @@ mod tests {
     fn memory_is_bounded_and_a_flood_of_new_keys_frees_nobody() {
         let mut throttle = throttle();
         passed(&mut throttle, "flooder", 0, 21);
-        for n in 0..3 * GENERATION {
+        for n in 0..3 * GENERATION_KEYS {
             passed(&mut throttle, &n.to_string(), 1, 1);
             if n % 10_000 == 0 {
                 assert_eq!(passed(&mut throttle, "flooder", 1, 1), 0);
             }
         }
-        assert!(throttle.young.len() + throttle.old.len() <= 2 * GENERATION);
+        assert!(throttle.young.len() + throttle.old.len() <= 2 * GENERATION_KEYS);
     }
 
     #[test]

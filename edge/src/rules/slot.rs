@@ -1,7 +1,7 @@
 //! One cached document from the origin, refreshed by one request at a time.
 //!
 //! A Worker's request may not await a future that another request made. So requests share only
-//! this plain data, with a stamp that runs out by itself if the refreshing request is cancelled.
+//! this plain data, with a claim that runs out by itself if the refreshing request is cancelled.
 
 use std::rc::Rc;
 
@@ -16,7 +16,7 @@ const MEAN_HEAD_START_MS: f64 = 150.0;
 /// Older than this, it is not served while a refresh is under way. The origin's own copy may be
 /// half a second old, and the contract allows two in all.
 const USABLE_MS: i64 = 1_400;
-/// However much evidence there is that a document is stale, it is fetched no more often than this.
+/// However much evidence there is that a document has changed, it is fetched no more often.
 const LEAST_GAP_MS: i64 = 200;
 pub const FETCH_TIMEOUT_MS: u32 = 1_300;
 const PAUSE_AFTER_FAILURE_MS: i64 = 500;
@@ -57,6 +57,8 @@ impl<T> Default for Slot<T> {
 }
 
 impl<T> Slot<T> {
+    /// What a request does for the document. `Refresh` claims the slot for that request, until it
+    /// reports back or [`FETCH_TIMEOUT_MS`] has passed.
     pub fn next(&mut self, now: Timestamp) -> Next {
         if now < self.refresh_at {
             Next::Serve
@@ -125,7 +127,7 @@ impl<T> Slot<T> {
     }
 
     /// Brings the next refresh forward, because something suggests that the document has changed.
-    pub fn doubt(&mut self) {
+    pub fn hasten_refresh(&mut self) {
         if !self.is_failing {
             self.refresh_at = self.refresh_at.min(self.fetched_at.plus_ms(LEAST_GAP_MS));
         }
@@ -175,7 +177,7 @@ mod tests {
     fn while_the_origin_fails_nobody_waits_and_the_old_value_stays() {
         let mut slot = filled();
         slot.fail(at(5_000), 0);
-        slot.doubt();
+        slot.hasten_refresh();
         assert_eq!(
             [5_499, 5_500, 5_501].map(|ms| slot.next(at(ms))),
             [Next::Serve, Next::Refresh, Next::Serve]
@@ -197,9 +199,9 @@ mod tests {
     }
 
     #[test]
-    fn doubt_hastens_a_refresh_but_only_so_far() {
+    fn a_refresh_can_be_hastened_but_only_so_far() {
         let mut slot = filled();
-        slot.doubt();
+        slot.hasten_refresh();
         assert_eq!(
             [199, 200].map(|ms| slot.next(at(ms))),
             [Next::Serve, Next::Refresh]

@@ -3,7 +3,6 @@
 
 use doorbuster_shared::problem::{Code, Problem};
 use doorbuster_shared::shopper::TurnstileWidget;
-use doorbuster_shared::values::TurnstileToken;
 use serde::Deserialize;
 
 pub const DEFAULT_URL: &str = "https://challenges.cloudflare.com";
@@ -28,6 +27,12 @@ pub struct Turnstile {
     pub secret: String,
 }
 
+/// A request to `siteverify`: the address to post to, and the form.
+pub struct Question {
+    pub url: String,
+    pub form: String,
+}
+
 #[derive(Deserialize)]
 struct Verdict {
     success: bool,
@@ -45,16 +50,18 @@ impl Turnstile {
         }
     }
 
-    /// The address to post to, and the form.
-    pub fn question(&self, token: &TurnstileToken, address: Option<&str>) -> (String, String) {
+    /// `address` is that of the shopper who earned the token.
+    pub fn question(&self, token: &str, address: Option<&str>) -> Question {
         let mut form = form_urlencoded::Serializer::new(String::new());
-        form.append_pair("secret", &self.secret)
-            .append_pair("response", token.as_str());
-        form.extend_pairs(address.map(|address| ("remoteip", address)));
-        (
-            format!("{}/turnstile/v0/siteverify", self.url),
-            form.finish(),
-        )
+        form.append_pair("secret", &self.secret);
+        form.append_pair("response", token);
+        if let Some(address) = address {
+            form.append_pair("remoteip", address);
+        }
+        Question {
+            url: format!("{}/turnstile/v0/siteverify", self.url),
+            form: form.finish(),
+        }
     }
 
     /// `body` is `None` if no answer came. `sites` are those on whose pages a token may have been
@@ -70,41 +77,39 @@ impl Turnstile {
         let Some(verdict) = body.and_then(|body| serde_json::from_str::<Verdict>(body).ok()) else {
             return Err(unchecked("Turnstile is not answering"));
         };
-        if verdict.success {
-            return if self.secret == ALWAYS_PASSES {
-                Ok(())
-            } else {
-                verdict.check_source(sites)
-            };
+        if !verdict.success {
+            return Err(verdict.refusal());
         }
-        let codes = verdict.error_codes.join(", ");
-        if verdict
-            .error_codes
-            .iter()
-            .any(|code| SET_UP_FAULTS.contains(&code.as_str()))
-        {
-            return Err(unchecked(&format!(
-                "Turnstile refuses this edge ({codes}): check DOORBUSTER_TURNSTILE_SECRET"
-            )));
+        if self.secret == ALWAYS_PASSES {
+            return Ok(());
         }
-        if verdict
-            .error_codes
-            .iter()
-            .any(|code| code == "internal-error")
-        {
-            return Err(unchecked("Turnstile is not answering"));
-        }
-        Err(failed(&format!("Turnstile refused the token ({codes})")))
+        verdict.check_source(sites)
     }
 }
 
 impl Verdict {
+    /// What a no means for the shopper, by whose fault it is.
+    fn refusal(&self) -> Problem {
+        let has_code = |wanted: &str| self.error_codes.iter().any(|code| code == wanted);
+        let codes = self.error_codes.join(", ");
+        if SET_UP_FAULTS.into_iter().any(has_code) {
+            unchecked(&format!(
+                "Turnstile refuses this edge ({codes}): check DOORBUSTER_TURNSTILE_SECRET"
+            ))
+        } else if has_code("internal-error") {
+            unchecked("Turnstile is not answering")
+        } else {
+            failed(&format!("Turnstile refused the token ({codes})"))
+        }
+    }
+
     /// One widget can serve several hosts and forms, and a token from any of them is genuine.
     fn check_source<'a>(&self, mut sites: impl Iterator<Item = &'a str>) -> Result<(), Problem> {
         let hostname = self.hostname.as_deref().unwrap_or_default();
         if !sites.any(|site| host_of(site).eq_ignore_ascii_case(hostname)) {
             let cause = format!(
-                "the token is from the host {hostname:?}, not this site or one in DOORBUSTER_ALLOWED_ORIGINS"
+                "the token is from the host {hostname:?}, \
+                 not this site or one in DOORBUSTER_ALLOWED_ORIGINS"
             );
             return Err(failed(&cause));
         }
@@ -159,7 +164,8 @@ mod tests {
         for (body, expected) in [
             (
                 Some(
-                    r#"{"success": true, "hostname": "a.example", "action": "doorbuster", "error-codes": []}"#,
+                    r#"{"success": true, "hostname": "a.example", "action": "doorbuster",
+                        "error-codes": []}"#,
                 ),
                 None,
             ),
@@ -219,7 +225,7 @@ mod tests {
             site_key: "k".into(),
             secret: "s".into(),
         };
-        let (_, form) = turnstile.question(&"t&secret=x".parse().unwrap(), Some("192.0.2.1"));
+        let Question { form, .. } = turnstile.question("t&secret=x", Some("192.0.2.1"));
         assert_eq!(form, "secret=s&response=t%26secret%3Dx&remoteip=192.0.2.1");
     }
 }

@@ -7,7 +7,7 @@ use doorbuster_shared::{secret::Key, timestamp::Timestamp};
 use worker::{Cache, Response};
 
 use super::host;
-use crate::{copies::Fetched, settings::Settings};
+use crate::rules::{copies::Fetched, settings::Settings};
 
 /// Not the default cache, which is the zone's own: that one answers shoppers whenever the Worker is
 /// bypassed.
@@ -20,11 +20,9 @@ const MISSING: &str = "null";
 const TIMEOUT_MS: u32 = 300;
 
 /// One deployment's part of the cache. Other origins, or other secrets, have another.
-pub struct SharedCache {
-    space: u128,
-}
+pub struct CacheSpace(u128);
 
-impl SharedCache {
+impl CacheSpace {
     pub fn new(settings: &Settings) -> Self {
         let origins = settings.origin_urls.join(",");
         let parts: [&[u8]; 3] = [
@@ -33,33 +31,40 @@ impl SharedCache {
             origins.as_bytes(),
         ];
         let tag = Key::new(settings.edge_secret.as_bytes()).sign(&parts);
-        Self {
-            space: u128::from_be_bytes(std::array::from_fn(|index| tag[index])),
-        }
+        let first_half = std::array::from_fn(|index| tag[index]);
+        Self(u128::from_be_bytes(first_half))
     }
 
     pub fn key(&self, site: &str, path: &str) -> String {
-        format!("{site}/.cache/{:x}{path}", self.space)
+        format!("{site}/.cache/{:x}{path}", self.0)
     }
 }
 
+/// `None` if the cache has no such copy, fails, or is slow.
 pub async fn get(key: &str) -> Option<Fetched> {
     let read = async {
-        let Some(mut copy) = Cache::open(NAME.into()).await.get(key, true).await? else {
+        let cache = Cache::open(NAME.into()).await;
+        let Some(mut response) = cache.get(key, true).await? else {
             return Ok(None);
         };
-        let json = copy.text().await?;
-        Ok(Some((copy, json)))
+        let json = response.text().await?;
+        Ok(to_fetched(&response, json))
     };
-    let (copy, json) = host::within(TIMEOUT_MS, read).await.ok()??;
-    let header = |name: &str| copy.headers().get(name).ok().flatten();
+    host::within(TIMEOUT_MS, read).await.unwrap_or(None)
+}
+
+fn to_fetched(response: &Response, json: String) -> Option<Fetched> {
+    let header = |name: &str| response.headers().get(name).ok().flatten();
+    let asked_at_ms = header(ASKED_AT)?.parse().ok()?;
+    let stale_ms = header(STALE_MS)?.parse().ok()?;
     Some(Fetched {
-        json: Some(json).filter(|json| json != MISSING),
-        asked_at: Timestamp::from_ms(header(ASKED_AT)?.parse().ok()?),
-        stale_ms: header(STALE_MS)?.parse().ok()?,
+        json: (json != MISSING).then_some(json),
+        asked_at: Timestamp::from_ms(asked_at_ms),
+        stale_ms,
     })
 }
 
+/// Keeps a copy for `seconds`. A failure is ignored: it costs another isolate one fetch.
 pub async fn put(key: String, fetched: Fetched, seconds: u32) {
     let write = async {
         let copy = Response::builder()

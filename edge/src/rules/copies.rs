@@ -8,6 +8,7 @@ use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use doorbuster_shared::problem::Problem;
 use doorbuster_shared::snapshot::{Index, Snapshot};
 use doorbuster_shared::{blocked::BlockList, ids::SaleId, shopper::Winners, timestamp::Timestamp};
 use serde::Deserialize;
@@ -29,13 +30,14 @@ pub struct Fetched {
     pub stale_ms: u64,
 }
 
-pub struct Held<T> {
-    pub content: Content<T>,
+/// A copy of a document, with the times that say how old it is.
+pub struct Dated<T> {
+    content: Content<T>,
     stamp: Stamp,
 }
 
-pub enum Content<T> {
-    Found(T),
+enum Content<T> {
+    Found(Rc<T>),
     Missing,
     /// Such as a kind of sale that is newer than this edge.
     Unreadable,
@@ -58,7 +60,8 @@ pub struct Reading<'a> {
     pub warn: &'a dyn Fn(serde_json::Error),
 }
 
-pub trait Document: Sized {
+/// Something that the origin publishes, and the edge keeps a copy of.
+pub trait Document: Clone {
     fn parse(json: &str, reading: &Reading<'_>) -> serde_json::Result<Self>;
 
     /// The age that the document itself states.
@@ -67,12 +70,12 @@ pub trait Document: Sized {
     }
 
     /// `Greater` if this is the later version. `None` if the documents do not say.
-    fn compare(&self, _held: &Self) -> Option<Ordering> {
+    fn compare(&self, _kept: &Self) -> Option<Ordering> {
         None
     }
 
     /// Takes over those parts of the copy that it replaces which are newer than its own.
-    fn inherit(&mut self, _held: &Self, _read_at: Timestamp) {}
+    fn inherit(&mut self, _kept: &Self, _read_at: Timestamp) {}
 }
 
 impl Reading<'_> {
@@ -86,57 +89,53 @@ impl Reading<'_> {
 }
 
 impl Stamp {
-    /// The stamp that a copy gets if it may replace the held one. `order` is how its version
+    /// The stamp that a copy gets if it may replace the kept one. `order` is how its version
     /// compares with that one's.
-    fn over(self, held: Self, order: Option<Ordering>) -> Option<Self> {
+    fn replacing(self, kept: Self, order: Option<Ordering>) -> Option<Self> {
         // Even a higher version can be the older news: an origin that is cut off never hears of a
         // restore.
-        if held.read_at.ms_since(self.read_at) > OUT_OF_DATE_MS {
+        if kept.read_at.ms_since(self.read_at) > OUT_OF_DATE_MS {
             return None;
         }
         match order {
             None | Some(Ordering::Greater) => Some(self),
             Some(Ordering::Equal) => Some(Self {
-                read_at: self.read_at.max(held.read_at),
-                ..held
+                read_at: self.read_at.max(kept.read_at),
+                ..kept
             }),
             // Read after the higher version was here, so the ledger itself has gone back.
-            Some(Ordering::Less) if self.read_at > held.received_at => Some(self),
+            Some(Ordering::Less) if self.read_at > kept.received_at => Some(self),
             Some(Ordering::Less) => None,
         }
     }
 }
 
-impl<T: Document> Held<T> {
+impl<T: Document> Dated<T> {
+    /// An answer that cannot be parsed still makes a copy, which has no document.
     pub fn read(reading: &Reading<'_>) -> Self {
-        match reading
-            .fetched
-            .json
-            .as_deref()
-            .map(|json| T::parse(json, reading))
-        {
-            Some(Ok(document)) => Self {
+        let without_document = |content| Self {
+            content,
+            stamp: reading.stamp(0),
+        };
+        let Some(json) = &reading.fetched.json else {
+            return without_document(Content::Missing);
+        };
+        match T::parse(json, reading) {
+            Ok(document) => Self {
                 stamp: reading.stamp(document.age_ms()),
-                content: Content::Found(document),
+                content: Content::Found(Rc::new(document)),
             },
-            Some(Err(error)) => {
+            Err(error) => {
                 (reading.warn)(error);
-                Self {
-                    content: Content::Unreadable,
-                    stamp: reading.stamp(0),
-                }
+                without_document(Content::Unreadable)
             }
-            None => Self {
-                content: Content::Missing,
-                stamp: reading.stamp(0),
-            },
         }
     }
 
-    /// What to hold in place of `held`, or `None` if that is the newer of the two.
-    pub fn replacing(mut self, held: Option<&Self>) -> Option<Self> {
-        let Some(held) = held else { return Some(self) };
-        let order = match (&self.content, &held.content) {
+    /// What to keep in place of `kept`, or `None` if that is the newer of the two.
+    pub fn replacing(mut self, kept: Option<&Self>) -> Option<Self> {
+        let Some(kept) = kept else { return Some(self) };
+        let order = match (&self.content, &kept.content) {
             (Content::Found(new), Content::Found(old)) => new.compare(old),
             (Content::Missing, Content::Missing) => Some(Ordering::Equal),
             (Content::Unreadable, _) | (_, Content::Unreadable) => None,
@@ -145,19 +144,37 @@ impl<T: Document> Held<T> {
                 Some(Ordering::Less)
             }
         };
-        self.stamp = self.stamp.over(held.stamp, order)?;
-        if let (Content::Found(new), Content::Found(old)) = (&mut self.content, &held.content) {
-            new.inherit(old, self.stamp.read_at);
+        self.stamp = self.stamp.replacing(kept.stamp, order)?;
+        if let (Content::Found(new), Content::Found(old)) = (&mut self.content, &kept.content) {
+            Rc::make_mut(new).inherit(old, self.stamp.read_at);
         }
         Some(self)
     }
-}
 
-impl<T> Held<T> {
-    pub fn found(&self) -> Option<&T> {
+    pub fn found(&self) -> Option<&Rc<T>> {
         match &self.content {
             Content::Found(document) => Some(document),
             Content::Missing | Content::Unreadable => None,
+        }
+    }
+
+    /// The document, or the refusal that [`Self::absence`] gives.
+    pub fn require(&self, what: &str, fetched_at: Timestamp) -> Result<Rc<T>, Problem> {
+        let document = self.found().cloned();
+        document.ok_or_else(|| self.absence(what, fetched_at))
+    }
+
+    /// The refusal for something that this copy does not have. It is `not_found` only if the copy
+    /// could be read and was up to date when it was fetched, and else `busy`.
+    pub fn absence(&self, what: &str, fetched_at: Timestamp) -> Problem {
+        if matches!(self.content, Content::Unreadable) {
+            Problem::busy(&format!(
+                "the edge cannot read this {what}, and may be older than the origin"
+            ))
+        } else if self.unconfirmed_ms(fetched_at) > OUT_OF_DATE_MS {
+            Problem::busy("the origin cannot reach its ledger")
+        } else {
+            Problem::not_found(what)
         }
     }
 
@@ -185,11 +202,12 @@ impl Document for Snapshot {
     }
 
     /// The first release's origins send neither a version nor a time of creation.
-    fn compare(&self, held: &Self) -> Option<Ordering> {
-        let edition = |snapshot: &Self| {
-            Some((snapshot.sale.created_at?, snapshot.version)).filter(|it| it.1 > 0)
-        };
-        Some(edition(self)?.cmp(&edition(held)?))
+    fn compare(&self, kept: &Self) -> Option<Ordering> {
+        if self.version == 0 || kept.version == 0 {
+            return None;
+        }
+        let by_sale = self.sale.created_at?.cmp(&kept.sale.created_at?);
+        Some(by_sale.then(self.version.cmp(&kept.version)))
     }
 }
 
@@ -200,6 +218,7 @@ fn without_crowd(json: &str) -> serde_json::Result<Snapshot> {
 }
 
 /// The listed sales. Each is read and dated by itself, so that none can spoil another.
+#[derive(Clone)]
 pub struct Listing(BTreeMap<SaleId, Listed>);
 
 #[derive(Clone)]
@@ -226,14 +245,11 @@ impl Document for Listing {
         for unread in serde_json::from_str::<Unread<'_>>(json)?.sales {
             match Snapshot::parse(unread.get(), reading) {
                 Ok(snapshot) => {
-                    let stamp = reading.stamp(snapshot.age_ms);
-                    sales.insert(
-                        snapshot.sale.id.clone(),
-                        Listed {
-                            snapshot: snapshot.into(),
-                            stamp,
-                        },
-                    );
+                    let listed = Listed {
+                        stamp: reading.stamp(snapshot.age_ms),
+                        snapshot: snapshot.into(),
+                    };
+                    sales.insert(listed.snapshot.sale.id.clone(), listed);
                 }
                 Err(error) => (reading.warn)(error),
             }
@@ -248,21 +264,19 @@ impl Document for Listing {
             .unwrap_or(0)
     }
 
-    fn inherit(&mut self, held: &Self, read_at: Timestamp) {
-        for (id, old) in &held.0 {
-            match self.0.get_mut(id) {
-                Some(new) => match new
-                    .stamp
-                    .over(old.stamp, new.snapshot.compare(&old.snapshot))
-                {
-                    Some(stamp) => new.stamp = stamp,
-                    None => *new = old.clone(),
-                },
+    fn inherit(&mut self, kept: &Self, read_at: Timestamp) {
+        for (id, old) in &kept.0 {
+            let Some(new) = self.0.get_mut(id) else {
                 // This origin may not have heard of the sale yet.
-                None if read_at <= old.stamp.received_at => {
+                if read_at <= old.stamp.received_at {
                     self.0.insert(id.clone(), old.clone());
                 }
-                None => {}
+                continue;
+            };
+            let order = new.snapshot.compare(&old.snapshot);
+            match new.stamp.replacing(old.stamp, order) {
+                Some(stamp) => new.stamp = stamp,
+                None => *new = old.clone(),
             }
         }
     }
@@ -288,6 +302,7 @@ impl Document for BlockList {
 
 #[cfg(test)]
 pub(crate) mod tests {
+    use doorbuster_shared::problem::Code;
     use serde_json::json;
 
     use super::*;
@@ -299,8 +314,8 @@ pub(crate) mod tests {
             "title": "T", "currency": "EUR", "currency_exponent": 2, "status": "upcoming",
             "starts_at": "1970-01-01T00:00:10Z", "ends_at": "1970-01-01T00:01:00Z",
             "limit_per_buyer": 1, "pay_within_seconds": 900, "show_winners": false, "test": false,
-            "turnstile": false, "mode": "first_come", "waitlist": false, "waitlist_size": 1, "waitlist_open": false,
-            "entries": 0, "waiting": 0,
+            "turnstile": false, "mode": "first_come", "waitlist": false, "waitlist_size": 1,
+            "waitlist_open": false, "entries": 0, "waiting": 0,
             "items": [{"sku": "a", "name": "A", "price": 1, "available": 1, "may_return": true}],
         });
         json!({
@@ -309,18 +324,18 @@ pub(crate) mod tests {
         })
     }
 
-    fn at(ms: i64) -> Timestamp {
+    pub fn at(ms: i64) -> Timestamp {
         Timestamp::from_ms(1_000_000 + ms)
     }
 
     /// Asked for at `ms`, and received 10 ms later.
-    fn read<T: Document>(json: Option<Value>, ms: i64, stale_ms: u64) -> Held<T> {
+    pub fn read<T: Document>(json: Option<Value>, ms: i64, stale_ms: u64) -> Dated<T> {
         let fetched = Fetched {
             json: json.map(|json| json.to_string()),
             asked_at: at(ms),
             stale_ms,
         };
-        Held::read(&Reading {
+        Dated::read(&Reading {
             fetched: &fetched,
             now: at(ms + 10),
             warn: &drop,
@@ -329,7 +344,7 @@ pub(crate) mod tests {
 
     #[test]
     fn a_snapshot_goes_back_only_if_the_ledger_has() {
-        let held = read::<Snapshot>(Some(snapshot_json("s", 5, 10, 0)), 0, 0);
+        let kept = read::<Snapshot>(Some(snapshot_json("s", 5, 10, 0)), 0, 0);
         let of = |created, version, age_ms| Some(snapshot_json("s", created, version, age_ms));
         for (case, json, stale_ms, is_taken) in [
             ("a later version", of(5, 11, 1_200), 0, true),
@@ -356,7 +371,7 @@ pub(crate) mod tests {
             ("an absurd age", of(5, 9, u64::MAX), 0, false),
         ] {
             assert_eq!(
-                read(json, 1_000, stale_ms).replacing(Some(&held)).is_some(),
+                read(json, 1_000, stale_ms).replacing(Some(&kept)).is_some(),
                 is_taken,
                 "{case}"
             );
@@ -386,8 +401,8 @@ pub(crate) mod tests {
                 .collect();
             read::<Listing>(Some(json!({"sales": sales})), ms, 0)
         };
-        let versions = |held: &Held<Listing>| {
-            held.found()
+        let versions = |kept: &Dated<Listing>| {
+            kept.found()
                 .unwrap()
                 .sales()
                 .map(|it| it.version)
@@ -402,6 +417,18 @@ pub(crate) mod tests {
             .replacing(Some(&second))
             .unwrap();
         assert_eq!(versions(&third), [9, 21]);
+    }
+
+    #[test]
+    fn only_an_origin_that_is_up_to_date_can_say_that_there_is_no_such_sale() {
+        for (json, stale_ms, expected) in [
+            (None, 3_000, Code::NotFound),
+            (None, 3_001, Code::Busy),
+            (Some(json!({"sale": "of a newer kind"})), 0, Code::Busy),
+        ] {
+            let copy = read::<Snapshot>(json, 0, stale_ms);
+            assert_eq!(copy.require("sale", at(0)).unwrap_err().code, expected);
+        }
     }
 
     #[test]

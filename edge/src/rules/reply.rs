@@ -63,15 +63,13 @@ impl Reply {
         let widget = widget_site
             .map(|site| format!(" {site}; frame-src {site}"))
             .unwrap_or_default();
-        Self {
+        let policy = format!("{PAGE_POLICY}; script-src 'self'{widget}");
+        let page = Self {
             body: Some((Format::Html, html)),
             ..Self::empty(200)
-        }
-        .with(
-            "content-security-policy",
-            format!("{PAGE_POLICY}; script-src 'self'{widget}"),
-        )
-        .with("referrer-policy", "strict-origin-when-cross-origin")
+        };
+        page.with("content-security-policy", policy)
+            .with("referrer-policy", "strict-origin-when-cross-origin")
     }
 
     pub fn with(mut self, name: &'static str, value: impl Into<String>) -> Self {

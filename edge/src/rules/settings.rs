@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use doorbuster_shared::secret::{self, BadSetting, Keyring};
 use doorbuster_shared::{input::Invalid, shopper::Shop, values::WebUrl};
 
-use crate::turnstile::{self, Turnstile};
+use super::turnstile::{self, Turnstile};
 
 const MAX_ORIGINS: usize = 64;
 
@@ -16,6 +16,7 @@ pub struct Settings {
     pub link_keys: Keyring,
     pub buyer_keys: Keyring,
     pub login_url: Option<String>,
+    /// The other sites whose pages may call the edge.
     pub allowed_origins: Vec<String>,
     pub address_limit: NonZeroU32,
     pub buyer_limit: NonZeroU32,
@@ -24,6 +25,7 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// It fails on the first variable that is missing or bad, and names it.
     pub fn read(lookup: &impl Fn(&str) -> Option<String>) -> Result<Self, BadSetting> {
         let text = |variable: &str| lookup(variable).filter(|value| !value.trim().is_empty());
         let url = |variable: &str, url: &str| match url.trim().parse::<WebUrl>() {
@@ -78,30 +80,36 @@ fn optional<T>(
     variable: &str,
     parse: impl Fn(&str) -> Result<T, Invalid>,
 ) -> Result<Option<T>, BadSetting> {
-    text(variable)
-        .map(|value| parse(value.trim()).map_err(|fault| BadSetting::new(variable, fault)))
-        .transpose()
+    let Some(value) = text(variable) else {
+        return Ok(None);
+    };
+    match parse(value.trim()) {
+        Ok(parsed) => Ok(Some(parsed)),
+        Err(fault) => Err(BadSetting::new(variable, fault)),
+    }
 }
 
 /// The `#` may be left out, since it begins a comment in a `.env` file.
 fn color(text: &str) -> Result<String, Invalid> {
     let hex = text.strip_prefix('#').unwrap_or(text);
     let is_hex = hex.len() == 6 && hex.bytes().all(|c| c.is_ascii_hexdigit());
-    is_hex
-        .then(|| format!("#{hex}"))
-        .ok_or_else(|| Invalid("must be a colour such as #c2410c".into()))
+    if !is_hex {
+        return Err(Invalid("must be a colour such as #c2410c".into()));
+    }
+    Ok(format!("#{hex}"))
 }
 
 /// A scheme and a host, which can stand in a content security policy as they are.
 fn site(text: &str) -> Result<String, Invalid> {
     let site = text.trim_end_matches('/').parse::<WebUrl>()?.to_string();
-    let host = site.split_once("://").unwrap_or_default().1;
+    let (_scheme, host) = site.split_once("://").unwrap_or_default();
     let is_host = host
         .bytes()
         .all(|c| c.is_ascii_alphanumeric() || b".-:".contains(&c));
-    is_host
-        .then_some(site)
-        .ok_or_else(|| Invalid("must be a scheme and a host, with no path".into()))
+    if !is_host {
+        return Err(Invalid("must be a scheme and a host, with no path".into()));
+    }
+    Ok(site)
 }
 
 fn read_turnstile(text: &impl Fn(&str) -> Option<String>) -> Result<Option<Turnstile>, BadSetting> {

@@ -3,14 +3,14 @@
 use doorbuster_shared::ids::{BuyerId, OrderId};
 use doorbuster_shared::link::{self, IssuedLink, Link, LinkRequest};
 use doorbuster_shared::problem::{Code, Problem};
-use doorbuster_shared::{admission, secret::Keyring, snapshot::Snapshot, timestamp::Timestamp};
-use doorbuster_shared::{draw::Mode, sale::check_joining};
+use doorbuster_shared::{order::Line, sale::check_joining, secret::Keyring};
+use doorbuster_shared::{snapshot::Snapshot, timestamp::Timestamp};
 
-use crate::{arrivals::Arrivals, copies::OUT_OF_DATE_MS};
+use super::{admission::Arrivals, copies::OUT_OF_DATE_MS};
 
 /// A snapshot this old means that no origin answers. Links issued then would all land on it as it
 /// recovers.
-const BLIND_AFTER_MS: i64 = 4_000;
+const MAX_SILENCE_MS: i64 = 4_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
@@ -39,6 +39,14 @@ pub struct Age {
     pub at_origin_ms: i64,
 }
 
+/// Signs a link, or gives the first of these refusals:
+///
+/// 1. The sale is not open to this buyer now.
+/// 2. The lines pass a limit or the stock, or the waitlist cannot be joined for them.
+/// 3. `busy`: no origin has answered for the snapshot lately.
+/// 4. `busy`: the buyer lost this second's roll for admission.
+///
+/// All that it changes is `arrivals`, which counts those who get as far as the roll.
 pub fn issue(
     ask: Ask<'_>,
     snapshot: &Snapshot,
@@ -47,54 +55,28 @@ pub fn issue(
     keys: &Keyring,
 ) -> Result<IssuedLink, Problem> {
     let Ask {
-        buyer,
-        groups,
-        purpose,
-        request: LinkRequest {
-            lines, metadata, ..
-        },
-        now,
-        random,
+        buyer, groups, now, ..
     } = ask;
+    let LinkRequest {
+        lines, metadata, ..
+    } = ask.request;
+
     snapshot
         .check_window(groups, now)
         .map_err(|refusal| explain_groups(refusal, groups))?;
-    let units = snapshot.check_units(&lines);
-    let stock = match purpose {
-        Purpose::Buy => units,
-        Purpose::JoinWaitlist => {
-            check_joining(snapshot.sale.waitlist, snapshot.waitlist_room, units)
-        }
-    };
-    if let Err(refusal) = stock {
-        // A sell-out stands however long the isolate has held it. `busy` would keep a crowd that
-        // can get nothing coming back, and that crowd may be why the isolate is too slow to
-        // refresh. But an origin that says that its own copy is old may have missed a restock.
-        let is_shortage = matches!(refusal.code, Code::SoldOut | Code::WaitlistFull);
-        if is_shortage && age.at_origin_ms > OUT_OF_DATE_MS {
-            return Err(Problem::busy("the stock cannot be confirmed"));
-        }
-        return Err(refusal);
-    }
-    if age.at_edge_ms > BLIND_AFTER_MS {
+    check_stock(snapshot, age, &lines, ask.purpose)?;
+    if age.at_edge_ms > MAX_SILENCE_MS {
         return Err(Problem::busy("the origin cannot be reached"));
     }
-    let positions = lines.iter().filter_map(|line| snapshot.position(&line.sku));
-    // Everyone gets to enter a draw.
-    let chance = if snapshot.sale.mode == Mode::Draw {
-        1.0
-    } else {
-        arrivals.chance(snapshot, buyer, positions, now)
-    };
-    if chance < 1.0 && admission::roll(keys.current(), &snapshot.sale.id, buyer, now) >= chance {
+    let is_admitted = arrivals.admit(snapshot, buyer, &lines, keys.current(), now);
+    if !is_admitted {
         return Err(Problem::busy("more buyers are asking than there are units"));
     }
+
     // An id from before the sale was made marks a link of a deleted sale, and the edge's clock may
     // be behind.
-    let order_id = OrderId::new(
-        now.max(snapshot.sale.created_at.unwrap_or_default()),
-        random,
-    );
+    let created_at = snapshot.sale.created_at.unwrap_or_default();
+    let order_id = OrderId::new(now.max(created_at), ask.random);
     let expires_at = now.plus_ms(link::LIFETIME_MS);
     let link = Link {
         order_id,
@@ -110,6 +92,32 @@ pub fn issue(
     })
 }
 
+/// A sell-out stands however long the isolate has had it. `busy` would keep a crowd that can get
+/// nothing coming back, and that crowd may be why the isolate is too slow to refresh. But an origin
+/// that says that its own copy is old may have missed a restock.
+fn check_stock(
+    snapshot: &Snapshot,
+    age: Age,
+    lines: &[Line],
+    purpose: Purpose,
+) -> Result<(), Problem> {
+    let buying = snapshot.check_units(lines);
+    let verdict = match purpose {
+        Purpose::Buy => buying,
+        Purpose::JoinWaitlist => {
+            check_joining(snapshot.sale.waitlist, snapshot.waitlist_room, buying)
+        }
+    };
+    let Err(refusal) = verdict else {
+        return Ok(());
+    };
+    let is_shortage = matches!(refusal.code, Code::SoldOut | Code::WaitlistFull);
+    if is_shortage && age.at_origin_ms > OUT_OF_DATE_MS {
+        return Err(Problem::busy("the stock cannot be confirmed"));
+    }
+    Err(refusal)
+}
+
 /// A `groups` claim of an unknown shape does not fail the login, so this is where the shop can
 /// learn of it.
 fn explain_groups(mut refusal: Problem, groups: &[String]) -> Problem {
@@ -123,10 +131,11 @@ fn explain_groups(mut refusal: Problem, groups: &[String]) -> Problem {
 
 #[cfg(test)]
 mod tests {
+    use doorbuster_shared::draw::Mode;
     use serde_json::json;
 
     use super::*;
-    use crate::copies::tests::snapshot_json;
+    use crate::rules::copies::tests::snapshot_json;
 
     const START_MS: i64 = 10_000;
 

@@ -15,13 +15,16 @@ impl Refusals {
         }
     }
 
-    /// The header's value, if there is anything to report.
+    /// The header's value, if there is anything to report. The counts start again from nothing.
     pub fn take(&mut self) -> Option<String> {
+        if self.0.is_empty() {
+            return None;
+        }
         let counts: Vec<_> = self
             .0
             .drain(..)
             .map(|(code, count)| format!("{}={count}", code.as_str()))
             .collect();
-        (!counts.is_empty()).then(|| counts.join(","))
+        Some(counts.join(","))
     }
 }

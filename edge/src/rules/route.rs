@@ -41,16 +41,17 @@ impl<'a> Target<'a> {
     /// The runtime has already made `url` absolute and dropped its fragment.
     pub fn split(url: &'a str) -> Self {
         let (url, query) = url.split_once('?').unwrap_or((url, ""));
-        let (site, path) = url.split_at(
-            url.match_indices('/')
-                .nth(2)
-                .map_or(url.len(), |(at, _)| at),
-        );
+        // The first two slashes follow the scheme.
+        let third_slash = url.match_indices('/').nth(2);
+        let path_start = third_slash.map_or(url.len(), |(at, _)| at);
+        let (site, path) = url.split_at(path_start);
         Self { site, path, query }
     }
 }
 
 impl Route {
+    /// The refusal is `not_found` for an unknown path, then `method_not_allowed`, and then
+    /// `not_found` for an id that cannot exist.
     pub fn find(method: &str, path: &str) -> Result<Self, Problem> {
         let sale = |id: &str| id.parse().map_err(|_| Problem::not_found("sale"));
         let order = |id: &str| id.parse().map_err(|_| Problem::not_found("order"));
@@ -92,8 +93,9 @@ impl Route {
 
 /// The `Allow` header for a path.
 pub fn allowed_methods(path: &str) -> String {
-    let is_allowed =
-        |method: &&str| !Route::find(method, path).is_err_and(|p| p.code == Code::MethodNotAllowed);
+    let is_allowed = |method: &&str| {
+        !Route::find(method, path).is_err_and(|problem| problem.code == Code::MethodNotAllowed)
+    };
     ["GET", "HEAD", "POST", "DELETE", "OPTIONS"]
         .into_iter()
         .filter(is_allowed)

@@ -1,0 +1,52 @@
+//! One request to the edge, with all that is at hand to answer it.
+
+use std::rc::Rc;
+
+use doorbuster_shared::{jwt::Session, problem::Problem, timestamp::Timestamp};
+use worker::web_sys::{Headers, Request};
+use worker::{Context, Env};
+
+use super::{host, isolate::Isolate};
+use crate::rules::{route::Target, session, settings::Settings};
+
+pub struct Call<'a> {
+    pub isolate: &'a Rc<Isolate>,
+    pub env: &'a Env,
+    pub context: &'a Context,
+    pub request: &'a Request,
+    pub headers: &'a Headers,
+    pub method: &'a str,
+    pub target: &'a Target<'a>,
+}
+
+impl Call<'_> {
+    pub fn settings(&self) -> &Settings {
+        &self.isolate.settings
+    }
+
+    pub fn is_post(&self) -> bool {
+        self.method == "POST"
+    }
+
+    pub fn header(&self, name: &str) -> Option<String> {
+        host::header(self.headers, name)
+    }
+
+    /// The client's IP address, as Cloudflare or a proxy states it.
+    pub fn address(&self) -> Option<String> {
+        self.header("cf-connecting-ip")
+    }
+
+    /// Who is asking, or `unauthorized`. It counts against no throttle.
+    pub fn session(&self, now: Timestamp) -> Result<Session, Problem> {
+        let authorization = self.header("authorization");
+        let cookies = || self.header("cookie");
+        let keys = &self.settings().buyer_keys;
+        session::authenticate(authorization.as_deref(), cookies, keys, now)
+    }
+
+    /// Where the data centre's cache keeps this deployment's copy of `path`.
+    pub fn cache_key(&self, path: &str) -> String {
+        self.isolate.cache_space.key(self.target.site, path)
+    }
+}

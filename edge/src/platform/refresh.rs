@@ -1,0 +1,99 @@
+//! Keeps a slot's copy fresh, from the data centre's cache or from the origin.
+
+use std::{rc::Rc, time::Duration};
+
+use doorbuster_shared::problem::Problem;
+use worker::{Delay, console_warn};
+
+use super::{cache, call::Call, host, upstream};
+use crate::rules::copies::{Dated, Document, Fetched, Reading};
+use crate::rules::slot::{FETCH_TIMEOUT_MS, Next};
+use crate::rules::store::CopySlot;
+
+const CACHE_SECONDS: u32 = 2;
+/// How often a request looks whether another request's refresh has ended.
+const POLL: Duration = Duration::from_millis(15);
+const MAX_POLLS: u128 = FETCH_TIMEOUT_MS as u128 / POLL.as_millis();
+
+/// The slot's copy, refreshed from `path` if that is due. A refresh that fails leaves the old copy,
+/// so the refusal, `busy`, comes only if there has never been one.
+pub async fn load<T: Document>(
+    call: &Call<'_>,
+    slot: &CopySlot<T>,
+    path: impl FnOnce() -> String,
+) -> Result<Rc<Dated<T>>, Problem> {
+    for _ in 0..MAX_POLLS {
+        let now = host::now();
+        let next = slot.borrow_mut().next(now);
+        match next {
+            Next::Serve => break,
+            Next::Wait => Delay::from(POLL).await,
+            Next::Refresh => {
+                refresh(call, slot, &path()).await;
+                break;
+            }
+        }
+    }
+    slot.borrow()
+        .value()
+        .ok_or_else(|| Problem::busy("the origin cannot be reached"))
+}
+
+async fn refresh<T: Document>(call: &Call<'_>, slot: &CopySlot<T>, path: &str) {
+    let [jitter] = host::random();
+
+    // Another isolate may just have fetched something no older.
+    let key = call.cache_key(path);
+    let is_fresh = |cached: &Fetched| slot.borrow().would_take(cached.asked_at, host::now());
+    if let Some(cached) = cache::get(&key).await.filter(is_fresh)
+        && let Some(copy) = read_if_newer(slot, &cached, path)
+    {
+        slot.borrow_mut().fill(copy, cached.asked_at, jitter);
+        return;
+    }
+
+    let Some(fetched) = fetch(call, path).await else {
+        slot.borrow_mut().fail(host::now(), jitter);
+        return;
+    };
+    slot.borrow_mut().answered(host::now());
+    let Some(copy) = read_if_newer(slot, &fetched, path) else {
+        slot.borrow_mut().keep(fetched.asked_at, jitter);
+        return;
+    };
+    slot.borrow_mut().fill(copy, fetched.asked_at, jitter);
+    call.context
+        .wait_until(cache::put(key, fetched, CACHE_SECONDS));
+}
+
+/// The copy that `fetched` makes, unless the slot has a newer one. What cannot be read is logged.
+fn read_if_newer<T: Document>(
+    slot: &CopySlot<T>,
+    fetched: &Fetched,
+    path: &str,
+) -> Option<Dated<T>> {
+    let warn = |error| console_warn!("{path} has something unreadable: {error}");
+    let copy = Dated::read(&Reading {
+        fetched,
+        now: host::now(),
+        warn: &warn,
+    });
+    let kept = slot.borrow().value();
+    copy.replacing(kept.as_deref())
+}
+
+/// `None` unless an origin answered with the document or a 404.
+async fn fetch(call: &Call<'_>, path: &str) -> Option<Fetched> {
+    let asked_at = host::now();
+    let answer = upstream::get(call, path, FETCH_TIMEOUT_MS).await.ok()?;
+    let json = match answer.reply.status {
+        200 => answer.reply.body.map(|(_, json)| json),
+        404 => None,
+        _ => return None,
+    };
+    Some(Fetched {
+        json,
+        asked_at,
+        stale_ms: answer.stale_ms.unwrap_or(0),
+    })
+}

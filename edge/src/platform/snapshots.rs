@@ -1,0 +1,116 @@
+//! What routes read of the sales: the isolate's copies, refreshed first if that is due.
+//!
+//! While no origin answers, the last copy is served. Each function here refuses with `busy` if
+//! there has never been one, and as [`Dated::require`] says if the copy lacks what was asked for.
+
+use std::rc::Rc;
+
+use doorbuster_shared::ids::{BuyerId, SaleId};
+use doorbuster_shared::snapshot::{Index, Snapshot};
+use doorbuster_shared::{blocked::BlockList, forward, problem::Problem, shopper::Winners};
+
+use super::{call::Call, host, refresh};
+use crate::rules::copies::{Dated, Listing};
+use crate::rules::links::Age;
+use crate::rules::store::{SaleMemory, SaleSlot};
+
+/// A sale as this isolate knows it.
+pub struct SaleView {
+    pub snapshot: Rc<Snapshot>,
+    pub age: Age,
+    pub memory: Rc<SaleMemory>,
+}
+
+/// One sale. An id that is not in the index ends here, so made-up ids cost the origin no more than
+/// the index's refreshes.
+pub async fn sale(call: &Call<'_>, id: &SaleId) -> Result<SaleView, Problem> {
+    let slot = slot_of(call, id).await?;
+    let path = || format!("{}{id}", forward::SNAPSHOT_PREFIX);
+    let copy = refresh::load(call, &slot.snapshot, path).await?;
+
+    let fetched_at = slot.snapshot.borrow().fetched_at();
+    let snapshot = match copy.require("sale", fetched_at) {
+        Ok(snapshot) => snapshot,
+        Err(refusal) => {
+            slot.forget_sale();
+            return Err(refusal);
+        }
+    };
+    let age = Age {
+        at_edge_ms: slot.snapshot.borrow().silence_ms(host::now()),
+        at_origin_ms: copy.unconfirmed_ms(fetched_at),
+    };
+    Ok(SaleView {
+        memory: slot.memory_of(&snapshot),
+        snapshot,
+        age,
+    })
+}
+
+async fn slot_of(call: &Call<'_>, id: &SaleId) -> Result<Rc<SaleSlot>, Problem> {
+    let store = &call.isolate.store;
+    if let Some(slot) = store.filled_slot(id) {
+        return Ok(slot);
+    }
+    check_in_index(call, id).await?;
+    Ok(store.make_slot(id, host::now()))
+}
+
+async fn check_in_index(call: &Call<'_>, id: &SaleId) -> Result<(), Problem> {
+    let has_sale = |copy: &Dated<Index>| {
+        copy.found()
+            .is_some_and(|index| index.sales.binary_search(id).is_ok())
+    };
+    let slot = &call.isolate.store.index;
+    if slot.borrow().value().is_some_and(|copy| has_sale(&copy)) {
+        return Ok(());
+    }
+
+    // The sale may be brand new.
+    slot.borrow_mut().hasten_refresh();
+    let copy = refresh::load(call, slot, || forward::INDEX_PATH.into()).await?;
+    if has_sale(&copy) {
+        Ok(())
+    } else {
+        Err(copy.absence("sale", slot.borrow().fetched_at()))
+    }
+}
+
+/// Whether the sale blocks this buyer. The list is fetched only when the snapshot says that it has
+/// changed. If that list cannot be had, the answer is no, and the ledger decides.
+pub async fn is_blocked(call: &Call<'_>, id: &SaleId, view: &SaleView, buyer: &BuyerId) -> bool {
+    let Some(changed_at) = view.snapshot.blocked_at else {
+        return false;
+    };
+    let if_current = |copy: Rc<Dated<BlockList>>| {
+        let list = copy.found()?;
+        (list.as_of == Some(changed_at)).then(|| Rc::clone(list))
+    };
+    let slot = &view.memory.blocked;
+    if let Some(list) = slot.borrow().value().and_then(if_current) {
+        return list.has(buyer);
+    }
+
+    let path = || view.memory.path(forward::BLOCKED_PREFIX, id);
+    let Ok(copy) = refresh::load(call, slot, path).await else {
+        return false;
+    };
+    if_current(copy).is_some_and(|list| list.has(buyer))
+}
+
+pub async fn winners(
+    call: &Call<'_>,
+    id: &SaleId,
+    view: &SaleView,
+) -> Result<Rc<Winners>, Problem> {
+    let slot = &view.memory.winners;
+    let path = || view.memory.path(forward::WINNERS_PREFIX, id);
+    let copy = refresh::load(call, slot, path).await?;
+    copy.require("winners board", slot.borrow().fetched_at())
+}
+
+pub async fn listing(call: &Call<'_>) -> Result<Rc<Listing>, Problem> {
+    let slot = &call.isolate.store.listing;
+    let copy = refresh::load(call, slot, || forward::LISTING_PATH.into()).await?;
+    copy.require("list", slot.borrow().fetched_at())
+}

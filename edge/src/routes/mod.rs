@@ -1,0 +1,119 @@
+//! Every request comes in here, passes the checks that all routes share, and goes to its route.
+
+mod entries;
+mod forwarding;
+mod orders;
+mod proofs;
+mod purchase;
+mod sales;
+mod self_check;
+mod session;
+mod site;
+
+use std::rc::Rc;
+
+use doorbuster_shared::problem::{Code, Problem};
+use worker::web_sys::{Request, Response};
+use worker::{Context, Env, console_error};
+
+use crate::platform::{call::Call, host, isolate::Isolate};
+use crate::rules::cors::{self, Caller};
+use crate::rules::reply::Reply;
+use crate::rules::route::{self, Route, Target};
+
+/// Answers one request. While a setting is bad, every answer is `internal` and names it.
+///
+/// It fails only if workerd cannot make a response of the reply.
+pub async fn serve(request: &Request, env: &Env, context: &Context) -> worker::Result<Response> {
+    let reply = match Isolate::get(env) {
+        Ok(isolate) => answer(&isolate, request, env, context).await,
+        Err(bad) => {
+            console_error!("{bad}");
+            Problem::new(Code::Internal, format!("the edge is not set up: {bad}")).into()
+        }
+    };
+    Ok(host::respond(reply)?)
+}
+
+async fn answer(isolate: &Rc<Isolate>, request: &Request, env: &Env, context: &Context) -> Reply {
+    let method = request.method();
+    let url = request.url();
+    let headers = request.headers();
+    let target = Target::split(&url);
+    let calling_site = host::header(&headers, "origin");
+    let allowed_sites = &isolate.settings.allowed_origins;
+    let caller = Caller::identify(calling_site.as_deref(), target.site, allowed_sites);
+    let call = Call {
+        isolate,
+        env,
+        context,
+        request,
+        headers: &headers,
+        method: &method,
+        target: &target,
+    };
+    let reply = match dispatch(&call, caller).await {
+        Ok(reply) => reply,
+        Err(problem) => refuse(&call, problem),
+    };
+    caller.share(reply)
+}
+
+/// An `Err` is the edge's own refusal. One of the origin's comes back as an `Ok`, to be passed on
+/// as it is.
+async fn dispatch(call: &Call<'_>, caller: Caller<'_>) -> Result<Reply, Problem> {
+    // Read first: a body left unread costs the client its connection.
+    let body = if call.is_post() {
+        host::body(call.request, call.headers).await?
+    } else {
+        Vec::new()
+    };
+    let route = Route::find(call.method, call.target.path)?;
+    caller.check(call.method)?;
+    match route {
+        Route::Link(id) => purchase::ask_for_link(call, &id, &body).await,
+        Route::Buy => purchase::buy(call, &body).await,
+
+        Route::Orders => orders::list(call).await,
+        Route::Order(id) => orders::show(call, id, &body).await,
+        Route::Cancel(id) => orders::cancel(call, id, &body).await,
+
+        Route::Entries => entries::list(call).await,
+        Route::Entry(id) => entries::show(call, &id, &body).await,
+        Route::Join(id) => entries::join(call, &id, &body).await,
+        Route::Leave(id) => entries::leave(call, &id, &body).await,
+
+        Route::Sales => sales::list(call).await,
+        Route::Sale(id) => sales::show(call, &id).await,
+        Route::Winners(id) => sales::winners(call, &id).await,
+        Route::Proof(id) => proofs::page(call, &id).await,
+
+        Route::LogIn => session::log_in(call, &body),
+        Route::LogOut => Ok(session::log_out(call)),
+        Route::Me => session::me(call),
+
+        Route::Page => site::page(call).await,
+        Route::Time => Ok(site::time()),
+        Route::Shop => Ok(site::shop(call)),
+
+        Route::Check => self_check::report(call).await,
+        Route::Preflight => Ok(cors::preflight()),
+    }
+}
+
+/// Counts a refused POST for the metrics, and adds what the client needs to do better.
+fn refuse(call: &Call<'_>, mut problem: Problem) -> Reply {
+    if call.is_post() {
+        call.isolate.refusals.borrow_mut().count(problem.code);
+    }
+    match problem.code {
+        Code::Unauthorized => {
+            problem.extra.login_url = call.settings().login_url.clone();
+            problem.into()
+        }
+        Code::MethodNotAllowed => {
+            Reply::from(problem).with("allow", route::allowed_methods(call.target.path))
+        }
+        _ => problem.into(),
+    }
+}

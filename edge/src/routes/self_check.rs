@@ -1,0 +1,52 @@
+//! How this edge is set up, for whoever has its secret.
+
+use doorbuster_shared::check::{EdgeCheck, OriginCheck};
+use doorbuster_shared::problem::{Code, Problem};
+use doorbuster_shared::secret::Keyring;
+use futures_util::future::{OptionFuture, join, join_all};
+
+use crate::platform::{call::Call, challenge, host, upstream};
+use crate::rules::{reply::Reply, session};
+
+/// `GET /api/check`. It tries every origin and Turnstile at once. One that fails is reported in
+/// the answer, which is still a 200.
+pub async fn report(call: &Call<'_>) -> Result<Reply, Problem> {
+    check_secret(call)?;
+    let isolate = call.isolate;
+    let settings = call.settings();
+    let now_ms = host::now().ms();
+
+    let try_origin = async |url: &String| OriginCheck {
+        url: url.clone(),
+        error: upstream::probe(isolate, url).await.err(),
+    };
+    let origins = join_all(settings.origin_urls.iter().map(try_origin));
+    let siteverify = OptionFuture::from(settings.turnstile.as_ref().map(challenge::probe));
+    let (origins, siteverify) = join(origins, siteverify).await;
+
+    let check = EdgeCheck {
+        now_ms,
+        link_key_ids: settings.link_keys.ids(),
+        buyer_key_ids: settings.buyer_keys.ids(),
+        origins,
+        turnstile: settings.turnstile.is_some(),
+        siteverify,
+        rate_limit_bindings: isolate.addresses.binding.is_some()
+            && isolate.buyers.binding.is_some(),
+        sees_address: call.address().is_some(),
+    };
+    Ok(Reply::json(200, &check))
+}
+
+fn check_secret(call: &Call<'_>) -> Result<(), Problem> {
+    let authorization = call.header("authorization");
+    let presented = session::bearer(authorization.as_deref()).unwrap_or_default();
+    let keys = Keyring::new(&call.settings().edge_secret, None);
+    if keys.is_secret(presented.as_bytes()) {
+        return Ok(());
+    }
+    Err(Problem::new(
+        Code::Unauthorized,
+        "send DOORBUSTER_EDGE_SECRET as Authorization: Bearer",
+    ))
+}

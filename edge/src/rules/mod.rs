@@ -1,0 +1,17 @@
+//! What the edge decides. Nothing here does I/O, reads a clock or draws a random number: callers
+//! pass those in, so all of it is tested natively.
+
+pub mod admission;
+pub mod copies;
+pub mod cors;
+pub mod links;
+pub mod origins;
+pub mod refusals;
+pub mod reply;
+pub mod route;
+pub mod session;
+pub mod settings;
+pub mod slot;
+pub mod store;
+pub mod throttle;
+pub mod turnstile;

@@ -1,0 +1,196 @@
+//! The isolate's copies of the origin's sales, in bounded memory.
+
+use std::{cell::RefCell, cmp::Ordering, collections::HashMap, num::NonZeroU32, rc::Rc};
+
+use doorbuster_shared::snapshot::{Index, PublicSale, Snapshot};
+use doorbuster_shared::{blocked::BlockList, ids::SaleId, shopper::Winners, timestamp::Timestamp};
+
+use super::copies::{Dated, Document, Listing, OUT_OF_DATE_MS};
+use super::{admission::Arrivals, slot::Slot, throttle::Throttle};
+
+const MAX_SALES: usize = 1_000;
+
+/// Where the copy of one document is kept, for all of the isolate's requests.
+pub type CopySlot<T> = RefCell<Slot<Dated<T>>>;
+
+pub struct Store {
+    pub index: CopySlot<Index>,
+    pub listing: CopySlot<Listing>,
+    sales: RefCell<HashMap<SaleId, Rc<SaleSlot>>>,
+    /// What has lately hastened a refresh.
+    causes: RefCell<Throttle>,
+}
+
+/// What is kept under a sale's id, which may outlive the sale and name another.
+#[derive(Default)]
+pub struct SaleSlot {
+    pub snapshot: CopySlot<Snapshot>,
+    memory: RefCell<Rc<SaleMemory>>,
+}
+
+/// What is kept for one sale beside its snapshot, and goes with the sale.
+#[derive(Default)]
+pub struct SaleMemory {
+    created_at: Option<Timestamp>,
+    pub winners: CopySlot<Winners>,
+    pub blocked: CopySlot<BlockList>,
+    pub arrivals: RefCell<Arrivals>,
+}
+
+impl Store {
+    /// `seed` is random, as for any [`Throttle`].
+    pub fn new(seed: u64) -> Self {
+        Self {
+            index: CopySlot::default(),
+            listing: CopySlot::default(),
+            sales: RefCell::default(),
+            causes: Throttle::new(NonZeroU32::MIN, seed).into(),
+        }
+    }
+
+    /// The id's slot, if it has a snapshot.
+    pub fn filled_slot(&self, id: &SaleId) -> Option<Rc<SaleSlot>> {
+        let slot = self.sales.borrow().get(id).cloned()?;
+        let copy = slot.snapshot.borrow().value()?;
+        copy.found().is_some().then_some(slot)
+    }
+
+    /// The id's slot, which is made if there is none. A full store first drops the slot that was
+    /// refreshed longest ago.
+    pub fn make_slot(&self, id: &SaleId, now: Timestamp) -> Rc<SaleSlot> {
+        let mut sales = self.sales.borrow_mut();
+        if sales.len() >= MAX_SALES && !sales.contains_key(id) {
+            let oldest = sales
+                .iter()
+                .max_by_key(|(_, slot)| slot.snapshot.borrow().age_ms(now))
+                .map(|(id, _)| id.clone());
+            if let Some(oldest) = oldest {
+                sales.remove(&oldest);
+            }
+        }
+        sales.entry(id.clone()).or_default().clone()
+    }
+
+    /// Call when an answer from the origin shows that the sale's stock has moved. `cause` names the
+    /// request, so that one which is sent again and again hastens a single refresh.
+    pub fn hasten_refresh(&self, id: &SaleId, cause: &str, now: Timestamp) {
+        let sales = self.sales.borrow();
+        let Some(slot) = sales.get(id) else {
+            return;
+        };
+        let is_new_cause = self.causes.borrow_mut().count(cause, now).is_ok();
+        if is_new_cause {
+            slot.snapshot.borrow_mut().hasten_refresh();
+        }
+    }
+
+    /// A listed sale as shoppers see it. The sale's own snapshot is used if that is ahead of the
+    /// list.
+    pub fn newest_at(&self, listed: &Snapshot, now: Timestamp) -> PublicSale {
+        match self.recent_snapshot(&listed.sale.id, now) {
+            Some(own) if own.compare(listed) == Some(Ordering::Greater) => own.sale_at(now),
+            _ => listed.sale_at(now),
+        }
+    }
+
+    /// One that nobody has asked for lately is left out, since it may be from before a restore.
+    fn recent_snapshot(&self, id: &SaleId, now: Timestamp) -> Option<Rc<Snapshot>> {
+        let sales = self.sales.borrow();
+        let slot = sales.get(id)?.snapshot.borrow();
+        if slot.age_ms(now) >= OUT_OF_DATE_MS {
+            return None;
+        }
+        slot.value()?.found().cloned()
+    }
+}
+
+impl SaleSlot {
+    /// Starts afresh if the snapshot is of another sale than the last one was.
+    pub fn memory_of(&self, snapshot: &Snapshot) -> Rc<SaleMemory> {
+        let created_at = snapshot.sale.created_at;
+        let mut memory = self.memory.borrow_mut();
+        if created_at.is_some() && created_at != memory.created_at {
+            *memory = Rc::new(SaleMemory {
+                created_at,
+                ..SaleMemory::default()
+            });
+        }
+        memory.clone()
+    }
+
+    /// Call when the id no longer names a sale that the edge can read.
+    pub fn forget_sale(&self) {
+        self.memory.take();
+    }
+}
+
+impl SaleMemory {
+    /// The origin's path for one of this sale's documents. The origin ignores the query, which
+    /// keeps a deleted sale's copies in the data centre's cache apart from this one's.
+    pub fn path(&self, prefix: &str, id: &SaleId) -> String {
+        let created_ms = self.created_at.unwrap_or_default().ms();
+        format!("{prefix}{id}?created={created_ms}")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rules::copies::tests::{at, read, snapshot_json};
+    use crate::rules::slot::Next;
+
+    fn snapshot(created_second: i64, version: u64) -> Snapshot {
+        serde_json::from_value(snapshot_json("s", created_second, version, 0)).unwrap()
+    }
+
+    /// Gives the sale a snapshot of version 2, fetched at `ms`.
+    fn fill(store: &Store, id: &str, ms: i64) -> Rc<SaleSlot> {
+        let slot = store.make_slot(&id.parse().unwrap(), at(ms));
+        let copy = read(Some(snapshot_json(id, 5, 2, 0)), ms, 0);
+        slot.snapshot.borrow_mut().fill(copy, at(ms), u8::MAX);
+        slot
+    }
+
+    #[test]
+    fn a_full_store_drops_the_sale_that_was_refreshed_longest_ago() {
+        let store = Store::new(7);
+        for number in 0..=MAX_SALES {
+            fill(&store, &number.to_string(), number as i64);
+        }
+        let has = |id: &str| store.filled_slot(&id.parse().unwrap()).is_some();
+        assert_eq!(["0", "1", "1000"].map(has), [false, true, true]);
+    }
+
+    #[test]
+    fn a_request_that_is_sent_again_hastens_only_one_refresh() {
+        let store = Store::new(7);
+        for (ms, cause, expected) in [
+            (0, "a", Next::Refresh),
+            (300, "a", Next::Serve),
+            (600, "b", Next::Refresh),
+        ] {
+            let slot = fill(&store, "s", ms);
+            store.hasten_refresh(&"s".parse().unwrap(), cause, at(ms));
+            assert_eq!(slot.snapshot.borrow_mut().next(at(ms + 200)), expected);
+        }
+    }
+
+    #[test]
+    fn a_listed_sale_gives_way_only_to_a_recent_snapshot_that_is_ahead() {
+        let store = Store::new(7);
+        fill(&store, "s", 0);
+        for (version, ms, expected) in [(1, 0, "T"), (2, 0, "Listed"), (1, 3_000, "Listed")] {
+            let mut listed = snapshot(5, version);
+            listed.sale.title = "Listed".parse().unwrap();
+            assert_eq!(store.newest_at(&listed, at(ms)).title.as_str(), expected);
+        }
+    }
+
+    #[test]
+    fn a_new_sale_under_an_old_id_inherits_nothing() {
+        let slot = SaleSlot::default();
+        let first = slot.memory_of(&snapshot(5, 1));
+        assert!(Rc::ptr_eq(&first, &slot.memory_of(&snapshot(5, 2))));
+        assert!(!Rc::ptr_eq(&first, &slot.memory_of(&snapshot(6, 1))));
+    }
+}
