@@ -56,14 +56,19 @@ pub fn roll(key: &Key, sale: &SaleId, buyer: &BuyerId, now: Timestamp) -> f64 {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Estimate(Vec<f64>);
 
+/// One item in one slot, as the origin saw it.
+#[derive(Clone, Copy)]
+struct Seen {
+    available: Option<u64>,
+    arrivals: u32,
+}
+
 impl Estimate {
     /// Before the start there is only the merchant's guess, shared evenly among the items.
     pub fn guess(sale: &Sale) -> Self {
         let expected = sale.terms.expected_buyers.map_or(0, |buyers| buyers.get());
-        Self(vec![
-            f64::from(expected) / sale.items.len() as f64;
-            sale.items.len()
-        ])
+        let share = f64::from(expected) / sale.items.len() as f64;
+        Self(vec![share; sale.items.len()])
     }
 
     pub fn crowd(&self) -> &[f64] {
@@ -75,9 +80,12 @@ impl Estimate {
         let seen: Vec<_> = sale
             .items
             .iter()
-            .map(|item| (item.offer().available, arrivals(&item.sku)))
+            .map(|item| Seen {
+                available: item.offer().available,
+                arrivals: arrivals(&item.sku),
+            })
             .collect();
-        let is_quiet = seen.iter().all(|&(_, arrivals)| arrivals == 0);
+        let is_quiet = seen.iter().all(|item| item.arrivals == 0);
         match sale.status_at(now.plus_ms(-SLOT_MS)) {
             // The crowd has had only a part of the slot in which a sale opens, so a guess is better
             // than that count.
@@ -89,11 +97,18 @@ impl Estimate {
         }
     }
 
-    /// For each item, `seen` has the units on offer and the arrivals.
-    fn observe(&mut self, seen: &[(Option<u64>, u32)]) {
+    /// Moves each item's estimate toward its arrivals, divided by the chance that they had.
+    fn observe(&mut self, seen: &[Seen]) {
         self.0.resize(seen.len(), 0.0);
         let sale_crowd = self.0.iter().sum();
-        for (crowd, &(available, arrivals)) in self.0.iter_mut().zip(seen) {
+        for (
+            crowd,
+            &Seen {
+                available,
+                arrivals,
+            },
+        ) in self.0.iter_mut().zip(seen)
+        {
             let chance = chance(available, *crowd, sale_crowd);
             let measured = f64::from(arrivals) / chance;
             let next = match available {
@@ -111,6 +126,13 @@ impl Estimate {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn seen(units: u64, arrivals: u32) -> [Seen; 1] {
+        [Seen {
+            available: Some(units),
+            arrivals,
+        }]
+    }
 
     #[test]
     fn a_small_crowd_is_admitted_whole_and_a_large_one_by_the_stock() {
@@ -142,11 +164,11 @@ mod tests {
     fn arrivals_that_no_chance_thins_cannot_drive_the_estimate_out_of_bounds() {
         let mut estimate = Estimate::default();
         for _ in 0..5_000 {
-            estimate.observe(&[(Some(5), u32::MAX)]);
+            estimate.observe(&seen(5, u32::MAX));
         }
         assert_eq!(estimate.crowd(), [LARGEST_CROWD]);
         for _ in 0..7 {
-            estimate.observe(&[(Some(5), 0)]);
+            estimate.observe(&seen(5, 0));
         }
         assert!(estimate.crowd()[0] <= SMALL_CROWD, "{estimate:?}");
     }
@@ -159,7 +181,7 @@ mod tests {
             for _ in 0..14 {
                 let arrivals = truth * chance(Some(100), at_edge, at_edge);
                 at_edge = estimate.crowd()[0];
-                estimate.observe(&[(Some(100), arrivals as u32)]);
+                estimate.observe(&seen(100, arrivals as u32));
             }
             assert!(
                 (0.5..2.0).contains(&(estimate.crowd()[0] / truth)),

@@ -44,11 +44,8 @@ pub struct BlockList {
 impl BlockList {
     pub fn has(&self, buyer: &BuyerId) -> bool {
         let digest = Sha256::digest(buyer.as_str());
-        self.keys
-            .binary_search(&u64::from_be_bytes(std::array::from_fn(|index| {
-                digest[index]
-            })))
-            .is_ok()
+        let key = u64::from_be_bytes(std::array::from_fn(|index| digest[index]));
+        self.keys.binary_search(&key).is_ok()
     }
 }
 

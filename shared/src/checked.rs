@@ -4,7 +4,8 @@
 macro_rules! checked_string {
     ($(#[$doc:meta])* $name:ident, $check:expr, $schema:tt) => {
         $(#[$doc])*
-        #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+        #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(serde::Serialize, serde::Deserialize)]
         #[serde(try_from = "String")]
         pub struct $name(String);
 
@@ -58,7 +59,8 @@ macro_rules! checked_number {
             }
 
             fn out_of_range(found: impl std::fmt::Display) -> $crate::input::Invalid {
-                $crate::input::Invalid(format!("must be a whole number from {} to {}, not {found}", $min, $max))
+                let range = format!("from {} to {}", $min, $max);
+                $crate::input::Invalid(format!("must be a whole number {range}, not {found}"))
             }
         }
 
@@ -66,7 +68,11 @@ macro_rules! checked_number {
             type Error = $crate::input::Invalid;
 
             fn try_from(number: $int) -> Result<Self, Self::Error> {
-                ($min..=$max).contains(&number).then_some(Self(number)).ok_or_else(|| Self::out_of_range(number))
+                if ($min..=$max).contains(&number) {
+                    Ok(Self(number))
+                } else {
+                    Err(Self::out_of_range(number))
+                }
             }
         }
 
@@ -74,13 +80,17 @@ macro_rules! checked_number {
             type Err = $crate::input::Invalid;
 
             fn from_str(text: &str) -> Result<Self, Self::Err> {
-                text.parse::<$int>().map_err(|_| Self::out_of_range(format_args!("{text:?}")))?.try_into()
+                match text.parse::<$int>() {
+                    Ok(number) => number.try_into(),
+                    Err(_) => Err(Self::out_of_range(format_args!("{text:?}"))),
+                }
             }
         }
 
         impl<'de> serde::Deserialize<'de> for $name {
             fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-                let number = input.deserialize_u64($crate::checked::WholeNumber { min: $min as u64, max: $max as u64 })?;
+                let range = $crate::checked::WholeNumber { min: $min as u64, max: $max as u64 };
+                let number = input.deserialize_u64(range)?;
                 Ok(Self(number as $int))
             }
         }
@@ -91,7 +101,9 @@ macro_rules! checked_number {
             }
         }
 
-        $crate::checked::inline_schema!($name, { "type": "integer", "minimum": $min, "maximum": $max });
+        $crate::checked::inline_schema!($name, {
+            "type": "integer", "minimum": $min, "maximum": $max
+        });
     };
 }
 

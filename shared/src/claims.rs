@@ -13,19 +13,17 @@ const FIRST_INEXACT: f64 = (1_u64 << 53) as f64;
 /// into another's.
 pub fn buyer_id(claim: &RawValue) -> Result<BuyerId, Invalid> {
     let json = claim.get();
-    if json
-        .strip_prefix('-')
-        .unwrap_or(json)
-        .bytes()
-        .all(|byte| byte.is_ascii_digit())
-    {
+    let unsigned = json.strip_prefix('-').unwrap_or(json);
+    if unsigned.bytes().all(|byte| byte.is_ascii_digit()) {
         return json.parse();
     }
-    let text = serde_json::from_str(json).ok().as_ref().and_then(text);
-    text.ok_or_else(|| {
-        Invalid("must be a string, or a whole number that is written exactly".into())
-    })?
-    .parse()
+    let value = serde_json::from_str(json).ok();
+    match value.as_ref().and_then(text) {
+        Some(text) => text.parse(),
+        None => Err(Invalid(
+            "must be a string, or a whole number that is written exactly".into(),
+        )),
+    }
 }
 
 /// Seconds since 1970, as a number or as a number in a string.

@@ -27,7 +27,10 @@ checked_string!(
     /// An item's name in the shop's own catalogue, compared byte for byte.
     Sku,
     |text| bytes_within(text, limits::SKU_BYTES).and(no_controls(text, &[])),
-    { "type": "string", "minLength": 1, "maxLength": limits::SKU_BYTES, "pattern": NO_CONTROLS_PATTERN }
+    {
+        "type": "string", "minLength": 1, "maxLength": limits::SKU_BYTES,
+        "pattern": NO_CONTROLS_PATTERN
+    }
 );
 
 checked_string!(
@@ -41,13 +44,19 @@ checked_string!(
     /// The payment provider's name for a payment.
     PaymentId,
     |text| bytes_within(text, limits::PAYMENT_ID_BYTES).and(no_controls(text, &[])),
-    { "type": "string", "minLength": 1, "maxLength": limits::PAYMENT_ID_BYTES, "pattern": NO_CONTROLS_PATTERN }
+    {
+        "type": "string", "minLength": 1, "maxLength": limits::PAYMENT_ID_BYTES,
+        "pattern": NO_CONTROLS_PATTERN
+    }
 );
 
 checked_string!(
     IdempotencyKey,
     |text| bytes_within(text, limits::IDEMPOTENCY_KEY_BYTES),
-    { "type": "string", "minLength": 1, "maxLength": limits::IDEMPOTENCY_KEY_BYTES, "pattern": "^[!-~]+$" }
+    {
+        "type": "string", "minLength": 1, "maxLength": limits::IDEMPOTENCY_KEY_BYTES,
+        "pattern": "^[!-~]+$"
+    }
 );
 
 /// A UUIDv7 that the edge picks when it issues a link. It makes the link one-time.
@@ -57,9 +66,8 @@ pub struct OrderId(Uuid);
 
 impl OrderId {
     pub fn new(now: Timestamp, random: [u8; 10]) -> Self {
-        Self(
-            uuid::Builder::from_unix_timestamp_millis(now.ms().unsigned_abs(), &random).into_uuid(),
-        )
+        let builder = uuid::Builder::from_unix_timestamp_millis(now.ms().unsigned_abs(), &random);
+        Self(builder.into_uuid())
     }
 
     /// The time that it was made with.

@@ -14,7 +14,7 @@ pub struct Invalid(pub String);
 #[serde(deny_unknown_fields)]
 pub struct NoFields {}
 
-/// Reads a JSON object. An empty body counts as `{}`.
+/// Reads a JSON object. An empty body counts as `{}`. The refusal is `invalid_request`.
 pub fn from_json<T: DeserializeOwned>(body: &[u8]) -> Result<T, Problem> {
     let body = match body.trim_ascii() {
         [] => b"{}",
@@ -33,9 +33,8 @@ pub fn from_json<T: DeserializeOwned>(body: &[u8]) -> Result<T, Problem> {
 
 /// Reads a query string or a form's body.
 pub fn from_query<T: DeserializeOwned>(query: &[u8]) -> Result<T, Problem> {
-    read(serde_urlencoded::Deserializer::new(form_urlencoded::parse(
-        query,
-    )))
+    let pairs = form_urlencoded::parse(query);
+    read(serde_urlencoded::Deserializer::new(pairs))
 }
 
 /// Reads from any serde format.

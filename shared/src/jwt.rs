@@ -77,6 +77,8 @@ impl Session {
         sign(&claims, key)
     }
 
+    /// Checks the signature against each key, and then `sub`, `aud`, `exp` and `nbf`. The refusal
+    /// is `unauthorized`, and names the first fault. An odd `name` or `groups` refuses nobody.
     pub fn verify(token: &str, keys: &Keyring, now: Timestamp) -> Result<Self, Problem> {
         let refuse =
             |cause: &str| Problem::new(Code::Unauthorized, format!("the buyer token {cause}"));
@@ -91,23 +93,19 @@ impl Session {
             groups,
         } = verify(token, keys).map_err(|cause| refuse(&cause))?;
         let id = claims::buyer_id(&sub).map_err(|fault| bad("sub", fault))?;
-        if !claims::names(&aud)
-            .iter()
-            .any(|audience| audience == BUYER_AUDIENCE)
-        {
+        let audiences = claims::names(&aud);
+        if !audiences.iter().any(|name| name == BUYER_AUDIENCE) {
             return Err(refuse("must have the aud \"doorbuster\""));
         }
         let expires_at = claims::time(&exp).map_err(|fault| bad("exp", fault))?;
         if now >= expires_at {
             return Err(refuse("has expired"));
         }
-        let valid_from = nbf
-            .as_ref()
-            .map(claims::time)
-            .transpose()
-            .map_err(|fault| bad("nbf", fault))?;
-        if valid_from.is_some_and(|valid_from| valid_from.ms_since(now) > NOT_BEFORE_LEEWAY_MS) {
-            return Err(refuse("is not valid yet (nbf)"));
+        if let Some(nbf) = &nbf {
+            let valid_from = claims::time(nbf).map_err(|fault| bad("nbf", fault))?;
+            if valid_from.ms_since(now) > NOT_BEFORE_LEEWAY_MS {
+                return Err(refuse("is not valid yet (nbf)"));
+            }
         }
         let name = claims::text(&name).as_deref().and_then(Name::lenient);
         Ok(Self {
@@ -167,22 +165,13 @@ fn sign(claims: &impl Serialize, key: &Key) -> String {
     token
 }
 
+/// The claims of an authentic token. An error is worded to follow "the buyer token".
 fn verify<T: DeserializeOwned>(token: &str, keys: &Keyring) -> Result<T, String> {
     if token.len() > limits::TOKEN_BYTES {
         return Err(format!("is longer than {} bytes", limits::TOKEN_BYTES));
     }
     let malformed = || "is not a JWT".to_owned();
-    // Code that is written without a library often pads, or uses the standard alphabet.
-    let decode = |part: &str| {
-        let tidied = |_| {
-            BASE64.decode(
-                part.trim_end_matches('=')
-                    .replace('+', "-")
-                    .replace('/', "_"),
-            )
-        };
-        BASE64.decode(part).or_else(tidied).map_err(|_| malformed())
-    };
+    let decode = |part: &str| decode_part(part).ok_or_else(malformed);
     let (signed, tag) = token.rsplit_once('.').ok_or_else(malformed)?;
     let (header, claims) = signed.split_once('.').ok_or_else(malformed)?;
     let header: Header = serde_json::from_slice(&decode(header)?).map_err(|_| malformed())?;
@@ -193,15 +182,23 @@ fn verify<T: DeserializeOwned>(token: &str, keys: &Keyring) -> Result<T, String>
         _ => return Err("must be signed with HS256, HS384 or HS512".into()),
     };
     let tag = decode(tag)?;
-    if !keys
-        .all()
-        .any(|key| key.verifies_with(hash, signed.as_bytes(), &tag))
-    {
-        return Err(
-            "has a wrong signature: the key is the secret's own characters, not decoded from hex or base64".into()
-        );
+    let has_signed = |key: &Key| key.verifies_with(hash, signed.as_bytes(), &tag);
+    if !keys.all().any(has_signed) {
+        let fault = "has a wrong signature: the key is the secret's own characters, \
+                     not decoded from hex or base64";
+        return Err(fault.into());
     }
     from_json(&decode(claims)?).map_err(|problem| format!("has bad claims: {}", problem.detail))
+}
+
+fn decode_part(part: &str) -> Option<Vec<u8>> {
+    if let Ok(bytes) = BASE64.decode(part) {
+        return Some(bytes);
+    }
+    // Code that is written without a library often pads, or uses the standard alphabet.
+    let unpadded = part.trim_end_matches('=');
+    let url_safe = unpadded.replace('+', "-").replace('/', "_");
+    BASE64.decode(url_safe).ok()
 }
 
 #[cfg(test)]

@@ -99,7 +99,7 @@ impl Link {
     }
 
     /// Checks that the link is authentic and this buyer's. An expired link still verifies,
-    /// because it may have bought something.
+    /// because it may have bought something. Every fault is the same `invalid_link`.
     pub fn verify(path: &str, buyer: &BuyerId, keys: &Keyring) -> Result<Self, Problem> {
         Self::open(path, buyer, keys).ok_or_else(|| {
             Problem::new(
@@ -110,21 +110,27 @@ impl Link {
     }
 
     fn open(path: &str, buyer: &BuyerId, keys: &Keyring) -> Option<Self> {
-        let bytes = BASE64
-            .decode(
-                path.strip_prefix(PATH_PREFIX)
-                    .filter(|_| path.len() <= MAX_PATH_BYTES)?,
-            )
-            .ok()?;
+        if path.len() > MAX_PATH_BYTES {
+            return None;
+        }
+        let bytes = BASE64.decode(path.strip_prefix(PATH_PREFIX)?).ok()?;
         let (signed, tag) = bytes.split_last_chunk::<TAG_BYTES>()?;
         let mut reader = Reader(signed);
-        let ([FORMAT], key_id) = (reader.take()?, reader.take()?) else {
+        let [format] = reader.take()?;
+        if format != FORMAT {
             return None;
-        };
+        }
+
+        // Nothing after the key's id is read until the MAC is known to be good.
+        let key_id = reader.take()?;
         let buyer = buyer.as_str().as_bytes();
         let parts = [LABEL, &[buyer.len() as u8], buyer, signed];
-        keys.all()
-            .find(|key| key.id() == key_id && key.verifies(&parts, tag))?;
+        let is_authentic = keys
+            .all()
+            .any(|key| key.id() == key_id && key.verifies(&parts, tag));
+        if !is_authentic {
+            return None;
+        }
 
         let order_id = OrderId::from_bytes(reader.take()?);
         let expires_at = Timestamp::from_ms(i64::from_be_bytes(reader.take()?));
@@ -132,9 +138,8 @@ impl Link {
         let [count] = reader.take()?;
         let lines = (0..count)
             .map(|_| reader.line())
-            .collect::<Option<Vec<_>>>()?
-            .try_into()
-            .ok()?;
+            .collect::<Option<Vec<_>>>()?;
+        let lines = Lines::try_from(lines).ok()?;
         let metadata = if reader.0.is_empty() {
             None
         } else {
@@ -155,6 +160,7 @@ fn push_text(bytes: &mut Vec<u8>, text: &str) {
     bytes.extend(text.as_bytes());
 }
 
+/// The bytes of a link that are yet to be read. Each read is `None` if they run out or are invalid.
 struct Reader<'a>(&'a [u8]);
 
 impl Reader<'_> {
@@ -164,18 +170,14 @@ impl Reader<'_> {
 
     fn text<T: std::str::FromStr>(&mut self) -> Option<T> {
         let [length] = self.take()?;
-        str::from_utf8(self.0.split_off(..usize::from(length))?)
-            .ok()?
-            .parse()
-            .ok()
+        let bytes = self.0.split_off(..usize::from(length))?;
+        str::from_utf8(bytes).ok()?.parse().ok()
     }
 
     fn line(&mut self) -> Option<Line> {
-        Some(Line {
-            sku: self.text()?,
-            quantity: u32::from(u16::from_be_bytes(self.take()?))
-                .try_into()
-                .ok()?,
-        })
+        let sku = self.text()?;
+        let units = u16::from_be_bytes(self.take()?);
+        let quantity = u32::from(units).try_into().ok()?;
+        Some(Line { sku, quantity })
     }
 }

@@ -32,17 +32,13 @@ impl TryFrom<Vec<Line>> for Lines {
                 lines.len()
             )));
         }
-        match (1..lines.len()).find(|&at| {
-            lines[..at]
-                .iter()
-                .any(|earlier| earlier.sku == lines[at].sku)
-        }) {
-            Some(at) => Err(Invalid(format!(
-                "the sku {:?} appears twice",
-                lines[at].sku.as_str()
-            ))),
-            None => Ok(Self(lines)),
+        for (index, line) in lines.iter().enumerate() {
+            if lines[..index].iter().any(|earlier| earlier.sku == line.sku) {
+                let sku = line.sku.as_str();
+                return Err(Invalid(format!("the sku {sku:?} appears twice")));
+            }
         }
+        Ok(Self(lines))
     }
 }
 

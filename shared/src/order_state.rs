@@ -29,7 +29,10 @@ macro_rules! named_enum {
             fn from_str(text: &str) -> Result<Self, Self::Err> {
                 match text {
                     $($text => Ok(Self::$variant),)*
-                    _ => Err($crate::input::Invalid(format!("must be one of {}", [$($text),*].join(", ")))),
+                    _ => {
+                        let names = [$($text),*].join(", ");
+                        Err($crate::input::Invalid(format!("must be one of {names}")))
+                    }
                 }
             }
         }
@@ -110,6 +113,7 @@ impl OrderState {
     }
 
     /// The step that `action` takes from this state, or `None` if it has happened already.
+    /// An action that this state does not allow is `wrong_state`.
     pub fn after(self, reason: Option<Reason>, action: Action) -> Result<Option<Step>, Problem> {
         use {Action::*, EventType as E, OrderState::*};
         let step = |state, reason, event| {

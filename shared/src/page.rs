@@ -21,11 +21,15 @@ pub struct PageQuery {
 
 /// Reads a cursor as the value that its list is ordered by. An empty one starts from the beginning.
 pub fn parse_cursor<T: std::str::FromStr>(cursor: Option<&str>) -> Result<Option<T>, Problem> {
-    let parsed = cursor
-        .filter(|cursor| !cursor.is_empty())
-        .map(str::parse)
-        .transpose();
-    parsed.map_err(|_| Problem::invalid("cursor: must be a next_cursor that this list returned"))
+    let Some(cursor) = cursor.filter(|cursor| !cursor.is_empty()) else {
+        return Ok(None);
+    };
+    match cursor.parse() {
+        Ok(after) => Ok(Some(after)),
+        Err(_) => Err(Problem::invalid(
+            "cursor: must be a next_cursor that this list returned",
+        )),
+    }
 }
 
 /// Cuts `rows`, read with one more than `limit`, down to a page, and gives the cursor of the next.
@@ -36,7 +40,11 @@ pub fn cut<T>(
 ) -> Option<String> {
     let has_more = rows.len() > limit.get() as usize;
     rows.truncate(limit.get() as usize);
-    rows.last().filter(|_| has_more).map(cursor_of)
+    if has_more {
+        rows.last().map(cursor_of)
+    } else {
+        None
+    }
 }
 
 macro_rules! page_of {

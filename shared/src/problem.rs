@@ -169,7 +169,8 @@ impl Problem {
 
     /// Adds to a `sold_out` that there is a waitlist to join.
     pub fn with_waitlist(mut self, has_room: bool) -> Self {
-        self.extra.waitlist = Some(true).filter(|_| has_room && self.code == Code::SoldOut);
+        let can_join = has_room && self.code == Code::SoldOut;
+        self.extra.waitlist = can_join.then_some(true);
         self
     }
 

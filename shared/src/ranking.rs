@@ -64,7 +64,8 @@ impl EntryList {
             Beacon::Seed { commitment } => format!("seed\t{commitment}"),
         };
         let mut hasher = Sha256::new().chain_update(format!(
-            "doorbuster-draw-1\nsale\t{}\nkey\t{public_key}\ncloses\t{}\nbeacon\t{beacon}\nlimit\t{}\n",
+            "doorbuster-draw-1\nsale\t{}\nkey\t{public_key}\ncloses\t{}\n\
+             beacon\t{beacon}\nlimit\t{}\n",
             prizes.sale,
             prizes.closes_at.ms(),
             prizes.limit_per_buyer
@@ -95,6 +96,8 @@ impl EntryList {
         }
     }
 
+    /// Adds the next entry. It fails if the list is full or a line names no item of the draw, and
+    /// then the entries and their hash are as they were.
     pub fn push(
         &mut self,
         pseudonym: Pseudonym,
@@ -164,16 +167,15 @@ impl EntryList {
             .collect();
         scored.sort_unstable();
         let mut stock: Vec<_> = self.prizes.items.iter().map(|prize| prize.stock).collect();
-        scored
-            .iter()
-            .map(|&(_, index)| Ranked {
-                index,
-                has_won: self.take(index, &mut stock),
-            })
-            .collect()
+        let mut ranking = Vec::with_capacity(scored.len());
+        for (_, index) in scored {
+            let has_won = self.take(index, &mut stock);
+            ranking.push(Ranked { index, has_won });
+        }
+        ranking
     }
 
-    /// Takes all of an entry's units from `stock`, or none.
+    /// Takes all of an entry's units from `stock`, or none. True if it took them.
     fn take(&self, index: u32, stock: &mut [Option<u64>]) -> bool {
         let wants = self.wants(index);
         let is_within = |units: u32, limit: Limit| units <= limit.get();
@@ -184,11 +186,14 @@ impl EntryList {
         };
         let units = wants.iter().map(|want| u32::from(want.quantity)).sum();
         let has_won = wants.iter().all(fits) && is_within(units, self.prizes.limit_per_buyer);
-        for want in wants.iter().filter(|_| has_won) {
+        if !has_won {
+            return false;
+        }
+        for want in wants {
             if let Some(left) = &mut stock[usize::from(want.item)] {
                 *left -= u64::from(want.quantity);
             }
         }
-        has_won
+        true
     }
 }

@@ -107,15 +107,20 @@ pub struct Window {
 
 impl Window {
     pub fn status(self, now: Timestamp, has_units: bool) -> Status {
-        match () {
-            () if self.settled || now >= self.ends_at => Status::Ended,
-            () if now < self.starts_at => Status::Upcoming,
-            () if self.paused => Status::Paused,
-            () if has_units => Status::Open,
-            () => Status::SoldOut,
+        if self.settled || now >= self.ends_at {
+            Status::Ended
+        } else if now < self.starts_at {
+            Status::Upcoming
+        } else if self.paused {
+            Status::Paused
+        } else if has_units {
+            Status::Open
+        } else {
+            Status::SoldOut
         }
     }
 
+    /// Refuses with `ended`, `not_started` or `paused`, in that order.
     pub fn check(self, now: Timestamp) -> Result<(), Problem> {
         match self.status(now, true) {
             Status::Upcoming => Err(Problem::not_started(now, self.starts_at)),
@@ -145,6 +150,9 @@ pub fn unknown_sku(line_index: usize, sku: &Sku) -> Problem {
 }
 
 /// Whether a buyer whose live orders have the lines `owned` may have all of `lines` too.
+///
+/// An unknown sku is `invalid_request`, and a limit `limit_reached`. Only if there is neither is a
+/// shortage `sold_out`, which names every item that falls short.
 pub fn check_units(
     lines: &[Line],
     owned: &[Line],
@@ -158,27 +166,25 @@ pub fn check_units(
             .filter(|line| of.is_none_or(|sku| *sku == line.sku));
         counted.map(|line| u64::from(line.quantity.get())).sum()
     };
-    let over = |detail: String| Err(Problem::new(Code::LimitReached, detail));
+    let limit_reached = |detail: String| Err(Problem::new(Code::LimitReached, detail));
     let mut short = Vec::new();
     let mut may_return = true;
     for (index, line) in lines.iter().enumerate() {
         let offer = offer_of(&line.sku).ok_or_else(|| unknown_sku(index, &line.sku))?;
-        if let Some(limit) = offer
-            .limit_per_buyer
-            .filter(|limit| units(Some(&line.sku)) > limit.get().into())
+        if let Some(limit) = offer.limit_per_buyer
+            && units(Some(&line.sku)) > limit.get().into()
         {
-            return over(format!("a buyer may have at most {limit} of {}", line.sku));
+            return limit_reached(format!("a buyer may have at most {limit} of {}", line.sku));
         }
-        if offer
-            .available
-            .is_some_and(|available| available < line.quantity.get().into())
+        if let Some(available) = offer.available
+            && available < line.quantity.get().into()
         {
             short.push(line.sku.clone());
             may_return &= offer.may_return;
         }
     }
     if units(None) > limit.get().into() {
-        return over(format!("a buyer may have at most {limit} in this sale"));
+        return limit_reached(format!("a buyer may have at most {limit} in this sale"));
     }
     if short.is_empty() {
         Ok(())
@@ -193,8 +199,10 @@ pub fn check_joining(
     room: u64,
     buying: Result<(), Problem>,
 ) -> Result<(), Problem> {
+    if !has_waitlist {
+        return Err(Problem::wrong_state("the sale has no waitlist to join"));
+    }
     match buying {
-        _ if !has_waitlist => Err(Problem::wrong_state("the sale has no waitlist to join")),
         Ok(()) => Err(Problem::wrong_state(
             "these units are on offer: ask for a link",
         )),
@@ -260,12 +268,11 @@ impl Sale {
     }
 
     pub fn status_at(&self, now: Timestamp) -> Status {
-        self.window().status(
-            now,
-            self.items
-                .iter()
-                .any(|item| item.offer().available != Some(0)),
-        )
+        let has_units = self
+            .items
+            .iter()
+            .any(|item| item.offer().available != Some(0));
+        self.window().status(now, has_units)
     }
 
     /// A sale settles once it has ended and its last hold is decided. A draw must be decided too,
@@ -289,11 +296,13 @@ impl Sale {
 
     /// Whether those who still wait have lost. A first-come sale sells nothing after its end.
     pub fn is_queue_closed(&self) -> bool {
-        self.settled_at.is_some()
-            || self
-                .draw
-                .as_ref()
-                .map_or(self.status == Status::Ended, |it| it.waitlist_closed)
+        if self.settled_at.is_some() {
+            return true;
+        }
+        match &self.draw {
+            Some(draw) => draw.waitlist_closed,
+            None => self.status == Status::Ended,
+        }
     }
 
     /// When the draw's next step can be taken, if it has one left.
@@ -310,21 +319,24 @@ impl Sale {
     }
 
     pub fn has_offers_due(&self, now: Timestamp) -> bool {
-        self.items.iter().any(|item| item.for_waitlist > 0)
-            && self.draw.as_ref().map_or_else(
-                || self.window().check(now).is_ok(),
-                |draw| draw.phase == Phase::Decided,
-            )
+        if self.items.iter().all(|item| item.for_waitlist == 0) {
+            return false;
+        }
+        match &self.draw {
+            Some(draw) => draw.phase == Phase::Decided,
+            None => self.window().check(now).is_ok(),
+        }
     }
 
     /// How many more buyers can join the waitlist.
     pub fn waitlist_room(&self) -> u64 {
-        let size = if self.terms.waitlist {
-            self.terms.waitlist_size.get().into()
-        } else {
-            0
-        };
-        u64::saturating_sub(size, self.waiting).min(limits::ENTRIES.saturating_sub(self.entries))
+        if !self.terms.waitlist {
+            return 0;
+        }
+        let size = u64::from(self.terms.waitlist_size.get());
+        let places_left = size.saturating_sub(self.waiting);
+        let entries_left = limits::ENTRIES.saturating_sub(self.entries);
+        places_left.min(entries_left)
     }
 
     pub fn item(&self, sku: &Sku) -> Option<&Item> {

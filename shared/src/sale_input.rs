@@ -125,17 +125,20 @@ macro_rules! sale_patch {
         #[non_exhaustive]
         pub struct SalePatch {
             $(
-                #[serde(default, deserialize_with = "sent", skip_serializing_if = "Option::is_none")]
+                #[serde(default, deserialize_with = "sent")]
+                #[serde(skip_serializing_if = "Option::is_none")]
                 pub $field: Option<$type>,
             )*
         }
 
         impl SalePatch {
+            /// It fails if the fields then contradict each other. `terms` has been changed all
+            /// the same, so the caller must discard it.
             pub fn apply(&self, terms: &mut Terms) -> Result<(), Problem> {
                 $(if let Some(value) = &self.$field {
                     terms.$field.clone_from(value);
                 })*
-                check_together(terms)
+                check_terms_agree(terms)
             }
         }
     };
@@ -161,23 +164,30 @@ sale_patch! {
     public_from: Option<Timestamp>,
 }
 
-fn check_together(terms: &Terms) -> Result<(), Problem> {
+/// Refuses fields that are each valid, and contradict each other.
+fn check_terms_agree(terms: &Terms) -> Result<(), Problem> {
     let starts_at = terms.starts_at;
-    Err(Problem::invalid(match () {
-        () if terms.ends_at <= starts_at => {
-            format!("ends_at: must be after starts_at ({starts_at})")
-        }
-        () if terms.public_from.is_some() && terms.invited_group.is_none() => {
-            "public_from: needs an invited_group, whose members buy before then".into()
-        }
-        () if terms.public_from.is_some_and(|from| from <= starts_at) => {
-            format!("public_from: must be after starts_at ({starts_at})")
-        }
-        () if terms.waitlist && terms.mode == Mode::Draw => {
-            "waitlist: is for first-come sales; a draw's ranking is its waitlist".into()
-        }
-        () => return Ok(()),
-    }))
+    if terms.ends_at <= starts_at {
+        return Err(Problem::invalid(format!(
+            "ends_at: must be after starts_at ({starts_at})"
+        )));
+    }
+    if terms.public_from.is_some() && terms.invited_group.is_none() {
+        return Err(Problem::invalid(
+            "public_from: needs an invited_group, whose members buy before then",
+        ));
+    }
+    if terms.public_from.is_some_and(|from| from <= starts_at) {
+        return Err(Problem::invalid(format!(
+            "public_from: must be after starts_at ({starts_at})"
+        )));
+    }
+    if terms.waitlist && terms.mode == Mode::Draw {
+        return Err(Problem::invalid(
+            "waitlist: is for first-come sales; a draw's ranking is its waitlist",
+        ));
+    }
+    Ok(())
 }
 
 impl NewSale {
@@ -191,16 +201,13 @@ impl NewSale {
             )));
         }
         let mut seen = HashSet::new();
-        if let Some((index, item)) = self
-            .items
-            .iter()
-            .enumerate()
-            .find(|(_, item)| !seen.insert(&item.sku))
-        {
-            return Err(Problem::invalid(format!(
-                "items[{index}].sku: {:?} appears twice",
-                item.sku.as_str()
-            )));
+        for (index, item) in self.items.iter().enumerate() {
+            let sku = item.sku.as_str();
+            if !seen.insert(sku) {
+                return Err(Problem::invalid(format!(
+                    "items[{index}].sku: {sku:?} appears twice"
+                )));
+            }
         }
         let terms = Terms {
             title: self.title,
@@ -226,12 +233,9 @@ impl NewSale {
             invited_group: self.invited_group,
             public_from: self.public_from,
         };
-        check_together(&terms)?;
-        Ok((
-            self.id,
-            terms,
-            self.items.into_iter().map(Item::from).collect(),
-        ))
+        check_terms_agree(&terms)?;
+        let items = self.items.into_iter().map(Item::from).collect();
+        Ok((self.id, terms, items))
     }
 }
 

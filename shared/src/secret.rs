@@ -63,12 +63,12 @@ impl Key {
 
     /// The MAC of the parts, joined with nothing between them.
     pub fn sign(&self, parts: &[&[u8]]) -> [u8; 32] {
-        self.over(parts).finalize().into_bytes().into()
+        self.mac_of(parts).finalize().into_bytes().into()
     }
 
     /// Compares in constant time.
     pub fn verifies(&self, parts: &[&[u8]], tag: &[u8]) -> bool {
-        self.over(parts).verify_slice(tag).is_ok()
+        self.mac_of(parts).verify_slice(tag).is_ok()
     }
 
     /// The same for an HMAC with any of the hashes.
@@ -84,10 +84,12 @@ impl Key {
         }
     }
 
-    fn over(&self, parts: &[&[u8]]) -> Hmac<Sha256> {
-        parts
-            .iter()
-            .fold(self.mac.clone(), |mac, part| mac.chain_update(part))
+    fn mac_of(&self, parts: &[&[u8]]) -> Hmac<Sha256> {
+        let mut mac = self.mac.clone();
+        for part in parts {
+            mac.update(part);
+        }
+        mac
     }
 }
 
@@ -112,10 +114,8 @@ impl Keyring {
         lookup: &impl Fn(&str) -> Option<String>,
     ) -> Result<Self, BadSetting> {
         let alternate = optional(&format!("{variable}_ALT"), lookup)?;
-        Ok(Self::new(
-            &required(variable, lookup)?,
-            alternate.as_deref(),
-        ))
+        let current = required(variable, lookup)?;
+        Ok(Self::new(&current, alternate.as_deref()))
     }
 
     pub const fn current(&self) -> &Key {
@@ -158,7 +158,8 @@ pub fn optional(
     };
     if is_weak(secret.as_bytes()) {
         let fault = format!(
-            "is too weak: it needs {MIN_BYTES} or more random characters, as from `openssl rand -hex 32`"
+            "is too weak: it needs {MIN_BYTES} or more random characters, \
+             as from `openssl rand -hex 32`"
         );
         return Err(BadSetting::new(variable, fault));
     }

@@ -170,35 +170,31 @@ impl Snapshot {
             waitlist_open,
             ..self.sale.clone()
         };
-        if let Some(draw) = sale
-            .draw
-            .as_mut()
-            .filter(|draw| draw.phase == Phase::Open && status == Status::Ended)
+        if let Some(draw) = &mut sale.draw
+            && draw.phase == Phase::Open
+            && status == Status::Ended
         {
             draw.phase = Phase::Closed;
         }
         sale
     }
 
-    /// Whether the sale is open to a buyer in these groups.
+    /// Whether the sale is open to a buyer in these groups. One who is not invited hears
+    /// `not_invited`, unless the sale opens to the public, which is then their start.
     pub fn check_window(&self, groups: &[String], now: Timestamp) -> Result<(), Problem> {
-        let is_stranger = self
-            .sale
-            .invited_group
-            .as_ref()
-            .is_some_and(|it| groups.iter().all(|g| g != it.as_str()));
-        match self.sale.public_from {
-            None if is_stranger => Err(Problem::new(
-                Code::NotInvited,
-                "this sale is for invited buyers only",
-            )),
-            Some(starts_at) if is_stranger => Window {
-                starts_at,
-                ..self.window()
-            }
-            .check(now),
-            _ => self.window().check(now),
+        let mut window = self.window();
+        if let Some(invited) = &self.sale.invited_group
+            && groups.iter().all(|group| group != invited.as_str())
+        {
+            let Some(public_from) = self.sale.public_from else {
+                return Err(Problem::new(
+                    Code::NotInvited,
+                    "this sale is for invited buyers only",
+                ));
+            };
+            window.starts_at = public_from;
         }
+        window.check(now)
     }
 
     pub fn position(&self, sku: &Sku) -> Option<usize> {

@@ -69,7 +69,10 @@ checked_string!(
         }
         chars_within(text, limits::NAME_CHARS).and(no_controls(text, &[]))
     },
-    { "type": "string", "minLength": 1, "maxLength": limits::NAME_CHARS, "pattern": NO_CONTROLS_PATTERN }
+    {
+        "type": "string", "minLength": 1, "maxLength": limits::NAME_CHARS,
+        "pattern": NO_CONTROLS_PATTERN
+    }
 );
 
 impl Name {
@@ -87,7 +90,10 @@ checked_string!(
     /// One of the names in a buyer token's `groups` claim, compared byte for byte.
     Group,
     |text| bytes_within(text, limits::GROUP_BYTES).and(no_controls(text, &[])),
-    { "type": "string", "minLength": 1, "maxLength": limits::GROUP_BYTES, "pattern": NO_CONTROLS_PATTERN }
+    {
+        "type": "string", "minLength": 1, "maxLength": limits::GROUP_BYTES,
+        "pattern": NO_CONTROLS_PATTERN
+    }
 );
 
 checked_string!(
@@ -99,7 +105,10 @@ checked_string!(
 
 checked_string!(
     Description,
-    |text| chars_within(text, limits::DESCRIPTION_CHARS).and(no_controls(text, &['\n', '\r', '\t'])),
+    |text| {
+        chars_within(text, limits::DESCRIPTION_CHARS)?;
+        no_controls(text, &['\n', '\r', '\t'])
+    },
     { "type": "string", "maxLength": limits::DESCRIPTION_CHARS }
 );
 
@@ -108,7 +117,8 @@ checked_string!(
     WebUrl,
     |text| {
         bytes_within(text, limits::URL_BYTES)?;
-        let rest = text.strip_prefix("https://").or_else(|| text.strip_prefix("http://")).unwrap_or_default();
+        let rest = text.strip_prefix("https://").or_else(|| text.strip_prefix("http://"));
+        let rest = rest.unwrap_or_default();
         let has_host = !rest.is_empty() && !rest.starts_with(['/', '?', '#', ':']);
         if has_host && !text.contains(|c: char| c.is_whitespace() || c.is_control()) {
             Ok(())
@@ -122,7 +132,8 @@ checked_string!(
 impl WebUrl {
     /// The address with one more query parameter, whose name and value need no escaping.
     pub fn with_parameter(&self, name: &str, value: &str) -> String {
-        let (base, fragment) = self.0.split_at(self.0.find('#').unwrap_or(self.0.len()));
+        let fragment_start = self.0.find('#').unwrap_or(self.0.len());
+        let (base, fragment) = self.0.split_at(fragment_start);
         let joint = if base.contains('?') { '&' } else { '?' };
         format!("{base}{joint}{name}={value}{fragment}")
     }
@@ -132,8 +143,11 @@ checked_string!(
     /// An ISO 4217 code.
     Currency,
     |text| {
-        let is_code = text.len() == 3 && text.bytes().all(|c| c.is_ascii_uppercase());
-        is_code.then_some(()).ok_or_else(|| "must be an ISO 4217 code in capitals, such as EUR".into())
+        if text.len() == 3 && text.bytes().all(|c| c.is_ascii_uppercase()) {
+            Ok(())
+        } else {
+            Err("must be an ISO 4217 code in capitals, such as EUR".into())
+        }
     },
     { "type": "string", "pattern": "^[A-Z]{3}$", "examples": ["EUR"] }
 );
@@ -182,7 +196,10 @@ fn depth(value: &Value) -> usize {
     }
 }
 
-inline_schema!(Metadata, { "type": "object", "description": "The shop's own data: at most 2,048 bytes of JSON." });
+inline_schema!(Metadata, {
+    "type": "object",
+    "description": "The shop's own data: at most 2,048 bytes of JSON."
+});
 
 #[cfg(test)]
 mod tests {

@@ -30,7 +30,10 @@ prop_compose! {
         lines in prop::collection::btree_map("\\PC{1,8}", 1..=1000_u32, 1..5),
         note in prop::option::of(".{0,20}"),
     ) -> Link {
-        let lines = lines.into_iter().map(|(sku, n)| Line { sku: sku.parse().unwrap(), quantity: n.try_into().unwrap() });
+        let lines = lines.into_iter().map(|(sku, n)| Line {
+            sku: sku.parse().unwrap(),
+            quantity: n.try_into().unwrap(),
+        });
         Link {
             order_id: OrderId::from_bytes(id),
             expires_at: Timestamp::from_ms(expiry),
@@ -55,17 +58,31 @@ fn alter(text: &str, at: prop::sample::Index, how: u8, with: char) -> String {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::with_cases(512) })]
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::with_cases(512)
+    })]
 
     #[test]
-    fn a_link_verifies_for_its_own_buyer_only(link in links(), buyer in buyers(), other in buyers()) {
+    fn a_link_verifies_for_its_own_buyer_only(
+        link in links(),
+        buyer in buyers(),
+        other in buyers(),
+    ) {
         let path = link.sign(&buyer, &keys());
         prop_assert_eq!(Link::verify(&path, &buyer, &keys()), Ok(link));
         prop_assert_eq!(Link::verify(&path, &other, &keys()).is_ok(), other == buyer);
     }
 
     #[test]
-    fn no_altered_link_verifies(link in links(), buyer in buyers(), at: prop::sample::Index, how: u8, with in prop::char::range('-', 'z')) {
+    fn no_altered_link_verifies(
+        link in links(),
+        buyer in buyers(),
+        at: prop::sample::Index,
+        how: u8,
+        with in prop::char::range('-', 'z'),
+    ) {
         let path = link.sign(&buyer, &keys());
         let altered = alter(&path, at, how, with);
         prop_assert_eq!(Link::verify(&altered, &buyer, &keys()).is_ok(), altered == path);
@@ -79,8 +96,17 @@ proptest! {
     }
 
     #[test]
-    fn no_altered_token_verifies(id in buyers(), at: prop::sample::Index, how: u8, with in prop::char::range('-', 'z')) {
-        let session = Session { buyer: Buyer { id, name: None }, expires_at: Timestamp::from_ms(2_000), groups: Vec::new() };
+    fn no_altered_token_verifies(
+        id in buyers(),
+        at: prop::sample::Index,
+        how: u8,
+        with in prop::char::range('-', 'z'),
+    ) {
+        let session = Session {
+            buyer: Buyer { id, name: None },
+            expires_at: Timestamp::from_ms(2_000),
+            groups: Vec::new(),
+        };
         let token = session.sign(keys().current());
         let altered = alter(&token, at, how, with);
         let verified = Session::verify(&altered, &keys(), Timestamp::from_ms(1_000)).ok();
@@ -88,22 +114,36 @@ proptest! {
     }
 
     #[test]
-    fn noise_is_refused_without_a_panic(text in "(?s)(/buy/)?.{0,200}", bytes: Vec<u8>, buyer in buyers()) {
+    fn noise_is_refused_without_a_panic(
+        text in "(?s)(/buy/)?.{0,200}",
+        bytes: Vec<u8>,
+        buyer in buyers(),
+    ) {
         prop_assert!(Link::verify(&text, &buyer, &keys()).is_err());
         prop_assert!(Session::verify(&text, &keys(), Timestamp::default()).is_err());
         prop_assert!(text.parse::<Timestamp>().is_err());
         prop_assert!(forward::decode_buyer(&bytes).is_none());
         prop_assert!(from_json::<LinkRequest>(&bytes).is_err());
-        prop_assert_eq!(from_query::<PageQuery>(&bytes).is_ok(), bytes.iter().all(|&byte| byte == b'&'));
+        prop_assert_eq!(
+            from_query::<PageQuery>(&bytes).is_ok(),
+            bytes.iter().all(|&byte| byte == b'&')
+        );
     }
 
     #[test]
-    fn a_damaged_sale_is_read_or_refused_without_a_panic(at: prop::sample::Index, how: u8, with: char) {
-        let sale = r#"{"id":"s","title":"T","currency":"EUR","starts_at":"2027-03-01T10:00:00.5+01:00",
-            "ends_at":"9999-12-31T23:59:59Z","items":[{"sku":"a","name":"A","price":100000000000,"stock":null}]}"#;
+    fn a_damaged_sale_is_read_or_refused_without_a_panic(
+        at: prop::sample::Index,
+        how: u8,
+        with: char,
+    ) {
+        let sale = r#"{"id":"s","title":"T","currency":"EUR",
+            "starts_at":"2027-03-01T10:00:00.5+01:00","ends_at":"9999-12-31T23:59:59Z",
+            "items":[{"sku":"a","name":"A","price":100000000000,"stock":null}]}"#;
         let damaged = alter(sale, at, how, with);
         match from_json::<NewSale>(damaged.as_bytes()).and_then(|sale| sale.into_parts(2)) {
-            Ok((_, mut terms, _)) => prop_assert_eq!(SalePatch::default().apply(&mut terms), Ok(())),
+            Ok((_, mut terms, _)) => {
+                prop_assert_eq!(SalePatch::default().apply(&mut terms), Ok(()))
+            }
             Err(problem) => prop_assert_eq!(problem.status, 400),
         }
     }

@@ -10,7 +10,9 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 fn list_for(limit: u32, items: Value) -> EntryList {
-    let prizes = json!({"sale": "s", "closes_at": "2027-03-01T10:00:00Z", "limit_per_buyer": limit, "items": items});
+    let prizes = json!({
+        "sale": "s", "closes_at": "2027-03-01T10:00:00Z", "limit_per_buyer": limit, "items": items,
+    });
     EntryList::new(
         serde_json::from_value::<Prizes>(prizes).unwrap(),
         "",
@@ -73,7 +75,12 @@ fn the_chance_to_win_does_not_depend_on_the_time_of_entry() {
 }
 
 proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(7), failure_persistence: None, cases: 128, ..Config::default() })]
+    #![proptest_config(Config {
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        cases: 128,
+        ..Config::default()
+    })]
 
     #[test]
     fn in_rank_order_an_entry_wins_if_and_only_if_all_of_it_fits(
@@ -81,14 +88,21 @@ proptest! {
         wishes in prop::collection::vec((1..4_u32, 0..4_u32, prop::bool::weighted(0.1)), 0..30),
         randomness: [u8; 32],
     ) {
-        let items = json!([{"sku": "a", "stock": stock[0]}, {"sku": "b", "stock": stock[1], "limit_per_buyer": 2}]);
+        let items = json!([
+            {"sku": "a", "stock": stock[0]},
+            {"sku": "b", "stock": stock[1], "limit_per_buyer": 2},
+        ]);
         let mut list = list_for(4, items);
         for (index, &(a, b, is_excluded)) in wishes.iter().enumerate() {
-            let lines: Vec<_> = [("a", a), ("b", b)].iter().filter(|it| it.1 > 0).map(|it| line(it.0, it.1)).collect();
+            let lines: Vec<_> = [("a", a), ("b", b)]
+                .into_iter()
+                .filter(|&(_, units)| units > 0)
+                .map(|(sku, units)| line(sku, units))
+                .collect();
             list.push([index as u8; 16], &lines, is_excluded).unwrap();
         }
         let ranking = list.rank(&randomness);
-let mut left = stock;
+        let mut left = stock;
         prop_assert_eq!(ranking.len(), wishes.iter().filter(|wish| !wish.2).count());
         for ranked in ranking {
             let (a, b, is_excluded) = wishes[ranked.index as usize];
@@ -108,7 +122,9 @@ fn the_documented_test_vector_holds() {
         std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/draws.md")).unwrap();
     let vector = docs.split_once("### Test vector").unwrap().1;
     let items = json!([{"sku": "cap", "stock": 2}, {"sku": "pin", "limit_per_buyer": 1}]);
-    let prizes = json!({"sale": "demo", "closes_at": "2023-08-23T15:58:00Z", "limit_per_buyer": 2, "items": items});
+    let prizes = json!({
+        "sale": "demo", "closes_at": "2023-08-23T15:58:00Z", "limit_per_buyer": 2, "items": items,
+    });
     let chain = "52db9ba70e0cc0f6eaf7803dd07447a1f5477735fd3f661792ba94600c84e971".into();
     let mut list = EntryList::new(
         serde_json::from_value(prizes).unwrap(),
