@@ -1,96 +1,6 @@
-/**
- * @typedef {object} Item
- * @property {string} sku
- * @property {string} name
- * @property {number} price
- * @property {number | null} list_price
- * @property {number | null} limit_per_buyer
- * @property {number | null} available Null if unlimited.
- * @property {number | null} total
- * @property {boolean} may_return
- */
+// Calls to the edge.
 
-/**
- * @typedef {object} Sale
- * @property {string} id
- * @property {string | null} created_at Tells it from a deleted sale with the same id. Null from an old origin.
- * @property {string} title
- * @property {string | null} description
- * @property {string | null} image_url
- * @property {string} currency
- * @property {number} currency_exponent
- * @property {string} starts_at
- * @property {string} ends_at
- * @property {number} limit_per_buyer
- * @property {number} pay_within_seconds
- * @property {boolean} test
- * @property {string} status
- * @property {Item[]} items
- * @property {boolean} show_winners
- * @property {boolean} turnstile
- * @property {string | null} invited_group
- * @property {string | null} public_from
- * @property {boolean} waitlist
- * @property {boolean} waitlist_open
- * @property {number} waitlist_size
- * @property {number} entries
- * @property {number} waiting
- * @property {Draw | null} draw
- */
-
-/**
- * @typedef {object} Draw
- * @property {string} phase
- * @property {{type: "drand", round: number} | {type: "seed", commitment: string}} beacon
- * @property {string} draws_at
- * @property {string | null} list_hash
- * @property {boolean} frozen_late
- * @property {string | null} reveal
- * @property {number} winners
- */
-
-/**
- * @typedef {object} Entry
- * @property {string} sale
- * @property {"entered" | "waiting" | "won" | "left" | "lost" | "excluded"} state
- * @property {Line[]} lines
- * @property {string} created_at
- * @property {string | null} receipt Only in a draw.
- * @property {string | null} pseudonym
- * @property {number | null} rank
- * @property {number | null} place
- * @property {string | null} order_id
- * @property {boolean} test
- */
-
-/**
- * @typedef {object} Order
- * @property {string} id
- * @property {number} version
- * @property {string} sale
- * @property {string} state
- * @property {string | null} reason
- * @property {(Line & {price: number})[]} lines
- * @property {number} total
- * @property {string} currency
- * @property {number} currency_exponent
- * @property {string} created_at
- * @property {string | null} pay_by
- * @property {string | null} checkout_url
- * @property {boolean} test
- */
-
-/** @typedef {{sku: string, quantity: number}} Line */
-/** @typedef {{code: string, detail?: string, waitlist?: boolean, challenge_spent?: boolean, login_url?: string}} Problem */
-
-/**
- * `undecided` covers all that says nothing of the outcome: silence, `busy`, a throttle, a proxy's
- * error page.
- * @template Body
- * @typedef {{kind: "ok", status: number, body: Body, retryAfterMs: number}
- *   | {kind: "refused", problem: Problem, endedAtEdge: boolean, retryAfterMs: number}
- *   | {kind: "undecided", problem?: Problem, endedAtEdge?: boolean, retryAfterMs: number}} Answer
- */
+/** @import { Answer, Order, Sale } from "../types.js" */
 
 const TIMEOUT_MS = 15_000;
 
@@ -128,7 +38,11 @@ export async function call(method, path, payload) {
   return { kind: "undecided", retryAfterMs };
 }
 
-/** Whether something from this time belongs to a deleted sale with the same id. @param {number} ms @param {string | null} [saleCreatedAt] */
+/**
+ * Whether something from this time belongs to a deleted sale with the same id.
+ * @param {number} ms
+ * @param {string | null} [saleCreatedAt]
+ */
 export const predates = (ms, saleCreatedAt) => ms < Date.parse(saleCreatedAt ?? "");
 
 /** @param {string} id */

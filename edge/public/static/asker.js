@@ -4,11 +4,12 @@ import { Challenge } from "./challenge.js";
 import { syncClock } from "./clock.js";
 import { backOffMs, sleep } from "./pace.js";
 
-/** @import { Line, Order, Problem } from "./api.js" */
+/** @import { Line, Order, Problem } from "../types.js" */
 
 /**
  * @typedef {{kind: "idle"}
- *   | {kind: "working", step: "asking" | "checking" | "crowded" | "sending" | "unanswered" | "pending"}
+ *   | {kind: "working",
+ *      step: "asking" | "checking" | "crowded" | "sending" | "unanswered" | "pending"}
  *   | {kind: "won", orderId: string, order?: Order}
  *   | {kind: "refused", problem: Problem}
  *   | {kind: "logged_out", linkKept: boolean}} Progress
@@ -35,12 +36,17 @@ export class Asker {
 
   /** Call at each click. */
   begin() {
-    this.givenUp = this.unsure = false;
+    this.givenUp = false;
+    this.unsure = false;
     if (this.challenge.state === "failed") this.challenge.discard();
     this.report({ kind: "working", step: "asking" });
   }
 
-  /** @param {string} path @param {Line[]} lines @returns {Promise<{kind: "ok", body: any} | Progress>} */
+  /**
+   * @param {string} path
+   * @param {Line[]} lines
+   * @returns {Promise<{kind: "ok", body: any} | Progress>}
+   */
   async post(path, lines) {
     let lastCode;
     for (let attempt = 0; !this.givenUp; attempt++) {

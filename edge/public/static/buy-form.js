@@ -10,7 +10,7 @@ import { createPicker } from "./picker.js";
 import { loginButton } from "./session.js";
 import { strings } from "./strings.js";
 
-/** @import { Line, Sale } from "./api.js" */
+/** @import { Line, Sale } from "../types.js" */
 /** @import { Asker, Progress } from "./asker.js" */
 
 const PAUSE_BETWEEN_CLICKS_MS = 1500;
@@ -37,7 +37,8 @@ export function createBuyForm(sale, session, asker, actions) {
   const updateAction = region(action);
   const message = h("p", { class: "message", role: "status" });
   const stop = button(strings.stopTrying, "plain", () => (asker.givenUp = true));
-  const [access, terms] = [h("p", { class: "note" }), h("p", { class: "terms" })];
+  const access = h("p", { class: "note" });
+  const terms = h("p", { class: "terms" });
   const others = h("a", { class: "plain", href: "/" }, strings.allSales);
   const element = h(
     "form",
@@ -103,30 +104,22 @@ export function createBuyForm(sale, session, asker, actions) {
     return strings.access[kind][who](dateTime(sale.public_from ?? sale.ends_at));
   }
 
+  /** @param {string} current */
+  function loginLabel(current) {
+    if (sale.draw) return isOver(sale) ? strings.logInForEntry : strings.logInToEnter;
+    return current === "join" ? strings.logInToJoin : strings.logInToBuy;
+  }
+
   function render() {
-    const [current, step] = [state(), progress.kind === "working" && progress.step];
+    const current = state();
+    const step = progress.kind === "working" && progress.step;
     const linkKept = progress.kind === "logged_out" && progress.linkKept;
     const needsLogin = !step && loggedOut() && (linkKept || current !== "ended");
-    const forDraw = isOver(sale) ? strings.logInForEntry : strings.logInToEnter;
-    const loginLabel = linkKept
-      ? strings.logIn
-      : sale.draw
-        ? forDraw
-        : current === "join"
-          ? strings.logInToJoin
-          : strings.logInToBuy;
-    updateAction(needsLogin && loginLabel, () => [
-      needsLogin ? loginButton(session, loginLabel) : submit,
-    ]);
+    const label = linkKept ? strings.logIn : loginLabel(current);
+    updateAction(needsLogin && label, () => [needsLogin ? loginButton(session, label) : submit]);
 
-    setText(
-      submit,
-      step
-        ? sale.draw || current === "join"
-          ? strings.sending
-          : strings.buying
-        : strings.buttons[current],
-    );
+    const working = sale.draw || current === "join" ? strings.sending : strings.buying;
+    setText(submit, step ? working : strings.buttons[current]);
     submit.setAttribute("aria-disabled", String(!canAct()));
     submit.classList.toggle("working", Boolean(step));
     picker.element.disabled = Boolean(step);
@@ -135,15 +128,9 @@ export function createBuyForm(sale, session, asker, actions) {
     stop.hidden = step !== "crowded" && step !== "checking";
     others.hidden = !["sold_out", "not_invited", "drawn", "ended"].includes(current);
     setText(access, accessText());
-    setText(
-      terms,
-      isOver(sale)
-        ? ""
-        : (sale.draw ? strings.draw.terms : strings.terms)(
-            count(sale.limit_per_buyer),
-            duration(sale.pay_within_seconds),
-          ),
-    );
+    const words = sale.draw ? strings.draw.terms : strings.terms;
+    const limit = count(sale.limit_per_buyer);
+    setText(terms, isOver(sale) ? "" : words(limit, duration(sale.pay_within_seconds)));
 
     // The token should be ready before the click.
     if (isOver(sale)) asker.challenge.element.hidden = true;

@@ -13,9 +13,13 @@ import { isOver } from "./phase.js";
 import { Purchase } from "./purchase.js";
 import { strings } from "./strings.js";
 
-/** @import { Order, Sale } from "./api.js" */
+/** @import { Order, Sale } from "../types.js" */
 
-/** @param {Sale} sale The sale as it is at first. @param {import("./session.js").Session} session @param {() => void} refreshSale */
+/**
+ * @param {Sale} sale The sale as it is at first.
+ * @param {import("./session.js").Session} session
+ * @param {() => void} refreshSale
+ */
 export function createBuyPanel(sale, session, refreshSale) {
   /** @type {ReturnType<typeof createOrderCard> | null} */
   let card = null;
@@ -124,7 +128,9 @@ export function createBuyPanel(sale, session, refreshSale) {
     purchase.resume();
     whenShownAgain(() => purchase.resume());
   } else if (!buyer) {
-    hasOpenLink(sale).then((linkKept) => linkKept && report({ kind: "logged_out", linkKept }));
+    hasOpenLink(sale).then((linkKept) => {
+      if (linkKept) report({ kind: "logged_out", linkKept });
+    });
   }
 
   return {

@@ -3,7 +3,10 @@ import { h } from "./dom.js";
 import { shop } from "./shop.js";
 import { strings } from "./strings.js";
 
-/** @typedef {{render: (element: Element, options: object) => string, reset: (widget: string) => void}} Turnstile */
+/**
+ * @typedef {{render: (element: Element, options: object) => string,
+ *   reset: (widget: string) => void}} Turnstile
+ */
 
 const turnstile = () => /** @type {Window & {turnstile?: Turnstile}} */ (window).turnstile;
 

@@ -35,7 +35,10 @@ export function syncClock() {
   return syncing;
 }
 
-/** Calls `listener` a few times a second, until the function that this returns is called. @param {() => void} listener */
+/**
+ * Calls `listener` a few times a second, until the function that this returns is called.
+ * @param {() => void} listener
+ */
 export function onTick(listener) {
   const timer = setInterval(() => {
     // `performance.now()` may stand still while a device sleeps. The wall clock then jumps against

@@ -22,7 +22,11 @@ export function fill(element, ...children) {
   element.replaceChildren(...present(children));
 }
 
-/** Leaves equal text alone, so that a screen reader does not repeat it. @param {Element} element @param {string} text */
+/**
+ * Leaves equal text alone, so that a screen reader does not repeat it.
+ * @param {Element} element
+ * @param {string} text
+ */
 export function setText(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }

@@ -8,10 +8,11 @@ import { strings } from "./strings.js";
 /** @param {string | null} text */
 const code = (text) => text && h("code", {}, text);
 
-/** @param {import("./api.js").Sale} sale */
+/** @param {import("../types.js").Sale} sale */
 export function drawFacts({ id, draw, entries }) {
   if (!draw) return [];
-  const [words, { beacon }] = [strings.draw, draw];
+  const words = strings.draw;
+  const { beacon } = draw;
   const proof = new URL(saleApi(id, "proof"), location.href).href;
   return [
     h("h2", {}, words.title),

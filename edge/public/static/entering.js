@@ -6,18 +6,28 @@ import { refusal } from "./asker.js";
 import { backOffMs, read, sleep, untilVisible } from "./pace.js";
 import { recall, remember } from "./storage.js";
 
-/** @import { Entry, Line, Problem, Sale } from "./api.js" */
+/** @import { Entry, Line, Problem, Sale } from "../types.js" */
 /** @import { Asker, Progress } from "./asker.js" */
-/** @typedef {{entry: Entry | null, news?: string, saleCreatedAt?: string | null} | null} Note A null entry was sent, and has had no answer. */
+/**
+ * A null entry was sent, and has had no answer.
+ * @typedef {{entry: Entry | null, news?: string, saleCreatedAt?: string | null} | null} Note
+ */
 
 /** @param {string} sale @param {string} buyer */
 const keyOf = (sale, buyer) => `entry ${sale} ${buyer}`;
 
-/** Tells the sale's page of an entry, which may be from another device. @param {Entry} entry @param {string} buyer */
+/**
+ * Tells the sale's page of an entry, which may be from another device.
+ * @param {Entry} entry
+ * @param {string} buyer
+ */
 export const noteEntry = (entry, buyer) =>
   remember("localStorage", keyOf(entry.sale, buyer), { entry });
 
-/** Changes when the draw is decided and when anyone leaves the queue, but not when someone joins. @param {Sale} sale */
+/**
+ * Changes when the draw is decided and when anyone leaves the queue, but not when someone joins.
+ * @param {Sale} sale
+ */
 const newsOf = ({ draw, entries, waiting, status }) =>
   draw && draw.phase !== "decided" ? "undecided" : `${entries - waiting} ${status === "ended"}`;
 
@@ -51,13 +61,8 @@ export class Entering {
     this.#sale = sale;
     // Another tab may know more.
     if (this.#stored) this.#note = recall("localStorage", this.#key);
-    if (
-      predates(
-        Date.parse(this.entry?.created_at ?? this.#note?.saleCreatedAt ?? ""),
-        sale.created_at,
-      )
-    )
-      this.forget();
+    const madeAt = this.entry?.created_at ?? this.#note?.saleCreatedAt ?? "";
+    if (predates(Date.parse(madeAt), sale.created_at)) this.forget();
     const { entry } = this;
     const isFinal = entry && entry.state !== "entered" && entry.state !== "waiting";
     if (
@@ -106,7 +111,8 @@ export class Entering {
   /** @param {Line[]} lines */
   join(lines) {
     return this.#run(async () => {
-      const [before, news] = [this.#note, newsOf(this.#sale)];
+      const before = this.#note;
+      const news = newsOf(this.#sale);
       if (this.entry?.state !== "waiting") this.#save({ entry: null });
       const answer = await this.#asker.post(saleApi(this.#sale.id, "waitlist"), lines);
       if (answer.kind === "ok") return this.#entered(answer.body, news);
@@ -165,7 +171,8 @@ export class Entering {
   }
 
   async #read() {
-    const [changes, news] = [this.#changes, newsOf(this.#sale)];
+    const changes = this.#changes;
+    const news = newsOf(this.#sale);
     const answer = await read(saleApi(this.#sale.id, "entry"));
     if (changes !== this.#changes) return;
     this.loggedOut = answer.kind === "refused" && answer.problem.code === "unauthorized";

@@ -6,7 +6,7 @@ import { askingFirst, badge, facts, lineText } from "./parts.js";
 import { loginButton } from "./session.js";
 import { strings } from "./strings.js";
 
-/** @import { Entry, Order, Sale } from "./api.js" */
+/** @import { Entry, Order, Sale } from "../types.js" */
 
 /** @param {Entry} entry */
 export const entryBadge = ({ state }) => badge(state, strings.entryStates[state] ?? state);
@@ -32,17 +32,25 @@ function wordsFor({ state }, { draw }) {
   return state === "excluded" ? words.excluded : words.left;
 }
 
-/** @param {import("./entering.js").Entering} entering @param {import("./session.js").Session} session @param {(order: Order) => void} onOrder */
+/**
+ * @param {import("./entering.js").Entering} entering
+ * @param {import("./session.js").Session} session
+ * @param {(order: Order) => void} onOrder
+ */
 export function createEntryCard(entering, session, onOrder) {
   /** @type {ReturnType<typeof createOrderCard> | null} */
   let card = null;
   let orderId = "";
 
   const summary = h("div", { class: "summary", role: "status", tabindex: "-1" });
-  const [won, actions, details] = [h("div"), h("div", { class: "actions" }), h("div")];
+  const won = h("div");
+  const actions = h("div", { class: "actions" });
+  const details = h("div");
   const message = h("p", { class: "message bad", role: "status" });
   const element = h("div", { class: "entry", hidden: "" }, won, summary, actions, message, details);
-  const [updateSummary, updateActions, updateDetails] = [summary, actions, details].map(region);
+  const updateSummary = region(summary);
+  const updateActions = region(actions);
+  const updateDetails = region(details);
   const focus = () => (card ?? summary).focus();
 
   const leaving = askingFirst(strings.leave, async () => {

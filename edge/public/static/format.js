@@ -1,7 +1,10 @@
 // Prices and times, in the reader's locale and time zone.
 import { language, locales } from "./locale.js";
 
-/** @param {number} amount In minor units. @param {{currency: string, currency_exponent: number}} unit */
+/**
+ * @param {number} amount In minor units.
+ * @param {{currency: string, currency_exponent: number}} unit
+ */
 export function money(amount, { currency, currency_exponent: digits }) {
   const format = new Intl.NumberFormat(locales, {
     style: "currency",
@@ -23,7 +26,11 @@ export const percent = (share) => share.toLocaleString(locales, { style: "percen
 export const dateTime = (time) =>
   new Date(time).toLocaleString(locales, { dateStyle: "medium", timeStyle: "short" });
 
-/** A unit is a word in a sentence, so it follows the page's language. @param {number} value @param {string} unit */
+/**
+ * A unit is a word in a sentence, so it follows the page's language.
+ * @param {number} value
+ * @param {string} unit
+ */
 const measure = (value, unit) =>
   value.toLocaleString(language, { style: "unit", unit, unitDisplay: "long" });
 
@@ -33,7 +40,10 @@ export function duration(seconds) {
   return seconds % 60 === 0 ? measure(seconds / 60, "minute") : measure(seconds, "second");
 }
 
-/** Such as `04:59`, `1:04:59` or `2 days 1:04:59`. It rounds up, so that zero means now. @param {number} ms */
+/**
+ * Such as `04:59`, `1:04:59` or `2 days 1:04:59`. It rounds up, so that zero means now.
+ * @param {number} ms
+ */
 export function countdown(ms) {
   const seconds = Math.max(0, Math.ceil(ms / 1000));
   const days = Math.floor(seconds / 86_400);

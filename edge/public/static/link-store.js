@@ -2,7 +2,7 @@
 // tabs: with localStorage, two tabs could each store a link and buy twice.
 import { predates } from "./api.js";
 
-/** @import { Sale } from "./api.js" */
+/** @import { Sale } from "../types.js" */
 
 /**
  * @typedef {object} Link
@@ -10,7 +10,8 @@ import { predates } from "./api.js";
  * @property {string} order_id
  * @property {string} expires_at
  * @property {number} sends How often any tab has sent it.
- * @property {"open" | "won" | "doubted"} state `doubted` is refused, while another send may still win.
+ * @property {"open" | "won" | "doubted"} state `doubted` is refused,
+ *   while another send may still win.
  */
 
 /** @typedef {[sale: string, buyer: string, saleCreatedAt?: string | null]} Key */
@@ -26,7 +27,11 @@ let durable = true;
 /** Whether the last change will outlive a reload. */
 export const isDurable = () => durable;
 
-/** An order id begins with the time at which it was made. @param {Link | undefined} link @param {string | null} [saleCreatedAt] */
+/**
+ * An order id begins with the time at which it was made.
+ * @param {Link | undefined} link
+ * @param {string | null} [saleCreatedAt]
+ */
 function ofSale(link, saleCreatedAt) {
   if (!link) return undefined;
   const madeMs = parseInt(link.order_id.replace("-", "").slice(0, 12), 16);
@@ -94,9 +99,9 @@ export const storedLink = (key) => changeLink(key, (stored) => stored);
 export async function hasOpenLink(sale) {
   try {
     // An array sorts after every string, so this range holds every buyer.
-    const links = await resultOf(
-      (await openStore("readonly")).getAll(IDBKeyRange.bound([sale.id], [sale.id, []])),
-    );
+    const range = IDBKeyRange.bound([sale.id], [sale.id, []]);
+    const store = await openStore("readonly");
+    const links = await resultOf(store.getAll(range));
     return links.some((link) => ofSale(link, sale.created_at)?.state === "open");
   } catch {
     return false;

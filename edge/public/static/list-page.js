@@ -7,7 +7,7 @@ import { image, showConnection, showPage } from "./parts.js";
 import { accessOf, isOver, phaseOf, saleBadges, timing } from "./phase.js";
 import { strings } from "./strings.js";
 
-/** @import { Sale } from "./api.js" */
+/** @import { Sale } from "../types.js" */
 
 const BY_URGENCY = [
   "open",
@@ -35,7 +35,8 @@ export function showList(session) {
 
   /** @param {Sale} sale */
   function card(sale) {
-    const [stock, time] = [h("div"), h("p", { class: "timing" })];
+    const stock = h("div");
+    const time = h("p", { class: "timing" });
     const updateStock = region(stock);
     refreshers.push((current) => {
       const { label, left } = timing(current, session.login);
@@ -83,7 +84,7 @@ export function showList(session) {
             ),
           ];
     });
-    refreshers.forEach((refresh, index) => refresh(sorted[index]));
+    for (const [index, refresh] of refreshers.entries()) refresh(sorted[index]);
   }
 
   poll(

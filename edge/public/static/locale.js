@@ -1,6 +1,9 @@
 // What the reader's browser asks for.
 
-/** The files in languages/, by the language that each serves. @type {Record<string, string | undefined>} */
+/**
+ * The files in languages/, by the language that each serves.
+ * @type {Record<string, string | undefined>}
+ */
 const LANGUAGES = { en: "en", zh: "zh-Hans" };
 
 export const locales = navigator.languages.flatMap((tag) => {

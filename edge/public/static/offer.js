@@ -3,9 +3,13 @@ import { h } from "./dom.js";
 import { count, money, percent } from "./format.js";
 import { strings } from "./strings.js";
 
-/** @import { Item, Sale } from "./api.js" */
+/** @import { Item, Sale } from "../types.js" */
 
-/** The lowest price among `items`, beside what that item usually costs. @param {Sale} sale @param {Item[]} items */
+/**
+ * The lowest price among `items`, beside what that item usually costs.
+ * @param {Sale} sale
+ * @param {Item[]} items
+ */
 export function price(sale, items) {
   const cheapest = items.reduce((best, item) => (item.price < best.price ? item : best));
   const amount = money(cheapest.price, sale);
@@ -38,7 +42,12 @@ export const usualPrice = (sale, { price, list_price }) =>
   list_price > price &&
   h("s", {}, h("span", { class: "unseen" }, strings.usualPrice), money(list_price, sale));
 
-/** How much is left of those `items` that are limited. A draw's units all go at once, so it has no bar. @param {Sale} sale @param {Item[]} items */
+/**
+ * How much is left of those `items` that are limited. A draw's units all go at once, so it has no
+ * bar.
+ * @param {Sale} sale
+ * @param {Item[]} items
+ */
 export function meter(sale, items) {
   const limited = items.filter((item) => Number.isInteger(item.total));
   if (!limited.length) return null;

@@ -8,7 +8,7 @@ import { askingFirst, badge, facts, lineText, refusalText, testBadge } from "./p
 import { loginButton } from "./session.js";
 import { strings } from "./strings.js";
 
-/** @import { Answer, Order, Sale } from "./api.js" */
+/** @import { Answer, Order, Sale } from "../types.js" */
 
 /** @param {Order} order */
 export const stateBadge = ({ state }) => badge(state, strings.states[state]?.label ?? state);
@@ -34,7 +34,8 @@ function receipt(order, sale) {
  * @param {string} id
  * @param {import("./session.js").Session} session
  * @param {object} known
- * @param {Order} [known.order] A winner sees the purchase's own answer, since order reads are shed first under load.
+ * @param {Order} [known.order] A winner sees the purchase's own answer,
+ *   since order reads are shed first under load.
  * @param {Sale} [known.sale]
  * @param {string} [known.heldTitle] Says how the order was won.
  * @param {(order: Order) => void} [known.onOrder]
@@ -54,15 +55,15 @@ export function createOrderCard(id, session, { order, sale, heldTitle, onOrder, 
     h("p", { class: "muted" }, onSalePage ? strings.checkingOrder : strings.loading),
   );
   const timeLeft = h("strong", { role: "timer" });
-  const [lines, actions, details] = [h("div"), h("div", { class: "actions" }), h("div")];
+  const lines = h("div");
+  const actions = h("div", { class: "actions" });
+  const details = h("div");
   const message = h("p", { class: "message bad", role: "status" });
   const element = h("div", { class: "order" }, summary, lines, actions, message, details);
-  const [updateSummary, updateLines, updateActions, updateFacts] = [
-    summary,
-    lines,
-    actions,
-    details,
-  ].map(region);
+  const updateSummary = region(summary);
+  const updateLines = region(lines);
+  const updateActions = region(actions);
+  const updateFacts = region(details);
 
   const cancelArea = askingFirst(strings.cancel, () => cancel().then(() => summary.focus()));
 

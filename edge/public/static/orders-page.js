@@ -10,7 +10,7 @@ import { lineText, refusalText, showNotice, showPage, testBadge } from "./parts.
 import { loginButton } from "./session.js";
 import { strings } from "./strings.js";
 
-/** @import { Answer, Entry, Order, Sale } from "./api.js" */
+/** @import { Answer, Entry, Order, Sale } from "../types.js" */
 /** @import { Child } from "./dom.js" */
 
 const PAGE_SIZE = 20;
@@ -18,7 +18,13 @@ const PAGE_SIZE = 20;
 /** @type {Map<string, Promise<Answer<Sale>>>} */
 const sales = new Map();
 
-/** @param {Order | Entry} subject @param {string} href @param {Child} state @param {Child} figure @param {Child} [action] */
+/**
+ * @param {Order | Entry} subject
+ * @param {string} href
+ * @param {Child} state
+ * @param {Child} figure
+ * @param {Child} [action]
+ */
 function row(subject, href, state, figure, action) {
   const link = h("a", { class: "cover", href });
   const lines = h("p", { dir: "auto" });
@@ -29,7 +35,9 @@ function row(subject, href, state, figure, action) {
   };
   name();
   if (!sales.has(subject.sale)) sales.set(subject.sale, getSale(subject.sale));
-  sales.get(subject.sale)?.then((answer) => answer.kind === "ok" && name(answer.body));
+  sales.get(subject.sale)?.then((answer) => {
+    if (answer.kind === "ok") name(answer.body);
+  });
 
   return h(
     "li",
@@ -91,9 +99,8 @@ export async function showOrders(session) {
 
     async function load() {
       older.disabled = true;
-      const answer = await read(
-        `/api/${kind}?${new URLSearchParams({ limit: String(PAGE_SIZE), ...(cursor && { cursor }) })}`,
-      );
+      const query = new URLSearchParams({ limit: String(PAGE_SIZE), ...(cursor && { cursor }) });
+      const answer = await read(`/api/${kind}?${query}`);
       if (answer.kind === "refused") {
         return answer.problem.code === "unauthorized"
           ? askToLogIn()

@@ -1,7 +1,7 @@
 // How often the page asks. A buyer may make 20 calls in 10 s, and a crowd must not ask in step.
 import { call } from "./api.js";
 
-/** @import { Answer } from "./api.js" */
+/** @import { Answer } from "../types.js" */
 
 /** @param {number} ms @returns {Promise<void>} */
 export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
@@ -31,7 +31,11 @@ export function whenShownAgain(listener) {
   document.addEventListener("visibilitychange", () => document.hidden || listener());
 }
 
-/** Reads until there is an answer. @param {string} path @returns {Promise<Exclude<Answer<any>, {kind: "undecided"}>>} */
+/**
+ * Reads until there is an answer.
+ * @param {string} path
+ * @returns {Promise<Exclude<Answer<any>, {kind: "undecided"}>>}
+ */
 export async function read(path) {
   for (let attempt = 0; ; attempt++) {
     const answer = await call("GET", path);

@@ -18,7 +18,13 @@ function luminance(color) {
 /** @param {Rgb} a @param {Rgb} b */
 const contrast = (a, b) => Math.max(luminance(a) / luminance(b), luminance(b) / luminance(a));
 
-/** Moves `color` towards `goal` until it stands out from `card`. @param {Rgb} color @param {Rgb} card @param {Rgb} goal @param {number} least */
+/**
+ * Moves `color` towards `goal` until it stands out from `card`.
+ * @param {Rgb} color
+ * @param {Rgb} card
+ * @param {Rgb} goal
+ * @param {number} least
+ */
 function apart(color, card, goal, least) {
   for (let share = 0; ; share += 0.02) {
     const mixed = color.map((part, at) => Math.round(part + (goal[at] - part) * share));

@@ -4,7 +4,7 @@ import { count } from "./format.js";
 import { shopName } from "./shop.js";
 import { strings } from "./strings.js";
 
-/** @import { Line, Problem, Sale } from "./api.js" */
+/** @import { Line, Problem, Sale } from "../types.js" */
 /** @import { Child } from "./dom.js" */
 
 const connection = h("p", { class: "connection", role: "status" });
@@ -41,11 +41,18 @@ for (const event of ["online", "offline"])
 export const refusalText = ({ code, detail }) =>
   strings.refusals[code] ?? strings.refused(detail ?? code);
 
-/** An order outlives its sale, and then has only the sku to show. @param {Line} line @param {Sale | undefined} sale */
+/**
+ * An order outlives its sale, and then has only the sku to show.
+ * @param {Line} line
+ * @param {Sale | undefined} sale
+ */
 export const lineText = ({ sku, quantity }, sale) =>
   `${count(quantity)} × ${sale?.items.find((item) => item.sku === sku)?.name ?? sku}`;
 
-/** @param {string} kind A sale's phase, or the state of an order or an entry. @param {string} label */
+/**
+ * @param {string} kind A sale's phase, or the state of an order or an entry.
+ * @param {string} label
+ */
 export const badge = (kind, label) => h("span", { class: "badge", "data-kind": kind }, label);
 
 /** @param {{test: boolean}} subject */
@@ -73,7 +80,11 @@ export function image(src, className) {
   return element;
 }
 
-/** A button for what cannot be undone. @param {typeof strings.cancel} words @param {() => Promise<void>} act */
+/**
+ * A button for what cannot be undone.
+ * @param {typeof strings.cancel} words
+ * @param {() => Promise<void>} act
+ */
 export function askingFirst(words, act) {
   const start = button(words.label, "plain", () => {
     const no = button(words.no, "secondary", () => {

@@ -4,7 +4,7 @@ import { countdown, dateTime } from "./format.js";
 import { badge, testBadge } from "./parts.js";
 import { strings } from "./strings.js";
 
-/** @import { Sale } from "./api.js" */
+/** @import { Sale } from "../types.js" */
 /** @typedef {import("./session.js").Login | null} Login */
 
 /** @param {Sale} sale @param {Login} login */
@@ -48,7 +48,8 @@ export function phaseOf(sale, login) {
 
 /** @param {Sale} sale @param {Login} login */
 export function saleBadges(sale, login) {
-  const [phase, access] = [phaseOf(sale, login), accessOf(sale)];
+  const phase = phaseOf(sale, login);
+  const access = accessOf(sale);
   const kinds = isOver(sale)
     ? []
     : [sale.draw && strings.draw.label, access && strings.access[access].label];

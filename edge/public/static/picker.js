@@ -7,7 +7,7 @@ import { isOver } from "./phase.js";
 import { recall, remember } from "./storage.js";
 import { strings } from "./strings.js";
 
-/** @import { Item, Line, Sale } from "./api.js" */
+/** @import { Item, Line, Sale } from "../types.js" */
 
 const MAX_QUANTITY = 1000;
 const MAX_LINES = 50;
@@ -22,15 +22,15 @@ export function createPicker(sale, onChange) {
   /** @type {((item: Item) => void)[]} */
   let refreshers = [];
 
-  const [heading, options, legend, total] = [
-    h("div", { class: "offer" }),
-    h("div", { class: "options" }),
-    h("legend"),
-    h("p", { class: "spread total" }),
-  ];
+  const heading = h("div", { class: "offer" });
+  const options = h("div", { class: "options" });
+  const legend = h("legend");
+  const total = h("p", { class: "spread total" });
   const group = h("fieldset", {}, legend, options);
   const element = h("fieldset", { class: "picker" }, heading, group);
-  const [updateHeading, updateOptions, updateTotal] = [heading, options, total].map(region);
+  const updateHeading = region(heading);
+  const updateOptions = region(options);
+  const updateTotal = region(total);
 
   const isSingle = () => sale.items.length === 1;
   const isBasket = () => !isSingle() && sale.limit_per_buyer > 1;
@@ -38,7 +38,10 @@ export function createPicker(sale, onChange) {
   const quantityOf = (item) => Number(choice.get(item.sku) ?? (isSingle() ? 1 : 0));
   const chosen = () => sale.items.filter((item) => isSingle() || quantityOf(item) !== 0);
   const units = () => chosen().reduce((sum, item) => sum + quantityOf(item), 0);
-  /** A sold-out item leaves the quantity alone, since its units may come back. @param {Item} item */
+  /**
+   * A sold-out item leaves the quantity alone, since its units may come back.
+   * @param {Item} item
+   */
   const most = (item) =>
     Math.min(
       MAX_QUANTITY,
@@ -70,21 +73,18 @@ export function createPicker(sale, onChange) {
     });
     input.addEventListener("input", () => choose(item.sku, input.value));
     inputs.set(item.sku, input);
-    const [fewer, more] = [-1, 1].map((step) => {
+    /** @param {number} step */
+    const stepButton = (step) => {
       const control = button(step < 0 ? "−" : "+", "secondary", () => {
         const room = sale.limit_per_buyer - units() + quantityOf(item);
-        input.value = String(
-          Math.max(
-            least(),
-            Math.min(Number(input.max), room, Math.round(Number(input.value)) + step),
-          ),
-        );
+        const wanted = Math.round(Number(input.value)) + step;
+        input.value = String(Math.max(least(), Math.min(Number(input.max), room, wanted)));
         choose(item.sku, input.value);
       });
       control.setAttribute("aria-label", named(step < 0 ? strings.fewer : strings.more));
       return control;
-    });
-    row.append(h("div", { class: "stepper" }, fewer, input, more));
+    };
+    row.append(h("div", { class: "stepper" }, stepButton(-1), input, stepButton(1)));
   }
 
   /** @param {Item} item */
@@ -124,7 +124,8 @@ export function createPicker(sale, onChange) {
   }
 
   function render() {
-    const [items, [first]] = [chosen(), sale.items];
+    const items = chosen();
+    const [first] = sale.items;
     updateHeading([sale.items, items.length === 1 && items[0].sku, isOver(sale)], () => [
       price(sale, items.length === 1 && !isBasket() ? items : sale.items),
       isSingle() && h("p", { class: "muted", dir: "auto" }, first.name),
@@ -147,7 +148,7 @@ export function createPicker(sale, onChange) {
         return sale.items.map(option);
       },
     );
-    refreshers.forEach((refresh, index) => refresh(sale.items[index]));
+    for (const [index, refresh] of refreshers.entries()) refresh(sale.items[index]);
     // A quantity that the stock no longer covers stays in view: the page never buys fewer than was
     // asked for.
     group.hidden = isOver(sale) || (isSingle() && most(first) === 1 && quantityOf(first) === 1);

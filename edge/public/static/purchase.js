@@ -7,7 +7,7 @@ import { changeLink, storedLink } from "./link-store.js";
 import { backOffMs, poll, sleep } from "./pace.js";
 import { loadSession } from "./session.js";
 
-/** @import { Answer, Line, Order, Problem, Sale } from "./api.js" */
+/** @import { Answer, Line, Order, Problem, Sale } from "../types.js" */
 /** @import { Asker, Progress } from "./asker.js" */
 /** @import { Key, Link } from "./link-store.js" */
 
@@ -50,7 +50,8 @@ export class Purchase {
       const link = await storedLink(this.#key);
       if (link && link.state !== "doubted" && link.order_id !== this.#shown)
         return this.#send(link);
-      return (link?.state === "doubted" && (await this.#lateWin(link))) || this.#askForLink(lines);
+      const win = link?.state === "doubted" ? await this.#lateWin(link) : null;
+      return win ?? this.#askForLink(lines);
     });
   }
 
@@ -166,7 +167,11 @@ export class Purchase {
     this.#watch = watch;
   }
 
-  /** A last look before a doubted link gives way to a new one. @param {Link} link @returns {Promise<Progress | null>} */
+  /**
+   * A last look before a doubted link gives way to a new one.
+   * @param {Link} link
+   * @returns {Promise<Progress | null>}
+   */
   async #lateWin(link) {
     for (let attempt = 0; !this.#asker.givenUp; attempt++) {
       const answer = await getOrder(link.order_id);

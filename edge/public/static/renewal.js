@@ -2,7 +2,7 @@
 import { msUntil } from "./clock.js";
 import { opensAt } from "./phase.js";
 
-/** @import { Sale } from "./api.js" */
+/** @import { Sale } from "../types.js" */
 /** @import { Session } from "./session.js" */
 
 // The first trip leaves time to type a password. The second is for shops whose tokens last only

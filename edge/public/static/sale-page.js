@@ -11,7 +11,7 @@ import { forgetDeletedSale } from "./storage.js";
 import { strings } from "./strings.js";
 import { createWinnersBoard } from "./winners.js";
 
-/** @import { Sale } from "./api.js" */
+/** @import { Sale } from "../types.js" */
 
 /** @param {Sale | null} sale */
 function longestPollMs(sale) {
@@ -32,12 +32,12 @@ export function showSale(id, session) {
 
   const badges = h("div", { class: "badges", role: "status" });
   const title = h("h1", { dir: "auto" });
-  const [hero, about, draw] = [
-    h("div", { class: "hero" }),
-    h("p", { class: "description", dir: "auto" }),
-    h("section", { class: "card draw" }),
-  ];
-  const [label, left, at] = [h("span"), h("strong", { role: "timer" }), h("span")];
+  const hero = h("div", { class: "hero" });
+  const about = h("p", { class: "description", dir: "auto" });
+  const draw = h("section", { class: "card draw" });
+  const label = h("span");
+  const left = h("strong", { role: "timer" });
+  const at = h("span");
   const clock = h("div", { class: "clock" }, label, left, at);
   const box = h("section", { class: "card panel" }, clock);
   const winners = createWinnersBoard(id);
@@ -49,11 +49,14 @@ export function showSale(id, session) {
     buying,
     h("div", { class: "about" }, about, draw, winners.element),
   );
-  const [updateBadges, updateHero, updateDraw] = [badges, hero, draw].map(region);
+  const updateBadges = region(badges);
+  const updateHero = region(hero);
+  const updateDraw = region(draw);
 
   function render() {
     if (!sale || !panel) return;
-    const [current, { login }] = [sale, session];
+    const current = sale;
+    const { login } = session;
     updateBadges([phaseOf(sale, login), accessOf(sale)], () => saleBadges(current, login));
     updateHero(sale.image_url, () => [image(current.image_url, "picture")]);
     updateDraw([sale.draw, sale.entries], () => drawFacts(current));

@@ -20,7 +20,10 @@ export async function loadSession() {
   return { login: answer.kind === "ok" ? answer.body : null, loginUrl };
 }
 
-/** Tabs share one cookie, so another tab can log in, log out or renew for this one. @param {Session} session */
+/**
+ * Tabs share one cookie, so another tab can log in, log out or renew for this one.
+ * @param {Session} session
+ */
 export function followOtherTabs(session) {
   whenShownAgain(async () => {
     const answer = await call("GET", "/api/me");

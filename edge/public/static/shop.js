@@ -2,7 +2,10 @@
 import { read } from "./pace.js";
 import { palette } from "./palette.js";
 
-/** @type {{name?: string, logo_url?: string, color?: string, turnstile?: {site_key: string, script_url: string}}} */
+/**
+ * @type {{name?: string, logo_url?: string, color?: string,
+ *   turnstile?: {site_key: string, script_url: string}}}
+ */
 export const shop = {};
 
 export const shopName = () => shop.name ?? "Doorbuster";

@@ -11,7 +11,12 @@ export function recall(area, key) {
   }
 }
 
-/** Says whether it was stored. Null removes it. @param {Area} area @param {string} key @param {unknown} value */
+/**
+ * Says whether it was stored. Null removes it.
+ * @param {Area} area
+ * @param {string} key
+ * @param {unknown} value
+ */
 export function remember(area, key, value) {
   try {
     if (value === null) window[area].removeItem(key);
@@ -22,7 +27,10 @@ export function remember(area, key, value) {
   }
 }
 
-/** Drops this tab's basket and its count of renewals, if they were a deleted sale's. @param {import("./api.js").Sale} sale */
+/**
+ * Drops this tab's basket and its count of renewals, if they were a deleted sale's.
+ * @param {import("../types.js").Sale} sale
+ */
 export function forgetDeletedSale({ id, created_at }) {
   if (!created_at) return;
   const known = recall("sessionStorage", `created ${id}`);

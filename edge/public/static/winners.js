@@ -15,7 +15,8 @@ export function createWinnersBoard(id) {
   let winners = [];
   /** @type {ReturnType<typeof poll> | null} */
   let polling = null;
-  let [showsAll, over] = [false, false];
+  let showsAll = false;
+  let over = false;
 
   const list = h("ol");
   const update = region(list);
@@ -52,7 +53,7 @@ export function createWinnersBoard(id) {
     toggle.hidden = winners.length <= AT_FIRST;
   }
 
-  /** @param {import("./api.js").Answer<{winners: typeof winners}>} answer */
+  /** @param {import("../types.js").Answer<{winners: typeof winners}>} answer */
   function show(answer) {
     if (answer.kind !== "ok") return;
     winners = answer.body.winners;
@@ -62,7 +63,7 @@ export function createWinnersBoard(id) {
   return {
     element,
 
-    /** @param {import("./api.js").Sale | null} sale */
+    /** @param {import("../types.js").Sale | null} sale */
     follow(sale) {
       const wanted =
         sale?.show_winners &&

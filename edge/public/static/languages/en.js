@@ -69,7 +69,10 @@ export default {
   showAll: /** @type {Phrase} */ ((number) => `Show all ${number}`),
   showFewer: "Show fewer",
 
-  /** @type {Record<"early" | "invited", {label: string, member: Phrase, outsider: Phrase, visitor: Phrase}>} */
+  /**
+   * @type {Record<"early" | "invited",
+   *   {label: string, member: Phrase, outsider: Phrase, visitor: Phrase}>}
+   */
   access: {
     early: {
       label: "Early access",
@@ -137,7 +140,8 @@ export default {
   refusals: {
     sold_out: "Sorry, there are not enough left.",
     limit_reached:
-      "That would take you over the limit for one shopper. What you already have is under My orders.",
+      "That would take you over the limit for one shopper. " +
+      "What you already have is under My orders.",
     not_started: "The sale has not started yet.",
     paused: "The sale is paused. Try again when it resumes.",
     ended: "The sale has ended.",
@@ -148,7 +152,8 @@ export default {
     forbidden: "This account cannot take part in this sale. If that is a mistake, ask the shop.",
     challenge_failed: "The check against bots did not pass. You can try again.",
     challenge_unavailable:
-      "The check against bots could not run. Turn off any content blocker for this site, and try again.",
+      "The check against bots could not run. " +
+      "Turn off any content blocker for this site, and try again.",
     waitlist_full: "Sorry, the waitlist is full.",
     already_exists:
       "You are already waiting for something else. Leave the waitlist first to change it.",
@@ -163,14 +168,21 @@ export default {
       (limit, time) => `Entry is free. Limit ${limit} per shopper. Winners have ${time} to pay.`
     ),
     title: "How the draw works",
-    how: "Entering early or late makes no difference. At the close, the list of entries is frozen and published under pseudonyms, and then ranked at random. Units that winners do not pay for go down the ranking.",
+    how:
+      "Entering early or late makes no difference. At the close, the list of entries is " +
+      "frozen and published under pseudonyms, and then ranked at random. Units that winners " +
+      "do not pay for go down the ranking.",
     drand: /** @type {Phrase} */ (
       (round) =>
-        `The randomness is round ${round} of drand, a public beacon. Nobody can know it before entries close.`
+        `The randomness is round ${round} of drand, a public beacon. ` +
+        "Nobody can know it before entries close."
     ),
-    seed: "This draw uses a seed that the shop committed to in advance, not a public beacon. The shop cannot change the seed, but can know it, so this guards less against the operator.",
+    seed:
+      "This draw uses a seed that the shop committed to in advance, not a public beacon. The " +
+      "shop cannot change the seed, but can know it, so this guards less against the operator.",
     frozenLate:
-      "The list was frozen after the beacon's round came out, so the operator could have known the randomness first.",
+      "The list was frozen after the beacon's round came out, so the operator could have " +
+      "known the randomness first.",
     entries: "Entries",
     winners: "Winners",
     at: "Time of the draw",
