@@ -1,9 +1,16 @@
 // The edge's link route in plain JavaScript: the same checks, and links that the origin accepts.
 
-/** @typedef {{DOORBUSTER_BUYER_SECRET: string, DOORBUSTER_LINK_SECRET: string, DOORBUSTER_EDGE_SECRET: string, DOORBUSTER_ORIGIN_URL: string}} Env */
+/**
+ * @typedef {object} Env
+ * @property {string} DOORBUSTER_BUYER_SECRET
+ * @property {string} DOORBUSTER_LINK_SECRET
+ * @property {string} DOORBUSTER_EDGE_SECRET
+ * @property {string} DOORBUSTER_ORIGIN_URL
+ */
 /** @typedef {{sku: string, quantity: number}} Line */
 /** @typedef {{sku: string, available: number | null, limit_per_buyer: number | null}} Item */
-/** @typedef {{paused: boolean, crowd: number[], sale: {starts_at: string, ends_at: string, limit_per_buyer: number, items: Item[]}}} Snapshot */
+/** @typedef {{starts_at: string, ends_at: string, limit_per_buyer: number, items: Item[]}} Sale */
+/** @typedef {{paused: boolean, crowd: number[], sale: Sale}} Snapshot */
 /** @typedef {{since: number, current: number, previous: number}} Counts */
 
 const encoder = new TextEncoder();
@@ -23,8 +30,12 @@ class Throttle {
     if (!counts || now - counts.since >= 20_000) counts = { since: now, current: 0, previous: 0 };
     if (now - counts.since >= 10_000)
       counts = { since: counts.since + 10_000, current: 0, previous: counts.current };
-    const used = counts.current++ + counts.previous * (1 - (now - counts.since) / 10_000);
-    if (this.young.size >= 50_000) [this.old, this.young] = [this.young, new Map()];
+    const used = counts.current + counts.previous * (1 - (now - counts.since) / 10_000);
+    counts.current++;
+    if (this.young.size >= 50_000) {
+      this.old = this.young;
+      this.young = new Map();
+    }
     this.young.set(key, counts);
     return used < limit;
   }
@@ -69,7 +80,12 @@ const reply = (status, body) =>
     },
   });
 
-/** @param {string} token @param {CryptoKey} key @param {number} now @returns {Promise<string | undefined>} */
+/**
+ * @param {string} token
+ * @param {CryptoKey} key
+ * @param {number} now
+ * @returns {Promise<string | undefined>}
+ */
 async function buyerOf(token, key, now) {
   const [header = "", claims = "", tag = ""] = token.split(".");
   if (token.length > 4_000 || JSON.parse(decoder.decode(fromBase64(header))).alg !== "HS256")
@@ -124,7 +140,12 @@ const areWellFormed = (lines) =>
       line.quantity <= 1000,
   );
 
-/** The chance of admission, or 0 if the lines cannot be had. @param {Snapshot} snapshot @param {Line[]} lines @param {number} now */
+/**
+ * The chance of admission, or 0 if the lines cannot be had.
+ * @param {Snapshot} snapshot
+ * @param {Line[]} lines
+ * @param {number} now
+ */
 function chanceOf({ sale, crowd }, lines, now) {
   const slot = Math.floor(now / 1000);
   if (slot !== arrivals.slot)
@@ -133,7 +154,8 @@ function chanceOf({ sale, crowd }, lines, now) {
       current: 0,
       slot,
     });
-  const seen = Math.max(++arrivals.current, arrivals.previous);
+  arrivals.current++;
+  const seen = Math.max(arrivals.current, arrivals.previous);
   if (lines.reduce((sum, line) => sum + line.quantity, 0) > sale.limit_per_buyer) return 0;
   return Math.min(
     1,
@@ -153,7 +175,13 @@ function chanceOf({ sale, crowd }, lines, now) {
   );
 }
 
-/** @param {string} sale @param {string} buyer @param {Line[]} lines @param {NonNullable<typeof keys>} key @param {number} now */
+/**
+ * @param {string} sale
+ * @param {string} buyer
+ * @param {Line[]} lines
+ * @param {NonNullable<typeof keys>} key
+ * @param {number} now
+ */
 async function sign(sale, buyer, lines, key, now) {
   const bytes = new Uint8Array(512 + lines.length * 131);
   const view = new DataView(bytes.buffer);
@@ -183,9 +211,12 @@ async function sign(sale, buyer, lines, key, now) {
     at += 2;
   }
   bytes.set(new Uint8Array(await crypto.subtle.sign("HMAC", key.link, bytes.subarray(0, at))), at);
+  const link = bytes.subarray(start, at + 32);
   return {
-    url: `/buy/${bytes.subarray(start, at + 32).toBase64({ alphabet: "base64url", omitPadding: true })}`,
-    order_id: `${id.slice(0, 8)}-${id.slice(8, 12)}-${id.slice(12, 16)}-${id.slice(16, 20)}-${id.slice(20)}`,
+    url: `/buy/${link.toBase64({ alphabet: "base64url", omitPadding: true })}`,
+    order_id:
+      `${id.slice(0, 8)}-${id.slice(8, 12)}-${id.slice(12, 16)}-` +
+      `${id.slice(16, 20)}-${id.slice(20)}`,
     expires_at: new Date(now + 60_000).toISOString(),
   };
 }

@@ -15,8 +15,8 @@ const CONNECTIONS: usize = 64;
 const PREPARED_A_SECOND: usize = 40_000;
 const CROWD: usize = 100_000;
 const UNITS: u64 = 100;
-/// Enough for any pass over a crowd.
-const PASS: Duration = Duration::from_secs(300);
+/// Longer than any pass over a crowd.
+const PASS_LIMIT: Duration = Duration::from_secs(300);
 
 pub async fn links_and_share(stand: &mut Stand, report: &mut Report) {
     let origin = stand.origin("empty", &[]).await;
@@ -52,16 +52,9 @@ pub async fn links_and_share(stand: &mut Stand, report: &mut Report) {
                 "{name} outran the prepared requests"
             );
             if round > 0 {
-                report.add(
-                    LINKS,
-                    row,
-                    Sample::new(
-                        outcome.count(201),
-                        &outcome,
-                        201,
-                        stand.cpu_seconds(name) - before,
-                    ),
-                );
+                let cpu = stand.cpu_seconds(name) - before;
+                let sample = Sample::new(outcome.count(201), &outcome, 201, cpu);
+                report.add(LINKS, row, sample);
             }
         }
     }
@@ -77,10 +70,11 @@ pub async fn links_and_share(stand: &mut Stand, report: &mut Report) {
         for _ in 0..20 {
             let load = Load {
                 follow_up: requests::purchase_after,
-                ..Load::new(stand.port("edge"), CONNECTIONS, PASS)
+                ..Load::new(stand.port("edge"), CONNECTIONS, PASS_LIMIT)
             };
             let outcome = load.run(waiting).await;
-            (sent, waiting) = (sent + outcome.answers(), outcome.busy);
+            sent += outcome.answers();
+            waiting = outcome.busy;
         }
         shares.push((origin.metric("edge_requests_total").await - before) / sent as f64);
         assert_eq!(
@@ -105,23 +99,21 @@ pub async fn memory(stand: &mut Stand, report: &mut Report) {
         .await;
     let mut sizes = Vec::new();
     for _ in 0..10 {
-        let outcome = Load::new(stand.port("edge"), CONNECTIONS, PASS)
+        let outcome = Load::new(stand.port("edge"), CONNECTIONS, PASS_LIMIT)
             .run(requests::asks(&origin.env, &id, CROWD))
             .await;
         outcome.expect_only(&[201, 503]);
-        sizes.push(
-            usage::megabytes(stand.world.server("edge").process().pid().unwrap(), "VmRSS").unwrap(),
-        );
-        xtask::step(&format!(
-            "workerd has {:.0} MB after {} requests",
-            sizes[sizes.len() - 1],
-            sizes.len() * CROWD
-        ));
+        let pid = stand.world.server("edge").process().pid().unwrap();
+        let size = usage::megabytes(pid, "VmRSS").unwrap();
+        sizes.push(size);
+        let sent = sizes.len() * CROWD;
+        xtask::step(&format!("workerd has {size:.0} MB after {sent} requests"));
     }
     stand.world.kill("edge").await;
     // The garbage collector makes any one reading jump, so the two halves' peaks are compared.
-    let [early, late] =
-        [&sizes[..5], &sizes[5..]].map(|half| half.iter().copied().fold(0.0, f64::max));
+    let peak = |half: &[f64]| half.iter().copied().fold(0.0, f64::max);
+    let early = peak(&sizes[..5]);
+    let late = peak(&sizes[5..]);
     report.figures([
         ("edge_peak_mb", early.max(late)),
         ("edge_memory_growth", late / early),

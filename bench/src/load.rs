@@ -1,6 +1,7 @@
 //! The load generator: one thread that writes prepared bytes to loopback, so that it takes little
 //! of the machine from what it measures.
 
+use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -37,7 +38,30 @@ pub struct Outcome {
     pub used_every_request: bool,
 }
 
+/// What the connections of one run share.
+struct Run {
+    requests: Vec<Vec<u8>>,
+    /// The first request that no connection has taken.
+    next: Cell<usize>,
+    outcome: RefCell<Outcome>,
+    started: Instant,
+}
+
+/// An answer that has been read into a buffer.
+struct Answer {
+    status: u16,
+    body_at: usize,
+}
+
 impl Outcome {
+    fn record(&mut self, request: &[u8], status: u16, latency: Duration) {
+        let latency_ms = latency.as_secs_f64() * 1e3;
+        self.latencies.entry(status).or_default().push(latency_ms);
+        if matches!(status, 202 | 503) {
+            self.busy.push(request.to_vec());
+        }
+    }
+
     pub fn count(&self, status: u16) -> usize {
         self.latencies.get(&status).map_or(0, Vec::len)
     }
@@ -77,7 +101,7 @@ impl Load {
         }
     }
 
-    /// Sends each request at most once.
+    /// Sends each request at most once. It panics if a connection breaks or the server hangs.
     pub async fn run(self, requests: Vec<Vec<u8>>) -> Outcome {
         harness::blocking(move || {
             let runtime = tokio::runtime::Builder::new_current_thread()
@@ -98,68 +122,66 @@ impl Load {
             stream.set_nodelay(true)?;
             streams.push(stream);
         }
-        let shared = Rc::new((requests, Cell::new(0), RefCell::new(Outcome::default())));
-        let started = Instant::now();
+        let run = Rc::new(Run {
+            requests,
+            next: Cell::new(0),
+            outcome: RefCell::default(),
+            started: Instant::now(),
+        });
         let mut tasks = JoinSet::new();
-        for mut stream in streams {
-            let shared = shared.clone();
-            tasks.spawn_local(async move {
-                let (requests, next, outcome) = &*shared;
-                let mut buffer = Vec::with_capacity(4_096);
-                while started.elapsed() < self.duration {
-                    let index = next.replace(next.get() + 1);
-                    let Some(first) = requests.get(index) else {
-                        break;
-                    };
-                    if let Some(pace) = self.pace {
-                        tokio::time::sleep_until(
-                            (started + Duration::from_secs_f64(index as f64 / pace)).into(),
-                        )
-                        .await;
-                    }
-                    let mut following = None;
-                    loop {
-                        let request = following.as_ref().unwrap_or(first);
-                        let sent = Instant::now();
-                        let (status, body_at) = exchange(&mut stream, request, &mut buffer).await?;
-                        let mut outcome = outcome.borrow_mut();
-                        outcome
-                            .latencies
-                            .entry(status)
-                            .or_default()
-                            .push(sent.elapsed().as_secs_f64() * 1e3);
-                        outcome
-                            .busy
-                            .extend(matches!(status, 202 | 503).then(|| request.clone()));
-                        following = (status == 201)
-                            .then(|| (self.follow_up)(request, &buffer[body_at..]))
-                            .flatten();
-                        if following.is_none() {
-                            break;
-                        }
-                    }
-                }
-                anyhow::Ok(())
-            });
+        for stream in streams {
+            tasks.spawn_local(self.keep_sending(stream, run.clone()));
         }
-        tasks.join_all().await.into_iter().collect::<Result<()>>()?;
-        let mut outcome = shared.2.take();
-        outcome.seconds = started.elapsed().as_secs_f64();
-        outcome.used_every_request = shared.1.get() > shared.0.len();
-        outcome
-            .latencies
-            .values_mut()
-            .for_each(|all| all.sort_by(f64::total_cmp));
+        for ended in tasks.join_all().await {
+            ended?;
+        }
+
+        let mut outcome = run.outcome.take();
+        outcome.seconds = run.started.elapsed().as_secs_f64();
+        outcome.used_every_request = run.next.get() > run.requests.len();
+        for latencies in outcome.latencies.values_mut() {
+            latencies.sort_by(f64::total_cmp);
+        }
         Ok(outcome)
+    }
+
+    /// One connection's part: it takes the next request until the time or the requests run out.
+    async fn keep_sending(self, mut stream: TcpStream, run: Rc<Run>) -> Result<()> {
+        let mut buffer = Vec::with_capacity(4_096);
+        while run.started.elapsed() < self.duration {
+            let index = run.next.get();
+            run.next.set(index + 1);
+            let Some(first) = run.requests.get(index) else {
+                break;
+            };
+            if let Some(pace) = self.pace {
+                let due = run.started + Duration::from_secs_f64(index as f64 / pace);
+                tokio::time::sleep_until(due.into()).await;
+            }
+
+            let mut request = Cow::Borrowed(first.as_slice());
+            loop {
+                let sent = Instant::now();
+                let Answer { status, body_at } =
+                    exchange(&mut stream, &request, &mut buffer).await?;
+                run.outcome
+                    .borrow_mut()
+                    .record(&request, status, sent.elapsed());
+                if status != 201 {
+                    break;
+                }
+                let Some(following) = (self.follow_up)(&request, &buffer[body_at..]) else {
+                    break;
+                };
+                request = Cow::Owned(following);
+            }
+        }
+        Ok(())
     }
 }
 
-/// Leaves the answer in `buffer`, and returns its status and where its body starts.
-async fn exchange(
-    stream: &mut TcpStream,
-    request: &[u8],
-    buffer: &mut Vec<u8>,
-) -> Result<(u16, usize)> {
+/// Leaves the answer in `buffer`.
+async fn exchange(stream: &mut TcpStream, request: &[u8], buffer: &mut Vec<u8>) -> Result<Answer> {
     stream.write_all(request).await?;
     buffer.clear();
     loop {
@@ -178,7 +200,8 @@ async fn exchange(
                 str::from_utf8(length.context("an answer has no Content-Length")?.value)?
                     .parse()?;
             if buffer.len() >= body_at + length {
-                return Ok((response.code.unwrap_or_default(), body_at));
+                let status = response.code.unwrap_or_default();
+                return Ok(Answer { status, body_at });
             }
         }
     }

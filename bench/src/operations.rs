@@ -16,24 +16,30 @@ const OVERLOAD: &str = "Overload, with DOORBUSTER_MAX_PURCHASES=8";
 const BOUND: usize = 8;
 const HOLDS: usize = 50_000;
 
+/// Two waits that a shopper sees at the edge.
+struct EdgeWaits {
+    /// Until another buyer has a cancelled unit.
+    freed_unit_seconds: f64,
+    /// Until a shopper hears `busy` while the origin is frozen.
+    busy_seconds: f64,
+}
+
 pub async fn run(stand: &mut Stand, report: &mut Report) {
     overload(stand, report).await;
-    let mut times = [const { Vec::new() }; 3];
+    let mut expiry = Vec::new();
+    let mut freed_unit = Vec::new();
+    let mut busy = Vec::new();
     for _ in 0..stand.rounds {
-        times[0].push(mass_expiry(stand).await);
-        let (freed, busy) = through_the_edge(stand).await;
-        times[1].push(freed);
-        times[2].push(busy);
+        expiry.push(mass_expiry(stand).await);
+        let waits = through_the_edge(stand).await;
+        freed_unit.push(waits.freed_unit_seconds);
+        busy.push(waits.busy_seconds);
     }
-    report.figures(
-        [
-            "expire_50000_seconds",
-            "freed_unit_seconds",
-            "busy_when_origin_hangs_seconds",
-        ]
-        .into_iter()
-        .zip(times.map(median)),
-    );
+    report.figures([
+        ("expire_50000_seconds", median(expiry)),
+        ("freed_unit_seconds", median(freed_unit)),
+        ("busy_when_origin_hangs_seconds", median(busy)),
+    ]);
 }
 
 async fn overload(stand: &mut Stand, report: &mut Report) {
@@ -71,10 +77,11 @@ async fn overload(stand: &mut Stand, report: &mut Report) {
                 201,
                 stand.cpu_seconds("origin-0") - before,
             );
-            if let Some(pace) = pace.replace(10.0 * sample.rate) {
+            if let Some(pace) = pace {
                 offered.push(10.0 * outcome.answers() as f64 / outcome.seconds / pace);
                 busy_ms.push(outcome.latency_ms(503, 0.99));
             }
+            pace = Some(10.0 * sample.rate);
             report.add(OVERLOAD, row, sample);
             origin.assert_clean_audit(&id).await;
         }
@@ -110,9 +117,7 @@ async fn mass_expiry(stand: &mut Stand) -> f64 {
     seconds
 }
 
-/// Seconds until another buyer has a cancelled unit, and until a shopper hears `busy` from a frozen
-/// origin.
-async fn through_the_edge(stand: &mut Stand) -> (f64, f64) {
+async fn through_the_edge(stand: &mut Stand) -> EdgeWaits {
     let origin = stand.origin("empty", &[]).await;
     let edge = stand.edge("edge", &origin, None).await;
     let id = edge.create(sale(1, json!({}))).await;
@@ -125,7 +130,7 @@ async fn through_the_edge(stand: &mut Stand) -> (f64, f64) {
         edge.shopper().buy(&id, "a:1").await.outcome() == "held"
     })
     .await;
-    let freed = cancelled.elapsed().as_secs_f64();
+    let freed_unit_seconds = cancelled.elapsed().as_secs_f64();
 
     stand.world.signal("origin-0", Signal::STOP);
     sleep_ms(50).await;
@@ -134,7 +139,10 @@ async fn through_the_edge(stand: &mut Stand) -> (f64, f64) {
         .send(&owner.sign(&id, "a:1", 60_000))
         .await
         .refused(503, "busy");
-    let busy = frozen.elapsed().as_secs_f64();
+    let busy_seconds = frozen.elapsed().as_secs_f64();
     stand.world.kill("edge").await;
-    (freed, busy)
+    EdgeWaits {
+        freed_unit_seconds,
+        busy_seconds,
+    }
 }

@@ -1,5 +1,6 @@
 //! Orders and refusals a second at the origin, beside the baselines and at scale.
 
+use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
@@ -20,7 +21,7 @@ const PREPARED_A_SECOND: usize = 120_000;
 const LONE_PURCHASES: usize = 500;
 /// Baseline 5 answers before it stores. It gets a short burst, so that its consumer has the machine
 /// to itself.
-const QUEUED_PURCHASES: usize = 2_000;
+const BURST_PURCHASES: usize = 2_000;
 const STORED: u32 = 1_000_000;
 
 const PRODUCT: &str = "Doorbuster";
@@ -29,25 +30,46 @@ const REFUSALS: &str = "Sold-out refusals";
 const LONE: &str = "A lone buyer";
 const SCALE: &str = "Orders at scale";
 
-/// Loads a server for a round, or with `only` so many purchases. Returns what came back, and the
-/// CPU time that it and the stores had used before.
-async fn load(stand: &Stand, name: &str, sales: &[String], only: Option<usize>) -> (Outcome, f64) {
-    let connections = if only == Some(LONE_PURCHASES) {
-        1
-    } else {
-        CONNECTIONS
+/// How a server is loaded.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Traffic {
+    /// Every connection, for a whole round.
+    Crowd,
+    /// One connection, for [`LONE_PURCHASES`].
+    Lone,
+    /// Every connection, for [`BURST_PURCHASES`].
+    Burst,
+}
+
+struct Loaded {
+    outcome: Outcome,
+    /// The CPU time that the server and the stores had used before.
+    cpu_before: f64,
+}
+
+async fn load(stand: &Stand, name: &str, sales: &[String], traffic: Traffic) -> Loaded {
+    let connections = match traffic {
+        Traffic::Lone => 1,
+        Traffic::Crowd | Traffic::Burst => CONNECTIONS,
     };
-    let count = only.unwrap_or(PREPARED_A_SECOND * stand.duration.as_secs() as usize);
+    let count = match traffic {
+        Traffic::Crowd => PREPARED_A_SECOND * stand.duration.as_secs() as usize,
+        Traffic::Lone => LONE_PURCHASES,
+        Traffic::Burst => BURST_PURCHASES,
+    };
     let requests = requests::purchases(&stand.world.env, sales, count);
     let cpu_before = stand.cpu_seconds(name);
     let outcome = Load::new(stand.port(name), connections, stand.duration)
         .run(requests)
         .await;
     assert!(
-        only.is_some() || !outcome.used_every_request,
+        traffic != Traffic::Crowd || !outcome.used_every_request,
         "{name} outran the prepared requests"
     );
-    (outcome, cpu_before)
+    Loaded {
+        outcome,
+        cpu_before,
+    }
 }
 
 async fn product(
@@ -55,15 +77,17 @@ async fn product(
     database: &str,
     sale_count: usize,
     stock: u32,
-    is_lone: bool,
+    traffic: Traffic,
 ) -> Sample {
     let origin = stand.origin(database, &[]).await;
     let mut sales = Vec::new();
     for _ in 0..sale_count {
         sales.push(stand::create(&origin, sale(stock, json!({}))).await);
     }
-    let (outcome, cpu_before) =
-        load(stand, "origin-0", &sales, is_lone.then_some(LONE_PURCHASES)).await;
+    let Loaded {
+        outcome,
+        cpu_before,
+    } = load(stand, "origin-0", &sales, traffic).await;
     let answered = Instant::now();
     let of_these_sales = format!(
         "sale_no IN (SELECT sale_no FROM sales WHERE id IN ('{}'))",
@@ -99,7 +123,7 @@ async fn product(
     }
 }
 
-async fn baseline(stand: &mut Stand, kind: Kind, is_lone: bool) -> Sample {
+async fn baseline(stand: &mut Stand, kind: Kind, traffic: Traffic) -> Sample {
     // The origin makes the tables and the item's row, and then gets out of the way.
     let sale = stand::create(&stand.origin("empty", &[]).await, sale(STOCK, json!({}))).await;
     stand.stop_origin().await;
@@ -123,12 +147,15 @@ async fn baseline(stand: &mut Stand, kind: Kind, is_lone: bool) -> Sample {
     server.env = stand.world.env.clone().with("BASELINE_PORT", port);
     stand.world.add(server).await;
 
-    let count = if kind == Kind::Tokens {
-        Some(QUEUED_PURCHASES)
+    let traffic = if kind == Kind::Tokens {
+        Traffic::Burst
     } else {
-        is_lone.then_some(LONE_PURCHASES)
+        traffic
     };
-    let (mut outcome, cpu_before) = load(stand, "baseline", &[sale], count).await;
+    let Loaded {
+        mut outcome,
+        cpu_before,
+    } = load(stand, "baseline", &[sale], traffic).await;
     let answered = Instant::now();
     let has_stored_all = async || {
         stand.world.sql_number("SELECT COUNT(*) FROM orders").await as usize >= outcome.count(201)
@@ -169,7 +196,10 @@ async fn nginx_lua(stand: &mut Stand, stock: u32) -> Sample {
     stand.stop_origin().await;
     stand.world.redis::<()>(&["FLUSHALL"]).await;
     nginx::start(&mut stand.world, stock).await;
-    let (outcome, cpu_before) = load(stand, "nginx", &["any".into()], None).await;
+    let Loaded {
+        outcome,
+        cpu_before,
+    } = load(stand, "nginx", &["any".into()], Traffic::Crowd).await;
     let cpu = stand.cpu_seconds("nginx") - cpu_before;
     let status = if stock == 0 { 409 } else { 201 };
     stand.world.kill("nginx").await;
@@ -183,27 +213,22 @@ async fn nginx_lua(stand: &mut Stand, stock: u32) -> Sample {
 
 pub async fn against_baselines(stand: &mut Stand, report: &mut Report) {
     for _ in 0..stand.rounds {
-        report.add(
-            ORDERS,
-            PRODUCT,
-            product(stand, "empty", 1, STOCK, false).await,
-        );
+        let sample = product(stand, "empty", 1, STOCK, Traffic::Crowd).await;
+        report.add(ORDERS, PRODUCT, sample);
         for &kind in Kind::value_variants() {
-            report.add(ORDERS, kind.title(), baseline(stand, kind, false).await);
+            let sample = baseline(stand, kind, Traffic::Crowd).await;
+            report.add(ORDERS, kind.title(), sample);
         }
-        report.add(ORDERS, NGINX, nginx_lua(stand, STOCK).await);
-        report.add(
-            REFUSALS,
-            PRODUCT,
-            product(stand, "empty", 1, 0, false).await,
-        );
-        report.add(REFUSALS, NGINX, nginx_lua(stand, 0).await);
-        report.add(LONE, PRODUCT, product(stand, "empty", 1, STOCK, true).await);
-        report.add(
-            LONE,
-            Kind::RowLock.title(),
-            baseline(stand, Kind::RowLock, true).await,
-        );
+        let sample = nginx_lua(stand, STOCK).await;
+        report.add(ORDERS, NGINX, sample);
+        let sample = product(stand, "empty", 1, 0, Traffic::Crowd).await;
+        report.add(REFUSALS, PRODUCT, sample);
+        let sample = nginx_lua(stand, 0).await;
+        report.add(REFUSALS, NGINX, sample);
+        let sample = product(stand, "empty", 1, STOCK, Traffic::Lone).await;
+        report.add(LONE, PRODUCT, sample);
+        let sample = baseline(stand, Kind::RowLock, Traffic::Lone).await;
+        report.add(LONE, Kind::RowLock.title(), sample);
     }
     let rate = |table, row| report.median(table, row, |sample| sample.rate);
     let best_durable = Kind::value_variants()
@@ -254,11 +279,8 @@ pub async fn at_scale(stand: &mut Stand, report: &mut Report) {
             rows.into_iter()
                 .zip([("empty", 1), ("full", 1), ("empty", 100)])
         {
-            report.add(
-                SCALE,
-                row,
-                product(stand, database, sales, STOCK, false).await,
-            );
+            let sample = product(stand, database, sales, STOCK, Traffic::Crowd).await;
+            report.add(SCALE, row, sample);
         }
     }
     stand.stop_origin().await;
@@ -279,9 +301,11 @@ async fn store_orders(stand: &Stand) {
     let key = stand::FILLED_KEY;
     let id = stand::filled_id(at);
     let lines = r#"[{"sku":"a","quantity":1,"price":1000}]"#;
-    let note = r#"CONCAT('{"type":"order.paid","order":{"no":', i, ',"version":1,"state":"paid","payments":0}}')"#;
+    let note = r#"CONCAT('{"type":"order.paid","order":{"no":', i,
+                         ',"version":1,"state":"paid","payments":0}}')"#;
     let inserts = format!(
-        "INSERT INTO orders (sale_no, order_no, id, buyer_key, state, version, created_at_ms, pay_by_ms, order_lines)
+        "INSERT INTO orders (sale_no, order_no, id, buyer_key, state, version,
+                             created_at_ms, pay_by_ms, order_lines)
            SELECT 1, i, {id}, {key}, 'paid', 1, {at} + i, {at} + i + 900000, '{lines}' FROM numbers;
          INSERT INTO events (position, sale_no, order_no, at_ms, note, delivery, due_at_ms)
            SELECT i, 1, i, {at} + i, {note}, 'delivered', {at} + i FROM numbers"
@@ -318,9 +342,8 @@ async fn export(stand: &Stand, origin: &Api, sale: &str, format: &str) -> f64 {
         peak = usage::megabytes(child.id() as i32, "VmHWM").unwrap_or(peak);
         tokio::time::sleep(Duration::from_millis(50)).await;
     }
-    let lines =
-        std::io::BufRead::lines(std::io::BufReader::new(std::fs::File::open(file).unwrap()))
-            .count();
+    let exported = BufReader::new(std::fs::File::open(file).unwrap());
+    let lines = exported.lines().count();
     assert!(
         child.wait().unwrap().success() && lines == STORED as usize + usize::from(format == "csv"),
         "{lines} lines"

@@ -25,12 +25,11 @@ pub struct Sample {
 
 impl Sample {
     pub fn new(count: usize, outcome: &Outcome, status: u16, cpu_seconds: f64) -> Self {
-        let [p50_ms, p99_ms] = [0.5, 0.99].map(|quantile| outcome.latency_ms(status, quantile));
         let rate = count as f64 / outcome.seconds;
         Self {
             rate,
-            p50_ms,
-            p99_ms,
+            p50_ms: outcome.latency_ms(status, 0.5),
+            p99_ms: outcome.latency_ms(status, 0.99),
             cpu_us: cpu_seconds * 1e6 / count as f64,
             drained_rate: rate,
         }
@@ -100,10 +99,14 @@ impl Report {
     }
 
     pub fn write(&self, folder: &Path) -> anyhow::Result<()> {
-        let mut document = json!({"machine": usage::machine(), "samples": self.rows, "simulation": self.simulation});
-        self.figures
-            .iter()
-            .for_each(|(key, value)| document[key] = Value::from(*value));
+        let mut document = json!({
+            "machine": usage::machine(),
+            "samples": self.rows,
+            "simulation": self.simulation,
+        });
+        for (key, value) in &self.figures {
+            document[key] = Value::from(*value);
+        }
         let table = self.markdown();
         fs::write(folder.join("bench.json"), format!("{document:#}\n"))?;
         fs::write(folder.join("bench.md"), &table)?;
@@ -119,58 +122,60 @@ impl Report {
         let mut text = format!("{}\n", usage::machine());
         for table in self.rows.chunk_by(|one, next| one.table == next.table) {
             text += &format!(
-                "\n| {} | A second | Range | p50 ms | p99 ms | CPU µs each |\n|---|--:|--:|--:|--:|--:|\n",
+                "\n| {} | A second | Range | p50 ms | p99 ms | CPU µs each |\n\
+                 |---|--:|--:|--:|--:|--:|\n",
                 table[0].table
             );
             for row in table {
                 let rates = || row.rounds.iter().map(|sample| sample.rate);
                 let least = rates().fold(f64::MAX, f64::min);
                 let most = rates().fold(0.0, f64::max);
-                let [rate, p50, p99, cpu] = [
-                    |s: &Sample| s.rate,
-                    |s: &Sample| s.p50_ms,
-                    |s: &Sample| s.p99_ms,
-                    |s: &Sample| s.cpu_us,
-                ]
-                .map(|f| row.median(f));
+                let rate = row.median(|sample| sample.rate);
+                let p50 = row.median(|sample| sample.p50_ms);
+                let p99 = row.median(|sample| sample.p99_ms);
+                let cpu = row.median(|sample| sample.cpu_us);
                 text += &format!(
-                    "| {} | {rate:.0} | {least:.0} to {most:.0} | {p50:.1} | {p99:.1} | {cpu:.0} |\n",
+                    "| {} | {rate:.0} | {least:.0} to {most:.0} \
+                     | {p50:.1} | {p99:.1} | {cpu:.0} |\n",
                     row.contender
                 );
             }
         }
         text += &crate::simulation::markdown(&self.simulation);
         text += "\n| Figure | Value |\n|---|--:|\n";
-        self.figures.iter().fold(text, |text, (key, value)| {
-            text + &format!("| `{key}` | {value:.4} |\n")
-        })
+        for (key, value) in &self.figures {
+            text += &format!("| `{key}` | {value:.4} |\n");
+        }
+        text
     }
 
     fn chart(&self) -> String {
-        let bars: Vec<_> = self
-            .rows
-            .iter()
-            .filter(|row| row.table == ORDERS)
-            .map(|row| (row.contender, row.median(|s| s.rate)))
-            .collect();
-        let longest = bars.iter().map(|(_, rate)| *rate).fold(1.0, f64::max);
-        let bar = |(index, (name, rate)): (usize, &(&str, f64))| {
+        let rows: Vec<_> = self.rows.iter().filter(|row| row.table == ORDERS).collect();
+        let rate_of = |row: &Row| row.median(|sample| sample.rate);
+        let longest = rows.iter().map(|row| rate_of(row)).fold(1.0, f64::max);
+        let mut bars = String::new();
+        for (index, row) in rows.iter().enumerate() {
+            let name = row.contender;
+            let rate = rate_of(row);
             let y = 44 + 28 * index;
             let width = rate / longest * 400.0;
+            let label_x = width + 6.0;
             let colour = if index == 0 { "#c92f12" } else { "#9a948c" };
-            format!(
-                r#"<g transform="translate(200 {y})"><text x="-8" y="15" text-anchor="end">{name}</text><rect width="{width:.0}" height="20" fill="{colour}"/><text x="{:.0}" y="15">{rate:.0}</text></g>"#,
-                width + 6.0
-            ) + "\n"
-        };
-        let (body, height): (String, _) = (
-            bars.iter().enumerate().map(bar).collect(),
-            52 + 28 * bars.len(),
-        );
+            bars += &format!(
+                "<g transform=\"translate(200 {y})\">\
+                 <text x=\"-8\" y=\"15\" text-anchor=\"end\">{name}</text>\
+                 <rect width=\"{width:.0}\" height=\"20\" fill=\"{colour}\"/>\
+                 <text x=\"{label_x:.0}\" y=\"15\">{rate:.0}</text></g>\n"
+            );
+        }
+        let height = 52 + 28 * rows.len();
         format!(
-            "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 670 {height}\" font-family=\"sans-serif\" font-size=\"13\">\n\
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 670 {height}\" \
+             font-family=\"sans-serif\" font-size=\"13\">\n\
              <rect width=\"670\" height=\"{height}\" fill=\"#fff\"/>\n\
-             <text x=\"12\" y=\"26\" font-weight=\"bold\">Orders a second on one hot item, counted in MySQL for all but 6</text>\n{body}</svg>\n"
+             <text x=\"12\" y=\"26\" font-weight=\"bold\">\
+             Orders a second on one hot item, counted in MySQL for all but 6</text>\n\
+             {bars}</svg>\n"
         )
     }
 }

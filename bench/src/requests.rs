@@ -7,16 +7,17 @@ use doorbuster_shared::jwt::{Buyer, Session};
 use doorbuster_shared::{forward, ids::OrderId, link::Link, order::Lines, secret::Keyring};
 use xtask::env::Env;
 
-fn new_buyer() -> (u32, Buyer) {
+/// Another number at each call.
+fn new_buyer_number() -> u32 {
     static NEXT: AtomicU32 = AtomicU32::new(0);
-    let number = NEXT.fetch_add(1, Ordering::Relaxed);
-    (
-        number,
-        Buyer {
-            id: format!("customer-{number}").parse().unwrap(),
-            name: format!("Shopper {number}").parse().ok(),
-        },
-    )
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
+
+fn buyer(number: u32) -> Buyer {
+    Buyer {
+        id: format!("customer-{number}").parse().unwrap(),
+        name: format!("Shopper {number}").parse().ok(),
+    }
 }
 
 /// Purchases of one `a` as the edge forwards them, taking the sales in turn.
@@ -26,7 +27,7 @@ pub fn purchases(env: &Env, sales: &[String], count: usize) -> Vec<Vec<u8>> {
     let now = harness::now();
     let lines: Lines = serde_json::from_value(harness::shopper::lines("a:1")).unwrap();
     let purchase = |index: usize| {
-        let (_, buyer) = new_buyer();
+        let buyer = buyer(new_buyer_number());
         // Ids are spread over time as if links were issued at 20,000 a second.
         let order_id = OrderId::new(
             now.plus_ms(index as i64 / 20),
@@ -44,7 +45,11 @@ pub fn purchases(env: &Env, sales: &[String], count: usize) -> Vec<Vec<u8>> {
         let name = forward::BUYER_HEADER;
         let buyer = forward::encode_buyer(&buyer);
         let id = format!("{}: {:016x}", forward::REQUEST_ID_HEADER, fastrand::u64(..));
-        format!("POST {path} HTTP/1.1\r\nHost: origin\r\nAuthorization: Bearer {secret}\r\n{name}: {buyer}\r\n{id}\r\nContent-Length: 0\r\n\r\n").into()
+        format!(
+            "POST {path} HTTP/1.1\r\nHost: origin\r\nAuthorization: Bearer {secret}\r\n\
+             {name}: {buyer}\r\n{id}\r\nContent-Length: 0\r\n\r\n"
+        )
+        .into()
     };
     (0..count).map(purchase).collect()
 }
@@ -55,9 +60,9 @@ pub fn asks(env: &Env, sale: &str, count: usize) -> Vec<Vec<u8>> {
     let expires_at = harness::now().plus_seconds(3_600);
     let body = r#"{"lines":[{"sku":"a","quantity":1}]}"#;
     let ask = |_| {
-        let (number, buyer) = new_buyer();
+        let number = new_buyer_number();
         let token = Session {
-            buyer,
+            buyer: buyer(number),
             expires_at,
             groups: Vec::new(),
         }
@@ -77,17 +82,8 @@ pub fn asks(env: &Env, sale: &str, count: usize) -> Vec<Vec<u8>> {
 /// The purchase that follows one of [`asks`], if `answer` is a link.
 pub fn purchase_after(ask: &[u8], answer: &[u8]) -> Option<Vec<u8>> {
     let link: serde_json::Value = serde_json::from_slice(answer).ok()?;
-    let who = str::from_utf8(ask)
-        .ok()?
-        .split_once("\r\n")?
-        .1
-        .split_once("Content-Length")?
-        .0;
-    Some(
-        format!(
-            "POST {} HTTP/1.1\r\n{who}Content-Length: 0\r\n\r\n",
-            link["url"].as_str()?
-        )
-        .into(),
-    )
+    let path = link["url"].as_str()?;
+    let (_request_line, headers) = str::from_utf8(ask).ok()?.split_once("\r\n")?;
+    let (who, _) = headers.split_once("Content-Length")?;
+    Some(format!("POST {path} HTTP/1.1\r\n{who}Content-Length: 0\r\n\r\n").into())
 }

@@ -10,10 +10,10 @@ use doorbuster_edge::rules::admission::Arrivals;
 use doorbuster_edge::rules::links::{self, Age, Ask};
 use doorbuster_edge::rules::slot::{Next, Slot};
 use doorbuster_shared::admission::{Estimate, SLOT_MS};
-use doorbuster_shared::problem::Code;
 use doorbuster_shared::{
     link::LinkRequest, sale::Sale, secret::Keyring, snapshot::Snapshot, timestamp::Timestamp,
 };
+use doorbuster_shared::{problem::Code, sale_input::NewSale};
 use serde::Serialize;
 use serde_json::json;
 
@@ -72,33 +72,52 @@ enum Event {
     Steer,
 }
 
+#[derive(Default)]
+struct Isolate {
+    slot: Slot<Rc<Snapshot>>,
+    arrivals: Arrivals,
+}
+
+/// What a data centre's cache has.
+#[derive(Clone)]
+struct Cached {
+    snapshot: Rc<Snapshot>,
+    asked_at: Timestamp,
+}
+
+/// What reached the origin in a tenth of a second.
+#[derive(Default)]
+struct OriginLoad {
+    purchases: u32,
+    snapshot_reads: u32,
+}
+
 struct Simulation {
     random: fastrand::Rng,
     agenda: BTreeMap<i64, Vec<Event>>,
     keys: Keyring,
     request: LinkRequest,
-    isolates: Vec<(Slot<Rc<Snapshot>>, Arrivals)>,
-    caches: Vec<Option<(Rc<Snapshot>, Timestamp)>>,
+    isolates: Vec<Isolate>,
+    caches: Vec<Option<Cached>>,
     sale: Sale,
     estimate: Estimate,
     arrivals: u32,
-    /// Purchases and snapshot reads at the origin, by tenth of a second.
-    load: BTreeMap<i64, [u32; 2]>,
+    /// By tenth of a second.
+    load: BTreeMap<i64, OriginLoad>,
     sold_out_at: Option<i64>,
 }
 
 impl Simulation {
     fn new(scenario: Scenario, seed: u64) -> Self {
         let at = Timestamp::from_ms;
-        let sale = harness::sale(
-            UNITS,
-            json!({"id": "s", "starts_at": at(START_MS), "ends_at": at(2 * START_MS), "expected_buyers": scenario.expected_buyers}),
-        );
-        let (id, terms, items) =
-            serde_json::from_value::<doorbuster_shared::sale_input::NewSale>(sale)
-                .unwrap()
-                .into_parts(2)
-                .unwrap();
+        let fields = json!({
+            "id": "s",
+            "starts_at": at(START_MS),
+            "ends_at": at(2 * START_MS),
+            "expected_buyers": scenario.expected_buyers,
+        });
+        let new_sale: NewSale = serde_json::from_value(harness::sale(UNITS, fields)).unwrap();
+        let (id, terms, items) = new_sale.into_parts(2).unwrap();
         let sale = Sale::new(id, terms, items, at(0));
         Self {
             random: fastrand::Rng::with_seed(seed),
@@ -127,33 +146,26 @@ impl Simulation {
 
     /// Says whether the isolate has a snapshot to answer from now.
     fn refresh(&mut self, isolate: usize, now: Timestamp) -> bool {
-        let slot = &mut self.isolates[isolate].0;
+        let slot = &mut self.isolates[isolate].slot;
         match slot.next(now) {
-            Next::Serve => true,
-            Next::Wait => false,
-            Next::Refresh => match self.caches[isolate % DATA_CENTRES]
-                .clone()
-                .filter(|(_, asked_at)| slot.would_take(*asked_at, now))
-            {
-                Some((snapshot, asked_at)) => {
-                    slot.fill(snapshot, asked_at, self.random.u8(..));
-                    true
-                }
-                None => {
-                    self.load.entry(now.ms() / 100).or_default()[1] += 1;
-                    let snapshot = Snapshot::new(&self.sale, self.estimate.crowd().to_vec()).into();
-                    self.plan(
-                        now.ms() + ROUND_TRIP_MS,
-                        Event::Fetched {
-                            isolate,
-                            snapshot,
-                            asked_at: now,
-                        },
-                    );
-                    false
-                }
-            },
+            Next::Serve => return true,
+            Next::Wait => return false,
+            Next::Refresh => {}
         }
+        if let Some(cached) = &self.caches[isolate % DATA_CENTRES]
+            && slot.would_take(cached.asked_at, now)
+        {
+            slot.fill(cached.snapshot.clone(), cached.asked_at, self.random.u8(..));
+            return true;
+        }
+        self.load.entry(now.ms() / 100).or_default().snapshot_reads += 1;
+        let fetched = Event::Fetched {
+            isolate,
+            snapshot: Snapshot::new(&self.sale, self.estimate.crowd().to_vec()).into(),
+            asked_at: now,
+        };
+        self.plan(now.ms() + ROUND_TRIP_MS, fetched);
+        false
     }
 
     fn ask(&mut self, buyer: u32, now: Timestamp) {
@@ -162,7 +174,7 @@ impl Simulation {
         if !self.refresh(isolate, now) {
             return self.plan(ms + ROUND_TRIP_MS, Event::Ask { buyer });
         }
-        let (slot, arrivals) = &mut self.isolates[isolate];
+        let Isolate { slot, arrivals } = &mut self.isolates[isolate];
         let ask = Ask {
             buyer: &buyer.to_string().parse().unwrap(),
             groups: &[],
@@ -194,7 +206,7 @@ impl Simulation {
             Event::Ask { buyer } => self.ask(buyer, now),
             Event::Purchase { isolate } => {
                 self.arrivals += 1;
-                self.load.entry(ms / 100).or_default()[0] += 1;
+                self.load.entry(ms / 100).or_default().purchases += 1;
                 let item = &mut self.sale.items[0];
                 if item.held == UNITS {
                     return self.plan(ms + ROUND_TRIP_MS, Event::SoldOutHeard { isolate });
@@ -203,7 +215,7 @@ impl Simulation {
                 item.recount();
                 self.sold_out_at = (item.held == UNITS).then_some(ms);
             }
-            Event::SoldOutHeard { isolate } => self.isolates[isolate].0.hasten_refresh(),
+            Event::SoldOutHeard { isolate } => self.isolates[isolate].slot.hasten_refresh(),
             Event::Poll { isolate } if goes_on => {
                 self.refresh(isolate, now);
                 self.plan_within(ms + 1, ms + 100, Event::Poll { isolate });
@@ -213,9 +225,12 @@ impl Simulation {
                 snapshot,
                 asked_at,
             } => {
-                self.caches[isolate % DATA_CENTRES] = Some((snapshot.clone(), asked_at));
+                self.caches[isolate % DATA_CENTRES] = Some(Cached {
+                    snapshot: snapshot.clone(),
+                    asked_at,
+                });
                 self.isolates[isolate]
-                    .0
+                    .slot
                     .fill(snapshot, asked_at, self.random.u8(..));
             }
             Event::Steer if goes_on => {
@@ -230,69 +245,60 @@ impl Simulation {
     fn play(scenario: Scenario, seed: u64) -> Summary {
         let mut this = Self::new(scenario, seed);
         this.plan_within(START_MS - 5_000, START_MS - 4_000, Event::Steer);
-        (0..ISOLATES).for_each(|isolate| {
-            this.plan_within(START_MS - 5_000, START_MS - 4_000, Event::Poll { isolate })
-        });
-        (0..SHOPPERS + scenario.hoarders)
-            .for_each(|buyer| this.plan_within(START_MS, START_MS + RUSH_MS, Event::Ask { buyer }));
-        while let Some((ms, events)) = this
-            .agenda
-            .pop_first()
-            .filter(|(ms, _)| *ms < START_MS + GIVE_UP_MS)
-        {
-            events
-                .into_iter()
-                .for_each(|event| this.happen(event, Timestamp::from_ms(ms)));
+        for isolate in 0..ISOLATES {
+            this.plan_within(START_MS - 5_000, START_MS - 4_000, Event::Poll { isolate });
         }
-        let in_second = |from: i64, kind: usize| {
-            this.load
-                .range(from..from + 10)
-                .map(|(_, counts)| counts[kind])
-                .sum::<u32>()
-        };
-        let [peak_purchases_a_second, peak_snapshots_a_second] = [0, 1].map(|kind| {
-            this.load
-                .keys()
-                .map(|&from| in_second(from, kind))
-                .max()
-                .unwrap_or(0)
-        });
+        for buyer in 0..SHOPPERS + scenario.hoarders {
+            this.plan_within(START_MS, START_MS + RUSH_MS, Event::Ask { buyer });
+        }
+        while let Some((ms, events)) = this.agenda.pop_first()
+            && ms < START_MS + GIVE_UP_MS
+        {
+            for event in events {
+                this.happen(event, Timestamp::from_ms(ms));
+            }
+        }
+
+        let purchases: u32 = this.load.values().map(|load| load.purchases).sum();
         Summary {
             scenario,
-            share_at_origin: f64::from(this.load.values().map(|counts| counts[0]).sum::<u32>())
-                / f64::from(SHOPPERS),
-            peak_purchases_a_second,
-            peak_snapshots_a_second,
+            share_at_origin: f64::from(purchases) / f64::from(SHOPPERS),
+            peak_purchases_a_second: this.peak_a_second(|load| load.purchases),
+            peak_snapshots_a_second: this.peak_a_second(|load| load.snapshot_reads),
             seconds_to_sell_out: this
                 .sold_out_at
                 .map_or(f64::INFINITY, |ms| (ms - START_MS) as f64 / 1e3),
             units_left: UNITS - this.sale.items[0].held,
         }
     }
+
+    /// The most that `count` adds up to in any ten tenths in a row.
+    fn peak_a_second(&self, count: fn(&OriginLoad) -> u32) -> u32 {
+        let in_second = |&from: &i64| {
+            self.load
+                .range(from..from + 10)
+                .map(|(_, load)| count(load))
+                .sum()
+        };
+        self.load.keys().map(in_second).max().unwrap_or(0)
+    }
 }
 
 pub fn run(report: &mut Report) {
-    let guesses =
-        [Some(SHOPPERS), Some(SHOPPERS / 3), Some(SHOPPERS * 3), None].map(|expected_buyers| {
-            Scenario {
-                expected_buyers,
-                hoarders: 0,
-            }
-        });
-    for scenario in guesses.into_iter().chain([
-        Scenario {
-            hoarders: 200,
-            ..guesses[0]
-        },
-        Scenario {
-            hoarders: 200,
-            ..guesses[3]
-        },
-    ]) {
-        xtask::step(&format!(
-            "Simulating {}",
-            serde_json::to_string(&scenario).unwrap()
-        ));
+    for (expected_buyers, hoarders) in [
+        (Some(SHOPPERS), 0),
+        (Some(SHOPPERS / 3), 0),
+        (Some(SHOPPERS * 3), 0),
+        (None, 0),
+        (Some(SHOPPERS), 200),
+        (None, 200),
+    ] {
+        let scenario = Scenario {
+            expected_buyers,
+            hoarders,
+        };
+        let name = serde_json::to_string(&scenario).unwrap();
+        xtask::step(&format!("Simulating {name}"));
         let worst = |a: Summary, b: Summary| Summary {
             scenario,
             share_at_origin: a.share_at_origin.max(b.share_at_origin),
@@ -310,7 +316,11 @@ pub fn run(report: &mut Report) {
 }
 
 pub fn markdown(summaries: &[Summary]) -> String {
-    let head = "\n| `expected_buyers` | Hoarders | Reach the origin | Peak purchases/s | Peak snapshot reads/s | Sold out after | Units left |\n\
+    if summaries.is_empty() {
+        return String::new();
+    }
+    let head = "\n| `expected_buyers` | Hoarders | Reach the origin | Peak purchases/s \
+                | Peak snapshot reads/s | Sold out after | Units left |\n\
                 |--:|--:|--:|--:|--:|--:|--:|\n";
     let row = |summary: &Summary| {
         let Summary {
@@ -326,14 +336,13 @@ pub fn markdown(summaries: &[Summary]) -> String {
         let share = summary.share_at_origin * 100.0;
         let seconds = summary.seconds_to_sell_out;
         format!(
-            "| {expected} | {} | {share:.2}% | {purchases} | {snapshots} | {seconds:.1} s | {units_left} |\n",
+            "| {expected} | {} | {share:.2}% | {purchases} | {snapshots} \
+             | {seconds:.1} s | {units_left} |\n",
             scenario.hoarders
         )
     };
-    summaries
-        .first()
-        .map(|_| head.to_owned() + &summaries.iter().map(row).collect::<String>())
-        .unwrap_or_default()
+    let rows: String = summaries.iter().map(row).collect();
+    format!("{head}{rows}")
 }
 
 #[cfg(test)]

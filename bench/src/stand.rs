@@ -63,11 +63,10 @@ impl Stand {
             .await;
         world.redis::<()>(&["FLUSHALL"]).await;
         world.env.set("DATABASE_URL", url);
-        let env = settings
-            .iter()
-            .fold(world.env.clone(), |env, (name, value)| {
-                env.with(name, value)
-            });
+        let mut env = world.env.clone();
+        for (name, value) in settings {
+            env = env.with(name, value);
+        }
         world.add(world.origin_server("origin-0", &env)).await;
         world.origin(0)
     }
@@ -116,8 +115,11 @@ impl Stand {
             let statements = format!(
                 "SET cte_max_recursion_depth = 100000, sql_log_bin = 0;
                  CREATE TEMPORARY TABLE numbers
-                   WITH RECURSIVE n AS (SELECT {first} AS i UNION ALL SELECT i + 1 FROM n WHERE i < {first} + 99999) SELECT i FROM n;
-                 INSERT INTO buyers SELECT {FILLED_KEY}, CONCAT('earlier-', i), CONCAT('Shopper ', i) FROM numbers;
+                   WITH RECURSIVE n AS (
+                     SELECT {first} AS i UNION ALL SELECT i + 1 FROM n WHERE i < {first} + 99999
+                   ) SELECT i FROM n;
+                 INSERT INTO buyers
+                   SELECT {FILLED_KEY}, CONCAT('earlier-', i), CONCAT('Shopper ', i) FROM numbers;
                  {inserts}"
             );
             self.world.sql(&statements).await;

@@ -16,6 +16,7 @@ use clap::ValueEnum;
 use doorbuster_shared::{forward, link::Link, secret::Keyring};
 use xtask::env::Env;
 
+use ledger::Purchase;
 use ways::Shop;
 
 /// More than any round sells.
@@ -32,56 +33,60 @@ pub enum Kind {
 
 impl Kind {
     pub fn title(self) -> &'static str {
-        [
-            "1 MySQL row lock",
-            "2 MySQL version column",
-            "3 Redis WATCH/MULTI",
-            "4 Redis SET NX lock",
-            "5 Redis tokens and a queue",
-        ][self as usize]
+        match self {
+            Self::RowLock => "1 MySQL row lock",
+            Self::Optimistic => "2 MySQL version column",
+            Self::Watch => "3 Redis WATCH/MULTI",
+            Self::RedisLock => "4 Redis SET NX lock",
+            Self::Tokens => "5 Redis tokens and a queue",
+        }
     }
+}
+
+struct Baseline {
+    shop: Shop,
+    link_keys: Keyring,
 }
 
 pub async fn serve(kind: Kind) -> anyhow::Result<()> {
     let env = Env::inherited();
-    let state = Arc::new((
-        Shop::open(kind, &env).await?,
-        Keyring::new(env.get("LINK_SECRET"), None),
-    ));
+    let baseline = Baseline {
+        shop: Shop::open(kind, &env).await?,
+        link_keys: Keyring::new(env.get("LINK_SECRET"), None),
+    };
+    let router = Router::new()
+        .route("/buy/{link}", post(buy))
+        .with_state(Arc::new(baseline));
     let socket = tokio::net::TcpSocket::new_v4()?;
     socket.bind(([127, 0, 0, 1], env.port("BASELINE")?).into())?;
     let listener = socket
         .listen(4_096)?
         .tap_io(|stream| drop(stream.set_nodelay(true)));
-    Ok(axum::serve(
-        listener,
-        Router::new()
-            .route("/buy/{link}", post(buy))
-            .with_state(state),
-    )
-    .await?)
+    Ok(axum::serve(listener, router).await?)
 }
 
 async fn buy(
-    State(state): State<Arc<(Shop, Keyring)>>,
+    State(baseline): State<Arc<Baseline>>,
     uri: Uri,
     headers: HeaderMap,
 ) -> (StatusCode, String) {
-    let (shop, keys) = &*state;
-    let buyer = headers
-        .get(forward::BUYER_HEADER)
-        .and_then(|value| forward::decode_buyer(value.as_bytes()));
-    let Some((link, buyer)) =
-        buyer.and_then(|buyer| Some((Link::verify(uri.path(), &buyer.id, keys).ok()?, buyer)))
-    else {
+    let Some(purchase) = verify(uri.path(), &headers, &baseline.link_keys) else {
         return (StatusCode::FORBIDDEN, String::new());
     };
-    match shop.buy((link.order_id, buyer)).await {
+    let order_id = purchase.order_id;
+    match baseline.shop.buy(purchase).await {
         Ok(true) => (
             StatusCode::CREATED,
-            format!(r#"{{"id":"{}","state":"held"}}"#, link.order_id),
+            format!(r#"{{"id":"{order_id}","state":"held"}}"#),
         ),
         Ok(false) => (StatusCode::CONFLICT, String::new()),
         Err(error) => (StatusCode::INTERNAL_SERVER_ERROR, error.to_string()),
     }
+}
+
+/// `None` unless the request names a buyer, and the link is theirs.
+fn verify(path: &str, headers: &HeaderMap, keys: &Keyring) -> Option<Purchase> {
+    let buyer = forward::decode_buyer(headers.get(forward::BUYER_HEADER)?.as_bytes())?;
+    let Link { order_id, .. } = Link::verify(path, &buyer.id, keys).ok()?;
+    Some(Purchase { order_id, buyer })
 }

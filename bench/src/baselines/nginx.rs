@@ -22,7 +22,7 @@ pub async fn start(world: &mut World, stock: u32) {
     let folder = world.folder.join("nginx");
     // As root, nginx would run its workers as a user who cannot read the cache.
     let user = if xtask::is_root() { "user root;" } else { "" };
-    let config = [
+    let fillings = [
         (
             "@MODULES@",
             unpacked.join("usr/lib/nginx/modules").display().to_string(),
@@ -37,10 +37,10 @@ pub async fn start(world: &mut World, stock: u32) {
         ("@REDIS_PASSWORD@", world.env.get("REDIS_PASSWORD").into()),
         ("@DIGEST@", digest),
     ];
-    let config = config.iter().fold(
-        include_str!("../../baselines/nginx.conf").to_owned(),
-        |text, (word, value)| text.replace(word, value),
-    );
+    let mut config = include_str!("../../baselines/nginx.conf").to_owned();
+    for (word, value) in &fillings {
+        config = config.replace(word, value);
+    }
     std::fs::create_dir_all(&folder).unwrap();
     std::fs::write(folder.join("nginx.conf"), config).unwrap();
     let server = Server::new(

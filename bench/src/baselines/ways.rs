@@ -8,7 +8,7 @@ use sqlx::{MySqlPool, mysql::MySqlPoolOptions};
 use tokio::sync::{Mutex, Semaphore};
 use xtask::env::Env;
 
-use super::ledger::{Wish, store_order, write_order};
+use super::ledger::{Purchase, store_order, write_order};
 use super::{Kind, STOCK};
 
 /// How many may compete for the one counter at a time. With more, the ways that retry on a conflict
@@ -72,23 +72,37 @@ impl Shop {
         })
     }
 
-    pub async fn buy(&self, wish: Wish) -> Result<bool> {
+    /// False if no unit is left, or the buyer already has one.
+    pub async fn buy(&self, purchase: Purchase) -> Result<bool> {
         match self.kind {
-            Kind::RowLock => self.with_row_lock(&wish).await,
-            Kind::Optimistic => self.with_version(&wish).await,
-            Kind::Watch => Ok(self.take_watching().await? && store_order(&self.pool, &wish).await?),
-            Kind::RedisLock => Ok(self.take_locking(&wish.0.to_string()).await?
-                && store_order(&self.pool, &wish).await?),
-            Kind::Tokens => self.with_token(&wish).await,
+            Kind::RowLock => self.with_row_lock(&purchase).await,
+            Kind::Optimistic => self.with_version(&purchase).await,
+            Kind::Watch => {
+                let is_taken = self.take_watching().await?;
+                self.store_if(is_taken, &purchase).await
+            }
+            Kind::RedisLock => {
+                let is_taken = self.take_locking(&purchase.order_id.to_string()).await?;
+                self.store_if(is_taken, &purchase).await
+            }
+            Kind::Tokens => self.with_token(&purchase).await,
         }
     }
 
-    async fn with_row_lock(&self, wish: &Wish) -> Result<bool> {
-        let Some(mut transaction) = write_order(&self.pool, wish).await? else {
+    async fn store_if(&self, is_taken: bool, purchase: &Purchase) -> Result<bool> {
+        if !is_taken {
+            return Ok(false);
+        }
+        store_order(&self.pool, purchase).await
+    }
+
+    async fn with_row_lock(&self, purchase: &Purchase) -> Result<bool> {
+        let Some(mut transaction) = write_order(&self.pool, purchase).await? else {
             return Ok(false);
         };
         let take = sqlx::query(
-            "UPDATE items SET held = held + 1 WHERE sale_no = 1 AND sku = 'a' AND held + sold < total",
+            "UPDATE items SET held = held + 1 \
+             WHERE sale_no = 1 AND sku = 'a' AND held + sold < total",
         );
         if take.execute(&mut *transaction).await?.rows_affected() == 0 {
             return Ok(false);
@@ -98,8 +112,8 @@ impl Shop {
     }
 
     /// `held` only ever rises here, so it serves as the version.
-    async fn with_version(&self, wish: &Wish) -> Result<bool> {
-        let Some(mut transaction) = write_order(&self.pool, wish).await? else {
+    async fn with_version(&self, purchase: &Purchase) -> Result<bool> {
+        let Some(mut transaction) = write_order(&self.pool, purchase).await? else {
             return Ok(false);
         };
         loop {
@@ -155,15 +169,9 @@ impl Shop {
     async fn take_locking(&self, owner: &str) -> Result<bool> {
         let _turn = self.rivals.acquire().await?;
         let mut redis = self.redis.clone();
-        while !cmd("SET")
-            .arg("lock")
-            .arg(owner)
-            .arg("NX")
-            .arg("PX")
-            .arg(5_000)
-            .query_async::<bool>(&mut redis)
-            .await?
-        {
+        let mut lock = cmd("SET");
+        lock.arg("lock").arg(owner).arg("NX").arg("PX").arg(5_000);
+        while !lock.query_async::<bool>(&mut redis).await? {
             tokio::time::sleep(Duration::from_millis(1)).await;
         }
         let stock: u32 = cmd("GET").arg("stock").query_async(&mut redis).await?;
@@ -179,19 +187,15 @@ impl Shop {
         Ok(stock > 0)
     }
 
-    async fn with_token(&self, wish: &Wish) -> Result<bool> {
+    async fn with_token(&self, purchase: &Purchase) -> Result<bool> {
         let mut redis = self.redis.clone();
-        if cmd("LPOP")
-            .arg("tokens")
-            .query_async::<Option<u32>>(&mut redis)
-            .await?
-            .is_none()
-        {
+        let token: Option<u32> = cmd("LPOP").arg("tokens").query_async(&mut redis).await?;
+        if token.is_none() {
             return Ok(false);
         }
         cmd("RPUSH")
-            .arg("queue")
-            .arg(serde_json::to_string(wish)?)
+            .arg("backlog")
+            .arg(serde_json::to_string(purchase)?)
             .exec_async(&mut redis)
             .await?;
         Ok(true)
@@ -200,11 +204,11 @@ impl Shop {
 
 async fn consume(pool: MySqlPool, mut redis: MultiplexedConnection) -> Result<()> {
     loop {
-        let (_, wish): (String, String) = cmd("BLPOP")
-            .arg("queue")
+        let (_, purchase): (String, String) = cmd("BLPOP")
+            .arg("backlog")
             .arg(0)
             .query_async(&mut redis)
             .await?;
-        store_order(&pool, &serde_json::from_str(&wish)?).await?;
+        store_order(&pool, &serde_json::from_str(&purchase)?).await?;
     }
 }
