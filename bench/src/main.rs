@@ -35,6 +35,9 @@ struct Options {
     /// How long each contender is loaded in each round
     #[arg(long, default_value_t = 4, value_parser = clap::value_parser!(u8).range(1..=20))]
     seconds: u8,
+    /// Only compare orders a second with this other `doorbuster` binary's, in turns
+    #[arg(long, value_name = "BINARY", conflicts_with = "only")]
+    against: Option<PathBuf>,
     #[arg(
         long,
         env = "DOORBUSTER_SCRATCH_FOLDER",
@@ -74,6 +77,10 @@ async fn main() -> anyhow::Result<()> {
     }
     let mut stand = Stand::start(&options.folder, options.rounds, options.seconds).await;
     let mut report = Report::default();
+    if let Some(other) = &options.against {
+        orders::against_binary(&mut stand, &mut report, other).await;
+        return report.write(&xtask::root().join(".dev"));
+    }
     for part in Part::value_variants()
         .iter()
         .filter(|part| options.only.is_empty() || options.only.contains(part))

@@ -1,6 +1,7 @@
 //! Orders and refusals a second at the origin, beside the baselines and at scale.
 
 use std::io::{BufRead, BufReader};
+use std::path::Path;
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
@@ -28,6 +29,7 @@ const PRODUCT: &str = "Doorbuster";
 const NGINX: &str = "6 nginx + Lua, no SQL";
 const REFUSALS: &str = "Sold-out refusals";
 const LONE: &str = "A lone buyer";
+const MANY_SALES: &str = "100 sales at once";
 const SCALE: &str = "Orders at scale";
 
 /// How a server is loaded.
@@ -257,6 +259,29 @@ pub async fn against_baselines(stand: &mut Stand, report: &mut Report) {
     report.figures(figures);
 }
 
+/// This checkout's origin and another build of it, in turns. Each goes first in every other round.
+pub async fn against_binary(stand: &mut Stand, report: &mut Report, other: &Path) {
+    const OTHER: &str = "The other binary";
+    let mut contenders = [(PRODUCT, stand.world.binary.clone()), (OTHER, other.into())];
+    for (table, key, sales, traffic) in [
+        (ORDERS, "vs_other", 1, Traffic::Crowd),
+        (MANY_SALES, "vs_other_100_sales", 100, Traffic::Crowd),
+        (LONE, "vs_other_lone", 1, Traffic::Lone),
+    ] {
+        for _ in 0..stand.rounds {
+            for (name, binary) in &contenders {
+                stand.world.binary.clone_from(binary);
+                let sample = product(stand, "empty", sales, STOCK, traffic).await;
+                report.add(table, name, sample);
+            }
+            contenders.reverse();
+        }
+        let rate = |name| report.median(table, name, |sample| sample.rate);
+        report.figures([(key, rate(PRODUCT) / rate(OTHER))]);
+    }
+    stand.stop_origin().await;
+}
+
 pub async fn at_scale(stand: &mut Stand, report: &mut Report) {
     let origin = stand.origin("full", &[]).await;
     let full = stand::create(&origin, sale(STORED, json!({}))).await;
@@ -272,7 +297,7 @@ pub async fn at_scale(stand: &mut Stand, report: &mut Report) {
     let rows = [
         "One sale, nothing stored",
         "1,000,000 orders stored",
-        "100 sales at once",
+        MANY_SALES,
     ];
     for _ in 0..stand.rounds {
         for (row, (database, sales)) in

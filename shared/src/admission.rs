@@ -101,14 +101,11 @@ impl Estimate {
     fn observe(&mut self, seen: &[Seen]) {
         self.0.resize(seen.len(), 0.0);
         let sale_crowd = self.0.iter().sum();
-        for (
-            crowd,
-            &Seen {
+        for (crowd, &item) in self.0.iter_mut().zip(seen) {
+            let Seen {
                 available,
                 arrivals,
-            },
-        ) in self.0.iter_mut().zip(seen)
-        {
+            } = item;
             let chance = chance(available, *crowd, sale_crowd);
             let measured = f64::from(arrivals) / chance;
             let next = match available {

@@ -29,7 +29,7 @@ pub async fn check(call: &Call<'_>, token: Option<&TurnstileToken>) -> Result<()
         return Err(turnstile::failed("turnstile_token: this sale needs one"));
     };
 
-    let question = turnstile.question(token.as_str(), call.address().as_deref());
+    let question = turnstile.siteverify(token.as_str(), call.address().as_deref());
     let body = match ask(&question, CHECK_TIMEOUT_MS).await {
         Ok(received) => Some(received.body),
         Err(error) => {
@@ -62,7 +62,7 @@ pub async fn probe(turnstile: &Turnstile) -> SiteverifyCheck {
         ..SiteverifyCheck::default()
     };
 
-    let question = turnstile.question(DUMMY_TOKEN, None);
+    let question = turnstile.siteverify(DUMMY_TOKEN, None);
     let Received { response, body } = match ask(&question, PROBE_TIMEOUT_MS).await {
         Ok(received) => received,
         Err(error) => return no_verdict(host::message(&error)),

@@ -132,6 +132,11 @@ impl<T> Slot<T> {
             self.refresh_at = self.refresh_at.min(self.fetched_at.plus_ms(LEAST_GAP_MS));
         }
     }
+
+    #[deprecated = "use `hasten_refresh`"]
+    pub fn doubt(&mut self) {
+        self.hasten_refresh();
+    }
 }
 
 #[cfg(test)]

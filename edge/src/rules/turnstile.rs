@@ -3,6 +3,7 @@
 
 use doorbuster_shared::problem::{Code, Problem};
 use doorbuster_shared::shopper::TurnstileWidget;
+use doorbuster_shared::values::TurnstileToken;
 use serde::Deserialize;
 
 pub const DEFAULT_URL: &str = "https://challenges.cloudflare.com";
@@ -50,8 +51,14 @@ impl Turnstile {
         }
     }
 
+    #[deprecated = "use `siteverify`"]
+    pub fn question(&self, token: &TurnstileToken, address: Option<&str>) -> (String, String) {
+        let Question { url, form } = self.siteverify(token.as_str(), address);
+        (url, form)
+    }
+
     /// `address` is that of the shopper who earned the token.
-    pub fn question(&self, token: &str, address: Option<&str>) -> Question {
+    pub fn siteverify(&self, token: &str, address: Option<&str>) -> Question {
         let mut form = form_urlencoded::Serializer::new(String::new());
         form.append_pair("secret", &self.secret);
         form.append_pair("response", token);
@@ -225,7 +232,7 @@ mod tests {
             site_key: "k".into(),
             secret: "s".into(),
         };
-        let Question { form, .. } = turnstile.question("t&secret=x", Some("192.0.2.1"));
+        let Question { form, .. } = turnstile.siteverify("t&secret=x", Some("192.0.2.1"));
         assert_eq!(form, "secret=s&response=t%26secret%3Dx&remoteip=192.0.2.1");
     }
 }

@@ -1,6 +1,7 @@
 #!lua
--- Runs each command that the gate uses, on keys that no sale has, and deletes them again. Like take.lua, it is
--- refused as a whole by a Redis that is full, read-only or short of replicas, and it names each key as KEYS[n].
+-- Runs each command that the gate uses, on keys that no sale has, and deletes them again. Like
+-- take.lua, it is refused as a whole by a Redis that is full, read-only or short of replicas, and
+-- it names each key as KEYS[n].
 --
 -- KEYS: 1 to 4 as in take.lua, 5 the set-aside list
 -- Returns a reason for each command that was refused.

@@ -1,10 +1,11 @@
 #!lua
--- Decides a batch of purchases, each all or nothing, and appends those that pass to the stream, as one
--- record. A script cannot roll back, so everything is decided before anything is written.
+-- Decides a batch of purchases, each all or nothing, and appends those that pass to the stream, as
+-- one record. A script cannot roll back, so everything is decided before anything is written.
 --
 -- KEYS: 1 the sale's state, 2 its buyers' counts, 3 the order ids seen, 4 the stream
 --   Each call names its key as KEYS[n], because some hosted Clusters refuse a key in a variable.
--- ARGV[1]: JSON {now, max_pending, ttl_ms, purchases: [[order id, buyer, expiry, [[sku, quantity]]]]}
+-- ARGV[1]: JSON {now, max_pending, ttl_ms, purchases}
+--   A purchase is [order id, buyer, expiry, [[sku, quantity]]].
 -- ARGV[n + 1]: what the stream is to keep of purchase n
 -- Returns false if the gate is not loaded, else {record id or "", verdicts}.
 

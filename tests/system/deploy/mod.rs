@@ -29,7 +29,8 @@ fn workerd_gets_the_same_date_as_cloudflare_and_every_setting_that_the_edge_read
         .find_map(|line| line.strip_prefix("compatibility_date = "))
         .unwrap();
     assert!(config.contains(&format!("compatibilityDate = {date},")));
-    let settings = std::fs::read_to_string(xtask::root().join("edge/src/settings.rs")).unwrap();
+    let settings =
+        std::fs::read_to_string(xtask::root().join("edge/src/rules/settings.rs")).unwrap();
     let missing: Vec<_> = variables(&settings)
         .difference(&variables(&config))
         .copied()
