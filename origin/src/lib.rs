@@ -9,6 +9,7 @@ mod demand;
 mod draw;
 mod entry_lane;
 mod error;
+pub mod export;
 mod gate;
 mod http;
 mod jobs;
@@ -19,6 +20,7 @@ mod serve;
 pub mod settings;
 pub mod skew;
 
+pub use http::openapi_document;
 pub use serve::serve;
 
 /// For `doorbuster doctor`, which tries the stores and the relays as the server would use them.

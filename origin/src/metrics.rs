@@ -1,11 +1,16 @@
 //! Prometheus metrics. Every label has a small, fixed set of values, but for `sale`, which covers
 //! the unsettled sales: there is a limit to those.
 
-use doorbuster_shared::{problem::Code, sale::Sale, timestamp::Timestamp};
+use std::collections::BTreeMap;
+
+use doorbuster_shared::sale::{Item, Sale};
+use doorbuster_shared::{problem::Code, timestamp::Timestamp};
 use prometheus_client::encoding::text::encode_registry;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::metrics::{counter::Counter, family::Family, gauge::Gauge};
 use prometheus_client::registry::{Metric, Registry};
+use schemars::JsonSchema;
+use serde::Serialize;
 
 type ByOutcome = Family<[(&'static str, &'static str); 1], Counter>;
 
@@ -13,7 +18,7 @@ pub struct Metrics {
     registry: Registry,
     pub edge_requests: Counter,
     purchases: ByOutcome,
-    pub purchase_seconds: Histogram,
+    pub purchase_seconds: Latency,
     pub purchases_in_flight: Gauge,
     pub commit_size: Histogram,
     pub overlapped_commits: Counter,
@@ -32,190 +37,197 @@ pub struct Metrics {
     edge_refusals: ByOutcome,
 }
 
-fn add<M: Metric + Clone>(registry: &mut Registry, name: &str, help: &str, metric: M) -> M {
-    registry.register(name, help, metric.clone());
-    metric
+/// A histogram of seconds. Prometheus's own cannot be read back, so its buckets are counted beside
+/// it.
+pub struct Latency {
+    histogram: Histogram,
+    /// Each rising bound, with the count of what fell between it and the one before.
+    buckets: Vec<(f64, Counter)>,
+}
+
+impl Latency {
+    fn new(histogram: Histogram, bounds: impl Iterator<Item = f64>) -> Self {
+        let bounds = bounds.chain([f64::INFINITY]);
+        let buckets = bounds.map(|bound| (bound, Counter::default())).collect();
+        Self { histogram, buckets }
+    }
+
+    pub fn observe(&self, seconds: f64) {
+        self.histogram.observe(seconds);
+        if let Some((_, count)) = self.buckets.iter().find(|(bound, _)| seconds <= *bound) {
+            count.inc();
+        }
+    }
+
+    fn cumulative(&self) -> Vec<LatencyBucket> {
+        let mut buckets = Vec::new();
+        let mut count = 0;
+        for (bound, in_bucket) in &self.buckets {
+            count += in_bucket.get();
+            let within_seconds = bound.is_finite().then_some(*bound);
+            buckets.push(LatencyBucket {
+                within_seconds,
+                count,
+            });
+        }
+        buckets
+    }
+}
+
+/// The metrics that the console charts. Counts are of all sales, since this origin started.
+#[derive(Serialize, JsonSchema)]
+pub struct LiveFigures {
+    /// By code: this origin's refusals of purchases and entries, and those that the edge has
+    /// reported to it.
+    refusals: BTreeMap<&'static str, u64>,
+    /// How long this origin took to answer purchases, by rising bound.
+    latency: Vec<LatencyBucket>,
+    /// Purchases that are past the gate and not yet in the ledger, from all origins.
+    stream_depth: i64,
+    /// Purchases in this origin's memory.
+    purchases_in_flight: i64,
+    /// Webhooks that ran out of retries, up to 100,000.
+    dead_webhooks: i64,
+    /// Whether every Redis master takes purchases.
+    gate_up: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct LatencyBucket {
+    /// Null in the last bucket, which has no bound.
+    within_seconds: Option<f64>,
+    /// Those of the buckets before it are included.
+    count: u64,
+}
+
+/// Registers each metric as it is made.
+struct Registrar(Registry);
+
+impl Registrar {
+    fn new() -> Self {
+        Self(Registry::with_prefix("doorbuster"))
+    }
+
+    fn add<M: Metric + Clone + Default>(&mut self, name: &str, help: &str) -> M {
+        let metric = M::default();
+        self.0.register(name, help, metric.clone());
+        metric
+    }
+
+    fn histogram(
+        &mut self,
+        name: &str,
+        help: &str,
+        bounds: impl Iterator<Item = f64>,
+    ) -> Histogram {
+        let histogram = Histogram::new(bounds);
+        self.0.register(name, help, histogram.clone());
+        histogram
+    }
+
+    /// Its bounds go from 1 ms to 2,048 ms.
+    fn latency(&mut self, name: &str, help: &str) -> Latency {
+        let bounds = || exponential_buckets(0.001, 2.0, 12);
+        Latency::new(self.histogram(name, help, bounds()), bounds())
+    }
 }
 
 /// The ledger's own figures, which every origin reports alike. They are made anew for each scrape,
 /// so a sale that has settled leaves none behind.
 fn of_sales<'a>(sales: impl Iterator<Item = &'a Sale>, now: Timestamp) -> Registry {
-    let mut registry = Registry::with_prefix("doorbuster");
-    let mut by_sale = |name, help| {
-        add(
-            &mut registry,
-            name,
-            help,
-            Family::<Vec<(&str, String)>, Gauge>::default(),
-        )
-    };
-    let units = by_sale(
+    type BySale = Family<Vec<(&'static str, String)>, Gauge>;
+    let mut registrar = Registrar::new();
+    let units: BySale = registrar.add(
         "sale_units",
         "Units by state. An unlimited item counts in held and sold only",
     );
-    let orders = by_sale(
+    let orders: BySale = registrar.add(
         "sale_orders",
         "Orders made so far, whatever has become of them",
     );
-    let entries = by_sale(
+    let entries: BySale = registrar.add(
         "sale_entries",
         "Entries made so far, in the draw or on the waitlist",
     );
-    let waiting = by_sale("sale_waiting", "Entries in the queue for freed units");
-    let overdue = add(
-        &mut registry,
-        "draw_overdue_seconds",
-        "How late the latest draw is",
-        Gauge::<i64>::default(),
-    );
+    let waiting: BySale = registrar.add("sale_waiting", "Entries in the queue for freed units");
+    let overdue: Gauge = registrar.add("draw_overdue_seconds", "How late the latest draw is");
+
     for sale in sales {
-        let label = || ("sale", sale.id.to_string());
-        for (family, value) in [
-            (&orders, sale.order_count),
-            (&entries, sale.entries),
-            (&waiting, sale.waiting),
+        let of_sale = vec![("sale", sale.id.to_string())];
+        orders.get_or_create(&of_sale).set(sale.order_count as i64);
+        entries.get_or_create(&of_sale).set(sale.entries as i64);
+        waiting.get_or_create(&of_sale).set(sale.waiting as i64);
+
+        let sum = |count: fn(&Item) -> u64| sale.items.iter().map(count).sum::<u64>();
+        for (state, count) in [
+            ("total", sum(|item| item.total.unwrap_or(0))),
+            ("held", sum(|item| item.held)),
+            ("sold", sum(|item| item.sold)),
+            ("available", sum(|item| item.available.unwrap_or(0))),
         ] {
-            family.get_or_create(&vec![label()]).set(value as i64);
+            let labels = vec![("sale", sale.id.to_string()), ("state", state.into())];
+            units.get_or_create(&labels).set(count as i64);
         }
-        let counts = sale.items.iter().map(|it| {
-            [
-                it.total.unwrap_or(0),
-                it.held,
-                it.sold,
-                it.available.unwrap_or(0),
-            ]
-        });
-        for (index, state) in ["total", "held", "sold", "available"]
-            .into_iter()
-            .enumerate()
-        {
-            let sum: u64 = counts.clone().map(|counts| counts[index]).sum();
-            units
-                .get_or_create(&vec![label(), ("state", state.into())])
-                .set(sum as i64);
+
+        if let Some(due_at) = sale.draw_due_at() {
+            let late_seconds = now.ms_since(due_at) / 1_000;
+            overdue.set(overdue.get().max(late_seconds));
         }
-        overdue.set(
-            overdue.get().max(
-                sale.draw_due_at()
-                    .map_or(0, |due_at| now.ms_since(due_at) / 1_000),
-            ),
-        );
     }
-    registry
+    registrar.0
 }
 
 impl Metrics {
     pub fn new() -> Self {
-        let mut registry = Registry::with_prefix("doorbuster");
-        let r = &mut registry;
-        let seconds = Histogram::new(exponential_buckets(0.001, 2.0, 12));
-        let sizes = Histogram::new(exponential_buckets(1.0, 4.0, 6));
+        let mut new = Registrar::new();
+        let commit_sizes = exponential_buckets(1.0, 4.0, 6);
         Self {
-            edge_requests: add(
-                r,
-                "edge_requests",
-                "Requests that the edge sent this origin",
-                Counter::default(),
+            edge_requests: new.add("edge_requests", "Requests that the edge sent this origin"),
+            purchases: new.add("purchases", "Answers to purchases, by outcome"),
+            purchase_seconds: new.latency("purchase_seconds", "Time to answer a purchase"),
+            purchases_in_flight: new
+                .add("purchases_in_flight", "Purchases in this origin's memory"),
+            commit_size: new.histogram(
+                "commit_size",
+                "Purchases in one ledger commit",
+                commit_sizes,
             ),
-            purchases: add(
-                r,
-                "purchases",
-                "Answers to purchases, by outcome",
-                Family::default(),
-            ),
-            purchase_seconds: add(r, "purchase_seconds", "Time to answer a purchase", seconds),
-            purchases_in_flight: add(
-                r,
-                "purchases_in_flight",
-                "Purchases in this origin's memory",
-                Gauge::default(),
-            ),
-            commit_size: add(r, "commit_size", "Purchases in one ledger commit", sizes),
-            overlapped_commits: add(
-                r,
-                "overlapped_commits",
-                "Batches begun beside another",
-                Counter::default(),
-            ),
-            degraded_purchases: add(
-                r,
-                "degraded_purchases",
-                "Purchases that went round the gate",
-                Counter::default(),
-            ),
-            queue_depth: add(
-                r,
+            overlapped_commits: new.add("overlapped_commits", "Batches begun beside another"),
+            degraded_purchases: new.add("degraded_purchases", "Purchases that went round the gate"),
+            queue_depth: new.add(
                 "queue_depth",
                 "Purchases past the gate and not yet in the ledger",
-                Gauge::default(),
             ),
-            recovered: add(
-                r,
-                "recovered_purchases",
-                "Purchases picked up from the queue",
-                Counter::default(),
-            ),
-            set_aside: add(
-                r,
+            recovered: new.add("recovered_purchases", "Purchases picked up from the stream"),
+            set_aside: new.add(
                 "set_aside_entries",
-                "Queue entries that could not be committed",
-                Counter::default(),
+                "Records of the stream that could not be committed",
             ),
-            expired: add(
-                r,
-                "expired_orders",
-                "Holds that this origin expired",
-                Counter::default(),
-            ),
-            shed_reads: add(
-                r,
+            expired: new.add("expired_orders", "Holds that this origin expired"),
+            shed_reads: new.add(
                 "shed_reads",
                 "Shoppers' order calls answered busy under load",
-                Counter::default(),
             ),
-            gate_up: add(
-                r,
-                "gate_up",
-                "1 while every Redis master takes purchases",
-                Gauge::default(),
-            ),
-            ledger_up: add(
-                r,
-                "ledger_up",
-                "1 while MySQL answers and commits",
-                Gauge::default(),
-            ),
-            unreadable_sales: add(
-                r,
-                "unreadable_sales",
-                "Sales that this origin cannot read",
-                Gauge::default(),
-            ),
-            webhooks: add(
-                r,
+            gate_up: new.add("gate_up", "1 while every Redis master takes purchases"),
+            ledger_up: new.add("ledger_up", "1 while MySQL answers and commits"),
+            unreadable_sales: new.add("unreadable_sales", "Sales that this origin cannot read"),
+            webhooks: new.add(
                 "webhook_attempts",
                 "Webhook attempts, by the state they left",
-                Family::default(),
             ),
-            dead_webhooks: add(
-                r,
+            dead_webhooks: new.add(
                 "dead_webhooks",
                 "Webhooks that were given up on, up to 100,000",
-                Gauge::default(),
             ),
-            entries: add(
-                r,
+            entries: new.add(
                 "entries",
                 "Answers to entries in draws and waitlists, by outcome",
-                Family::default(),
             ),
-            edge_refusals: add(
-                r,
+            edge_refusals: new.add(
                 "edge_refusals",
                 "Refusals at the edge that it has reported here",
-                Family::default(),
             ),
-            registry,
+            registry: new.0,
         }
     }
 
@@ -234,10 +246,9 @@ impl Metrics {
     /// Takes the edge's header. A code that this origin does not know is left out.
     pub fn count_edge_refusals(&self, counts: &str) {
         for (name, count) in counts.split(',').filter_map(|pair| pair.split_once('=')) {
-            if let (Some(code), Ok(count)) = (
-                Code::ALL.iter().find(|code| code.as_str() == name),
-                count.parse::<u32>(),
-            ) {
+            if let Some(code) = Code::ALL.iter().find(|code| code.as_str() == name)
+                && let Ok(count) = count.parse::<u32>()
+            {
                 self.edge_refusals
                     .get_or_create(&[("code", code.as_str())])
                     .inc_by(count.into());
@@ -245,6 +256,30 @@ impl Metrics {
         }
     }
 
+    pub fn live_figures(&self) -> LiveFigures {
+        let mut refusals = BTreeMap::new();
+        for (family, label) in [
+            (&self.purchases, "outcome"),
+            (&self.entries, "outcome"),
+            (&self.edge_refusals, "code"),
+        ] {
+            for code in Code::ALL {
+                if let Some(counter) = family.get(&[(label, code.as_str())]) {
+                    *refusals.entry(code.as_str()).or_default() += counter.get();
+                }
+            }
+        }
+        LiveFigures {
+            refusals,
+            latency: self.purchase_seconds.cumulative(),
+            stream_depth: self.queue_depth.get(),
+            purchases_in_flight: self.purchases_in_flight.get(),
+            dead_webhooks: self.dead_webhooks.get(),
+            gate_up: self.gate_up.get() == 1,
+        }
+    }
+
+    /// Prometheus's text format, with the figures of `sales` as they stand at `now`.
     pub fn text<'a>(&self, sales: impl Iterator<Item = &'a Sale>, now: Timestamp) -> String {
         let mut text = String::new();
         for registry in [&self.registry, &of_sales(sales, now)] {
@@ -255,8 +290,43 @@ impl Metrics {
         let counters = text
             .lines()
             .filter_map(|line| line.strip_prefix("# TYPE ")?.strip_suffix(" counter"));
-        counters.fold(text.clone(), |text, name| {
-            text.replace(&format!(" {name} "), &format!(" {name}_total "))
-        })
+        let mut renamed = text.clone();
+        for name in counters {
+            renamed = renamed.replace(&format!(" {name} "), &format!(" {name}_total "));
+        }
+        renamed
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn refusals_are_added_up_by_code_and_successes_left_out() {
+        let metrics = Metrics::new();
+        for outcome in ["held", "again", "pending", "sold_out", "busy"] {
+            metrics.count_purchase(outcome);
+        }
+        for outcome in ["entered", "waiting", "busy"] {
+            metrics.count_entry(outcome);
+        }
+        metrics.count_edge_refusals("sold_out=50,unheard_of=1");
+        let refusals = metrics.live_figures().refusals;
+        assert_eq!(refusals, [("busy", 2), ("sold_out", 51)].into());
+    }
+
+    #[test]
+    fn a_latency_bucket_counts_all_that_were_as_quick() {
+        let metrics = Metrics::new();
+        for seconds in [0.001, 0.003, 60.0] {
+            metrics.purchase_seconds.observe(seconds);
+        }
+        let latency = json!(metrics.live_figures().latency);
+        assert_eq!(latency[0], json!({"within_seconds": 0.001, "count": 1}));
+        assert_eq!(latency[2], json!({"within_seconds": 0.004, "count": 2}));
+        assert_eq!(latency[12], json!({"within_seconds": null, "count": 3}));
     }
 }

@@ -10,8 +10,8 @@ use serde::Serialize;
 
 use crate::error::{Error, Result};
 
-pub fn respond(status: StatusCode, content_type: &'static str, body: String) -> Response {
-    let mut response = Response::new(Body::from(body));
+pub fn respond(status: StatusCode, content_type: &'static str, body: impl Into<Body>) -> Response {
+    let mut response = Response::new(body.into());
     *response.status_mut() = status;
     response
         .headers_mut()
@@ -28,6 +28,31 @@ pub fn json(status: StatusCode, value: &impl Serialize) -> Response {
 
 pub fn ok(value: &impl Serialize) -> Result<Response> {
     Ok(json(StatusCode::OK, value))
+}
+
+/// Answers 200 with JSON. A handler that returns it shows in its signature what it answers.
+pub struct Reply<T>(pub T);
+/// Answers 201 with JSON.
+pub struct Created<T>(pub T);
+pub struct PrometheusText(pub String);
+
+impl<T: Serialize> IntoResponse for Reply<T> {
+    fn into_response(self) -> Response {
+        json(StatusCode::OK, &self.0)
+    }
+}
+
+impl<T: Serialize> IntoResponse for Created<T> {
+    fn into_response(self) -> Response {
+        json(StatusCode::CREATED, &self.0)
+    }
+}
+
+impl IntoResponse for PrometheusText {
+    fn into_response(self) -> Response {
+        let content_type = "text/plain; version=0.0.4; charset=utf-8";
+        respond(StatusCode::OK, content_type, self.0)
+    }
 }
 
 pub fn refuse(problem: &Problem) -> Response {

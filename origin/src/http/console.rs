@@ -15,8 +15,9 @@ const FILES: &[(&str, &str, &str)] = include!(concat!(env!("OUT_DIR"), "/console
 const SECURITY_HEADERS: [(&str, &str); 6] = [
     (
         "content-security-policy",
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
-         base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'",
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
+         connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
+         require-trusted-types-for 'script'",
     ),
     ("cross-origin-opener-policy", "same-origin"),
     ("cross-origin-resource-policy", "same-origin"),
@@ -36,8 +37,7 @@ pub fn router() -> Router {
             get(async || answer::json(StatusCode::OK, &exponents())),
         );
     for &(route, content_type, text) in FILES {
-        let file =
-            get(move || async move { answer::respond(StatusCode::OK, content_type, text.into()) });
+        let file = get(move || async move { answer::respond(StatusCode::OK, content_type, text) });
         router = router.route(route.trim_end_matches("index.html"), file);
     }
     router
@@ -57,14 +57,13 @@ async fn secure(mut response: Response) -> Response {
 /// A browser's own table is of the decimal places in everyday use, which for HUF, IDR and others
 /// are not ISO 4217's.
 fn exponents() -> BTreeMap<String, u8> {
-    let codes = (0..1_000)
-        .filter_map(iso_currency::Currency::from_numeric)
-        .map(|known| known.code().to_owned());
-    codes
-        .filter_map(|code| {
-            crate::currency::exponent(&code.parse().ok()?)
-                .ok()
-                .map(|places| (code, places))
-        })
-        .collect()
+    let mut exponents = BTreeMap::new();
+    for known in (0..1_000).filter_map(iso_currency::Currency::from_numeric) {
+        if let Ok(currency) = known.code().parse()
+            && let Ok(places) = crate::currency::exponent(&currency)
+        {
+            exponents.insert(known.code().to_owned(), places);
+        }
+    }
+    exponents
 }

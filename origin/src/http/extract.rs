@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use axum::extract::{FromRequest, FromRequestParts, Request};
 use axum::http::request::Parts;
-use doorbuster_shared::input::{from_json, from_query};
+use doorbuster_shared::ids::IdempotencyKey;
+use doorbuster_shared::input::{Invalid, NoFields, from_json, from_query};
 use doorbuster_shared::{limits, problem::Problem};
 use http_body_util::BodyExt;
 use serde::de::DeserializeOwned;
@@ -32,6 +33,13 @@ pub struct Json<T>(pub T);
 pub struct Query<T>(pub T);
 /// An id that cannot exist is not found, like any other that does not.
 pub struct Path<T>(pub T);
+/// Takes an empty body or `{}`, and refuses any field.
+pub struct NoBody;
+/// A JSON body, and the `Idempotency-Key` under which it applies once.
+pub struct Idempotent<T> {
+    pub key: IdempotencyKey,
+    pub body: T,
+}
 
 impl<T: DeserializeOwned, S: Sync> FromRequest<S> for Json<T> {
     type Rejection = Error;
@@ -60,6 +68,30 @@ impl<T: DeserializeOwned, S: Sync> FromRequest<S> for Json<T> {
             return Err(Problem::invalid("the body broke off, or took too long to arrive").into());
         }
         Ok(Self(from_json(&bytes)?))
+    }
+}
+
+impl<S: Sync> FromRequest<S> for NoBody {
+    type Rejection = Error;
+
+    async fn from_request(request: Request, state: &S) -> Result<Self> {
+        Json::<NoFields>::from_request(request, state).await?;
+        Ok(Self)
+    }
+}
+
+impl<T: DeserializeOwned, S: Sync> FromRequest<S> for Idempotent<T> {
+    type Rejection = Error;
+
+    async fn from_request(request: Request, state: &S) -> Result<Self> {
+        let header = request.headers().get("idempotency-key").cloned();
+        // The body is read before any refusal, for the reason that `drain` gives.
+        let Json(body) = Json::from_request(request, state).await?;
+        let invalid = |fault: &str| Problem::invalid(format!("Idempotency-Key: {fault}"));
+        let header = header.ok_or_else(|| invalid("the header is required"))?;
+        let text = header.to_str().map_err(|_| invalid("must be ASCII"))?;
+        let key = text.parse().map_err(|Invalid(fault)| invalid(&fault))?;
+        Ok(Self { key, body })
     }
 }
 

@@ -3,12 +3,12 @@
 
 use std::sync::Arc;
 
-use axum::{Router, extract::State, response::Response, routing::get};
+use axum::{Router, extract::State, routing::get};
 use doorbuster_shared::problem::Problem;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::answer::ok;
+use super::answer::Reply;
 use crate::{app::App, error::Result};
 
 #[derive(Serialize, JsonSchema)]
@@ -33,15 +33,15 @@ fn health(app: &App) -> Health {
     }
 }
 
-async fn alive(State(app): State<Arc<App>>) -> Result<Response> {
-    ok(&health(&app))
+pub async fn alive(State(app): State<Arc<App>>) -> Reply<Health> {
+    Reply(health(&app))
 }
 
-async fn ready(State(app): State<Arc<App>>) -> Result<Response> {
+pub async fn ready(State(app): State<Arc<App>>) -> Result<Reply<Health>> {
     match health(&app) {
         Health { ledger: false, .. } => {
             Err(Problem::busy("the ledger does not answer, or does not commit").into())
         }
-        health => ok(&health),
+        health => Ok(Reply(health)),
     }
 }

@@ -17,6 +17,7 @@ use axum::http::{HeaderMap, header::AUTHORIZATION};
 use tokio::net::TcpListener;
 
 use crate::app::App;
+pub use admin::openapi_document;
 use listener::Capacity;
 pub use listener::bind;
 

@@ -3,45 +3,57 @@
 //! Each kind of call has a bound of its own, so that no crowd of payments, lists or exports shuts
 //! out another kind.
 
-use axum::http::Method;
+use std::sync::Arc;
+
 use doorbuster_shared::problem::Problem;
-use tokio::sync::{Semaphore, SemaphorePermit};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::ledger::MAX_QUEUED;
 
-const BRAKES: usize = 32;
+const MAX_BRAKES: usize = 32;
 /// More than can wait for one sale, so that a sale that is stuck leaves room for the others'
 /// payments.
-const ORDER_CHANGES: usize = MAX_QUEUED + 128;
-const OTHERS: usize = 512;
-pub const MAX_CALLS: usize = BRAKES + ORDER_CHANGES + OTHERS;
+const MAX_ORDER_CHANGES: usize = MAX_QUEUED + 128;
+const MAX_EXPORTS: usize = 16;
+const MAX_OTHERS: usize = 512;
+pub const MAX_CALLS: usize = MAX_BRAKES + MAX_ORDER_CHANGES + MAX_EXPORTS + MAX_OTHERS;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Bound {
+    /// What an operator needs most when the origin is overloaded.
+    Brakes,
+    OrderChanges,
+    /// These are under way until their last byte is sent, or their reader hangs up.
+    Exports,
+    Others,
+}
 
 pub struct AdminBounds {
-    /// What an operator needs most when the origin is overloaded.
-    brakes: Semaphore,
-    order_changes: Semaphore,
-    others: Semaphore,
+    brakes: Arc<Semaphore>,
+    order_changes: Arc<Semaphore>,
+    exports: Arc<Semaphore>,
+    others: Arc<Semaphore>,
 }
 
 impl AdminBounds {
     pub fn new() -> Self {
         Self {
-            brakes: Semaphore::new(BRAKES),
-            order_changes: Semaphore::new(ORDER_CHANGES),
-            others: Semaphore::new(OTHERS),
+            brakes: Semaphore::new(MAX_BRAKES).into(),
+            order_changes: Semaphore::new(MAX_ORDER_CHANGES).into(),
+            exports: Semaphore::new(MAX_EXPORTS).into(),
+            others: Semaphore::new(MAX_OTHERS).into(),
         }
     }
 
-    /// `route` is the router's pattern.
-    pub fn place(&self, method: &Method, route: &str) -> Result<SemaphorePermit<'_>, Problem> {
-        let places = match route {
-            "/admin/sales/{id}/pause" | "/admin/sales/{id}/close" | "/metrics" => &self.brakes,
-            _ if method == Method::POST && route.starts_with("/admin/orders/") => {
-                &self.order_changes
-            }
-            _ => &self.others,
+    /// Never waits. The place is free again once it is dropped.
+    pub fn place(&self, bound: Bound) -> Result<OwnedSemaphorePermit, Problem> {
+        let places = match bound {
+            Bound::Brakes => &self.brakes,
+            Bound::OrderChanges => &self.order_changes,
+            Bound::Exports => &self.exports,
+            Bound::Others => &self.others,
         };
-        places.try_acquire().map_err(|_| {
+        places.clone().try_acquire_owned().map_err(|_| {
             Problem::busy("the origin has all the calls of this kind that it can take")
         })
     }

@@ -1,47 +1,68 @@
-//! The admin routes for who takes part in a sale: entries, the waitlist, the proof, and blocked
-//! buyers.
+//! The admin routes for who takes part in a sale: entries, the waitlist, the proof, and blocked or
+//! erased buyers.
 
-use std::sync::Arc;
-
-use axum::{extract::State, response::Response};
+use axum::{extract::State, response::NoContent};
 use doorbuster_shared::blocked::{BlockRequest, BlockedCount};
-use doorbuster_shared::{draw::ProofQuery, ids::SaleId, page::PageQuery};
+use doorbuster_shared::draw::{Proof, ProofQuery};
+use doorbuster_shared::page::{BuyerPage, EntryPage, PageQuery};
+use doorbuster_shared::problem::Code::WrongState;
+use doorbuster_shared::{ids::SaleId, order::EraseRequest};
 
-use super::orders::EntryQuery;
-use crate::http::answer::ok;
+use super::queries::EntryQuery;
+use super::route::{Route, Shared};
+use crate::http::answer::Reply;
 use crate::http::extract::{Json, Path, Query};
 use crate::{app::App, error::Result};
 
-type Shared = State<Arc<App>>;
+pub fn routes() -> Vec<Route> {
+    vec![
+        Route::get("/admin/sales/{sale}/entries", entries)
+            .named("list_entries", "A sale's entries, in commit order"),
+        Route::get("/admin/sales/{sale}/waitlist", waitlist).named(
+            "list_waitlist",
+            "Those who are waiting, the next in line first",
+        ),
+        Route::get("/admin/sales/{sale}/proof", proof)
+            .named("get_proof", "A page of a draw's proof")
+            .refuses(&[WrongState]),
+        Route::post("/admin/sales/{sale}/block", block)
+            .named("block_buyers", "Turns buyers away from the sale")
+            .refuses(&[WrongState]),
+        Route::post("/admin/sales/{sale}/unblock", unblock)
+            .named("unblock_buyers", "Lets buyers take part again"),
+        Route::get("/admin/sales/{sale}/blocked", blocked)
+            .named("list_blocked_buyers", "The buyers that the sale turns away"),
+        Route::post("/admin/buyers/erase", erase)
+            .named("erase_buyer", "Removes a buyer's id and name")
+            .refuses(&[WrongState]),
+    ]
+}
 
-pub async fn entries(
+async fn entries(
     State(app): Shared,
     Path(id): Path<SaleId>,
     Query(query): Query<EntryQuery>,
-) -> Result<Response> {
-    ok(&app
-        .ledger
-        .entries(&id, query.buyer.as_ref(), &query.page())
-        .await?)
+) -> Result<Reply<EntryPage>> {
+    let buyer = query.buyer.as_ref();
+    let page = query.page();
+    app.ledger.entries(&id, buyer, &page).await.map(Reply)
 }
 
-pub async fn waitlist(
+async fn waitlist(
     State(app): Shared,
     Path(id): Path<SaleId>,
     Query(page): Query<PageQuery>,
-) -> Result<Response> {
-    ok(&app.ledger.waitlist(&id, &page).await?)
+) -> Result<Reply<EntryPage>> {
+    app.ledger.waitlist(&id, &page).await.map(Reply)
 }
 
-pub async fn proof(
+async fn proof(
     State(app): Shared,
     Path(id): Path<SaleId>,
     Query(page): Query<ProofQuery>,
-) -> Result<Response> {
-    ok(&app
-        .ledger
-        .proof(app.ledger.sale_no(&id).await?, &page)
-        .await?)
+) -> Result<Reply<Proof>> {
+    let sale_no = app.ledger.sale_no(&id).await?;
+    app.ledger.proof(sale_no, &page).await.map(Reply)
 }
 
 async fn set_blocked(
@@ -49,40 +70,43 @@ async fn set_blocked(
     id: &SaleId,
     request: &BlockRequest,
     is_blocked: bool,
-) -> Result<Response> {
-    let changed = app
-        .ledger
-        .set_blocked(id, request.checked()?, is_blocked)
-        .await?;
+) -> Result<BlockedCount> {
+    let buyers = request.checked()?;
+    let changed = app.ledger.set_blocked(id, buyers, is_blocked).await?;
     let sale_no = changed.stored.sale_no;
     let count = changed.stored.sale.blocked_count;
     app.publish(changed).await;
     if !is_blocked {
         app.ledger.forget_buyers(sale_no).await;
     }
-    ok(&BlockedCount { count })
+    Ok(BlockedCount { count })
 }
 
-pub async fn block(
+async fn block(
     State(app): Shared,
     Path(id): Path<SaleId>,
     Json(request): Json<BlockRequest>,
-) -> Result<Response> {
-    set_blocked(&app, &id, &request, true).await
+) -> Result<Reply<BlockedCount>> {
+    set_blocked(&app, &id, &request, true).await.map(Reply)
 }
 
-pub async fn unblock(
+async fn unblock(
     State(app): Shared,
     Path(id): Path<SaleId>,
     Json(request): Json<BlockRequest>,
-) -> Result<Response> {
-    set_blocked(&app, &id, &request, false).await
+) -> Result<Reply<BlockedCount>> {
+    set_blocked(&app, &id, &request, false).await.map(Reply)
 }
 
-pub async fn blocked(
+async fn blocked(
     State(app): Shared,
     Path(id): Path<SaleId>,
     Query(page): Query<PageQuery>,
-) -> Result<Response> {
-    ok(&app.ledger.blocked_buyers(&id, &page).await?)
+) -> Result<Reply<BuyerPage>> {
+    app.ledger.blocked_buyers(&id, &page).await.map(Reply)
+}
+
+async fn erase(State(app): Shared, Json(request): Json<EraseRequest>) -> Result<NoContent> {
+    app.ledger.erase_buyer(&request.buyer).await?;
+    Ok(NoContent)
 }

@@ -1,160 +1,80 @@
-//! The admin listener: its routes, and which key opens which.
+//! The admin listener. Each file of routes declares them at its top, and the router, the guard and
+//! the OpenAPI document are all made from those declarations.
 
 mod bounds;
 mod entrants;
-pub mod orders;
+mod events;
+mod exports;
+mod guard;
+mod monitoring;
+mod orders;
+mod queries;
+mod route;
 mod sales;
+mod signature;
 
-use std::sync::Arc;
-use std::time::Instant;
+use std::sync::{Arc, LazyLock};
 
-use axum::extract::{MatchedPath, Request, State};
-use axum::middleware::{self, Next};
-use axum::routing::{get, post, put};
-use axum::{Router, http::StatusCode, response::Response};
-use doorbuster_shared::problem::{Code, Problem};
+use axum::{Router, middleware};
 
-use super::{bearer, extract, health, listener::Peer, openapi};
+use super::answer::{self, Reply};
+use super::openapi::{self, Access, Document};
 use crate::app::App;
-use crate::http::answer::{self, refuse, respond};
-use bounds::AdminBounds;
 pub use bounds::MAX_CALLS;
+use {guard::Guard, route::Route};
+
+fn routes() -> Vec<Route> {
+    let document = Route::get("/openapi.json", async || Reply(openapi_document()));
+    let mut routes = vec![document.named("openapi", "This document")];
+    routes.extend(sales::routes());
+    routes.extend(entrants::routes());
+    routes.extend(orders::routes());
+    routes.extend(exports::routes());
+    routes.extend(events::routes());
+    routes.extend(monitoring::routes());
+    routes
+}
 
 pub fn router(app: &Arc<App>) -> Router {
-    Router::new()
-        .route("/admin/sales", post(sales::create).get(sales::list))
-        .route(
-            "/admin/sales/{id}",
-            get(sales::show).patch(sales::patch).delete(sales::delete),
-        )
-        .route(
-            "/admin/sales/{id}/items/{sku}",
-            put(sales::put_item).delete(sales::delete_item),
-        )
-        .route("/admin/sales/{id}/stock", post(sales::change_stock))
-        .route("/admin/sales/{id}/pause", post(sales::pause))
-        .route("/admin/sales/{id}/resume", post(sales::resume))
-        .route("/admin/sales/{id}/close", post(sales::close))
-        .route("/admin/sales/{id}/audit", get(sales::audit))
-        .route("/admin/sales/{id}/entries", get(entrants::entries))
-        .route("/admin/sales/{id}/waitlist", get(entrants::waitlist))
-        .route("/admin/sales/{id}/proof", get(entrants::proof))
-        .route("/admin/sales/{id}/block", post(entrants::block))
-        .route("/admin/sales/{id}/unblock", post(entrants::unblock))
-        .route("/admin/sales/{id}/blocked", get(entrants::blocked))
-        .route("/admin/sales/{id}/orders", get(orders::list_in_sale))
-        .route("/admin/orders", get(orders::list))
-        .route("/admin/orders/{id}", get(orders::show))
-        .route("/admin/orders/{id}/pay", post(orders::pay))
-        .route("/admin/orders/{id}/cancel", post(orders::cancel))
-        .route("/admin/orders/{id}/ship", post(orders::ship))
-        .route("/admin/orders/{id}/extend", post(orders::extend))
-        .route("/admin/orders/{id}/refund", post(orders::refund))
-        .route("/admin/buyers/erase", post(orders::erase_buyer))
-        .route("/admin/events", get(orders::events))
-        .route("/admin/webhooks", get(orders::webhooks))
-        .route("/admin/webhooks/redeliver", post(orders::redeliver_dead))
-        .route("/admin/webhooks/{id}/redeliver", post(orders::redeliver))
-        .route("/metrics", get(metrics))
-        .route("/openapi.json", get(openapi::document))
+    let is_probe = |route: &Route| route.operation.access == Access::Probe;
+    let (probes, guarded): (Vec<_>, Vec<_>) = routes().into_iter().partition(is_probe);
+    let guard = Arc::new(Guard::new(app.clone(), &guarded));
+    router_of(guarded)
         .fallback(answer::no_such_route)
-        .method_not_allowed_fallback(answer::wrong_method)
-        .layer(middleware::from_fn_with_state(
-            Arc::new(AdminBounds::new()),
-            within_bounds,
-        ))
-        .layer(middleware::from_fn_with_state(app.clone(), authorize))
-        .merge(health::router().method_not_allowed_fallback(answer::wrong_method))
+        .layer(middleware::from_fn_with_state(guard, guard::admit))
+        .merge(router_of(probes))
         .with_state(app.clone())
 }
 
-fn is_for_the_shop(route: &str) -> bool {
-    route.starts_with("/admin/orders")
-        || route == "/admin/sales/{id}/orders"
-        || route == "/admin/events"
+fn router_of(routes: Vec<Route>) -> Router<Arc<App>> {
+    let mut router = Router::new();
+    for route in routes {
+        router = router.route(route.operation.path, route.handler);
+    }
+    router.method_not_allowed_fallback(answer::wrong_method)
 }
 
-/// Checks the key, and logs every call that could change something.
-async fn authorize(State(app): State<Arc<App>>, request: Request, next: Next) -> Response {
-    let key = bearer(request.headers()).unwrap_or_default();
-    let settings = &app.settings;
-    let is_admin = settings.admin_keys.is_secret(key);
-    if !is_admin
-        && !settings
-            .shop_keys
-            .as_ref()
-            .is_some_and(|keys| keys.is_secret(key))
-    {
-        return refuse(&Problem::new(
-            Code::Unauthorized,
-            "send DOORBUSTER_ADMIN_KEY as Authorization: Bearer",
-        ));
-    }
-    Peer::trust(&request);
-    if !is_admin
-        && !request
-            .extensions()
-            .get::<MatchedPath>()
-            .is_some_and(|route| is_for_the_shop(route.as_str()))
-    {
-        return refuse(&Problem::new(
-            Code::Forbidden,
-            "the shop's key opens only the order and event routes",
-        ));
-    }
-    let method = request.method().clone();
-    let path = request.uri().path().to_owned();
-    let started = Instant::now();
-    let is_logged = !method.is_safe() && request.extensions().get::<MatchedPath>().is_some();
-    let response = next.run(request).await;
-    if is_logged {
-        let key = if is_admin { "admin" } else { "shop" };
-        let status = response.status().as_u16();
-        tracing::info!(%method, path, key, status, elapsed_ms = started.elapsed().as_millis() as u64, "admin call");
-    }
-    response
+/// What `GET /openapi.json` answers. It depends on no setting and no store.
+pub fn openapi_document() -> &'static Document {
+    static DOCUMENT: LazyLock<Document> = LazyLock::new(|| {
+        let operations = routes().into_iter().map(|route| route.operation);
+        openapi::document(operations)
+    });
+    &DOCUMENT
 }
 
-async fn within_bounds(
-    State(bounds): State<Arc<AdminBounds>>,
-    request: Request,
-    next: Next,
-) -> Response {
-    let route = request
-        .extensions()
-        .get::<MatchedPath>()
-        .map_or("", MatchedPath::as_str);
-    match bounds.place(request.method(), route) {
-        Ok(_place) => next.run(request).await,
-        Err(busy) => {
-            extract::drain(request).await;
-            refuse(&busy)
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    #[test]
+    fn every_route_has_an_id_of_its_own() {
+        let mut ids = HashSet::new();
+        for Route { operation, .. } in routes() {
+            assert!(!operation.id.is_empty(), "{} has none", operation.path);
+            assert!(ids.insert(operation.id), "{} is taken", operation.id);
         }
     }
-}
-
-async fn metrics(State(app): State<Arc<App>>) -> Response {
-    app.metrics
-        .purchases_in_flight
-        .set(app.bounds.purchases_in_flight() as i64);
-    app.metrics.gate_up.set(app.gate.redis.is_up().into());
-    app.metrics.ledger_up.set(app.has_ledger().into());
-    app.metrics
-        .unreadable_sales
-        .set(app.catalog.unreadable_count() as i64);
-    // Old counts would pass for the ledger's.
-    let unsettled = if app.catalog.is_current() {
-        app.catalog.unsettled()
-    } else {
-        Vec::new()
-    };
-    let sales: Vec<_> = unsettled.iter().map(|live| live.stored()).collect();
-    let text = app
-        .metrics
-        .text(sales.iter().map(|stored| &stored.sale), crate::clock::now());
-    respond(
-        StatusCode::OK,
-        "text/plain; version=0.0.4; charset=utf-8",
-        text,
-    )
 }

@@ -1,177 +1,119 @@
-//! The admin routes for orders, their buyers and their events.
+//! The admin routes for orders. The shop's key opens all of them.
 
-use std::sync::Arc;
+use axum::extract::State;
+use doorbuster_shared::ids::{OrderId, SaleId};
+use doorbuster_shared::order::{ExtendRequest, Order, PayRequest, RefundRequest};
+use doorbuster_shared::problem::Code::{AmountMismatch, WrongState};
+use doorbuster_shared::{order_state::Action, page::OrderPage};
 
-use axum::{extract::State, http::StatusCode, response::Response};
-use doorbuster_shared::event::{DeliveryState, Redelivered};
-use doorbuster_shared::ids::{BuyerId, OrderId, PaymentId, SaleId};
-use doorbuster_shared::order::{EraseRequest, ExtendRequest, PayRequest, RefundRequest};
-use doorbuster_shared::order_state::{Action, OrderState};
-use doorbuster_shared::{input::NoFields, page::PageQuery, values::PageSize};
-use schemars::JsonSchema;
-use serde::Deserialize;
-
-use crate::http::answer::ok;
-use crate::http::extract::{Json, Path, Query};
+use super::bounds::Bound;
+use super::queries::OrderQuery;
+use super::route::{Route, Shared};
+use crate::http::answer::Reply;
+use crate::http::extract::{Json, NoBody, Path, Query};
+use crate::http::openapi::Access;
 use crate::ledger::{OrderChange, OrderFilter};
 use crate::{app::App, error::Result};
 
-type Shared = State<Arc<App>>;
-
-/// A list's query: its filters, and the fields of [`PageQuery`]. serde cannot both flatten and
-/// refuse unknown fields.
-macro_rules! list_query {
-    ($name:ident { $($filter:ident: $type:ty),* }) => {
-        #[derive(Deserialize, JsonSchema)]
-        #[serde(deny_unknown_fields)]
-        pub struct $name {
-            $(pub $filter: Option<$type>,)*
-            /// The `next_cursor` of the page before.
-            cursor: Option<String>,
-            #[serde(default)]
-            limit: PageSize,
-        }
-
-        impl $name {
-            pub fn page(&self) -> PageQuery {
-                PageQuery { cursor: self.cursor.clone(), limit: self.limit }
-            }
-        }
-    };
+pub fn routes() -> Vec<Route> {
+    vec![
+        Route::get("/admin/sales/{sale}/orders", list_in_sale)
+            .named("list_sale_orders", "A sale's orders, in commit order")
+            .open_to(Access::Shop),
+        Route::get("/admin/orders", list)
+            .named("list_orders", "Orders of all sales")
+            .open_to(Access::Shop),
+        Route::get("/admin/orders/{order}", show)
+            .named("get_order", "An order")
+            .open_to(Access::Shop),
+        Route::post("/admin/orders/{order}/pay", pay)
+            .named("pay_order", "Records a payment")
+            .open_to(Access::Shop)
+            .within(Bound::OrderChanges)
+            .refuses(&[WrongState, AmountMismatch]),
+        Route::post("/admin/orders/{order}/cancel", cancel)
+            .named("cancel_order", "Cancels a hold for good")
+            .open_to(Access::Shop)
+            .within(Bound::OrderChanges)
+            .refuses(&[WrongState]),
+        Route::post("/admin/orders/{order}/ship", ship)
+            .named("ship_order", "Marks a paid order as shipped")
+            .open_to(Access::Shop)
+            .within(Bound::OrderChanges)
+            .refuses(&[WrongState]),
+        Route::post("/admin/orders/{order}/extend", extend)
+            .named("extend_order", "Lengthens a hold")
+            .open_to(Access::Shop)
+            .within(Bound::OrderChanges)
+            .refuses(&[WrongState]),
+        Route::post("/admin/orders/{order}/refund", refund)
+            .named("refund_order", "Records a refund")
+            .open_to(Access::Shop)
+            .within(Bound::OrderChanges)
+            .refuses(&[WrongState]),
+    ]
 }
 
-list_query!(OrderQuery {
-    state: OrderState,
-    buyer: BuyerId,
-    payment_id: PaymentId
-});
-list_query!(EntryQuery { buyer: BuyerId });
-list_query!(EventQuery { order: OrderId });
-list_query!(WebhookQuery {
-    state: DeliveryState
-});
-
-async fn find(app: &App, sale: Option<SaleId>, query: OrderQuery) -> Result<Response> {
+async fn find(app: &App, sale: Option<SaleId>, query: OrderQuery) -> Result<Reply<OrderPage>> {
     let page = query.page();
-    let OrderQuery {
-        state,
-        buyer,
-        payment_id,
-        ..
-    } = query;
-    ok(&app
-        .ledger
-        .orders(
-            &OrderFilter {
-                sale,
-                state,
-                buyer,
-                payment_id,
-            },
-            &page,
-        )
-        .await?)
+    let filter = OrderFilter {
+        sale,
+        state: query.state,
+        buyer: query.buyer,
+        payment_id: query.payment_id,
+    };
+    app.ledger.orders(&filter, &page).await.map(Reply)
 }
 
-pub async fn list(State(app): Shared, Query(query): Query<OrderQuery>) -> Result<Response> {
+async fn list(State(app): Shared, Query(query): Query<OrderQuery>) -> Result<Reply<OrderPage>> {
     find(&app, None, query).await
 }
 
-pub async fn list_in_sale(
+async fn list_in_sale(
     State(app): Shared,
     Path(id): Path<SaleId>,
     Query(query): Query<OrderQuery>,
-) -> Result<Response> {
+) -> Result<Reply<OrderPage>> {
     find(&app, Some(id), query).await
 }
 
-pub async fn show(State(app): Shared, Path(id): Path<OrderId>) -> Result<Response> {
-    ok(&app.ledger.order(id, None).await?)
+async fn show(State(app): Shared, Path(id): Path<OrderId>) -> Result<Reply<Order>> {
+    app.ledger.order(id, None).await.map(Reply)
 }
 
-async fn change(app: &App, id: OrderId, change: OrderChange) -> Result<Response> {
-    ok(&app
-        .publish(app.ledger.change_order(id, None, &change).await?)
-        .await)
+async fn change(app: &App, id: OrderId, change: OrderChange) -> Result<Reply<Order>> {
+    let changed = app.ledger.change_order(id, None, &change).await?;
+    Ok(Reply(app.publish(changed).await))
 }
 
-pub async fn pay(
+async fn pay(
     State(app): Shared,
     Path(id): Path<OrderId>,
     Json(payment): Json<PayRequest>,
-) -> Result<Response> {
+) -> Result<Reply<Order>> {
     change(&app, id, OrderChange::Pay(payment)).await
 }
 
-pub async fn cancel(
-    State(app): Shared,
-    Path(id): Path<OrderId>,
-    _: Json<NoFields>,
-) -> Result<Response> {
+async fn cancel(State(app): Shared, Path(id): Path<OrderId>, _: NoBody) -> Result<Reply<Order>> {
     change(&app, id, OrderChange::Act(Action::CancelByOperator)).await
 }
 
-pub async fn ship(
-    State(app): Shared,
-    Path(id): Path<OrderId>,
-    _: Json<NoFields>,
-) -> Result<Response> {
+async fn ship(State(app): Shared, Path(id): Path<OrderId>, _: NoBody) -> Result<Reply<Order>> {
     change(&app, id, OrderChange::Act(Action::Ship)).await
 }
 
-pub async fn extend(
+async fn extend(
     State(app): Shared,
     Path(id): Path<OrderId>,
     Json(request): Json<ExtendRequest>,
-) -> Result<Response> {
+) -> Result<Reply<Order>> {
     change(&app, id, OrderChange::Extend(request.pay_by)).await
 }
 
-pub async fn refund(
+async fn refund(
     State(app): Shared,
     Path(id): Path<OrderId>,
-    Json(request): Json<RefundRequest>,
-) -> Result<Response> {
-    change(
-        &app,
-        id,
-        OrderChange::Act(Action::Refund {
-            restock: request.restock,
-        }),
-    )
-    .await
-}
-
-pub async fn erase_buyer(
-    State(app): Shared,
-    Json(request): Json<EraseRequest>,
-) -> Result<StatusCode> {
-    app.ledger
-        .erase_buyer(&request.buyer)
-        .await
-        .map(|()| StatusCode::NO_CONTENT)
-}
-
-pub async fn events(State(app): Shared, Query(query): Query<EventQuery>) -> Result<Response> {
-    ok(&app.ledger.events(query.order, &query.page()).await?)
-}
-
-pub async fn webhooks(State(app): Shared, Query(query): Query<WebhookQuery>) -> Result<Response> {
-    ok(&app.ledger.webhooks(query.state, &query.page()).await?)
-}
-
-pub async fn redeliver(
-    State(app): Shared,
-    Path(id): Path<String>,
-    _: Json<NoFields>,
-) -> Result<Response> {
-    ok(&Redelivered {
-        count: app.ledger.redeliver(&id).await?,
-    })
-}
-
-pub async fn redeliver_dead(State(app): Shared, _: Json<NoFields>) -> Result<Response> {
-    ok(&Redelivered {
-        count: app.ledger.redeliver_dead().await?,
-    })
+    Json(RefundRequest { restock }): Json<RefundRequest>,
+) -> Result<Reply<Order>> {
+    change(&app, id, OrderChange::Act(Action::Refund { restock })).await
 }

@@ -2,122 +2,153 @@
 
 use std::sync::Arc;
 
-use axum::extract::State;
-use axum::http::{HeaderMap, StatusCode};
-use axum::response::Response;
-use doorbuster_shared::ids::{IdempotencyKey, SaleId, Sku};
+use axum::{extract::State, response::NoContent};
+use doorbuster_shared::ids::{SaleId, Sku};
+use doorbuster_shared::page::{PageQuery, SalePage};
+use doorbuster_shared::problem::Code::{
+    AlreadyExists, IdempotencyMismatch, NotEnoughStock, WrongState,
+};
+use doorbuster_shared::problem::Problem;
+use doorbuster_shared::sale::{Audit, Sale};
 use doorbuster_shared::sale_input::{ItemPut, NewSale, SalePatch, StockChange};
-use doorbuster_shared::{input::NoFields, page::PageQuery, problem::Problem};
 
-use crate::http::answer::{json, ok};
-use crate::http::extract::{Json, Path, Query};
+use super::bounds::Bound;
+use super::route::{Route, Shared};
+use crate::http::answer::{Created, Reply};
+use crate::http::extract::{Idempotent, Json, NoBody, Path, Query};
 use crate::{app::App, currency, error::Result, ledger::Changed};
 
-type Shared = State<Arc<App>>;
-
-async fn published(app: &App, changed: Changed<()>) -> Result<Response> {
-    let response = ok(&changed.stored.sale);
-    app.publish(changed).await;
-    response
+pub fn routes() -> Vec<Route> {
+    vec![
+        Route::post("/admin/sales", create)
+            .named("create_sale", "Creates a sale")
+            .refuses(&[AlreadyExists, WrongState]),
+        Route::get("/admin/sales", list).named("list_sales", "All sales, oldest first"),
+        Route::get("/admin/sales/{sale}", show).named("get_sale", "A sale, from the ledger"),
+        Route::patch("/admin/sales/{sale}", patch)
+            .named("edit_sale", "Changes texts, times and limits")
+            .refuses(&[WrongState]),
+        Route::delete("/admin/sales/{sale}", delete)
+            .named("delete_sale", "Deletes a test sale, or one with no orders")
+            .refuses(&[WrongState]),
+        Route::put("/admin/sales/{sale}/items/{sku}", put_item)
+            .named("put_item", "Adds or corrects an item, before the start")
+            .refuses(&[WrongState]),
+        Route::delete("/admin/sales/{sale}/items/{sku}", delete_item)
+            .named("delete_item", "Removes an item, before the start")
+            .refuses(&[WrongState]),
+        Route::post("/admin/sales/{sale}/stock", change_stock)
+            .named("change_stock", "Adds units, or takes free ones away")
+            .refuses(&[WrongState, NotEnoughStock, IdempotencyMismatch]),
+        Route::post("/admin/sales/{sale}/pause", pause)
+            .named("pause_sale", "Stops purchases for now")
+            .within(Bound::Brakes)
+            .refuses(&[WrongState]),
+        Route::post("/admin/sales/{sale}/resume", resume)
+            .named("resume_sale", "Ends a pause")
+            .refuses(&[WrongState]),
+        Route::post("/admin/sales/{sale}/close", close)
+            .named("close_sale", "Ends the sale now, or a decided draw's queue")
+            .within(Bound::Brakes)
+            .refuses(&[WrongState]),
+        Route::get("/admin/sales/{sale}/audit", audit).named(
+            "audit_sale",
+            "Recounts orders against counters, limits and the gate",
+        ),
+    ]
 }
 
-pub async fn create(State(app): Shared, Json(sale): Json<NewSale>) -> Result<Response> {
+async fn published(app: &App, changed: Changed<()>) -> Result<Reply<Sale>> {
+    let sale = changed.stored.sale.clone();
+    app.publish(changed).await;
+    Ok(Reply(sale))
+}
+
+async fn create(State(app): Shared, Json(sale): Json<NewSale>) -> Result<Created<Sale>> {
     let exponent = currency::exponent(&sale.currency)?;
     let (id, terms, items) = sale.into_parts(exponent)?;
-    let stored = Arc::new(
-        app.ledger
-            .create_sale(&id, &terms, &items, app.settings.drand.as_ref())
-            .await?,
-    );
-    let value = json(StatusCode::CREATED, &stored.sale);
-    Ok(app.publish(Changed { value, stored }).await)
+    let drand = app.settings.drand.as_ref();
+    let stored = app.ledger.create_sale(&id, &terms, &items, drand).await?;
+    let changed = Changed {
+        value: stored.sale.clone(),
+        stored: Arc::new(stored),
+    };
+    Ok(Created(app.publish(changed).await))
 }
 
-pub async fn list(State(app): Shared, Query(page): Query<PageQuery>) -> Result<Response> {
-    ok(&app.ledger.sale_page(&page).await?)
+async fn list(State(app): Shared, Query(page): Query<PageQuery>) -> Result<Reply<SalePage>> {
+    app.ledger.sale_page(&page).await.map(Reply)
 }
 
-pub async fn show(State(app): Shared, Path(id): Path<SaleId>) -> Result<Response> {
-    ok(&app.ledger.sale(&id).await?.sale)
+async fn show(State(app): Shared, Path(id): Path<SaleId>) -> Result<Reply<Sale>> {
+    let stored = app.ledger.sale(&id).await?;
+    Ok(Reply(stored.sale))
 }
 
-pub async fn patch(
+async fn patch(
     State(app): Shared,
     Path(id): Path<SaleId>,
     Json(patch): Json<SalePatch>,
-) -> Result<Response> {
-    published(&app, app.ledger.patch_sale(&id, &patch).await?).await
+) -> Result<Reply<Sale>> {
+    let changed = app.ledger.patch_sale(&id, &patch).await?;
+    published(&app, changed).await
 }
 
-pub async fn delete(State(app): Shared, Path(id): Path<SaleId>) -> Result<StatusCode> {
+async fn delete(State(app): Shared, Path(id): Path<SaleId>) -> Result<NoContent> {
     let deleted = app.ledger.delete_sale(&id).await?;
     app.catalog.remove(&id);
     // If Redis is down, the keys expire by themselves.
     let _ = app.gate.remove_all(&deleted.stored).await;
     app.ledger.forget_buyers(deleted.stored.sale_no).await;
-    Ok(StatusCode::NO_CONTENT)
+    Ok(NoContent)
 }
 
-pub async fn put_item(
+/// The sku is new here, so one that cannot exist is invalid, where elsewhere it is not found.
+async fn put_item(
     State(app): Shared,
     Path((id, sku)): Path<(SaleId, String)>,
     Json(item): Json<ItemPut>,
-) -> Result<Response> {
+) -> Result<Reply<Sale>> {
     let sku = sku
         .parse()
         .map_err(|fault| Problem::invalid(format!("sku: {fault}")))?;
-    published(&app, app.ledger.put_item(&id, &item.into_item(sku)?).await?).await
+    let item = item.into_item(sku)?;
+    let changed = app.ledger.put_item(&id, &item).await?;
+    published(&app, changed).await
 }
 
-pub async fn delete_item(
+async fn delete_item(
     State(app): Shared,
     Path((id, sku)): Path<(SaleId, Sku)>,
-) -> Result<Response> {
-    published(&app, app.ledger.delete_item(&id, &sku).await?).await
+) -> Result<Reply<Sale>> {
+    let changed = app.ledger.delete_item(&id, &sku).await?;
+    published(&app, changed).await
 }
 
-pub async fn change_stock(
+async fn change_stock(
     State(app): Shared,
     Path(id): Path<SaleId>,
-    headers: HeaderMap,
-    Json(change): Json<StockChange>,
-) -> Result<Response> {
-    let key = headers
-        .get("idempotency-key")
-        .ok_or_else(|| Problem::invalid("Idempotency-Key: the header is required"))?;
-    let key = key
-        .to_str()
-        .map_err(|_| Problem::invalid("Idempotency-Key: must be ASCII"))?;
-    let key: IdempotencyKey = key
-        .parse()
-        .map_err(|fault| Problem::invalid(format!("Idempotency-Key: {fault}")))?;
-    published(&app, app.ledger.change_stock(&id, &key, &change).await?).await
+    Idempotent { key, body }: Idempotent<StockChange>,
+) -> Result<Reply<Sale>> {
+    let changed = app.ledger.change_stock(&id, &key, &body).await?;
+    published(&app, changed).await
 }
 
-pub async fn pause(
-    State(app): Shared,
-    Path(id): Path<SaleId>,
-    _: Json<NoFields>,
-) -> Result<Response> {
-    published(&app, app.ledger.set_paused(&id, true).await?).await
+async fn pause(State(app): Shared, Path(id): Path<SaleId>, _: NoBody) -> Result<Reply<Sale>> {
+    let changed = app.ledger.set_paused(&id, true).await?;
+    published(&app, changed).await
 }
 
-pub async fn resume(
-    State(app): Shared,
-    Path(id): Path<SaleId>,
-    _: Json<NoFields>,
-) -> Result<Response> {
-    published(&app, app.ledger.set_paused(&id, false).await?).await
+async fn resume(State(app): Shared, Path(id): Path<SaleId>, _: NoBody) -> Result<Reply<Sale>> {
+    let changed = app.ledger.set_paused(&id, false).await?;
+    published(&app, changed).await
 }
 
-pub async fn close(
-    State(app): Shared,
-    Path(id): Path<SaleId>,
-    _: Json<NoFields>,
-) -> Result<Response> {
-    published(&app, app.ledger.close_sale(&id).await?).await
+async fn close(State(app): Shared, Path(id): Path<SaleId>, _: NoBody) -> Result<Reply<Sale>> {
+    let changed = app.ledger.close_sale(&id).await?;
+    published(&app, changed).await
 }
 
-pub async fn audit(State(app): Shared, Path(id): Path<SaleId>) -> Result<Response> {
-    ok(&crate::audit::audit(&app, &id).await?)
+async fn audit(State(app): Shared, Path(id): Path<SaleId>) -> Result<Reply<Audit>> {
+    crate::audit::audit(&app, &id).await.map(Reply)
 }

@@ -1,130 +1,229 @@
 //! OpenAPI 3.1 for the shoppers' and the operators' routes. Every schema is generated from the type
 //! that the route reads or writes.
 
-mod builder;
+mod operation;
+mod shopper;
 
-use std::sync::LazyLock;
+use std::collections::BTreeMap;
 
-use axum::response::Response;
-use doorbuster_shared::blocked::{BlockRequest, BlockedCount};
-use doorbuster_shared::draw::{Proof, ProofQuery};
-use doorbuster_shared::entry::Entry;
-use doorbuster_shared::event::{Event, Redelivered};
-use doorbuster_shared::ids::IdempotencyKey;
-use doorbuster_shared::link::{IssuedLink, LinkRequest};
-use doorbuster_shared::order::{EraseRequest, ExtendRequest, Order, PayRequest, RefundRequest};
-use doorbuster_shared::page::{
-    BuyerPage, EntryPage, EventPage, OrderPage, PageQuery, PublicSalePage, SalePage, WebhookPage,
-};
-use doorbuster_shared::problem::Code::{self, *};
-use doorbuster_shared::sale::{Audit, Sale};
-use doorbuster_shared::sale_input::{ItemPut, NewSale, SalePatch, StockChange};
-use doorbuster_shared::shopper::{Clock, LoginForm, Me, Shop as ShopLook, Winners};
-use doorbuster_shared::snapshot::PublicSale;
-use serde_json::Value;
+use axum::http::Method;
+use doorbuster_shared::event::Event;
+use doorbuster_shared::ids::{OrderId, SaleId, Sku};
+use doorbuster_shared::problem::{self, Code, Problem};
+use schemars::generate::SchemaSettings;
+use schemars::{Schema, SchemaGenerator};
+use serde_json::{Map, Value, json};
 
-use super::admin::orders::{EntryQuery, EventQuery, OrderQuery, WebhookQuery};
-use super::{answer::ok, health::Health};
-use crate::error::Result;
-use builder::{Access::*, Document};
-
-const WINDOW_AND_STOCK: &[Code] = &[NotStarted, Ended, Paused, SoldOut, LimitReached];
-const BOT_CHECKS: &[Code] = &[ChallengeFailed, NotInvited];
+pub use operation::{Access, Operation};
 
 /// Any object. A `Value` would have the schema `true`, which is valid, but which client generators
 /// cannot read.
-type JsonObject = serde_json::Map<String, Value>;
+pub type Document = Map<String, Value>;
 
-/// A first-come sale answers with an order, and a draw with an entry.
-#[derive(schemars::JsonSchema)]
-#[schemars(untagged)]
-#[expect(dead_code, reason = "only its schema is used")]
-enum OrderOrEntry {
-    Order(Box<Order>),
-    Entry(Box<Entry>),
-}
-
-pub async fn document() -> Result<Response> {
-    static DOCUMENT: LazyLock<Value> = LazyLock::new(|| {
-        let mut api = Document::new();
-        shopper_routes(&mut api);
-        sale_routes(&mut api);
-        order_routes(&mut api);
-        entry_routes(&mut api);
-        api.webhook::<Event>();
-        api.finish()
+/// Describes the edge's routes, the admin listener's, and the webhook.
+pub fn document(admin_operations: impl Iterator<Item = Operation>) -> Document {
+    let mut writer = Writer::new();
+    let mut paths = json!({});
+    for operation in shopper::operations().chain(admin_operations) {
+        let method = operation.method.as_str().to_lowercase();
+        paths[operation.path][method] = writer.operation(&operation);
+    }
+    let webhooks = json!({"event": {"post": writer.webhook()}});
+    let info = json!({
+        "title": "Doorbuster",
+        "version": env!("CARGO_PKG_VERSION"),
+        "description": "Routes tagged `shopper` are the edge's, and those tagged `operator` are on \
+            the origin's admin listener. Answers may gain fields, states, codes and event types.",
     });
-    ok(&*DOCUMENT)
+    let tags = json!([{"name": "shopper"}, {"name": "operator"}]);
+    let components = json!({
+        "securitySchemes": security_schemes(),
+        "schemas": writer.answers.take_definitions(true),
+    });
+    Map::from_iter([
+        ("openapi".into(), "3.1.0".into()),
+        ("info".into(), info),
+        ("tags".into(), tags),
+        ("paths".into(), paths),
+        ("webhooks".into(), webhooks),
+        ("components".into(), components),
+    ])
 }
 
-#[rustfmt::skip]
-fn shopper_routes(api: &mut Document) {
-    api.route("POST /session", "log_in", Public, "Sets the session cookie from a buyer token").form::<LoginForm>().empty(303).refuses(&[Unauthorized]);
-    api.route("DELETE /session", "log_out", Public, "Clears the session cookie").empty(204);
-    api.route("GET /api/me", "me", Buyer, "Who is logged in").answers::<Me>(200);
-    api.route("GET /api/time", "time", Public, "The clock that sales open by").answers::<Clock>(200);
-    api.route("GET /api/shop", "shop", Public, "The shop's look, and its Turnstile widget").answers::<ShopLook>(200);
-    api.route("GET /api/sales", "list_public_sales", Public, "Listed sales, by id").query::<PageQuery>().answers::<PublicSalePage>(200);
-    api.route("GET /api/sales/{sale}", "get_public_sale", Public, "A sale, at most 2 s old").answers::<PublicSale>(200);
-    api.route("GET /api/sales/{sale}/winners", "list_winners", Public, "The first 100 winners, masked, if the sale shows them").answers::<Winners>(200);
-    api.route("POST /api/sales/{sale}/links", "get_link", Buyer, "A one-time link, good for 60 s").body::<LinkRequest>().answers::<IssuedLink>(201).refuses(WINDOW_AND_STOCK).refuses(BOT_CHECKS);
-    api.route("POST /buy/{link}", "buy", Buyer, "Buys, or enters a draw: 201 when won, 200 when used again, 202 while pending")
-        .answers::<OrderOrEntry>(201).answers::<OrderOrEntry>(200).answers::<Order>(202).refuses(WINDOW_AND_STOCK).refuses(&[InvalidLink, LinkExpired]);
-    api.route("GET /api/orders", "list_own_orders", Buyer, "The buyer's orders, newest first").query::<PageQuery>().answers::<OrderPage>(200);
-    api.route("GET /api/orders/{order}", "get_own_order", Buyer, "One of the buyer's orders").answers::<Order>(200);
-    api.route("POST /api/orders/{order}/cancel", "cancel_own_order", Buyer, "Gives up a hold").answers::<Order>(200).refuses(&[WrongState]);
+/// What a request may leave out, an answer still has, so each direction gets its own schemas.
+struct Writer {
+    /// Writes each schema in place.
+    requests: SchemaGenerator,
+    /// Refers to the document's components, and collects them.
+    answers: SchemaGenerator,
 }
 
-#[rustfmt::skip]
-fn sale_routes(api: &mut Document) {
-    api.route("POST /admin/sales", "create_sale", Admin, "Creates a sale").body::<NewSale>().answers::<Sale>(201).refuses(&[AlreadyExists, WrongState]);
-    api.route("GET /admin/sales", "list_sales", Admin, "All sales, oldest first").query::<PageQuery>().answers::<SalePage>(200);
-    api.route("GET /admin/sales/{sale}", "get_sale", Admin, "A sale, from the ledger").answers::<Sale>(200);
-    api.route("PATCH /admin/sales/{sale}", "edit_sale", Admin, "Changes texts, times and limits").body::<SalePatch>().answers::<Sale>(200).refuses(&[WrongState]);
-    api.route("DELETE /admin/sales/{sale}", "delete_sale", Admin, "Deletes a test sale, or one with no orders").empty(204).refuses(&[WrongState]);
-    api.route("PUT /admin/sales/{sale}/items/{sku}", "put_item", Admin, "Adds or corrects an item, before the start").body::<ItemPut>().answers::<Sale>(200).refuses(&[WrongState]);
-    api.route("DELETE /admin/sales/{sale}/items/{sku}", "delete_item", Admin, "Removes an item, before the start").answers::<Sale>(200).refuses(&[WrongState]);
-    api.route("POST /admin/sales/{sale}/stock", "change_stock", Admin, "Adds units, or takes free ones away")
-        .header::<IdempotencyKey>("Idempotency-Key").body::<StockChange>().answers::<Sale>(200).refuses(&[WrongState, NotEnoughStock, IdempotencyMismatch]);
-    api.route("POST /admin/sales/{sale}/pause", "pause_sale", Admin, "Stops purchases for now").answers::<Sale>(200).refuses(&[WrongState]);
-    api.route("POST /admin/sales/{sale}/resume", "resume_sale", Admin, "Ends a pause").answers::<Sale>(200).refuses(&[WrongState]);
-    api.route("POST /admin/sales/{sale}/close", "close_sale", Admin, "Ends the sale now, or a decided draw's queue").answers::<Sale>(200).refuses(&[WrongState]);
-    api.route("GET /admin/sales/{sale}/audit", "audit_sale", Admin, "Recounts orders against counters, limits and the gate").answers::<Audit>(200);
-    api.route("POST /admin/sales/{sale}/block", "block_buyers", Admin, "Turns buyers away from the sale").body::<BlockRequest>().answers::<BlockedCount>(200).refuses(&[WrongState]);
-    api.route("POST /admin/sales/{sale}/unblock", "unblock_buyers", Admin, "Lets buyers take part again").body::<BlockRequest>().answers::<BlockedCount>(200);
-    api.route("GET /admin/sales/{sale}/blocked", "list_blocked_buyers", Admin, "The buyers that the sale turns away").query::<PageQuery>().answers::<BuyerPage>(200);
-    api.route("GET /metrics", "metrics", Admin, "Prometheus metrics").text();
-    api.route("GET /openapi.json", "openapi", Admin, "This document").answers::<JsonObject>(200);
-    api.route("GET /healthz", "health", Probe, "200 while the process runs").answers::<Health>(200);
-    api.route("GET /readyz", "readiness", Probe, "200 while the ledger answers and commits").answers::<Health>(200);
+impl Writer {
+    fn new() -> Self {
+        let mut settings = SchemaSettings::draft2020_12();
+        settings.definitions_path = "/components/schemas".into();
+        let mut for_requests = settings.clone().for_deserialize();
+        for_requests.inline_subschemas = true;
+        Self {
+            requests: for_requests.into_generator(),
+            answers: settings.for_serialize().into_generator(),
+        }
+    }
+
+    fn operation(&mut self, operation: &Operation) -> Value {
+        let (tag, server) = if is_at_the_edge(operation) {
+            ("shopper", "http://127.0.0.1:8787")
+        } else {
+            ("operator", "http://127.0.0.1:8781")
+        };
+        let mut described = json!({
+            "operationId": operation.id,
+            "summary": operation.summary,
+            "tags": [tag],
+            "servers": [{"url": "{base}", "variables": {"base": {"default": server}}}],
+            "security": security(operation.access),
+            "parameters": self.parameters(operation),
+            "responses": self.responses(operation),
+        });
+        if let Some(body) = &operation.body {
+            let schema = (body.schema)(&mut self.requests);
+            let content = json!({body.media_type: {"schema": schema}});
+            described["requestBody"] = json!({"required": true, "content": content});
+        }
+        described
+    }
+
+    fn parameters(&mut self, operation: &Operation) -> Vec<Value> {
+        let mut parameters = Vec::new();
+        for name in path_parameters(operation) {
+            let schema = match name {
+                "sale" => self.requests.subschema_for::<SaleId>(),
+                "order" => self.requests.subschema_for::<OrderId>(),
+                "sku" => self.requests.subschema_for::<Sku>(),
+                _ => self.requests.subschema_for::<String>(),
+            };
+            parameters.push(required_parameter("path", name, &schema));
+        }
+        for (name, schema_of) in &operation.headers {
+            let schema = schema_of(&mut self.requests);
+            parameters.push(required_parameter("header", name, &schema));
+        }
+        if let Some(schema_of) = operation.query {
+            parameters.extend(query_parameters(&schema_of(&mut self.requests)));
+        }
+        parameters
+    }
+
+    fn responses(&mut self, operation: &Operation) -> Value {
+        let mut responses = json!({});
+        for success in &operation.successes {
+            let mut response = json!({"description": success.description});
+            for content in &success.contents {
+                let schema = (content.schema)(&mut self.answers);
+                response["content"][content.media_type] = json!({"schema": schema});
+            }
+            responses[success.status.to_string()] = response;
+        }
+
+        // A refusal's status is described by the codes that come with it.
+        let mut codes_by_status = BTreeMap::<u16, Vec<&str>>::new();
+        for code in refusals(operation) {
+            let codes = codes_by_status.entry(code.status()).or_default();
+            if !codes.contains(&code.as_str()) {
+                codes.push(code.as_str());
+            }
+        }
+        let schema = self.answers.subschema_for::<Problem>();
+        for (status, codes) in codes_by_status {
+            responses[status.to_string()] = json!({
+                "description": codes.join(", "),
+                "content": {problem::CONTENT_TYPE: {"schema": schema}},
+            });
+        }
+        responses
+    }
+
+    fn webhook(&mut self) -> Value {
+        let schema = self.answers.subschema_for::<Event>();
+        json!({
+            "operationId": "receive_event",
+            "summary": "Sent to DOORBUSTER_WEBHOOK_URL as Standard Webhooks: at least once, in any \
+                order",
+            "requestBody": {"content": {"application/json": {"schema": schema}}},
+            "responses": {"2XX": {"description": "Delivered. Anything else is retried."}},
+        })
+    }
 }
 
-#[rustfmt::skip]
-fn order_routes(api: &mut Document) {
-    api.route("GET /admin/sales/{sale}/orders", "list_sale_orders", Shop, "A sale's orders, in commit order").query::<OrderQuery>().answers::<OrderPage>(200);
-    api.route("GET /admin/orders", "list_orders", Shop, "Orders of all sales").query::<OrderQuery>().answers::<OrderPage>(200);
-    api.route("GET /admin/orders/{order}", "get_order", Shop, "An order").answers::<Order>(200);
-    api.route("POST /admin/orders/{order}/pay", "pay_order", Shop, "Records a payment").body::<PayRequest>().answers::<Order>(200).refuses(&[WrongState, AmountMismatch]);
-    api.route("POST /admin/orders/{order}/cancel", "cancel_order", Shop, "Cancels a hold for good").answers::<Order>(200).refuses(&[WrongState]);
-    api.route("POST /admin/orders/{order}/ship", "ship_order", Shop, "Marks a paid order as shipped").answers::<Order>(200).refuses(&[WrongState]);
-    api.route("POST /admin/orders/{order}/extend", "extend_order", Shop, "Lengthens a hold").body::<ExtendRequest>().answers::<Order>(200).refuses(&[WrongState]);
-    api.route("POST /admin/orders/{order}/refund", "refund_order", Shop, "Records a refund").body::<RefundRequest>().answers::<Order>(200).refuses(&[WrongState]);
-    api.route("POST /admin/buyers/erase", "erase_buyer", Admin, "Removes a buyer's id and name").body::<EraseRequest>().empty(204).refuses(&[WrongState]);
-    api.route("GET /admin/events", "list_events", Shop, "The event feed, oldest first").query::<EventQuery>().answers::<EventPage>(200);
-    api.route("GET /admin/webhooks", "list_webhooks", Admin, "How each event's delivery stands").query::<WebhookQuery>().answers::<WebhookPage>(200);
-    api.route("POST /admin/webhooks/redeliver", "redeliver_dead_webhooks", Admin, "Sends every dead webhook again").answers::<Redelivered>(200);
-    api.route("POST /admin/webhooks/{event}/redeliver", "redeliver_webhook", Admin, "Sends one webhook again").answers::<Redelivered>(200);
+fn is_at_the_edge(operation: &Operation) -> bool {
+    matches!(operation.access, Access::Public | Access::Buyer)
 }
 
-#[rustfmt::skip]
-fn entry_routes(api: &mut Document) {
-    api.route("POST /api/sales/{sale}/waitlist", "join_waitlist", Buyer, "Joins the queue: 201, or 200 if already waiting for these lines").body::<LinkRequest>()
-        .answers::<Entry>(201).answers::<Entry>(200).refuses(&[NotStarted, Ended, Paused, LimitReached, WrongState, AlreadyExists, WaitlistFull, LinkExpired]).refuses(BOT_CHECKS);
-    api.route("POST /api/sales/{sale}/waitlist/leave", "leave_waitlist", Buyer, "Gives up a place in the queue").answers::<Entry>(200).refuses(&[WrongState]);
-    api.route("GET /api/sales/{sale}/entry", "get_own_entry", Buyer, "The buyer's latest entry in the sale").answers::<Entry>(200);
-    api.route("GET /api/entries", "list_own_entries", Buyer, "The buyer's entries, newest first").query::<PageQuery>().answers::<EntryPage>(200);
-    api.route("GET /api/sales/{sale}/proof", "get_public_proof", Public, "A page of a draw's proof").query::<ProofQuery>().answers::<Proof>(200).refuses(&[WrongState, RateLimited]);
-    api.route("GET /admin/sales/{sale}/entries", "list_entries", Admin, "A sale's entries, in commit order").query::<EntryQuery>().answers::<EntryPage>(200);
-    api.route("GET /admin/sales/{sale}/waitlist", "list_waitlist", Admin, "Those who are waiting, the next in line first").query::<PageQuery>().answers::<EntryPage>(200);
-    api.route("GET /admin/sales/{sale}/proof", "get_proof", Admin, "A page of a draw's proof").query::<ProofQuery>().answers::<Proof>(200).refuses(&[WrongState]);
+fn security_schemes() -> Value {
+    let bearer = |about: &str| json!({"type": "http", "scheme": "bearer", "description": about});
+    json!({
+        "buyerToken": bearer("An HS256 JWT that the shop signs with DOORBUSTER_BUYER_SECRET"),
+        "buyerCookie": {"type": "apiKey", "in": "cookie", "name": "doorbuster_session"},
+        "adminKey": bearer("DOORBUSTER_ADMIN_KEY"),
+        "shopKey": bearer("DOORBUSTER_SHOP_KEY"),
+    })
+}
+
+fn security(access: Access) -> Value {
+    match access {
+        Access::Public | Access::Probe => json!([]),
+        Access::Buyer => json!([{"buyerToken": []}, {"buyerCookie": []}]),
+        Access::Shop => json!([{"adminKey": []}, {"shopKey": []}]),
+        Access::Admin => json!([{"adminKey": []}]),
+    }
+}
+
+/// Those that any route of this kind can give, and then its own. A code may come twice.
+fn refusals(operation: &Operation) -> Vec<Code> {
+    let mut codes = match operation.access {
+        Access::Public | Access::Probe => vec![],
+        Access::Buyer => vec![Code::Unauthorized, Code::RateLimited],
+        Access::Shop => vec![Code::Unauthorized],
+        Access::Admin => vec![Code::Unauthorized, Code::Forbidden],
+    };
+    codes.push(Code::Busy);
+    if operation.method != Method::GET {
+        codes.extend([Code::InvalidRequest, Code::TooLarge]);
+        // The edge refuses a change that another site asks for.
+        if is_at_the_edge(operation) {
+            codes.push(Code::Forbidden);
+        }
+    }
+    if path_parameters(operation).next().is_some() {
+        codes.push(Code::NotFound);
+    }
+    if operation.query.is_some() {
+        codes.push(Code::InvalidRequest);
+    }
+    codes.extend(&operation.refusals);
+    codes
+}
+
+fn path_parameters(operation: &Operation) -> impl Iterator<Item = &'static str> {
+    let segments = operation.path.split('/');
+    segments.filter_map(|segment| segment.strip_prefix('{')?.strip_suffix('}'))
+}
+
+fn required_parameter(place: &str, name: &str, schema: &Schema) -> Value {
+    json!({"name": name, "in": place, "required": true, "schema": schema})
+}
+
+fn query_parameters(query: &Schema) -> Vec<Value> {
+    let fields = query.get("properties").and_then(Value::as_object);
+    let mut parameters = Vec::new();
+    for (name, mut schema) in fields.cloned().unwrap_or_default() {
+        // A query has no null: an unset parameter is left out.
+        for keyword in ["type", "enum"] {
+            if let Some(Value::Array(choices)) = schema.get_mut(keyword) {
+                choices.retain(|choice| !choice.is_null() && choice != "null");
+            }
+        }
+        parameters.push(json!({"name": name, "in": "query", "schema": schema}));
+    }
+    parameters
 }

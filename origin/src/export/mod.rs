@@ -1,0 +1,264 @@
+//! Orders as a CSV for spreadsheets. The admin API and `doorbuster order export` both write theirs
+//! here, so the two give the same bytes.
+
+mod spreadsheet;
+
+use std::{borrow::Cow, collections::HashMap};
+
+use doorbuster_shared::ids::{BuyerId, OrderId, SaleId, Sku};
+use doorbuster_shared::order::{self, OrderLine, Payment};
+use doorbuster_shared::values::{Currency, Metadata, Name};
+use doorbuster_shared::{sale::Item, timestamp::Timestamp};
+use rust_decimal::Decimal;
+use serde::Deserialize;
+
+/// Ends an export that broke off and cannot be taken back. It is neither a row of the table nor
+/// JSON.
+pub const INCOMPLETE: &[u8] = b"EXPORT INCOMPLETE\r\n";
+/// Without it, Excel takes UTF-8 for the machine's old code page.
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+/// What a row shows of an order. The state and the reason are text, since the command line may read
+/// them from an origin that is newer than itself.
+#[derive(Deserialize)]
+pub struct Order {
+    id: OrderId,
+    sale: SaleId,
+    buyer: Option<BuyerId>,
+    state: String,
+    reason: Option<String>,
+    lines: Vec<OrderLine>,
+    total: u64,
+    currency: Currency,
+    currency_exponent: u8,
+    created_at: Timestamp,
+    pay_by: Option<Timestamp>,
+    payments: Vec<Payment>,
+    metadata: Option<Metadata>,
+    test: bool,
+}
+
+impl From<order::Order> for Order {
+    fn from(order: order::Order) -> Self {
+        Self {
+            id: order.id,
+            sale: order.sale,
+            buyer: order.buyer,
+            state: order.state.to_string(),
+            reason: order.reason.map(|reason| reason.to_string()),
+            lines: order.lines,
+            total: order.total,
+            currency: order.currency,
+            currency_exponent: order.currency_exponent,
+            created_at: order.created_at,
+            pay_by: order.pay_by,
+            payments: order.payments,
+            metadata: order.metadata,
+            test: order.test,
+        }
+    }
+}
+
+pub type ItemNames = HashMap<Sku, Name>;
+
+pub fn item_names(items: Vec<Item>) -> ItemNames {
+    let names = items.into_iter().map(|item| (item.sku, item.name));
+    names.collect()
+}
+
+/// A sum with all of its currency's decimal places: 9900 and 2 give `99.00`.
+pub fn major_units(minor: u64, exponent: u8) -> String {
+    match Decimal::try_from_i128_with_scale(minor.into(), exponent.into()) {
+        Ok(amount) => amount.to_string(),
+        // No currency has more places than a `Decimal`, but the exponent comes over the network.
+        Err(_) => format!("{minor}e-{exponent}"),
+    }
+}
+
+/// One line of an order.
+struct Row<'a> {
+    order: &'a Order,
+    line: &'a OrderLine,
+    item_name: Option<&'a Name>,
+}
+
+enum Cell {
+    /// Doorbuster's own text, which needs no care.
+    Plain(String),
+    /// Text that someone else chose, and that has to stay text.
+    Text(String),
+    /// In minor units.
+    Money(u64),
+}
+
+impl Cell {
+    fn plain(value: impl ToString) -> Self {
+        Self::Plain(value.to_string())
+    }
+
+    fn text(value: impl ToString) -> Self {
+        Self::Text(value.to_string())
+    }
+
+    fn blank() -> Self {
+        Self::Plain(String::new())
+    }
+}
+
+/// A heading, and how to fill the cell below it.
+type Column = (&'static str, fn(&Row) -> Cell);
+
+const COLUMNS: [Column; 17] = [
+    ("order_id", |row| Cell::plain(row.order.id)),
+    ("sale", |row| Cell::text(&row.order.sale)),
+    ("state", |row| Cell::text(&row.order.state)),
+    ("reason", |row| optional_text(row.order.reason.as_ref())),
+    ("buyer", |row| optional_text(row.order.buyer.as_ref())),
+    ("sku", |row| Cell::text(&row.line.sku)),
+    ("item_name", |row| optional_text(row.item_name)),
+    ("quantity", |row| Cell::plain(row.line.quantity)),
+    ("price", |row| Cell::Money(row.line.price.get())),
+    ("line_total", line_total),
+    ("order_total", |row| Cell::Money(row.order.total)),
+    ("currency", |row| Cell::plain(&row.order.currency)),
+    ("created_at", |row| Cell::plain(row.order.created_at)),
+    ("pay_by", pay_by),
+    ("payment_ids", payment_ids),
+    ("metadata", metadata),
+    ("test", |row| Cell::plain(row.order.test)),
+];
+
+fn optional_text(value: Option<impl ToString>) -> Cell {
+    value.map_or_else(Cell::blank, Cell::text)
+}
+
+fn line_total(Row { line, .. }: &Row) -> Cell {
+    Cell::Money(line.price.get() * u64::from(line.quantity.get()))
+}
+
+fn pay_by(Row { order, .. }: &Row) -> Cell {
+    order.pay_by.map_or_else(Cell::blank, Cell::plain)
+}
+
+fn payment_ids(Row { order, .. }: &Row) -> Cell {
+    let payments = order.payments.iter();
+    let ids: Vec<_> = payments.map(|it| it.payment_id.as_str()).collect();
+    Cell::Text(ids.join(" "))
+}
+
+fn metadata(Row { order, .. }: &Row) -> Cell {
+    optional_text(order.metadata.as_ref().map(Metadata::to_json))
+}
+
+/// Writes the file in parts: [`Sheet::head`] once, and then [`Sheet::rows`] for each page.
+pub struct Sheet {
+    has_decimal_comma: bool,
+    escape: fn(&str) -> Cow<'_, str>,
+}
+
+impl Sheet {
+    /// With a decimal comma, semicolons set the cells apart.
+    pub fn new(has_decimal_comma: bool) -> Self {
+        Self {
+            has_decimal_comma,
+            escape: |text| text.into(),
+        }
+    }
+
+    /// Passes users' text through `escape` last, as output for a terminal needs.
+    pub fn escaped_by(self, escape: fn(&str) -> Cow<'_, str>) -> Self {
+        Self { escape, ..self }
+    }
+
+    pub fn head(&self) -> Vec<u8> {
+        let mut bytes = Vec::from(BYTE_ORDER_MARK);
+        let headings = COLUMNS.map(|(heading, _)| heading.to_owned());
+        bytes.extend(self.encode([headings]));
+        bytes
+    }
+
+    /// A row for each line of each order. An item that `names` lacks gets a blank name.
+    pub fn rows(&self, orders: &[Order], names: &ItemNames) -> Vec<u8> {
+        let rows = orders.iter().flat_map(|order| {
+            order.lines.iter().map(move |line| Row {
+                order,
+                line,
+                item_name: names.get(&line.sku),
+            })
+        });
+        self.encode(rows.map(|row| self.cells(&row)))
+    }
+
+    fn cells(&self, row: &Row) -> [String; COLUMNS.len()] {
+        let foreign_delimiter = if self.has_decimal_comma { ',' } else { ';' };
+        let decimal_mark = if self.has_decimal_comma { "," } else { "." };
+        COLUMNS.map(|(_, fill)| match fill(row) {
+            Cell::Plain(text) => text,
+            Cell::Text(text) => {
+                let cell = spreadsheet::text_cell(&text, foreign_delimiter);
+                (self.escape)(&cell).into_owned()
+            }
+            Cell::Money(minor) => {
+                major_units(minor, row.order.currency_exponent).replace('.', decimal_mark)
+            }
+        })
+    }
+
+    fn encode(&self, records: impl IntoIterator<Item = [String; COLUMNS.len()]>) -> Vec<u8> {
+        const NEVER_FAILS: &str = "records of one length are written to memory";
+        let delimiter = if self.has_decimal_comma { b';' } else { b',' };
+        let mut writer = csv::WriterBuilder::new()
+            .delimiter(delimiter)
+            .terminator(csv::Terminator::CRLF)
+            .from_writer(Vec::new());
+        for record in records {
+            writer.write_record(record).expect(NEVER_FAILS);
+        }
+        writer.into_inner().expect(NEVER_FAILS)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn minor_units_are_shown_as_major_ones() {
+        assert_eq!(
+            [(5, 2), (9_900, 2), (1_980, 0), (1_250, 3), (0, 2)].map(|(n, e)| major_units(n, e)),
+            ["0.05", "99.00", "1980", "1.250", "0.00"]
+        );
+    }
+
+    #[test]
+    fn each_line_of_an_order_is_a_row_under_the_headings() {
+        let id = "01890a5d-ac96-774b-bcce-b302099a8057";
+        let at = "2030-03-01T09:00:00Z";
+        let order = json!({
+            "id": id, "sale": "drop", "buyer": "=a;b", "state": "paid", "total": 2_505,
+            "currency": "EUR", "currency_exponent": 2, "created_at": at, "test": false,
+            "lines": [
+                {"sku": "007", "quantity": 2, "price": 1_250},
+                {"sku": "b", "quantity": 1, "price": 5},
+            ],
+            "payments": [{"payment_id": "pi_1", "received_at": at}],
+            "metadata": {"gift": true},
+        });
+        let orders = [serde_json::from_value(order).unwrap()];
+        let names = ItemNames::from([("007".parse().unwrap(), "Tea, green".parse().unwrap())]);
+        let sheet = Sheet::new(true);
+        let file = [sheet.head(), sheet.rows(&orders, &names)].concat();
+
+        let start = format!("{id};drop;paid;;\"'=a;b\"");
+        let end = format!(r#"25,05;EUR;{at};;pi_1;"{{""gift"":true}}";false"#);
+        let expected = format!(
+            "\u{feff}order_id;sale;state;reason;buyer;sku;item_name;quantity;price;line_total;\
+             order_total;currency;created_at;pay_by;payment_ids;metadata;test\r\n\
+             {start};'007;Tea, green;2;12,50;25,00;{end}\r\n\
+             {start};b;;1;0,05;0,05;{end}\r\n"
+        );
+        assert_eq!(String::from_utf8(file).unwrap(), expected);
+    }
+}

@@ -1,0 +1,84 @@
+//! The admin routes for events, and for the webhooks that deliver them.
+
+use std::marker::PhantomData;
+
+use axum::extract::State;
+use axum::response::{IntoResponse, Response};
+use doorbuster_shared::event::Redelivered;
+use doorbuster_shared::page::{EventPage, WebhookPage};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::queries::{EventQuery, WebhookQuery};
+use super::route::{Route, Shared};
+use super::signature::Described;
+use crate::error::Result;
+use crate::http::answer::Reply;
+use crate::http::extract::{NoBody, Path, Query};
+use crate::http::openapi::{Access, Operation};
+
+pub fn routes() -> Vec<Route> {
+    vec![
+        Route::get("/admin/events", events)
+            .named("list_events", "The event feed, oldest first")
+            .open_to(Access::Shop),
+        Route::get("/admin/webhooks", webhooks)
+            .named("list_webhooks", "How each event's delivery stands"),
+        Route::post("/admin/webhooks/redeliver", redeliver_dead)
+            .named("redeliver_dead_webhooks", "Sends every dead webhook again"),
+        Route::post("/admin/webhooks/{event}/redeliver", redeliver)
+            .named("redeliver_webhook", "Sends one webhook again"),
+    ]
+}
+
+/// A page with the fields of `T`. It is of another type, which also has room for events that a
+/// newer origin wrote.
+struct Widened<T>(Response, PhantomData<T>);
+
+impl<T> Widened<T> {
+    fn of(page: impl Serialize) -> Self {
+        Self(Reply(page).into_response(), PhantomData)
+    }
+}
+
+impl<T> IntoResponse for Widened<T> {
+    fn into_response(self) -> Response {
+        self.0
+    }
+}
+
+impl<T: JsonSchema> Described for Widened<T> {
+    fn describe(operation: Operation) -> Operation {
+        operation.answers::<T>(200)
+    }
+}
+
+async fn events(State(app): Shared, Query(query): Query<EventQuery>) -> Result<Widened<EventPage>> {
+    let page = query.page();
+    app.ledger.events(query.order, &page).await.map(Widened::of)
+}
+
+async fn webhooks(
+    State(app): Shared,
+    Query(query): Query<WebhookQuery>,
+) -> Result<Widened<WebhookPage>> {
+    let page = query.page();
+    app.ledger
+        .webhooks(query.state, &page)
+        .await
+        .map(Widened::of)
+}
+
+async fn redeliver(
+    State(app): Shared,
+    Path(id): Path<String>,
+    _: NoBody,
+) -> Result<Reply<Redelivered>> {
+    let count = app.ledger.redeliver(&id).await?;
+    Ok(Reply(Redelivered { count }))
+}
+
+async fn redeliver_dead(State(app): Shared, _: NoBody) -> Result<Reply<Redelivered>> {
+    let count = app.ledger.redeliver_dead().await?;
+    Ok(Reply(Redelivered { count }))
+}
