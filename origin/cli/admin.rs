@@ -18,6 +18,8 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// For calls that walk all of a sale's orders, which can be a million.
 const LONG_TIMEOUT: Duration = Duration::from_secs(600);
 const ATTEMPTS: u32 = 5;
+/// Before another attempt, unless the server names a time.
+const RETRY_PAUSE: Duration = Duration::from_secs(1);
 const LONGEST_RETRY_AFTER_SECONDS: u64 = 10;
 
 #[derive(clap::Args)]
@@ -49,17 +51,16 @@ pub struct Connection {
 impl Connection {
     pub fn open(&self) -> Result<Admin> {
         let base = base_url("--admin-url or DOORBUSTER_ADMIN_URL", &self.admin_url)?;
-        let set = |name| {
-            Some((
-                name,
-                std::env::var(name)
-                    .ok()
-                    .filter(|key| !key.trim().is_empty())?,
-            ))
+        let with_key = |name| {
+            let key = std::env::var(name).ok()?;
+            (!key.trim().is_empty()).then_some((name, key))
         };
-        let (name, key) = KEY_VARIABLES.into_iter().find_map(set).ok_or_else(|| {
-            Failure::bad_input("DOORBUSTER_ADMIN_KEY is not set; it must be the key that the origin was started with")
-        })?;
+        let Some((name, key)) = KEY_VARIABLES.into_iter().find_map(with_key) else {
+            return Err(Failure::bad_input(
+                "DOORBUSTER_ADMIN_KEY is not set; it must be the key that the origin was started \
+                 with",
+            ));
+        };
         let mut bearer = HeaderValue::try_from(format!("Bearer {}", key.trim())).map_err(|_| {
             Failure::bad_input(format!("{name} holds a character that no key can have"))
         })?;
@@ -99,21 +100,18 @@ pub fn is_loopback(url: &Url) -> bool {
 
 /// Credentials go to the address that was named and no further, so redirects are not followed.
 pub fn client_for(base: &Url) -> ClientBuilder {
-    let builder = Client::builder()
+    let mut builder = Client::builder()
         .user_agent(concat!("doorbuster/", env!("CARGO_PKG_VERSION")))
         .connect_timeout(CONNECT_TIMEOUT)
         .redirect(redirect::Policy::none());
-    let builder = if is_loopback(base) {
-        builder.no_proxy()
-    } else {
-        builder
-    };
+    if is_loopback(base) {
+        builder = builder.no_proxy();
+    }
     // Plain HTTP needs no root certificates, and a slim container may have none to load.
     if base.scheme() == "http" {
-        builder.tls_certs_only([])
-    } else {
-        builder
+        builder = builder.tls_certs_only([]);
     }
+    builder
 }
 
 pub fn retry_after(headers: &HeaderMap) -> Option<Duration> {
@@ -178,6 +176,26 @@ struct Undecided {
     was_sent: bool,
 }
 
+impl Undecided {
+    fn lost(error: reqwest::Error, timeout: Duration) -> Self {
+        let was_sent = !error.is_connect();
+        let mut retry_in = None;
+        let cause = if !was_sent {
+            format!("cannot be reached: {}", root_cause(error))
+        } else if error.is_timeout() {
+            format!("did not answer within {} s", timeout.as_secs())
+        } else {
+            retry_in = Some(RETRY_PAUSE);
+            format!("broke off: {}", root_cause(error))
+        };
+        Self {
+            cause,
+            retry_in,
+            was_sent,
+        }
+    }
+}
+
 impl Call {
     pub fn body(self, body: &impl Serialize) -> Self {
         Self {
@@ -216,10 +234,18 @@ impl Call {
         self
     }
 
+    /// Tries again after `busy` or a broken connection. It fails with [`Failure::Refused`] if the
+    /// server said no, and with [`Failure::Unreachable`] if no attempt settled anything. That
+    /// message says whether a change may have been made all the same.
     pub async fn send(&self) -> Result<Answer> {
         let body = self.text().await?;
         serde_json::from_str(if body.is_empty() { "{}" } else { &body })
             .with_context(|| self.not_the_api("no JSON"))
+    }
+
+    /// [`Self::send`], for a caller that does not pass the server's JSON on.
+    pub async fn fetch<T: DeserializeOwned>(&self) -> Result<T> {
+        self.send().await?.read()
     }
 
     pub fn pages(self) -> Pages {
@@ -240,7 +266,9 @@ impl Call {
                 Ok((status, body)) => return Err(self.refusal(status, body)),
                 Err(undecided) => undecided,
             };
-            may_have_acted |= undecided.was_sent && !self.method.is_safe();
+            if undecided.was_sent && !self.method.is_safe() {
+                may_have_acted = true;
+            }
             let Some(wait) = undecided.retry_in.filter(|_| attempt < self.attempts) else {
                 let doubt = if may_have_acted {
                     "; the change may or may not have been made"
@@ -273,23 +301,7 @@ impl Call {
         if let Some(key) = &self.idempotency_key {
             request = request.header("idempotency-key", key);
         }
-        let a_second = Duration::from_secs(1);
-        let lost = |error: reqwest::Error| {
-            let was_sent = !error.is_connect();
-            let (cause, retry_in) = match () {
-                () if !was_sent => (format!("cannot be reached: {}", root_cause(error)), None),
-                () if error.is_timeout() => (
-                    format!("did not answer within {} s", timeout.as_secs()),
-                    None,
-                ),
-                () => (format!("broke off: {}", root_cause(error)), Some(a_second)),
-            };
-            Undecided {
-                cause,
-                retry_in,
-                was_sent,
-            }
-        };
+        let lost = |error| Undecided::lost(error, *timeout);
         let response = request.send().await.map_err(lost)?;
         let status = response.status();
         let wait = retry_after(response.headers());
@@ -300,7 +312,7 @@ impl Call {
                 .map_or(status.to_string(), |busy| busy.detail);
             return Err(Undecided {
                 cause: format!("is busy: {detail}"),
-                retry_in: wait.or(Some(a_second)),
+                retry_in: wait.or(Some(RETRY_PAUSE)),
                 was_sent: true,
             });
         }
@@ -384,9 +396,8 @@ impl Pages {
             let Page { rows, next_cursor } = ahead.await??;
             // The event feed's cursor is never null. It stands still at the end.
             if next_cursor.is_some() && next_cursor != self.cursor {
-                self.ahead = Some(Self::fetch(
-                    self.list.clone().query("cursor", next_cursor.as_ref()),
-                ));
+                let call = self.list.clone().query("cursor", next_cursor.as_ref());
+                self.ahead = Some(Self::fetch(call));
                 self.cursor = next_cursor;
             }
             if !rows.is_empty() {

@@ -52,22 +52,18 @@ pub async fn run(command: Command, connection: &Connection, output: Output) -> R
                 .await
         }
         Command::Erase { buyer } => {
-            connection
-                .open()?
-                .post(&["buyers", "erase"])
-                .body(&EraseRequest {
-                    buyer: buyer.clone(),
-                })
-                .send()
-                .await?;
-            output.either(
-                &json!({"erased": buyer}),
-                &format!("No order names {} any more.", printable(buyer.as_str())),
-            )
+            let request = EraseRequest { buyer };
+            let call = connection.open()?.post(&["buyers", "erase"]);
+            call.body(&request).send().await?;
+            let shown = printable(request.buyer.as_str());
+            let text = format!("No order names {shown} any more.");
+            output.either(&json!({"erased": request.buyer}), &text)
         }
     }
 }
 
+/// `verb` is `block` or `unblock`. The ids go in several calls. If one fails, those before it have
+/// taken effect, and the error says how many.
 async fn change(
     verb: &str,
     arguments: Buyers,
@@ -99,20 +95,18 @@ async fn change(
     let admin = connection.open()?;
     let mut count = 0;
     for (index, part) in buyers.chunks(limits::BUYERS_IN_CALL).enumerate() {
-        let sent = admin
-            .post(&["sales", sale.as_str(), verb])
-            .body(&BlockRequest {
-                buyers: part.into(),
-            })
-            .send()
-            .await;
+        let request = BlockRequest {
+            buyers: part.into(),
+        };
+        let call = admin.post(&["sales", sale.as_str(), verb]).body(&request);
+        let sent = call.send().await;
         let answer = match index * limits::BUYERS_IN_CALL {
             0 => sent?,
             done => sent.with_context(|| {
                 format!("only the first {done} of {total} are {verb}ed; a repeat is safe")
             })?,
         };
-        BlockedCount { count } = answer.read()?;
+        count = answer.read::<BlockedCount>()?.count;
     }
     let noun = if total == 1 { "buyer is" } else { "buyers are" };
     output.either(

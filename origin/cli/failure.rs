@@ -37,10 +37,14 @@ impl Failure {
     }
 
     pub fn is_refusal(error: &anyhow::Error, expected: Code) -> bool {
-        matches!(error.downcast_ref(), Some(Self::Refused { code, .. }) if code == expected.as_str())
+        match error.downcast_ref() {
+            Some(Self::Refused { code, .. }) => code == expected.as_str(),
+            _ => false,
+        }
     }
 }
 
+/// Prints the error to standard error, and gives the exit code.
 pub fn report(error: &anyhow::Error, json: bool) -> ExitCode {
     let failure = error.downcast_ref();
     let (status, code) = match failure {
@@ -52,18 +56,15 @@ pub fn report(error: &anyhow::Error, json: bool) -> ExitCode {
         Some(Failure::CheckFailed(_)) => (4, "check_failed"),
     };
     let message = format!("{error:#}");
-    output::note(&match failure {
-        Some(Failure::Refused { body, .. }) if json => output::printable_json(body).into_owned(),
-        _ if json => output::printable_json(&json!({"code": code, "detail": message}).to_string())
-            .into_owned(),
-        _ => format!(
-            "error: {}",
-            message
-                .lines()
-                .map(output::printable)
-                .collect::<Vec<_>>()
-                .join("\n")
-        ),
-    });
+    if json {
+        let problem = match failure {
+            Some(Failure::Refused { body, .. }) => body.clone(),
+            _ => json!({"code": code, "detail": message}).to_string(),
+        };
+        output::note(&output::printable_json(&problem));
+    } else {
+        let lines: Vec<_> = message.lines().map(output::printable).collect();
+        output::note(&format!("error: {}", lines.join("\n")));
+    }
     ExitCode::from(status)
 }

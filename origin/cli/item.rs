@@ -40,11 +40,15 @@ pub struct Set {
     #[arg(long, value_name = "UNITS")]
     limit_per_buyer: Option<Limit>,
     /// A JSON object for the shop's own use
-    #[arg(long, value_name = "JSON", value_parser = |text: &str| serde_json::from_str::<Metadata>(text))]
+    #[arg(long, value_name = "JSON", value_parser = metadata)]
     metadata: Option<Metadata>,
     /// Unset an optional field
     #[arg(long, value_name = "FIELD", value_parser = ["list_price", "limit_per_buyer", "metadata"])]
     clear: Vec<String>,
+}
+
+fn metadata(text: &str) -> serde_json::Result<Metadata> {
+    serde_json::from_str(text)
 }
 
 fn addressable_sku(text: &str) -> Result<Sku> {
@@ -59,11 +63,7 @@ fn addressable_sku(text: &str) -> Result<Sku> {
 pub async fn run(command: Command, admin: &Admin) -> Result<Answer> {
     match command {
         Command::Set(set) => {
-            let sale: Sale = admin
-                .get(&["sales", set.sale.as_str()])
-                .send()
-                .await?
-                .read()?;
+            let sale: Sale = admin.get(&["sales", set.sale.as_str()]).fetch().await?;
             let call = admin.call(
                 Method::PUT,
                 &["sales", set.sale.as_str(), "items", set.sku.as_str()],
@@ -71,14 +71,8 @@ pub async fn run(command: Command, admin: &Admin) -> Result<Answer> {
             call.body(&merge(set, &sale)?).send().await
         }
         Command::Remove { sale, sku } => {
-            admin
-                .call(
-                    Method::DELETE,
-                    &["sales", sale.as_str(), "items", sku.as_str()],
-                )
-                .only_once()
-                .send()
-                .await
+            let path = ["sales", sale.as_str(), "items", sku.as_str()];
+            admin.call(Method::DELETE, &path).only_once().send().await
         }
     }
 }
@@ -99,35 +93,31 @@ fn merge(set: Set, sale: &Sale) -> Result<ItemPut> {
         exponent: sale.terms.currency_exponent,
         mark: None,
     };
-    let price = |option, text: Option<String>| {
-        text.map(|text| money.price(&text).map_err(|cause| bad(option, cause)))
+    let read_price = |option, text: Option<String>| {
+        let price = text.map(|text| money.price(&text)).transpose();
+        price.map_err(|cause| bad(option, cause))
     };
+
+    let name = set.name.or(known.map(|item| item.name.clone()));
+    let name = name.ok_or_else(|| missing("--name"))?;
+    let price = read_price("--price", set.price)?.or(known.map(|item| item.price));
+    let price = price.ok_or_else(|| missing("--price"))?;
+    let stock = match (&set.stock, known.map(|item| item.total)) {
+        (Some(text), _) => numbers::stock(text, None).map_err(|cause| bad("--stock", cause))?,
+        (None, Some(Some(total))) => Some(Stock::try_from(total as u32)?),
+        (None, Some(None)) => None,
+        (None, None) => return Err(missing("--stock")),
+    };
+    let kept_list_price = kept("list_price").and_then(|item| item.list_price);
+    let kept_limit = kept("limit_per_buyer").and_then(|item| item.limit_per_buyer);
+    let kept_metadata = kept("metadata").and_then(|item| item.metadata.clone());
     Ok(ItemPut {
         sku: None,
-        name: set
-            .name
-            .or(known.map(|item| item.name.clone()))
-            .ok_or_else(|| missing("--name"))?,
-        price: price("--price", set.price)
-            .transpose()?
-            .or(known.map(|item| item.price))
-            .ok_or_else(|| missing("--price"))?,
-        stock: match (&set.stock, known) {
-            (Some(text), _) => numbers::stock(text, None).map_err(|cause| bad("--stock", cause))?,
-            (None, Some(item)) => item
-                .total
-                .map(|total| Stock::try_from(total as u32))
-                .transpose()?,
-            (None, None) => return Err(missing("--stock")),
-        },
-        list_price: price("--list-price", set.list_price)
-            .transpose()?
-            .or(kept("list_price").and_then(|item| item.list_price)),
-        limit_per_buyer: set
-            .limit_per_buyer
-            .or(kept("limit_per_buyer").and_then(|item| item.limit_per_buyer)),
-        metadata: set
-            .metadata
-            .or(kept("metadata").and_then(|item| item.metadata.clone())),
+        name,
+        price,
+        stock,
+        list_price: read_price("--list-price", set.list_price)?.or(kept_list_price),
+        limit_per_buyer: set.limit_per_buyer.or(kept_limit),
+        metadata: set.metadata.or(kept_metadata),
     })
 }

@@ -1,5 +1,5 @@
-//! The command line. Every command but `serve` and `doctor` is only a client of the admin API or of
-//! the edge.
+//! The command line. Every command but `serve`, `doctor` and `openapi` is only a client of the
+//! admin API or of the edge.
 
 mod admin;
 mod audit;
@@ -18,7 +18,6 @@ mod output;
 mod rush;
 mod sale;
 mod sale_text;
-mod spreadsheet;
 mod token;
 mod verify;
 mod views;
@@ -28,14 +27,15 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
-use doorbuster_shared::ids::SaleId;
+use doorbuster_shared::{ids::SaleId, input::to_json};
 
 use self::{admin::Connection, failure::Failure, output::Output};
 
 const AFTER_HELP: &str = "\
 The admin key is read from DOORBUSTER_ADMIN_KEY, or else from DOORBUSTER_SHOP_KEY.
 
-Exit codes: 0 done, 1 refused or failed, 2 bad usage or a bad file, 3 no answer from the server, 4 a failed audit or check.";
+Exit codes: 0 done, 1 refused or failed, 2 bad usage or a bad file, \
+3 no answer from the server, 4 a failed audit or check.";
 
 #[derive(Parser)]
 #[command(version, about, after_help = AFTER_HELP)]
@@ -76,6 +76,8 @@ enum Command {
     /// Check a deployment: stores, clocks, and that edge and origin agree. Run it with the origin's
     /// settings
     Doctor(doctor::Arguments),
+    /// Print this version's OpenAPI document. It needs no server
+    Openapi,
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -107,19 +109,18 @@ async fn main() -> ExitCode {
         Err(error) => error.exit(),
     };
     let json = cli.json;
-    dispatch(cli).await.map_or_else(
-        |error| failure::report(&error, json),
-        |()| ExitCode::SUCCESS,
-    )
+    match dispatch(cli).await {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => failure::report(&error, json),
+    }
 }
 
-async fn dispatch(
-    Cli {
+async fn dispatch(cli: Cli) -> Result<()> {
+    let Cli {
         command,
         connection,
         json,
-    }: Cli,
-) -> Result<()> {
+    } = cli;
     let output = Output { json };
     match command {
         Command::Serve => doorbuster::serve().await,
@@ -132,6 +133,7 @@ async fn dispatch(
         Command::Rush(arguments) => rush::run(arguments, &connection.open()?, output).await,
         Command::Verify(arguments) => verify::run(arguments, output).await,
         Command::Doctor(arguments) => doctor::run(arguments, &connection, output).await,
+        Command::Openapi => output::print(&to_json(doorbuster::openapi_document())),
         Command::Completions { shell } => {
             // The generator panics if a write fails, so it gets a buffer and not the pipe.
             let mut script = Vec::new();

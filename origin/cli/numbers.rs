@@ -1,7 +1,12 @@
 //! Prices and counts as people write them. No float is involved, and nothing is rounded or guessed.
+//!
+//! What is decided here is which mark a merchant meant for decimals, and which signs belong to the
+//! currency. The arithmetic is `rust_decimal`'s.
 
+use doorbuster::export::major_units;
 use doorbuster_shared::limits;
 use doorbuster_shared::values::{Amount, Currency, Price, Stock};
+use rust_decimal::Decimal;
 
 /// Marks that can only set thousands apart.
 const GROUP_MARKS: [char; 3] = [' ', '\'', '’'];
@@ -30,16 +35,6 @@ pub enum DecimalMark {
     /// 1.234,50
     #[value(alias = ",")]
     Comma,
-}
-
-pub fn major_units(minor: u64, exponent: u8) -> String {
-    let width = usize::from(exponent);
-    let unit = 10_u64.saturating_pow(exponent.into());
-    if exponent == 0 {
-        minor.to_string()
-    } else {
-        format!("{}.{:0width$}", minor / unit, minor % unit)
-    }
 }
 
 /// Reads sums in a currency's major unit.
@@ -97,7 +92,7 @@ impl Money<'_> {
         };
         let has_bare_fraction =
             plain[..first].ends_with(['.', ',']) && !self.is_sign(&plain[..first]);
-        let start = first - usize::from(has_bare_fraction);
+        let start = if has_bare_fraction { first - 1 } else { first };
         let before = &plain[..start];
         let number = &plain[start..=last];
         let after = &plain[last + 1..];
@@ -109,17 +104,15 @@ impl Money<'_> {
         if before.contains(['-', '−', '(']) {
             return Err(format!("{} must not be negative", quoted(text)));
         }
-        if let Some(sign) = [before, after]
-            .iter()
-            .map(|side| side.trim())
-            .find(|side| !side.is_empty() && !self.is_sign(side))
-        {
-            return Err(format!(
-                "{} is not a sum in {}, because of the {}",
-                quoted(text),
-                self.currency,
-                quoted(sign)
-            ));
+        for sign in [before.trim(), after.trim()] {
+            if !sign.is_empty() && !self.is_sign(sign) {
+                return Err(format!(
+                    "{} is not a sum in {}, because of the {}",
+                    quoted(text),
+                    self.currency,
+                    quoted(sign)
+                ));
+            }
         }
         // Nobody writes three decimals on a currency that has none, so there "1,980" has one
         // reading.
@@ -223,10 +216,13 @@ impl Fault {
     fn describe(self, text: &str, example: &str) -> String {
         let cause = match self {
             Self::NotANumber => format!("is not a number such as {example}"),
-            Self::Ambiguous => "is ambiguous: the mark may set off thousands or decimals. Write it with no thousands \
-                                mark, or for a CSV give --decimal-mark point or comma"
-                .into(),
-            Self::Scientific => "is in scientific notation, which a spreadsheet rounds; write it out".into(),
+            Self::Ambiguous => String::from(
+                "is ambiguous: the mark may set off thousands or decimals. Write it with no \
+                 thousands mark, or for a CSV give --decimal-mark point or comma",
+            ),
+            Self::Scientific => {
+                "is in scientific notation, which a spreadsheet rounds; write it out".into()
+            }
             Self::TooPrecise => "is not a whole number".into(),
             Self::TooLarge => "is too large".into(),
         };
@@ -250,8 +246,18 @@ fn ambiguous_mark(number: &str) -> Option<char> {
         .filter(|_| are_digits && could_be_thousands)
 }
 
-/// The number times ten to the power of `exponent`.
+/// The number times ten to the power of `exponent`, which must come out whole.
 fn scaled(number: &str, exponent: u8, mark: Option<DecimalMark>) -> Result<u64, Fault> {
+    let mut number = decimal(number, mark)?;
+    if number.scale() > exponent.into() {
+        return Err(Fault::TooPrecise);
+    }
+    number.rescale(exponent.into());
+    number.mantissa().try_into().map_err(|_| Fault::TooLarge)
+}
+
+/// With no `mark`, the last point or comma is the decimal one, unless it comes more than once.
+fn decimal(number: &str, mark: Option<DecimalMark>) -> Result<Decimal, Fault> {
     if number.contains("E+") || number.contains("e+") {
         return Err(Fault::Scientific);
     }
@@ -268,22 +274,17 @@ fn scaled(number: &str, exponent: u8, mark: Option<DecimalMark>) -> Result<u64, 
         .and_then(|mark| number.split_once(mark))
         .unwrap_or((number, ""));
     let whole = ungrouped(whole).ok_or(Fault::NotANumber)?;
-    if (whole.is_empty() && fraction.is_empty())
-        || !whole
-            .bytes()
-            .chain(fraction.bytes())
-            .all(|c| c.is_ascii_digit())
-    {
+    let digits = format!("{whole}{fraction}");
+    if digits.is_empty() || !digits.bytes().all(|c| c.is_ascii_digit()) {
         return Err(Fault::NotANumber);
     }
+    // Zeros that say nothing would count against the 28 digits that a `Decimal` has.
+    let whole = whole.trim_start_matches('0');
     let fraction = fraction.trim_end_matches('0');
-    let width = usize::from(exponent);
-    if fraction.len() > width {
-        return Err(Fault::TooPrecise);
-    }
-    format!("0{whole}{fraction:0<width$}")
-        .parse()
-        .map_err(|_| Fault::TooLarge)
+    Decimal::from_str_exact(&format!("0{whole}.{fraction}")).map_err(|error| match error {
+        rust_decimal::Error::Underflow => Fault::TooPrecise,
+        _ => Fault::TooLarge,
+    })
 }
 
 /// Takes out thousands marks, if they stand where thousands marks do: every three digits, or as in
@@ -301,8 +302,8 @@ fn ungrouped(whole: &str) -> Option<String> {
     };
     let all_have = |digits| middle.iter().all(|group| group.len() == digits);
     let starts_well = (1..=3).contains(&first.len()) && !first.starts_with('0');
-    (starts_well && (all_have(3) || (mark == ',' && all_have(2))) && last.len() == 3)
-        .then(|| groups.concat())
+    let goes_on_well = all_have(3) || (mark == ',' && all_have(2));
+    (starts_well && goes_on_well && last.len() == 3).then(|| groups.concat())
 }
 
 #[cfg(test)]
@@ -397,10 +398,10 @@ mod tests {
     }
 
     #[test]
-    fn minor_units_are_shown_as_major_ones() {
-        assert_eq!(
-            [(5, 2), (9_900, 2), (1_980, 0), (1_250, 3)].map(|(n, e)| major_units(n, e)),
-            ["0.05", "99.00", "1980", "1.250"]
-        );
+    fn zeros_at_either_end_may_be_any_number() {
+        let zeros = "0".repeat(10_000);
+        assert_eq!(price("EUR", &format!("{zeros}1.5{zeros}"), None), Ok(150));
+        let message = price("EUR", &format!("0.{zeros}1"), None).unwrap_err();
+        assert!(message.contains("more decimals"), "{message}");
     }
 }

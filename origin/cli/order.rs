@@ -3,13 +3,15 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use doorbuster::export::major_units;
 use doorbuster_shared::ids::{BuyerId, OrderId, PaymentId, SaleId};
 use doorbuster_shared::order::{ExtendRequest, PayRequest, RefundRequest};
-use doorbuster_shared::{order_state::OrderState, timestamp::Timestamp, values::Metadata};
+use doorbuster_shared::values::{Amount, Metadata};
+use doorbuster_shared::{order_state::OrderState, timestamp::Timestamp};
 use serde_json::Value;
 
 use super::admin::{Admin, Answer, Call};
-use super::numbers::{Money, major_units};
+use super::numbers::Money;
 use super::output::{self, Output, or_blank, time};
 use super::views::{Event, Order, Word};
 use super::{duration, export, failure::Failure};
@@ -57,7 +59,8 @@ pub enum Command {
         #[arg(long, value_name = "TIME", required_unless_present = "by")]
         pay_by: Option<Timestamp>,
         /// How much longer, such as 15m
-        #[arg(long, value_name = "DURATION", value_parser = duration::parse, conflicts_with = "pay_by")]
+        #[arg(long, value_name = "DURATION", value_parser = duration::parse)]
+        #[arg(conflicts_with = "pay_by")]
         by: Option<Duration>,
     },
     /// Record that the shop has refunded an order. No money moves
@@ -116,14 +119,8 @@ pub async fn run(command: Command, admin: &Admin, output: Output) -> Result<()> 
             filter,
         } => {
             let header = ["ID", "SALE", "STATE", "BUYER", ">TOTAL", "CREATED", "LINES"];
-            output
-                .list(
-                    "orders",
-                    filter.orders(sale.or(sale_option).as_ref(), admin).pages(),
-                    header,
-                    row,
-                )
-                .await
+            let list = filter.orders(sale.or(sale_option).as_ref(), admin);
+            output.list("orders", list.pages(), header, row).await
         }
         Command::Show { order } => show(order, admin, output).await,
         Command::Pay {
@@ -132,20 +129,7 @@ pub async fn run(command: Command, admin: &Admin, output: Output) -> Result<()> 
             amount,
         } => {
             let amount = match amount {
-                Some(text) => {
-                    let Order {
-                        currency,
-                        currency_exponent,
-                        ..
-                    } = fetch(order, admin).await?.read()?;
-                    let amount = Money {
-                        currency: &currency,
-                        exponent: currency_exponent,
-                        mark: None,
-                    }
-                    .amount(&text);
-                    Some(amount.map_err(|cause| Failure::bad_input(format!("--amount: {cause}")))?)
-                }
+                Some(text) => Some(read_amount(&text, order, admin).await?),
                 None => None,
             };
             change(action(order, "pay").body(&PayRequest { payment_id, amount })).await
@@ -184,9 +168,8 @@ pub async fn run(command: Command, admin: &Admin, output: Output) -> Result<()> 
                 Some(pay_by) => pay_by,
                 None => {
                     let current = fetch(order, admin).await?.read::<Order>()?.pay_by;
-                    current
-                        .context("the order was never held")?
-                        .plus_ms(by.unwrap_or_default().as_millis() as i64)
+                    let current = current.context("the order was never held")?;
+                    current.plus_ms(by.unwrap_or_default().as_millis() as i64)
                 }
             };
             change(action(order, "extend").body(&ExtendRequest { pay_by })).await
@@ -196,6 +179,18 @@ pub async fn run(command: Command, admin: &Admin, output: Output) -> Result<()> 
         }
         Command::Export(arguments) => export::run(arguments, admin, output).await,
     }
+}
+
+/// Reads `--amount` in the order's currency.
+async fn read_amount(text: &str, order: OrderId, admin: &Admin) -> Result<Amount> {
+    let order: Order = fetch(order, admin).await?.read()?;
+    let money = Money {
+        currency: &order.currency,
+        exponent: order.currency_exponent,
+        mark: None,
+    };
+    let amount = money.amount(text);
+    amount.map_err(|cause| Failure::bad_input(format!("--amount: {cause}")))
 }
 
 async fn fetch(order: OrderId, admin: &Admin) -> Result<Answer> {
@@ -214,13 +209,8 @@ async fn show(id: OrderId, admin: &Admin, output: Output) -> Result<()> {
         fields.insert("events".into(), serde_json::to_value(events)?);
         return output::print(&output::printable_json(&Value::Object(fields).to_string()));
     }
-    output::print(&describe(
-        &order.read()?,
-        &events
-            .iter()
-            .map(Answer::read)
-            .collect::<Result<Vec<_>>>()?,
-    ))
+    let events: Vec<Event> = events.iter().map(Answer::read).collect::<Result<_>>()?;
+    output::print(&describe(&order.read()?, &events))
 }
 
 fn state(order: &Order) -> String {

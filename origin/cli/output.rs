@@ -63,11 +63,8 @@ impl Output {
                     .iter()
                     .map(|answer| answer.read().map(&row))
                     .collect::<Result<_>>()?;
-                stream(&format!(
-                    "{}{}\n",
-                    if is_first { "" } else { "\n" },
-                    table(header, rows)
-                ))?;
+                let gap = if is_first { "" } else { "\n" };
+                stream(&format!("{gap}{}\n", table(header, rows)))?;
             }
             is_first = false;
         }
@@ -114,19 +111,18 @@ fn is_unprintable(c: char) -> bool {
 }
 
 fn escape(text: &str, spell: impl Fn(char) -> String) -> Cow<'_, str> {
-    if text.contains(is_unprintable) {
-        text.chars()
-            .map(|c| {
-                if is_unprintable(c) {
-                    spell(c)
-                } else {
-                    c.into()
-                }
-            })
-            .collect()
-    } else {
-        text.into()
+    if !text.contains(is_unprintable) {
+        return text.into();
     }
+    let mut escaped = String::new();
+    for c in text.chars() {
+        if is_unprintable(c) {
+            escaped.push_str(&spell(c));
+        } else {
+            escaped.push(c);
+        }
+    }
+    escaped.into()
 }
 
 pub fn printable(text: &str) -> Cow<'_, str> {

@@ -184,20 +184,12 @@ pub async fn run(command: Command, connection: &Connection, output: Output) -> R
             return entry::list(call.query("buyer", buyer), output).await;
         }
         Command::Waitlist { sale } => {
-            return entry::list(
-                connection
-                    .open()?
-                    .get(&["sales", sale.as_str(), "waitlist"]),
-                output,
-            )
-            .await;
+            let admin = connection.open()?;
+            return entry::list(admin.get(&["sales", sale.as_str(), "waitlist"]), output).await;
         }
         Command::Show { sale } => {
-            connection
-                .open()?
-                .get(&["sales", sale.as_str()])
-                .send()
-                .await?
+            let admin = connection.open()?;
+            admin.get(&["sales", sale.as_str()]).send().await?
         }
         Command::Edit(arguments) => edit(arguments, &connection.open()?).await?,
         Command::Item(command) => item::run(command, &connection.open()?).await?,
@@ -246,42 +238,28 @@ async fn create(
         );
         return output.either(&json!(sale), &text);
     }
-    output.answer(
-        &connection
-            .open()?
-            .post(&["sales"])
-            .body(&sale)
-            .only_once()
-            .send()
-            .await?,
-        describe,
-    )
+    let call = connection.open()?.post(&["sales"]).body(&sale).only_once();
+    output.answer(&call.send().await?, describe)
 }
 
-async fn edit(
-    Edit {
+async fn edit(arguments: Edit, admin: &Admin) -> Result<Answer> {
+    let Edit {
         sale,
         file,
         fields,
         clear,
-    }: Edit,
-    admin: &Admin,
-) -> Result<Answer> {
-    let mut changes = file
-        .as_deref()
-        .map(files::read_changes)
-        .transpose()?
-        .unwrap_or_default();
-    let options: Map<String, Value> = serde_json::from_value(json!(fields))?;
-    if let Some(field) = clear
-        .iter()
-        .find(|&field| options.get(field).is_some_and(|value| !value.is_null()))
-    {
-        return Err(Failure::bad_input(format!(
-            "{field} cannot be both set and cleared"
-        )));
+    } = arguments;
+    let mut changes = match file {
+        Some(file) => files::read_changes(&file)?,
+        None => Map::new(),
+    };
+    let mut options: Map<String, Value> = serde_json::from_value(json!(fields))?;
+    options.retain(|_, value| !value.is_null());
+    if let Some(field) = clear.iter().find(|&field| options.contains_key(field)) {
+        let message = format!("{field} cannot be both set and cleared");
+        return Err(Failure::bad_input(message));
     }
-    changes.extend(options.into_iter().filter(|(_, value)| !value.is_null()));
+    changes.extend(options);
     changes.extend(clear.into_iter().map(|field| (field, Value::Null)));
     ensure!(
         !changes.is_empty(),
@@ -323,11 +301,7 @@ async fn restock(
 }
 
 pub async fn delete(sale: &SaleId, admin: &Admin) -> Result<()> {
-    admin
-        .call(Method::DELETE, &["sales", sale.as_str()])
-        .only_once()
-        .slow()
-        .send()
-        .await
-        .map(drop)
+    let call = admin.call(Method::DELETE, &["sales", sale.as_str()]);
+    call.only_once().slow().send().await?;
+    Ok(())
 }

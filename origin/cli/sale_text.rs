@@ -1,11 +1,11 @@
 //! A sale as people read it: a row of the list, or all of it.
 
+use doorbuster::export::major_units;
 use doorbuster_shared::draw::{Beacon, Mode, Phase};
 use doorbuster_shared::ids::SaleId;
 use doorbuster_shared::sale::{Item, Status, Terms};
 use doorbuster_shared::values::{Description, WebUrl};
 
-use super::numbers::major_units;
 use super::output::{self, or_blank, time};
 use super::views::{self, Draw, Sale, Word};
 
@@ -30,18 +30,17 @@ pub fn status(sale: &Sale) -> String {
         .draw
         .as_ref()
         .is_some_and(|draw| draw.phase != Phase::Decided);
-    let notes = [
-        (sale.paused && sale.status == Status::Upcoming, ", paused"),
-        (
-            is_undecided && sale.status == Status::Ended,
-            ", not yet drawn",
-        ),
-        (sale.settled_at.is_some(), ", settled"),
-    ];
-    notes
-        .iter()
-        .filter(|(applies, _)| *applies)
-        .fold(sale.status.to_string(), |text, (_, note)| text + note)
+    let mut text = sale.status.to_string();
+    if sale.paused && sale.status == Status::Upcoming {
+        text.push_str(", paused");
+    }
+    if is_undecided && sale.status == Status::Ended {
+        text.push_str(", not yet drawn");
+    }
+    if sale.settled_at.is_some() {
+        text.push_str(", settled");
+    }
+    text
 }
 
 fn units(count: Option<u64>) -> String {

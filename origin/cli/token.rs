@@ -23,7 +23,8 @@ pub struct Arguments {
     #[arg(long = "group", value_name = "GROUP")]
     groups: Vec<Group>,
     /// How long the token lasts
-    #[arg(long, alias = "ttl", value_name = "DURATION", default_value = "1h", value_parser = duration::parse)]
+    #[arg(long, alias = "ttl", value_name = "DURATION")]
+    #[arg(default_value = "1h", value_parser = duration::parse)]
     valid_for: Duration,
 }
 
@@ -39,24 +40,18 @@ pub fn buyer_key() -> Result<Key> {
     Ok(Key::new(secret.ok_or_else(unset)?.as_bytes()))
 }
 
-pub fn run(
-    Arguments {
-        buyer,
-        name,
-        groups,
-        valid_for,
-    }: Arguments,
-    output: Output,
-) -> Result<()> {
-    let expires_at =
-        Timestamp::from_ms((clock::now().seconds() + valid_for.as_secs() as i64) * 1_000);
-    let groups = groups.iter().map(Group::to_string).collect();
-    let token = Session {
-        buyer: Buyer { id: buyer, name },
+pub fn run(arguments: Arguments, output: Output) -> Result<()> {
+    let expiry_seconds = clock::now().seconds() + arguments.valid_for.as_secs() as i64;
+    let expires_at = Timestamp::from_ms(expiry_seconds * 1_000);
+    let session = Session {
+        buyer: Buyer {
+            id: arguments.buyer,
+            name: arguments.name,
+        },
         expires_at,
-        groups,
-    }
-    .sign(&buyer_key()?);
+        groups: arguments.groups.iter().map(Group::to_string).collect(),
+    };
+    let token = session.sign(&buyer_key()?);
     let size = token.len();
     let limit = limits::TOKEN_BYTES;
     ensure!(

@@ -46,25 +46,18 @@ pub async fn run(command: Command, admin: &Admin, output: Output) -> Result<()> 
                 "NEXT ATTEMPT",
                 "LAST ERROR",
             ];
-            output
-                .list(
-                    "webhooks",
-                    admin.get(&["webhooks"]).query("state", state).pages(),
-                    header,
-                    row,
-                )
-                .await
+            let list = admin.get(&["webhooks"]).query("state", state);
+            output.list("webhooks", list.pages(), header, row).await
         }
         Command::Redeliver { id, .. } => {
             let call = match &id {
                 Some(id) => admin.post(&["webhooks", id, "redeliver"]),
                 None => admin.post(&["webhooks", "redeliver"]).slow(),
             };
-            output.answer(&call.only_once().send().await?, |Redelivered { count }| {
-                format!(
-                    "{count} {} will be sent again.",
-                    if count == 1 { "webhook" } else { "webhooks" }
-                )
+            let answer = call.only_once().send().await?;
+            output.answer(&answer, |Redelivered { count }| {
+                let noun = if count == 1 { "webhook" } else { "webhooks" };
+                format!("{count} {noun} will be sent again.")
             })
         }
     }

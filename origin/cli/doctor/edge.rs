@@ -111,10 +111,8 @@ fn id(key: &Key) -> String {
 }
 
 fn link_secret(edge: &EdgeCheck, keys: &Keyring) -> Check {
-    if keys
-        .all()
-        .any(|key| edge.link_key_ids.first() == Some(&id(key)))
-    {
+    let signing_id = edge.link_key_ids.first();
+    if keys.all().any(|key| signing_id == Some(&id(key))) {
         Check::passed(
             "link_secret",
             "the edge signs links with a secret that the origin has",
@@ -127,21 +125,19 @@ fn link_secret(edge: &EdgeCheck, keys: &Keyring) -> Check {
 
 fn buyer_secret(edge: &EdgeCheck) -> Check {
     let name = "buyer_secret";
+    let is_accepted = |secret: &str| {
+        let key = Key::new(secret.as_bytes());
+        edge.buyer_key_ids.contains(&id(&key))
+    };
     match variable("DOORBUSTER_BUYER_SECRET").filter(|secret| !secret.is_empty()) {
         None => Check::skipped(
             name,
             "DOORBUSTER_BUYER_SECRET is not set here; set it to the shop's",
         ),
-        Some(secret)
-            if edge
-                .buyer_key_ids
-                .contains(&id(&Key::new(secret.as_bytes()))) =>
-        {
-            Check::passed(
-                name,
-                "the edge accepts tokens signed with this DOORBUSTER_BUYER_SECRET",
-            )
-        }
+        Some(secret) if is_accepted(&secret) => Check::passed(
+            name,
+            "the edge accepts tokens signed with this DOORBUSTER_BUYER_SECRET",
+        ),
         Some(_) => Check::failed(
             name,
             "the edge refuses tokens signed with this DOORBUSTER_BUYER_SECRET",

@@ -61,13 +61,8 @@ async fn try_secrets(probe: &Probe) -> Result<(), String> {
     let not_accepted = |name| format!("{} does not accept this {name}", probe.base);
     let edge_secrets = secrets("DOORBUSTER_EDGE_SECRET");
     for (name, secret) in &edge_secrets {
-        let heard = probe
-            .send(
-                probe
-                    .request(Method::GET, forward::INDEX_PATH)
-                    .bearer_auth(secret),
-            )
-            .await?;
+        let request = probe.request(Method::GET, forward::INDEX_PATH);
+        let heard = probe.send(request.bearer_auth(secret)).await?;
         match heard.status.as_u16() {
             200 => {}
             401 => return Err(not_accepted(name.clone())),
@@ -144,7 +139,8 @@ pub async fn needs_of_sales(admin: &Admin) -> (Check, Option<Needs>) {
             Some(needs),
         ),
         Err(error) => {
-            let remedy = "Check DOORBUSTER_ADMIN_URL, and that the origin runs with this DOORBUSTER_ADMIN_KEY.";
+            let remedy = "Check DOORBUSTER_ADMIN_URL, and that the origin runs with this \
+                          DOORBUSTER_ADMIN_KEY.";
             (Check::failed("admin", format!("{error:#}"), remedy), None)
         }
     }

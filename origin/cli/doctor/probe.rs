@@ -9,7 +9,7 @@ use url::Url;
 use crate::admin::{self, Refusal};
 
 /// Far more than any answer that is asked for.
-const ANSWER_BYTES: usize = 4 * 1024 * 1024;
+const MAX_ANSWER_BYTES: usize = 4 * 1024 * 1024;
 
 pub struct Probe {
     client: Client,
@@ -50,9 +50,9 @@ impl Probe {
         let mut body = Vec::new();
         while let Some(chunk) = response.chunk().await.map_err(lost)? {
             body.extend(chunk);
-            if body.len() > ANSWER_BYTES {
+            if body.len() > MAX_ANSWER_BYTES {
                 return Err(format!(
-                    "{} answers with more than {ANSWER_BYTES} bytes",
+                    "{} answers with more than {MAX_ANSWER_BYTES} bytes",
                     self.base
                 ));
             }

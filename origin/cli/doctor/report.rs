@@ -133,12 +133,12 @@ pub fn print(mut checks: Vec<Check>, output: Output) -> Result<()> {
 fn without_secrets(text: &str) -> String {
     let variables = std::env::vars_os()
         .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
-    variables
-        .filter(|(name, _)| {
-            name.starts_with("DOORBUSTER_") && (name.contains("_SECRET") || name.contains("_KEY"))
-        })
-        .filter(|(_, value)| value.len() >= SHORTEST_HIDDEN)
-        .fold(text.into(), |text, (name, value)| {
-            text.replace(value.trim(), &format!("<{name}>"))
-        })
+    let mut text = text.to_owned();
+    for (name, value) in variables {
+        let is_secret = name.contains("_SECRET") || name.contains("_KEY");
+        if name.starts_with("DOORBUSTER_") && is_secret && value.len() >= SHORTEST_HIDDEN {
+            text = text.replace(value.trim(), &format!("<{name}>"));
+        }
+    }
+    text
 }

@@ -29,20 +29,11 @@ fn named(sales: &[SaleId]) -> String {
 /// Each argument is `None` if it could not be had.
 pub fn turnstile(edge: Option<&EdgeCheck>, wanted_by: Option<&[SaleId]>) -> Check {
     let name = "turnstile";
+    if let Some(answer) = edge.and_then(|edge| edge.siteverify.as_ref()) {
+        return siteverify(answer, wanted_by != Some(&[]));
+    }
     match (edge, wanted_by) {
-        (
-            Some(EdgeCheck {
-                siteverify: Some(answer),
-                ..
-            }),
-            _,
-        ) => siteverify(answer, wanted_by != Some(&[])),
-        (
-            Some(EdgeCheck {
-                turnstile: true, ..
-            }),
-            _,
-        ) => Check::warning(
+        (Some(edge), _) if edge.turnstile => Check::warning(
             name,
             "the edge has Turnstile keys, but is of a release that cannot try them",
             "Deploy the edge of this release.",
@@ -54,7 +45,8 @@ pub fn turnstile(edge: Option<&EdgeCheck>, wanted_by: Option<&[SaleId]>) -> Chec
                 "the edge has no Turnstile keys, so nobody can buy in {}",
                 named(sales)
             ),
-            "Give it DOORBUSTER_TURNSTILE_SITE_KEY and DOORBUSTER_TURNSTILE_SECRET, or edit the sale.",
+            "Give it DOORBUSTER_TURNSTILE_SITE_KEY and DOORBUSTER_TURNSTILE_SECRET, or edit the \
+             sale.",
         ),
         _ => Check::skipped(name, "it needs the edge's answer and the list of sales"),
     }
@@ -64,7 +56,8 @@ pub fn turnstile(edge: Option<&EdgeCheck>, wanted_by: Option<&[SaleId]>) -> Chec
 /// nothing else.
 fn siteverify(answer: &SiteverifyCheck, is_wanted: bool) -> Check {
     let name = "turnstile";
-    let remedy = "Set the edge's DOORBUSTER_TURNSTILE_SECRET to the widget's secret key, from Cloudflare's dashboard.";
+    let remedy = "Set the edge's DOORBUSTER_TURNSTILE_SECRET to the widget's secret key, from \
+                  Cloudflare's dashboard.";
     let no_service =
         "Check the edge's DOORBUSTER_TURNSTILE_URL, and that it can reach that address.";
     if let Some(error) = &answer.error {

@@ -44,8 +44,8 @@ const REDIS_REMEDIES: [(&str, &str); 6] = [
     ),
     ("CLUSTERDOWN", "Give every slot a master that is running."),
 ];
-const ACL_REMEDY: &str = "Let its user run scripts and these commands: ~doorbuster:* +@read +@write +@scripting +time \
-                          in an ACL, and +cluster|slots in a Cluster.";
+const ACL_REMEDY: &str = "Let its user run scripts and these commands: \
+    ~doorbuster:* +@read +@write +@scripting +time in an ACL, and +cluster|slots in a Cluster.";
 
 async fn within<T>(timeout: Duration, work: impl Future<Output = Result<T>>) -> Result<T> {
     tokio::time::timeout(timeout, work)
@@ -81,13 +81,8 @@ pub async fn mysql(
         faults => failure("mysql_settings", faults),
     };
     let writes = if checkup.allows_writes {
-        match ledger::try_writes(
-            &mut connection,
-            &checkup.schema,
-            timeout.min(LONGEST_COMMIT),
-        )
-        .await
-        {
+        let patience = timeout.min(LONGEST_COMMIT);
+        match ledger::try_writes(&mut connection, &checkup.schema, patience).await {
             Ok(()) => Check::passed(
                 "mysql_writes",
                 "its user may write, and no commit is held up",
@@ -170,7 +165,8 @@ fn redis_settings(checkup: &gate::Checkup) -> Check {
         return Check::failed(name, warning, no_eviction);
     }
     if checkup.needs_full_coverage {
-        let fault = "cluster-require-full-coverage is yes, so one dead master stops every shard and not only its own";
+        let fault = "cluster-require-full-coverage is yes, so one dead master stops every shard \
+                     and not only its own";
         return Check::warning(name, fault, "Set it to no on every node.");
     }
     if !checkup.knows_policy {

@@ -17,7 +17,7 @@ const HEADINGS: [&str; 7] = [
     "用户ID",
 ];
 /// Rows, not ids: an export of orders names a buyer many times.
-const ROWS: usize = 1_000_000;
+const MAX_ROWS: usize = 1_000_000;
 
 #[derive(Deserialize)]
 #[serde(untagged)]
@@ -67,10 +67,10 @@ fn from_json(text: &str) -> Result<Vec<BuyerId>, String> {
 }
 
 fn all_rows(text: &str, delimiter: u8) -> Result<Vec<Row>, String> {
-    let rows = rows::split(text, delimiter, ROWS + 1);
-    if rows.len() > ROWS {
+    let rows = rows::split(text, delimiter, MAX_ROWS + 1);
+    if rows.len() > MAX_ROWS {
         return Err(format!(
-            "there are more than {ROWS} rows, which is the limit"
+            "there are more than {MAX_ROWS} rows, which is the limit"
         ));
     }
     rows::check_closed(text, delimiter, &rows)?;
@@ -103,7 +103,8 @@ fn from_lines(text: &str) -> Result<Vec<BuyerId>, String> {
             [cell] => ids.push(id(&row, cell)?),
             _ => {
                 return Err(format!(
-                    "row {} has several cells. Put one id on each line, in double quotes if it holds {:?}, \
+                    "row {} has several cells. Put one id on each line, in double quotes if it \
+                     holds {:?}, \
                      or name the ids' heading with --column",
                     row.number,
                     char::from(delimiter)
@@ -195,10 +196,9 @@ fn id(row: &Row, cell: &str) -> Result<BuyerId, String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::files::text;
 
     fn read(saved: &str, heading: Option<&str>) -> Result<Vec<String>, String> {
-        Ok(parse(&text::decode(saved.as_bytes(), None)?, heading)?
+        Ok(parse(&rows::text_of(saved.as_bytes(), None)?, heading)?
             .iter()
             .map(BuyerId::to_string)
             .collect())

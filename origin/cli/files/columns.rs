@@ -120,7 +120,8 @@ pub fn parse(
     }
     if !unknown.is_empty() {
         faults.push(format!(
-            "unknown column {}. The columns are {} and metadata.KEY; skip another with --ignore-column",
+            "unknown column {}. The columns are {} and metadata.KEY; skip another with \
+             --ignore-column",
             unknown.join(", "),
             HEADINGS.map(|(column, _)| column.name()).join(", ")
         ));

@@ -13,6 +13,8 @@ pub fn parse(text: &str, extension: &str) -> Result<Map<String, Value>, String> 
         "json" => from_json(text),
         _ if text.trim_start().starts_with('{') => from_json(text),
         _ => {
+            // TOML keeps the line ends within a text of several lines, such as a description.
+            let text = text.replace("\r\n", "\n").replace('\r', "\n");
             let table = text.parse().map_err(|error: toml::de::Error| {
                 let before = error
                     .span()

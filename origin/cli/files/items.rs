@@ -9,7 +9,7 @@ use super::columns::{self, Column};
 use super::rows::{self, Row, Table};
 use crate::numbers::{self, Money, quoted};
 
-const COLUMNS: usize = 200;
+const MAX_COLUMNS: usize = 200;
 const FAULTS_SHOWN: usize = 20;
 
 pub fn parse(text: &str, money: Money<'_>, ignored: &[String]) -> Result<Vec<NewItem>, String> {
@@ -21,15 +21,15 @@ pub fn parse(text: &str, money: Money<'_>, ignored: &[String]) -> Result<Vec<New
     if header
         .cells
         .iter()
-        .skip(COLUMNS)
+        .skip(MAX_COLUMNS)
         .any(|heading| !heading.is_empty())
     {
         return Err(format!(
-            "row {}: there are more than {COLUMNS} columns, which is the limit",
+            "row {}: there are more than {MAX_COLUMNS} columns, which is the limit",
             header.number
         ));
     }
-    let headings = &header.cells[..header.cells.len().min(COLUMNS)];
+    let headings = &header.cells[..header.cells.len().min(MAX_COLUMNS)];
     let columns = columns::parse(headings, money, ignored)
         .map_err(|cause| format!("row {}: {cause}", header.number))?;
     if rows.is_empty() {
@@ -48,18 +48,21 @@ pub fn parse(text: &str, money: Money<'_>, ignored: &[String]) -> Result<Vec<New
     let mut faults = Vec::new();
     let mut rows_by_sku = HashMap::new();
     for row in &rows {
-        match check_shape(row, &columns, header.cells.len(), delimiter)
-            .and_then(|()| item(row, &columns, money))
-        {
-            Ok(item) => match *rows_by_sku.entry(item.sku.clone()).or_insert(row.number) {
-                first if first == row.number => items.push(item),
-                first => faults.push(format!(
-                    "row {}: sku: {} is in row {first} too",
-                    row.number,
-                    quoted(item.sku.as_str())
-                )),
-            },
-            Err(cause) => faults.push(format!("row {}: {cause}", row.number)),
+        let number = row.number;
+        let shape = check_shape(row, &columns, header.cells.len(), delimiter);
+        let item = match shape.and_then(|()| item(row, &columns, money)) {
+            Ok(item) => item,
+            Err(cause) => {
+                faults.push(format!("row {number}: {cause}"));
+                continue;
+            }
+        };
+        if let Some(first) = rows_by_sku.get(&item.sku) {
+            let sku = quoted(item.sku.as_str());
+            faults.push(format!("row {number}: sku: {sku} is in row {first} too"));
+        } else {
+            rows_by_sku.insert(item.sku.clone(), number);
+            items.push(item);
         }
     }
     match faults.len() {
@@ -91,18 +94,15 @@ fn check_shape(
         "a cell that holds {:?} needs double quotes around it",
         char::from(delimiter)
     );
-    let mut cells = row.cells.iter().enumerate();
-    if let Some((at, cell)) = cells.find(|(at, cell)| {
-        !cell.is_empty()
-            && columns
-                .get(*at)
-                .is_none_or(|column| *column == Column::Unnamed)
-    }) {
-        return Err(format!(
-            "{} is in column {}, which has no heading; {hint}",
-            quoted(cell),
-            at + 1
-        ));
+    for (at, cell) in row.cells.iter().enumerate() {
+        let is_unnamed = matches!(columns.get(at), None | Some(Column::Unnamed));
+        if is_unnamed && !cell.is_empty() {
+            return Err(format!(
+                "{} is in column {}, which has no heading; {hint}",
+                quoted(cell),
+                at + 1
+            ));
+        }
     }
     // What was pushed off the end may be an optional column's blank, so a spare blank cell is no
     // proof of a good row.
@@ -123,12 +123,14 @@ fn check_shape(
 
 fn item(row: &Row, columns: &[Column], money: Money<'_>) -> Result<NewItem, String> {
     let cells = Cells { row, columns };
-    let metadata: Map<String, Value> = (columns.iter().zip(&row.cells))
-        .filter_map(|(column, cell)| match column {
-            Column::Metadata(key) if !cell.is_empty() => Some((key.clone(), cell.as_str().into())),
-            _ => None,
-        })
-        .collect();
+    let mut metadata = Map::<String, Value>::new();
+    for (column, cell) in columns.iter().zip(&row.cells) {
+        if let Column::Metadata(key) = column
+            && !cell.is_empty()
+        {
+            metadata.insert(key.clone(), cell.as_str().into());
+        }
+    }
     let metadata = (!metadata.is_empty())
         .then(|| metadata.try_into())
         .transpose();

@@ -58,7 +58,7 @@ impl BuyerFile {
         let Some(path) = &self.file else {
             return Ok(Vec::new());
         };
-        let text = text::read(path).and_then(|bytes| text::decode(&bytes, self.encoding));
+        let text = text::read(path).and_then(|bytes| rows::text_of(&bytes, self.encoding));
         text.and_then(|text| buyers::parse(&text, self.column.as_deref()))
             .map_err(|cause| fault(path, cause))
     }
@@ -84,7 +84,7 @@ pub fn read_sale(path: &Path, sheet: &Sheet) -> Result<NewSale> {
             exponent,
             mark: sheet.decimal_mark,
         };
-        let text = text::read(csv).and_then(|bytes| text::decode(&bytes, sheet.encoding));
+        let text = text::read(csv).and_then(|bytes| rows::text_of(&bytes, sheet.encoding));
         sale.items = text
             .and_then(|text| items::parse(&text, money, &sheet.ignore_column))
             .map_err(|cause| fault(csv, cause))?;
@@ -129,11 +129,15 @@ fn sale_from(mut fields: Map<String, Value>, has_sheet: bool) -> Result<NewSale,
             }
         }
     }
-    input::read(Value::Object(fields)).map_err(|Problem { detail, .. }| match () {
-        () if detail.contains("price: invalid type") => {
-            format!("{detail}; prices here are in minor units: 9900 for 99.00")
-        }
-        () if detail.contains("stock: invalid type") => format!("{detail}, or \"unlimited\""),
-        () => detail,
-    })
+    input::read(Value::Object(fields)).map_err(with_hint)
+}
+
+fn with_hint(Problem { detail, .. }: Problem) -> String {
+    if detail.contains("price: invalid type") {
+        format!("{detail}; prices here are in minor units: 9900 for 99.00")
+    } else if detail.contains("stock: invalid type") {
+        format!("{detail}, or \"unlimited\"")
+    } else {
+        detail
+    }
 }

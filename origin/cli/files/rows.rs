@@ -1,8 +1,14 @@
 //! From a CSV's text to rows of cells: finding the delimiter and the header.
 
-use super::columns;
+use encoding_rs::Encoding;
+
+use super::{columns, text};
 
 const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
+/// How `.xlsx` and `.xls` files start.
+const WORKBOOK_STARTS: [&[u8]; 2] = [b"PK\x03\x04", b"\xd0\xcf\x11\xe0"];
+/// Spaces of no width, marks of direction and byte order, and the Ctrl-Z that ends a DOS file.
+const INVISIBLE: [char; 5] = ['\u{200b}', '\u{200e}', '\u{200f}', '\u{feff}', '\u{1a}'];
 /// How many rows that are not blank are searched for the header.
 pub const HEADER_WITHIN_ROWS: usize = 20;
 
@@ -18,6 +24,17 @@ pub struct Table {
     pub rows: Vec<Row>,
 }
 
+/// The text of what a spreadsheet saved, with `\n` after each line: the rest of this file counts
+/// rows by that. Merchants often hand in the workbook itself, so that has a message of its own.
+pub fn text_of(bytes: &[u8], stated: Option<&'static Encoding>) -> Result<String, String> {
+    if WORKBOOK_STARTS.iter().any(|start| bytes.starts_with(start)) {
+        let fix = "in the spreadsheet, save it as \"CSV UTF-8\"";
+        return Err(format!("is a workbook or an archive; {fix}"));
+    }
+    let text = text::decode(bytes, stated)?;
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
 /// Reads at most `limit` rows below the header, leaving out blank ones.
 pub fn parse(text: &str, limit: usize) -> Result<Table, String> {
     let candidates = delimiters(text).filter_map(|delimiter| {
@@ -31,7 +48,10 @@ pub fn parse(text: &str, limit: usize) -> Result<Table, String> {
         (known >= 2).then_some((known, delimiter, at))
     });
     let (_, delimiter, at) = candidates.max().ok_or_else(|| {
-        format!("none of the first {HEADER_WITHIN_ROWS} rows is a header with the columns sku, name, price and stock")
+        format!(
+            "none of the first {HEADER_WITHIN_ROWS} rows is a header with the columns sku, name, \
+             price and stock"
+        )
     })?;
     let mut above = split(text, delimiter, at + 1 + limit);
     let rows = above.split_off(at + 1);
@@ -94,32 +114,30 @@ pub fn split(text: &str, delimiter: u8, limit: usize) -> Vec<Row> {
         .has_headers(false)
         .flexible(true)
         .from_reader(text.as_bytes());
+    let bytes = text.as_bytes();
+    let mut rows = Vec::new();
     let mut number = 1;
     let mut counted = 0;
     // Valid text, read from memory with rows of any length, gives the reader nothing to fail on.
-    let rows = reader.into_records().map_while(Result::ok).map(|record| {
-        // The reader's own line numbers leave out the empty lines just before a record.
-        let start = record
-            .position()
-            .map_or(counted, |position| position.byte() as usize);
-        let start = start
-            + text.as_bytes()[start..]
-                .iter()
-                .take_while(|&&byte| byte == b'\n')
-                .count();
-        number += text.as_bytes()[counted..start]
-            .iter()
-            .filter(|&&byte| byte == b'\n')
-            .count();
-        counted = start;
-        Row {
-            number,
-            cells: record.iter().map(tidy).collect(),
+    for record in reader.into_records().map_while(Result::ok) {
+        if rows.len() == limit {
+            break;
         }
-    });
-    rows.filter(|row| row.cells.iter().any(|cell| !cell.is_empty()))
-        .take(limit)
-        .collect()
+        // The reader's own line numbers leave out the empty lines just before a record.
+        let mut start = record.position().map_or(counted, |at| at.byte() as usize);
+        while bytes.get(start) == Some(&b'\n') {
+            start += 1;
+        }
+        let skipped = &bytes[counted..start];
+        number += skipped.iter().filter(|&&byte| byte == b'\n').count();
+        counted = start;
+
+        let cells: Vec<_> = record.iter().map(tidy).collect();
+        if cells.iter().any(|cell| !cell.is_empty()) {
+            rows.push(Row { number, cells });
+        }
+    }
+    rows
 }
 
 struct Scanned {
@@ -142,7 +160,9 @@ fn scan_quotes(text: &str, delimiter: char) -> Scanned {
         if is_at_start {
             is_quoted_cell = c == '"';
         }
-        is_in_quotes ^= is_quoted_cell && c == '"';
+        if is_quoted_cell && c == '"' {
+            is_in_quotes = !is_in_quotes;
+        }
         is_at_start = !is_in_quotes && (c == delimiter || c == '\n');
         tidied.push(c);
     }
@@ -155,9 +175,7 @@ fn scan_quotes(text: &str, delimiter: char) -> Scanned {
 /// Takes off what cannot be seen, and the `="007"` with which exports keep Excel from dropping
 /// zeros.
 fn tidy(cell: &str) -> String {
-    let cell = cell.trim_matches(|c: char| {
-        c.is_whitespace() || matches!(c, '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{feff}')
-    });
+    let cell = cell.trim_matches(|c: char| c.is_whitespace() || INVISIBLE.contains(&c));
     let wrapped = cell
         .strip_prefix("=\"")
         .and_then(|rest| rest.strip_suffix('"'))

@@ -19,7 +19,7 @@ fn items_with(
         exponent: 2,
         mark: None,
     };
-    items::parse(&text::decode(bytes, encoding)?, money, ignored)
+    items::parse(&rows::text_of(bytes, encoding)?, money, ignored)
 }
 
 fn items(bytes: impl AsRef<[u8]>) -> Result<Vec<NewItem>, String> {
@@ -115,7 +115,9 @@ fn a_csv_gives_the_same_items_however_it_was_saved() {
 
 #[test]
 fn optional_columns_are_read_and_named_ones_skipped() {
-    let csv = "sku,name,price,stock,List Price,limit-per-buyer,metadata.Variant,METADATA.BIN,Notes\na,A,1,2,3,4,005,A7,x\nb,B,1,2";
+    let csv = "sku,name,price,stock,List \
+               Price,limit-per-buyer,metadata.Variant,METADATA.BIN,Notes\n\
+               a,A,1,2,3,4,005,A7,x\nb,B,1,2";
     let found = json!(items_with(csv.as_bytes(), None, &["notes".into()]).unwrap());
     let optional = |at: usize| {
         json!(["list_price", "limit_per_buyer", "metadata"].map(|field| &found[at][field]))
@@ -154,6 +156,23 @@ fn an_old_code_page_is_read_only_when_it_is_named() {
 }
 
 #[test]
+fn utf_32_is_refused_and_not_taken_for_utf_16() {
+    for to_bytes in [u32::to_le_bytes, u32::to_be_bytes] {
+        let characters = "\u{feff}ada\nbob".chars().map(u32::from);
+        let bytes: Vec<u8> = characters.flat_map(to_bytes).collect();
+        let message = text::decode(&bytes, None).unwrap_err();
+        assert!(message.contains("Save the file as UTF-8"), "{message}");
+    }
+}
+
+#[test]
+fn a_description_has_the_same_line_ends_however_it_was_saved() {
+    let rest = toml_sale("2027-03-01T09:00:00Z", "price = 1\nstock = 1");
+    let toml = format!("description = '''one\ntwo'''\n{rest}");
+    assert_eq!(sale(toml.replace('\n', "\r\n")), Ok(sale(toml).unwrap()));
+}
+
+#[test]
 fn a_bad_csv_is_refused_with_row_and_cause() {
     let below = |rows: &str| format!("sku,name,price,stock\n{rows}");
     let many: String = (0..2_001)
@@ -188,7 +207,8 @@ fn a_bad_csv_is_refused_with_row_and_cause() {
         ),
         (
             below("a,,1,1\nb,B,$1,1"),
-            "2 rows are wrong:\n  row 2: name: is blank\n  row 3: price: \"$1\" is not a sum in EUR",
+            "2 rows are wrong:\n  row 2: name: is blank\n  \
+             row 3: price: \"$1\" is not a sum in EUR",
         ),
         (below(""), "there are no items below the header in row 1"),
         (below(&many), "there are more than 2000 items"),
@@ -292,8 +312,16 @@ fn a_bad_sale_file_is_refused_with_field_and_cause() {
     }
 }
 
+fn seeded() -> ProptestConfig {
+    ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::with_cases(400)
+    }
+}
+
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::with_cases(400) })]
+    #![proptest_config(seeded())]
 
     #[test]
     fn any_bytes_give_a_result_or_a_message(
@@ -301,17 +329,22 @@ proptest! {
         typed in "[0-9,.;\"' \t\r\n€￥１a=(\u{feff}-]{0,30}",
         at in 0..CLEAN.len(),
     ) {
-        let spliced = |extra: &[u8]| [&CLEAN.as_bytes()[..at], extra, &CLEAN.as_bytes()[at..]].concat();
+        let (before, after) = CLEAN.as_bytes().split_at(at);
+        let spliced = |extra: &[u8]| [before, extra, after].concat();
         let as_numbers = format!("sku|name|price|stock\na|A|{typed}|1\nb|B|1|{typed}");
         for file in [spliced(&bytes), spliced(typed.as_bytes()), as_numbers.into(), bytes.clone()] {
-            prop_assert!(items(&file).map_or_else(|message| !message.is_empty(), |items| !items.is_empty()));
+            match items(&file) {
+                Ok(items) => prop_assert!(!items.is_empty()),
+                Err(message) => prop_assert!(!message.is_empty()),
+            }
             prop_assert!(sale(&file).is_err_and(|message| !message.is_empty()));
         }
     }
 
     #[test]
     fn a_price_that_was_shown_is_read_back_exactly(minor in 0..=doorbuster_shared::limits::PRICE) {
-        let csv = format!("sku,name,price,stock\na,A,{},1", crate::numbers::major_units(minor, 2));
+        let price = doorbuster::export::major_units(minor, 2);
+        let csv = format!("sku,name,price,stock\na,A,{price},1");
         prop_assert_eq!(items(csv).unwrap()[0].price.get(), minor);
     }
 }

@@ -28,7 +28,7 @@ const REQUEST_TIMEOUT: Duration = Duration::from_secs(20);
 const EDGE_PATIENCE: Duration = Duration::from_secs(10);
 /// 198.18.0.0/15, which RFC 2544 sets aside for benchmarks.
 const FIRST_ADDRESS: Ipv4Addr = Ipv4Addr::new(198, 18, 0, 0);
-const ADDRESSES: u32 = 1 << 17;
+const ADDRESS_COUNT: u32 = 1 << 17;
 
 /// What the buyers were told. Times are in microseconds.
 #[derive(Clone)]
@@ -69,6 +69,12 @@ enum Step {
     Purchase,
 }
 
+struct Heard {
+    status: StatusCode,
+    retry_after: Option<Duration>,
+    body: Vec<u8>,
+}
+
 enum Gain {
     Order(OrderId),
     Entry(OrderId),
@@ -94,7 +100,7 @@ impl Crowd {
             buyers,
             deadline,
             address_offset: (send_addresses || admin::is_loopback(&edge))
-                .then(|| fastrand::u32(..ADDRESSES)),
+                .then(|| fastrand::u32(..ADDRESS_COUNT)),
             in_flight: Semaphore::new(concurrency as usize),
             tally: Mutex::new(Tally {
                 buyers,
@@ -192,14 +198,7 @@ impl Crowd {
     }
 
     async fn wait_until_open(&self, sale: &Sale) -> Result<()> {
-        sleep(Duration::from_millis(
-            sale.terms
-                .starts_at
-                .ms_since(clock::now())
-                .max(0)
-                .unsigned_abs(),
-        ))
-        .await;
+        super::sleep_until(sale.terms.starts_at).await;
         let give_up_at = Instant::now() + EDGE_PATIENCE;
         loop {
             let response = self
@@ -209,22 +208,18 @@ impl Crowd {
                 .await;
             let response = response.map_err(|error| self.unreachable(error))?;
             let status = response.status();
-            let seen = match response.json::<PublicSale>().await {
-                Ok(PublicSale {
-                    status: Status::Open,
-                    ..
-                }) => return Ok(()),
+            let public = response.json::<PublicSale>().await;
+            let seen = match public.map(|public| public.status) {
+                Ok(Status::Open) => return Ok(()),
                 // After a restock, the edge's `sold_out` may be out of date.
-                Ok(PublicSale {
-                    status: Status::SoldOut,
-                    ..
-                }) if sale.status != Status::Open => return Ok(()),
-                Ok(public) => public.status.to_string(),
+                Ok(Status::SoldOut) if sale.status != Status::Open => return Ok(()),
+                Ok(other) => other.to_string(),
                 Err(_) => status.to_string(),
             };
             if Instant::now() >= give_up_at {
                 bail!(
-                    "the edge at {} still answers {seen} for the sale {}; is it in front of this origin?",
+                    "the edge at {} still answers {seen} for the sale {}; is it in front of this \
+                     origin?",
                     self.edge,
                     sale.id
                 );
@@ -260,7 +255,7 @@ impl Crowd {
                 return request;
             };
             let address =
-                Ipv4Addr::from_bits(FIRST_ADDRESS.to_bits() + (offset + number) % ADDRESSES);
+                Ipv4Addr::from_bits(FIRST_ADDRESS.to_bits() + (offset + number) % ADDRESS_COUNT);
             request.header("cf-connecting-ip", address.to_string())
         };
         let wish = json!({"lines": [{"sku": sku, "quantity": 1}]});
@@ -326,9 +321,15 @@ impl Crowd {
         loop {
             let (cause, retry_after) = match self.timed(step, &request).await {
                 Err(_) => ("lost_reply".into(), None),
-                Ok((StatusCode::ACCEPTED, retry_after, _)) => ("pending".into(), retry_after),
-                Ok((status, _, body)) if status.is_success() => return Ok(body),
-                Ok((status, retry_after, body)) => {
+                Ok(heard) if heard.status == StatusCode::ACCEPTED => {
+                    ("pending".into(), heard.retry_after)
+                }
+                Ok(heard) if heard.status.is_success() => return Ok(heard.body),
+                Ok(Heard {
+                    status,
+                    retry_after,
+                    body,
+                }) => {
                     let code = serde_json::from_slice::<Refusal>(&body);
                     let code = code.map_or_else(
                         |_| format!("http_{}", status.as_u16()),
@@ -346,11 +347,7 @@ impl Crowd {
     }
 
     /// The wait for a free connection is this program's own, so it is not part of a request's time.
-    async fn timed(
-        &self,
-        step: Step,
-        request: impl Fn() -> RequestBuilder,
-    ) -> Result<(StatusCode, Option<Duration>, Vec<u8>)> {
+    async fn timed(&self, step: Step, request: impl Fn() -> RequestBuilder) -> Result<Heard> {
         let _permit = self.in_flight.acquire().await?;
         let sent = Instant::now();
         let response = request().send().await?;
@@ -364,7 +361,11 @@ impl Crowd {
             &mut tally.purchase_times
         };
         times.saturating_record(sent.elapsed().as_micros() as u64);
-        Ok((status, retry_after, body.into()))
+        Ok(Heard {
+            status,
+            retry_after,
+            body: body.into(),
+        })
     }
 
     /// At least a second and never sooner than asked, with jitter so that the crowd does not come
@@ -372,10 +373,7 @@ impl Crowd {
     async fn back_off(&self, cause: String, attempt: i32, retry_after: Option<Duration>) {
         *self.tally.lock().retries.entry(cause).or_default() += 1;
         let own = Duration::from_secs_f64(1.5_f64.powi(attempt).min(4.0));
-        sleep(
-            own.max(retry_after.unwrap_or_default())
-                .mul_f64(1.0 + fastrand::f64() / 2.0),
-        )
-        .await;
+        let wait = own.max(retry_after.unwrap_or_default());
+        sleep(wait.mul_f64(1.0 + fastrand::f64() / 2.0)).await;
     }
 }

@@ -1,23 +1,40 @@
 //! The part of a rehearsal that follows the crowd in a draw, or in a sale with a waitlist.
 
 use std::collections::HashSet;
-use std::time::Duration;
+use std::{ops::ControlFlow, time::Duration};
 
 use anyhow::{Result, bail};
 use doorbuster_shared::entry::{Entry, EntryState};
 use doorbuster_shared::sale::Sale;
 use doorbuster_shared::{draw::Phase, ids::OrderId, order::Order, problem::Code};
+use serde::Serialize;
 use tokio::time::{Instant, sleep};
 use url::Url;
 
 use super::crowd::Tally;
 use crate::{admin::Admin, failure::Failure, verify};
-use doorbuster::clock;
 
-const POLL: Duration = Duration::from_millis(250);
+const POLL_INTERVAL: Duration = Duration::from_millis(250);
 
 /// What was checked, in words, and whether it held.
-pub type Finding = (bool, String);
+#[derive(Serialize)]
+pub struct Finding {
+    pub ok: bool,
+    pub what: String,
+}
+
+impl Finding {
+    fn passed(what: &str) -> Self {
+        Self {
+            ok: true,
+            what: what.into(),
+        }
+    }
+
+    fn failed(what: String) -> Self {
+        Self { ok: false, what }
+    }
+}
 
 pub struct Entrants<'a> {
     pub sale: &'a Sale,
@@ -32,31 +49,24 @@ impl Entrants<'_> {
     pub async fn check(&self, tally: &mut Tally) -> Result<Vec<Finding>> {
         let mut findings = Vec::new();
         if let Some(draw) = &self.sale.draw {
-            sleep(Duration::from_millis(
-                draw.draws_at.ms_since(clock::now()).max(0).unsigned_abs(),
-            ))
-            .await;
+            super::sleep_until(draw.draws_at).await;
             findings.push(self.verify_draw().await?);
         }
         let mut missing = tally.entered.clone();
         self.each_entry("entries", |entry| {
             let is_known = missing.remove(&entry.id) || tally.in_doubt.contains(&entry.id);
-            tally.won.extend(entry.order_id.filter(|_| is_known));
-            true
+            if is_known && let Some(order) = entry.order_id {
+                tally.won.insert(order);
+            }
+            ControlFlow::Continue(())
         })
         .await?;
         findings.push(match missing.iter().next() {
-            None => (
-                true,
-                "The ledger has every entry that was acknowledged".into(),
-            ),
-            Some(id) => (
-                false,
-                format!(
-                    "Entries that the ledger lacks: {}, such as {id}",
-                    missing.len()
-                ),
-            ),
+            None => Finding::passed("The ledger has every entry that was acknowledged"),
+            Some(id) => Finding::failed(format!(
+                "Entries that the ledger lacks: {}, such as {id}",
+                missing.len()
+            )),
         });
         Ok(findings)
     }
@@ -71,9 +81,8 @@ impl Entrants<'_> {
             let sale: Sale = self
                 .admin
                 .get(&["sales", self.sale.id.as_str()])
-                .send()
-                .await?
-                .read()?;
+                .fetch()
+                .await?;
             if sale.draw.is_none_or(|draw| draw.phase != Phase::Decided) {
                 return Ok(None);
             }
@@ -88,14 +97,11 @@ impl Entrants<'_> {
         let Some(verdict) = decided.await? else {
             bail!("the draw was not decided by the deadline; see --deadline")
         };
-        Ok((
-            verdict.ok,
-            if verdict.ok {
-                "The draw's proof verifies".into()
-            } else {
-                verdict.problems.join("; ")
-            },
-        ))
+        if verdict.ok {
+            Ok(Finding::passed("The draw's proof verifies"))
+        } else {
+            Ok(Finding::failed(verdict.problems.join("; ")))
+        }
     }
 
     /// Cancels one winner's order, to see that the unit goes to the first who waits for it.
@@ -103,15 +109,15 @@ impl Entrants<'_> {
         let Some(id) = won.iter().next().map(OrderId::to_string) else {
             return Ok(None);
         };
-        let order: Order = self.admin.get(&["orders", &id]).send().await?.read()?;
-        let (lines, mut next): (Vec<_>, _) = (
-            order.lines.iter().map(|line| line.unpriced()).collect(),
-            None,
-        );
+        let order: Order = self.admin.get(&["orders", &id]).fetch().await?;
+        let lines: Vec<_> = order.lines.iter().map(|line| line.unpriced()).collect();
+        let mut next = None;
         self.each_entry("waitlist", |entry| {
-            next = Some(entry.id)
-                .filter(|_| entry.state == EntryState::Waiting && *entry.lines == *lines);
-            next.is_none()
+            if entry.state == EntryState::Waiting && *entry.lines == *lines {
+                next = Some(entry.id);
+                return ControlFlow::Break(());
+            }
+            ControlFlow::Continue(())
         })
         .await?;
         let Some(next) = next.map(|id| id.to_string()) else {
@@ -125,23 +131,26 @@ impl Entrants<'_> {
             },
         );
         Ok(Some(match offered.await? {
-            Some(_) => (true, "A cancelled unit went to the next in line".into()),
-            None => (
-                false,
-                format!("A cancelled unit did not go to the next in line, {next}"),
-            ),
+            Some(_) => Finding::passed("A cancelled unit went to the next in line"),
+            None => Finding::failed(format!(
+                "A cancelled unit did not go to the next in line, {next}"
+            )),
         }))
     }
 
     /// Goes through one of the sale's lists for as long as `visit` says.
-    async fn each_entry(&self, list: &str, mut visit: impl FnMut(Entry) -> bool) -> Result<()> {
+    async fn each_entry(
+        &self,
+        list: &str,
+        mut visit: impl FnMut(Entry) -> ControlFlow<()>,
+    ) -> Result<()> {
         let mut pages = self
             .admin
             .get(&["sales", self.sale.id.as_str(), list])
             .pages();
         while let Some(page) = pages.next().await? {
             for entry in page {
-                if !visit(entry.read()?) {
+                if visit(entry.read()?).is_break() {
                     return Ok(());
                 }
             }
@@ -153,7 +162,7 @@ impl Entrants<'_> {
         let give_up_at = Instant::now() + self.patience;
         loop {
             match look().await? {
-                None if Instant::now() < give_up_at => sleep(POLL).await,
+                None if Instant::now() < give_up_at => sleep(POLL_INTERVAL).await,
                 found => return Ok(found),
             }
         }

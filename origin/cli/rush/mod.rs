@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use doorbuster_shared::sale::{Sale, Status};
-use doorbuster_shared::{draw::Mode, ids::SaleId, values::Stock};
+use doorbuster_shared::{draw::Mode, ids::SaleId, timestamp::Timestamp, values::Stock};
 use serde_json::json;
 
 use self::{crowd::Crowd, entrants::Entrants, report::Report};
@@ -26,16 +26,19 @@ const SPARE_SECONDS: u32 = 600;
 pub struct Arguments {
     /// A sale that was created with `test = true` [default: a new one, deleted afterwards]
     sale: Option<SaleId>,
-    #[arg(long = "sale", hide = true, conflicts_with_all = ["sale", "stock", "keep", "draw", "waitlist"])]
+    #[arg(long = "sale", hide = true)]
+    #[arg(conflicts_with_all = ["sale", "stock", "keep", "draw", "waitlist"])]
     sale_option: Option<SaleId>,
     /// How many buyers. Each wants one unit
-    #[arg(long, default_value_t = 1_000, value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    #[arg(long, default_value_t = 1_000)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=100_000))]
     buyers: u32,
     /// The new sale's units
     #[arg(long, default_value = "100", conflicts_with = "sale")]
     stock: Stock,
     /// Make the new sale a draw that is open for this long
-    #[arg(long, value_name = "DURATION", value_parser = deadline, conflicts_with_all = ["sale", "waitlist"])]
+    #[arg(long, value_name = "DURATION", value_parser = deadline)]
+    #[arg(conflicts_with_all = ["sale", "waitlist"])]
     draw: Option<Duration>,
     /// Give the new sale a waitlist, which buyers who hear sold_out join
     #[arg(long, conflicts_with = "sale")]
@@ -71,6 +74,8 @@ fn deadline(text: &str) -> Result<Duration, String> {
         .ok_or("must be from 1s to 1h".into())
 }
 
+/// A sale that the rush made is deleted afterwards, even after a failure or a signal. Only if a
+/// check failed is it closed and kept.
 pub async fn run(arguments: Arguments, admin: &Admin, output: Output) -> Result<()> {
     let edge = admin::base_url("--edge-url or DOORBUSTER_EDGE_URL", &arguments.edge_url)?;
     let name = format!("rush-{:08x}", fastrand::u32(..));
@@ -98,9 +103,8 @@ pub async fn run(arguments: Arguments, admin: &Admin, output: Output) -> Result<
         let mut report = Report::check(&sale, &name, tally, admin).await?;
         report.findings.extend(findings);
         if has_entries {
-            report
-                .findings
-                .extend(entrants.check_an_offer(&report.tally.won).await?);
+            let offer = entrants.check_an_offer(&report.tally.won).await?;
+            report.findings.extend(offer);
         }
         report.print(output, named.is_some() || arguments.keep)
     };
@@ -126,29 +130,34 @@ pub async fn run(arguments: Arguments, admin: &Admin, output: Output) -> Result<
 }
 
 async fn existing_sale(id: &SaleId, deadline: Duration, admin: &Admin) -> Result<Sale> {
-    let sale: Sale = admin.get(&["sales", id.as_str()]).send().await?.read()?;
+    let sale: Sale = admin.get(&["sales", id.as_str()]).fetch().await?;
     ensure!(
         sale.terms.test,
-        "{id} is not a test sale, and a rush would take its real stock; rehearse on a copy with test = true"
+        "{id} is not a test sale, and a rush would take its real stock; rehearse on a copy with \
+         test = true"
     );
     let starts_at = sale.terms.starts_at;
-    match sale.status {
-        Status::Ended => bail!("{id} has ended"),
-        _ if sale.paused => bail!("{id} is paused"),
-        _ if sale.terms.turnstile => {
-            bail!("{id} needs Turnstile, which a rush cannot pass; rehearse without it")
-        }
-        _ if sale.draw.as_ref().is_some_and(|draw| {
-            draw.draws_at.ms_since(clock::now()) > deadline.as_millis() as i64
-        }) =>
-        {
-            bail!("{id} is drawn further off than --deadline")
-        }
-        _ if starts_at.ms_since(clock::now()) > deadline.as_millis() as i64 => {
-            bail!("{id} starts at {starts_at}, which is further off than --deadline")
-        }
-        _ => Ok(sale),
+    let is_too_late = |at: Timestamp| at.ms_since(clock::now()) > deadline.as_millis() as i64;
+    ensure!(sale.status != Status::Ended, "{id} has ended");
+    ensure!(!sale.paused, "{id} is paused");
+    if sale.terms.turnstile {
+        bail!("{id} needs Turnstile, which a rush cannot pass; rehearse without it");
     }
+    if let Some(draw) = &sale.draw
+        && is_too_late(draw.draws_at)
+    {
+        bail!("{id} is drawn further off than --deadline");
+    }
+    if is_too_late(starts_at) {
+        bail!("{id} starts at {starts_at}, which is further off than --deadline");
+    }
+    Ok(sale)
+}
+
+/// Returns at once if `at` is past.
+async fn sleep_until(at: Timestamp) {
+    let wait_ms = at.ms_since(clock::now()).max(0).unsigned_abs();
+    tokio::time::sleep(Duration::from_millis(wait_ms)).await;
 }
 
 async fn new_sale(name: &str, arguments: &Arguments, admin: &Admin) -> Result<Sale> {
@@ -157,19 +166,20 @@ async fn new_sale(name: &str, arguments: &Arguments, admin: &Admin) -> Result<Sa
     let open_seconds = arguments
         .draw
         .map_or(seconds, |window| window.as_secs() as u32);
+    let mode = if arguments.draw.is_some() {
+        Mode::Draw
+    } else {
+        Mode::FirstCome
+    };
+    let stock = arguments.stock;
+    let item = json!({"sku": "unit", "name": "Rehearsal unit", "price": 100, "stock": stock});
     let sale = json!({
         "id": name, "title": "Rehearsal", "currency": "EUR", "test": true, "listed": false,
         // It starts in the past, so that it is open even by a clock that is behind this one.
         "starts_at": now.plus_ms(-60_000), "ends_at": now.plus_seconds(open_seconds),
-        "mode": if arguments.draw.is_some() { Mode::Draw } else { Mode::FirstCome }, "waitlist": arguments.waitlist,
+        "mode": mode, "waitlist": arguments.waitlist,
         "pay_within_seconds": seconds, "expected_buyers": arguments.buyers,
-        "items": [{"sku": "unit", "name": "Rehearsal unit", "price": 100, "stock": arguments.stock}],
+        "items": [item],
     });
-    admin
-        .post(&["sales"])
-        .body(&sale)
-        .only_once()
-        .send()
-        .await?
-        .read()
+    admin.post(&["sales"]).body(&sale).only_once().fetch().await
 }

@@ -65,8 +65,8 @@ impl<'a> Report<'a> {
             self.disagreements.is_empty(),
             Failure::AuditFailed("the buyers and the ledger disagree".into())
         );
-        if let Some((_, failure)) = self.findings.iter().find(|(has_held, _)| !has_held) {
-            return Err(Failure::AuditFailed(failure.clone()).into());
+        if let Some(failed) = self.findings.iter().find(|finding| !finding.ok) {
+            return Err(Failure::AuditFailed(failed.what.clone()).into());
         }
         ensure!(audit.ok, Failure::AuditFailed("the audit failed".into()));
         let unanswered = self.unanswered();
@@ -99,7 +99,8 @@ impl<'a> Report<'a> {
         json!({
             "sale": self.sale.id, "kept": is_kept, "buyers": tally.buyers, "units": self.units(),
             "elapsed_ms": tally.elapsed.as_millis() as u64,
-            "winners": tally.won.len(), "refusals": tally.refusals, "unanswered": self.unanswered(), "retries": tally.retries,
+            "winners": tally.won.len(), "refusals": tally.refusals,
+            "unanswered": self.unanswered(), "retries": tally.retries,
             "latency_ms": {
                 "link": percentiles(&tally.link_times),
                 "purchase": percentiles(&tally.purchase_times),
@@ -108,7 +109,7 @@ impl<'a> Report<'a> {
             "ledger": {"winners": self.in_ledger, "disagreements": self.disagreements},
             "audit": self.audit,
             "entries": tally.entered.len(),
-            "checks": self.findings.iter().map(|(ok, what)| json!({"ok": ok, "what": what})).collect::<Vec<_>>(),
+            "checks": self.findings,
         })
     }
 
@@ -170,19 +171,15 @@ impl<'a> Report<'a> {
                     .into(),
             );
         }
-        verdicts.extend(
-            self.findings
-                .iter()
-                .map(|(ok, what)| format!("{} {what}", if *ok { '✓' } else { '✗' })),
-        );
-        verdicts.push(
-            if audit.ok {
-                "✓ The audit is clean"
-            } else {
-                "✗ The audit failed"
-            }
-            .into(),
-        );
+        for Finding { ok, what } in &self.findings {
+            let mark = if *ok { '✓' } else { '✗' };
+            verdicts.push(format!("{mark} {what}"));
+        }
+        if audit.ok {
+            verdicts.push("✓ The audit is clean".into());
+        } else {
+            verdicts.push("✗ The audit failed".into());
+        }
         verdicts.extend(audit::findings(audit).map(|finding| format!("  {finding}")));
         [title, outcomes, latencies, verdicts.join("\n")].join("\n\n")
     }

@@ -3,7 +3,7 @@
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD as BASE64};
 use doorbuster_shared::draw::{Beacon, Draw, Phase, Proof, ProofEntry, Receipt};
 use doorbuster_shared::ranking::EntryList;
-use doorbuster_shared::{ids::SaleId, timestamp::Timestamp};
+use doorbuster_shared::{ids::SaleId, input::Invalid, timestamp::Timestamp};
 use ring::signature::{ED25519, UnparsedPublicKey};
 use serde::Serialize;
 
@@ -54,12 +54,20 @@ fn is_signed(draw: &Draw, message: &str, signature: &[u8]) -> bool {
     })
 }
 
+/// How an entry came out of the draw.
+#[derive(Clone, Copy, PartialEq)]
+struct Placing {
+    rank: Option<u64>,
+    won: Option<bool>,
+}
+
+/// Keeps only what the ranking needs of each entry.
 pub struct Checker {
     /// The first page, without its entries.
     head: Proof,
     list: EntryList,
-    /// Each entry's `rank` and `won`.
-    claims: Vec<(Option<u64>, Option<bool>)>,
+    /// What the proof says of each entry.
+    claims: Vec<Placing>,
     receipt: Option<SignedReceipt>,
     verdict: Verdict,
 }
@@ -92,32 +100,37 @@ impl Checker {
         checker
     }
 
-    /// The entries of a later page. The rest of it need not be compared, since the hash binds them
-    /// to the first.
-    pub fn add(&mut self, entries: Vec<ProofEntry>) {
+    /// The next entries. The rest of a later page need not be compared, since the hash binds its
+    /// entries to the first. After one that cannot be in the list, no more are taken.
+    pub fn add(&mut self, entries: impl IntoIterator<Item = ProofEntry>) {
         for entry in entries {
-            let pseudonym = const_hex::decode_to_array(&entry.pseudonym)
-                .map_err(|_| "bad pseudonym".to_owned());
-            if let Err(fault) = pseudonym.and_then(|it| {
-                self.list
-                    .push(it, &entry.lines, entry.excluded)
-                    .map_err(|it| it.0)
-            }) {
-                return self.report(format!(
-                    "entry {} cannot be in the list: {fault}",
-                    self.claims.len() + 1
-                ));
+            if !self.verdict.problems.is_empty() {
+                return;
             }
-            self.claims.push((entry.rank, entry.won));
-            self.verdict.excluded += usize::from(entry.excluded);
-            if self
-                .receipt
-                .as_ref()
-                .is_some_and(|receipt| receipt.claims.pseudonym == entry.pseudonym)
-            {
-                self.verdict.own_entry.get_or_insert(entry);
+            if let Err(fault) = self.add_one(entry) {
+                let number = self.claims.len() + 1;
+                self.report(format!("entry {number} cannot be in the list: {fault}"));
             }
         }
+    }
+
+    fn add_one(&mut self, entry: ProofEntry) -> Result<(), Invalid> {
+        let pseudonym = const_hex::decode_to_array(&entry.pseudonym)
+            .map_err(|_| Invalid("bad pseudonym".into()))?;
+        self.list.push(pseudonym, &entry.lines, entry.excluded)?;
+        self.claims.push(Placing {
+            rank: entry.rank,
+            won: entry.won,
+        });
+        if entry.excluded {
+            self.verdict.excluded += 1;
+        }
+        if let Some(receipt) = &self.receipt
+            && receipt.claims.pseudonym == entry.pseudonym
+        {
+            self.verdict.own_entry.get_or_insert(entry);
+        }
+        Ok(())
     }
 
     /// Whether more pages can change nothing.
@@ -131,7 +144,8 @@ impl Checker {
 
     /// `noted_hash` is the list's hash as the caller saw it before the beacon spoke.
     pub fn finish(mut self, noted_hash: Option<&str>) -> Verdict {
-        (self.verdict.list_hash, self.verdict.entries) = (self.list.hash(), self.claims.len());
+        self.verdict.list_hash = self.list.hash();
+        self.verdict.entries = self.claims.len();
         self.check_list(noted_hash);
         self.check_timing();
         self.check_receipt();
@@ -154,7 +168,10 @@ impl Checker {
         }
         let published = self.head.draw.list_hash.clone().unwrap_or_default();
         if published != self.verdict.list_hash {
-            self.report("the list does not have the published hash: its entries, stock or beacon were changed");
+            self.report(
+                "the list does not have the published hash: its entries, stock or beacon \
+                         were changed",
+            );
         }
         if noted_hash.is_some_and(|noted| !noted.eq_ignore_ascii_case(&published)) {
             self.report("the published hash is not the one that you noted");
@@ -179,12 +196,14 @@ impl Checker {
         let round_at: Timestamp = match beacon {
             Beacon::Drand { round, .. } => proof::time_of(*round),
             Beacon::Seed { .. } => {
-                let warning = "the draw is by a seed that the operator knew all along, not by a public beacon";
+                let warning = "the draw is by a seed that the operator knew all along, not by a \
+                               public beacon";
                 return self.verdict.warnings.push(warning.into());
             }
         };
         if *frozen_late || frozen_at.is_none_or(|at| at >= round_at) {
-            let warning = "the list was frozen after the drand round, so the operator could have known the ranking by then";
+            let warning = "the list was frozen after the drand round, so the operator could have \
+                           known the ranking by then";
             self.verdict.warnings.push(warning.into());
         }
         if round_at <= self.head.prizes.closes_at {
@@ -237,9 +256,16 @@ impl Checker {
                 Ok(randomness) => self.list.rank(&randomness),
                 Err(fault) => return self.report(fault),
             };
-        let mut results = vec![(None, Some(false)); self.claims.len()];
+        let unranked = Placing {
+            rank: None,
+            won: Some(false),
+        };
+        let mut results = vec![unranked; self.claims.len()];
         for (ranked, rank) in ranking.iter().zip(1..) {
-            results[ranked.index as usize] = (Some(rank), Some(ranked.has_won));
+            results[ranked.index as usize] = Placing {
+                rank: Some(rank),
+                won: Some(ranked.has_won),
+            };
         }
         let winners = ranking.iter().filter(|ranked| ranked.has_won).count();
         self.verdict.winners = Some(winners);

@@ -1,16 +1,17 @@
 //! `doorbuster verify`: checks a draw from its public proof. It needs no key and no setting.
 
 mod checker;
+mod file;
 mod pages;
 
-use std::io::{self, Write};
-use std::{fs::File, path::Path, path::PathBuf};
+use std::fs::{self, File};
+use std::{io, path::Path, path::PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use doorbuster_shared::draw::{Beacon, ProofEntry};
 use url::Url;
 
-use self::checker::{SignedReceipt, Verdict};
+use self::checker::{Checker, SignedReceipt, Verdict};
 use super::output::{self, Output, printable};
 use super::{failure::Failure, files};
 pub use pages::check_url;
@@ -30,41 +31,22 @@ pub struct Arguments {
     save: Option<PathBuf>,
 }
 
-pub async fn run(
-    Arguments {
+pub async fn run(arguments: Arguments, output: Output) -> Result<()> {
+    let Arguments {
         proof,
         receipt,
         list_hash,
         save,
-    }: Arguments,
-    output: Output,
-) -> Result<()> {
+    } = arguments;
     let receipt = receipt.as_deref().map(read_receipt).transpose()?;
-    let checker = match Url::parse(&proof)
-        .ok()
-        .filter(|url| matches!(url.scheme(), "http" | "https"))
-    {
-        Some(mut url) => {
-            if let Some(id) = url.path().strip_prefix("/sales/") {
-                url.set_path(&format!("/api/sales/{id}/proof"));
-            }
-            let mut copy: Box<dyn Write> = match &save {
-                Some(path) => Box::new(
-                    File::create_new(path)
-                        .with_context(|| format!("cannot make {}", path.display()))?,
-                ),
-                None => Box::new(io::sink()),
-            };
-            check_url(&url, receipt, &mut copy)
-                .await
-                .inspect_err(|_| drop(save.map(std::fs::remove_file)))?
+    let checker = match (proof_url(&proof), save) {
+        (Some(url), Some(path)) => check_and_save(&url, receipt, &path).await?,
+        (Some(url), None) => check_url(&url, receipt, &mut io::sink()).await?,
+        (None, None) => file::check(Path::new(&proof), receipt)?,
+        (None, Some(_)) => {
+            let message = "--save is for a proof that is given by its address";
+            return Err(Failure::bad_input(message));
         }
-        None if save.is_some() => {
-            return Err(Failure::bad_input(
-                "--save is for a proof that is given by its address",
-            ));
-        }
-        None => pages::check_file(Path::new(&proof), receipt)?,
     };
     let verdict = checker.finish(list_hash.as_deref());
     output.either(&serde_json::to_value(&verdict)?, &describe(&verdict))?;
@@ -73,6 +55,29 @@ pub async fn run(
         Failure::AuditFailed(format!("the draw of {} does not verify", verdict.sale))
     );
     Ok(())
+}
+
+/// `None` if `given` is not an address, and so names a file.
+fn proof_url(given: &str) -> Option<Url> {
+    let mut url = Url::parse(given).ok()?;
+    if !matches!(url.scheme(), "http" | "https") {
+        return None;
+    }
+    if let Some(id) = url.path().strip_prefix("/sales/") {
+        url.set_path(&format!("/api/sales/{id}/proof"));
+    }
+    Some(url)
+}
+
+/// If the proof cannot be fetched, no file is left.
+async fn check_and_save(url: &Url, receipt: Option<SignedReceipt>, path: &Path) -> Result<Checker> {
+    let mut copy =
+        File::create_new(path).with_context(|| format!("cannot make {}", path.display()))?;
+    let outcome = check_url(url, receipt, &mut copy).await;
+    if outcome.is_err() {
+        let _ = fs::remove_file(path);
+    }
+    outcome
 }
 
 /// A file may hold the receipt alone, or the entry's JSON.
@@ -133,23 +138,19 @@ fn describe(verdict: &Verdict) -> String {
     let success = match verdict.winners {
         Some(_) => "✓ Every rank and every winner follows from the list and the beacon",
         None => {
-            "✓ The list has its published hash. The draw is not decided yet: note the hash, and check again"
+            "✓ The list has its published hash. The draw is not decided yet: note the hash, and \
+             check again"
         }
     };
-    let problems = verdict
-        .problems
-        .iter()
-        .map(|text| format!("✗ {}", printable(text)));
-    let warnings = verdict
-        .warnings
-        .iter()
-        .map(|text| format!("warning: {text}"));
-    let findings: Vec<_> = verdict
-        .ok
-        .then(|| success.into())
-        .into_iter()
-        .chain(problems)
-        .chain(warnings)
-        .collect();
+    let mut findings = Vec::new();
+    if verdict.ok {
+        findings.push(success.to_owned());
+    }
+    for problem in &verdict.problems {
+        findings.push(format!("✗ {}", printable(problem)));
+    }
+    for warning in &verdict.warnings {
+        findings.push(format!("warning: {warning}"));
+    }
     format!("{facts}\n\n{}", findings.join("\n"))
 }
