@@ -2,6 +2,7 @@
 
 mod bot_checks;
 mod cli;
+mod console_api;
 mod deploy;
 mod draw;
 mod edge;

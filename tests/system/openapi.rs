@@ -7,7 +7,8 @@ use harness::{Shopper, World, api::insist, blocking, now, sale};
 use serde_json::{Value, json};
 
 /// The checks on what comes back. `busy` is a 503, so it is the document that rules out a 500.
-const CHECKS: &str = "status_code_conformance,content_type_conformance,response_headers_conformance,response_schema_conformance";
+const CHECKS: &str = "status_code_conformance,content_type_conformance,\
+    response_headers_conformance,response_schema_conformance";
 
 async fn fuzz(world: &World, routes: &str, base: &str, token: &str, parameters: Value) {
     let mut document = world.admin("GET /openapi.json").await.is(200);
@@ -36,8 +37,9 @@ async fn fuzz(world: &World, routes: &str, base: &str, token: &str, parameters: 
     .unwrap();
 
     let arguments = format!(
-        "run openapi.json --url {} {routes} --checks {CHECKS} --seed 1 --max-examples 25 --no-color \
-         --phases examples,coverage,fuzzing --generation-database none --suppress-health-check all --warnings off",
+        "run openapi.json --url {} {routes} --checks {CHECKS} --seed 1 --max-examples 25 \
+         --no-color --phases examples,coverage,fuzzing --generation-database none \
+         --suppress-health-check all --warnings off",
         world.api.env.get(base)
     );
     let folder = world.folder.clone();
@@ -75,7 +77,10 @@ async fn decided_draw(world: &World, shopper: &Shopper) -> (String, String) {
 async fn the_shoppers_routes_keep_to_the_document() {
     let world =
         World::start_with(&[("BUYER_LIMIT", "1000000"), ("ADDRESS_LIMIT", "1000000")]).await;
-    let changes = json!({"listed": true, "show_winners": true, "limit_per_buyer": 9, "checkout_url": "https://shop.example/pay"});
+    let changes = json!({
+        "listed": true, "show_winners": true, "limit_per_buyer": 9,
+        "checkout_url": "https://shop.example/pay",
+    });
     let id = world.create(sale(9, changes)).await;
     let shopper = world.shopper();
     let order = shopper.win(&id).await;
@@ -143,6 +148,13 @@ async fn the_operators_routes_keep_to_the_document() {
         "the fuzzer created a sale"
     );
     assert!(!world.server("origin-0").log().contains("ERROR"));
+}
+
+#[tokio::test]
+async fn the_command_prints_the_document_that_the_origin_serves() {
+    let world = World::start().await;
+    let served = world.admin("GET /openapi.json").await.is(200);
+    assert_eq!(crate::cli::Cli::of(&world).json("openapi").await, served);
 }
 
 async fn assert_succeeds(mut command: Command) {

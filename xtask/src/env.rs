@@ -11,7 +11,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 /// Doorbuster's own names are given to [`Env::get`] and [`Env::set`] without this.
 pub const PREFIX: &str = "DOORBUSTER_";
 
-const SECRETS: [&str; 8] = [
+pub const SECRETS: [&str; 8] = [
     "ADMIN_KEY",
     "SHOP_KEY",
     "EDGE_SECRET",

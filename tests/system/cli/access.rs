@@ -3,7 +3,7 @@
 use harness::{Shopper, World, api::insist, sale, until};
 use serde_json::{Value, json};
 
-use super::{Cli, StandIn, assert_has_row};
+use super::{Cli, answering, assert_has_row};
 
 #[tokio::test]
 async fn a_sale_for_a_group_is_made_edited_and_bought_from_with_a_groups_token() {
@@ -12,7 +12,8 @@ async fn a_sale_for_a_group_is_made_edited_and_bought_from_with_a_groups_token()
     cli.write(
         "sale.toml",
         "id = 'club'\ntitle = 'Club'\ncurrency = 'EUR'\nturnstile = true\ninvited_group = 'vip'\n\
-         starts_at = 2025-01-01T00:00:00Z\npublic_from = 2090-01-01T01:00:00+01:00\nends_at = 2091-01-01T00:00:00Z\n\
+         starts_at = 2025-01-01T00:00:00Z\npublic_from = 2090-01-01T01:00:00+01:00\n\
+         ends_at = 2091-01-01T00:00:00Z\n\
          items = [{ sku = 'a', name = 'A', price = 100, stock = 5 }]",
     );
     for line in [
@@ -130,7 +131,7 @@ async fn buyers_are_blocked_from_arguments_a_long_list_and_an_export_of_orders()
         .failed(1, "there is no such sale");
 
     let full = json!({"code": "wrong_state", "detail": "the list is full"});
-    let origin = StandIn::answering(vec![(200, json!({"count": 1_000})), (409, full)]).await;
+    let origin = answering(vec![(200, json!({"count": 1_000})), (409, full)]).await;
     let ran = cli
         .with("ADMIN_URL", &origin.url)
         .run("buyer block drop --file bots.txt")

@@ -2,21 +2,12 @@
 
 use harness::{World, eventually, mock::Mock, now, sale};
 use serde_json::{Value, json};
+use xtask::env::SECRETS;
 use xtask::{ports, servers};
 
-use super::{Cli, StandIn};
+use super::{Cli, answering};
 
 const OTHER: &str = "another-secret-0123456789abcdefghijklmnopqrstuvwxyz";
-const SECRETS: [&str; 8] = [
-    "ADMIN_KEY",
-    "SHOP_KEY",
-    "EDGE_SECRET",
-    "LINK_SECRET",
-    "BUYER_SECRET",
-    "CHECKOUT_SECRET",
-    "REDIS_PASSWORD",
-    "MYSQL_PASSWORD",
-];
 
 fn named<'a>(report: &'a Value, status: &str) -> Vec<&'a str> {
     let checks = report["checks"].as_array().unwrap().iter();
@@ -258,7 +249,7 @@ async fn secrets_that_differ_are_found_and_a_rotation_is_no_fault() {
     );
     let quoting =
         json!({"code": "internal", "detail": format!("got {}", world.env.get("EDGE_SECRET"))});
-    let wrong_server = StandIn::answering(vec![(500, quoting)]).await;
+    let wrong_server = answering(vec![(500, quoting)]).await;
     let report = cli
         .with("EDGE_URL", &wrong_server.url)
         .diagnosis(&["edge"])

@@ -7,8 +7,10 @@ use xtask::{ports, servers};
 use super::{Cli, doctor::restart_edge};
 
 /// quicknet's signatures, as published. Round 1000 was due at 15:59:24 UTC on 23 August 2023.
-const ROUND_123: &str = "b75c69d0b72a5d906e854e808ba7e2accb1542ac355ae486d591aa9d43765482e26cd02df835d3546d23c4b13e0dfc92";
-const ROUND_1000: &str = "b44679b9a59af2ec876b1a6b1ad52ea9b1615fc3982b19576350f93447cb1125e342b73a8dd2bacbe47e4b6b63ed5e39";
+const ROUND_123: &str = "b75c69d0b72a5d906e854e808ba7e2accb1542ac355ae486\
+    d591aa9d43765482e26cd02df835d3546d23c4b13e0dfc92";
+const ROUND_1000: &str = "b44679b9a59af2ec876b1a6b1ad52ea9b1615fc3982b1957\
+    6350f93447cb1125e342b73a8dd2bacbe47e4b6b63ed5e39";
 
 #[tokio::test]
 async fn the_edges_turnstile_secret_is_tried() {
@@ -21,14 +23,16 @@ async fn the_edges_turnstile_secret_is_tried() {
             )
         };
         let has = |pair| request.body.split('&').any(|it| it == pair);
-        match () {
-            () if !request.head.starts_with("POST /turnstile/v0/siteverify ") => {
-                refusal(400, "bad-request")
-            }
-            () if !has("response=XXXX.DUMMY.TOKEN.XXXX") => refusal(400, "missing-input-response"),
-            () if has("secret=for-tests") => (200, json!({"success": true}).to_string()),
-            () if has("secret=right") => refusal(200, "invalid-input-response"),
-            () => refusal(400, "invalid-input-secret"),
+        if !request.head.starts_with("POST /turnstile/v0/siteverify ") {
+            refusal(400, "bad-request")
+        } else if !has("response=XXXX.DUMMY.TOKEN.XXXX") {
+            refusal(400, "missing-input-response")
+        } else if has("secret=for-tests") {
+            (200, json!({"success": true}).to_string())
+        } else if has("secret=right") {
+            refusal(200, "invalid-input-response")
+        } else {
+            refusal(400, "invalid-input-secret")
         }
     });
     let mut world = World::start().await;

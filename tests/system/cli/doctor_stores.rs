@@ -310,7 +310,8 @@ fn add_users(world: &World, server_name: &str) {
             .filter(|privilege| *privilege != lacking)
             .collect();
         statements += &format!(
-            "CREATE USER IF NOT EXISTS lacks_{lacking} IDENTIFIED BY '{}';\nGRANT {} ON doorbuster.* TO lacks_{lacking};\n",
+            "CREATE USER IF NOT EXISTS lacks_{lacking} IDENTIFIED BY '{}';\n\
+             GRANT {} ON doorbuster.* TO lacks_{lacking};\n",
             world.env.get("MYSQL_PASSWORD"),
             granted.join(", "),
         );

@@ -4,7 +4,7 @@ use futures_util::{StreamExt, stream};
 use harness::{Shopper, World, sale};
 use serde_json::{Value, json};
 
-use super::{Cli, Ran, StandIn};
+use super::{Cli, Ran, answering};
 
 fn cells(csv: &str, delimiter: u8, column: &str) -> Vec<String> {
     let mut reader = csv::ReaderBuilder::new()
@@ -97,7 +97,7 @@ async fn lists_and_exports_go_past_the_first_page_and_stop_at_a_closed_pipe() {
     let shoppers = world.shoppers(1_001);
     stream::iter(&shoppers)
         .for_each_concurrent(50, async |shopper| {
-            drop(shopper.buy_at_origin(&id, "a:1").await)
+            shopper.buy_at_origin(&id, "a:1").await;
         })
         .await;
     let orders = world.orders(&id, "held").await;
@@ -149,7 +149,7 @@ async fn an_export_that_breaks_off_does_not_look_whole() {
             200,
             json!({"orders": [{"id": "first"}], "next_cursor": "1"}),
         );
-        let origin = StandIn::answering(vec![
+        let origin = answering(vec![
             first_page,
             (503, json!({"code": "busy", "detail": "no ledger"})),
         ])

@@ -3,7 +3,7 @@
 use harness::{World, sale};
 use serde_json::{Value, json};
 
-use super::{Cli, StandIn};
+use super::{Cli, answering};
 
 #[tokio::test]
 async fn each_kind_of_failure_has_its_exit_code_in_words_and_in_json() {
@@ -129,20 +129,20 @@ async fn busy_is_retried_a_bounded_number_of_times_and_new_fields_pass_through()
     let world = World::empty();
     let busy = (503, json!({"code": "busy", "detail": "later"}));
     let newer = json!({"id": "drop", "status": "raffling", "new_field": 1});
-    let origin = StandIn::answering(vec![busy.clone(), (200, newer.clone()), busy]).await;
+    let origin = answering(vec![busy.clone(), (200, newer.clone()), busy]).await;
     let cli = Cli::of(&world).with("ADMIN_URL", &origin.url);
     assert_eq!(
-        (cli.json("sale show drop").await, origin.request_count()),
+        (cli.json("sale show drop").await, origin.received().len()),
         (newer, 2)
     );
     cli.run("sale pause drop")
         .await
         .failed(3, "may or may not have been made");
-    assert_eq!(origin.request_count(), 2 + 5);
+    assert_eq!(origin.received().len(), 2 + 5);
     cli.run("sale delete drop")
         .await
         .failed(3, "may or may not have been made");
-    assert_eq!(origin.request_count(), 2 + 5 + 1);
+    assert_eq!(origin.received().len(), 2 + 5 + 1);
 }
 
 #[tokio::test]

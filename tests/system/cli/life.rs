@@ -3,7 +3,7 @@
 use harness::{Answer, Shopper, World, sale, time, until};
 use serde_json::{Value, json};
 
-use super::{Cli, Ran, StandIn, assert_has_row};
+use super::{Cli, Ran, answering, assert_has_row};
 
 const TERMS: &str = "id = 'drop'\ntitle = 'Drop'\ncurrency = 'EUR'\nlimit_per_buyer = 3\n\
                      starts_at = 2090-03-01T10:00:00+01:00\nends_at = 2090-03-01T11:00:00+01:00\n";
@@ -28,7 +28,8 @@ async fn a_sale_runs_from_a_csv_to_shipped_and_exported_orders() {
     cli.write("sale.toml", TERMS);
     cli.write(
         "items.csv",
-        "Spring drop\nSKU;Name;Price;Stock;Limit\na;Runner;9,90 €;10;2\nb;Socks;7,5;unlimited;\nx/1 %;Typo;1;1;",
+        "Spring drop\nSKU;Name;Price;Stock;Limit\na;Runner;9,90 €;10;2\n\
+         b;Socks;7,5;unlimited;\nx/1 %;Typo;1;1;",
     );
     assert_has_row(
         &cli.text("sale create sale.toml --items items.csv --dry-run")
@@ -101,10 +102,8 @@ async fn a_sale_runs_from_a_csv_to_shipped_and_exported_orders() {
     .buy("drop", "a:2 b:1")
     .await
     .body;
-    let [second, third] = [
-        world.shopper().win("drop").await,
-        world.shopper().win("drop").await,
-    ];
+    let second = world.shopper().win("drop").await;
+    let third = world.shopper().win("drop").await;
 
     let extended = cli
         .json(&format!("order extend {} --by 15m", id(&first)))
@@ -202,7 +201,8 @@ async fn a_csv_from_excel_with_chinese_names_arrives_intact_or_not_at_all() {
     let world = World::start().await;
     let cli = Cli::of(&world);
     cli.write("sale.toml", TERMS.replace("EUR", "CNY"));
-    let csv = "\u{feff}sku,name,price,stock\r\n0001,青瓷茶具（六杯）,\"¥1,299.00\",50\r\n茶-2,\"龙井, \"\"特级\"\"\",88.8,200\r\n";
+    let csv = "\u{feff}sku,name,price,stock\r\n0001,青瓷茶具（六杯）,\"¥1,299.00\",50\r\n\
+               茶-2,\"龙井, \"\"特级\"\"\",88.8,200\r\n";
     cli.write("bad.csv", format!("{csv}3,紫砂壶,\"1,234\",5\r\n"));
     cli.run("sale create sale.toml --items bad.csv")
         .await
@@ -262,7 +262,7 @@ async fn every_example_file_makes_a_sale() {
 
 #[tokio::test]
 async fn dead_webhooks_are_listed_and_sent_again() {
-    let shop = StandIn::answering(vec![(500, json!({}))]).await;
+    let shop = answering(vec![(500, json!({}))]).await;
     let world =
         World::start_with(&[("WEBHOOK_URL", &shop.url), ("WEBHOOK_RETRY_SECONDS", "1")]).await;
     let cli = Cli::of(&world);

@@ -14,13 +14,9 @@ mod verify;
 
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
-use harness::{World, blocking};
+use harness::{World, blocking, mock::Mock};
 use serde_json::Value;
-use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
-use tokio::net::TcpListener;
 use xtask::env::Env;
 
 /// Runs the binary in a world's folder, with that world's settings and no others.
@@ -74,7 +70,7 @@ impl Cli {
         Ran::of(self.command(line)).await
     }
 
-    async fn text(&self, line: &str) -> String {
+    pub async fn text(&self, line: &str) -> String {
         let ran = self.run(line).await;
         assert_eq!(ran.code, Some(0), "{line}: {ran:?}");
         ran.stdout
@@ -116,48 +112,17 @@ fn assert_has_row(text: &str, words: &str) {
     );
 }
 
-/// Stands in for an origin that is newer, or failing, in a way that the real one cannot be made to.
-struct StandIn {
-    url: String,
-    requests: Arc<AtomicUsize>,
-}
-
-impl StandIn {
-    /// Gives these answers in turn, and then the last one again and again.
-    async fn answering(answers: Vec<(u16, Value)>) -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let url = format!("http://{}", listener.local_addr().unwrap());
-        let requests = Arc::new(AtomicUsize::new(0));
-        let seen = requests.clone();
-        tokio::spawn(async move {
-            for (status, body) in answers
-                .iter()
-                .chain(std::iter::repeat(answers.last().unwrap()))
-            {
-                let mut stream = BufReader::new(listener.accept().await.unwrap().0);
-                let mut head = String::new();
-                while stream.read_line(&mut head).await.unwrap() > 2 {}
-                let length = head
-                    .lines()
-                    .find_map(|line| line.strip_prefix("content-length: "));
-                stream
-                    .read_exact(&mut vec![
-                        0;
-                        length.map_or(0, |length| length.parse().unwrap())
-                    ])
-                    .await
-                    .unwrap();
-                seen.fetch_add(1, SeqCst);
-                let answer = format!(
-                    "HTTP/1.1 {status} X\r\nRetry-After: 0\r\nConnection: close\r\n\r\n{body}"
-                );
-                stream.write_all(answer.as_bytes()).await.unwrap();
-            }
-        });
-        Self { url, requests }
-    }
-
-    fn request_count(&self) -> usize {
-        self.requests.load(SeqCst)
-    }
+/// Stands in for a server that is newer, or failing, in a way that the real one cannot be made to.
+/// It gives these answers in turn, and then the last one again and again.
+async fn answering(mut answers: Vec<(u16, Value)>) -> Mock {
+    let mock = Mock::start(200).await;
+    mock.set_headers(&[("Retry-After", "0")]);
+    mock.answer_by(move |_| {
+        let (status, body) = answers[0].clone();
+        if answers.len() > 1 {
+            answers.remove(0);
+        }
+        (status, body.to_string())
+    });
+    mock
 }

@@ -8,7 +8,8 @@ use super::Cli;
 /// Gives a real sale and a real order, with words in them that no release has.
 async fn newer_origin(sale: Value, order: Value) -> Mock {
     let draw = json!({
-        "phase": "rehearsing", "beacon": {"type": "dice"}, "draws_at": sale["ends_at"], "public_key": "",
+        "phase": "rehearsing", "beacon": {"type": "dice"}, "draws_at": sale["ends_at"],
+        "public_key": "",
         "frozen_late": false, "ranked": 0, "winners": 0, "waitlist_closed": false,
     });
     let sale = merged(
@@ -16,7 +17,8 @@ async fn newer_origin(sale: Value, order: Value) -> Mock {
         json!({"mode": "auction", "status": "bidding", "draw": draw, "turnstile": true}),
     );
     let order = merged(order, json!({"state": "disputed", "reason": "chargeback"}));
-    let event = |kind, data| json!({"id": "evt_1_1", "type": kind, "timestamp": order["created_at"], "data": data});
+    let at = &order["created_at"];
+    let event = |kind, data| json!({"id": "evt_1_1", "type": kind, "timestamp": at, "data": data});
     let events = [
         event("order.disputed", order.clone()),
         event("shop.renamed", json!(["no", "object"])),
@@ -24,7 +26,8 @@ async fn newer_origin(sale: Value, order: Value) -> Mock {
     let webhook = |event| json!({"id": "evt_1_1", "state": "muted", "attempts": 0, "event": event});
     let webhooks = events.clone().map(webhook);
     let entry = json!({
-        "id": order["id"], "sale": sale["id"], "state": "outbid", "created_at": order["created_at"], "test": false,
+        "id": order["id"], "sale": sale["id"], "state": "outbid",
+        "created_at": order["created_at"], "test": false,
         "lines": [{"sku": "a", "quantity": 1, "bid": 5}],
     });
     let origin = Mock::start(200).await;

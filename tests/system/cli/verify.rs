@@ -65,6 +65,33 @@ const FORGERIES: [Forgery; 10] = [
     }),
 ];
 
+/// `saved` is a true proof of six entries, on one page.
+async fn assert_reads_any_layout(cli: &Cli, saved: &str) {
+    // A `Value` has its keys sorted, so these pages have their entries before the rest.
+    let mut first: Value = saved.parse().unwrap();
+    let mut second = first.clone();
+    second["entries"] = entries(&mut first).split_off(4).into();
+    first["next_cursor"] = "4".into();
+    cli.write("pages.json", format!("{first:#}\r\n{second}\r\n"));
+    assert_eq!(cli.json("verify pages.json").await["entries"], 6);
+
+    let unmarked: Vec<u8> = saved.encode_utf16().flat_map(u16::to_be_bytes).collect();
+    for bytes in [unmarked, format!("\u{feff}{saved}").into()] {
+        cli.write("encoded.json", bytes);
+        assert_eq!(cli.json("verify encoded.json").await["entries"], 6);
+    }
+
+    let twice = saved.replace(r#""next_cursor""#, r#""entries":[],"next_cursor""#);
+    for (text, words) in [
+        (twice.as_str(), "duplicate field `entries`"),
+        (&saved[..saved.len() - 40], "is not a draw's proof"),
+        (" \n", "is empty"),
+    ] {
+        cli.write("bad.json", text);
+        cli.run("verify bad.json").await.failed(2, words);
+    }
+}
+
 #[tokio::test]
 async fn a_true_proof_verifies_with_no_secret_and_each_forgery_fails() {
     let world = World::start().await;
@@ -166,6 +193,7 @@ async fn a_true_proof_verifies_with_no_secret_and_each_forgery_fails() {
     cli.run("verify part.json")
         .await
         .failed(2, "lacks the proof's later pages");
+    assert_reads_any_layout(&cli, &saved).await;
     cli.run("verify receipt")
         .await
         .failed(2, "is not a draw's proof");
@@ -194,7 +222,8 @@ async fn only_its_receipt_shows_that_an_entry_was_dropped_before_the_freeze() {
         .to_owned();
     world
         .sql(
-            "DELETE FROM entries WHERE entry_no = 3; UPDATE sales SET entry_count = 2, settled_at_ms = NULL, \
+            "DELETE FROM entries WHERE entry_no = 3; \
+             UPDATE sales SET entry_count = 2, settled_at_ms = NULL, \
              draw = JSON_SET(draw, '$.phase', 'open'), version = version + 1",
         )
         .await;
