@@ -13,7 +13,13 @@ import { askForNewKey, signInPage } from "./views/sign-in.js";
 import { webhooksPage } from "./views/webhooks.js";
 
 /** @import { Child } from "./ui/dom.js" */
-/** @typedef {{id: string, tab: string, query: URLSearchParams, signal: AbortSignal}} Visit `signal` aborts when the operator leaves. */
+/**
+ * @typedef {object} Visit
+ * @property {string} id
+ * @property {string} tab
+ * @property {URLSearchParams} query
+ * @property {AbortSignal} signal Aborts when the operator leaves.
+ */
 
 /** @type {[path: RegExp, section: string, view: (visit: Visit) => Promise<Child[]>][]} */
 const ROUTES = [
@@ -26,9 +32,8 @@ const ROUTES = [
 ];
 const SECTIONS = { Sales: "#/", Orders: "#/orders", Webhooks: "#/webhooks" };
 
-const [main, nav] = ["view", "sections"].map(
-  (id) => /** @type {HTMLElement} */ (document.getElementById(id)),
-);
+const main = /** @type {HTMLElement} */ (document.getElementById("view"));
+const nav = /** @type {HTMLElement} */ (document.getElementById("sections"));
 let leaving = new AbortController();
 
 async function show() {
@@ -107,7 +112,9 @@ addEventListener("hashchange", ({ oldURL, newURL }) => {
     show();
   });
 });
-addEventListener("beforeunload", (event) => hasUnsavedInput() && event.preventDefault());
+addEventListener("beforeunload", (event) => {
+  if (hasUnsavedInput()) event.preventDefault();
+});
 keyEvents.addEventListener("refused", async () => {
   // The view stays behind the question, so that a half-filled form outlives a rotation of the key.
   await askForNewKey();

@@ -16,7 +16,7 @@ import {
 } from "./console-operator.js";
 import { admin, createSale, setting } from "./stack.js";
 
-test("the files need no key and carry the security headers, and nothing else is opened", async () => {
+test("the files, and nothing else, need no key, and carry the security headers", async () => {
   for (const path of [
     "/console/",
     "/console/main.js",
@@ -62,7 +62,7 @@ test("only the admin key signs in, and only its own tab keeps it", async (t) => 
   assert.equal(await page.evaluate(() => sessionStorage.length), 0);
 });
 
-test("a half-filled form outlives a key that stops working, and a click that would leave it", async (t) => {
+test("a half-filled form outlives a refused key, and a click that would leave it", async (t) => {
   const sale = await createSale();
   const page = await newOperator(t, `/sales/${sale.id}/settings`);
   await field(page, "Title").fill("Typed with care");

@@ -49,7 +49,7 @@ async function beginSale(t, options) {
 const column = (page, table, label) =>
   page.getByRole("table", { name: table }).locator(`td[data-label=${label}]`).allTextContents();
 
-test("a draw is created, followed until it is decided, and its whole proof saved as one file that verifies", async (t) => {
+test("a draw is created and followed, and its proof saved as a file that verifies", async (t) => {
   const { sale, page } = await beginSale(t);
   await field(page, "Keep a waitlist").check();
   await field(page, "Who gets the units").selectOption("draw");
@@ -67,7 +67,8 @@ test("a draw is created, followed until it is decided, and its whole proof saved
   // The API refuses to move a draw's close, and a fixed window would race the test.
   const now = inSeconds(0);
   await sql(
-    `UPDATE sales SET terms = JSON_SET(terms, '$.ends_at', '${now}'), draw = JSON_SET(draw, '$.draws_at', '${now}'), version = version + 1 WHERE id = '${sale.id}'`,
+    `UPDATE sales SET terms = JSON_SET(terms, '$.ends_at', '${now}'), draw = JSON_SET(draw, ` +
+      `'$.draws_at', '${now}'), version = version + 1 WHERE id = '${sale.id}'`,
   );
   await page.locator("[aria-current=step]", { hasText: "Decided" }).waitFor();
   const proof = await admin("GET", `/admin/sales/${sale.id}/proof`);
@@ -120,7 +121,7 @@ test("a drand draw shows its round, and warns of a list that was frozen late", a
   await assertAccessible(page);
 });
 
-test("a sale is created with a waitlist, whose queue moves up when an order is cancelled", async (t) => {
+test("a new sale has a waitlist, whose queue moves up when an order is cancelled", async (t) => {
   const { sale, page } = await beginSale(t, PHONE_AT_NIGHT);
   await field(page, "Keep a waitlist").check();
   await field(page, "Waitlist size").fill("25");

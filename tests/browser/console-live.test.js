@@ -4,7 +4,7 @@ import { test } from "node:test";
 import { assertAccessible, newOperator, sees, seesCounter } from "./console-operator.js";
 import { admin, asBuyer, buyerToken, createSale, eventually, placeOrder } from "./stack.js";
 
-test("the counters and charts follow real purchases, and say so when the origin is away", async (t) => {
+test("counters and charts follow real purchases, and say when the origin is away", async (t) => {
   const sale = await createSale({
     items: [{ sku: "runner", name: "Trail runner", price: 9900, stock: 500 }],
   });

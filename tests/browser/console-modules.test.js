@@ -1,17 +1,15 @@
 // The console's plain functions.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { quantile } from "../../origin/console/lib/counters.js";
 import { parseExactly } from "../../origin/console/lib/json.js";
-import { quantile, readMetrics } from "../../origin/console/lib/metrics.js";
 import { majorUnits, parsePrice } from "../../origin/console/lib/money.js";
 import { Timeline } from "../../origin/console/lib/timeline.js";
 import { momentsOf, wallTime } from "../../origin/console/lib/zone.js";
 
-const [EUR, JPY, KWD] = [
-  ["EUR", 2],
-  ["JPY", 0],
-  ["KWD", 3],
-].map(([currency, currency_exponent]) => ({ currency, currency_exponent }));
+const EUR = { currency: "EUR", currency_exponent: 2 };
+const JPY = { currency: "JPY", currency_exponent: 0 };
+const KWD = { currency: "KWD", currency_exponent: 3 };
 
 test("a price is read exactly, and one that could mean two things is refused", () => {
   for (const [text, currency, minor] of [
@@ -90,16 +88,10 @@ test("a quantile lies on a line through its bucket", () => {
 test("rates come from two readings, and neither a restart nor a gap makes one up", () => {
   const timeline = new Timeline("sale");
   function add(seconds, orders, refused) {
-    const text = [
-      `purchases_total{outcome="held"} 9`,
-      `purchases_total{outcome="sold_out"} ${refused}`,
-      `edge_refusals_total{code="sold_out"} ${refused}`,
-    ];
-    timeline.add(
-      seconds * 1000,
-      { order_count: orders, entries: 0, items: [] },
-      readMetrics(text.map((line) => `doorbuster_${line}\n`).join("")),
-    );
+    const sale = { order_count: orders, entries: 0, items: [] };
+    // As many at the edge as at the origin.
+    const figures = { refusals: { sold_out: 2 * refused }, latency: [] };
+    timeline.add(seconds * 1000, sale, figures);
     const { orderRate, refusalRates } = timeline.points.at(-1);
     return [orderRate, refusalRates && Object.fromEntries(refusalRates)];
   }

@@ -26,9 +26,10 @@ import {
   untilState,
 } from "./stack.js";
 
-test("an order is found by state, payment, buyer and id, shown with its history, and cancelled", async (t) => {
+test("an order is found in four ways, shown with its history, and cancelled", async (t) => {
   const sale = await createSale();
-  const [buyer, payment_id] = [unique("<i>a&b=c?</i>"), unique("pi")];
+  const buyer = unique("<i>a&b=c?</i>");
+  const payment_id = unique("pi");
   const [held, paid] = await Promise.all([
     placeOrder(sale, await buyerToken({ id: buyer })),
     placeOrder(sale),
@@ -76,7 +77,7 @@ test("an order is found by state, payment, buyer and id, shown with its history,
   assert.equal(await field(page, "Buyer").inputValue(), buyer);
 });
 
-test("an export pages through every order and matches the command line's, and a broken one saves nothing", async (t) => {
+test("an export matches the command line's, and a broken one saves nothing", async (t) => {
   const texts = [
     "=1+1",
     "+4915112345678",
@@ -120,9 +121,6 @@ test("an export pages through every order and matches the command line's, and a 
     await admin("POST", `/admin/orders/${paid.id}/pay`, { payment_id });
 
   const page = await newOperator(t, `/sales/${sale.id}/orders`);
-  await page.route(/orders\?limit=1000/, (route) =>
-    route.continue({ url: route.request().url().replace("limit=1000", "limit=2") }),
-  );
   const exportedText = async () => readFile(await download(page, "Export"), "utf8");
   const exported = (...options) => doorbuster("order", "export", sale.id, ...options);
   await page.getByText("Export these orders").click();
@@ -131,9 +129,13 @@ test("an export pages through every order and matches the command line's, and a 
   assert.equal(csv, await exported());
   await sees(page, "Saved 3 orders");
 
-  await page.route(/cursor=/, (route) => route.abort(), { times: 1 });
+  await page.route(/exports/, (route) => route.abort(), { times: 1 });
   await press(page, "Export");
   await sees(page, "The origin did not answer. No file was saved.");
+  // As a proxy would pass it on that hides a broken connection.
+  await page.route(/exports/, (route) => route.fulfill({ body: csv.slice(0, -9) }), { times: 1 });
+  await press(page, "Export");
+  await sees(page, "The export broke off. No file was saved.");
   await field(page, "Format").selectOption(";");
   assert.equal(await exportedText(), await exported("--decimal-comma"));
 
@@ -144,7 +146,7 @@ test("an export pages through every order and matches the command line's, and a 
   assert.equal(await exportedText(), await exported("--format=jsonl", "--state=paid"));
 });
 
-test("failed webhooks are listed with their cause, and redelivered one at a time or all together", async (t) => {
+test("failed webhooks are listed with their cause, and redelivered singly or all", async (t) => {
   const sale = await createSale();
   const [first, second] = await Promise.all([placeOrder(sale), placeOrder(sale)]);
   const ofSale = `sale_no = (SELECT sale_no FROM sales WHERE id = '${sale.id}')`;
@@ -158,7 +160,8 @@ test("failed webhooks are listed with their cause, and redelivered one at a time
   await untilDelivered(2);
   // This origin would retry for three days, so the ledger is put as those would leave it.
   await sql(
-    `UPDATE events SET delivery = 'dead', attempts = 31, last_error = 'the shop answered <500>' WHERE ${ofSale}`,
+    "UPDATE events SET delivery = 'dead', attempts = 31, " +
+      `last_error = 'the shop answered <500>' WHERE ${ofSale}`,
   );
 
   const page = await newOperator(t, "/webhooks");

@@ -42,7 +42,8 @@ test("a sale is created across a change of the clocks, with each error at its fi
   await field(page, "Show in the shoppers' list").uncheck();
   await field(page, "Ask for a Turnstile check").check();
   await press(page, "Add another item");
-  const [first, second] = ["Item 1", "Item 2"].map((name) => page.getByRole("group", { name }));
+  const first = page.getByRole("group", { name: "Item 1" });
+  const second = page.getByRole("group", { name: "Item 2" });
   await fillIn(first, { SKU: "boot", Name: "Boot", Price: "19.999", Stock: "50" });
   await fillIn(second, { SKU: "boot", Name: "Laces", Price: "1.1", Stock: "unlimited" });
   await press(page, "Create the sale");
@@ -162,7 +163,7 @@ test("a restock whose answer was lost applies once, even after a reload", async 
   assert.equal(await total(), 25);
 });
 
-test("a sale is paused, resumed, audited, closed and deleted, and the keyboard backs out of a question", async (t) => {
+test("a sale is paused, resumed, audited, closed and deleted, also by keyboard", async (t) => {
   const sale = await createSale();
   const page = await newOperator(t, `/sales/${sale.id}`);
   await press(page, "Pause");

@@ -18,44 +18,72 @@ export class ApiError extends Error {
   }
 }
 
-/** @typedef {Record<string, string | number | null | undefined>} Query */
-/** @typedef {{query?: Query, body?: object, headers?: Record<string, string>, signal?: AbortSignal, key?: string}} Options */
+/** @typedef {Record<string, string | number | boolean | null | undefined>} Query */
+
+/**
+ * @typedef {object} Options
+ * @property {Query} [query]
+ * @property {object} [body]
+ * @property {Record<string, string>} [headers]
+ * @property {AbortSignal} [signal]
+ * @property {string} [key] One to try, in place of the tab's own.
+ */
 
 /** @param {Query} query Empty values are left out. */
-export const queryString = (query) =>
-  String(
-    new URLSearchParams(
-      Object.entries(query).flatMap(([name, value]) => (value ? [[name, String(value)]] : [])),
-    ),
-  );
+export function queryString(query) {
+  const parameters = new URLSearchParams();
+  for (const [name, value] of Object.entries(query)) {
+    if (value) parameters.append(name, String(value));
+  }
+  return String(parameters);
+}
 
-/** @param {string} method @param {string[]} path @param {Options} options */
-export async function callForText(method, path, { query = {}, body, headers, signal, key }) {
+/**
+ * Waits for the network. If that fails, it is `no_answer`, unless the caller's signal ended it.
+ * @template Value
+ * @param {Promise<Value>} waiting
+ * @param {AbortSignal | undefined} signal
+ */
+async function answered(waiting, signal) {
+  try {
+    return await waiting;
+  } catch {
+    signal?.throwIfAborted();
+    throw new ApiError("no_answer", "the origin did not answer");
+  }
+}
+
+/**
+ * Gives a success with its body still unread, and throws an `ApiError` for anything else. If the
+ * tab's own key is refused, the key is forgotten.
+ * @param {string} method
+ * @param {string[]} path
+ * @param {Options} options
+ * @param {AbortSignal} timeout
+ */
+async function send(method, path, { query = {}, body, headers, signal, key }, timeout) {
   const dots = path.find((part) => part === "." || part === "..");
   if (dots) throw new ApiError("invalid_request", `a browser cannot put "${dots}" in an address`);
   const url = new URL(`../${path.map(encodeURIComponent).join("/")}`, location.href);
   url.search = queryString(query);
   const bearer = key ?? adminKey();
   if (bearer === null) throw new ApiError("unauthorized", "the console has no admin key");
-  let response, text;
-  try {
-    response = await fetch(url, {
-      method,
-      // A header is bytes, and the origin compares them with the key's UTF-8.
-      headers: {
-        authorization: `Bearer ${String.fromCharCode(...new TextEncoder().encode(bearer))}`,
-        "content-type": "application/json",
-        ...headers,
-      },
-      body: body && JSON.stringify(body),
-      signal: AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(signal ? [signal] : [])]),
-    });
-    text = await response.text();
-  } catch {
-    signal?.throwIfAborted();
-    throw new ApiError("no_answer", "the origin did not answer");
-  }
-  if (response.ok) return text;
+
+  const sending = fetch(url, {
+    method,
+    // A header is bytes, and the origin compares them with the key's UTF-8.
+    headers: {
+      authorization: `Bearer ${String.fromCharCode(...new TextEncoder().encode(bearer))}`,
+      "content-type": "application/json",
+      ...headers,
+    },
+    body: body && JSON.stringify(body),
+    signal: signal ? AbortSignal.any([timeout, signal]) : timeout,
+  });
+  const response = await answered(sending, signal);
+  if (response.ok) return response;
+
+  const text = await answered(response.text(), signal);
   if (!response.headers.get("content-type")?.startsWith("application/problem+json")) {
     throw new ApiError("no_answer", `something in front of the origin answered ${response.status}`);
   }
@@ -70,12 +98,29 @@ export async function callForText(method, path, { query = {}, body, headers, sig
   throw new ApiError(code, detail);
 }
 
-/** @param {string} method @param {string[]} path What follows `/admin/`. @param {Options} [options] @returns {Promise<any>} */
-export async function admin(method, path, options = {}) {
-  return parseExactly((await callForText(method, ["admin", ...path], options)) || "null");
+/** @param {string} method @param {string[]} path @param {Options} options */
+async function callForText(method, path, options) {
+  const response = await send(method, path, options, AbortSignal.timeout(TIMEOUT_MS));
+  return answered(response.text(), options.signal);
 }
 
-/** Every page of a list. @param {string[]} path @param {Options} options @returns {AsyncGenerator<any>} */
+/**
+ * @param {string} method
+ * @param {string[]} path What follows `/admin/`.
+ * @param {Options} [options]
+ * @returns {Promise<any>}
+ */
+export async function admin(method, path, options = {}) {
+  const text = await callForText(method, ["admin", ...path], options);
+  return parseExactly(text || "null");
+}
+
+/**
+ * Every page of a list.
+ * @param {string[]} path
+ * @param {Options} options
+ * @returns {AsyncGenerator<any>}
+ */
 export async function* pages(path, options) {
   let cursor = null;
   do {
@@ -88,6 +133,33 @@ export async function* pages(path, options) {
   } while (cursor);
 }
 
-/** Each currency's decimal places, as the origin counts them. @returns {Promise<Record<string, number>>} */
+/**
+ * A long answer, as it arrives. It may take any time, as long as it never stalls.
+ * @param {string[]} path What follows `/admin/`.
+ * @param {Options} options
+ */
+export async function* chunks(path, options) {
+  const stalled = new AbortController();
+  const startTimer = () => setTimeout(() => stalled.abort(), TIMEOUT_MS);
+  let timer = startTimer();
+  try {
+    const response = await send("GET", ["admin", ...path], options, stalled.signal);
+    const reader = response.body?.getReader();
+    while (reader) {
+      const { done, value } = await answered(reader.read(), options.signal);
+      if (done) return;
+      clearTimeout(timer);
+      timer = startTimer();
+      yield value;
+    }
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/**
+ * Each currency's decimal places, as the origin counts them.
+ * @returns {Promise<Record<string, number>>}
+ */
 export const currencyExponents = async () =>
   JSON.parse(await callForText("GET", ["console", "currencies.json"], {}));

@@ -1,7 +1,8 @@
 // Sums of money, moved between minor and major units as text, so that nothing is rounded.
 import { InputError } from "./input-error.js";
 
-/** @import { Denomination } from "./types.js" */
+/** @import { Sale } from "./types.js" */
+/** @typedef {Pick<Sale, "currency" | "currency_exponent">} Denomination */
 
 const HIGHEST_PRICE = 100_000_000_000;
 
@@ -11,7 +12,11 @@ export function majorUnits(minor, exponent) {
   return exponent === 0 ? digits : `${digits.slice(0, -exponent)}.${digits.slice(-exponent)}`;
 }
 
-/** Reads a price with a decimal point or comma. @param {string} text @param {Denomination} denomination */
+/**
+ * Reads a price with a decimal point or comma.
+ * @param {string} text
+ * @param {Denomination} denomination
+ */
 export function parsePrice(text, { currency, currency_exponent: exponent }) {
   const [, whole, mark, fraction = ""] =
     /^(\d+)(?:([.,])(\d+))?$/.exec(text.normalize("NFKC").trim()) ?? [];
@@ -22,7 +27,8 @@ export function parsePrice(text, { currency, currency_exponent: exponent }) {
     );
   if (fraction.length > exponent) {
     throw new InputError(
-      `${currency} has ${exponent || "no"} decimal places. Leave out any thousands separator, as in ${example}.`,
+      `${currency} has ${exponent || "no"} decimal places. Leave out any thousands separator, ` +
+        `as in ${example}.`,
     );
   }
   if (mark === "," && fraction.length === 3) {

@@ -4,10 +4,15 @@ const LONGEST_WAIT_MS = 15_000;
  * Runs `task` every `everyMs` until `signal` aborts: one at a time, less often while it fails, and
  * never in a hidden tab.
  * @param {() => Promise<void>} task
- * @param {{everyMs: number, signal: AbortSignal, onOutcome: (error: unknown) => void}} options `onOutcome` gets null for a success.
+ * @param {object} options
+ * @param {number} options.everyMs
+ * @param {AbortSignal} options.signal
+ * @param {(error: unknown) => void} options.onOutcome Gets null for a success.
  */
 export function poll(task, { everyMs, signal, onOutcome }) {
-  let [timer, failures, isRunning] = [0, 0, false];
+  let timer = 0;
+  let failures = 0;
+  let isRunning = false;
   async function run() {
     clearTimeout(timer);
     if (signal.aborted || document.hidden || isRunning) return;

@@ -1,6 +1,9 @@
 /** @import { Item, Sale } from "./types.js" */
 
-/** The items' counters, added up. `available` is of the limited items, and null if there are none. @param {Item[]} items */
+/**
+ * The items' counters, added up. `available` is of the limited items, and null if there are none.
+ * @param {Item[]} items
+ */
 export function stockOf(items) {
   const sum = (/** @type {"held" | "sold" | "available"} */ name) =>
     items.reduce((sum, item) => sum + (item[name] ?? 0), 0);
@@ -11,5 +14,8 @@ export function stockOf(items) {
   };
 }
 
-/** Once a first-come sale has ended, its queue has lost, though the count stays until it settles. @param {Sale} sale */
+/**
+ * Once a first-come sale has ended, its queue has lost, though the count stays until it settles.
+ * @param {Sale} sale
+ */
 export const waitingIn = (sale) => (!sale.draw && sale.status === "ended" ? 0 : sale.waiting);

@@ -14,7 +14,8 @@ export function offsetName(ms, timeZone) {
     timeZone,
     timeZoneName: "longOffset",
   }).formatToParts(ms);
-  return `UTC${parts.find((part) => part.type === "timeZoneName")?.value.slice("GMT".length) || "+00:00"}`;
+  const name = parts.find((part) => part.type === "timeZoneName")?.value;
+  return `UTC${name?.slice("GMT".length) || "+00:00"}`;
 }
 
 /** @param {number} ms @param {string} zone */

@@ -11,22 +11,30 @@ const SHORTEST_SPAN_MS = 60_000;
 const TABLE_ROWS = 10;
 const compact = new Intl.NumberFormat(undefined, { notation: "compact", maximumFractionDigits: 1 });
 
-/** The least round number, with a round half, that is no less than `value`. @param {number} value */
+/**
+ * The least round number, with a round half, that is no less than `value`.
+ * @param {number} value
+ */
 function roundUp(value) {
   const power = 10 ** Math.floor(Math.log10(Math.max(value, 1)));
   return power * ([2, 3, 4, 6, 8, 10].find((step) => step * power >= value) ?? 10);
 }
 
-/** The stretches of readings that have a value and no gap between them. @param {Point[]} points @param {Series} series */
+/**
+ * The stretches of readings that have a value and no gap between them.
+ * @param {Point[]} points
+ * @param {Series} series
+ */
 function stretches(points, { value }) {
   /** @type {[at: number, value: number][][]} */
   const found = [];
-  points.forEach((point, index) => {
-    const [before, y] = [points[index - 1], value(point)];
-    if (y === null) return;
+  for (const [index, point] of points.entries()) {
+    const before = points[index - 1];
+    const y = value(point);
+    if (y === null) continue;
     if (!before || value(before) === null || point.at - before.at > GAP_MS) found.push([]);
     found[found.length - 1].push([point.at, y]);
-  });
+  }
   return found;
 }
 
@@ -61,7 +69,10 @@ function readings(title, points, series) {
   return el("details", {}, el("summary", {}, "Latest readings"), scroller);
 }
 
-/** @param {{title: string, scope: string, series: Series[], empty?: string}} chart @param {Point[]} points At least one. */
+/**
+ * @param {{title: string, scope: string, series: Series[], empty?: string}} chart
+ * @param {Point[]} points At least one.
+ */
 export function chart({ title, scope, series, empty }, points) {
   const now = points[points.length - 1];
   const span = Math.max(SHORTEST_SPAN_MS, now.at - points[0].at);
@@ -92,13 +103,14 @@ export function chart({ title, scope, series, empty }, points) {
   });
   const said = series.map(
     ({ name, value }, index) =>
-      `${name}: ${value(now) === null ? "none" : figure(value(now))} now, at most ${number(peaks[index] ?? 0)}`,
+      `${name}: ${value(now) === null ? "none" : figure(value(now))} now, ` +
+      `at most ${number(peaks[index] ?? 0)}`,
   );
   const label = `${title} since ${timeOfDay(points[0].at)}. ${said.join(". ") || empty}`;
   const rules = svg("path", { class: "rules", d: "M0 0H100M0 50H100M0 100H100" });
   const ticks = (/** @type {string} */ axis, /** @type {string[]} */ texts) =>
     el("div", { class: axis, "aria-hidden": "true" }, ...texts.map((text) => el("span", {}, text)));
-  const entry = (/** @type {Series} */ { name, colour, value }, /** @type {number} */ index) =>
+  const legendItem = (/** @type {Series} */ { name, colour, value }, /** @type {number} */ index) =>
     el(
       "li",
       { class: `series-${colour}` },
@@ -126,7 +138,7 @@ export function chart({ title, scope, series, empty }, points) {
       ticks("x-axis", [now.at - span, now.at].map(timeOfDay)),
     ),
     series.length > 0
-      ? el("ul", { class: "legend" }, ...series.map(entry))
+      ? el("ul", { class: "legend" }, ...series.map(legendItem))
       : el("p", { class: "legend" }, empty),
     readings(title, points, series),
   );

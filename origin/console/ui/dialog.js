@@ -20,10 +20,8 @@ import { form } from "./form.js";
  * @returns {Promise<boolean>} Whether it was done.
  */
 export function ask({ title, text, label, submit, fields = [], danger, back = "Go back" }) {
-  const [heading, description] = [
-    el("h2", { id: newId() }, title),
-    el("div", { id: newId() }, text),
-  ];
+  const heading = el("h2", { id: newId() }, title);
+  const description = el("div", { id: newId() }, text);
   const dialog = el("dialog", {
     "aria-labelledby": heading.id,
     "aria-describedby": description.id,
@@ -40,7 +38,9 @@ export function ask({ title, text, label, submit, fields = [], danger, back = "G
   };
   // A request that has left cannot be called back, so its outcome has to be seen.
   const cancel = button(back, () => isSending || dialog.close());
-  dialog.addEventListener("cancel", (event) => isSending && event.preventDefault());
+  dialog.addEventListener("cancel", (event) => {
+    if (isSending) event.preventDefault();
+  });
   dialog.append(
     form({
       content: [heading, description, fields.length > 0 && grid(fields)],

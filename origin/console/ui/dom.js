@@ -7,7 +7,12 @@
 const nodes = (children) =>
   children.flatMap((child) => (child ? [typeof child === "string" ? new Text(child) : child] : []));
 
-/** @template {Element} E @param {E} element @param {Attributes} attributes @param {Child[]} children */
+/**
+ * @template {Element} E
+ * @param {E} element
+ * @param {Attributes} attributes
+ * @param {Child[]} children
+ */
 function build(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (value !== false && value !== null && value !== undefined)
@@ -17,7 +22,12 @@ function build(element, attributes, children) {
   return element;
 }
 
-/** @template {keyof HTMLElementTagNameMap} Tag @param {Tag} tag @param {Attributes} [attributes] @param {Child[]} children */
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Attributes} [attributes]
+ * @param {Child[]} children
+ */
 export const el = (tag, attributes = {}, ...children) =>
   build(document.createElement(tag), attributes, children);
 
@@ -45,20 +55,20 @@ export const update = (parent, ...children) => reconcile(parent, nodes(children)
 /** @param {Element} parent @param {Node[]} wanted */
 function reconcile(parent, wanted) {
   const present = [...parent.childNodes];
-  present.slice(wanted.length).forEach((extra) => extra.remove());
-  wanted.forEach((next, index) => {
+  for (const extra of present.slice(wanted.length)) extra.remove();
+  for (const [index, next] of wanted.entries()) {
     const old = present[index];
-    if (!old) parent.append(next);
-    else if (old instanceof Text && next instanceof Text) {
+    const areElements = old instanceof Element && next instanceof Element;
+    if (!old) {
+      parent.append(next);
+    } else if (old instanceof Text && next instanceof Text) {
       if (old.data !== next.data) old.data = next.data;
-    } else if (
-      old instanceof Element &&
-      next instanceof Element &&
-      identity(old) === identity(next)
-    )
+    } else if (areElements && identity(old) === identity(next)) {
       patch(old, next);
-    else old.replaceWith(next);
-  });
+    } else {
+      old.replaceWith(next);
+    }
+  }
 }
 
 /** @param {Element} element */

@@ -7,17 +7,15 @@ const URL_KEPT_MS = 60_000;
 /** @typedef {{name: string, parts: BlobPart[], summary: string}} Gathered */
 
 /**
- * A button that gathers a file from many pages, says how far it is, and can be stopped. Only a
+ * A button that gathers a file piece by piece, says how far it is, and can be stopped. Only a
  * whole file is saved.
  * @param {string} label
  * @param {AbortSignal} viewSignal
  * @param {(signal: AbortSignal, progress: (text: string) => void) => Promise<Gathered>} gather
  */
 export function downloader(label, viewSignal, gather) {
-  const [status, problem] = [
-    el("p", { class: "note", role: "status" }),
-    errorBox("No file was saved."),
-  ];
+  const status = el("p", { class: "note", role: "status" });
+  const problem = errorBox("No file was saved.");
   /** @type {AbortController | null} */
   let running = null;
   const start = button(label, async () => {

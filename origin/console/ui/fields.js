@@ -15,7 +15,9 @@ import { el, newId } from "./dom.js";
  * @property {(message: string) => void} setError An empty message clears it.
  */
 
-/** @typedef {{hint?: string, required?: boolean, wide?: boolean, attributes?: Attributes}} Options */
+/**
+ * @typedef {{hint?: string, required?: boolean, wide?: boolean, attributes?: Attributes}} Options
+ */
 
 /**
  * @param {string} name
@@ -70,11 +72,21 @@ export function field(
 export const input = (value, attributes) =>
   el("input", { type: "text", autocomplete: "off", spellcheck: "false", value, ...attributes });
 
-/** @param {string} name @param {string} label @param {string | null | undefined} value @param {Options} [options] */
+/**
+ * @param {string} name
+ * @param {string} label
+ * @param {string | null | undefined} value
+ * @param {Options} [options]
+ */
 export const textField = (name, label, value, options = {}) =>
   field(name, label, input(value, options.attributes), String, options);
 
-/** @param {string} name @param {string} label @param {string | null | undefined} value @param {Options} [options] */
+/**
+ * @param {string} name
+ * @param {string} label
+ * @param {string | null | undefined} value
+ * @param {Options} [options]
+ */
 export const longTextField = (name, label, value, options = {}) =>
   field(name, label, el("textarea", { rows: 3 }, value), String, { wide: true, ...options });
 
@@ -86,7 +98,12 @@ export function parseWhole(text) {
   return Number(plain);
 }
 
-/** @param {string} name @param {string} label @param {number | null | undefined} value @param {Options} [options] */
+/**
+ * @param {string} name
+ * @param {string} label
+ * @param {number | null | undefined} value
+ * @param {Options} [options]
+ */
 export const wholeField = (name, label, value, options = {}) =>
   field(
     name,
@@ -96,7 +113,12 @@ export const wholeField = (name, label, value, options = {}) =>
     options,
   );
 
-/** @param {string} name @param {string} label @param {object | null | undefined} value @param {Options} options */
+/**
+ * @param {string} name
+ * @param {string} label
+ * @param {object | null | undefined} value
+ * @param {Options} options
+ */
 export function jsonField(name, label, value, options) {
   const parse = (/** @type {string} */ text) => {
     try {
@@ -108,13 +130,24 @@ export function jsonField(name, label, value, options) {
   return field(name, label, input(value && JSON.stringify(value)), parse, options);
 }
 
-/** @param {string} name @param {string} label @param {boolean} checked @param {Options} [options] */
+/**
+ * @param {string} name
+ * @param {string} label
+ * @param {boolean} checked
+ * @param {Options} [options]
+ */
 export function checkField(name, label, checked, options = {}) {
   const box = el("input", { type: "checkbox", checked });
   return field(name, label, box, () => box.checked, options);
 }
 
-/** @param {string} name @param {string} label @param {[value: string, text: string][]} choices @param {string | null} chosen @param {Options} [options] */
+/**
+ * @param {string} name
+ * @param {string} label
+ * @param {[value: string, text: string][]} choices
+ * @param {string | null} chosen
+ * @param {Options} [options]
+ */
 export function choiceField(name, label, choices, chosen, options = {}) {
   const select = el(
     "select",

@@ -20,10 +20,8 @@ const MOST_SHOWN = 100;
  * @param {string} [options.empty]
  */
 export function filteredTable({ label, prompt, columns, keyOf, nameOf, empty }) {
-  const [element, filter] = [
-    el("div"),
-    input("", { type: "search", "aria-label": prompt, placeholder: prompt }),
-  ];
+  const element = el("div");
+  const filter = input("", { type: "search", "aria-label": prompt, placeholder: prompt });
   /** @type {Row[]} */
   let all = [];
 

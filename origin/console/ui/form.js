@@ -75,7 +75,11 @@ function check(field) {
   }
 }
 
-/** The API begins such a refusal with the field's path, as in `items[1].price: …`. @param {unknown} error @param {Field[]} fields */
+/**
+ * The API begins such a refusal with the field's path, as in `items[1].price: …`.
+ * @param {unknown} error
+ * @param {Field[]} fields
+ */
 function showAtField(error, fields) {
   if (!(error instanceof ApiError)) return false;
   const field = fields.find(({ name }) =>

@@ -19,12 +19,14 @@ const PAGE_SIZE = 50;
  * @param {AbortSignal} options.signal
  */
 export function pagedList({ path, name, draw, empty, signal }) {
-  const [body, problem] = [el("div"), errorBox()];
+  const body = el("div");
+  const problem = errorBox();
   /** @type {{query: Query, cursors: string[]}} The cursors lead from the first page to this one. */
   let shown = { query: {}, cursors: [] };
   /** A refresh reads what was asked for last, so that it cannot undo a search that is under way. */
   let wanted = shown;
-  let [lastAsked, lastShown] = [0, 0];
+  let lastAsked = 0;
+  let lastShown = 0;
 
   /** @param {Query} query @param {string[]} cursors @returns {Promise<void>} */
   async function show(query, cursors) {
@@ -43,10 +45,11 @@ export function pagedList({ path, name, draw, empty, signal }) {
     const rows = page[name];
     if (rows.length === 0 && cursors.length > 0) return show(query, cursors.slice(0, -1));
     shown = { query, cursors };
+    const turnTo = (/** @type {string[] | false} */ to) => {
+      if (to) show(query, to).catch(problem.show);
+    };
     const step = (/** @type {string} */ label, /** @type {string[] | false} */ to) =>
-      button(label, () => to && show(query, to).catch(problem.show), {
-        "aria-disabled": String(!to),
-      });
+      button(label, () => turnTo(to), { "aria-disabled": String(!to) });
     const first = cursors.length * PAGE_SIZE;
     const pager = el(
       "div",

@@ -4,7 +4,11 @@ import { el, svg, update } from "./dom.js";
 
 /** @import { Child } from "./dom.js" */
 /** @import { Sale } from "../lib/types.js" */
-/** @template Row @typedef {{title: string, cell: (row: Row) => Child, kind?: "number" | "controls" | "wide"}} Column */
+/**
+ * @template Row
+ * @typedef {{title: string, cell: (row: Row) => Child, kind?: "number" | "controls" | "wide"}}
+ *   Column
+ */
 
 /** @type {Record<string, string[]>} */
 const TONES = {
@@ -74,7 +78,11 @@ export const orderLink = (id) =>
 export const buyerName = (buyer) =>
   buyer === null ? el("em", {}, "Erased") : el("bdi", {}, buyer);
 
-/** Names and values. One with no value is left out. @param {Record<string, Child>} values @param {string} [look] */
+/**
+ * Names and values. One with no value is left out.
+ * @param {Record<string, Child>} values
+ * @param {string} [look]
+ */
 export function facts(values, look = "facts") {
   const given = Object.entries(values).filter(([, value]) => value);
   return el(
@@ -84,7 +92,10 @@ export function facts(values, look = "facts") {
   );
 }
 
-/** @param {{sold: number, held: number, available: number | null}} stock Its figures stand beside it, so it is decoration. */
+/**
+ * @param {{sold: number, held: number, available: number | null}} stock Its figures stand beside
+ *   it, so it is decoration.
+ */
 export function stockMeter({ sold, held, available }) {
   const all = Math.max(1, sold + held + (available ?? 0));
   const parts = [
@@ -126,7 +137,10 @@ export function table(label, columns, rows, keyOf) {
   );
 }
 
-/** A place for an error, which a screen reader announces. `show(null)` empties it. @param {string} [advice] */
+/**
+ * A place for an error, which a screen reader announces. `show(null)` empties it.
+ * @param {string} [advice]
+ */
 export function errorBox(advice = "") {
   const element = el("div", { role: "alert" });
   return {

@@ -62,7 +62,9 @@ export function timeField(name, label, stored, zone, options) {
     if (!control.value || !control.validity.valid) return;
     try {
       const ms = Date.parse(parse(control.value));
-      made.hint.textContent = `${offsetName(ms, zone.value)}, which is ${wallTime(ms, "UTC").replace("T", " ")} UTC. ${options.hint ?? ""}`;
+      const offset = offsetName(ms, zone.value);
+      const inUtc = wallTime(ms, "UTC").replace("T", " ");
+      made.hint.textContent = `${offset}, which is ${inUtc} UTC. ${options.hint ?? ""}`;
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       made.setError(error.message);

@@ -4,6 +4,7 @@ import { el, update } from "../ui/dom.js";
 import { form } from "../ui/form.js";
 import { banner, card, note } from "../ui/parts.js";
 
+/** @import { Audit } from "../lib/types.js" */
 /** @import { OpenSale } from "./sale.js" */
 
 /** It reads every order, so it runs only when asked. @param {OpenSale} open */
@@ -15,13 +16,12 @@ export function auditTab({ sale, visit }) {
 
   async function submit() {
     update(result, note("Recounting…"));
-    /** @type {{ok: boolean, problems: string[], warnings: string[]}} */
+    /** @type {Audit} */
     const { ok, problems, warnings } = await admin("GET", ["sales", sale.id, "audit"], {
       signal: visit.signal,
     }).finally(() => update(result));
-    const verdict = sentence(
-      `the audit at ${timeOfDay(Date.now())} ${ok ? "is clean" : `found ${counted(problems.length, "problem")}`}`,
-    );
+    const outcome = ok ? "is clean" : `found ${counted(problems.length, "problem")}`;
+    const verdict = sentence(`the audit at ${timeOfDay(Date.now())} ${outcome}`);
     update(
       result,
       banner(ok ? "good" : "bad", verdict),
@@ -31,7 +31,8 @@ export function auditTab({ sale, visit }) {
   }
 
   const about = note(
-    "Recounts the sale's orders against its stock counters, its limits and the gate. It changes nothing.",
+    "Recounts the sale's orders against its stock counters, its limits and the gate. " +
+      "It changes nothing.",
   );
   return [
     card(

@@ -33,12 +33,14 @@ function describe(draw) {
     draw.frozen_late &&
       banner(
         "warn",
-        "The list was frozen after the beacon's time, so the beacon could have been known first. The proof says so.",
+        "The list was frozen after the beacon's time, " +
+          "so the beacon could have been known first. The proof says so.",
       ),
     beacon.type === "seed" &&
       banner(
         "info",
-        "The origin holds the seed, so this guards less against the operator than drand does. Set DOORBUSTER_DRAND_URL for later draws.",
+        "The origin holds the seed, so this guards less against the operator than drand does. " +
+          "Set DOORBUSTER_DRAND_URL for later draws.",
       ),
     facts({
       ...source,
@@ -63,7 +65,8 @@ function describe(draw) {
 async function gatherProof(saleId, signal, progress) {
   /** @type {BlobPart[]} */
   const parts = [];
-  let [count, phase] = [0, ""];
+  let count = 0;
+  let phase = "";
   for await (const { entries, ...head } of pages(["sales", saleId, "proof"], { signal })) {
     if (parts.length === 0)
       parts.push(`${JSON.stringify({ ...head, next_cursor: null }).slice(0, -1)},"entries":[`);

@@ -30,7 +30,12 @@ const COLUMNS = {
 /** @param {OpenSale} open */
 export async function entriesTab(open) {
   const { id, draw } = open.sale;
-  /** @param {string} route @param {string} label @param {Column<Entry>[]} columns @param {string} empty */
+  /**
+   * @param {string} route
+   * @param {string} label
+   * @param {Column<Entry>[]} columns
+   * @param {string} empty
+   */
   const list = (route, label, columns, empty) =>
     pagedList({
       path: ["sales", id, route],
@@ -71,8 +76,10 @@ export async function entriesTab(open) {
       ),
     );
     const now = JSON.stringify([figures, sale.draw?.phase]);
-    if (listed !== undefined && listed !== now)
-      [entries, queue].forEach((stale) => stale.refresh());
+    if (listed !== undefined && listed !== now) {
+      entries.refresh();
+      queue.refresh();
+    }
     listed = now;
   });
 

@@ -1,14 +1,12 @@
-// Saving every order that a search finds.
-import { admin, pages } from "../lib/api.js";
-import { csvHead, csvRows } from "../lib/csv.js";
-import { counted } from "../lib/format.js";
+// Saving every order that a search finds. The origin writes the file.
+import { chunks } from "../lib/api.js";
+import { counted, number } from "../lib/format.js";
 import { el } from "../ui/dom.js";
 import { downloader } from "../ui/download.js";
 import { choiceField } from "../ui/fields.js";
 import { note } from "../ui/parts.js";
 
 /** @import { Query } from "../lib/api.js" */
-/** @import { Order, Sale } from "../lib/types.js" */
 
 /** @type {[string, string][]} A CSV's value is its delimiter. */
 const FORMATS = [
@@ -16,52 +14,60 @@ const FORMATS = [
   [";", "CSV with semicolons and decimal commas"],
   ["jsonl", "JSON Lines"],
 ];
+const END_LINE = /EXPORT COMPLETE (\d+)\r\n$/;
+const LONGEST_END_LINE_BYTES = 64;
 
-/** @param {string[]} path @param {() => Query} filter @param {string} fileName @param {AbortSignal} viewSignal */
-export function exportPanel(path, filter, fileName, viewSignal) {
-  const format = choiceField("format", "Format", FORMATS, ",");
+/**
+ * Throws unless the whole export came. A proxy may hide that the origin broke off, so this goes by
+ * the origin's end line, which it then takes off.
+ * @param {Query} query
+ * @param {AbortSignal} signal
+ * @param {(text: string) => void} progress
+ */
+async function fetchExport(query, signal, progress) {
+  const options = { query: { ...query, end_line: true }, signal };
+  // The browser can move a Blob to disk, which it cannot do with bytes in memory.
+  const parts = [];
+  let size = 0;
+  for await (const chunk of chunks(["exports", "orders"], options)) {
+    parts.push(new Blob([chunk]));
+    size += chunk.length;
+    progress(`Read ${number(Math.ceil(size / 1000))} kB…`);
+  }
+  const received = new Blob(parts);
+  const tail = await received.slice(-LONGEST_END_LINE_BYTES).text();
+  const endLine = END_LINE.exec(tail);
+  if (!endLine) throw new Error("the export broke off");
+  return { file: received.slice(0, -endLine[0].length), orderCount: Number(endLine[1]) };
+}
+
+/**
+ * @param {string | null} saleId Null for all sales.
+ * @param {() => Query} filter
+ * @param {AbortSignal} viewSignal
+ */
+export function exportPanel(saleId, filter, viewSignal) {
+  const choice = choiceField("format", "Format", FORMATS, ",");
   const download = downloader("Export", viewSignal, async (signal, progress) => {
-    /** @type {"," | ";" | "jsonl"} */
-    const chosen = format.read();
-    /** @type {Map<string, Map<string, string>>} By sale, then by sku. */
-    const itemNames = new Map();
-    /** @param {Order} order */
-    async function textOf(order) {
-      if (chosen === "jsonl") return `${JSON.stringify(order)}\n`;
-      let names = itemNames.get(order.sale);
-      if (!names) {
-        /** @type {Sale} */
-        const { items } = await admin("GET", ["sales", order.sale], { signal });
-        names = new Map(items.map(({ sku, name }) => [sku, name]));
-        itemNames.set(order.sale, names);
-      }
-      return csvRows(order, names, chosen);
-    }
-
-    // The browser can move a Blob to disk, which it cannot do with a string.
-    const parts = [new Blob([chosen === "jsonl" ? "" : csvHead(chosen)])];
-    let count = 0;
-    for await (const { orders } of pages(path, { query: filter(), signal })) {
-      let text = "";
-      for (const order of orders) text += await textOf(order);
-      parts.push(new Blob([text]));
-      count += orders.length;
-      progress(`Read ${counted(count, "order")}…`);
-    }
+    const chosen = choice.read();
+    const format = chosen === "jsonl" ? "jsonl" : "csv";
+    const query = { ...filter(), sale: saleId, format, decimal_comma: chosen === ";" };
+    const { file, orderCount } = await fetchExport(query, signal, progress);
     return {
-      name: `${fileName}.${chosen === "jsonl" ? "jsonl" : "csv"}`,
-      parts,
-      summary: counted(count, "order"),
+      name: `${saleId ?? "all"}-orders.${format}`,
+      parts: [file],
+      summary: counted(orderCount, "order"),
     };
   });
   const about = note(
-    "Every order that the search above finds, on all of its pages. A CSV has a row for each line of an order.",
+    "Every order that the search above finds, on all of its pages. " +
+      "A CSV has a row for each line of an order.",
   );
   const body = el(
     "div",
     { class: "stack" },
     about,
-    el("div", { class: "inline" }, format.element, download.button),
+    el("div", { class: "inline" }, choice.element, download.button),
     download.outcome,
   );
   return el("details", { class: "export" }, el("summary", {}, "Export these orders"), body);

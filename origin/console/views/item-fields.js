@@ -1,10 +1,14 @@
 import { majorUnits, parsePrice } from "../lib/money.js";
 import { field, input, jsonField, parseWhole, textField, wholeField } from "../ui/fields.js";
 
-/** @import { Denomination, Item } from "../lib/types.js" */
+/** @import { Denomination } from "../lib/money.js" */
+/** @import { Item } from "../lib/types.js" */
 /** @import { Options } from "../ui/fields.js" */
 
-/** @param {Partial<Item>} item @param {() => Denomination} denomination A new sale's can still change. */
+/**
+ * @param {Partial<Item>} item
+ * @param {() => Denomination} denomination A new sale's can still change.
+ */
 export function itemFields(item, denomination) {
   /** @param {"price" | "list_price"} name @param {string} label @param {Options} options */
   function price(name, label, options) {

@@ -98,7 +98,8 @@ export function itemsTab(open) {
     keyOf: (item) => item.sku,
     nameOf: (item) => item.name,
   });
-  const [add, whyFixed] = [button("Add an item", () => edit(open)), note()];
+  const add = button("Add an item", () => edit(open));
+  const whyFixed = note();
   open.watch((sale) => {
     list.show(sale.items);
     add.hidden = !isEditable(sale);

@@ -36,10 +36,12 @@ function charts(sale, points) {
     sale.draw || sale.waitlist
       ? [{ name: "Entries", colour: 4, value: (point) => point.entryRate }]
       : [];
+  const hasUnlimited = sale.items.some((item) => item.total === null);
+  const leftOut = hasUnlimited ? " Available leaves out unlimited items." : "";
   return [
     {
       title: "Stock",
-      scope: `Units of this sale, from the ledger.${sale.items.some((item) => item.total === null) ? " Available leaves out unlimited items." : ""}`,
+      scope: `Units of this sale, from the ledger.${leftOut}`,
       series: [
         { name: "Available", colour: 0, value: (point) => point.stock.available },
         { name: "Held", colour: 1, value: (point) => point.stock.held },
@@ -61,7 +63,7 @@ function charts(sale, points) {
       title: "Queue depth",
       scope: "All sales. In flight is for this origin only.",
       series: [
-        { name: "Queued at the gate", colour: 4, value: (point) => point.queueDepth },
+        { name: "Queued at the gate", colour: 4, value: (point) => point.streamDepth },
         { name: "In flight", colour: 0, value: (point) => point.inFlight },
       ],
     },
@@ -78,13 +80,14 @@ function charts(sale, points) {
 
 /** @param {OpenSale} open */
 export function liveTab({ watch, timeline }) {
-  const [alerts, view] = [el("div", { role: "status" }), el("div", { class: "stack" })];
+  const alerts = el("div", { role: "status" });
+  const view = el("div", { class: "stack" });
   watch((sale) => {
     const { available, held, sold } = stockOf(sale.items);
-    const dead = timeline.last?.metrics.deadWebhooks ?? 0;
+    const dead = timeline.last?.figures.dead_webhooks ?? 0;
     update(
       alerts,
-      timeline.last?.metrics.isGateUp === false &&
+      timeline.last?.figures.gate_up === false &&
         banner(
           "warn",
           "Redis is not answering this origin. It sells from the ledger alone, more slowly.",

@@ -7,7 +7,7 @@ import { bar, card, note, title } from "../ui/parts.js";
 import { itemFields } from "./item-fields.js";
 import { saleFields } from "./sale-fields.js";
 
-/** @import { Denomination } from "../lib/types.js" */
+/** @import { Denomination } from "../lib/money.js" */
 /** @import { Field } from "../ui/fields.js" */
 
 /** A list of items that can grow and shrink. @param {() => Denomination} denomination */
@@ -18,10 +18,10 @@ function itemList(denomination) {
   const more = button("Add another item", () => add()[0].control.focus());
 
   function renumber() {
-    rows.forEach(({ legend, remove }, index) => {
+    for (const [index, { legend, remove }] of rows.entries()) {
       legend.textContent = `Item ${index + 1}`;
       remove.hidden = rows.length === 1;
-    });
+    }
   }
 
   function add() {

@@ -22,7 +22,7 @@ import {
 import { toast } from "../ui/toast.js";
 
 /** @import { Visit } from "../main.js" */
-/** @import { Order, ShopEvent } from "../lib/types.js" */
+/** @import { Event as ShopEvent, Order } from "../lib/types.js" */
 /** @import { Column } from "../ui/parts.js" */
 
 const POLL_MS = 5000;
@@ -92,18 +92,18 @@ function history(events) {
 
 /** @param {Visit} visit */
 export async function orderPage({ id, signal }) {
-  const [head, body, problem] = [
-    el("div"),
-    el("div", { class: "pair" }),
-    errorBox("This may be out of date."),
-  ];
+  const head = el("div");
+  const body = el("div", { class: "pair" });
+  const problem = errorBox("This may be out of date.");
   let shownVersion = 0;
 
   /** @param {Order} order */
   async function cancel(order) {
     const isCancelled = await ask({
       title: "Cancel this order?",
-      text: `Its units (${linesText(order.lines)}) go to other buyers. A payment that arrives later will be due a refund.`,
+      text:
+        `Its units (${linesText(order.lines)}) go to other buyers. ` +
+        "A payment that arrives later will be due a refund.",
       label: "Cancel the order",
       danger: true,
       submit: () => admin("POST", ["orders", id, "cancel"]),

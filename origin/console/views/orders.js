@@ -91,7 +91,7 @@ async function orderFinder(saleId, { query, signal }) {
     submit,
     look: "search",
   });
-  const saving = exportPanel(path, () => filter, `${saleId ?? "all"}-orders`, signal);
+  const saving = exportPanel(saleId, () => filter, signal);
   return [
     card(
       "Find orders",

@@ -41,7 +41,8 @@ export function restock({ sale, accept }, { sku, name, available }) {
     } catch (error) {
       if (error instanceof ApiError && error.isUncertain) {
         throw new Error(
-          `${error.message}. The change may have been made. Send the same number again: it applies only once.`,
+          `${error.message}. The change may have been made. ` +
+            "Send the same number again: it applies only once.",
           { cause: error },
         );
       }
@@ -61,7 +62,8 @@ export function restock({ sale, accept }, { sku, name, available }) {
     earlier &&
     banner(
       "warn",
-      `A change of ${earlier.delta} got no answer, and may have been made. Send it again to be sure: it applies only once.`,
+      `A change of ${earlier.delta} got no answer, and may have been made. ` +
+        "Send it again to be sure: it applies only once.",
     );
   // A phone's numeric keyboard has no minus.
   const options = {

@@ -8,7 +8,11 @@ import { toast } from "../ui/toast.js";
 
 /** @import { OpenSale } from "./sale.js" */
 
-/** The buttons for what the sale's state allows. @param {OpenSale} open @param {(error: unknown) => void} showError */
+/**
+ * The buttons for what the sale's state allows.
+ * @param {OpenSale} open
+ * @param {(error: unknown) => void} showError
+ */
 export function saleActions({ sale, accept }, showError) {
   /** @param {string} action @param {string} done */
   async function change(action, done) {
@@ -26,7 +30,9 @@ export function saleActions({ sale, accept }, showError) {
   const close = () =>
     ask({
       title: `Close ${sale.title}?`,
-      text: "It ends now. Holds can still be paid. Once the last is decided the sale settles, and cannot be opened again.",
+      text:
+        "It ends now. Holds can still be paid. Once the last is decided the sale settles, " +
+        "and cannot be opened again.",
       label: "Close the sale",
       danger: true,
       submit: () => change("close", "The sale is closed."),
@@ -34,7 +40,9 @@ export function saleActions({ sale, accept }, showError) {
   const endQueue = () =>
     ask({
       title: `End the queue of ${sale.title}?`,
-      text: `Lapsed units will no longer be offered to the ${counted(sale.waiting, "buyer")} in it. This cannot be undone.`,
+      text:
+        `Lapsed units will no longer be offered to the ${counted(sale.waiting, "buyer")} in it. ` +
+        "This cannot be undone.",
       label: "End the queue",
       danger: true,
       submit: () => change("close", "The queue has ended."),
@@ -42,7 +50,10 @@ export function saleActions({ sale, accept }, showError) {
   async function remove() {
     const isDeleted = await ask({
       title: `Delete ${sale.title}?`,
-      text: `The sale goes for good, with its ${counted(sale.order_count, "order")}${sale.entries > 0 ? ", its entries" : ""} and its events, sent or not.`,
+      text:
+        "The sale goes for good, with its " +
+        `${counted(sale.order_count, "order")}${sale.entries > 0 ? ", its entries" : ""} and its ` +
+        "events, sent or not.",
       label: "Delete the sale",
       danger: true,
       submit: () => admin("DELETE", ["sales", sale.id]),

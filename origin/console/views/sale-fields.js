@@ -7,7 +7,10 @@ import { timeField } from "../ui/time-field.js";
 
 const REQUIRED = { required: true };
 
-/** In groups, each of which is a card. `zone` only says how times are typed, and is not sent. @param {Partial<Sale>} sale */
+/**
+ * In groups, each of which is a card. `zone` only says how times are typed, and is not sent.
+ * @param {Partial<Sale>} sale
+ */
 export function saleFields(sale) {
   const zones = allZones().map(
     (name) => /** @type {[string, string]} */ ([name, name.replaceAll("_", " ")]),

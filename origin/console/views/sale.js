@@ -1,8 +1,7 @@
 // One sale: its heading, its actions and its tabs. It is polled on every tab, so that the charts
 // run on.
-import { admin, callForText } from "../lib/api.js";
+import { admin } from "../lib/api.js";
 import { period } from "../lib/format.js";
-import { readMetrics } from "../lib/metrics.js";
 import { poll } from "../lib/poll.js";
 import { Timeline } from "../lib/timeline.js";
 import { el, update } from "../ui/dom.js";
@@ -32,7 +31,14 @@ import { settingsTab } from "./settings.js";
 
 const POLL_MS = 2000;
 
-/** @type {{path: string, name: (sale: Sale) => string | false, view: (open: OpenSale) => Child[] | Promise<Child[]>}[]} */
+/**
+ * @typedef {object} Tab
+ * @property {string} path
+ * @property {(sale: Sale) => string | false} name False hides the tab.
+ * @property {(open: OpenSale) => Child[] | Promise<Child[]>} view
+ */
+
+/** @type {Tab[]} */
 const TABS = [
   { path: "", name: () => "Live", view: liveTab },
   { path: "items", name: () => "Items", view: itemsTab },
@@ -58,11 +64,11 @@ export async function salePage(visit) {
 
   /** @returns {Promise<Sale>} */
   async function read() {
-    const [sale, metrics] = await Promise.all([
+    const [sale, figures] = await Promise.all([
       admin("GET", ["sales", id], { signal }),
-      callForText("GET", ["metrics"], { signal }),
+      admin("GET", ["metrics"], { signal }),
     ]);
-    timeline.add(Date.now(), sale, readMetrics(metrics));
+    timeline.add(Date.now(), sale, figures);
     return sale;
   }
 
@@ -84,11 +90,10 @@ export async function salePage(visit) {
     },
   };
 
-  const [head, tabs] = [el("div"), el("nav", { class: "tabs", "aria-label": "Sale" })];
-  const [stale, refused] = [
-    errorBox("These figures may be out of date. The console keeps trying."),
-    errorBox(),
-  ];
+  const head = el("div");
+  const tabs = el("nav", { class: "tabs", "aria-label": "Sale" });
+  const stale = errorBox("These figures may be out of date. The console keeps trying.");
+  const refused = errorBox();
   open.watch((sale) => {
     const about = note(code(sale.id), ` · ${period(sale.starts_at, sale.ends_at)}`);
     const heading = el(

@@ -10,7 +10,8 @@ import { note, title } from "../ui/parts.js";
 const REFUSALS = {
   unauthorized: "that is not this origin's admin key",
   forbidden:
-    "that is the shop's key, which opens only orders and events. The console needs DOORBUSTER_ADMIN_KEY",
+    "that is the shop's key, which opens only orders and events. " +
+    "The console needs DOORBUSTER_ADMIN_KEY",
 };
 
 function keyField() {

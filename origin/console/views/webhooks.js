@@ -20,7 +20,7 @@ import {
 import { toast } from "../ui/toast.js";
 
 /** @import { Visit } from "../main.js" */
-/** @import { ShopEvent, Webhook } from "../lib/types.js" */
+/** @import { Event as ShopEvent, Webhook } from "../lib/types.js" */
 /** @import { Column } from "../ui/parts.js" */
 
 const POLL_MS = 5000;
@@ -34,7 +34,9 @@ function subject({ data }) {
 /** @param {Visit} visit */
 export async function webhooksPage({ signal }) {
   const problem = errorBox();
-  const refresh = async () => void (await Promise.all([dead.refresh(), pending.refresh()]));
+  async function refresh() {
+    await Promise.all([dead.refresh(), pending.refresh()]);
+  }
 
   /** @param {string[]} path */
   async function redeliver(...path) {

@@ -1,0 +1,494 @@
+// What the API answers. `npm run types` generates this from the OpenAPI document.
+
+export type AnySchema =
+  | Audit
+  | {
+      chain: string;
+      round: number;
+      type: "drand";
+    }
+  | {
+      commitment: string;
+      type: "seed";
+    }
+  | BlockedCount
+  | BuyerPage
+  | Clock
+  | "invalid_request"
+  | "unauthorized"
+  | "invalid_link"
+  | "challenge_failed"
+  | "forbidden"
+  | "not_invited"
+  | "not_found"
+  | "method_not_allowed"
+  | "not_started"
+  | "ended"
+  | "paused"
+  | "sold_out"
+  | "limit_reached"
+  | "wrong_state"
+  | "already_exists"
+  | "not_enough_stock"
+  | "waitlist_full"
+  | "link_expired"
+  | "too_large"
+  | "idempotency_mismatch"
+  | "amount_mismatch"
+  | "rate_limited"
+  | "internal"
+  | "busy"
+  | "pending"
+  | "delivered"
+  | "dead"
+  | Draw
+  | Entry
+  | EntryPage
+  | "entered"
+  | "waiting"
+  | "won"
+  | "left"
+  | "lost"
+  | "excluded"
+  | Event
+  | Order
+  | Sale
+  | EventPage
+  | "order.held"
+  | "order.paid"
+  | "order.expired"
+  | "order.cancelled"
+  | "order.extended"
+  | "order.refund_due"
+  | "order.duplicate_payment"
+  | "order.refunded"
+  | "order.shipped"
+  | "sale.settled"
+  | "draw.frozen"
+  | "draw.won"
+  | "draw.decided"
+  | "waitlist.joined"
+  | "waitlist.left"
+  | "waitlist.offered"
+  | Health
+  | IssuedLink
+  | Item
+  | LatencyBucket
+  | Line
+  | LiveFigures
+  | Me
+  | "first_come"
+  | "draw"
+  | OrderLine
+  | OrderPage
+  | "rejected"
+  | "held"
+  | "paid"
+  | "shipped"
+  | "expired"
+  | "cancelled"
+  | "refund_due"
+  | "refunded"
+  | Payment
+  | "open"
+  | "closed"
+  | "frozen"
+  | "drawing"
+  | "decided"
+  | Prize
+  | Problem
+  | Proof
+  | ProofEntry
+  | PublicItem
+  | PublicSale
+  | PublicSalePage
+  | "cancelled_by_buyer"
+  | "cancelled_by_operator"
+  | "settled"
+  | "restocked"
+  | "written_off"
+  | Redelivered
+  | SalePage
+  | Shop
+  | "upcoming"
+  | TurnstileWidget
+  | Webhook
+  | WebhookPage
+  | Winner
+  | Winners;
+
+export interface Audit {
+  ok: boolean;
+  problems: string[];
+  warnings: string[];
+}
+export interface BlockedCount {
+  count: number;
+}
+export interface BuyerPage {
+  buyers: string[];
+  next_cursor: string | null;
+}
+export interface Clock {
+  now_ms: number;
+}
+export interface Draw {
+  beacon:
+    | {
+        chain: string;
+        round: number;
+        type: "drand";
+      }
+    | {
+        commitment: string;
+        type: "seed";
+      };
+  decided_at: string | null;
+  draws_at: string;
+  frozen_at: string | null;
+  frozen_late: boolean;
+  list_hash: string | null;
+  phase: "open" | "closed" | "frozen" | "drawing" | "decided";
+  public_key: string;
+  ranked: number;
+  reveal: string | null;
+  waitlist_closed: boolean;
+  winners: number;
+}
+export interface Entry {
+  buyer: string | null;
+  created_at: string;
+  id: string;
+  /**
+   * @minItems 1
+   * @maxItems 50
+   */
+  lines: Line[];
+  metadata: {
+    [k: string]: never;
+  } | null;
+  order_id: string | null;
+  place: number | null;
+  pseudonym: string | null;
+  rank: number | null;
+  receipt: string | null;
+  sale: string;
+  state: "entered" | "waiting" | "won" | "left" | "lost" | "excluded";
+  test: boolean;
+}
+export interface Line {
+  quantity: number;
+  sku: string;
+}
+export interface EntryPage {
+  entries: Entry[];
+  next_cursor: string | null;
+}
+export interface Event {
+  data: Order | Sale | Entry;
+  id: string;
+  timestamp: string;
+  type:
+    | "order.held"
+    | "order.paid"
+    | "order.expired"
+    | "order.cancelled"
+    | "order.extended"
+    | "order.refund_due"
+    | "order.duplicate_payment"
+    | "order.refunded"
+    | "order.shipped"
+    | "sale.settled"
+    | "draw.frozen"
+    | "draw.won"
+    | "draw.decided"
+    | "waitlist.joined"
+    | "waitlist.left"
+    | "waitlist.offered";
+}
+export interface Order {
+  buyer: string | null;
+  checkout_url: string | null;
+  created_at: string;
+  currency: string;
+  currency_exponent: number;
+  id: string;
+  lines: OrderLine[];
+  metadata: {
+    [k: string]: never;
+  } | null;
+  pay_by: string | null;
+  payments: Payment[];
+  reason:
+    | "not_started"
+    | "ended"
+    | "paused"
+    | "sold_out"
+    | "limit_reached"
+    | "link_expired"
+    | "invalid_request"
+    | "forbidden"
+    | "cancelled_by_buyer"
+    | "cancelled_by_operator"
+    | "settled"
+    | "restocked"
+    | "written_off"
+    | null;
+  sale: string;
+  state:
+    | "pending"
+    | "rejected"
+    | "held"
+    | "paid"
+    | "shipped"
+    | "expired"
+    | "cancelled"
+    | "refund_due"
+    | "refunded";
+  test: boolean;
+  total: number;
+  version: number;
+}
+export interface OrderLine {
+  price: number;
+  quantity: number;
+  sku: string;
+}
+export interface Payment {
+  amount: number | null;
+  payment_id: string;
+  received_at: string;
+}
+export interface Sale {
+  blocked_count: number;
+  checkout_url: string | null;
+  cooldown_seconds: number | null;
+  created_at: string;
+  currency: string;
+  currency_exponent: number;
+  description: string | null;
+  draw: Draw | null;
+  ends_at: string;
+  entries: number;
+  expected_buyers: number | null;
+  id: string;
+  image_url: string | null;
+  invited_group: string | null;
+  items: Item[];
+  limit_per_buyer: number;
+  listed: boolean;
+  mode: "first_come" | "draw";
+  order_count: number;
+  paused: boolean;
+  pay_within_seconds: number;
+  public_from: string | null;
+  settled_at: string | null;
+  shards: number;
+  show_winners: boolean;
+  starts_at: string;
+  status: "upcoming" | "open" | "paused" | "sold_out" | "ended";
+  test: boolean;
+  title: string;
+  turnstile: boolean;
+  version: number;
+  waiting: number;
+  waitlist: boolean;
+  waitlist_size: number;
+}
+export interface Item {
+  available: number | null;
+  for_waitlist: number;
+  held: number;
+  limit_per_buyer: number | null;
+  list_price: number | null;
+  metadata: {
+    [k: string]: never;
+  } | null;
+  name: string;
+  price: number;
+  sku: string;
+  sold: number;
+  total: number | null;
+}
+export interface EventPage {
+  events: Event[];
+  next_cursor: string;
+}
+export interface Health {
+  gate: boolean;
+  ledger: boolean;
+}
+export interface IssuedLink {
+  expires_at: string;
+  order_id: string;
+  url: string;
+}
+export interface LatencyBucket {
+  count: number;
+  within_seconds: number | null;
+}
+export interface LiveFigures {
+  dead_webhooks: number;
+  gate_up: boolean;
+  latency: LatencyBucket[];
+  purchases_in_flight: number;
+  refusals: {
+    [k: string]: number;
+  };
+  stream_depth: number;
+}
+export interface Me {
+  buyer: string;
+  expires_at: string;
+  groups: string[];
+  login_url: string | null;
+  name: string | null;
+}
+export interface OrderPage {
+  next_cursor: string | null;
+  orders: Order[];
+}
+export interface Prize {
+  limit_per_buyer: number | null;
+  sku: string;
+  stock: number | null;
+}
+export interface Problem {
+  challenge_spent?: boolean | null;
+  code:
+    | "invalid_request"
+    | "unauthorized"
+    | "invalid_link"
+    | "challenge_failed"
+    | "forbidden"
+    | "not_invited"
+    | "not_found"
+    | "method_not_allowed"
+    | "not_started"
+    | "ended"
+    | "paused"
+    | "sold_out"
+    | "limit_reached"
+    | "wrong_state"
+    | "already_exists"
+    | "not_enough_stock"
+    | "waitlist_full"
+    | "link_expired"
+    | "too_large"
+    | "idempotency_mismatch"
+    | "amount_mismatch"
+    | "rate_limited"
+    | "internal"
+    | "busy";
+  detail: string;
+  login_url?: string | null;
+  may_return?: boolean | null;
+  now_ms?: number | null;
+  retry_after_seconds?: number | null;
+  skus?: string[] | null;
+  starts_at?: string | null;
+  status: number;
+  title: string;
+  waitlist?: boolean | null;
+}
+export interface Proof {
+  closes_at: string;
+  draw: Draw;
+  entries: ProofEntry[];
+  entry_count: number;
+  items: Prize[];
+  limit_per_buyer: number;
+  next_cursor: string | null;
+  sale: string;
+  signature: string;
+}
+export interface ProofEntry {
+  excluded: boolean;
+  /**
+   * @minItems 1
+   * @maxItems 50
+   */
+  lines: Line[];
+  pseudonym: string;
+  rank: number | null;
+  won: boolean | null;
+}
+export interface PublicItem {
+  available: number | null;
+  limit_per_buyer: number | null;
+  list_price: number | null;
+  may_return: boolean;
+  name: string;
+  price: number;
+  sku: string;
+  total: number | null;
+}
+export interface PublicSale {
+  cooldown_seconds: number | null;
+  created_at: string | null;
+  currency: string;
+  currency_exponent: number;
+  description: string | null;
+  draw: Draw | null;
+  ends_at: string;
+  entries: number;
+  id: string;
+  image_url: string | null;
+  invited_group: string | null;
+  items: PublicItem[];
+  limit_per_buyer: number;
+  mode: "first_come" | "draw";
+  pay_within_seconds: number;
+  public_from: string | null;
+  show_winners: boolean;
+  starts_at: string;
+  status: "upcoming" | "open" | "paused" | "sold_out" | "ended";
+  test: boolean;
+  title: string;
+  turnstile: boolean;
+  waiting: number;
+  waitlist: boolean;
+  waitlist_open: boolean;
+  waitlist_size: number;
+}
+export interface PublicSalePage {
+  next_cursor: string | null;
+  sales: PublicSale[];
+}
+export interface Redelivered {
+  count: number;
+}
+export interface SalePage {
+  next_cursor: string | null;
+  sales: Sale[];
+}
+export interface Shop {
+  color: string | null;
+  logo_url: string | null;
+  name: string | null;
+  turnstile: TurnstileWidget | null;
+}
+export interface TurnstileWidget {
+  script_url: string;
+  site_key: string;
+}
+export interface Webhook {
+  attempts: number;
+  event: Event;
+  id: string;
+  last_error: string | null;
+  next_attempt_at: string | null;
+  state: "pending" | "delivered" | "dead";
+}
+export interface WebhookPage {
+  next_cursor: string | null;
+  webhooks: Webhook[];
+}
+export interface Winner {
+  item: string;
+  name: string;
+  rank: number;
+}
+export interface Winners {
+  winners: Winner[];
+}
