@@ -27,7 +27,11 @@ const HEADERS = {
 /** @param {number} status @param {string} title @param {string} detail @returns {Reply} */
 export const problem = (status, title, detail) => ({ status, body: problemPage(title, detail) });
 
-/** @param {Routes} routes @param {import("node:http").IncomingMessage} incoming @returns {Promise<Reply>} */
+/**
+ * @param {Routes} routes
+ * @param {import("node:http").IncomingMessage} incoming
+ * @returns {Promise<Reply>}
+ */
 async function answer(routes, incoming) {
   const url = URL.parse(incoming.url ?? "", settings.shopUrl.href);
   const route = url && routes[`${incoming.method} ${url.pathname}`];

@@ -17,7 +17,11 @@ function escape(value) {
   return String(value).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
-/** Escapes every value that is not itself made by `html`. @param {TemplateStringsArray} parts @param {unknown[]} values */
+/**
+ * Escapes every value that is not itself made by `html`.
+ * @param {TemplateStringsArray} parts
+ * @param {unknown[]} values
+ */
 const html = (parts, ...values) => new Markup(String.raw({ raw: parts }, ...values.map(escape)));
 
 /** @param {string} path */
@@ -60,7 +64,10 @@ export const problemPage = (title, detail) =>
       ${toSales}`,
   );
 
-/** @param {import("./accounts.js").Customer | undefined} customer @param {{id: string, sale: string, state: string}[]} orders */
+/**
+ * @param {import("./accounts.js").Customer | undefined} customer
+ * @param {{id: string, sale: string, state: string}[]} orders
+ */
 export function homePage(customer, orders) {
   if (!customer)
     return page(
@@ -75,11 +82,12 @@ export function homePage(customer, orders) {
         <td>${state}</td>
       </tr>`,
   );
+  const about = rows.length
+    ? "Your orders, as Doorbuster's webhooks told them to the shop:"
+    : "The shop has heard of no orders of yours.";
   return page(
     customer.name,
-    html` <p>
-        ${rows.length ? "Your orders, as Doorbuster's webhooks told them to the shop:" : "The shop has heard of no orders of yours."}
-      </p>
+    html` <p>${about}</p>
       <table>
         ${rows}
       </table>
@@ -87,6 +95,9 @@ export function homePage(customer, orders) {
       <form method="post" action="/logout"><button>Log out of the shop</button></form>`,
   );
 }
+
+const wrongLogin = () =>
+  html`<p class="error" role="alert">That phone number or password is wrong.</p>`;
 
 /** @param {string} returnTo @param {{phone: string}} [failed] */
 export const loginPage = (returnTo, failed) =>
@@ -97,7 +108,7 @@ export const loginPage = (returnTo, failed) =>
         <b>${LAST_PHONE}</b>, with the password <b>${PASSWORD}</b>. Those up to
         <b>${LAST_MEMBER_PHONE}</b> are in the group <b>${GROUP}</b>, for early access.
       </p>
-      ${failed ? html`<p class="error" role="alert">That phone number or password is wrong.</p>` : ""}
+      ${failed ? wrongLogin() : ""}
       <form method="post" action="/login">
         <input type="hidden" name="return_to" value="${returnTo}" />
         <label
@@ -117,7 +128,11 @@ export const loginPage = (returnTo, failed) =>
       </form>`,
   );
 
-/** A form keeps the token out of URLs, and so out of logs and history. @param {string} token @param {string} returnTo */
+/**
+ * A form keeps the token out of URLs, and so out of logs and history.
+ * @param {string} token
+ * @param {string} returnTo
+ */
 export const handOverPage = (token, returnTo) =>
   page(
     "Taking you to the sale",

@@ -10,6 +10,7 @@ import { takeHandOff } from "./doorbuster/take-hand-off.js";
 import { problem, serve } from "./http.js";
 import * as pages from "./pages.js";
 
+/** @import { HeldOrder } from "./doorbuster/take-hand-off.js" */
 /** @import { Reply, Request } from "./http.js" */
 
 // Like a payment provider's page, an open checkout takes money for a while after the hold has
@@ -29,7 +30,10 @@ function file(name, type) {
   return () => ({ headers: { "content-type": `${type}; charset=utf-8` }, body });
 }
 
-/** @param {(request: Request, returnTo: string) => Promise<Reply>} route @returns {(request: Request) => Promise<Reply>} */
+/**
+ * @param {(request: Request, returnTo: string) => Promise<Reply>} route
+ * @returns {(request: Request) => Promise<Reply>}
+ */
 const withReturnTo = (route) => async (request) => {
   const returnTo = request.params.get("return_to") || "/";
   if (/^\/(?![/\\])[!-~]*$/.test(returnTo)) return route(request, returnTo);
@@ -42,7 +46,7 @@ const withReturnTo = (route) => async (request) => {
 
 /**
  * @param {number} graceSeconds
- * @param {(order: import("./doorbuster/take-hand-off.js").HeldOrder, token: string) => Promise<Reply>} route
+ * @param {(order: HeldOrder, token: string) => Promise<Reply>} route
  * @returns {(request: Request) => Promise<Reply>}
  */
 const withOrder = (graceSeconds, route) => async (request) => {

@@ -29,6 +29,7 @@ export const settings = {
 
 if (!/^(localhost|127(\.\d+){3}|\[::1\])$/.test(settings.shopUrl.hostname)) {
   refuse(
-    "DOORBUSTER_SHOP_URL must be on loopback, because this shop's passwords are public and its payments are free.",
+    "DOORBUSTER_SHOP_URL must be on loopback, " +
+      "because this shop's passwords are public and its payments are free.",
   );
 }

@@ -56,7 +56,7 @@ function assertNoneSpentTwice(sent) {
 const steer = (page, mode) => page.evaluate((value) => (window.standIn = value), mode);
 
 suite("bot checks", sideBySide(3), () => {
-  test("the widget is fetched only for a sale that has it, and each purchase has a token of its own", async (t) => {
+  test("only a sale with the widget fetches it, and each purchase has its own token", async (t) => {
     const [{ sale, page, sent }, plain] = await Promise.all([
       atGuardedSale(t, "pass"),
       createSale(),
@@ -76,7 +76,7 @@ suite("bot checks", sideBySide(3), () => {
     assertNoneSpentTwice(sent);
   });
 
-  test("a click waits for a challenge that needs the shopper, also after a token has expired", async (t) => {
+  test("a click waits for a challenge that needs the shopper, also after expiry", async (t) => {
     const { sale, page, sent } = await atGuardedSale(t, "ask");
     const human = page.frameLocator("iframe").getByRole("button", { name: "I am human" });
     await page.goto(`/sales/${sale.id}`);
@@ -117,7 +117,7 @@ suite("bot checks", sideBySide(3), () => {
     await see(page, "You got it!");
   });
 
-  test("while siteverify is down nothing is bought, and the page keeps trying with new tokens", async (t) => {
+  test("while siteverify is down nothing is bought, and new tokens are tried", async (t) => {
     const { sale, page, sent } = await atGuardedSale(t, "outage");
     await openAndBuy(page, sale);
     await see(page, "This page keeps trying for you");

@@ -139,7 +139,7 @@ suite("a draw", sideBySide(2), () => {
     ]);
   });
 
-  test("a lost reply enters once, and the receipt is kept, saved as a file and found from another device", async (t) => {
+  test("a lost reply enters once, and the receipt is kept, saved and found again", async (t) => {
     const token = await buyerToken();
     const [sale, page, laptop] = await Promise.all([
       createDraw(),
@@ -198,7 +198,7 @@ suite("a draw", sideBySide(2), () => {
   });
 
   // No drand relay can be reached from a test, so this one changes the sale on its way to the page.
-  test("the page names a drand round, waits for it, and warns of a list that was frozen late", async (t) => {
+  test("the page names a drand round, waits for it, and warns of a late freeze", async (t) => {
     const [sale, page] = await Promise.all([createDraw(), newVisitor(t)]);
     const frozen = {
       phase: "frozen",

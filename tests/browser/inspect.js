@@ -8,7 +8,11 @@ import axe from "axe-core";
 
 const folder = process.env.SCREENSHOT_FOLDER;
 
-/** Fails on anything that axe-core finds, and on a page that scrolls sideways. @param {Page} page @param {string} state */
+/**
+ * Fails on anything that axe-core finds, and on a page that scrolls sideways.
+ * @param {Page} page
+ * @param {string} state
+ */
 export async function inspect(page, state) {
   if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
   for (const colorScheme of ["dark", "light"]) {

@@ -12,7 +12,10 @@ import {
 } from "./shopper.js";
 import { buyerToken, createSale, edgeUrl, eventually, inSeconds, shopUrl } from "./stack.js";
 
-/** Logged in at the shop, and at the edge for ten minutes only. @param {import("node:test").TestContext} t */
+/**
+ * Logged in at the shop, and at the edge for ten minutes only.
+ * @param {import("node:test").TestContext} t
+ */
 async function shopperWithShortLogin(t) {
   const page = await newVisitor(t);
   await page.goto(`${shopUrl}/login`);
@@ -25,7 +28,7 @@ async function shopperWithShortLogin(t) {
 const loginEnd = async (page) =>
   Date.parse((await (await page.request.get("/api/me")).json()).expires_at);
 
-test("a login that would lapse in mid-sale is renewed before the start, with no password", async (t) => {
+test("a login that would lapse in mid-sale is renewed early, with no password", async (t) => {
   const [sale, page] = await Promise.all([
     createSale({ starts_at: inSeconds(300) }),
     shopperWithShortLogin(t),
@@ -61,7 +64,7 @@ test("a shopper is not sent away from a sale that is under way", async (t) => {
   assert.deepEqual(trips, []);
 });
 
-test("a wrong password is refused, the choice outlives the login, and logging out ends it", async (t) => {
+test("a wrong password is refused, and the choice outlives a login but no logout", async (t) => {
   const items = ["Small", "Large"].map((name) => ({ sku: name, name, price: 100, stock: 1 }));
   const [sale, page] = await Promise.all([createSale({ items }), newVisitor(t)]);
   await page.goto(`/sales/${sale.id}`);

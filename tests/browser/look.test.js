@@ -6,7 +6,7 @@ import { inspect } from "./inspect.js";
 import { amend, button, link, newShopper, newVisitor, see } from "./shopper.js";
 import { createSale, eventually, inSeconds, shopUrl } from "./stack.js";
 
-test("the shop's name, logo and colour show, and a pale or a black colour stays readable", async (t) => {
+test("the shop's name, logo and colour show, and pale or black stays readable", async (t) => {
   const items = ["Small", "Large"].map((name) => ({ sku: name, name, price: 100, stock: 3 }));
   const [sale, page] = await Promise.all([
     createSale({ items }),
@@ -56,7 +56,8 @@ test("a Chinese browser buys in Chinese, with its own prices and time zone", asy
   await see(
     page,
     new RegExp(
-      `${there.getUTCMonth() + 1}月${there.getUTCDate()}日 0?${there.getUTCHours()}:${there.toISOString().slice(14, 16)}`,
+      `${there.getUTCMonth() + 1}月${there.getUTCDate()}日 ` +
+        `0?${there.getUTCHours()}:${there.toISOString().slice(14, 16)}`,
     ),
   );
   assert.equal(await page.locator("html").getAttribute("lang"), "zh-Hans");

@@ -27,7 +27,7 @@ import {
 } from "./stack.js";
 
 suite("an order", sideBySide(2), () => {
-  test("one shopper pays, another lets the hold lapse, a third gets that unit, and the late payment is refund_due", async (t) => {
+  test("a lapsed hold goes to another shopper, and its late payment is refund_due", async (t) => {
     const sale = await createSale({
       items: [{ sku: "runner", name: "Trail runner", price: 9900, stock: 2 }],
     });

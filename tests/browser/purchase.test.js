@@ -37,7 +37,8 @@ async function seeTheOnlyOrder(page, sale) {
 suite("buying", sideBySide(3), () => {
   test("a lost reply is asked for again with the same link", async (t) => {
     const [sale, page] = await Promise.all([generousSale(), newShopper(t)]);
-    const [links, sends] = [record(page, LINKS), record(page, BUY)];
+    const links = record(page, LINKS);
+    const sends = record(page, BUY);
     await page.route(BUY, loseReply, { times: 1 });
     await openAndBuy(page, sale);
     await seeTheOnlyOrder(page, sale);
@@ -163,9 +164,10 @@ suite("buying", sideBySide(3), () => {
     await seeTheOnlyOrder(page, sale);
   });
 
-  test("a refused link is not sent again until it has expired, and is then forgotten", async (t) => {
+  test("a refused link is not sent again until it expires, and is then forgotten", async (t) => {
     const [sale, page] = await Promise.all([generousSale(), newShopper(t)]);
-    const [sends, reads] = [record(page, BUY), record(page, /^\/api\/orders/)];
+    const sends = record(page, BUY);
+    const reads = record(page, /^\/api\/orders/);
     await page.clock.install();
     await page.route(BUY, (route) =>
       sends.length === 1 ? route.abort() : refuse(route, 409, "sold_out"),

@@ -38,7 +38,7 @@ const storeAsReleased = (page) =>
   });
 
 suite("an id that is used again", sideBySide(2), () => {
-  test("an entry counts while its draw exists, and not in the next, whichever release noted it", async (t) => {
+  test("an entry counts in its draw and not the next, whichever release noted it", async (t) => {
     const [sale, page] = await Promise.all([createSale({ mode: "draw" }), newShopper(t)]);
     await page.goto(`/sales/${sale.id}`);
     await enter(page);

@@ -111,7 +111,7 @@ suite("a sale's page", sideBySide(2), () => {
     assert.equal(await page.keyboard.press("Tab").then(focused), "Pay €10.00");
   });
 
-  test("one order holds several items within the limits, priced in the reader's locale", async (t) => {
+  test("one order holds several items within the limits, at localised prices", async (t) => {
     const sale = await createSale({
       limit_per_buyer: 4,
       image_url: `${shopUrl}/coffee.svg`,

@@ -17,7 +17,11 @@ import {
   untilState,
 } from "./stack.js";
 
-/** @param {string} path @param {Record<string, string>} form @param {Record<string, string>} [headers] */
+/**
+ * @param {string} path
+ * @param {Record<string, string>} form
+ * @param {Record<string, string>} [headers]
+ */
 const post = (path, form, headers) =>
   fetch(shopUrl + path, { method: "POST", body: new URLSearchParams(form), headers });
 
@@ -86,11 +90,12 @@ test("a payment form sent twice is one payment, and real webhooks tell the shop"
   await eventually(async () => assert.equal(await customer.stateOf(order.id), "paid"));
 });
 
-test("the receiver refuses a changed webhook, skips a repeat and keeps the newest version", async () => {
+test("the receiver refuses a changed webhook, skips a repeat and keeps the newest", async () => {
   const customer = await logIn();
   const orderId = unique("order");
   const signed = (state, version) => {
-    const [id, now] = [unique("event"), new Date()];
+    const id = unique("event");
+    const now = new Date();
     const data = { id: orderId, version, state, sale: "any", buyer: customer.id };
     const body = JSON.stringify({ type: `order.${state}`, timestamp: now, data });
     const headers = {

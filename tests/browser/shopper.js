@@ -66,7 +66,10 @@ export async function useToken(page, token) {
   assert.equal(response.status(), 303, await response.text());
 }
 
-/** @param {import("node:test").TestContext} t @param {import("playwright-core").BrowserContextOptions & {token?: string}} [options] */
+/**
+ * @param {import("node:test").TestContext} t
+ * @param {import("playwright-core").BrowserContextOptions & {token?: string}} [options]
+ */
 export async function newShopper(t, { token, ...options } = {}) {
   const page = await newVisitor(t, options);
   await useToken(page, token ?? (await buyerToken()));
@@ -75,7 +78,10 @@ export async function newShopper(t, { token, ...options } = {}) {
 
 let accounts = randomInt(1000);
 
-/** Fills in the shop's login form, which `page` must be showing, and waits to be back at the edge. @param {Page} page */
+/**
+ * Fills in the shop's login form, which `page` must be showing, and waits to be back at the edge.
+ * @param {Page} page
+ */
 export async function logInAtShop(page, number = (accounts++ % 1000) + 1) {
   await page.getByLabel("Phone number").fill(String(5550000000 + number));
   await page.getByLabel("Password").fill("doorbuster");
@@ -108,7 +114,11 @@ export async function openAndBuy(page, sale) {
   await button(page, "Buy now").click();
 }
 
-/** A list that grows with the path of each matching request, from any of the shopper's tabs. @param {Page} page @param {RegExp} pattern */
+/**
+ * A list that grows with the path of each matching request, from any of the shopper's tabs.
+ * @param {Page} page
+ * @param {RegExp} pattern
+ */
 export function record(page, pattern) {
   const paths = [];
   page.context().on("request", (request) => {
@@ -142,7 +152,12 @@ export async function loseReply(route) {
   await route.abort();
 }
 
-/** Changes the edge's real answers on their way to the page. @param {Page} page @param {string} path @param {(body: any) => object} change */
+/**
+ * Changes the edge's real answers on their way to the page.
+ * @param {Page} page
+ * @param {string} path
+ * @param {(body: any) => object} change
+ */
 export const amend = (page, path, change) =>
   page.route(edgeUrl + path, async (route) => {
     // The page may go away while its request is out.

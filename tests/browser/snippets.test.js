@@ -23,7 +23,8 @@ test("each block of code in the guide equals the file that is linked above it", 
 });
 
 test("the three touch points take an order from login to paid", async () => {
-  const [sale, customer] = [await createSale(), { id: unique("customer"), name: "Test buyer" }];
+  const sale = await createSale();
+  const customer = { id: unique("customer"), name: "Test buyer" };
   const held = await placeOrder(sale, await signBuyer(customer));
 
   const { buyer, order } = await takeHandOff(
@@ -68,7 +69,8 @@ test("confirming a payment outlives a lost reply, and records it once", async (t
 });
 
 test("the edge accepts a buyer signed in Python", async () => {
-  const [buyer, name] = [unique("customer"), "Test buyer 测试"];
+  const buyer = unique("customer");
+  const name = "Test buyer 测试";
   const program = "import sys; from sign_buyer import sign_buyer; print(sign_buyer(*sys.argv[1:]))";
   const token = execFileSync("python3", ["-B", "-X", "utf8", "-c", program, buyer, name], {
     cwd: new URL("../../examples/snippets/", import.meta.url),
@@ -90,7 +92,7 @@ test("a hold can be extended while it lasts, and not afterwards", async () => {
   assert.equal(await extendHold(order.id, new Date(inSeconds(40 * 60))), false);
 });
 
-test("a payment on an order that an operator cancelled is refund_due, until the shop reports the refund", async () => {
+test("paying an order that an operator cancelled makes it refund_due until refunded", async () => {
   const order = await placeOrder(await createSale());
   await admin("POST", `/admin/orders/${order.id}/cancel`);
   const payment = { payment_id: unique("payment"), amount: order.total };

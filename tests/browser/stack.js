@@ -6,7 +6,10 @@ import { SignJWT } from "jose";
 
 export const PATIENCE_MS = 30_000;
 
-/** Options for a suite, whose time limit would otherwise be that of one test. @param {number} concurrency */
+/**
+ * Options for a suite, whose time limit would otherwise be that of one test.
+ * @param {number} concurrency
+ */
 export const sideBySide = (concurrency) => ({ concurrency, timeout: 600_000 });
 
 /** @param {string} name */
@@ -14,7 +17,8 @@ export function setting(name) {
   const value = process.env[name];
   assert.ok(
     value,
-    `${name} is not set. Run \`./dev test\`, or \`./dev up\` and then export the lines of .dev/env.`,
+    `${name} is not set. ` +
+      "Run `./dev test`, or `./dev up` and then export the lines of .dev/env.",
   );
   return value;
 }
@@ -36,7 +40,12 @@ export const inSeconds = (seconds) => new Date(Date.now() + seconds * 1000).toIS
 export const newAddress = () =>
   `2001:db8:${randomUUID().slice(0, 4)}:${randomUUID().slice(0, 4)}::1`;
 
-/** Repeats `check` until it stops throwing. @template T @param {() => Promise<T>} check @param {number} pauseMs */
+/**
+ * Repeats `check` until it stops throwing.
+ * @template T
+ * @param {() => Promise<T>} check
+ * @param {number} pauseMs
+ */
 export async function eventually(check, pauseMs = 200) {
   const deadline = Date.now() + PATIENCE_MS;
   for (;;) {
@@ -114,7 +123,11 @@ export function buyerToken({
     .sign(new TextEncoder().encode(setting("DOORBUSTER_BUYER_SECRET")));
 }
 
-/** Buys one unit with no browser. @param {{id: string, items: {sku: string}[]}} sale @param {string} [token] */
+/**
+ * Buys one unit with no browser.
+ * @param {{id: string, items: {sku: string}[]}} sale
+ * @param {string} [token]
+ */
 export async function placeOrder(sale, token) {
   const buyer = token ?? (await buyerToken());
   const lines = [{ sku: sale.items[0].sku, quantity: 1 }];
@@ -133,7 +146,11 @@ export async function placeOrder(sale, token) {
 export const entriesOf = async (sale) =>
   (await admin("GET", `/admin/sales/${sale.id}/entries`)).entries;
 
-/** Waits until the edge's copy of the sale has these fields. @param {{id: string}} sale @param {object} fields */
+/**
+ * Waits until the edge's copy of the sale has these fields.
+ * @param {{id: string}} sale
+ * @param {object} fields
+ */
 export const untilPublic = (sale, fields) =>
   eventually(async () =>
     assert.partialDeepStrictEqual(
@@ -148,7 +165,11 @@ export const untilState = (order, state) =>
     assert.equal((await admin("GET", `/admin/orders/${order.id}`)).state, state),
   );
 
-/** Keeps a short hold alive for as long as `work` takes, so that it lapses soon after. @param {{id: string, pay_by: string}} order @param {() => Promise<void>} work */
+/**
+ * Keeps a short hold alive for as long as `work` takes, so that it lapses soon after.
+ * @param {{id: string, pay_by: string}} order
+ * @param {() => Promise<void>} work
+ */
 export async function whileHeld(order, work) {
   let working = true;
   const extend = async () => {

@@ -120,7 +120,7 @@ suite("states", sideBySide(2), () => {
     assert.equal(await page.getByText("out of reach").count(), 0);
   });
 
-  test("the winners board is live, ranked and masked, and only where the sale has one", async (t) => {
+  test("the winners board is live, ranked, masked, and only where a sale has one", async (t) => {
     const items = [{ sku: "runner", name: "Trail runner", price: 9900, stock: 30 }];
     const [sale, page] = await Promise.all([createSale({ ...look, items }), newVisitor(t)]);
     const reads = record(page, /\/winners$/);

@@ -26,7 +26,7 @@ function handMade(
 
 const me = (token) => asBuyer(token, "GET", "/api/me");
 
-test("each HMAC of the standard is accepted, with its own hash and the right key only", async () => {
+test("each standard HMAC is accepted, with its own hash and the right key only", async () => {
   for (const alg of ["HS256", "HS384", "HS512"])
     assert.equal((await me(await signed({}, alg))).buyer, "a");
   const claims = JSON.stringify({ sub: "a", aud: "doorbuster", exp });
@@ -41,7 +41,7 @@ test("each HMAC of the standard is accepted, with its own hash and the right key
   await assert.rejects(me(handMade(claims, { alg: "RS256" })), /401.*HS256, HS384 or HS512/);
 });
 
-test("a numeric id is the same buyer as its digits, and a list that PHP wrote as an object is a list", async () => {
+test("a numeric id is the same buyer as its digits, and PHP's object is a list", async () => {
   const sale = await createSale({ invited_group: "members" });
   const order = await placeOrder(
     sale,

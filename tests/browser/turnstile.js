@@ -14,7 +14,8 @@ const {
 } = process.env;
 assert.ok(
   url?.startsWith("http://127.0.0.1:"),
-  "The edge must have Turnstile keys and a loopback DOORBUSTER_TURNSTILE_URL. `./dev test` sets them.",
+  "The edge must have Turnstile keys and a loopback DOORBUSTER_TURNSTILE_URL. " +
+    "`./dev test` sets them.",
 );
 
 /**
@@ -23,8 +24,16 @@ assert.ok(
  */
 function api(home) {
   const widgets = [];
-  const start = ({ frame, options }) =>
-    (frame.src = `${home}/frame?${new URLSearchParams({ sitekey: options.sitekey, action: options.action ?? "", hostname: location.hostname, mode: window.standIn ?? "pass", run: Math.random() })}`);
+  function start({ frame, options }) {
+    const query = new URLSearchParams({
+      sitekey: options.sitekey,
+      action: options.action ?? "",
+      hostname: location.hostname,
+      mode: window.standIn ?? "pass",
+      run: Math.random(),
+    });
+    frame.src = `${home}/frame?${query}`;
+  }
   addEventListener("message", ({ source, data }) => {
     const widget = widgets.find(({ frame }) => frame.contentWindow === source);
     if (data.token) widget?.options.callback(data.token);
@@ -42,7 +51,7 @@ function api(home) {
       start(widgets[widgets.push({ frame, options }) - 1]);
       return `widget-${widgets.length - 1}`;
     },
-    reset: (id) => void start(widgets[id.replace("widget-", "")]),
+    reset: (id) => start(widgets[id.replace("widget-", "")]),
   };
   window.expireToken = () => {
     widgets[0].options["expired-callback"]();
@@ -58,7 +67,8 @@ export const tokens = new Map();
  * meets a 500.
  */
 function frame(query) {
-  const [token, mode] = [randomUUID(), query.get("mode")];
+  const token = randomUUID();
+  const mode = query.get("mode");
   tokens.set(token, {
     mode,
     checks: 0,
@@ -76,7 +86,8 @@ function frame(query) {
     mode === "ask"
       ? `<button onclick='${send}'>I am human</button>`
       : `Checked<script>${send}</script>`;
-  return `<!doctype html><html lang="en"><title>Challenge</title><body style="background: #fafafa">${content}`;
+  const head = '<!doctype html><html lang="en"><title>Challenge</title>';
+  return `${head}<body style="background: #fafafa">${content}`;
 }
 
 function siteverify(form) {

@@ -35,7 +35,7 @@ async function join(page, sale) {
 }
 
 suite("a waitlist", sideBySide(3), () => {
-  test("shoppers join, a full queue takes no more, one leaves, and the next is offered the unit", async (t) => {
+  test("a full queue takes no more, one leaves, and the next is offered the unit", async (t) => {
     const [{ sale, order }, first, second, late] = await Promise.all([
       soldOutSale({ waitlist_size: 2 }),
       newShopper(t),
@@ -75,16 +75,14 @@ suite("a waitlist", sideBySide(3), () => {
     ]);
   });
 
-  test("a lost reply joins once, a place is not read again without news, and the close ends the wait", async (t) => {
+  test("a lost reply joins once, only news rereads a place, and the close ends it", async (t) => {
     const [{ sale, order }, page] = await Promise.all([soldOutSale(), newShopper(t)]);
     await page.route(/\/waitlist$/, loseReply, { times: 1 });
     await join(page, sale);
     assert.equal((await entriesOf(sale)).length, 1);
 
-    const [reads, polls] = [
-      record(page, /\/entry$/),
-      record(page, new RegExp(`^/api/sales/${sale.id}$`)),
-    ];
+    const reads = record(page, /\/entry$/);
+    const polls = record(page, new RegExp(`^/api/sales/${sale.id}$`));
     await asBuyer(await buyerToken(), "POST", `/api/sales/${sale.id}/waitlist`, {
       lines: [{ sku: "one", quantity: 1 }],
     });
@@ -102,7 +100,7 @@ suite("a waitlist", sideBySide(3), () => {
     await inspect(page, "waitlist-closed");
   });
 
-  test("a join that takes the last place is found, though its reply is lost and the retry hears that the queue is full", async (t) => {
+  test("a join for the last place is found, though its retry hears of a full queue", async (t) => {
     const [{ sale }, page] = await Promise.all([soldOutSale({ waitlist_size: 1 }), newShopper(t)]);
     const loseUntilFull = async (route) => {
       await route.fetch();

@@ -2,7 +2,14 @@ import { Webhook } from "standardwebhooks";
 import { BoundedMap } from "../bounded-map.js";
 import { settings } from "../settings.js";
 
-/** @typedef {{id: string, version: number, sale: string, buyer: string | null, state: string}} Order */
+/**
+ * @typedef {object} Order
+ * @property {string} id
+ * @property {number} version
+ * @property {string} sale
+ * @property {string | null} buyer
+ * @property {string} state
+ */
 
 // In a real shop these are two tables, written in one transaction before the answer goes out.
 /** @type {BoundedMap<Order>} */
