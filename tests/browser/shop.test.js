@@ -40,7 +40,7 @@ async function logIn() {
     /** The state that the shop's own page shows for an order. */
     async stateOf(orderId) {
       const page = await (await fetch(shopUrl, { headers: { cookie } })).text();
-      return page.match(new RegExp(`${orderId}</small><td>(\\w+)`))?.[1];
+      return page.match(new RegExp(`${orderId}</small></td>\\s*<td>(\\w+)`))?.[1];
     },
   };
 }
