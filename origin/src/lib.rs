@@ -9,6 +9,7 @@ pub mod skew;
 mod model;
 
 mod error;
+pub mod export;
 mod metrics;
 mod rules;
 
@@ -24,6 +25,7 @@ pub mod settings;
 
 mod serve;
 
+pub use http::openapi_document;
 pub use model::currency;
 pub use serve::serve;
 

@@ -51,7 +51,7 @@ pub async fn serve() -> Result<()> {
     let listen = listeners.for_edge.local_addr()?;
     let admin_listen = listeners.for_admin.local_addr()?;
     tracing::info!(%listen, %admin_listen, "serving");
-    let mut serving = tokio::spawn(http::serve(app.into(), listeners, stopping.clone()));
+    let mut serving = tokio::spawn(http::serve(app.into(), listeners));
     tokio::select! {
         _ = terminate.recv() => {}
         _ = interrupt.recv() => {}
@@ -142,6 +142,7 @@ fn wire(settings: Settings, stores: &Stores, stopping: &CancellationToken) -> Re
             admin: settings.admin_keys,
             shop: settings.shop_keys,
         },
+        stopping: stopping.clone(),
         auditor: Auditor {
             stores: stores.clone(),
         },

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use doorbuster_shared::secret::Keyring;
+use tokio_util::sync::CancellationToken;
 
 use crate::metrics::Metrics;
 use crate::services::{
@@ -12,6 +13,7 @@ use crate::services::{
 
 pub struct App {
     pub keys: Keys,
+    pub stopping: CancellationToken,
     pub auditor: Auditor,
     pub bounds: Arc<Bounds>,
     pub catalog: Arc<Catalog>,

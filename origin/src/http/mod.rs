@@ -15,8 +15,8 @@ use std::time::Duration;
 
 use axum::http::{HeaderMap, header::AUTHORIZATION};
 use tokio::net::TcpListener;
-use tokio_util::sync::CancellationToken;
 
+pub use admin::openapi_document;
 pub use app::{App, Keys};
 use listener::Capacity;
 pub use listener::bind;
@@ -45,14 +45,10 @@ pub struct Listeners {
 ///
 /// The edge's connections get threads of their own. On shared ones, a lane that holds a sale's lock
 /// would wait its turn behind every request that its last batch had just woken.
-pub async fn serve(
-    app: Arc<App>,
-    listeners: Listeners,
-    stopping: CancellationToken,
-) -> anyhow::Result<()> {
+pub async fn serve(app: Arc<App>, listeners: Listeners) -> anyhow::Result<()> {
     let for_edge = listeners.for_edge.into_std()?;
     let edge_router = edge::router(&app);
-    let edge_stopping = stopping.clone();
+    let edge_stopping = app.stopping.clone();
     let edge_capacity = Capacity {
         kept: listeners.max_edge_connections,
         spare: MOST_SPARE_FOR_EDGE.min(listeners.max_edge_connections / 2),
@@ -71,7 +67,7 @@ pub async fn serve(
     });
     let admin = async {
         let router = admin::router(&app).merge(console::router());
-        listener::serve(listeners.for_admin, router, FOR_ADMIN, &stopping).await;
+        listener::serve(listeners.for_admin, router, FOR_ADMIN, &app.stopping).await;
         Ok(())
     };
     tokio::try_join!(async { edge.await? }, admin).map(drop)

@@ -28,7 +28,7 @@ impl Health {
         self.stores.gate.redis.is_up()
     }
 
-    /// Call before the metrics are read.
+    /// Sets the gauges that nothing keeps up to date between two readings.
     pub fn update_gauges(&self) {
         let in_flight = self.bounds.purchases_in_flight();
         let unreadable = self.stores.catalog.unreadable_count();

@@ -1,46 +1,67 @@
-//! The admin routes for who takes part in a sale: entries, the waitlist, the proof, and blocked
-//! buyers.
+//! The admin routes for who takes part in a sale: entries, the waitlist, the proof, and blocked or
+//! erased buyers.
 
-use std::sync::Arc;
-
-use axum::{extract::State, response::Response};
+use axum::{extract::State, response::NoContent};
 use doorbuster_shared::blocked::{BlockRequest, BlockedCount};
-use doorbuster_shared::{draw::ProofQuery, ids::SaleId, page::PageQuery};
+use doorbuster_shared::draw::{Proof, ProofQuery};
+use doorbuster_shared::page::{BuyerPage, EntryPage, PageQuery};
+use doorbuster_shared::problem::Code::WrongState;
+use doorbuster_shared::{ids::SaleId, order::EraseRequest};
 
-use super::orders::EntryQuery;
-use crate::error::Result;
-use crate::http::answer::ok;
-use crate::http::app::App;
+use super::queries::EntryQuery;
+use super::route::{Route, Shared};
+use crate::http::answer::Reply;
 use crate::http::extract::{Json, Path, Query};
-use crate::services::Blocking;
+use crate::{error::Result, http::app::App, services::Blocking};
 
-type Shared = State<Arc<App>>;
+pub fn routes() -> Vec<Route> {
+    vec![
+        Route::get("/admin/sales/{sale}/entries", entries)
+            .named("list_entries", "A sale's entries, in commit order"),
+        Route::get("/admin/sales/{sale}/waitlist", waitlist).named(
+            "list_waitlist",
+            "Those who are waiting, the next in line first",
+        ),
+        Route::get("/admin/sales/{sale}/proof", proof)
+            .named("get_proof", "A page of a draw's proof")
+            .refuses(&[WrongState]),
+        Route::post("/admin/sales/{sale}/block", block)
+            .named("block_buyers", "Turns buyers away from the sale")
+            .refuses(&[WrongState]),
+        Route::post("/admin/sales/{sale}/unblock", unblock)
+            .named("unblock_buyers", "Lets buyers take part again"),
+        Route::get("/admin/sales/{sale}/blocked", blocked)
+            .named("list_blocked_buyers", "The buyers that the sale turns away"),
+        Route::post("/admin/buyers/erase", erase)
+            .named("erase_buyer", "Removes a buyer's id and name")
+            .refuses(&[WrongState]),
+    ]
+}
 
-pub async fn entries(
+async fn entries(
     State(app): Shared,
     Path(id): Path<SaleId>,
     Query(query): Query<EntryQuery>,
-) -> Result<Response> {
-    ok(&app
-        .entries
-        .list(&id, query.buyer.as_ref(), &query.page())
-        .await?)
+) -> Result<Reply<EntryPage>> {
+    let buyer = query.buyer.as_ref();
+    let page = query.page();
+    app.entries.list(&id, buyer, &page).await.map(Reply)
 }
 
-pub async fn waitlist(
+async fn waitlist(
     State(app): Shared,
     Path(id): Path<SaleId>,
     Query(page): Query<PageQuery>,
-) -> Result<Response> {
-    ok(&app.entries.queue(&id, &page).await?)
+) -> Result<Reply<EntryPage>> {
+    app.entries.queue(&id, &page).await.map(Reply)
 }
 
-pub async fn proof(
+async fn proof(
     State(app): Shared,
     Path(id): Path<SaleId>,
     Query(page): Query<ProofQuery>,
-) -> Result<Response> {
-    ok(&app.draws.proof_by_id(&id, &page).await?)
+) -> Result<Reply<Proof>> {
+    app.draws.proof_by_id(&id, &page).await.map(Reply)
 }
 
 async fn set_blocked(
@@ -48,35 +69,38 @@ async fn set_blocked(
     id: &SaleId,
     request: &BlockRequest,
     blocking: Blocking,
-) -> Result<Response> {
-    let count = app
-        .sales
-        .change_blocked(id, request.checked()?, blocking)
-        .await?
-        .blocked_count;
-    ok(&BlockedCount { count })
+) -> Result<Reply<BlockedCount>> {
+    let buyers = request.checked()?;
+    let sale = app.sales.change_blocked(id, buyers, blocking).await?;
+    let count = sale.blocked_count;
+    Ok(Reply(BlockedCount { count }))
 }
 
-pub async fn block(
+async fn block(
     State(app): Shared,
     Path(id): Path<SaleId>,
     Json(request): Json<BlockRequest>,
-) -> Result<Response> {
+) -> Result<Reply<BlockedCount>> {
     set_blocked(&app, &id, &request, Blocking::Block).await
 }
 
-pub async fn unblock(
+async fn unblock(
     State(app): Shared,
     Path(id): Path<SaleId>,
     Json(request): Json<BlockRequest>,
-) -> Result<Response> {
+) -> Result<Reply<BlockedCount>> {
     set_blocked(&app, &id, &request, Blocking::Unblock).await
 }
 
-pub async fn blocked(
+async fn blocked(
     State(app): Shared,
     Path(id): Path<SaleId>,
     Query(page): Query<PageQuery>,
-) -> Result<Response> {
-    ok(&app.sales.blocked(&id, &page).await?)
+) -> Result<Reply<BuyerPage>> {
+    app.sales.blocked(&id, &page).await.map(Reply)
+}
+
+async fn erase(State(app): Shared, Json(request): Json<EraseRequest>) -> Result<NoContent> {
+    app.orders.erase_buyer(&request.buyer).await?;
+    Ok(NoContent)
 }

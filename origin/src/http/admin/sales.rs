@@ -1,113 +1,130 @@
 //! The admin routes for sales.
 
-use std::sync::Arc;
-
-use axum::extract::State;
-use axum::http::{HeaderMap, StatusCode};
-use axum::response::Response;
-use doorbuster_shared::ids::{IdempotencyKey, SaleId, Sku};
+use axum::{extract::State, response::NoContent};
+use doorbuster_shared::ids::{SaleId, Sku};
+use doorbuster_shared::page::{PageQuery, SalePage};
+use doorbuster_shared::problem::Code::{
+    AlreadyExists, IdempotencyMismatch, NotEnoughStock, WrongState,
+};
+use doorbuster_shared::problem::Problem;
+use doorbuster_shared::sale::{Audit, Sale};
 use doorbuster_shared::sale_input::{ItemPut, NewSale, SalePatch, StockChange};
-use doorbuster_shared::{input::NoFields, page::PageQuery, problem::Problem};
 
+use super::bounds::Bound;
+use super::route::{Route, Shared};
 use crate::error::Result;
-use crate::http::answer::{json, ok};
-use crate::http::app::App;
-use crate::http::extract::{Json, Path, Query};
+use crate::http::answer::{Created, Reply};
+use crate::http::extract::{Idempotent, Json, NoBody, Path, Query};
 use crate::services::{ItemChange, SaleChange};
 
-type Shared = State<Arc<App>>;
-
-pub async fn create(State(app): Shared, Json(sale): Json<NewSale>) -> Result<Response> {
-    Ok(json(StatusCode::CREATED, &app.sales.create(sale).await?))
+pub fn routes() -> Vec<Route> {
+    vec![
+        Route::post("/admin/sales", create)
+            .named("create_sale", "Creates a sale")
+            .refuses(&[AlreadyExists, WrongState]),
+        Route::get("/admin/sales", list).named("list_sales", "All sales, oldest first"),
+        Route::get("/admin/sales/{sale}", show).named("get_sale", "A sale, from the ledger"),
+        Route::patch("/admin/sales/{sale}", patch)
+            .named("edit_sale", "Changes texts, times and limits")
+            .refuses(&[WrongState]),
+        Route::delete("/admin/sales/{sale}", delete)
+            .named("delete_sale", "Deletes a test sale, or one with no orders")
+            .refuses(&[WrongState]),
+        Route::put("/admin/sales/{sale}/items/{sku}", put_item)
+            .named("put_item", "Adds or corrects an item, before the start")
+            .refuses(&[WrongState]),
+        Route::delete("/admin/sales/{sale}/items/{sku}", delete_item)
+            .named("delete_item", "Removes an item, before the start")
+            .refuses(&[WrongState]),
+        Route::post("/admin/sales/{sale}/stock", change_stock)
+            .named("change_stock", "Adds units, or takes free ones away")
+            .refuses(&[WrongState, NotEnoughStock, IdempotencyMismatch]),
+        Route::post("/admin/sales/{sale}/pause", pause)
+            .named("pause_sale", "Stops purchases for now")
+            .within(Bound::Brakes)
+            .refuses(&[WrongState]),
+        Route::post("/admin/sales/{sale}/resume", resume)
+            .named("resume_sale", "Ends a pause")
+            .refuses(&[WrongState]),
+        Route::post("/admin/sales/{sale}/close", close)
+            .named("close_sale", "Ends the sale now, or a decided draw's queue")
+            .within(Bound::Brakes)
+            .refuses(&[WrongState]),
+        Route::get("/admin/sales/{sale}/audit", audit).named(
+            "audit_sale",
+            "Recounts orders against counters, limits and the gate",
+        ),
+    ]
 }
 
-pub async fn list(State(app): Shared, Query(page): Query<PageQuery>) -> Result<Response> {
-    ok(&app.sales.list(&page).await?)
+async fn create(State(app): Shared, Json(sale): Json<NewSale>) -> Result<Created<Sale>> {
+    app.sales.create(sale).await.map(Created)
 }
 
-pub async fn show(State(app): Shared, Path(id): Path<SaleId>) -> Result<Response> {
-    ok(&app.sales.show(&id).await?)
+async fn list(State(app): Shared, Query(page): Query<PageQuery>) -> Result<Reply<SalePage>> {
+    app.sales.list(&page).await.map(Reply)
 }
 
-pub async fn patch(
+async fn show(State(app): Shared, Path(id): Path<SaleId>) -> Result<Reply<Sale>> {
+    app.sales.show(&id).await.map(Reply)
+}
+
+async fn patch(
     State(app): Shared,
     Path(id): Path<SaleId>,
     Json(patch): Json<SalePatch>,
-) -> Result<Response> {
-    ok(&app.sales.change(&id, SaleChange::Patch(&patch)).await?)
+) -> Result<Reply<Sale>> {
+    let request = SaleChange::Patch(&patch);
+    app.sales.change(&id, request).await.map(Reply)
 }
 
-pub async fn delete(State(app): Shared, Path(id): Path<SaleId>) -> Result<StatusCode> {
+async fn delete(State(app): Shared, Path(id): Path<SaleId>) -> Result<NoContent> {
     app.sales.delete(&id).await?;
-    Ok(StatusCode::NO_CONTENT)
+    Ok(NoContent)
 }
 
-pub async fn put_item(
+/// The sku is new here, so one that cannot exist is invalid, where elsewhere it is not found.
+async fn put_item(
     State(app): Shared,
     Path((id, sku)): Path<(SaleId, String)>,
     Json(item): Json<ItemPut>,
-) -> Result<Response> {
+) -> Result<Reply<Sale>> {
     let sku = sku
         .parse()
         .map_err(|fault| Problem::invalid(format!("sku: {fault}")))?;
-    ok(&app
-        .sales
-        .change_items(&id, ItemChange::Put(&item.into_item(sku)?))
-        .await?)
+    let item = item.into_item(sku)?;
+    let request = ItemChange::Put(&item);
+    app.sales.change_items(&id, request).await.map(Reply)
 }
 
-pub async fn delete_item(
+async fn delete_item(
     State(app): Shared,
     Path((id, sku)): Path<(SaleId, Sku)>,
-) -> Result<Response> {
-    ok(&app
-        .sales
-        .change_items(&id, ItemChange::Remove(&sku))
-        .await?)
+) -> Result<Reply<Sale>> {
+    let request = ItemChange::Remove(&sku);
+    app.sales.change_items(&id, request).await.map(Reply)
 }
 
-pub async fn change_stock(
+async fn change_stock(
     State(app): Shared,
     Path(id): Path<SaleId>,
-    headers: HeaderMap,
-    Json(change): Json<StockChange>,
-) -> Result<Response> {
-    let key = headers
-        .get("idempotency-key")
-        .ok_or_else(|| Problem::invalid("Idempotency-Key: the header is required"))?;
-    let key = key
-        .to_str()
-        .map_err(|_| Problem::invalid("Idempotency-Key: must be ASCII"))?;
-    let key: IdempotencyKey = key
-        .parse()
-        .map_err(|fault| Problem::invalid(format!("Idempotency-Key: {fault}")))?;
-    ok(&app.sales.restock(&id, &key, &change).await?)
+    Idempotent { key, body }: Idempotent<StockChange>,
+) -> Result<Reply<Sale>> {
+    app.sales.restock(&id, &key, &body).await.map(Reply)
 }
 
-pub async fn pause(
-    State(app): Shared,
-    Path(id): Path<SaleId>,
-    _: Json<NoFields>,
-) -> Result<Response> {
-    ok(&app.sales.change(&id, SaleChange::Pause).await?)
+async fn pause(State(app): Shared, Path(id): Path<SaleId>, _: NoBody) -> Result<Reply<Sale>> {
+    app.sales.change(&id, SaleChange::Pause).await.map(Reply)
 }
 
-pub async fn resume(
-    State(app): Shared,
-    Path(id): Path<SaleId>,
-    _: Json<NoFields>,
-) -> Result<Response> {
-    ok(&app.sales.change(&id, SaleChange::Resume).await?)
+async fn resume(State(app): Shared, Path(id): Path<SaleId>, _: NoBody) -> Result<Reply<Sale>> {
+    app.sales.change(&id, SaleChange::Resume).await.map(Reply)
 }
 
-pub async fn close(
-    State(app): Shared,
-    Path(id): Path<SaleId>,
-    _: Json<NoFields>,
-) -> Result<Response> {
-    ok(&app.sales.change(&id, SaleChange::Close).await?)
+async fn close(State(app): Shared, Path(id): Path<SaleId>, _: NoBody) -> Result<Reply<Sale>> {
+    app.sales.change(&id, SaleChange::Close).await.map(Reply)
 }
 
-pub async fn audit(State(app): Shared, Path(id): Path<SaleId>) -> Result<Response> {
-    ok(&app.auditor.audit(&id).await?)
+async fn audit(State(app): Shared, Path(id): Path<SaleId>) -> Result<Reply<Audit>> {
+    app.auditor.audit(&id).await.map(Reply)
 }
