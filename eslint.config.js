@@ -1,7 +1,12 @@
 import js from "@eslint/js";
 import globals from "globals";
 
-const browserCode = ["edge/public/**", "origin/console/**", "examples/shop/static/**", "edge/entry.js"];
+const browserCode = [
+  "edge/public/**",
+  "origin/console/**",
+  "examples/shop/static/**",
+  "edge/entry.js",
+];
 
 export default [
   { ignores: ["target/", "edge/build/", ".dev/", "**/.wrangler/"] },

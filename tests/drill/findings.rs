@@ -152,7 +152,8 @@ impl fmt::Display for Findings {
         };
         write!(
             f,
-            "{verdict} ({wins} wins, {from_entries} of them by entry, {rejected} rejected, {payments} payments)"
+            "{verdict} ({wins} wins, {from_entries} of them by entry, {rejected} rejected, \
+             {payments} payments)"
         )?;
         for (finding, (number, example)) in found {
             write!(

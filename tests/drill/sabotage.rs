@@ -168,13 +168,15 @@ async fn spoil_the_ledger(rig: &Rig, sale: &Sale, queue: &Sale, tally: &mut Tall
         (
             OtherBuyerStored,
             format!(
-                "UPDATE orders o SET buyer_key = (SELECT MIN(b.buyer_key) FROM buyers b WHERE b.buyer_key <> o.buyer_key) WHERE {paid}"
+                "UPDATE orders o SET buyer_key = (SELECT MIN(b.buyer_key) FROM buyers b WHERE \
+                 b.buyer_key <> o.buyer_key) WHERE {paid}"
             ),
         ),
         (
             OtherLinesStored,
             format!(
-                "UPDATE orders SET order_lines = JSON_SET(order_lines, '$[0].quantity', 3) WHERE {paid}"
+                "UPDATE orders SET order_lines = JSON_SET(order_lines, '$[0].quantity', 3) WHERE \
+                 {paid}"
             ),
         ),
         (
@@ -193,8 +195,10 @@ async fn spoil_the_ledger(rig: &Rig, sale: &Sale, queue: &Sale, tally: &mut Tall
         (
             EventTwice,
             format!(
-                "INSERT INTO events (position, sale_no, order_no, at_ms, note, delivery, due_at_ms) \
-                 SELECT position + 1e12, sale_no, order_no, at_ms, note, delivery, due_at_ms FROM events WHERE {its_events}"
+                "INSERT INTO events (position, sale_no, order_no, at_ms, note, delivery, \
+                 due_at_ms) \
+                 SELECT position + 1e12, sale_no, order_no, at_ms, note, delivery, due_at_ms FROM \
+                 events WHERE {its_events}"
             ),
         ),
     ];

@@ -95,7 +95,8 @@ pub fn item(sku: &str, stock: impl Into<Value>) -> Value {
 /// An open sale with an id of its own and one item, `a`, with `changes` put over it.
 pub fn sale(stock: impl Into<Value>, changes: Value) -> Value {
     let sale = json!({
-        "id": format!("sale-{:x}", fastrand::u64(..)), "title": "A sale", "currency": "EUR", "listed": false,
+        "id": format!("sale-{:x}", fastrand::u64(..)), "title": "A sale", "currency": "EUR",
+        "listed": false,
         "starts_at": in_seconds(-60), "ends_at": in_seconds(3_600), "items": [item("a", stock)],
     });
     merged(sale, changes)

@@ -14,7 +14,8 @@ pub const WATCHED: [&str; 2] = ["node-0", "node-1"];
 /// A replica syncs without the pause in which Redis would wait for others.
 const REPLICATION: &str = "repl-diskless-sync-delay 0\nrepl-ping-replica-period 1";
 /// Without the last line, one node that is down and not replaced would stop the others too.
-const CLUSTER: &str = "cluster-enabled yes\ncluster-node-timeout 1500\ncluster-replica-validity-factor 0\n\
+const CLUSTER: &str = "cluster-enabled yes\ncluster-node-timeout \
+    1500\ncluster-replica-validity-factor 0\n\
                        cluster-require-full-coverage no";
 
 pub struct Certificates {
@@ -44,7 +45,8 @@ impl World {
         openssl("-subj /CN=authority -keyout ca.key -out ca.pem".into());
         let extensions = "-addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE";
         openssl(format!(
-            "-subj /CN=server -keyout server.key -out server.pem -CA ca.pem -CAkey ca.key {extensions}"
+            "-subj /CN=server -keyout server.key -out server.pem -CA ca.pem -CAkey ca.key \
+             {extensions}"
         ));
         let [authority, certificate, key] =
             ["ca.pem", "server.pem", "server.key"].map(|name| self.folder.join(name));

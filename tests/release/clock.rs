@@ -27,7 +27,8 @@ impl Clock {
     /// starts.
     pub fn worker_module(self) -> String {
         format!(
-            "const realNow = Date.now;\nDate.now = () => realNow() + {};\nexport {{ default }} from './index.js';\n",
+            "const realNow = Date.now;\nDate.now = () => realNow() + {};\nexport {{ default }} \
+             from './index.js';\n",
             self.offset_seconds * 1_000
         )
     }

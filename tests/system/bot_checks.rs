@@ -13,20 +13,33 @@ use serde_json::json;
 fn verify_tokens(turnstile: &Mock) {
     let mut spent = HashSet::new();
     turnstile.answer_by(move |request| {
-        let field = |name: &str| request.body.split('&').find_map(|pair| pair.strip_prefix(name)).unwrap_or_default();
+        let field = |name: &str| {
+            request
+                .body
+                .split('&')
+                .find_map(|pair| pair.strip_prefix(name))
+                .unwrap_or_default()
+        };
         let (status, error) = match field("response=") {
-            _ if !request.head.starts_with("POST /turnstile/v0/siteverify ") => (400, "bad-request"),
+            _ if !request.head.starts_with("POST /turnstile/v0/siteverify ") => {
+                (400, "bad-request")
+            }
             _ if field("secret=") != "the-secret" => (400, "invalid-input-secret"),
             token if !token.starts_with("good") => (200, "invalid-input-response"),
             token if !spent.insert(token.to_owned()) => (200, "timeout-or-duplicate"),
             token => {
                 let hostname = token.strip_prefix("good-from-").unwrap_or("127.0.0.1");
                 let action = token.strip_prefix("good-for-").unwrap_or("doorbuster");
-                let verdict = json!({"success": true, "hostname": hostname, "action": action, "error-codes": []});
+                let verdict = json!({
+                    "success": true, "hostname": hostname, "action": action, "error-codes": [],
+                });
                 return (200, verdict.to_string());
             }
         };
-        (status, json!({"success": false, "error-codes": [error]}).to_string())
+        (
+            status,
+            json!({"success": false, "error-codes": [error]}).to_string(),
+        )
     });
 }
 
@@ -104,7 +117,9 @@ async fn turnstile_is_asked_last_passes_a_token_once_and_fails_closed() {
         .await
         .is(201);
 
-    let widget = json!({"site_key": "the-key", "script_url": format!("{}/turnstile/v0/api.js", turnstile.url)});
+    let widget = json!({
+        "site_key": "the-key", "script_url": format!("{}/turnstile/v0/api.js", turnstile.url),
+    });
     assert_eq!(
         world.edge("GET /api/shop").await.is(200)["turnstile"],
         widget

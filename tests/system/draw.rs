@@ -226,8 +226,10 @@ async fn winners_get_orders_in_rank_order_and_freed_units_go_down_the_ranking() 
 
 #[tokio::test]
 async fn a_draw_waits_for_its_drand_round_and_takes_no_other() {
-    const ROUND_123: &str = "b75c69d0b72a5d906e854e808ba7e2accb1542ac355ae486d591aa9d43765482e26cd02df835d3546d23c4b13e0dfc92";
-    const ROUND_1000: &str = "b44679b9a59af2ec876b1a6b1ad52ea9b1615fc3982b19576350f93447cb1125e342b73a8dd2bacbe47e4b6b63ed5e39";
+    const ROUND_123: &str = "b75c69d0b72a5d906e854e808ba7e2accb1542ac355ae486\
+        d591aa9d43765482e26cd02df835d3546d23c4b13e0dfc92";
+    const ROUND_1000: &str = "b44679b9a59af2ec876b1a6b1ad52ea9b1615fc3982b1957\
+        6350f93447cb1125e342b73a8dd2bacbe47e4b6b63ed5e39";
     let down = Mock::start(502).await;
     let relay = Mock::start(404).await;
     let world = World::start_with(&[("DRAND_URL", &format!("{},{}/", down.url, relay.url))]).await;

@@ -288,7 +288,10 @@ async fn shoppers_see_listed_sales_a_page_at_a_time_and_only_their_public_fields
         json!({"metadata": {"variant": "v-secret"}})
     )]);
     for (id, listed) in [("c", true), ("a", true), ("hidden", false), ("b", true)] {
-        let changes = json!({"id": id, "listed": listed, "items": private, "checkout_url": "https://shop.example/secret", "expected_buyers": 7});
+        let changes = json!({
+            "id": id, "listed": listed, "items": private,
+            "checkout_url": "https://shop.example/secret", "expected_buyers": 7,
+        });
         world.create(sale(5, changes)).await;
     }
     let first = world.edge("GET /api/sales?limit=2").await.is(200);

@@ -235,7 +235,12 @@ async fn delivered_events_are_pruned_after_their_time_and_dead_ones_are_kept() {
     join_all(world.shoppers(3).iter().map(|shopper| shopper.win(&id))).await;
     until_webhooks(&world, "delivered", 3).await;
     world.kill("origin-0").await;
-    world.sql("UPDATE events SET due_at_ms = due_at_ms - IF(position = 3, 29, 31) * 86400000, delivery = IF(position = 2, 'dead', delivery)").await;
+    world
+        .sql(
+            "UPDATE events SET due_at_ms = due_at_ms - IF(position = 3, 29, 31) * 86400000, \
+        delivery = IF(position = 2, 'dead', delivery)",
+        )
+        .await;
     world.revive("origin-0").await;
     until("one is pruned", async || {
         world

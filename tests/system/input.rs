@@ -191,8 +191,10 @@ async fn the_largest_order_of_the_largest_sale_adds_up() {
         )
     };
     let changes = json!({
-        "items": (0..2_000).map(dearest).collect::<Vec<_>>(), "limit_per_buyer": 1_000_000_000, "title": "😀".repeat(255),
-        "description": "😀".repeat(10_000), "ends_at": "9999-12-31T23:59:59.999Z", "checkout_url": "https://shop.example/pay",
+        "items": (0..2_000).map(dearest).collect::<Vec<_>>(), "limit_per_buyer": 1_000_000_000,
+        "title": "😀".repeat(255),
+        "description": "😀".repeat(10_000), "ends_at": "9999-12-31T23:59:59.999Z",
+        "checkout_url": "https://shop.example/pay",
     });
     let id = world.create(sale(0, changes)).await;
     let shopper = harness::Shopper::new(&world, &"b".repeat(128));

@@ -11,7 +11,10 @@ async fn stored_json(world: &World, select: &str) -> Value {
 #[tokio::test]
 async fn newer_fields_and_columns_survive_every_change() {
     let world = World::start().await;
-    let changes = json!({"starts_at": in_seconds(600), "description": "Old", "items": [item("a", 5), item("b", 5), item("c", 5)]});
+    let changes = json!({
+        "starts_at": in_seconds(600), "description": "Old",
+        "items": [item("a", 5), item("b", 5), item("c", 5)],
+    });
     let id = world.create(sale(0, changes)).await;
     let draw = world.create(sale(1, json!({"mode": "draw"}))).await;
     let newer =
@@ -174,7 +177,9 @@ async fn an_event_that_the_origin_does_not_know_is_kept_shown_and_holds_up_no_ot
     let world = World::start_with(&[("WEBHOOK_URL", &shop.url)]).await;
     let id = world.create(sale(5, json!({}))).await;
     let order = world.shopper().win(&id).await;
-    let of_order = json!({"type": "order.newer", "order": {"no": 1, "version": 1, "state": "held", "payments": 0}});
+    let of_order = json!({
+        "type": "order.newer", "order": {"no": 1, "version": 1, "state": "held", "payments": 0},
+    });
     let of_sale = json!({"type": "sale.settled", "sale": {"id": "other", "mode": "auction"}});
     let of_nothing = json!({"type": "shop.newer", "thing": 1});
     // More than are claimed at once.

@@ -229,7 +229,8 @@ async fn a_stopping_origin_finishes_the_requests_under_way() {
     let id = world.create(sale(1, json!({}))).await;
     let lock = world.lock_sale(&id).await;
     let stop = async {
-        let waiting = "SELECT COUNT(*) FROM information_schema.processlist WHERE db = DATABASE() AND info LIKE 'SELECT sale_no, gate_id%FOR UPDATE%'";
+        let waiting = "SELECT COUNT(*) FROM information_schema.processlist WHERE db = DATABASE() \
+            AND info LIKE 'SELECT sale_no, gate_id%FOR UPDATE%'";
         until("the call waits for the lock", async || {
             world.sql_number(waiting).await > 0
         })

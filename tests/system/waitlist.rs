@@ -133,7 +133,9 @@ async fn freed_units_go_down_the_queue_and_only_then_to_the_public() {
 #[tokio::test]
 async fn an_entry_that_cannot_be_filled_keeps_its_place_and_blocks_nobody() {
     let world = World::start().await;
-    let changes = json!({"waitlist": true, "limit_per_buyer": 2, "items": [item("a", 0), item("b", 0), item("c", 9)]});
+    let changes = json!({
+        "waitlist": true, "limit_per_buyer": 2, "items": [item("a", 0), item("b", 0), item("c", 9)],
+    });
     let id = world.create(sale(0, changes)).await;
     let [pair, both, blocked, sated, single] = std::array::from_fn(|_| world.shopper());
     let mut entries = Vec::new();

@@ -187,10 +187,14 @@ impl Tour<'_> {
 
     async fn upcoming_sale(&mut self) {
         let terms = json!({
-            "title": "Every field", "description": "Words", "starts_at": in_seconds(600), "ends_at": in_seconds(900),
-            "image_url": "https://shop.example/a.png", "checkout_url": "https://shop.example/checkout",
-            "limit_per_buyer": 2, "pay_within_seconds": 60, "expected_buyers": 10, "cooldown_seconds": 1,
-            "listed": true, "show_winners": true, "waitlist": true, "waitlist_size": 5, "turnstile": true,
+            "title": "Every field", "description": "Words", "starts_at": in_seconds(600),
+            "ends_at": in_seconds(900),
+            "image_url": "https://shop.example/a.png",
+            "checkout_url": "https://shop.example/checkout",
+            "limit_per_buyer": 2, "pay_within_seconds": 60, "expected_buyers": 10,
+            "cooldown_seconds": 1,
+            "listed": true, "show_winners": true, "waitlist": true, "waitlist_size": 5,
+            "turnstile": true,
             "invited_group": "members", "public_from": in_seconds(700),
         });
         let upcoming = sale(
@@ -227,7 +231,8 @@ impl Tour<'_> {
 
     async fn open_sale(&mut self) {
         let terms = json!({
-            "items": [item("a", 20), item("none", 0)], "limit_per_buyer": 9, "listed": true, "show_winners": true,
+            "items": [item("a", 20), item("none", 0)], "limit_per_buyer": 9, "listed": true,
+            "show_winners": true,
             "waitlist": true, "waitlist_size": 1, "checkout_url": "https://shop.example/checkout",
         });
         self.create(&sale(0, terms)).await;

@@ -137,11 +137,15 @@ pub fn problem(status: u16, code: &str) -> Value {
 /// An open sale with one item, `a`.
 pub fn snapshot(id: &str, version: u64, available: u64) -> Value {
     let sale = json!({
-        "id": id, "created_at": "2020-01-01T00:00:00Z", "title": "A sale", "currency": "EUR", "currency_exponent": 2,
-        "starts_at": in_seconds(-60), "ends_at": in_seconds(3_600), "status": "open", "limit_per_buyer": 1,
-        "pay_within_seconds": 900, "show_winners": true, "test": false, "turnstile": false, "mode": "first_come",
+        "id": id, "created_at": "2020-01-01T00:00:00Z", "title": "A sale", "currency": "EUR",
+        "currency_exponent": 2,
+        "starts_at": in_seconds(-60), "ends_at": in_seconds(3_600), "status": "open",
+        "limit_per_buyer": 1,
+        "pay_within_seconds": 900, "show_winners": true, "test": false, "turnstile": false,
+        "mode": "first_come",
         "waitlist": false, "waitlist_size": 1, "waitlist_open": false, "entries": 0, "waiting": 0,
-        "items": [{"sku": "a", "name": "A", "price": 1, "available": available, "may_return": false}],
+        "items": [{"sku": "a", "name": "A", "price": 1, "available": available,
+        "may_return": false}],
     });
     json!({
         "sale": sale, "paused": false, "settled": false, "waitlist_room": 0, "crowd": [0.0],

@@ -97,7 +97,8 @@ async fn a_wait_for_a_lock_ends_before_mysql_drops_a_silent_holder() {
         .sql(
             "CREATE TABLE time_outs (lock_wait INT, silence INT); \
              CREATE TRIGGER tell BEFORE INSERT ON orders FOR EACH ROW \
-             INSERT INTO time_outs VALUES (@@session.innodb_lock_wait_timeout, @@session.wait_timeout)",
+             INSERT INTO time_outs VALUES (@@session.innodb_lock_wait_timeout, \
+             @@session.wait_timeout)",
         )
         .await;
     world.shopper().win(&id).await;

@@ -21,7 +21,8 @@ async fn stall_deletions_from(world: &World, table: &str) -> MySqlConnection {
 }
 
 async fn until_stalled(world: &World) {
-    let stalled = "SELECT COUNT(*) FROM information_schema.processlist WHERE db = DATABASE() AND state = 'User lock'";
+    let stalled = "SELECT COUNT(*) FROM information_schema.processlist WHERE db = DATABASE() AND \
+        state = 'User lock'";
     until("the deletion is under way", async || {
         world.sql_number(stalled).await > 0
     })

@@ -130,10 +130,14 @@ async fn a_purchase_that_meets_a_deadlock_is_retried_and_stored_once() {
     world.make_lock_waits_last().await;
     // MySQL rolls back the lighter transaction, so this one is made heavy.
     let mut rival = world.mysql().await;
-    let ballast = "WITH RECURSIVE n AS (SELECT 1 AS i UNION ALL SELECT i + 1 FROM n WHERE i < 500) SELECT i FROM n";
+    let ballast = "WITH RECURSIVE n AS (SELECT 1 AS i UNION ALL SELECT i + 1 FROM n WHERE i < \
+        500) SELECT i FROM n";
     run_sql(
         &mut rival,
-        &format!("CREATE TABLE ballast (i INT); BEGIN; INSERT INTO ballast {ballast}; SELECT * FROM items FOR UPDATE"),
+        &format!(
+            "CREATE TABLE ballast (i INT); BEGIN; INSERT INTO ballast {ballast}; SELECT * \
+            FROM items FOR UPDATE"
+        ),
     )
     .await;
 
@@ -184,7 +188,12 @@ async fn the_gate_follows_a_ledger_that_has_been_restored_to_an_earlier_version(
     let world = World::start().await;
     let id = world.create(sale(5, json!({}))).await;
     sell_out(&world, &id, Vec::new()).await;
-    world.sql("BEGIN; UPDATE sales SET version = 1, order_count = 0; DELETE FROM orders; UPDATE items SET held = 0; COMMIT").await;
+    world
+        .sql(
+            "BEGIN; UPDATE sales SET version = 1, order_count = 0; DELETE FROM orders; UPDATE \
+        items SET held = 0; COMMIT",
+        )
+        .await;
     world.until_status(&id, "open").await;
     sell_out(&world, &id, Vec::new()).await;
 }

@@ -164,7 +164,10 @@ async fn bad_queue_entries_are_set_aside_and_reported_and_block_nothing() {
     let first = world.shopper().win(&id).await;
     let queue = queue_key(&world).await;
     let purchase = |order_id: &str, buyer: &str| {
-        let link = json!({"order_id": order_id, "expires_at": harness::in_seconds(60), "sale": id, "lines": harness::shopper::lines("a:1")});
+        let link = json!({
+            "order_id": order_id, "expires_at": harness::in_seconds(60), "sale": id,
+            "lines": harness::shopper::lines("a:1"),
+        });
         json!([link, {"id": buyer}])
     };
     // The first has another buyer's order id, which the ledger can never store.
