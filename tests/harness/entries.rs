@@ -55,10 +55,10 @@ impl World {
     pub async fn close_draw_at(&self, sale: &str, at: Timestamp) {
         let starts_at = at.plus_ms(-3_600_000);
         self.sql(&format!(
-            "UPDATE sales SET terms = JSON_SET(terms, '$.starts_at', '{starts_at}', '$.ends_at', \
-             '{at}'), \
-                    draw = JSON_SET(draw, '$.draws_at', '{at}'), version = version + 1 WHERE id = \
-                    '{sale}'"
+            "UPDATE sales \
+                SET terms = JSON_SET(terms, '$.starts_at', '{starts_at}', '$.ends_at', '{at}'), \
+                    draw = JSON_SET(draw, '$.draws_at', '{at}'), version = version + 1 \
+              WHERE id = '{sale}'"
         ))
         .await;
     }

@@ -14,8 +14,8 @@ pub const WATCHED: [&str; 2] = ["node-0", "node-1"];
 /// A replica syncs without the pause in which Redis would wait for others.
 const REPLICATION: &str = "repl-diskless-sync-delay 0\nrepl-ping-replica-period 1";
 /// Without the last line, one node that is down and not replaced would stop the others too.
-const CLUSTER: &str = "cluster-enabled yes\ncluster-node-timeout \
-    1500\ncluster-replica-validity-factor 0\n\
+const CLUSTER: &str = "cluster-enabled yes\ncluster-node-timeout 1500\n\
+                       cluster-replica-validity-factor 0\n\
                        cluster-require-full-coverage no";
 
 pub struct Certificates {

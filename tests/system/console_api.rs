@@ -84,7 +84,7 @@ async fn an_export_that_cannot_begin_is_refused_like_any_call() {
     let empty = ask("format=jsonl&end_line=true").await;
     assert_eq!(empty.header("content-type"), "application/x-ndjson");
     assert_eq!(empty.is(200), "EXPORT COMPLETE 0\r\n");
-    // More than may be under way at once, so each has to give its place back.
+    // More than may be under way at once, so each has to give its permit back.
     for _ in 0..40 {
         let csv = ask("").await;
         assert_eq!(csv.header("content-type"), "text/csv; charset=utf-8");

@@ -238,7 +238,7 @@ async fn delivered_events_are_pruned_after_their_time_and_dead_ones_are_kept() {
     world
         .sql(
             "UPDATE events SET due_at_ms = due_at_ms - IF(position = 3, 29, 31) * 86400000, \
-        delivery = IF(position = 2, 'dead', delivery)",
+                    delivery = IF(position = 2, 'dead', delivery)",
         )
         .await;
     world.revive("origin-0").await;

@@ -347,3 +347,19 @@ async fn holds_that_lapse_together_expire_in_batches() {
     assert_eq!(world.orders(&id, "expired").await.len(), 2_500);
     world.assert_clean_audit(&id).await;
 }
+
+#[tokio::test]
+async fn a_unit_that_the_counter_does_not_hold_is_not_released_again() {
+    let world = World::start().await;
+    let id = world.create(sale(2, json!({}))).await;
+    let order = world.shopper().win(&id).await;
+    world.sql("UPDATE items SET held = 0").await;
+    let refusal = world.act(&order, "cancel", json!({})).await;
+    refusal.refused(500, "internal");
+    assert_eq!(world.order(&order).await, order);
+
+    world.sql("UPDATE items SET held = 1").await;
+    world.act(&order, "cancel", json!({})).await.is(200);
+    assert_eq!(world.counts(&id).await, [2, 0, 0, 2]);
+    world.assert_clean_audit(&id).await;
+}

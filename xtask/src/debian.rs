@@ -1,7 +1,7 @@
 //! Programs that conda-forge lacks, unpacked from the system's own Debian packages into the cache.
 //! This needs no root, installs nothing, and starts no service.
 
-use std::{fs, path::PathBuf};
+use std::{fs, path::PathBuf, process::Command};
 
 use anyhow::{Context, Result, ensure};
 
@@ -26,10 +26,8 @@ pub fn unpack(packages: &[&str]) -> Result<PathBuf> {
         "Unpacking Debian's {} (once)",
         packages.join(", ")
     ));
-    if crate::is_root() {
-        run(command("apt-get").args(["update", "-qq"]))?;
-    }
-    let plan = command("apt-get")
+    run(apt_get()?.args(["update", "-qq"]))?;
+    let plan = apt_get()?
         .args([
             "--simulate",
             "--no-install-recommends",
@@ -51,8 +49,8 @@ pub fn unpack(packages: &[&str]) -> Result<PathBuf> {
     let partial = folder.with_extension(std::process::id().to_string());
     let downloads = partial.join("downloads");
     fs::create_dir_all(&downloads)?;
-    run(command("apt-get")
-        .args(["download", "-qq", "-o", "APT::Sandbox::User=root"])
+    run(apt_get()?
+        .args(["download", "-qq"])
         .args(needed)
         .current_dir(&downloads))?;
     for package in fs::read_dir(&downloads)? {
@@ -64,6 +62,24 @@ pub fn unpack(packages: &[&str]) -> Result<PathBuf> {
     fs::remove_dir_all(downloads)?;
     fs::rename(&partial, &folder).context("cannot put the packages in the cache")?;
     Ok(folder)
+}
+
+/// With lists of packages of its own. The system's may be missing or out of date, and only root can
+/// update those.
+fn apt_get() -> Result<Command> {
+    let lists = cache()?.join("debian-lists");
+    fs::create_dir_all(lists.join("partial"))?;
+    let mut apt_get = command("apt-get");
+    for option in [
+        &format!("Dir::State::Lists={}", lists.display()),
+        "Dir::Cache::pkgcache=",
+        "Dir::Cache::srcpkgcache=",
+        // Else root would download as a user who may not write to the cache.
+        "APT::Sandbox::User=root",
+    ] {
+        apt_get.args(["-o", option]);
+    }
+    Ok(apt_get)
 }
 
 /// For `LD_LIBRARY_PATH`.

@@ -12,8 +12,8 @@ use crate::stock::count;
 /// How many of the origins' connections are waiting for a sale's lock.
 async fn waiters(world: &World) -> u64 {
     let select = "SELECT COUNT(*) FROM information_schema.processlist \
-                   WHERE db = DATABASE() AND id <> CONNECTION_ID() AND info LIKE '%FROM sales \
-                   %FOR UPDATE%' \
+                   WHERE db = DATABASE() AND id <> CONNECTION_ID() \
+                   AND info LIKE '%FROM sales %FOR UPDATE%' \
                      AND info NOT LIKE '%NOWAIT%' AND info NOT LIKE '%SKIP LOCKED%'";
     world.sql_number(select).await
 }
@@ -266,7 +266,7 @@ async fn sales_that_are_made_side_by_side_stop_at_the_limit() {
                    SELECT a.i * 50 + b.i AS i FROM n a, n b";
     let copy = format!(
         "INSERT INTO sales (id, gate_id, terms, paused, version, order_count, highest_limit, \
-         created_at_ms) \
+                            created_at_ms) \
          SELECT CONCAT('copy-', i), i, terms, 0, 1, 0, 1, created_at_ms FROM sales, ({numbers}) n \
          WHERE i < 1989"
     );

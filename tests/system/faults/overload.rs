@@ -184,3 +184,17 @@ async fn past_its_bounds_the_admin_listener_still_answers_everyone_and_takes_a_p
     );
     assert!(count(&answers, "busy") > 0);
 }
+
+#[tokio::test]
+async fn a_draws_entry_that_is_shed_counts_as_an_entry() {
+    let world = World::start_with(&[("MAX_PURCHASES", "2")]).await;
+    let id = world.create(sale(1, json!({"mode": "draw"}))).await;
+    let _lock = world.lock_sale(&id).await;
+    let once = async |shopper: Shopper| {
+        let link = shopper.sign(&id, "a:1", 60_000);
+        shopper.send_to_origin(&link).await
+    };
+    let answers = join_all(world.shoppers(10).into_iter().map(once)).await;
+    assert_eq!(count(&answers, "busy"), 10);
+    assert_eq!(world.metric(r#"entries_total{outcome="busy"}"#).await, 10.0);
+}
