@@ -39,13 +39,7 @@ async fn install_and_sell(prepare: &str, arguments: impl Fn(&Path) -> Vec<String
         .arg("install")
         .args(arguments(&scratch.0))
         .args(["--locked", "--debug", "--quiet"]);
-    // Unoptimised, and kept between runs, the dependencies are built once for both tests.
-    install.args([
-        "--config",
-        "profile.dev.package.'*'.opt-level=0",
-        "--config",
-        "profile.dev.debug=false",
-    ]);
+    // With one profile and one target folder, the dependencies are built once for both tests.
     install
         .env("CARGO_INCREMENTAL", "0")
         .arg("--target-dir")
@@ -70,8 +64,10 @@ async fn install_and_sell(prepare: &str, arguments: impl Fn(&Path) -> Vec<String
 async fn from_a_git_url() {
     // A repository made of the working tree, so that what is not yet committed is tested too.
     let prepare = r#"
-        (cd "$CHECKOUT" && tar -cf - Cargo.toml Cargo.lock migrations shared origin edge/Cargo.toml edge/src tests xtask bench) | tar -xf -
-        git init --quiet && git add . && git -c user.name=test -c user.email=test@example.com commit --quiet --no-gpg-sign -m test"#;
+        (cd "$CHECKOUT" && tar -cf - Cargo.toml Cargo.lock migrations shared origin \
+            edge/Cargo.toml edge/src tests xtask bench) | tar -xf -
+        git init --quiet && git add .
+        git -c user.name=test -c user.email=test@example.com commit --quiet --no-gpg-sign -m test"#;
     install_and_sell(prepare, |folder| {
         vec![
             "--git".into(),
@@ -92,7 +88,9 @@ async fn from_packages() {
         mkdir shared origin
         tar -xzmf built/package/doorbuster-shared-*.crate --strip-components=1 -C shared
         tar -xzmf built/package/doorbuster-[0-9]*.crate --strip-components=1 -C origin
-        printf '[patch.crates-io]\ndoorbuster-shared = { path = "../shared" }\n' >> origin/Cargo.toml
+        echo '[patch.crates-io]' >> origin/Cargo.toml
+        echo 'doorbuster-shared = { path = "../shared" }' >> origin/Cargo.toml
+        sed -n '/^\[profile/,$p' "$CHECKOUT/Cargo.toml" >> origin/Cargo.toml
         cargo update --manifest-path origin/Cargo.toml --offline --workspace --quiet"#;
     install_and_sell(prepare, |_| vec!["--path".into(), "origin".into()]).await;
 }
