@@ -36,7 +36,9 @@ fn seeded(label: &str, number: usize) -> [u8; 32] {
 /// How far the wins of ten equal groups are from even, as chi-squared with nine degrees of freedom.
 fn unevenness(winners: impl Iterator<Item = usize>, entries: usize) -> f64 {
     let mut wins = [0.0; 10];
-    winners.for_each(|index| wins[index * 10 / entries] += 1.0);
+    for index in winners {
+        wins[index * 10 / entries] += 1.0;
+    }
     let expected = wins.iter().sum::<f64>() / 10.0;
     wins.iter()
         .map(|wins| (wins - expected).powi(2) / expected)

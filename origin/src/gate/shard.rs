@@ -136,8 +136,10 @@ fn share(free: u64, largest_purchase: u32, shards: u32, index: u32) -> u64 {
     let rest = free % u64::from(shards);
     if part < largest_purchase.into() {
         free
+    } else if u64::from(index) < rest {
+        part + 1
     } else {
-        part + u64::from(u64::from(index) < rest)
+        part
     }
 }
 

@@ -1,10 +1,10 @@
 //! Accepts connections, within a bound that slow or idle strangers cannot use up.
 //!
-//! A connection is a stranger's until it has sent a request with a valid key. When every place is
+//! A connection is a stranger's until it has sent a request with a valid key. When every permit is
 //! taken, the oldest stranger's connection is closed to make room.
 //!
 //! Only so many of the others are kept open between requests. The rest are closed after their
-//! answer, so the spare places turn over, and a caller with a key always gets an answer, if only
+//! answer, so the spare permits turn over, and a caller with a key always gets an answer, if only
 //! `busy`.
 
 use std::collections::BTreeMap;
@@ -45,7 +45,7 @@ pub struct Capacity {
 }
 
 /// What a listener's connections share.
-struct Places {
+struct Permits {
     grace: Duration,
     open: Arc<Semaphore>,
     kept: Arc<Semaphore>,
@@ -58,8 +58,8 @@ struct Stranger {
     evicted: CancellationToken,
 }
 
-impl Places {
-    /// A place for a newcomer, who waits for it rather than be closed with no answer.
+impl Permits {
+    /// A permit for a newcomer, who waits for it rather than be closed with no answer.
     async fn make_room(&self) -> Option<OwnedSemaphorePermit> {
         loop {
             let oldest = self
@@ -73,7 +73,7 @@ impl Places {
             };
             tokio::select! {
                 biased;
-                place = free => return place.ok(),
+                permit = free => return permit.ok(),
                 () = sleep_until(accepted_at + self.grace) => {}
             }
             let still_a_stranger = self.strangers.lock().remove(&number);
@@ -93,7 +93,7 @@ struct PeerState {
     number: u64,
     is_trusted: AtomicBool,
     kept: OnceLock<OwnedSemaphorePermit>,
-    places: Arc<Places>,
+    permits: Arc<Permits>,
 }
 
 impl Peer {
@@ -102,7 +102,7 @@ impl Peer {
         if let Some(Self(peer)) = request.extensions().get()
             && !peer.is_trusted.swap(true, Ordering::Relaxed)
         {
-            peer.places.strangers.lock().remove(&peer.number);
+            peer.permits.strangers.lock().remove(&peer.number);
         }
     }
 
@@ -113,7 +113,7 @@ impl Peer {
         if peer.kept.get().is_some() || !peer.is_trusted.load(Ordering::Relaxed) {
             return true;
         }
-        peer.places
+        peer.permits
             .kept
             .clone()
             .try_acquire_owned()
@@ -123,7 +123,7 @@ impl Peer {
 
 impl Drop for PeerState {
     fn drop(&mut self) {
-        self.places.strangers.lock().remove(&self.number);
+        self.permits.strangers.lock().remove(&self.number);
     }
 }
 
@@ -145,7 +145,7 @@ pub async fn serve(
     stopping: &CancellationToken,
 ) {
     let max_connections = capacity.kept + capacity.spare;
-    let places = Arc::new(Places {
+    let permits = Arc::new(Permits {
         grace: capacity.grace,
         open: Semaphore::new(max_connections as usize).into(),
         kept: Semaphore::new(capacity.kept as usize).into(),
@@ -161,11 +161,11 @@ pub async fn serve(
                     continue;
                 }
             };
-            let Some(place) = places.make_room().await else {
+            let Some(permit) = permits.make_room().await else {
                 return;
             };
             let evicted = CancellationToken::new();
-            places.strangers.lock().insert(
+            permits.strangers.lock().insert(
                 number,
                 Stranger {
                     accepted_at: Instant::now(),
@@ -176,19 +176,19 @@ pub async fn serve(
                 number,
                 is_trusted: false.into(),
                 kept: OnceLock::new(),
-                places: places.clone(),
+                permits: permits.clone(),
             };
             let peer = Peer(state.into());
             let conversation = converse(stream, router.clone(), peer, stopping.child_token());
             tokio::spawn(async move {
                 evicted.run_until_cancelled(conversation).await;
-                drop(place);
+                drop(permit);
             });
         }
     };
     stopping.run_until_cancelled(accept_all).await;
     drop(listener);
-    let _all_closed = places.open.acquire_many(max_connections).await;
+    let _all_closed = permits.open.acquire_many(max_connections).await;
 }
 
 async fn converse(stream: TcpStream, router: Router, peer: Peer, stopping: CancellationToken) {

@@ -209,8 +209,8 @@ fn path_parameters(operation: &Operation) -> impl Iterator<Item = &'static str> 
     segments.filter_map(|segment| segment.strip_prefix('{')?.strip_suffix('}'))
 }
 
-fn required_parameter(place: &str, name: &str, schema: &Schema) -> Value {
-    json!({"name": name, "in": place, "required": true, "schema": schema})
+fn required_parameter(location: &str, name: &str, schema: &Schema) -> Value {
+    json!({"name": name, "in": location, "required": true, "schema": schema})
 }
 
 fn query_parameters(query: &Schema) -> Vec<Value> {
