@@ -82,12 +82,9 @@ fn build_without_second_check(copy: &Path) -> Result<PathBuf> {
     }
     patch(manifest, "[lib]", "[lib]\nname = \"doorbuster\"")?;
     // The rule, the invariant behind it, and the constraint behind that.
-    patch(
-        "origin/src/rules/purchase.rs",
-        "history.add(hold::reject(change, purchase, refusal.clone()));",
-        "if keeps_refusal { return Ok(Decision::Won(hold::hold(change, purchase)?.into())); } \
-         history.add(hold::reject(change, purchase, refusal.clone()));",
-    )?;
+    let rule = "origin/src/rules/purchase.rs";
+    patch(rule, "(refusal) => {", "(refusal) if false => {")?;
+    patch(rule, "Review::WouldAccept => {", "_ => {")?;
     patch(
         "origin/src/model/change.rs",
         "|total| taken > total",
