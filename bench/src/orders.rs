@@ -262,7 +262,12 @@ pub async fn against_baselines(stand: &mut Stand, report: &mut Report) {
 /// This checkout's origin and another build of it, in turns. Each goes first in every other round.
 pub async fn against_binary(stand: &mut Stand, report: &mut Report, other: &Path) {
     const OTHER: &str = "The other binary";
-    let mut contenders = [(PRODUCT, stand.world.binary.clone()), (OTHER, other.into())];
+    // Only a server whose program lies in this checkout is known as its own, and stopped.
+    let copy = stand.world.binary.with_file_name("other-doorbuster");
+    if let Err(error) = std::fs::copy(other, &copy) {
+        panic!("cannot copy {}: {error}", other.display());
+    }
+    let mut contenders = [(PRODUCT, stand.world.binary.clone()), (OTHER, copy)];
     for (table, key, sales, traffic) in [
         (ORDERS, "vs_other", 1, Traffic::Crowd),
         (MANY_SALES, "vs_other_100_sales", 100, Traffic::Crowd),
