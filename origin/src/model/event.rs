@@ -9,6 +9,9 @@ use serde_json::Value;
 use super::note::Note;
 use super::order::{Billing, OrderRow};
 
+/// The longest wait between two attempts, whether by the back-off or at the destination's wish.
+pub const LONGEST_RETRY_MS: f64 = 4.0 * 3_600_000.0;
+
 pub struct EventRow {
     /// Counts from 1 over all sales, in the order that the relay moved the events.
     pub position: u64,

@@ -17,7 +17,7 @@ pub use buyer::BuyerKey;
 pub use change::{Change, Counters, Edit, Ruling, Stop, Units};
 pub use draw_secret::{DrawSecret, list_message};
 pub use entry::{EntryRow, NewPlace, Presenter};
-pub use event::{Attempt, EventRow, Failure, Subject};
+pub use event::{Attempt, EventRow, Failure, LONGEST_RETRY_MS, Subject};
 pub use history::History;
 pub use note::{EntryThen, Note, OrderThen};
 pub use order::{Billing, OrderChange, OrderFilter, OrderRow};

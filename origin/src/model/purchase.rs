@@ -4,12 +4,15 @@ use doorbuster_shared::input::to_json;
 use doorbuster_shared::jwt::Buyer;
 use doorbuster_shared::link::Link;
 use doorbuster_shared::order::{Line, OrderLine};
+use doorbuster_shared::order_state::OrderState;
 use doorbuster_shared::problem::Problem;
 use doorbuster_shared::sale::Sale;
+use doorbuster_shared::timestamp::Timestamp;
 use doorbuster_shared::values::Price;
 
 use super::buyer::BuyerKey;
 use super::order::OrderRow;
+use super::sale::StoredSale;
 
 /// A verified link, and the buyer who sent it. An entry is asked for in the same form.
 pub struct Purchase {
@@ -84,6 +87,26 @@ impl Purchase {
         let pairs: Vec<(Link, Buyer)> = serde_json::from_slice(json)?;
         let purchase = |(link, buyer)| Self::new(link, buyer);
         Ok(pairs.into_iter().map(purchase).collect())
+    }
+
+    /// Its order, before the ledger has given that a number and a version.
+    pub fn order(&self, stored: &StoredSale, state: OrderState, now: Timestamp) -> OrderRow {
+        OrderRow {
+            sale_no: stored.sale_no,
+            order_no: 0,
+            id: self.link.order_id,
+            buyer_key: Some(self.buyer_key),
+            buyer: Some(self.buyer.id.clone()),
+            state,
+            reason: None,
+            version: 0,
+            created_at: now,
+            pay_by: None,
+            lines: self.priced_lines(&stored.sale),
+            metadata: self.link.metadata.clone(),
+            payments: Vec::new(),
+            refusal: None,
+        }
     }
 
     /// A sku that the sale does not have is priced at nothing. Such a purchase is never held.

@@ -12,10 +12,7 @@ use reqwest::header::{CONTENT_TYPE, DATE, HeaderMap, RETRY_AFTER};
 use url::Url;
 
 use crate::clock;
-use crate::model::Failure;
-
-/// The longest that a shop can ask to be left alone.
-const LONGEST_WAIT_MS: f64 = 4.0 * 3_600_000.0;
+use crate::model::{Failure, LONGEST_RETRY_MS};
 
 #[derive(Clone)]
 pub struct WebhookSettings {
@@ -89,7 +86,7 @@ fn retry_after_ms(headers: &HeaderMap, now: SystemTime) -> i64 {
             wait.unwrap_or_default().as_secs_f64()
         }
     };
-    (seconds * 1_000.0).min(LONGEST_WAIT_MS).ceil() as i64
+    (seconds * 1_000.0).min(LONGEST_RETRY_MS).ceil() as i64
 }
 
 #[cfg(test)]

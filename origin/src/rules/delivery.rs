@@ -3,10 +3,9 @@
 use doorbuster_shared::event::DeliveryState;
 use doorbuster_shared::timestamp::Timestamp;
 
-use crate::model::{Attempt, EventRow, Failure};
+use crate::model::{Attempt, EventRow, Failure, LONGEST_RETRY_MS};
 
 const FIRST_RETRY_MS: f64 = 2_000.0;
-const LONGEST_RETRY_MS: f64 = 4.0 * 3_600_000.0;
 /// What the ledger has room for.
 const ERROR_CHARS: usize = 255;
 

@@ -54,19 +54,8 @@ pub fn award(change: &mut Change, entry: &EntryRow, cause: EventType) -> Result<
 fn next_order(change: &mut Change, purchase: &Purchase, state: OrderState) -> OrderRow {
     change.stored.sale.order_count += 1;
     OrderRow {
-        sale_no: change.stored.sale_no,
         order_no: change.sale().order_count,
-        id: purchase.link.order_id,
-        buyer_key: Some(purchase.buyer_key),
-        buyer: Some(purchase.buyer.id.clone()),
-        state,
-        reason: None,
         version: 1,
-        created_at: change.now,
-        pay_by: None,
-        lines: purchase.priced_lines(change.sale()),
-        metadata: purchase.link.metadata.clone(),
-        payments: Vec::new(),
-        refusal: None,
+        ..purchase.order(&change.stored, state, change.now)
     }
 }

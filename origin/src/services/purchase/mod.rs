@@ -23,7 +23,7 @@ use super::per_sale::PerSale;
 use super::stores::Stores;
 use crate::clock;
 use crate::metrics::Metrics;
-use crate::model::{Billing, Decision, OrderRow, Purchase, StoredSale};
+use crate::model::{Billing, Decision, Purchase};
 use at_gate::AtGate;
 use at_ledger::AtLedger;
 use request::{Heard, Request};
@@ -102,7 +102,10 @@ impl Purchases {
             Heard::Decided(Decision::Won(row)) => Outcome::Won(present(*row)),
             Heard::Decided(Decision::Again(row)) => Outcome::Again(present(*row)),
             Heard::Decided(Decision::Refused(problem)) => Outcome::Refused(problem),
-            Heard::InStream => Outcome::Pending(present(pending_order(&stored, &purchase))),
+            Heard::InStream => {
+                let row = purchase.order(&stored, OrderState::Pending, clock::now());
+                Outcome::Pending(present(row))
+            }
             Heard::Nothing => {
                 Outcome::Refused(Problem::busy("the purchase could not be decided in time"))
             }
@@ -114,25 +117,5 @@ impl Purchases {
         let to_ledger = self.at_ledger.start(&self.runtime, Arc::downgrade(sale));
         self.at_gate
             .start(&self.runtime, Arc::downgrade(sale), to_ledger)
-    }
-}
-
-/// The order as it would be. It has no number and no version, since the ledger does not have it.
-fn pending_order(stored: &StoredSale, purchase: &Purchase) -> OrderRow {
-    OrderRow {
-        sale_no: stored.sale_no,
-        order_no: 0,
-        id: purchase.link.order_id,
-        buyer_key: Some(purchase.buyer_key),
-        buyer: Some(purchase.buyer.id.clone()),
-        state: OrderState::Pending,
-        reason: None,
-        version: 0,
-        created_at: clock::now(),
-        pay_by: None,
-        lines: purchase.priced_lines(&stored.sale),
-        metadata: purchase.link.metadata.clone(),
-        payments: Vec::new(),
-        refusal: None,
     }
 }
