@@ -6,6 +6,7 @@ const browserCode = [
   "origin/console/**",
   "examples/shop/static/**",
   "edge/entry.js",
+  "edge/src/**",
 ];
 
 export default [

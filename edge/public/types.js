@@ -43,6 +43,29 @@
  */
 
 /**
+ * What a sale's items come to.
+ * @typedef {object} Goods
+ * @property {number} item_count
+ * @property {number} limited_count
+ * @property {string | null} limited_name Of use only if one item is limited.
+ * @property {number} total
+ * @property {number} available
+ * @property {boolean} [may_return]
+ * @property {number} lowest_price
+ * @property {number | null} list_price That of the cheapest item.
+ * @property {number} highest_price
+ */
+
+/**
+ * A sale as the list has it.
+ * @typedef {Pick<Sale, "id" | "title" | "image_url" | "currency" | "currency_exponent"
+ *   | "starts_at" | "ends_at" | "test" | "status" | "invited_group" | "public_from" | "draw">
+ *   & {goods: Goods}} Summary
+ */
+
+/** @typedef {Sale | Summary} Heading Either says where a sale stands. */
+
+/**
  * @typedef {object} Draw
  * @property {string} phase
  * @property {{type: "drand", round: number} | {type: "seed", commitment: string}} beacon

@@ -19,12 +19,18 @@ pub use rules::{
     cors, links, origins, refusals, reply, route, session, settings, slot, throttle, turnstile,
 };
 
+/// What `entry.js` calls for each request, with its body if it has read that. The result is the
+/// response, or a promise of it.
 #[cfg(target_arch = "wasm32")]
-#[worker::event(fetch)]
-async fn fetch(
+#[wasm_bindgen::prelude::wasm_bindgen]
+pub fn serve(
     request: worker::web_sys::Request,
     env: worker::Env,
-    context: worker::Context,
-) -> worker::Result<worker::web_sys::Response> {
-    routes::serve(&request, &env, &context).await
+    context: worker::worker_sys::Context,
+    body: Option<Vec<u8>>,
+) -> Result<wasm_bindgen::JsValue, wasm_bindgen::JsValue> {
+    platform::promise::now_or_promised(async move {
+        let context = worker::Context::new(context);
+        Ok(routes::serve(&request, body, &env, &context).await?.into())
+    })
 }

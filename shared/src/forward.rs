@@ -21,11 +21,18 @@ pub const REQUEST_ID_HEADER: &str = "x-request-id";
 /// What an isolate has refused since its last call, as `code=count` with commas between.
 pub const REFUSALS_HEADER: &str = "doorbuster-refusals";
 
+/// On a request for a sale's snapshot: who waits for it to open, as
+/// [`crate::audience::Audience::report`] writes it.
+pub const AUDIENCE_HEADER: &str = "doorbuster-audience";
+
 /// Followed by a link's path. The link is the edge's word for what a buyer wants to wait for.
 pub const JOIN_PREFIX: &str = "/waitlist";
 
 pub const INDEX_PATH: &str = "/snapshot/index";
 pub const LISTING_PATH: &str = "/snapshot/listing";
+/// The listing without items. An origin that is older than this form ignores the query, and sends
+/// the whole listing.
+pub const LIGHT_LISTING_PATH: &str = "/snapshot/listing?items=none";
 /// Followed by a sale's id.
 pub const SNAPSHOT_PREFIX: &str = "/snapshot/sales/";
 /// Followed by a sale's id.

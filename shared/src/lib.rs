@@ -5,12 +5,14 @@
 //! crate behaves the same in wasm and natively.
 
 pub mod admission;
+pub mod audience;
 pub mod blocked;
 pub mod check;
 pub mod draw;
 pub mod entry;
 pub mod event;
 pub mod forward;
+pub mod head_count;
 pub mod ids;
 pub mod input;
 pub mod jwt;
@@ -26,6 +28,7 @@ pub mod sale_input;
 pub mod secret;
 pub mod shopper;
 pub mod snapshot;
+pub mod summary;
 pub mod timestamp;
 pub mod values;
 

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::event::{Event, Webhook};
 use crate::problem::Problem;
+use crate::summary::SaleSummary;
 use crate::{
     entry::Entry, ids::BuyerId, order::Order, sale::Sale, snapshot::PublicSale, values::PageSize,
 };
@@ -63,6 +64,7 @@ page_of!(EntryPage { entries: Entry });
 page_of!(BuyerPage { buyers: BuyerId });
 page_of!(SalePage { sales: Sale });
 page_of!(PublicSalePage { sales: PublicSale });
+page_of!(SaleSummaryPage { sales: SaleSummary });
 page_of!(WebhookPage { webhooks: Webhook });
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

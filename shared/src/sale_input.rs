@@ -39,7 +39,7 @@ pub struct NewSale {
     pub pay_within_seconds: HoldSeconds,
     /// The least time between one buyer's purchase attempts with different links.
     pub cooldown_seconds: Option<CooldownSeconds>,
-    /// How many buyers may be present at the start. Admission begins from it.
+    /// A hint of how many buyers may be present at the start, for those who wait on no page.
     pub expected_buyers: Option<ExpectedBuyers>,
     /// How many parts the gate is split into, to spread over a Redis Cluster. Fixed at creation.
     #[serde(default)]

@@ -93,9 +93,18 @@ pub struct Index {
     pub sales: Vec<SaleId>,
 }
 
+impl PublicItem {
+    pub const fn offer(&self) -> Offer {
+        Offer {
+            limit_per_buyer: self.limit_per_buyer,
+            available: self.available,
+            may_return: self.may_return,
+        }
+    }
+}
+
 impl Snapshot {
     pub fn new(sale: &Sale, crowd: Vec<f64>) -> Self {
-        let terms = sale.terms.clone();
         let items = sale.items.iter().map(|item| PublicItem {
             sku: item.sku.clone(),
             name: item.name.clone(),
@@ -106,6 +115,14 @@ impl Snapshot {
             available: item.offer().available,
             may_return: item.offer().may_return,
         });
+        let mut snapshot = Self::without_items(sale);
+        snapshot.sale.items = items.collect();
+        snapshot.crowd = crowd;
+        snapshot
+    }
+
+    pub(crate) fn without_items(sale: &Sale) -> Self {
+        let terms = sale.terms.clone();
         let public = PublicSale {
             id: sale.id.clone(),
             created_at: Some(sale.created_at),
@@ -132,7 +149,7 @@ impl Snapshot {
             waiting: sale.waiting,
             draw: sale.draw.clone(),
             status: sale.status,
-            items: items.collect(),
+            items: Vec::new(),
         };
         Self {
             sale: public,
@@ -140,7 +157,7 @@ impl Snapshot {
             settled: sale.settled_at.is_some(),
             waitlist_room: sale.waitlist_room(),
             blocked_at: None,
-            crowd,
+            crowd: Vec::new(),
             version: sale.version,
             age_ms: 0,
         }
@@ -165,35 +182,47 @@ impl Snapshot {
         let status = self.window().status(now, has_units);
         let waitlist_open =
             self.waitlist_room > 0 && matches!(status, Status::Open | Status::SoldOut);
-        let mut sale = PublicSale {
+        PublicSale {
             status,
             waitlist_open,
+            draw: self.draw_when(status),
             ..self.sale.clone()
-        };
-        if let Some(draw) = &mut sale.draw
-            && draw.phase == Phase::Open
-            && status == Status::Ended
-        {
-            draw.phase = Phase::Closed;
         }
-        sale
     }
 
-    /// Whether the sale is open to a buyer in these groups. One who is not invited hears
-    /// `not_invited`, unless the sale opens to the public, which is then their start.
-    pub fn check_window(&self, groups: &[String], now: Timestamp) -> Result<(), Problem> {
-        let mut window = self.window();
-        if let Some(invited) = &self.sale.invited_group
-            && groups.iter().all(|group| group != invited.as_str())
-        {
-            let Some(public_from) = self.sale.public_from else {
-                return Err(Problem::new(
-                    Code::NotInvited,
-                    "this sale is for invited buyers only",
-                ));
-            };
-            window.starts_at = public_from;
+    /// A draw closes when its sale ends, whether or not the ledger has said so yet.
+    pub(crate) fn draw_when(&self, status: Status) -> Option<Draw> {
+        let mut draw = self.sale.draw.clone()?;
+        if draw.phase == Phase::Open && status == Status::Ended {
+            draw.phase = Phase::Closed;
         }
+        Some(draw)
+    }
+
+    /// When the sale opens to a buyer in these groups. For one who is not invited that is when it
+    /// opens to the public, if it ever does.
+    pub fn opening_for(&self, groups: &[String]) -> Option<Timestamp> {
+        match &self.sale.invited_group {
+            Some(invited) if groups.iter().all(|group| group != invited.as_str()) => {
+                self.sale.public_from
+            }
+            _ => Some(self.sale.starts_at),
+        }
+    }
+
+    /// Whether the sale is open to a buyer in these groups. One to whom it never opens hears
+    /// `not_invited`.
+    pub fn check_window(&self, groups: &[String], now: Timestamp) -> Result<(), Problem> {
+        let Some(starts_at) = self.opening_for(groups) else {
+            return Err(Problem::new(
+                Code::NotInvited,
+                "this sale is for invited buyers only",
+            ));
+        };
+        let window = Window {
+            starts_at,
+            ..self.window()
+        };
         window.check(now)
     }
 
@@ -204,17 +233,7 @@ impl Snapshot {
     /// As much of the ledger's check as can be made without knowing the buyer's orders.
     pub fn check_units(&self, lines: &[Line]) -> Result<(), Problem> {
         check_units(lines, &[], self.sale.limit_per_buyer, |sku| {
-            let PublicItem {
-                limit_per_buyer,
-                available,
-                may_return,
-                ..
-            } = *self.sale.items.get(self.position(sku)?)?;
-            Some(Offer {
-                limit_per_buyer,
-                available,
-                may_return,
-            })
+            Some(self.sale.items.get(self.position(sku)?)?.offer())
         })
         .map_err(|refusal| refusal.with_waitlist(self.waitlist_room > 0))
     }

@@ -168,11 +168,35 @@ suite("a sale's page", sideBySide(2), () => {
     await page.reload();
     await button(page, "Sold out for now").waitFor();
     await nextTick(page);
-    const atEdge = ["me", "sales", `sales/${sale.id}`, `sales/${sale.id}/winners`, "shop", "time"];
+    const ofSale = [`sales/${sale.id}`, `sales/${sale.id}/winners`];
+    const atEdge = ["me", "sale-summaries", ...ofSale, "shop", "time"];
     assert.deepEqual(
       [...new Set(calls)].sort(),
       atEdge.map((path) => `/api/${path}`),
     );
+    await admin("DELETE", `/admin/sales/${sale.id}`);
+  });
+
+  test("the list shows a large sale's price and stock without fetching its items", async (t) => {
+    const item = (_, number) => ({
+      sku: `sku-${number}`,
+      name: `Size ${number}`,
+      price: number === 7 ? 500 : 1000,
+      list_price: 2000,
+      stock: 2,
+    });
+    const items = Array.from({ length: 400 }, item);
+    const sale = await createSale({ title: unique("Many sizes"), listed: true, items });
+    const page = await newVisitor(t);
+    const bodies = [];
+    page.on("response", (answer) => answer.url().includes("/api/") && bodies.push(answer.text()));
+
+    await page.goto("/");
+    const card = page.getByRole("listitem").filter({ hasText: sale.title });
+    await card.waitFor();
+    page.removeAllListeners("response");
+    assert.match(await card.innerText(), /From €5\.00.*€20\.00.*75%.*800 of 800/s);
+    assert.doesNotMatch((await Promise.all(bodies)).join(), /sku-/);
     await admin("DELETE", `/admin/sales/${sale.id}`);
   });
 

@@ -7,7 +7,7 @@ import { image, showConnection, showPage } from "./parts.js";
 import { accessOf, isOver, phaseOf, saleBadges, timing } from "./phase.js";
 import { strings } from "./strings.js";
 
-/** @import { Sale } from "../types.js" */
+/** @import { Summary } from "../types.js" */
 
 const BY_URGENCY = [
   "open",
@@ -22,18 +22,18 @@ const BY_URGENCY = [
 
 /** @param {import("./session.js").Session} session */
 export function showList(session) {
-  /** @type {Sale[] | null} */
+  /** @type {Summary[] | null} */
   let sales = null;
   const list = h("ul", { class: "sales" }, h("li", { class: "empty" }, strings.loading));
   const update = region(list);
-  /** @type {((sale: Sale) => void)[]} */
+  /** @type {((sale: Summary) => void)[]} */
   let refreshers = [];
   showPage(strings.sales, h("h1", {}, strings.sales), list);
 
-  /** @param {Sale} sale */
+  /** @param {Summary} sale */
   const urgency = (sale) => BY_URGENCY.indexOf(phaseOf(sale, session.login));
 
-  /** @param {Sale} sale */
+  /** @param {Summary} sale */
   function card(sale) {
     const stock = h("div");
     const time = h("p", { class: "timing" });
@@ -41,10 +41,7 @@ export function showList(session) {
     refreshers.push((current) => {
       const { label, left } = timing(current, session.login);
       setText(time, `${label} ${left}`);
-      updateStock(
-        current.items.map((item) => [item.available, item.total]),
-        () => [!isOver(current) && meter(current, current.items)],
-      );
+      updateStock(current.goods, () => [!isOver(current) && meter(current, current.goods)]);
     });
     return h(
       "li",
@@ -52,7 +49,7 @@ export function showList(session) {
       image(sale.image_url, "picture"),
       h("div", { class: "badges" }, ...saleBadges(sale, session.login)),
       h("h2", { dir: "auto" }, h("a", { class: "cover", href: salePath(sale.id) }, sale.title)),
-      price(sale, sale.items),
+      price(sale, sale.goods),
       stock,
       time,
     );
@@ -69,7 +66,9 @@ export function showList(session) {
       sale.image_url,
       urgency(sale),
       accessOf(sale),
-      sale.items.map((item) => [item.price, item.list_price]),
+      sale.goods.lowest_price,
+      sale.goods.list_price,
+      sale.goods.highest_price,
     ]);
     update(shown, () => {
       refreshers = [];
@@ -88,7 +87,7 @@ export function showList(session) {
   }
 
   poll(
-    () => call("GET", "/api/sales?limit=1000"),
+    () => call("GET", "/api/sale-summaries?limit=1000"),
     (answer) => {
       showConnection(answer.kind === "ok");
       if (answer.kind === "ok") sales = answer.body.sales;

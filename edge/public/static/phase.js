@@ -4,20 +4,20 @@ import { countdown, dateTime } from "./format.js";
 import { badge, testBadge } from "./parts.js";
 import { strings } from "./strings.js";
 
-/** @import { Sale } from "../types.js" */
+/** @import { Heading } from "../types.js" */
 /** @typedef {import("./session.js").Login | null} Login */
 
-/** @param {Sale} sale @param {Login} login */
+/** @param {Heading} sale @param {Login} login */
 export const isOutsider = (sale, login) =>
   Boolean(sale.invited_group && !login?.groups.includes(sale.invited_group));
 
-/** Null if anyone may buy now. @param {Sale} sale @returns {"early" | "invited" | null} */
+/** Null if anyone may buy now. @param {Heading} sale @returns {"early" | "invited" | null} */
 export function accessOf({ invited_group, public_from, ends_at }) {
   if (!invited_group || (public_from && msUntil(public_from) <= 0)) return null;
   return public_from && msUntil(public_from) < msUntil(ends_at) ? "early" : "invited";
 }
 
-/** @param {Sale} sale @param {Login} login */
+/** @param {Heading} sale @param {Login} login */
 export function opensAt(sale, login) {
   const { starts_at, public_from } = sale;
   return public_from &&
@@ -28,12 +28,12 @@ export function opensAt(sale, login) {
     : starts_at;
 }
 
-/** @param {Sale} sale */
+/** @param {Heading} sale */
 export const isOver = (sale) => sale.status === "ended" || msUntil(sale.ends_at) <= 0;
 
 /**
  * A sale's `status` is as old as the last poll, so the start and the end are read from the clock.
- * @param {Sale} sale
+ * @param {Heading} sale
  * @param {Login} login
  * @returns {keyof typeof strings.phases}
  */
@@ -43,10 +43,11 @@ export function phaseOf(sale, login) {
   if (sale.status === "paused") return "paused";
   if (msUntil(opensAt(sale, login)) > 0) return "upcoming";
   if (sale.status !== "sold_out") return "open";
-  return sale.items.some((item) => item.may_return) ? "all_held" : "sold_out";
+  const stocks = "goods" in sale ? [sale.goods] : sale.items;
+  return stocks.some((stock) => stock.may_return) ? "all_held" : "sold_out";
 }
 
-/** @param {Sale} sale @param {Login} login */
+/** @param {Heading} sale @param {Login} login */
 export function saleBadges(sale, login) {
   const phase = phaseOf(sale, login);
   const access = accessOf(sale);
@@ -60,7 +61,7 @@ export function saleBadges(sale, login) {
   ];
 }
 
-/** What the sale counts down to, if anything. @param {Sale} sale @param {Login} login */
+/** What the sale counts down to, if anything. @param {Heading} sale @param {Login} login */
 export function timing(sale, login) {
   /** @param {string} label @param {string} time */
   const until = (label, time) => ({ label, left: countdown(msUntil(time)), at: dateTime(time) });

@@ -2,7 +2,7 @@
 // put.
 import { button, h, region, setText } from "./dom.js";
 import { count, money } from "./format.js";
-import { meter, price, stockText, usualPrice } from "./offer.js";
+import { goodsOf, meter, price, stockText, usualPrice } from "./offer.js";
 import { isOver } from "./phase.js";
 import { recall, remember } from "./storage.js";
 import { strings } from "./strings.js";
@@ -127,9 +127,9 @@ export function createPicker(sale, onChange) {
     const items = chosen();
     const [first] = sale.items;
     updateHeading([sale.items, items.length === 1 && items[0].sku, isOver(sale)], () => [
-      price(sale, items.length === 1 && !isBasket() ? items : sale.items),
+      price(sale, goodsOf(items.length === 1 && !isBasket() ? items : sale.items)),
       isSingle() && h("p", { class: "muted", dir: "auto" }, first.name),
-      !isOver(sale) && meter(sale, sale.items),
+      !isOver(sale) && meter(sale, goodsOf(sale.items)),
     ]);
     setText(
       legend,

@@ -3,10 +3,11 @@
 use std::rc::Rc;
 
 use doorbuster_shared::{jwt::Session, problem::Problem, timestamp::Timestamp};
-use worker::web_sys::{Headers, Request};
+use worker::web_sys::Request;
 use worker::{Context, Env};
 
-use super::{host, isolate::Isolate};
+use super::host::{self, RequestHeader};
+use super::isolate::Isolate;
 use crate::rules::{route::Target, session, settings::Settings};
 
 pub struct Call<'a> {
@@ -14,7 +15,6 @@ pub struct Call<'a> {
     pub env: &'a Env,
     pub context: &'a Context,
     pub request: &'a Request,
-    pub headers: &'a Headers,
     pub method: &'a str,
     pub target: &'a Target<'a>,
 }
@@ -28,19 +28,19 @@ impl Call<'_> {
         self.method == "POST"
     }
 
-    pub fn header(&self, name: &str) -> Option<String> {
-        host::header(self.headers, name)
+    pub fn header(&self, name: RequestHeader) -> Option<String> {
+        host::request_header(self.request, name)
     }
 
     /// The client's IP address, as Cloudflare or a proxy states it.
     pub fn address(&self) -> Option<String> {
-        self.header("cf-connecting-ip")
+        self.header(RequestHeader::Address)
     }
 
     /// Who is asking, or `unauthorized`. It counts against no throttle.
     pub fn session(&self, now: Timestamp) -> Result<Session, Problem> {
-        let authorization = self.header("authorization");
-        let cookies = || self.header("cookie");
+        let authorization = self.header(RequestHeader::Authorization);
+        let cookies = || self.header(RequestHeader::Cookie);
         let keys = &self.settings().buyer_keys;
         session::authenticate(authorization.as_deref(), cookies, keys, now)
     }

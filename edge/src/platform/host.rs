@@ -5,15 +5,16 @@ use std::{cell::RefCell, pin::pin, time::Duration};
 use doorbuster_shared::{limits, problem::Problem, timestamp::Timestamp};
 use futures_util::future::{Either, select};
 use futures_util::{FutureExt, TryStreamExt};
-use worker::js_sys::{self, Date, Uint8Array};
+use wasm_bindgen::prelude::wasm_bindgen;
+use worker::js_sys::{self, Array, Date, Uint8Array};
 use worker::wasm_bindgen::{JsCast, JsValue};
 use worker::web_sys::{
     AbortController, Headers, Request, RequestCache, RequestInit, RequestRedirect, Response,
-    ResponseInit, WorkerGlobalScope,
+    WorkerGlobalScope,
 };
 use worker::{Delay, Env};
 
-use crate::rules::reply::Reply;
+use crate::rules::reply::{Format, Reply};
 
 /// A time-out runs in this many steps, and a stall of the isolate, however long, uses up only one.
 /// Otherwise an isolate that a crowd has slowed would give up on answers that it has had no chance
@@ -26,6 +27,34 @@ const RANDOM_POOL_BYTES: usize = 4_096;
 pub struct Received {
     pub response: Response,
     pub body: String,
+}
+
+/// The request's headers that the edge reads. JavaScript has their names, so none is copied out of
+/// wasm.
+#[wasm_bindgen]
+#[derive(Clone, Copy)]
+pub enum RequestHeader {
+    Address = "cf-connecting-ip",
+    Authorization = "authorization",
+    ContentLength = "content-length",
+    Cookie = "cookie",
+    Origin = "origin",
+}
+
+#[wasm_bindgen(module = "/src/platform/host.js")]
+extern "C" {
+    #[wasm_bindgen(js_name = requestHeader)]
+    pub fn request_header(request: &Request, name: RequestHeader) -> Option<String>;
+
+    #[wasm_bindgen(js_name = hasValues)]
+    pub fn has_values(env: &Env, sources: &Array) -> bool;
+
+    #[wasm_bindgen(js_name = newResponse, catch)]
+    fn new_response(
+        status: u16,
+        headers: &Headers,
+        text: Option<&str>,
+    ) -> Result<Response, JsValue>;
 }
 
 pub fn now() -> Timestamp {
@@ -54,9 +83,9 @@ pub fn header(headers: &Headers, name: &str) -> Option<String> {
 
 /// Reads no more than the limit, whether or not the client stated a length. The refusal is
 /// `too_large`, or `invalid_request` if the body broke off.
-pub async fn body(request: &Request, headers: &Headers) -> Result<Vec<u8>, Problem> {
-    let stated_length = header(headers, "content-length").and_then(|text| text.parse::<u64>().ok());
-    match stated_length {
+pub async fn body(request: &Request) -> Result<Vec<u8>, Problem> {
+    let stated_length = request_header(request, RequestHeader::ContentLength);
+    match stated_length.and_then(|text| text.parse::<u64>().ok()) {
         Some(0) => Ok(Vec::new()),
         Some(length) if length > limits::SHOPPER_BODY_BYTES as u64 => Err(too_large()),
         Some(_) => whole_body(request).await.map_err(|_| broke_off()),
@@ -170,19 +199,30 @@ pub fn message(error: &JsValue) -> String {
 }
 
 /// It fails on a header or a status that HTTP does not allow.
-pub fn respond(reply: Reply) -> Result<Response, JsValue> {
-    let headers = Headers::new()?;
-    headers.set("cache-control", "no-store")?;
-    headers.set("x-content-type-options", "nosniff")?;
-    if let Some((format, _)) = &reply.body {
-        headers.set("content-type", format.content_type())?;
+pub fn respond(reply: &Reply) -> Result<Response, JsValue> {
+    thread_local! {
+        /// Most answers have just these, and copying them costs less than making them.
+        static JSON_HEADERS: Result<Headers, JsValue> = common_headers(Some(Format::Json));
     }
+    let format = reply.body.as_ref().map(|(format, _)| *format);
+    let text = reply.body.as_ref().map(|(_, text)| text.as_str());
+    if format == Some(Format::Json) && reply.headers.is_empty() {
+        return JSON_HEADERS.with(|headers| new_response(reply.status, headers.as_ref()?, text));
+    }
+
+    let headers = common_headers(format)?;
     for (name, value) in &reply.headers {
         headers.set(name, value)?;
     }
-    let init = ResponseInit::new();
-    init.set_status(reply.status);
-    init.set_headers(&headers);
-    let text = reply.body.as_ref().map(|(_, text)| text.as_str());
-    Response::new_with_opt_str_and_init(text, &init)
+    new_response(reply.status, &headers, text)
+}
+
+fn common_headers(format: Option<Format>) -> Result<Headers, JsValue> {
+    let headers = Headers::new()?;
+    headers.set("cache-control", "no-store")?;
+    headers.set("x-content-type-options", "nosniff")?;
+    if let Some(format) = format {
+        headers.set("content-type", format.content_type())?;
+    }
+    Ok(headers)
 }

@@ -5,7 +5,8 @@
 use std::{cell::RefCell, rc::Rc};
 
 use doorbuster_shared::secret::BadSetting;
-use worker::{Env, js_sys::Reflect, wasm_bindgen::JsValue};
+use worker::js_sys::{Array, Reflect};
+use worker::{Env, wasm_bindgen::JsValue};
 
 use super::{cache::CacheSpace, host};
 use crate::rules::{origins::Origins, refusals::Refusals, settings::Settings};
@@ -19,15 +20,10 @@ pub struct Isolate {
     pub store: Store,
     pub cache_space: CacheSpace,
     pub refusals: RefCell<Refusals>,
-    /// Everything that was read from the environment to make this, set or not.
-    sources: Vec<Source>,
-}
-
-/// Both are JavaScript's own values, so that comparing them copies no text into wasm.
-struct Source {
-    name: JsValue,
-    /// For a binding, only `true`: the object itself is taken from each request's environment.
-    value: JsValue,
+    /// Everything that was read from the environment to make this, set or not, as pairs of name and
+    /// value. A binding's value is only `true`: the object is taken from each request's environment.
+    /// They stay in JavaScript, which compares them.
+    sources: Array,
 }
 
 /// A count in this isolate, and the rate-limit binding that counts across the location's isolates.
@@ -50,23 +46,15 @@ impl Isolate {
         }
         ISOLATE.with_borrow_mut(|kept| {
             let isolate = match kept.take() {
-                Some(isolate) if isolate.is_made_from(env) => isolate,
+                Some(isolate) if host::has_values(env, &isolate.sources) => isolate,
                 _ => Rc::new(Self::new(env)?),
             };
             Ok(kept.insert(isolate).clone())
         })
     }
 
-    fn is_made_from(&self, env: &Env) -> bool {
-        self.sources.iter().all(|source| {
-            let value = Reflect::get(env, &source.name).unwrap_or_default();
-            let is_still_bound = || value.is_object() && source.value == JsValue::TRUE;
-            value == source.value || is_still_bound()
-        })
-    }
-
     fn new(env: &Env) -> Result<Self, BadSetting> {
-        let sources = RefCell::new(Vec::new());
+        let sources = Array::new();
         let read = |name: &str| {
             let name = JsValue::from_str(name);
             let value = Reflect::get(env, &name).unwrap_or_default();
@@ -75,10 +63,7 @@ impl Isolate {
             } else {
                 value
             };
-            sources.borrow_mut().push(Source {
-                name,
-                value: value.clone(),
-            });
+            sources.push(&Array::of2(&name, &value));
             value
         };
         let text = |name: &str| {
@@ -103,7 +88,7 @@ impl Isolate {
             cache_space: CacheSpace::new(&settings),
             refusals: RefCell::default(),
             settings,
-            sources: sources.take(),
+            sources,
         })
     }
 }

@@ -8,13 +8,14 @@
 //! 4. `call`
 //! 5. `isolate`
 //! 6. `cache`
-//! 7. `host`
+//! 7. `host`, `promise`
 
 pub mod cache;
 pub mod call;
 pub mod challenge;
 pub mod host;
 pub mod isolate;
+pub mod promise;
 mod refresh;
 pub mod snapshots;
 pub mod throttling;

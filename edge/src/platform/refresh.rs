@@ -15,12 +15,28 @@ const CACHE_SECONDS: u32 = 2;
 const POLL: Duration = Duration::from_millis(15);
 const MAX_POLLS: u128 = FETCH_TIMEOUT_MS as u128 / POLL.as_millis();
 
-/// The slot's copy, refreshed from `path` if that is due. A refresh that fails leaves the old copy,
+/// How to ask an origin for a document.
+pub struct Source {
+    pub path: String,
+    /// A report that rides along, if the origin is asked and not the cache.
+    pub audience: Option<String>,
+}
+
+impl Source {
+    pub fn at(path: impl Into<String>) -> Self {
+        Self {
+            path: path.into(),
+            audience: None,
+        }
+    }
+}
+
+/// The slot's copy, refreshed from `source` if that is due. A refresh that fails leaves the old copy,
 /// so the refusal, `busy`, comes only if there has never been one.
 pub async fn load<T: Document>(
     call: &Call<'_>,
     slot: &CopySlot<T>,
-    path: impl FnOnce() -> String,
+    source: impl FnOnce() -> Source,
 ) -> Result<Rc<Dated<T>>, Problem> {
     for _ in 0..MAX_POLLS {
         let now = host::now();
@@ -29,7 +45,7 @@ pub async fn load<T: Document>(
             Next::Serve => break,
             Next::Wait => Delay::from(POLL).await,
             Next::Refresh => {
-                refresh(call, slot, &path()).await;
+                refresh(call, slot, &source()).await;
                 break;
             }
         }
@@ -39,7 +55,8 @@ pub async fn load<T: Document>(
         .ok_or_else(|| Problem::busy("the origin cannot be reached"))
 }
 
-async fn refresh<T: Document>(call: &Call<'_>, slot: &CopySlot<T>, path: &str) {
+async fn refresh<T: Document>(call: &Call<'_>, slot: &CopySlot<T>, source: &Source) {
+    let path = &source.path;
     let [jitter] = host::random();
 
     // Another isolate may just have fetched something no older.
@@ -52,7 +69,7 @@ async fn refresh<T: Document>(call: &Call<'_>, slot: &CopySlot<T>, path: &str) {
         return;
     }
 
-    let Some(fetched) = fetch(call, path).await else {
+    let Some(fetched) = fetch(call, source).await else {
         slot.borrow_mut().fail(host::now(), jitter);
         return;
     };
@@ -83,9 +100,12 @@ fn read_if_newer<T: Document>(
 }
 
 /// `None` unless an origin answered with the document or a 404.
-async fn fetch(call: &Call<'_>, path: &str) -> Option<Fetched> {
+async fn fetch(call: &Call<'_>, source: &Source) -> Option<Fetched> {
     let asked_at = host::now();
-    let answer = upstream::get(call, path, FETCH_TIMEOUT_MS).await.ok()?;
+    let audience = source.audience.as_deref();
+    let answer = upstream::get(call, &source.path, audience, FETCH_TIMEOUT_MS)
+        .await
+        .ok()?;
     let json = match answer.reply.status {
         200 => answer.reply.body.map(|(_, json)| json),
         404 => None,

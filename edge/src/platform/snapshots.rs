@@ -7,12 +7,14 @@ use std::rc::Rc;
 
 use doorbuster_shared::ids::{BuyerId, SaleId};
 use doorbuster_shared::snapshot::{Index, Snapshot};
+use doorbuster_shared::summary::LightSnapshot;
 use doorbuster_shared::{blocked::BlockList, forward, problem::Problem, shopper::Winners};
 
-use super::{call::Call, host, refresh};
-use crate::rules::copies::{Dated, Listing};
+use super::refresh::{self, Source};
+use super::{call::Call, host};
 use crate::rules::links::Age;
 use crate::rules::store::{SaleMemory, SaleSlot};
+use crate::rules::{copies::Dated, listing::Listing};
 
 /// A sale as this isolate knows it.
 pub struct SaleView {
@@ -25,8 +27,11 @@ pub struct SaleView {
 /// the index's refreshes.
 pub async fn sale(call: &Call<'_>, id: &SaleId) -> Result<SaleView, Problem> {
     let slot = slot_of(call, id).await?;
-    let path = || format!("{}{id}", forward::SNAPSHOT_PREFIX);
-    let copy = refresh::load(call, &slot.snapshot, path).await?;
+    let source = || Source {
+        path: format!("{}{id}", forward::SNAPSHOT_PREFIX),
+        audience: slot.audience_report(host::now()),
+    };
+    let copy = refresh::load(call, &slot.snapshot, source).await?;
 
     let fetched_at = slot.snapshot.borrow().fetched_at();
     let snapshot = match copy.require("sale", fetched_at) {
@@ -68,7 +73,7 @@ async fn check_in_index(call: &Call<'_>, id: &SaleId) -> Result<(), Problem> {
 
     // The sale may be brand new.
     slot.borrow_mut().hasten_refresh();
-    let copy = refresh::load(call, slot, || forward::INDEX_PATH.into()).await?;
+    let copy = refresh::load(call, slot, || Source::at(forward::INDEX_PATH)).await?;
     if has_sale(&copy) {
         Ok(())
     } else {
@@ -91,8 +96,8 @@ pub async fn is_blocked(call: &Call<'_>, id: &SaleId, view: &SaleView, buyer: &B
         return list.has(buyer);
     }
 
-    let path = || view.memory.path(forward::BLOCKED_PREFIX, id);
-    let Ok(copy) = refresh::load(call, slot, path).await else {
+    let source = || Source::at(view.memory.path(forward::BLOCKED_PREFIX, id));
+    let Ok(copy) = refresh::load(call, slot, source).await else {
         return false;
     };
     if_current(copy).is_some_and(|list| list.has(buyer))
@@ -104,13 +109,22 @@ pub async fn winners(
     view: &SaleView,
 ) -> Result<Rc<Winners>, Problem> {
     let slot = &view.memory.winners;
-    let path = || view.memory.path(forward::WINNERS_PREFIX, id);
-    let copy = refresh::load(call, slot, path).await?;
+    let source = || Source::at(view.memory.path(forward::WINNERS_PREFIX, id));
+    let copy = refresh::load(call, slot, source).await?;
     copy.require("winners board", slot.borrow().fetched_at())
 }
 
-pub async fn listing(call: &Call<'_>) -> Result<Rc<Listing>, Problem> {
-    let slot = &call.isolate.store.listing;
-    let copy = refresh::load(call, slot, || forward::LISTING_PATH.into()).await?;
+pub async fn light_listing(call: &Call<'_>) -> Result<Rc<Listing<LightSnapshot>>, Problem> {
+    let slot = &call.isolate.store.light_listing;
+    let copy = refresh::load(call, slot, || Source::at(forward::LIGHT_LISTING_PATH)).await?;
     copy.require("list", slot.borrow().fetched_at())
+}
+
+pub async fn full_listing(call: &Call<'_>) -> Result<Rc<Listing<Snapshot>>, Problem> {
+    let store = &call.isolate.store;
+    let slot = &store.full_listing;
+    let copy = refresh::load(call, slot, || Source::at(forward::LISTING_PATH)).await?;
+    let listing = copy.require("list", slot.borrow().fetched_at())?;
+    store.note_read(&listing, host::now());
+    Ok(listing)
 }

@@ -20,6 +20,7 @@ const PROBE: Request<'static> = Request {
     method: "GET",
     path: forward::INDEX_PATH,
     shopper: None,
+    audience: None,
 };
 
 #[derive(Clone, Copy)]
@@ -28,6 +29,8 @@ struct Request<'a> {
     path: &'a str,
     /// `None` if the edge asks for itself.
     shopper: Option<Shopper<'a>>,
+    /// A report of those who wait for the sale whose snapshot this asks for.
+    audience: Option<&'a str>,
 }
 
 #[derive(Clone, Copy)]
@@ -84,6 +87,7 @@ pub async fn forward(call: &Call<'_>, method: &str, path: &str, buyer: &Buyer) -
             buyer,
             request_id: &request_id,
         }),
+        audience: None,
     };
     let reply = match ask_any(call, request, FORWARD_TIMEOUT_MS).await {
         Ok(answer) => answer.reply,
@@ -97,11 +101,17 @@ pub async fn forward(call: &Call<'_>, method: &str, path: &str, buyer: &Buyer) -
 
 /// Reads a document that is the same for everyone. An origin's answer is an `Ok` whatever its
 /// status. The refusal, `busy`, means that none answered in time.
-pub async fn get(call: &Call<'_>, path: &str, timeout_ms: u32) -> Result<Answer, Problem> {
+pub async fn get(
+    call: &Call<'_>,
+    path: &str,
+    audience: Option<&str>,
+    timeout_ms: u32,
+) -> Result<Answer, Problem> {
     let request = Request {
         method: "GET",
         path,
         shopper: None,
+        audience,
     };
     ask_any(call, request, timeout_ms).await
 }
@@ -256,6 +266,9 @@ fn request_headers(isolate: &Isolate, request: Request<'_>) -> Result<Headers, J
     if let Some(Shopper { buyer, request_id }) = request.shopper {
         headers.set(forward::BUYER_HEADER, &forward::encode_buyer(buyer))?;
         headers.set(forward::REQUEST_ID_HEADER, request_id)?;
+    }
+    if let Some(report) = request.audience {
+        headers.set(forward::AUDIENCE_HEADER, report)?;
     }
     if let Some(refusals) = isolate.refusals.borrow_mut().take() {
         headers.set(forward::REFUSALS_HEADER, &refusals)?;

@@ -14,33 +14,46 @@ use std::rc::Rc;
 
 use doorbuster_shared::problem::{Code, Problem};
 use worker::web_sys::{Request, Response};
-use worker::{Context, Env, console_error};
+use worker::{Context, Env, console_error, wasm_bindgen::JsValue};
 
-use crate::platform::{call::Call, host, isolate::Isolate};
+use crate::platform::host::{self, RequestHeader};
+use crate::platform::{call::Call, isolate::Isolate};
 use crate::rules::cors::{self, Caller};
 use crate::rules::reply::Reply;
 use crate::rules::route::{self, Route, Target};
 
 /// Answers one request. While a setting is bad, every answer is `internal` and names it.
 ///
-/// It fails only if workerd cannot make a response of the reply.
-pub async fn serve(request: &Request, env: &Env, context: &Context) -> worker::Result<Response> {
+/// `body` is the request's, if that has been read. It fails only if workerd cannot make a response
+/// of the reply.
+pub async fn serve(
+    request: &Request,
+    body: Option<Vec<u8>>,
+    env: &Env,
+    context: &Context,
+) -> Result<Response, JsValue> {
     let reply = match Isolate::get(env) {
-        Ok(isolate) => answer(&isolate, request, env, context).await,
+        Ok(isolate) => answer(&isolate, request, body, env, context).await,
         Err(bad) => {
             console_error!("{bad}");
             Problem::new(Code::Internal, format!("the edge is not set up: {bad}")).into()
         }
     };
-    Ok(host::respond(reply)?)
+    host::respond(&reply)
 }
 
-async fn answer(isolate: &Rc<Isolate>, request: &Request, env: &Env, context: &Context) -> Reply {
+async fn answer(
+    isolate: &Rc<Isolate>,
+    request: &Request,
+    body: Option<Vec<u8>>,
+    env: &Env,
+    context: &Context,
+) -> Reply {
+    isolate.store.drop_unread_listing(host::now);
     let method = request.method();
     let url = request.url();
-    let headers = request.headers();
     let target = Target::split(&url);
-    let calling_site = host::header(&headers, "origin");
+    let calling_site = host::request_header(request, RequestHeader::Origin);
     let allowed_sites = &isolate.settings.allowed_origins;
     let caller = Caller::identify(calling_site.as_deref(), target.site, allowed_sites);
     let call = Call {
@@ -48,11 +61,10 @@ async fn answer(isolate: &Rc<Isolate>, request: &Request, env: &Env, context: &C
         env,
         context,
         request,
-        headers: &headers,
         method: &method,
         target: &target,
     };
-    let reply = match dispatch(&call, caller).await {
+    let reply = match dispatch(&call, caller, body).await {
         Ok(reply) => reply,
         Err(problem) => refuse(&call, problem),
     };
@@ -61,12 +73,16 @@ async fn answer(isolate: &Rc<Isolate>, request: &Request, env: &Env, context: &C
 
 /// An `Err` is the edge's own refusal. One of the origin's comes back as an `Ok`, to be passed on
 /// as it is.
-async fn dispatch(call: &Call<'_>, caller: Caller<'_>) -> Result<Reply, Problem> {
+async fn dispatch(
+    call: &Call<'_>,
+    caller: Caller<'_>,
+    body: Option<Vec<u8>>,
+) -> Result<Reply, Problem> {
     // Read first: a body left unread costs the client its connection.
-    let body = if call.is_post() {
-        host::body(call.request, call.headers).await?
-    } else {
-        Vec::new()
+    let body = match body {
+        Some(body) => body,
+        None if call.is_post() => host::body(call.request).await?,
+        None => Vec::new(),
     };
     let route = Route::find(call.method, call.target.path)?;
     caller.check(call.method)?;
@@ -84,6 +100,7 @@ async fn dispatch(call: &Call<'_>, caller: Caller<'_>) -> Result<Reply, Problem>
         Route::Leave(id) => entries::leave(call, &id, &body).await,
 
         Route::Sales => sales::list(call).await,
+        Route::Summaries => sales::summaries(call).await,
         Route::Sale(id) => sales::show(call, &id).await,
         Route::Winners(id) => sales::winners(call, &id).await,
         Route::Proof(id) => proofs::page(call, &id).await,

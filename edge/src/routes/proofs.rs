@@ -25,7 +25,7 @@ pub async fn page(call: &Call<'_>, id: &SaleId) -> Result<Reply, Problem> {
         return Ok(Reply::from_json_text(200, json));
     }
 
-    let answer = upstream::get(call, &path, upstream::FORWARD_TIMEOUT_MS).await?;
+    let answer = upstream::get(call, &path, None, upstream::FORWARD_TIMEOUT_MS).await?;
     // A stale origin may read from a server that has only a part of the ranking.
     if answer.reply.status == 200 && answer.stale_ms.is_none() {
         let copy = Fetched {

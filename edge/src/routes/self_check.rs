@@ -5,6 +5,7 @@ use doorbuster_shared::problem::{Code, Problem};
 use doorbuster_shared::secret::Keyring;
 use futures_util::future::{OptionFuture, join, join_all};
 
+use crate::platform::host::RequestHeader;
 use crate::platform::{call::Call, challenge, host, upstream};
 use crate::rules::{reply::Reply, session};
 
@@ -39,7 +40,7 @@ pub async fn report(call: &Call<'_>) -> Result<Reply, Problem> {
 }
 
 fn check_secret(call: &Call<'_>) -> Result<(), Problem> {
-    let authorization = call.header("authorization");
+    let authorization = call.header(RequestHeader::Authorization);
     let presented = session::bearer(authorization.as_deref()).unwrap_or_default();
     let keys = Keyring::new(&call.settings().edge_secret, None);
     if keys.is_secret(presented.as_bytes()) {

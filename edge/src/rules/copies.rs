@@ -5,14 +5,12 @@
 //! answer that came last is not always the newest.
 
 use std::cmp::Ordering;
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use doorbuster_shared::problem::Problem;
 use doorbuster_shared::snapshot::{Index, Snapshot};
-use doorbuster_shared::{blocked::BlockList, ids::SaleId, shopper::Winners, timestamp::Timestamp};
-use serde::Deserialize;
-use serde_json::{Value, value::RawValue};
+use doorbuster_shared::{blocked::BlockList, shopper::Winners, timestamp::Timestamp};
+use serde_json::Value;
 
 /// An origin confirms its copies twice a second. One that has gone unconfirmed for longer than this
 /// is out of date.
@@ -45,11 +43,11 @@ enum Content<T> {
 
 /// Both times are by the edge's clock.
 #[derive(Clone, Copy)]
-struct Stamp {
+pub(super) struct Stamp {
     /// The read of the ledger that last confirmed the copy began no earlier than this.
     read_at: Timestamp,
     /// When the isolate first had this version.
-    received_at: Timestamp,
+    pub received_at: Timestamp,
 }
 
 /// What is needed to date a document as it is read.
@@ -79,7 +77,7 @@ pub trait Document: Clone {
 }
 
 impl Reading<'_> {
-    fn stamp(&self, age_ms: u64) -> Stamp {
+    pub(super) fn stamp(&self, age_ms: u64) -> Stamp {
         let age_ms = i64::try_from(age_ms.max(self.fetched.stale_ms)).unwrap_or(i64::MAX);
         Stamp {
             read_at: self.fetched.asked_at.plus_ms(-age_ms),
@@ -91,7 +89,7 @@ impl Reading<'_> {
 impl Stamp {
     /// The stamp that a copy gets if it may replace the kept one. `order` is how its version
     /// compares with that one's.
-    fn replacing(self, kept: Self, order: Option<Ordering>) -> Option<Self> {
+    pub fn replacing(self, kept: Self, order: Option<Ordering>) -> Option<Self> {
         // Even a higher version can be the older news: an origin that is cut off never hears of a
         // restore.
         if kept.read_at.ms_since(self.read_at) > OUT_OF_DATE_MS {
@@ -217,71 +215,6 @@ fn without_crowd(json: &str) -> serde_json::Result<Snapshot> {
     serde_json::from_str(&Value::Object(fields).to_string())
 }
 
-/// The listed sales. Each is read and dated by itself, so that none can spoil another.
-#[derive(Clone)]
-pub struct Listing(BTreeMap<SaleId, Listed>);
-
-#[derive(Clone)]
-struct Listed {
-    snapshot: Rc<Snapshot>,
-    stamp: Stamp,
-}
-
-impl Listing {
-    /// Sorted by id.
-    pub fn sales(&self) -> impl Iterator<Item = &Snapshot> {
-        self.0.values().map(|listed| &*listed.snapshot)
-    }
-}
-
-impl Document for Listing {
-    fn parse(json: &str, reading: &Reading<'_>) -> serde_json::Result<Self> {
-        #[derive(Deserialize)]
-        struct Unread<'a> {
-            #[serde(borrow)]
-            sales: Vec<&'a RawValue>,
-        }
-        let mut sales = BTreeMap::new();
-        for unread in serde_json::from_str::<Unread<'_>>(json)?.sales {
-            match Snapshot::parse(unread.get(), reading) {
-                Ok(snapshot) => {
-                    let listed = Listed {
-                        stamp: reading.stamp(snapshot.age_ms),
-                        snapshot: snapshot.into(),
-                    };
-                    sales.insert(listed.snapshot.sale.id.clone(), listed);
-                }
-                Err(error) => (reading.warn)(error),
-            }
-        }
-        Ok(Self(sales))
-    }
-
-    fn age_ms(&self) -> u64 {
-        self.sales()
-            .map(|snapshot| snapshot.age_ms)
-            .min()
-            .unwrap_or(0)
-    }
-
-    fn inherit(&mut self, kept: &Self, read_at: Timestamp) {
-        for (id, old) in &kept.0 {
-            let Some(new) = self.0.get_mut(id) else {
-                // This origin may not have heard of the sale yet.
-                if read_at <= old.stamp.received_at {
-                    self.0.insert(id.clone(), old.clone());
-                }
-                continue;
-            };
-            let order = new.snapshot.compare(&old.snapshot);
-            match new.stamp.replacing(old.stamp, order) {
-                Some(stamp) => new.stamp = stamp,
-                None => *new = old.clone(),
-            }
-        }
-    }
-}
-
 impl Document for Index {
     fn parse(json: &str, _: &Reading<'_>) -> serde_json::Result<Self> {
         serde_json::from_str(json)
@@ -390,33 +323,6 @@ pub(crate) mod tests {
                 .replacing(Some(&again))
                 .is_some()
         );
-    }
-
-    #[test]
-    fn each_listed_sale_keeps_its_newest_version() {
-        let listing = |sales: &[(&str, u64)], age_ms, ms| {
-            let sales: Vec<_> = sales
-                .iter()
-                .map(|&(id, version)| snapshot_json(id, 5, version, age_ms))
-                .collect();
-            read::<Listing>(Some(json!({"sales": sales})), ms, 0)
-        };
-        let versions = |kept: &Dated<Listing>| {
-            kept.found()
-                .unwrap()
-                .sales()
-                .map(|it| it.version)
-                .collect::<Vec<_>>()
-        };
-        let first = listing(&[("a", 10), ("b", 20), ("c", 30)], 0, 0);
-        let second = listing(&[("a", 9), ("b", 21)], 1_200, 1_000)
-            .replacing(Some(&first))
-            .unwrap();
-        assert_eq!(versions(&second), [10, 21, 30]);
-        let third = listing(&[("a", 9), ("b", 21)], 0, 2_000)
-            .replacing(Some(&second))
-            .unwrap();
-        assert_eq!(versions(&third), [9, 21]);
     }
 
     #[test]

@@ -2,9 +2,11 @@
 //! pass those in, so all of it is tested natively.
 
 pub mod admission;
+pub mod audience;
 pub mod copies;
 pub mod cors;
 pub mod links;
+pub mod listing;
 pub mod origins;
 pub mod refusals;
 pub mod reply;

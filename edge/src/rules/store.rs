@@ -1,21 +1,35 @@
 //! The isolate's copies of the origin's sales, in bounded memory.
 
-use std::{cell::RefCell, cmp::Ordering, collections::HashMap, num::NonZeroU32, rc::Rc};
+use std::{
+    cell::{Cell, RefCell},
+    cmp::Ordering,
+    collections::HashMap,
+    num::NonZeroU32,
+    rc::Rc,
+};
 
-use doorbuster_shared::snapshot::{Index, PublicSale, Snapshot};
+use doorbuster_shared::audience::Audience;
+use doorbuster_shared::snapshot::{Index, Snapshot};
+use doorbuster_shared::summary::LightSnapshot;
 use doorbuster_shared::{blocked::BlockList, ids::SaleId, shopper::Winners, timestamp::Timestamp};
 
-use super::copies::{Dated, Document, Listing, OUT_OF_DATE_MS};
-use super::{admission::Arrivals, slot::Slot, throttle::Throttle};
+use super::copies::{Dated, Document, OUT_OF_DATE_MS};
+use super::{admission::Arrivals, listing::Listing, slot::Slot, throttle::Throttle};
 
 const MAX_SALES: usize = 1_000;
+/// A full listing with more items than this is kept only while someone reads it.
+const FEW_ITEMS: usize = 1_000;
+const UNREAD_LISTING_MS: i64 = 5_000;
 
 /// Where the copy of one document is kept, for all of the isolate's requests.
 pub type CopySlot<T> = RefCell<Slot<Dated<T>>>;
 
 pub struct Store {
     pub index: CopySlot<Index>,
-    pub listing: CopySlot<Listing>,
+    pub light_listing: CopySlot<Listing<LightSnapshot>>,
+    pub full_listing: CopySlot<Listing<Snapshot>>,
+    /// When the full listing was last read, if it is a large one.
+    large_listing_read_at: Cell<Option<Timestamp>>,
     sales: RefCell<HashMap<SaleId, Rc<SaleSlot>>>,
     /// What has lately hastened a refresh.
     causes: RefCell<Throttle>,
@@ -35,6 +49,7 @@ pub struct SaleMemory {
     pub winners: CopySlot<Winners>,
     pub blocked: CopySlot<BlockList>,
     pub arrivals: RefCell<Arrivals>,
+    pub audience: RefCell<Audience>,
 }
 
 impl Store {
@@ -42,7 +57,9 @@ impl Store {
     pub fn new(seed: u64) -> Self {
         Self {
             index: CopySlot::default(),
-            listing: CopySlot::default(),
+            light_listing: CopySlot::default(),
+            full_listing: CopySlot::default(),
+            large_listing_read_at: Cell::default(),
             sales: RefCell::default(),
             causes: Throttle::new(NonZeroU32::MIN, seed).into(),
         }
@@ -84,13 +101,28 @@ impl Store {
         }
     }
 
-    /// A listed sale as shoppers see it. The sale's own snapshot is used if that is ahead of the
-    /// list.
-    pub fn newest_at(&self, listed: &Snapshot, now: Timestamp) -> PublicSale {
-        match self.recent_snapshot(&listed.sale.id, now) {
-            Some(own) if own.compare(listed) == Some(Ordering::Greater) => own.sale_at(now),
-            _ => listed.sale_at(now),
+    /// Call when a request has read the full listing.
+    pub fn note_read(&self, listing: &Listing<Snapshot>, now: Timestamp) {
+        let items: usize = listing.sales().map(|it| it.sale.items.len()).sum();
+        let read_at = (items > FEW_ITEMS).then_some(now);
+        self.large_listing_read_at.set(read_at);
+    }
+
+    /// Lets go of a large full listing that nobody has read lately. An isolate has no timer, so
+    /// every request calls this.
+    pub fn drop_unread_listing(&self, now: impl FnOnce() -> Timestamp) {
+        if let Some(read_at) = self.large_listing_read_at.get()
+            && now().ms_since(read_at) > UNREAD_LISTING_MS
+        {
+            self.full_listing.take();
+            self.large_listing_read_at.set(None);
         }
+    }
+
+    /// A listed sale's own snapshot, if that is ahead of the list.
+    pub fn ahead_of(&self, listed: &Snapshot, now: Timestamp) -> Option<Rc<Snapshot>> {
+        let own = self.recent_snapshot(&listed.sale.id, now)?;
+        (own.compare(listed) == Some(Ordering::Greater)).then_some(own)
     }
 
     /// One that nobody has asked for lately is left out, since it may be from before a restore.
@@ -116,6 +148,11 @@ impl SaleSlot {
             });
         }
         memory.clone()
+    }
+
+    /// What the origin should hear of the sale's audience, if anything.
+    pub fn audience_report(&self, now: Timestamp) -> Option<String> {
+        self.memory.borrow().audience.borrow().report(now)
     }
 
     /// Call when the id no longer names a sale that the edge can read.
@@ -179,10 +216,28 @@ mod tests {
     fn a_listed_sale_gives_way_only_to_a_recent_snapshot_that_is_ahead() {
         let store = Store::new(7);
         fill(&store, "s", 0);
-        for (version, ms, expected) in [(1, 0, "T"), (2, 0, "Listed"), (1, 3_000, "Listed")] {
-            let mut listed = snapshot(5, version);
-            listed.sale.title = "Listed".parse().unwrap();
-            assert_eq!(store.newest_at(&listed, at(ms)).title.as_str(), expected);
+        for (version, ms, expected) in [(1, 0, true), (2, 0, false), (1, 3_000, false)] {
+            let own = store.ahead_of(&snapshot(5, version), at(ms));
+            assert_eq!(own.is_some(), expected);
+        }
+    }
+
+    #[test]
+    fn a_large_full_listing_is_kept_only_while_it_is_read() {
+        for (items, unread_ms, is_kept) in [
+            (FEW_ITEMS, 60_000, true),
+            (FEW_ITEMS + 1, UNREAD_LISTING_MS, true),
+            (FEW_ITEMS + 1, UNREAD_LISTING_MS + 1, false),
+        ] {
+            let mut sale = snapshot(5, 1);
+            sale.sale.items = vec![sale.sale.items[0].clone(); items];
+            let copy = read(Some(serde_json::json!({"sales": [sale]})), 0, 0);
+            let store = Store::new(7);
+            store.note_read(copy.found().unwrap(), at(0));
+            store.full_listing.borrow_mut().fill(copy, at(0), 0);
+
+            store.drop_unread_listing(|| at(unread_ms));
+            assert_eq!(store.full_listing.borrow().value().is_some(), is_kept);
         }
     }
 

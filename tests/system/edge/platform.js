@@ -1,6 +1,6 @@
 // Runs the edge's bundle with what Cloudflare has and workerd alone lacks: a cache, rate-limit
 // bindings, and deploys that change the settings and keep the isolate.
-import Edge from "./index.js";
+import edge from "./index.js";
 
 /**
  * Settings that replace the real ones. A binding is given as its limit or as "hangs", `cache` as
@@ -71,6 +71,6 @@ export default {
     const deployed = { ...env, ...changes };
     for (const name of ["ADDRESS_LIMITER", "BUYER_LIMITER"])
       deployed[name] = name in changes ? new Ratelimit(name) : undefined;
-    return new Edge(context, deployed).fetch(request);
+    return edge.fetch(request, deployed, context);
   },
 };
