@@ -115,7 +115,7 @@ struct EditedFields {
     /// The least time between one buyer's attempts
     #[arg(long, value_name = "SECONDS")]
     cooldown_seconds: Option<CooldownSeconds>,
-    /// How many may be present at the start
+    /// A hint of how many may be present at the start, scripts included
     #[arg(long, value_name = "COUNT")]
     expected_buyers: Option<ExpectedBuyers>,
     #[arg(long, value_name = "BOOL")]

@@ -46,10 +46,12 @@ impl Error {
     pub fn is_permanent(&self) -> bool {
         match self {
             Self::Refused(_) | Self::Corrupt(_) | Self::Broken(_) => true,
-            // The SQLSTATE classes for bad data and for a broken constraint.
-            Self::Ledger(sqlx::Error::Database(error)) => error
-                .code()
-                .is_some_and(|state| state.starts_with("22") || state.starts_with("23")),
+            // The SQLSTATE classes for bad data and for a broken constraint. MySQL puts a broken
+            // `CHECK` in neither.
+            Self::Ledger(sqlx::Error::Database(error)) => {
+                let state = error.code().unwrap_or_default();
+                state.starts_with("22") || state.starts_with("23") || error.is_check_violation()
+            }
             _ => false,
         }
     }

@@ -21,6 +21,7 @@ pub struct Metrics {
     pub purchase_seconds: Latency,
     pub purchases_in_flight: Gauge,
     pub commit_size: Histogram,
+    pub order_commit_size: Histogram,
     pub overlapped_commits: Counter,
     pub degraded_purchases: Counter,
     pub queue_depth: Gauge,
@@ -180,7 +181,7 @@ fn of_sales<'a>(sales: impl Iterator<Item = &'a Sale>, now: Timestamp) -> Regist
 impl Metrics {
     pub fn new() -> Self {
         let mut new = Registrar::new();
-        let commit_sizes = exponential_buckets(1.0, 4.0, 6);
+        let commit_sizes = || exponential_buckets(1.0, 4.0, 6);
         Self {
             edge_requests: new.add("edge_requests", "Requests that the edge sent this origin"),
             purchases: new.add("purchases", "Answers to purchases, by outcome"),
@@ -190,7 +191,12 @@ impl Metrics {
             commit_size: new.histogram(
                 "commit_size",
                 "Purchases in one ledger commit",
-                commit_sizes,
+                commit_sizes(),
+            ),
+            order_commit_size: new.histogram(
+                "order_commit_size",
+                "Payments and other changes to orders in one ledger commit",
+                commit_sizes(),
             ),
             overlapped_commits: new.add("overlapped_commits", "Batches begun beside another"),
             degraded_purchases: new.add("degraded_purchases", "Purchases that went round the gate"),

@@ -17,8 +17,8 @@ use crate::ledger::Ledger;
 use crate::metrics::Metrics;
 use crate::providers;
 use crate::services::{
-    Auditor, Bounds, Checkout, Demand, Draws, Entries, Events, GateSync, Health, Limits, Orders,
-    Purchases, Recovery, Sales, Storefront, Stores, Upkeep, Webhooks,
+    Auditor, Bounds, Checkout, Demand, Draws, Entries, Events, GateSync, Health, Limits,
+    MAX_OPEN_DELIVERIES, Orders, Purchases, Recovery, Sales, Storefront, Stores, Upkeep, Webhooks,
 };
 use crate::settings::Settings;
 
@@ -33,7 +33,7 @@ pub async fn serve() -> Result<()> {
     let settings = Settings::read(&|variable| std::env::var(variable).ok())?;
     start_logging()?;
     let listeners = Listeners {
-        max_edge_connections: fit_to_file_limit(settings.max_connections),
+        max_edge_connections: fit_to_file_limit(&settings),
         for_edge: bind(settings.listen, "DOORBUSTER_LISTEN")?,
         for_admin: bind(settings.admin_listen, "DOORBUSTER_ADMIN_LISTEN")?,
     };
@@ -44,7 +44,7 @@ pub async fn serve() -> Result<()> {
     stores.prepare().await?;
     let stopping = CancellationToken::new();
     let (app, jobs) = wire(settings, &stores, &stopping)?;
-    jobs::start(jobs);
+    let delivering = jobs::start(jobs);
 
     let mut terminate = signal(SignalKind::terminate())?;
     let mut interrupt = signal(SignalKind::interrupt())?;
@@ -61,12 +61,11 @@ pub async fn serve() -> Result<()> {
     tracing::info!("stopping: finishing the requests under way");
     stopping.cancel();
     let drain = async {
-        let _ = serving.await;
+        let _ = tokio::join!(serving, delivering);
         stores.ledger.close().await;
     };
     if tokio::time::timeout(DRAIN_TIMEOUT, drain).await.is_err() {
         tracing::warn!("some requests did not finish in time");
-        // Returning would wait for the edge's threads, and so for those requests.
         std::process::exit(1);
     }
     Ok(())
@@ -124,14 +123,8 @@ fn wire(settings: Settings, stores: &Stores, stopping: &CancellationToken) -> Re
             metrics: metrics.clone(),
         },
         sales: sales.clone(),
-        sync: GateSync {
-            stores: stores.clone(),
-            metrics: metrics.clone(),
-        },
-        upkeep: Upkeep {
-            stores: stores.clone(),
-            metrics: metrics.clone(),
-        },
+        sync: GateSync::new(stores.clone(), metrics.clone()),
+        upkeep: Upkeep::new(stores.clone(), metrics.clone()),
         webhooks: webhooks.clone(),
         stopping: stopping.clone(),
     };
@@ -155,10 +148,7 @@ fn wire(settings: Settings, stores: &Stores, stopping: &CancellationToken) -> Re
             checkout.clone(),
             &metrics,
         ),
-        orders: Orders {
-            stores: stores.clone(),
-            checkout,
-        },
+        orders: Orders::new(stores.clone(), checkout, metrics.clone()),
         storefront: Storefront::new(stores.clone(), demand),
         bounds,
         draws,
@@ -190,8 +180,12 @@ fn bind(address: SocketAddr, variable: &str) -> Result<TcpListener> {
 }
 
 /// Raises the limit on open files, and gives as many of the edge's connections as it then allows.
-fn fit_to_file_limit(connections: u32) -> u32 {
-    let wanted = u64::from(connections) + u64::from(http::OTHER_CONNECTIONS) + OTHER_FILES;
+fn fit_to_file_limit(settings: &Settings) -> u32 {
+    let connections = settings.max_connections;
+    let mut wanted = u64::from(connections) + u64::from(http::OTHER_CONNECTIONS) + OTHER_FILES;
+    if settings.webhooks.is_some() {
+        wanted += MAX_OPEN_DELIVERIES as u64;
+    }
     let allowed = rlimit::increase_nofile_limit(wanted).unwrap_or(wanted);
     if allowed >= wanted {
         return connections;

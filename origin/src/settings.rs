@@ -11,6 +11,7 @@ use sqlx::mysql::MySqlConnectOptions;
 use url::Url;
 
 use crate::gate::Topology;
+use crate::model::DeliveryTerms;
 use crate::providers::drand::DrandSettings;
 use crate::providers::webhooks::WebhookSettings;
 
@@ -171,12 +172,15 @@ impl<F: Fn(&str) -> Option<String>> Variables<'_, F> {
                 )
             })?,
             keys: keys.into_iter().flatten().collect(),
-            timeout_seconds: self.number("DOORBUSTER_WEBHOOK_TIMEOUT_SECONDS", 10, 1..=60)?,
-            retry_seconds: self.number(
-                "DOORBUSTER_WEBHOOK_RETRY_SECONDS",
-                3 * 86_400,
-                0..=30 * 86_400,
-            )?,
+            terms: DeliveryTerms {
+                at_once: self.number("DOORBUSTER_WEBHOOK_AT_ONCE", 32, 1..=256)? as usize,
+                timeout_seconds: self.number("DOORBUSTER_WEBHOOK_TIMEOUT_SECONDS", 10, 1..=60)?,
+                retry_seconds: self.number(
+                    "DOORBUSTER_WEBHOOK_RETRY_SECONDS",
+                    3 * 86_400,
+                    0..=30 * 86_400,
+                )?,
+            },
         }))
     }
 

@@ -1,11 +1,13 @@
 //! What ends at the edge: pages, logins, throttles, and the crowd.
 
+mod audience;
 mod copies;
 mod cut_off;
 mod deploys;
 mod floods;
 mod scripted;
 mod stalls;
+mod summaries;
 
 use futures_util::future::join_all;
 use harness::world::test_stack;

@@ -3,8 +3,9 @@
 use futures_util::future::join_all;
 use harness::mock::{Mock, Received};
 use harness::world::run_sql;
-use harness::{World, eventually, now, sale, time, until};
+use harness::{World, eventually, now, sale, sleep_ms, time, until};
 use serde_json::{Value, json};
+use xtask::process::Signal;
 
 async fn open_shop(status: u16, settings: &[(&str, &str)], origins: usize) -> (Mock, World) {
     let shop = Mock::start(status).await;
@@ -185,6 +186,44 @@ async fn a_shop_that_hangs_holds_up_no_purchase_and_times_out() {
     until("it times out", has_timed_out).await;
     shop.answer_with(200);
     until_webhooks(&world, "delivered", 41).await;
+}
+
+#[tokio::test]
+async fn webhooks_that_hang_hold_up_no_other() {
+    let (shop, world) = open_shop(200, &[("WEBHOOK_TIMEOUT_SECONDS", "60")], 1).await;
+    // More hang than the window has room for, and none times out before the test would.
+    let mut count = 0;
+    shop.answer_by(move |_| {
+        count += 1;
+        (if count % 8 == 1 { 0 } else { 200 }, String::new())
+    });
+    let id = world.create(sale(400, json!({}))).await;
+    for shoppers in world.shoppers(400).chunks(100) {
+        join_all(shoppers.iter().map(|it| it.buy_at_origin(&id, "a:1"))).await;
+    }
+    until_webhooks(&world, "delivered", 350).await;
+    let hanging = until_webhooks(&world, "pending", 50).await;
+    assert!(hanging.iter().all(|webhook| webhook["attempts"] == 0));
+    assert_eq!(shop.received().len(), 400);
+}
+
+#[tokio::test]
+async fn a_shop_that_hangs_on_all_is_sent_no_more_than_it_is_set_to_take() {
+    let settings = [("WEBHOOK_TIMEOUT_SECONDS", "60"), ("WEBHOOK_AT_ONCE", "3")];
+    let (shop, world) = open_shop(0, &settings, 1).await;
+    let id = world.create(sale(10, json!({}))).await;
+    join_all(world.shoppers(10).iter().map(|shopper| shopper.win(&id))).await;
+    until_webhooks(&world, "pending", 10).await;
+    until("the shop has three", async || shop.received().len() >= 3).await;
+    sleep_ms(1_000).await;
+    assert_eq!(shop.received().len(), 3);
+
+    // An origin that stops keeps the leases of only those that it has sent.
+    world.signal("origin-0", Signal::TERM);
+    let has_stopped = async || !world.server("origin-0").process().is_running();
+    until("the origin stops", has_stopped).await;
+    let leased = "SELECT COUNT(*) FROM events WHERE due_at_ms > UNIX_TIMESTAMP() * 1000 + 5000";
+    assert_eq!(world.sql_number(leased).await, 3);
 }
 
 #[tokio::test]

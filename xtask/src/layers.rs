@@ -38,7 +38,7 @@ const ORIGIN: Layout = Layout {
         ),
         ("http", "services model error export metrics clock"),
         ("jobs", "services model error clock"),
-        ("settings", "gate providers"),
+        ("settings", "model gate providers"),
         (
             "serve",
             "settings ledger gate providers services http jobs metrics",

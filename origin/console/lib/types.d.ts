@@ -70,6 +70,7 @@ export type AnySchema =
   | "waitlist.joined"
   | "waitlist.left"
   | "waitlist.offered"
+  | Goods
   | Health
   | IssuedLink
   | Item
@@ -109,6 +110,8 @@ export type AnySchema =
   | "written_off"
   | Redelivered
   | SalePage
+  | SaleSummary
+  | SaleSummaryPage
   | Shop
   | "upcoming"
   | TurnstileWidget
@@ -314,6 +317,17 @@ export interface EventPage {
   events: Event[];
   next_cursor: string;
 }
+export interface Goods {
+  available: number;
+  highest_price: number;
+  item_count: number;
+  limited_count: number;
+  limited_name: string | null;
+  list_price: number | null;
+  lowest_price: number;
+  may_return: boolean;
+  total: number;
+}
 export interface Health {
   gate: boolean;
   ledger: boolean;
@@ -461,6 +475,27 @@ export interface Redelivered {
 export interface SalePage {
   next_cursor: string | null;
   sales: Sale[];
+}
+export interface SaleSummary {
+  created_at: string | null;
+  currency: string;
+  currency_exponent: number;
+  draw: Draw | null;
+  ends_at: string;
+  goods: Goods;
+  id: string;
+  image_url: string | null;
+  invited_group: string | null;
+  mode: "first_come" | "draw";
+  public_from: string | null;
+  starts_at: string;
+  status: "upcoming" | "open" | "paused" | "sold_out" | "ended";
+  test: boolean;
+  title: string;
+}
+export interface SaleSummaryPage {
+  next_cursor: string | null;
+  sales: SaleSummary[];
 }
 export interface Shop {
   color: string | null;

@@ -80,7 +80,7 @@ export function saleFields(sale) {
     ],
     crowd: [
       wholeField("expected_buyers", "Expected buyers", sale.expected_buyers, {
-        hint: "How many may be there at the start.",
+        hint: "Only a hint, for scripts: those who wait on the page are counted.",
       }),
       wholeField("cooldown_seconds", "Cooldown in seconds", sale.cooldown_seconds, {
         hint: "The least time between a buyer's purchases.",

@@ -7,16 +7,14 @@ mod masters;
 mod node;
 mod removals;
 mod shard;
+mod take;
 mod topology;
 
 use std::sync::LazyLock;
 
-use doorbuster_shared::ids::{OrderId, Sku};
 use doorbuster_shared::input::to_json;
 use doorbuster_shared::order::Line;
-use doorbuster_shared::values::Quantity;
 use futures_util::future::join_all;
-use serde::Serialize;
 
 use crate::clock;
 use crate::model::{Purchase, StoredSale, Verdict};
@@ -74,37 +72,6 @@ pub struct Committed {
     pub has_refusals: bool,
 }
 
-/// `take.lua`'s first argument.
-#[derive(Serialize)]
-struct TakeCall<'a> {
-    now: i64,
-    max_pending: u32,
-    ttl_ms: u32,
-    purchases: Vec<Summary<'a>>,
-}
-
-/// The order id, the buyer's key, the link's expiry and the lines. The expiry is text, because Lua
-/// would print the number with too few digits.
-#[derive(Serialize)]
-struct Summary<'a>(OrderId, String, String, Vec<(&'a Sku, Quantity)>);
-
-impl<'a> Summary<'a> {
-    fn of(
-        Purchase {
-            link, buyer_key, ..
-        }: &'a Purchase,
-    ) -> Self {
-        let lines = link.lines.iter().map(|line| (&line.sku, line.quantity));
-        let expiry = link.expires_at.ms().to_string();
-        Self(
-            link.order_id,
-            const_hex::encode(buyer_key.0),
-            expiry,
-            lines.collect(),
-        )
-    }
-}
-
 impl Gate {
     /// It connects when it is told to.
     pub fn new(topology: Topology, max_pending: u32) -> Self {
@@ -132,21 +99,13 @@ impl Gate {
         shard: Shard<'_>,
         purchases: &[&Purchase],
     ) -> Result<Option<Taken>, GateDown> {
-        let call = TakeCall {
-            now: clock::now().ms(),
-            max_pending: self
-                .max_pending
-                .div_ceil(shard.stored.sale.terms.shards.get()),
-            ttl_ms: KEY_TTL_MS,
-            purchases: purchases.iter().copied().map(Summary::of).collect(),
-        };
-        let mut arguments = vec![to_json(&call)];
-        arguments.extend(purchases.iter().map(|purchase| purchase.to_json()));
+        let shards = shard.stored.sale.terms.shards.get();
+        let arguments = take::arguments(purchases, self.max_pending.div_ceil(shards));
         let keys = shard.script_keys();
         let reply: Option<(String, Vec<i64>)> = self.redis.run(&TAKE, &keys, &arguments).await?;
         Ok(reply.map(|(record_id, codes)| Taken {
             record_id: Some(record_id).filter(|id| !id.is_empty()),
-            verdicts: codes.into_iter().map(verdict).collect(),
+            verdicts: codes.into_iter().map(take::verdict).collect(),
         }))
     }
 
@@ -257,19 +216,5 @@ impl Gate {
         let key = shard.key("state");
         let state: Option<Vec<u8>> = self.redis.query(&key, redis::cmd("GET").arg(&key)).await?;
         Ok(shard.difference_from(&state.unwrap_or_default()))
-    }
-}
-
-/// Reads one of the numbers that `take.lua` gives.
-fn verdict(code: i64) -> Verdict {
-    match code {
-        0 => Verdict::Passed,
-        1 => Verdict::Seen,
-        3 => Verdict::AtLimit,
-        4 => Verdict::Full,
-        ..0 => Verdict::Cooldown {
-            wait_ms: code.unsigned_abs() as u32,
-        },
-        _ => Verdict::Refused,
     }
 }

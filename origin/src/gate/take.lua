@@ -4,9 +4,8 @@
 --
 -- KEYS: 1 the sale's state, 2 its buyers' counts, 3 the order ids seen, 4 the stream
 --   Each call names its key as KEYS[n], because some hosted Clusters refuse a key in a variable.
--- ARGV[1]: JSON {now, max_pending, ttl_ms, purchases}
---   A purchase is [order id, buyer, expiry, [[sku, quantity]]].
--- ARGV[n + 1]: what the stream is to keep of purchase n
+-- ARGV[1]: JSON, a `Call` of take.rs. Purchase n is element n of each of its lists but `baskets`.
+-- ARGV[2]: a JSON list of what the stream is to keep of each purchase
 -- Returns false if the gate is not loaded, else {record id or "", verdicts}.
 
 -- A negative verdict is a cooldown, with that many milliseconds left.
@@ -22,12 +21,9 @@ local now = call.now
 local pending = state.queued
 local is_open = not sale.paused and now >= sale.starts and now < sale.ends
 
-local ids, buyer_names = {}, {}
-for n, purchase in ipairs(call.purchases) do
-  ids[n], buyer_names[n] = purchase[1], purchase[2]
-end
-local was_seen = redis.call('ZMSCORE', KEYS[3], unpack(ids))
-local stored_buyers = redis.call('HMGET', KEYS[2], unpack(buyer_names))
+local was_seen = redis.call('ZMSCORE', KEYS[3], unpack(call.ids))
+local stored_buyers = redis.call('HMGET', KEYS[2], unpack(call.buyers))
+-- A buyer's counts are JSON, here as in Redis.
 local changed_buyers, passed_ids = {}, {}
 
 local function check(buyer, lines)
@@ -48,20 +44,25 @@ local function check(buyer, lines)
   return PASSED
 end
 
-local verdicts, taken, seen_arguments, payloads = {}, {}, {}, {}
+local verdicts, taken, passed, seen_arguments = {}, {}, {}, {}
+-- What a new buyer's counts come to after each basket. Most buyers are new and want the same.
+local first_counts = {}
 
-local function decide(n, id, name, expiry, lines)
+local function decide(n)
+  local id, name, basket = call.ids[n], call.buyers[n], call.basket_of[n]
   if was_seen[n] or passed_ids[id] then return SEEN end
   if not is_open then return REFUSED end
-  local buyer = changed_buyers[name] or (stored_buyers[n] and cjson.decode(stored_buyers[n]))
-    or { units = 0, items = {} }
+  local counts = changed_buyers[name] or stored_buyers[n]
+  local buyer = counts and cjson.decode(counts) or { units = 0, items = {} }
   if sale.cooldown_ms > 0 and buyer.last_id ~= id then
     if buyer.last_at and now < buyer.last_at + sale.cooldown_ms then
       return now - buyer.last_at - sale.cooldown_ms
     end
     buyer.last_id, buyer.last_at = id, now
-    changed_buyers[name] = buyer
+    counts = cjson.encode(buyer)
+    changed_buyers[name] = counts
   end
+  local lines = call.baskets[basket]
   local verdict = check(buyer, lines)
   if verdict ~= PASSED then return verdict end
 
@@ -74,33 +75,48 @@ local function decide(n, id, name, expiry, lines)
       buyer.items[sku] = (buyer.items[sku] or 0) + quantity
     end
   end
+  if counts then
+    changed_buyers[name] = cjson.encode(buyer)
+  else
+    first_counts[basket] = first_counts[basket] or cjson.encode(buyer)
+    changed_buyers[name] = first_counts[basket]
+  end
   state.queued_count = state.queued_count + 1
-  changed_buyers[name], passed_ids[id] = buyer, true
-  seen_arguments[#seen_arguments + 1] = expiry
-  seen_arguments[#seen_arguments + 1] = id
-  payloads[#payloads + 1] = ARGV[n + 1]
+  passed_ids[id] = true
+  passed[#passed + 1] = n
+  seen_arguments[2 * #passed - 1], seen_arguments[2 * #passed] = call.expiries[n], id
   return PASSED
 end
 
-for n, purchase in ipairs(call.purchases) do
-  verdicts[n] = decide(n, unpack(purchase))
+-- The list in ARGV[2], without those that have not passed.
+local function passed_purchases()
+  if #passed == #call.ids then return ARGV[2] end
+  local parts = {}
+  for index, n in ipairs(passed) do
+    parts[index] = string.sub(ARGV[2], (call.ends[n - 1] or 0) + 2, call.ends[n])
+  end
+  return '[' .. table.concat(parts, ',') .. ']'
+end
+
+for n = 1, #call.ids do
+  verdicts[n] = decide(n)
 end
 
 local record = ''
-if #payloads > 0 then
+if #passed > 0 then
   record = redis.call('XADD', KEYS[4], '*',
     'units', cjson.encode(taken),
-    'count', #payloads,
-    'purchases', '[' .. table.concat(payloads, ',') .. ']')
+    'count', #passed,
+    'purchases', passed_purchases())
   redis.call('ZADD', KEYS[3], unpack(seen_arguments))
   redis.call('SET', KEYS[1], cjson.encode(state), 'KEEPTTL')
   redis.call('PEXPIRE', KEYS[4], call.ttl_ms)
   redis.call('PEXPIRE', KEYS[3], call.ttl_ms)
 end
 local buyer_arguments = {}
-for name, buyer in pairs(changed_buyers) do
+for name, counts in pairs(changed_buyers) do
   buyer_arguments[#buyer_arguments + 1] = name
-  buyer_arguments[#buyer_arguments + 1] = cjson.encode(buyer)
+  buyer_arguments[#buyer_arguments + 1] = counts
 end
 if #buyer_arguments > 0 then
   redis.call('HSET', KEYS[2], unpack(buyer_arguments))

@@ -8,14 +8,15 @@
 //! `busy`.
 
 use std::collections::BTreeMap;
+use std::convert::Infallible;
 use std::net::SocketAddr;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use axum::http::{HeaderValue, header::CONNECTION};
-use axum::{Router, extract::Request};
-use futures_util::TryFutureExt;
+use axum::{Router, body::Body, extract::Request, response::Response};
+use futures_util::FutureExt;
 use hyper::body::Incoming;
 use hyper::server::conn::http1;
 use hyper::service::{Service, service_fn};
@@ -42,6 +43,18 @@ pub struct Capacity {
     /// How long a new connection has to show its key before it can be closed to make room. A burst
     /// of callers with keys are all strangers for a moment.
     pub grace: Duration,
+}
+
+/// What answers a listener's requests.
+pub trait Site: Send + Sync + 'static {
+    fn answer(self: Arc<Self>, request: Request) -> impl Future<Output = Response> + Send;
+}
+
+impl Site for Router {
+    fn answer(self: Arc<Self>, request: Request) -> impl Future<Output = Response> + Send {
+        let answered = TowerToHyperService::new(Self::clone(&self)).call(request);
+        answered.map(|Ok(response)| response)
+    }
 }
 
 /// What a listener's connections share.
@@ -140,7 +153,7 @@ pub fn bind(address: SocketAddr) -> std::io::Result<TcpListener> {
 
 pub async fn serve(
     listener: TcpListener,
-    router: Router,
+    site: Arc<impl Site>,
     capacity: Capacity,
     stopping: &CancellationToken,
 ) {
@@ -179,7 +192,7 @@ pub async fn serve(
                 permits: permits.clone(),
             };
             let peer = Peer(state.into());
-            let conversation = converse(stream, router.clone(), peer, stopping.child_token());
+            let conversation = converse(stream, site.clone(), peer, stopping.child_token());
             tokio::spawn(async move {
                 evicted.run_until_cancelled(conversation).await;
                 drop(permit);
@@ -191,19 +204,24 @@ pub async fn serve(
     let _all_closed = permits.open.acquire_many(max_connections).await;
 }
 
-async fn converse(stream: TcpStream, router: Router, peer: Peer, stopping: CancellationToken) {
+async fn converse(
+    stream: TcpStream,
+    site: Arc<impl Site>,
+    peer: Peer,
+    stopping: CancellationToken,
+) {
     let _ = stream.set_nodelay(true);
-    let router = TowerToHyperService::new(router);
     let service = service_fn(move |mut request: Request<Incoming>| {
         request.extensions_mut().insert(peer.clone());
         let peer = peer.clone();
-        router.call(request).map_ok(move |mut response| {
+        let answered = site.clone().answer(request.map(Body::new));
+        answered.map(move |mut response| {
             if !peer.may_stay() {
                 response
                     .headers_mut()
                     .insert(CONNECTION, HeaderValue::from_static("close"));
             }
-            response
+            Ok::<_, Infallible>(response)
         })
     });
     let connection = http1::Builder::new()

@@ -15,11 +15,12 @@ use std::time::Duration;
 
 use axum::http::{HeaderMap, header::AUTHORIZATION};
 use tokio::net::TcpListener;
+use tokio::runtime::Runtime;
 
 pub use admin::openapi_document;
 pub use app::{App, Keys};
-use listener::Capacity;
 pub use listener::bind;
+use listener::{Capacity, Site};
 
 /// There are more spare connections than calls, so there is always one on which to say `busy`, or
 /// to take a pause.
@@ -42,35 +43,63 @@ pub struct Listeners {
 }
 
 /// Returns once the server is stopping and the last request has been answered.
-///
-/// The edge's connections get threads of their own. On shared ones, a lane that holds a sale's lock
-/// would wait its turn behind every request that its last batch had just woken.
 pub async fn serve(app: Arc<App>, listeners: Listeners) -> anyhow::Result<()> {
-    let for_edge = listeners.for_edge.into_std()?;
-    let edge_router = edge::router(&app);
-    let edge_stopping = app.stopping.clone();
     let edge_capacity = Capacity {
         kept: listeners.max_edge_connections,
         spare: MOST_SPARE_FOR_EDGE.min(listeners.max_edge_connections / 2),
         grace: GRACE_FOR_EDGE,
     };
-    let edge = tokio::task::spawn_blocking(move || {
-        let runtime = tokio::runtime::Builder::new_multi_thread()
-            .thread_name("edge-http")
-            .enable_all()
-            .build()?;
-        runtime.block_on(async {
-            let for_edge = TcpListener::from_std(for_edge)?;
-            listener::serve(for_edge, edge_router, edge_capacity, &edge_stopping).await;
-            Ok(())
-        })
-    });
-    let admin = async {
-        let router = admin::router(&app).merge(console::router());
-        listener::serve(listeners.for_admin, router, FOR_ADMIN, &app.stopping).await;
+    let for_edge = listen(
+        listeners.for_edge,
+        edge::Edge::new(&app),
+        edge_capacity,
+        &app,
+    )?;
+    let admin_router = admin::router(&app).merge(console::router());
+    let for_admin = listen(listeners.for_admin, admin_router, FOR_ADMIN, &app)?;
+    let edge = own_threads("edge-http")?.spawn(for_edge);
+    let admin = own_threads("admin-http")?.spawn(for_admin);
+    tokio::try_join!(async { edge.await? }, async { admin.await? }).map(drop)
+}
+
+/// Moves the listener to whichever runtime runs the result.
+fn listen<S: Site>(
+    listener: TcpListener,
+    site: S,
+    capacity: Capacity,
+    app: &App,
+) -> std::io::Result<impl Future<Output = anyhow::Result<()>> + use<S>> {
+    let listener = listener.into_std()?;
+    let stopping = app.stopping.clone();
+    Ok(async move {
+        let listener = TcpListener::from_std(listener)?;
+        listener::serve(listener, site.into(), capacity, &stopping).await;
         Ok(())
-    };
-    tokio::try_join!(async { edge.await? }, admin).map(drop)
+    })
+}
+
+/// Threads for one listener's connections. On shared ones, a lane that holds a sale's lock would
+/// wait its turn behind every request that its last batch had just woken.
+///
+/// They last as long as the process: a connection to MySQL that one of their requests has opened
+/// goes on needing them, whoever uses it next.
+fn own_threads(name: &'static str) -> std::io::Result<&'static Runtime> {
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .thread_name(name)
+        .on_thread_start(give_way_to_lanes)
+        .enable_all()
+        .build()?;
+    Ok(Box::leak(Box::new(runtime)))
+}
+
+/// When the cores are full, a lane that holds a sale's lock should run before the requests that it
+/// has just answered. Only on Linux is a priority the thread's own.
+fn give_way_to_lanes() {
+    const NICENESS: i32 = 5;
+    if cfg!(target_os = "linux") {
+        // If this fails, the origin is only a little slower.
+        let _ = rustix::process::nice(NICENESS);
+    }
 }
 
 fn bearer(headers: &HeaderMap) -> Option<&[u8]> {

@@ -8,10 +8,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use doorbuster_shared::admission;
+use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 
 use crate::clock;
 use crate::error::Result;
+use crate::model::StoredSale;
 use crate::services::{
     Catalog, Demand, Draws, Events, GateSync, Health, Recovery, Sales, Upkeep, Webhooks,
 };
@@ -35,7 +37,9 @@ pub struct Jobs {
     pub stopping: CancellationToken,
 }
 
-pub fn start(jobs: Jobs) {
+/// Gives the one task that has work to finish when the server stops.
+pub fn start(jobs: Jobs) -> JoinHandle<()> {
+    let delivering = tokio::spawn(jobs.webhooks.clone().deliver(jobs.stopping.clone()));
     // The requests that are under way when the server stops still need their connections.
     let health = jobs.health.clone();
     tokio::spawn(async move { health.keep_connected().await });
@@ -58,9 +62,6 @@ pub fn start(jobs: Jobs) {
         "prune",
         |jobs| async move { jobs.events.prune().await },
     );
-    schedule.every(200, "webhooks", |jobs| async move {
-        jobs.webhooks.send_due().await
-    });
     schedule.every(5_000, "dead webhooks", |jobs| async move {
         jobs.webhooks.count_dead().await
     });
@@ -74,6 +75,7 @@ pub fn start(jobs: Jobs) {
     schedule.every(250, "upkeep", move |jobs| upkeep(jobs, upkeeps.clone()));
     let steps = SaleTasks::default();
     schedule.every(200, "draws", move |jobs| draws(jobs, steps.clone()));
+    delivering
 }
 
 async fn end_slot(jobs: Arc<Jobs>) -> Result<()> {
@@ -109,11 +111,9 @@ async fn upkeep(jobs: Arc<Jobs>, upkeeps: SaleTasks) -> Result<()> {
 }
 
 async fn draws(jobs: Arc<Jobs>, steps: SaleTasks) -> Result<()> {
-    for sale in jobs.catalog.unsettled() {
-        let due_at = sale.stored().sale.draw_due_at();
-        if due_at.is_none_or(|due_at| clock::now() < due_at) {
-            continue;
-        }
+    let now = clock::now();
+    let is_due = |stored: &StoredSale| stored.sale.draw_due_at().is_some_and(|at| at <= now);
+    for sale in jobs.catalog.unsettled_where(is_due) {
         let sale_no = sale.sale_no;
         let draws = jobs.draws.clone();
         let step = async move {

@@ -155,7 +155,7 @@ async fn read_with_sale(
         if !waitlist::has_ended_unrecorded(&stored.sale) {
             return Ok((stored, results.all(read)?));
         }
-        Lock::new(Side::Orders, sale_no)
+        Lock::new(Side::Entrant, sale_no)
             .change(ledger, |stored, _, now| {
                 Ok(waitlist::begin(stored, now).finish(()))
             })

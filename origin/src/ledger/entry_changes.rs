@@ -23,7 +23,6 @@ pub async fn enter(
     requests: &[&Purchase],
 ) -> Result<Changed<Vec<Entered<EntryRow>>>> {
     let buyers = Sql::list(requests.iter().map(|request| request.buyer_key));
-    ledger.turns.give_way(sale_no, requests.len()).await;
     Lock::new(Side::Buyers, sale_no)
         .reading(entries::select_of(sale_no, &buyers))
         .reading(history::select(sale_no, &buyers))
@@ -40,7 +39,7 @@ pub async fn enter(
 /// Takes the buyer's latest entry out of the queue.
 pub async fn leave(ledger: &Ledger, sale_no: u32, buyer: &BuyerId) -> Result<Changed<EntryRow>> {
     let buyers = Sql::list([BuyerKey::of(buyer)]);
-    Lock::new(Side::Orders, sale_no)
+    Lock::new(Side::Entrant, sale_no)
         .reading(entries::select_of(sale_no, &buyers))
         .change(ledger, |stored, results, now| {
             let latest = results.all(entries::read)?.pop();

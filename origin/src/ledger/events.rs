@@ -3,53 +3,37 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use doorbuster_shared::entry::Entry;
-use doorbuster_shared::event::DeliveryState;
 use doorbuster_shared::ids::OrderId;
 
 use super::orders::{self, By, SaleOfOrder};
-use super::outbox::{self, Relayed};
 use super::rows::Row;
 use super::sql::{Sql, sql};
-use super::{Ledger, entries, sales};
+use super::{Ledger, entries, outbox, sales};
 use crate::error::Result;
 use crate::model::{EntryThen, EventRow, Note, OrderRow, OrderThen, Presenter, Subject};
-
-/// How far a reader drives the relay, so that it sees what has just committed.
-const RELAY_ROUNDS: usize = 4;
-
-pub enum EventFilter {
-    All,
-    Order(OrderId),
-    Delivery(DeliveryState),
-}
 
 /// The first events after a position, oldest first.
 pub async fn list(
     ledger: &Ledger,
-    filter: EventFilter,
+    order: Option<OrderId>,
     after: u64,
     limit: u32,
 ) -> Result<Vec<EventRow>> {
-    for _ in 0..RELAY_ROUNDS {
-        if outbox::relay(ledger).await? == Relayed::All {
-            break;
-        }
-    }
-    let matching = match filter {
-        EventFilter::All => sql!("TRUE"),
-        EventFilter::Order(id) => sql!(
-            "(sale_no, order_no) IN (SELECT sale_no, order_no FROM orders WHERE id = {id})",
+    let of_order = order.map(|id| {
+        sql!(
+            "AND (sale_no, order_no) IN (SELECT sale_no, order_no FROM orders WHERE id = {id})",
             id,
-        ),
-        EventFilter::Delivery(state) => sql!("delivery = {state}", state),
-    };
-    let rest = sql!(
-        "{matching} AND position > {after} ORDER BY position LIMIT {limit}",
-        matching,
+        )
+    });
+    let query = sql!(
+        "SELECT position, sale_no, at_ms, note FROM events \
+          WHERE position > {after} {of_order} ORDER BY position LIMIT {limit}",
         after,
+        of_order = of_order.unwrap_or_default(),
         limit,
     );
-    ledger.read(select(rest)).await?.all(read)
+    outbox::catch_up(ledger).await?;
+    ledger.read(query).await?.all(read)
 }
 
 /// What each of the events is about.
@@ -161,28 +145,11 @@ impl Entries {
     }
 }
 
-/// For [`read`]. `rest` follows `WHERE`.
-pub(super) fn select(rest: Sql) -> Sql {
-    sql!(
-        "SELECT position, sale_no, at_ms, note, delivery, due_at_ms, attempts, first_attempt_ms, \
-                last_error \
-           FROM events WHERE {rest}",
-        rest,
-    )
-}
-
 pub(super) fn read(row: Row<'_>) -> Result<EventRow> {
-    let note: String = row.get("note")?;
-    let as_plain_json = |_| serde_json::from_str(&note).unwrap_or_default();
-    Ok(EventRow {
-        position: row.get("position")?,
-        sale_no: row.get("sale_no")?,
-        at: row.time("at_ms")?,
-        note: serde_json::from_str(&note).map_err(as_plain_json),
-        delivery: row.get("delivery")?,
-        due_at: row.time("due_at_ms")?,
-        attempts: row.get("attempts")?,
-        first_attempt_at: row.optional_time("first_attempt_ms")?,
-        last_error: row.optional("last_error")?,
-    })
+    Ok(EventRow::new(
+        row.get("position")?,
+        row.get("sale_no")?,
+        row.time("at_ms")?,
+        &row.get::<String>("note")?,
+    ))
 }

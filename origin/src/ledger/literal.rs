@@ -1,5 +1,5 @@
-//! The only way for a value to get into SQL text: as a number, as hex digits, or as a quoted word
-//! of letters, digits and `_.-`. None of those can break out.
+//! The only way for a value to get into SQL text: as a number, as hex digits, or as quoted text of
+//! letters, digits and [`PLAIN`] signs. None of those can break out.
 
 use std::fmt::{self, Display, Formatter};
 
@@ -13,6 +13,10 @@ use doorbuster_shared::values::{Limit, Metadata, Name, Price};
 use serde::Serialize;
 
 use crate::model::BuyerKey;
+
+/// Enough for ids and for most JSON, which hex would make twice as long. Inside single quotes, none
+/// has a meaning in any SQL mode.
+const PLAIN: &[u8] = br#"_.-:,"{}[]"#;
 
 /// A value as MySQL reads it in a statement.
 pub trait Literal {
@@ -38,7 +42,7 @@ impl<T: Serialize> Literal for Json<T> {
 
 impl Literal for [u8] {
     fn write(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        write!(out, "x'{}'", const_hex::encode(self))
+        write!(out, "x'{}'", const_hex::display(self))
     }
 }
 
@@ -46,7 +50,7 @@ impl Literal for str {
     fn write(&self, out: &mut Formatter<'_>) -> fmt::Result {
         if self
             .bytes()
-            .all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte))
+            .all(|byte| byte.is_ascii_alphanumeric() || PLAIN.contains(&byte))
         {
             write!(out, "'{self}'")
         } else {

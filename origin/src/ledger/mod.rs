@@ -9,7 +9,6 @@ pub mod blocked;
 pub mod buyers;
 pub mod checkup;
 pub mod deletion;
-pub mod deliveries;
 pub mod draws;
 pub mod entries;
 pub mod entry_changes;
@@ -27,6 +26,7 @@ pub mod outbox;
 mod places;
 mod pool;
 pub mod purchases;
+mod regulars;
 mod rows;
 pub mod sale_changes;
 pub mod sales;
@@ -35,6 +35,7 @@ mod sql;
 mod transaction;
 mod turns;
 pub mod watch;
+pub mod webhooks;
 
 use std::sync::Arc;
 
@@ -43,9 +44,11 @@ use sqlx::mysql::MySqlConnectOptions;
 use tokio::sync::Semaphore;
 
 use crate::error::Result;
+pub use failures::TIMEOUT;
 use failures::{LOCK_WAIT_SECONDS, SILENCE_SECONDS};
 use health::Health;
 use pool::{Connector, Epoch, Pool};
+use regulars::Tallies;
 use rows::Results;
 pub use schema::Schema;
 use sql::{Sql, sql};
@@ -79,6 +82,7 @@ pub struct Ledger {
     watch_connector: Connector,
     epoch: Arc<Epoch>,
     health: Health,
+    tallies: Tallies,
     turns: Turns,
     lock_waits: Semaphore,
 }
@@ -113,6 +117,7 @@ impl Ledger {
             watch_connector: for_reads,
             epoch,
             health: Health::new(),
+            tallies: Tallies::default(),
             turns: Turns::default(),
             lock_waits: Semaphore::new(LOCK_WAITS),
         }

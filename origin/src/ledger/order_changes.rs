@@ -1,55 +1,92 @@
 //! Changing orders. Each change holds the sale's lock, so each unit moves once.
 
-use doorbuster_shared::ids::{BuyerId, OrderId};
-use doorbuster_shared::problem::Problem;
+use std::collections::HashMap;
+use std::sync::Arc;
 
-use super::lock::Lock;
+use doorbuster_shared::ids::OrderId;
+use doorbuster_shared::timestamp::Timestamp;
+
+use super::failures::{TIMEOUT, retrying, within};
+use super::lock::{self, Lock};
 use super::orders::{self, By};
 use super::sql::{Sql, now_ms, sql};
 use super::turns::Side;
-use super::{Ledger, history};
+use super::{Ledger, apply, history, sales};
 use crate::error::Result;
-use crate::model::{Changed, OrderChange, OrderRow};
+use crate::model::{Changed, History, OrderAnswer, OrderRequest, Ruling};
 use crate::rules;
 
 /// Holds expired in one transaction. Purchases get their turn at the lock between two.
 const EXPIRY_BATCH: usize = 2_000;
 
-/// With an `owner`, another buyer's order is not found.
-pub async fn change(
+/// The number of each order's sale, which is the lock that a change to it needs. An order that does
+/// not exist is left out.
+pub async fn sales_of(
     ledger: &Ledger,
-    id: OrderId,
-    owner: Option<&BuyerId>,
-    request: &OrderChange,
-) -> Result<Changed<OrderRow>> {
-    // This read only finds the sale to lock. The order is read again under the lock.
-    let found = orders::find(ledger, id, owner).await?;
-    Lock::new(Side::Orders, found.sale_no)
-        .reading(orders::select(By::Id, sql!("o.id = {id}", id)))
-        .reading(history::select(
-            found.sale_no,
-            &Sql::list([found.buyer_key]),
-        ))
-        .change(ledger, |stored, results, now| {
-            let row = results.first(orders::read)?;
-            let row = row.ok_or_else(|| Problem::not_found("order"))?;
-            let history = history::take(found.sale_no, results)?;
-            Ok(rules::order::change(stored, row, &history, request, now)?)
-        })
-        .await
+    ids: impl Iterator<Item = OrderId>,
+) -> Result<HashMap<OrderId, u32>> {
+    let query = sql!(
+        "SELECT id, sale_no FROM orders FORCE INDEX (by_id) WHERE id IN ({ids})",
+        ids = Sql::list(ids),
+    );
+    let mut results = ledger.look_up(query).await?;
+    let found = results.all(|row| Ok((row.order_id("id")?, row.get("sale_no")?)))?;
+    Ok(found.into_iter().collect())
 }
 
-/// Those of the sales that have a hold whose time has run out.
-pub async fn sales_with_lapsed_holds(ledger: &Ledger, sale_nos: &[u32]) -> Result<Vec<u32>> {
-    let query = sql!(
-        "SELECT sale_no FROM sales s WHERE sale_no IN ({sale_nos}) AND {now} >= \
-           (SELECT pay_by_ms FROM orders o FORCE INDEX (by_deadline) \
-             WHERE o.sale_no = s.sale_no AND o.state = 'held' \
-             ORDER BY o.sale_no, o.state, o.pay_by_ms LIMIT 1)",
-        sale_nos = Sql::list(sale_nos),
-        now = now_ms(),
+/// Decides requests about one sale's orders in one transaction, with an answer for each.
+///
+/// It writes the orders, their payments, the items' counters, the sale's version and the events,
+/// all or none. After an error the commit may have happened or not, and it is harmless to decide
+/// the same requests again.
+pub async fn change(
+    ledger: &Ledger,
+    sale_no: u32,
+    requests: &[&OrderRequest],
+) -> Result<Changed<Vec<OrderAnswer>>> {
+    let named = sql!(
+        "o.id IN ({ids}) AND o.sale_no + 0 = {sale_no}",
+        ids = Sql::list(requests.iter().map(|request| request.id)),
+        sale_no,
     );
-    ledger.look_up(query).await?.all(|row| row.get("sale_no"))
+    let select = orders::select(By::Id, named);
+    let attempt = || async {
+        // Read.
+        let (mut transaction, mut results) = lock::begin(ledger, sale_no, &select).await?;
+        let (stored, now) = sales::take_one(&mut results)?;
+        let rows = results.all(orders::read)?;
+        let late_payers = rules::order::late_payers(&rows, requests);
+        let mut history = History::default();
+        if !late_payers.is_empty() {
+            let query = history::select(sale_no, &Sql::list(late_payers));
+            history = history::take(sale_no, &mut transaction.run(query).await?)?;
+        }
+
+        // Decide, and write.
+        let Ruling { change, value } = rules::order::change(stored, rows, history, requests, now)?;
+        transaction.commit(apply::statements(&[&change])).await?;
+        let stored = Arc::new(change.stored);
+        Ok(Changed { value, stored })
+    };
+    let in_turn = ledger.turns.run(sale_no, Side::Orders, retrying(attempt));
+    within(TIMEOUT, in_turn).await
+}
+
+/// When the next hold of each of the sales lapses. One that holds nothing is left out.
+pub async fn next_deadlines(ledger: &Ledger, sale_nos: &[u32]) -> Result<HashMap<u32, Timestamp>> {
+    let query = sql!(
+        "SELECT sale_no, \
+                (SELECT pay_by_ms FROM orders o FORCE INDEX (by_deadline) \
+                  WHERE o.sale_no = s.sale_no AND o.state = 'held' \
+                  ORDER BY o.sale_no, o.state, o.pay_by_ms LIMIT 1) AS pay_by_ms \
+           FROM sales s WHERE sale_no IN ({sale_nos})",
+        sale_nos = Sql::list(sale_nos),
+    );
+    let found = ledger.look_up(query).await?.all(|row| {
+        let sale_no = row.get("sale_no")?;
+        Ok(row.optional_time("pay_by_ms")?.map(|at| (sale_no, at)))
+    })?;
+    Ok(found.into_iter().flatten().collect())
 }
 
 /// Expires a batch of the sale's lapsed holds, and says how many.

@@ -203,11 +203,7 @@ pub(super) fn read(row: Row<'_>) -> Result<OrderRow> {
 }
 
 /// With an `owner`, another buyer's order is not found.
-pub(super) async fn find(
-    ledger: &Ledger,
-    id: OrderId,
-    owner: Option<&BuyerId>,
-) -> Result<OrderRow> {
+async fn find(ledger: &Ledger, id: OrderId, owner: Option<&BuyerId>) -> Result<OrderRow> {
     let query = select(By::Id, sql!("o.id = {id}", id));
     match ledger.look_up(query).await?.first(read)? {
         Some(row) if owner.is_none() || row.buyer.as_ref() == owner => Ok(row),

@@ -7,10 +7,10 @@ use doorbuster_shared::problem::Problem;
 use doorbuster_shared::timestamp::Timestamp;
 
 use super::failures::{TIMEOUT, is_lock_refused, retrying, within};
-use super::history::{self, Histories};
+use super::history::Reading;
 use super::rows::Results;
 use super::sales::{self, Locking};
-use super::sql::{Sql, sql};
+use super::sql::sql;
 use super::transaction::Transaction;
 use super::turns::Side;
 use super::{Ledger, apply, lock};
@@ -35,20 +35,16 @@ pub enum SharedCommit {
 /// Commits one sale's batch, waiting for the sale's lock if need be.
 pub async fn commit(ledger: &Ledger, batch: &SaleBatch) -> Result<Changed<Vec<Decision>>> {
     let batches = std::slice::from_ref(batch);
-    let orders = history::select_orders(&[batch.sale_no], &buyer_keys(batches));
+    let reading = Reading::new(ledger, &all_purchases(batches));
+    let orders = reading.select();
     let attempt = || async {
         let (transaction, mut results) = lock::begin(ledger, batch.sale_no, &orders).await?;
         let (stored, now) = sales::take_one(&mut results)?;
-        decide_and_commit(transaction, batches, vec![stored], results, now).await
-    };
-    let after_payments = async {
-        let size = batch.purchases.len();
-        ledger.turns.give_way(batch.sale_no, size).await;
-        retrying(attempt).await
+        decide_and_commit(transaction, batches, &reading, vec![stored], results, now).await
     };
     let in_turn = ledger
         .turns
-        .run(batch.sale_no, Side::Buyers, after_payments);
+        .run(batch.sale_no, Side::Buyers, retrying(attempt));
     match within(TIMEOUT, in_turn).await?.pop() {
         Some(SharedCommit::Committed(committed)) => Ok(committed),
         _ => Err(Problem::not_found("sale").into()),
@@ -59,15 +55,15 @@ pub async fn commit(ledger: &Ledger, batch: &SaleBatch) -> Result<Changed<Vec<De
 /// and no buyer.
 pub async fn commit_shared(ledger: &Ledger, batches: &[SaleBatch]) -> Result<Vec<SharedCommit>> {
     let sale_nos: Vec<u32> = batches.iter().map(|batch| batch.sale_no).collect();
-    let buyers = buyer_keys(batches);
+    let reading = Reading::new(ledger, &all_purchases(batches));
     let attempt = || async {
         let lock_buyers = sql!(
             "SELECT 1 FROM buyers FORCE INDEX (PRIMARY) \
               WHERE buyer_key IN ({buyers}) FOR UPDATE NOWAIT",
-            buyers,
+            buyers = reading.buyers(),
         );
         let first = sales::select(&sale_nos, Locking::Skip)
-            .then(history::select_orders(&sale_nos, &buyers))
+            .then(reading.select())
             .then(lock_buyers);
         let (transaction, mut results) = match ledger.begin(first).await {
             Err(error) if is_lock_refused(&error) => {
@@ -76,14 +72,22 @@ pub async fn commit_shared(ledger: &Ledger, batches: &[SaleBatch]) -> Result<Vec
             begun => begun?,
         };
         let found = sales::take(&mut results)?;
-        decide_and_commit(transaction, batches, found.sales, results, found.now).await
+        decide_and_commit(
+            transaction,
+            batches,
+            &reading,
+            found.sales,
+            results,
+            found.now,
+        )
+        .await
     };
     within(TIMEOUT, retrying(attempt)).await
 }
 
 /// The only way that a purchase becomes an order.
 ///
-/// The transaction holds the row locks of `locked`, and `results` begins with their buyers' orders.
+/// The transaction holds the row locks of `locked`, and `results` begins with those of `reading`.
 /// It writes the buyers, the orders, the items' counters, the sales' versions and the events, all
 /// or none. A batch whose sale is not in `locked` is left out.
 ///
@@ -92,17 +96,15 @@ pub async fn commit_shared(ledger: &Ledger, batches: &[SaleBatch]) -> Result<Vec
 async fn decide_and_commit(
     mut transaction: Transaction<'_>,
     batches: &[SaleBatch],
+    reading: &Reading<'_>,
     locked: Vec<StoredSale>,
     mut results: Results,
     now: Timestamp,
 ) -> Result<Vec<SharedCommit>> {
     // Read.
-    let mut histories = Histories::take(&mut results)?;
-    let blocking = locked.iter().filter(|stored| stored.blocked_at.is_some());
-    let blocking: Vec<u32> = blocking.map(|stored| stored.sale_no).collect();
-    if !blocking.is_empty() {
-        let query = history::select_blocked(&blocking, &buyer_keys(batches));
-        histories.add_blocked(&mut transaction.run(query).await?)?;
+    let (mut histories, rest) = reading.take(&locked, &mut results)?;
+    if let Some(query) = rest {
+        histories.take(&mut transaction.run(query).await?)?;
     }
 
     // Decide.
@@ -139,16 +141,15 @@ pub async fn review(
     sale_no: u32,
     purchases: &[&Purchase],
 ) -> Result<Changed<Vec<Review>>> {
+    let in_sale: Vec<_> = purchases.iter().map(|&it| (sale_no, it)).collect();
+    let reading = Reading::new(ledger, &in_sale);
     // Stock first: whoever took the last unit is then sure to be in the history.
-    let buyers = Sql::list(purchases.iter().map(|purchase| purchase.buyer_key));
-    let orders = history::select_orders(&[sale_no], &buyers);
-    let query = sales::select(&[sale_no], Locking::None).then(orders);
+    let query = sales::select(&[sale_no], Locking::None).then(reading.select());
     let mut results = ledger.writes.run(query).await?;
     let (stored, now) = sales::take_one(&mut results)?;
-    let mut histories = Histories::take(&mut results)?;
-    if stored.blocked_at.is_some() {
-        let query = history::select_blocked(&[sale_no], &buyers);
-        histories.add_blocked(&mut ledger.writes.run(query).await?)?;
+    let (mut histories, rest) = reading.take(std::slice::from_ref(&stored), &mut results)?;
+    if let Some(query) = rest {
+        histories.take(&mut ledger.writes.run(query).await?)?;
     }
 
     let history = histories.remove(sale_no);
@@ -159,7 +160,15 @@ pub async fn review(
     })
 }
 
-fn buyer_keys(batches: &[SaleBatch]) -> Sql {
-    let purchases = batches.iter().flat_map(|batch| &batch.purchases);
-    Sql::list(purchases.map(|(purchase, _)| purchase.buyer_key))
+/// Each with the number of its sale.
+fn all_purchases(batches: &[SaleBatch]) -> Vec<(u32, &Purchase)> {
+    let mut all = Vec::new();
+    for SaleBatch { sale_no, purchases } in batches {
+        all.extend(
+            purchases
+                .iter()
+                .map(|(purchase, _)| (*sale_no, &**purchase)),
+        );
+    }
+    all
 }

@@ -59,13 +59,53 @@ pub async fn list(ledger: &Ledger, page: &PageQuery) -> Result<SalePage> {
     Ok(SalePage { sales, next_cursor })
 }
 
+fn is_shown() -> Sql {
+    sql!(
+        "settled_at_ms IS NULL OR settled_at_ms > {now} - {shown_ms}",
+        now = now_ms(),
+        shown_ms = SHOWN_MS,
+    )
+}
+
+/// What [`headings`] would come to. Versions and numbers only rise, so a change shows in this.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Totals {
+    pub sales: usize,
+    sale_nos: u64,
+    versions: u64,
+}
+
+impl Totals {
+    pub fn of(headings: &[Heading]) -> Self {
+        Self {
+            sales: headings.len(),
+            sale_nos: headings.iter().map(|it| u64::from(it.sale_no)).sum(),
+            versions: headings.iter().map(|it| it.version).sum(),
+        }
+    }
+}
+
+/// `None` if there are no sales.
+pub async fn totals(ledger: &Ledger) -> Result<Option<Totals>> {
+    let query = sql!(
+        "SELECT COUNT(*) AS sales, SUM(sale_no) AS sale_nos, SUM(version) AS versions \
+           FROM sales WHERE {is_shown} HAVING COUNT(*) > 0",
+        is_shown = is_shown(),
+    );
+    ledger.look_up(query).await?.first(|row| {
+        Ok(Totals {
+            sales: row.get("sales")?,
+            sale_nos: row.get("sale_nos")?,
+            versions: row.get("versions")?,
+        })
+    })
+}
+
 /// The sales that shoppers can see.
 pub async fn headings(ledger: &Ledger) -> Result<Vec<Heading>> {
     let query = sql!(
-        "SELECT sale_no, id, version FROM sales \
-          WHERE settled_at_ms IS NULL OR settled_at_ms > {now} - {shown_ms}",
-        now = now_ms(),
-        shown_ms = SHOWN_MS,
+        "SELECT sale_no, id, version FROM sales WHERE {is_shown}",
+        is_shown = is_shown(),
     );
     ledger.look_up(query).await?.all(|row| {
         Ok(Heading {

@@ -73,7 +73,7 @@ macro_rules! new_row {
 pub(super) use {argument, new_row, set, sql};
 
 /// One or more statements, or a part of one.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub struct Sql(String);
 
 impl Literal for Sql {
@@ -90,6 +90,10 @@ impl Sql {
     /// The name of a table, a column or an index.
     pub fn name(name: &'static str) -> Self {
         Self(name.into())
+    }
+
+    pub fn value(value: impl Literal) -> Self {
+        Self(Escaped(&value).to_string())
     }
 
     pub fn assignment(column: &'static str, value: &impl Literal) -> Self {
@@ -211,11 +215,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn text_is_quoted_only_if_it_is_a_plain_word_and_is_hex_otherwise() {
+    fn text_is_quoted_only_if_it_is_plain_and_is_hex_otherwise() {
         let plain = sql!("{a} {b} {c}", a = "runner-42", b = None::<u32>, c = 7_u32);
         assert_eq!(plain.0, "'runner-42' NULL 7");
         let other = sql!("{a} {b} {c}", a = "a'", b = "\\", c = "é");
         assert_eq!(other.0, "x'6127' x'5c' x'c3a9'");
+        let json = sql!("{a} {b}", a = Json(["a"]), b = Json(["\""]));
+        assert_eq!(json.0, r#"'["a"]' x'5b225c22225d'"#);
     }
 
     #[test]

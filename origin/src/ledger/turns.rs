@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use doorbuster_shared::problem::Problem;
 use parking_lot::Mutex;
-use tokio::sync::{Notify, Semaphore, futures::OwnedNotified};
+use tokio::sync::Semaphore;
 
 use crate::error::Result;
 
@@ -18,8 +18,6 @@ use crate::error::Result;
 pub const CHANGES_AT_ONCE: usize = 2;
 /// The excess hears `busy`, which leaves room at the admin listener for other sales' calls.
 pub const MAX_WAITERS: usize = 512;
-/// About this many purchases in a batch keep the lock as long as one change to an order does.
-const PURCHASES_PER_CHANGE: usize = 16;
 /// Stands for the sale, in a change that belongs to none.
 pub(super) const NO_SALE: u32 = 0;
 
@@ -27,8 +25,10 @@ pub(super) const NO_SALE: u32 = 0;
 pub(super) enum Side {
     /// Batches of purchases or entries.
     Buyers,
-    /// Payments, and every other change to one order or entry.
+    /// Batches of payments, and of every other change to an order.
     Orders,
+    /// A change that one entrant asks for.
+    Entrant,
     /// Expiry, offers, a draw's steps, and settling.
     Upkeep,
     /// Pausing, restocking, and every other change to the sale itself.
@@ -39,9 +39,7 @@ pub(super) enum Side {
 impl Side {
     const fn at_once(self) -> usize {
         match self {
-            Self::Buyers => CHANGES_AT_ONCE,
-            // Each is one order, where a turn of the buyers' is hundreds.
-            Self::Orders => 2 * CHANGES_AT_ONCE,
+            Self::Buyers | Self::Orders | Self::Entrant => CHANGES_AT_ONCE,
             Self::Upkeep | Self::Operator | Self::Erasing => 1,
         }
     }
@@ -56,7 +54,6 @@ pub(super) struct Turns(Mutex<HashMap<Key, Waiters>>);
 struct Waiters {
     turns: Arc<Semaphore>,
     members: usize,
-    left: Arc<Notify>,
 }
 
 /// Gives up its wait, or its turn, when it is dropped.
@@ -79,32 +76,11 @@ impl Turns {
         work.await
     }
 
-    /// Call before a batch of this size takes the lock. If changes to orders are backed up, it lets
-    /// them have the lock for about as long as the batch will. Taking turns one for one would leave
-    /// them only a small part of the time.
-    pub async fn give_way(&self, sale_no: u32, batch_size: usize) {
-        for _ in 0..batch_size / PURCHASES_PER_CHANGE {
-            let Some(one_is_done) = self.backlog_of_orders(sale_no) else {
-                return;
-            };
-            one_is_done.await;
-        }
-    }
-
-    fn backlog_of_orders(&self, sale_no: u32) -> Option<OwnedNotified> {
-        let by_side = self.0.lock();
-        let waiters = by_side
-            .get(&(sale_no, Side::Orders))
-            .filter(|waiters| waiters.members > Side::Orders.at_once())?;
-        Some(waiters.left.clone().notified_owned())
-    }
-
     fn join(&self, key: Key) -> Result<Member<'_>, Problem> {
         let mut by_side = self.0.lock();
         let nobody = || Waiters {
             turns: Semaphore::new(key.1.at_once()).into(),
             members: 0,
-            left: Arc::default(),
         };
         let waiters = by_side.entry(key).or_insert_with(nobody);
         if waiters.members >= MAX_WAITERS {
@@ -124,7 +100,6 @@ impl Drop for Member<'_> {
         let mut by_side = self.of.0.lock();
         if let Some(waiters) = by_side.get_mut(&self.key) {
             waiters.members -= 1;
-            waiters.left.notify_waiters();
             if waiters.members == 0 {
                 by_side.remove(&self.key);
             }
@@ -162,27 +137,5 @@ mod tests {
 
         drop(payments);
         assert!(turns.0.lock().is_empty());
-    }
-
-    #[test]
-    fn a_batch_gives_way_to_backed_up_payments_by_its_size() {
-        let turns = Turns::default();
-        let join = |count| {
-            (0..count)
-                .map(|_| turns.join((1, Side::Orders)).ok().unwrap())
-                .collect::<Vec<_>>()
-        };
-        let payments_before = |backlog, batch_size| {
-            let mut payments = join(backlog);
-            let mut batch = Box::pin(turns.give_way(1, batch_size));
-            while (&mut batch).now_or_never().is_none() {
-                payments.pop().unwrap();
-            }
-            backlog - payments.len()
-        };
-        assert_eq!(payments_before(100, 256), 16);
-        assert_eq!(payments_before(100, 15), 0);
-        assert_eq!(payments_before(6, 256), 2);
-        assert_eq!(payments_before(4, 256), 0);
     }
 }

@@ -14,6 +14,12 @@ impl BuyerKey {
     }
 }
 
+impl std::fmt::Display for BuyerKey {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str(const_hex::Buffer::<16>::new().format(&self.0))
+    }
+}
+
 impl std::str::FromStr for BuyerKey {
     type Err = const_hex::FromHexError;
 

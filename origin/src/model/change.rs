@@ -46,11 +46,8 @@ pub enum Edit {
     /// How many entries there are, how many wait, and where the draw stands.
     EntryState,
     Settled,
-    /// The order's state, reason, version and `pay_by`, and the payment that it has gained.
-    Order {
-        row: Box<OrderRow>,
-        new_payment: Option<Payment>,
-    },
+    /// Each order's state, reason, version and `pay_by`, and the payments that it has gained.
+    Orders(Vec<EditedOrder>),
     Expired {
         order_nos: Vec<u64>,
     },
@@ -81,6 +78,19 @@ pub enum Edit {
     Unblocked(BTreeSet<BuyerKey>),
     /// The sale goes, with all that it has.
     Deleted,
+}
+
+/// An order as a change leaves it, however many steps it took on the way.
+pub struct EditedOrder {
+    pub row: OrderRow,
+    /// How many of its payments the ledger has already.
+    pub earlier_payments: usize,
+}
+
+impl EditedOrder {
+    pub fn new_payments(&self) -> &[Payment] {
+        &self.row.payments[self.earlier_payments..]
+    }
 }
 
 /// What a rule gives: the change to write, and what the caller hears once it is committed.

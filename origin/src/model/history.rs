@@ -27,6 +27,14 @@ impl History {
         }
     }
 
+    /// Follows an order that it has into its new state.
+    pub fn update(&mut self, row: &OrderRow) {
+        let theirs = row.buyer_key.and_then(|buyer| self.orders.get_mut(&buyer));
+        if let Some(kept) = theirs.into_iter().flatten().find(|kept| kept.id == row.id) {
+            kept.clone_from(row);
+        }
+    }
+
     pub fn block(&mut self, buyer: BuyerKey) {
         self.blocked.insert(buyer);
     }

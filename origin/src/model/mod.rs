@@ -4,6 +4,7 @@ pub mod beacon;
 mod buyer;
 mod change;
 pub mod currency;
+mod delivery;
 mod draw_secret;
 mod entry;
 mod event;
@@ -14,13 +15,14 @@ mod purchase;
 mod sale;
 
 pub use buyer::BuyerKey;
-pub use change::{Change, Counters, Edit, Ruling, Stop, Units};
+pub use change::{Change, Counters, Edit, EditedOrder, Ruling, Stop, Units};
+pub use delivery::{Attempt, Delivery, DeliveryTerms, Failure, LONGEST_RETRY_MS, Leased};
 pub use draw_secret::{DrawSecret, list_message};
 pub use entry::{EntryRow, NewPlace, Presenter};
-pub use event::{Attempt, EventRow, Failure, LONGEST_RETRY_MS, Subject};
+pub use event::{EventRow, Subject};
 pub use history::History;
 pub use note::{EntryThen, Note, OrderThen};
-pub use order::{Billing, OrderChange, OrderFilter, OrderRow};
+pub use order::{Billing, OrderAnswer, OrderChange, OrderFilter, OrderRequest, OrderRow};
 pub use purchase::{Decision, Purchase, Route, Verdict};
 pub use sale::{Changed, Heading, StoredSale};
 

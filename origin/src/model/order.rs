@@ -33,6 +33,17 @@ pub struct OrderRow {
 }
 
 /// A request to change an order.
+pub struct OrderRequest {
+    pub id: OrderId,
+    /// With one, another buyer's order is not found.
+    pub owner: Option<BuyerId>,
+    pub change: OrderChange,
+}
+
+/// The order as a request has left it, or why that request was refused.
+pub type OrderAnswer = Result<OrderRow, Problem>;
+
+#[derive(Clone)]
 pub enum OrderChange {
     Pay(PayRequest),
     /// To this `pay_by`.

@@ -12,15 +12,14 @@ use reqwest::header::{CONTENT_TYPE, DATE, HeaderMap, RETRY_AFTER};
 use url::Url;
 
 use crate::clock;
-use crate::model::{Failure, LONGEST_RETRY_MS};
+use crate::model::{DeliveryTerms, Failure, LONGEST_RETRY_MS};
 
 #[derive(Clone)]
 pub struct WebhookSettings {
     pub url: Url,
     /// Each signs every webhook, so a shop can change over at its own pace.
     pub keys: Vec<Key>,
-    pub timeout_seconds: u32,
-    pub retry_seconds: u32,
+    pub terms: DeliveryTerms,
 }
 
 /// One attempt. Only a 2xx within the time-out is a delivery.
@@ -41,9 +40,10 @@ pub async fn send(
     ];
     let sign = |key: &Key| format!("v1,{}", BASE64_STANDARD.encode(key.sign(&signed)));
     let signatures: Vec<String> = settings.keys.iter().map(sign).collect();
+    let timeout_seconds = settings.terms.timeout_seconds;
     let request = client
         .post(settings.url.clone())
-        .timeout(Duration::from_secs(settings.timeout_seconds.into()))
+        .timeout(Duration::from_secs(timeout_seconds.into()))
         .header(CONTENT_TYPE, "application/json")
         .header("webhook-id", &event.id)
         .header("webhook-timestamp", &timestamp)
@@ -57,7 +57,7 @@ pub async fn send(
             retry_after_ms: retry_after_ms(response.headers(), SystemTime::now()),
         }),
         Err(error) if error.is_timeout() => Err(Failure {
-            cause: format!("the shop did not answer in {} s", settings.timeout_seconds),
+            cause: format!("the shop did not answer in {timeout_seconds} s"),
             retry_after_ms: 0,
         }),
         Err(error) => Err(Failure {

@@ -3,24 +3,24 @@
 use doorbuster_shared::event::DeliveryState;
 use doorbuster_shared::timestamp::Timestamp;
 
-use crate::model::{Attempt, EventRow, Failure, LONGEST_RETRY_MS};
+use crate::model::{Attempt, Delivery, Failure, LONGEST_RETRY_MS};
 
 const FIRST_RETRY_MS: f64 = 2_000.0;
 /// What the ledger has room for.
 const ERROR_CHARS: usize = 255;
 
-/// What an attempt that began at `now` makes of the event's delivery.
+/// What an attempt that began at `now` makes of the delivery.
 ///
 /// It is tried for `retry_seconds` from its first attempt. `jitter` is a random number from 0 to 1.
 pub fn after_attempt(
-    row: &EventRow,
+    delivery: &Delivery,
     outcome: Result<(), Failure>,
     retry_seconds: u32,
     jitter: f64,
     now: Timestamp,
 ) -> Attempt {
     let mut attempt = Attempt {
-        position: row.position,
+        position: delivery.position,
         state: DeliveryState::Delivered,
         retry_in_ms: 0,
         error: None,
@@ -30,14 +30,14 @@ pub fn after_attempt(
     };
     attempt.error = Some(failure.cause.chars().take(ERROR_CHARS).collect());
 
-    let trying_for_ms = now.ms_since(row.first_attempt_at.unwrap_or(now));
+    let trying_for_ms = now.ms_since(delivery.first_attempt_at.unwrap_or(now));
     let left_ms = i64::from(retry_seconds) * 1_000 - trying_for_ms;
     if left_ms <= 0 {
         attempt.state = DeliveryState::Dead;
         return attempt;
     }
     attempt.state = DeliveryState::Pending;
-    let usual_ms = back_off_ms(row.attempts, jitter).min(left_ms);
+    let usual_ms = back_off_ms(delivery.attempts, jitter).min(left_ms);
     // The shop's wish may put the last attempt past the end of the retries. Made any sooner, it
     // would be wasted.
     attempt.retry_in_ms = usual_ms.max(failure.retry_after_ms);
@@ -66,12 +66,9 @@ mod tests {
     #[test]
     fn a_failure_is_tried_again_until_its_time_is_up() {
         let first_attempt_at = Timestamp::from_ms(0);
-        let row = EventRow {
+        let delivery = Delivery {
             position: 1,
-            sale_no: 1,
-            at: first_attempt_at,
-            note: Err(serde_json::Value::Null),
-            delivery: DeliveryState::Pending,
+            state: DeliveryState::Pending,
             due_at: first_attempt_at,
             attempts: 2,
             first_attempt_at: Some(first_attempt_at),
@@ -89,7 +86,7 @@ mod tests {
                 retry_after_ms,
             });
             let now = Timestamp::from_ms(now_ms);
-            let attempt = after_attempt(&row, failure.map_or(Ok(()), Err), 60, 0.0, now);
+            let attempt = after_attempt(&delivery, failure.map_or(Ok(()), Err), 60, 0.0, now);
             assert_eq!((attempt.state, attempt.retry_in_ms), (state, retry_in_ms));
         }
     }

@@ -1,8 +1,11 @@
 //! An order's life after the purchase. `doorbuster_shared::order_state` says which state follows
 //! which, and this says what that does to the units.
 
+use std::collections::{BTreeSet, HashMap, HashSet};
+
 use doorbuster_shared::draw::Draw;
 use doorbuster_shared::event::EventType;
+use doorbuster_shared::ids::OrderId;
 use doorbuster_shared::limits;
 use doorbuster_shared::order::{self, OrderLine, PayRequest, Payment};
 use doorbuster_shared::order_state::{Action, OrderState, Reason, Step};
@@ -12,33 +15,78 @@ use doorbuster_shared::timestamp::Timestamp;
 
 use super::waitlist;
 use crate::model::{
-    Change, Edit, History, Note, OrderChange, OrderRow, Ruling, Stop, StoredSale, Units,
+    BuyerKey, Change, Edit, EditedOrder, History, Note, OrderAnswer, OrderChange, OrderRequest,
+    OrderRow, Ruling, Stop, StoredSale, Units,
 };
 
-/// Gives the order as the request leaves it. A request that has been granted before changes
-/// nothing. `history` is that of the order's buyer.
+/// Decides the requests in order, each against what those before it have left, with an answer for
+/// each. One that is refused, or that has been granted before, changes nothing.
+///
+/// `rows` are the orders that they name, and `history` is that of [`late_payers`].
 pub fn change(
     stored: StoredSale,
-    mut row: OrderRow,
-    history: &History,
-    request: &OrderChange,
+    rows: Vec<OrderRow>,
+    mut history: History,
+    requests: &[&OrderRequest],
     now: Timestamp,
-) -> Result<Ruling<OrderRow>, Stop> {
+) -> Result<Ruling<Vec<OrderAnswer>>, Stop> {
     let mut change = waitlist::begin(stored, now);
-    let earlier_payments = row.payments.len();
-    let step = match request {
-        OrderChange::Pay(payment) => pay(change.sale(), &mut row, history, payment, now)?,
-        OrderChange::Extend(pay_by) => extend(&mut row, *pay_by, now)?,
-        OrderChange::Act(action) => row.state.after(row.reason, *action)?,
+    let unedited = |row: OrderRow| {
+        let earlier_payments = row.payments.len();
+        let order = EditedOrder {
+            row,
+            earlier_payments,
+        };
+        (order.row.id, order)
     };
-    if let Some(step) = step {
-        take_step(&mut change, &mut row, step)?;
-        change.edits.push(Edit::Order {
-            row: row.clone().into(),
-            new_payment: row.payments.get(earlier_payments).cloned(),
-        });
+    let mut orders: HashMap<OrderId, EditedOrder> = rows.into_iter().map(unedited).collect();
+    let mut edited = Vec::new();
+
+    let mut answers = Vec::with_capacity(requests.len());
+    for request in requests {
+        let found = orders.get_mut(&request.id).map(|order| &mut order.row);
+        let Some(row) = found.filter(|row| request.owner.is_none() || request.owner == row.buyer)
+        else {
+            answers.push(Err(Problem::not_found("order")));
+            continue;
+        };
+        let step = match &request.change {
+            OrderChange::Pay(payment) => pay(change.sale(), row, &history, payment, now),
+            OrderChange::Extend(pay_by) => extend(row, *pay_by, now),
+            OrderChange::Act(action) => row.state.after(row.reason, *action),
+        };
+        if let Ok(Some(step)) = step {
+            take_step(&mut change, row, step)?;
+            history.update(row);
+            edited.push(row.id);
+        }
+        answers.push(step.map(|_| row.clone()));
     }
-    Ok(change.finish(row))
+
+    if !edited.is_empty() {
+        let once_each = edited.iter().filter_map(|id| orders.remove(id));
+        change.edits.push(Edit::Orders(once_each.collect()));
+    }
+    Ok(change.finish(answers))
+}
+
+/// The buyers who pay for an order that has lapsed, or that one of these requests may cancel. Only
+/// such a payment takes units, so only their limits and blocks matter.
+pub fn late_payers(rows: &[OrderRow], requests: &[&OrderRequest]) -> BTreeSet<BuyerKey> {
+    let mut paid = HashSet::new();
+    let mut acted_on = HashSet::new();
+    for request in requests {
+        match request.change {
+            OrderChange::Pay(_) => paid.insert(request.id),
+            OrderChange::Act(_) => acted_on.insert(request.id),
+            OrderChange::Extend(_) => false,
+        };
+    }
+    let may_be_late = |row: &&OrderRow| {
+        paid.contains(&row.id) && (!row.state.is_live() || acted_on.contains(&row.id))
+    };
+    let late = rows.iter().filter(may_be_late);
+    late.filter_map(|row| row.buyer_key).collect()
 }
 
 /// Expires holds whose time has run out, and says how many.
@@ -95,7 +143,10 @@ fn pay(
     if row.payments.iter().any(is_known) {
         return Ok(None);
     }
-    let obstacle = obstacle(sale, row, history);
+    let obstacle = match row.state {
+        state if state.is_live() => None,
+        _ => obstacle(sale, row, history),
+    };
     let step = row.state.after(row.reason, Action::Pay { obstacle })?;
     let total = order::total(&row.lines);
     if let Some(amount) = amount.filter(|amount| amount.get() != total) {

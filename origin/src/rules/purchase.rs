@@ -77,6 +77,15 @@ pub fn review(sale: &Sale, history: &History, purchase: &Purchase, now: Timestam
     }
 }
 
+/// Whether a buyer who has at most `owned` units could meet a limit in any of these purchases.
+pub fn may_reach_limit(sale: &Sale, owned: u64, purchases: &[&Purchase]) -> bool {
+    let lines = || purchases.iter().flat_map(|it| it.link.lines.iter());
+    let wanted: u64 = lines().map(|line| u64::from(line.quantity.get())).sum();
+    let of_items = lines().filter_map(|line| sale.item(&line.sku)?.limit_per_buyer);
+    let mut limits = of_items.chain([sale.terms.limit_per_buyer]);
+    limits.any(|limit| owned + wanted > limit.get().into())
+}
+
 /// What a link must pass, for a purchase or an entry, whatever its lines.
 pub(super) fn check_access(
     sale: &Sale,

@@ -1,7 +1,7 @@
 //! The one way that the origin batches: a worker takes whatever is waiting.
 //!
-//! There is no timer. A lone request waits for nothing, and a crowd shares round trips, because
-//! more gathers while a worker is busy.
+//! A lone request waits for nothing, and a crowd shares round trips, because more gathers while a
+//! worker is busy. A worker whose next step is busy can go on gathering.
 
 use std::sync::Arc;
 
@@ -64,8 +64,31 @@ impl<T> Batches<T> {
         }
     }
 
+    /// Adds jobs as they come, until the batch is full or `enough` has ended. It is for a batcher
+    /// that has one worker.
+    pub async fn gather(&self, batch: &mut Vec<T>, enough: impl Future) {
+        let mut waiting = self.waiting.lock().await;
+        let until_full = async {
+            while self.size(batch) < self.max_batch_size
+                && let Some(job) = waiting.recv().await
+            {
+                batch.push(job);
+                self.fill(batch, &mut waiting);
+            }
+        };
+        tokio::select! {
+            biased;
+            () = until_full => {}
+            _ = enough => {}
+        }
+    }
+
+    fn size(&self, batch: &[T]) -> usize {
+        batch.iter().map(self.size_of).sum()
+    }
+
     fn fill(&self, batch: &mut Vec<T>, waiting: &mut mpsc::UnboundedReceiver<T>) {
-        let mut size: usize = batch.iter().map(self.size_of).sum();
+        let mut size = self.size(batch);
         while size < self.max_batch_size
             && let Ok(job) = waiting.try_recv()
         {
@@ -96,5 +119,22 @@ mod tests {
         drop(batcher);
         assert_eq!(batches.next().await.unwrap(), [2]);
         assert_eq!(batches.next().await, None);
+    }
+
+    #[tokio::test]
+    async fn a_batch_gathers_until_it_is_full_or_has_waited_enough() {
+        let (batcher, batches) = new(10, |size: &usize| *size);
+        let mut batch = vec![1];
+        let push_later = async |sizes: &[usize]| {
+            for &size in sizes {
+                batcher.push(size);
+                tokio::task::yield_now().await;
+            }
+        };
+        batches.gather(&mut batch, push_later(&[2, 3])).await;
+        assert_eq!(batch, [1, 2, 3]);
+
+        batches.gather(&mut batch, push_later(&[4, 5])).await;
+        assert_eq!(batch, [1, 2, 3, 4]);
     }
 }

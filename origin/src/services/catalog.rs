@@ -3,18 +3,24 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use doorbuster_shared::ids::SaleId;
 use parking_lot::RwLock;
 
 use crate::error::Result;
+use crate::ledger::sales::Totals;
 use crate::ledger::{self, Ledger};
 use crate::model::{Heading, StoredSale};
 
 const SALES_IN_READ: usize = 100;
 /// The catalog is refreshed several times in this long.
 const STALE_AFTER: Duration = Duration::from_secs(3);
+/// With this many sales, a refresh first asks for their totals, and stops if those are unchanged.
+const MANY_SALES: usize = 100;
+/// A restore could leave the totals as they were, so they are trusted for only this long.
+const TOTALS_HOLD: Duration = Duration::from_secs(4);
 /// The age of a catalog that the ledger has never confirmed.
 const NEVER: Duration = Duration::from_secs(86_400);
 
@@ -26,12 +32,16 @@ pub struct Catalog {
     /// When the last refresh that succeeded began. Every copy is at least as new as the ledger was
     /// then.
     confirmed_at: RwLock<Option<Instant>>,
+    /// Of the last refresh that read every heading, with when that began.
+    totals: RwLock<Option<(Totals, Instant)>>,
 }
 
 /// The newest version of one sale that this origin has seen.
 pub struct CachedSale {
     pub sale_no: u32,
     version: RwLock<Version>,
+    /// How many batches of its purchases this origin has taken to the gate.
+    batches: AtomicU64,
 }
 
 struct Version {
@@ -54,11 +64,20 @@ impl CachedSale {
         Self {
             sale_no: stored.sale_no,
             version: RwLock::new(Version::new(stored)),
+            batches: AtomicU64::new(0),
         }
     }
 
     pub fn stored(&self) -> Arc<StoredSale> {
         self.version.read().stored.clone()
+    }
+
+    pub(super) fn count_batch(&self) {
+        self.batches.fetch_add(1, Ordering::Relaxed);
+    }
+
+    pub(super) fn batches(&self) -> u64 {
+        self.batches.load(Ordering::Relaxed)
     }
 
     /// Takes a version that a call to the ledger has given, if it is newer.
@@ -94,6 +113,7 @@ impl Catalog {
             sales: RwLock::default(),
             unreadable: RwLock::default(),
             confirmed_at: RwLock::default(),
+            totals: RwLock::default(),
         }
     }
 
@@ -117,9 +137,17 @@ impl Catalog {
     }
 
     pub fn unsettled(&self) -> Vec<Arc<CachedSale>> {
+        self.unsettled_where(|_| true)
+    }
+
+    /// For jobs, which look at thousands of sales several times a second, and want few of them.
+    pub fn unsettled_where(&self, is_wanted: impl Fn(&StoredSale) -> bool) -> Vec<Arc<CachedSale>> {
+        let matches = |cached: &&Arc<CachedSale>| {
+            let stored = &cached.version.read().stored;
+            is_wanted(stored) && stored.sale.settled_at.is_none()
+        };
         let sales = self.sales.read();
-        let is_unsettled = |it: &&Arc<CachedSale>| it.stored().sale.settled_at.is_none();
-        sales.values().filter(is_unsettled).cloned().collect()
+        sales.values().filter(matches).cloned().collect()
     }
 
     /// With those of the unreadable sales, since another origin may serve them.
@@ -172,6 +200,10 @@ impl Catalog {
     /// settled or deleted. After an error the catalog keeps its copies, and goes on ageing.
     pub(super) async fn refresh(&self) -> Result<Vec<Arc<StoredSale>>> {
         let began_at = Instant::now();
+        if self.has_same_totals().await? {
+            *self.confirmed_at.write() = Some(began_at);
+            return Ok(Vec::new());
+        }
         let source = Source::Refresh { began_at };
         let headings = ledger::sales::headings(&self.ledger).await?;
 
@@ -201,8 +233,19 @@ impl Catalog {
         *self.unreadable.write() = unreadable;
 
         finished.extend(self.remove_all_but(&headings, source));
+        *self.totals.write() = Some((Totals::of(&headings), began_at));
         *self.confirmed_at.write() = Some(began_at);
         Ok(finished)
+    }
+
+    async fn has_same_totals(&self) -> Result<bool> {
+        let last = *self.totals.read();
+        match last {
+            Some((totals, at)) if totals.sales >= MANY_SALES && at.elapsed() < TOTALS_HOLD => {
+                Ok(ledger::sales::totals(&self.ledger).await? == Some(totals))
+            }
+            _ => Ok(false),
+        }
     }
 
     fn has_version(&self, heading: &Heading) -> bool {

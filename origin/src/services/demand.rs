@@ -1,5 +1,5 @@
-//! The crowd that asks for each sale's items, as this origin reckons it from the links that reach
-//! it. The edge admits buyers by this.
+//! The crowd that asks for each sale's items, as this origin reckons it from the audience that
+//! the edge reports and the links that reach it. The edge admits buyers by this.
 
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
@@ -32,9 +32,17 @@ impl Demand {
         self.of(sale).lock().count(purchase, clock::now());
     }
 
+    /// Takes in an isolate's report of those who wait for the sale to open.
+    pub(super) fn hear(&self, sale: &Arc<CachedSale>, report: &str) {
+        let stored = sale.stored();
+        self.of(sale).lock().estimate.hear(&stored.sale, report);
+    }
+
     /// The buyers in a slot, for each of the sale's items.
     pub(super) fn estimate(&self, sale: &Arc<CachedSale>) -> Vec<f64> {
-        self.of(sale).lock().estimate.crowd().to_vec()
+        let mut crowd = self.of(sale).lock().estimate.crowd().to_vec();
+        crowd.resize(sale.stored().sale.items.len(), 0.0);
+        crowd
     }
 
     /// Call once for each of admission's slots. It moves the estimate toward what has arrived.
@@ -91,6 +99,9 @@ impl Crowd {
     }
 
     fn end_slot(&mut self, sale: &Sale, now: Timestamp) {
+        if self.counted.is_empty() && self.estimate.is_at_rest(sale, now) {
+            return;
+        }
         let arrivals = std::mem::take(&mut self.arrivals);
         let arrivals_of = |sku: &Sku| arrivals.get(sku).copied().unwrap_or(0);
         self.estimate.end_slot(sale, now, arrivals_of);

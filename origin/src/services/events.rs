@@ -12,7 +12,6 @@ use serde_json::{Value, json};
 use super::bounds::Bounds;
 use super::checkout::Checkout;
 use crate::error::Result;
-use crate::ledger::events::EventFilter;
 use crate::ledger::outbox::Relayed;
 use crate::ledger::{self, Ledger};
 use crate::model::{EventRow, Subject};
@@ -22,6 +21,8 @@ use crate::model::{EventRow, Subject};
 const RELAY_GIVES_WAY: Duration = Duration::from_secs(5);
 const RUSH_IN_FLIGHT: usize = 256;
 const RUSH_LOOK_EVERY: Duration = Duration::from_millis(100);
+/// A courier that keeps up relays events itself, at less cost, so they are left to it for this long.
+const LEFT_TO_COURIER_MS: u64 = 400;
 
 pub struct Events {
     pub ledger: Arc<Ledger>,
@@ -52,8 +53,7 @@ impl Events {
     /// Oldest first. A reader who follows the cursor misses none.
     pub async fn feed(&self, order: Option<OrderId>, page: &PageQuery) -> Result<Feed> {
         let after = page::parse_cursor(page.cursor.as_deref())?.unwrap_or(0);
-        let filter = order.map_or(EventFilter::All, EventFilter::Order);
-        let rows = ledger::events::list(&self.ledger, filter, after, page.limit.get()).await?;
+        let rows = ledger::events::list(&self.ledger, order, after, page.limit.get()).await?;
         Ok(Feed {
             events: self.show(&rows).await?.into_iter().flatten().collect(),
             next_cursor: rows.last().map_or(after, |row| row.position).to_string(),
@@ -96,21 +96,28 @@ impl Events {
         })
     }
 
-    /// Moves all that is in the outbox to the feed.
+    /// Moves what is in the outbox to the feed.
     pub async fn relay(&self) -> Result<()> {
+        let least_age_ms = if self.has_webhooks {
+            LEFT_TO_COURIER_MS
+        } else {
+            0
+        };
         loop {
             self.give_way_to_rush().await;
-            if ledger::outbox::relay(&self.ledger).await? == Relayed::All {
+            if ledger::outbox::relay(&self.ledger, least_age_ms).await? == Relayed::All {
                 return Ok(());
             }
         }
     }
 
+    pub(super) fn is_rush(&self) -> bool {
+        self.bounds.purchases_in_flight() > RUSH_IN_FLIGHT
+    }
+
     async fn give_way_to_rush(&self) {
         let since = Instant::now();
-        while self.bounds.purchases_in_flight() > RUSH_IN_FLIGHT
-            && since.elapsed() < RELAY_GIVES_WAY
-        {
+        while self.is_rush() && since.elapsed() < RELAY_GIVES_WAY {
             tokio::time::sleep(RUSH_LOOK_EVERY).await;
         }
     }
@@ -118,7 +125,7 @@ impl Events {
     /// Dead webhooks are kept until they are redelivered. With no webhook address, events stay
     /// pending and age out so.
     pub async fn prune(&self) -> Result<()> {
-        let prune = |state| ledger::deliveries::prune(&self.ledger, state, self.retention_days);
+        let prune = |state| ledger::webhooks::prune(&self.ledger, state, self.retention_days);
         if !self.has_webhooks {
             prune(DeliveryState::Pending).await?;
         }

@@ -7,6 +7,7 @@ use doorbuster_shared::blocked::BlockList;
 use doorbuster_shared::ids::SaleId;
 use doorbuster_shared::shopper::Winners;
 use doorbuster_shared::snapshot::{Index, Listing, Snapshot};
+use doorbuster_shared::summary::{LightListing, LightSnapshot};
 use tokio::sync::Mutex;
 
 use super::catalog::CachedSale;
@@ -41,21 +42,42 @@ impl Storefront {
 
     pub fn listing(&self) -> Listing {
         let age = self.stores.catalog.age();
+        let sales = self.listed().map(|sale| self.snapshot_at(&sale, age));
+        Listing {
+            sales: sales.collect(),
+        }
+    }
+
+    pub fn light_listing(&self) -> LightListing {
+        let age = self.stores.catalog.age();
+        let light = |sale: Arc<CachedSale>| {
+            let mut light = LightSnapshot::new(&sale.stored().sale);
+            light.snapshot.age_ms = age.as_millis() as u64;
+            light
+        };
+        LightListing {
+            sales: self.listed().map(light).collect(),
+        }
+    }
+
+    /// By id.
+    fn listed(&self) -> impl Iterator<Item = Arc<CachedSale>> {
         let now = clock::now();
-        let is_listed = |cached: &&Arc<CachedSale>| {
+        self.stores.catalog.all().into_iter().filter(move |cached| {
             let sale = &cached.stored().sale;
             let is_recent = now.ms_since(sale.terms.ends_at) < LISTED_MS;
             sale.terms.listed && (sale.settled_at.is_none() || is_recent)
-        };
-        let all = self.stores.catalog.all();
-        let listed = all.iter().filter(is_listed);
-        let sales = listed.map(|sale| self.snapshot_at(sale, age)).collect();
-        Listing { sales }
+        })
     }
 
-    pub async fn snapshot(&self, id: &SaleId) -> Result<Snapshot> {
+    /// `audience` is the asking isolate's report of those who wait for the sale, if it has one.
+    pub async fn snapshot(&self, id: &SaleId, audience: Option<&str>) -> Result<Snapshot> {
         let age = self.stores.catalog.age();
-        Ok(self.snapshot_at(&self.stores.catalog.find(id).await?, age))
+        let sale = self.stores.catalog.find(id).await?;
+        if let Some(report) = audience {
+            self.demand.hear(&sale, report);
+        }
+        Ok(self.snapshot_at(&sale, age))
     }
 
     /// Take `age` from the catalog before the sale, so that it is never younger than the copy.

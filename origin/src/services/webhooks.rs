@@ -1,28 +1,23 @@
-//! Delivers the feed to the shop. No lock or connection is held while the shop answers.
+//! The shop's webhook: a destination for every event, and what an operator can do about its
+//! deliveries.
 
 use std::sync::Arc;
 
 use doorbuster_shared::event::{DeliveryState, Event, Webhook};
 use doorbuster_shared::page::{self, PageQuery};
-use doorbuster_shared::timestamp::Timestamp;
-use futures_util::future::join_all;
 use reqwest::Client;
 use serde::Serialize;
 use serde_json::json;
+use tokio_util::sync::CancellationToken;
 
+use super::courier::{self, Destination, Parcel, Report};
 use super::events::{Events, Shown};
 use crate::error::Result;
-use crate::ledger::events::EventFilter;
-use crate::ledger::{self, Ledger, deliveries};
+use crate::ledger::{self, Ledger};
 use crate::metrics::Metrics;
-use crate::model::{Attempt, EventRow};
+use crate::model::{Delivery, DeliveryTerms, EventRow, Failure};
 use crate::providers::webhooks::{self, WebhookSettings};
-use crate::rules;
 
-/// How many requests one origin has open to the shop.
-const AT_ONCE: usize = 32;
-/// How long a lease outlasts the request's time-out.
-const LEASE_MARGIN_MS: i64 = 5_000;
 /// How long an event that this origin does not know is left for one that does, before it comes up
 /// here again.
 const LEFT_FOR_MS: i64 = 5_000;
@@ -43,94 +38,98 @@ pub struct Deliveries {
     next_cursor: Option<String>,
 }
 
-/// An event that is this origin's to send, until its lease runs out.
-struct Claimed {
-    row: EventRow,
-    event: Event,
-    at: Timestamp,
+struct Shop {
+    webhooks: Arc<Webhooks>,
+    settings: WebhookSettings,
 }
 
-impl Webhooks {
-    /// Sends all that are due. One whose attempt is not recorded is sent again later, so the shop
-    /// gets each at least once.
-    pub async fn send_due(&self) -> Result<()> {
-        let Some(settings) = &self.settings else {
-            return Ok(());
-        };
-        let lease_ms = i64::from(settings.timeout_seconds) * 1_000 + LEASE_MARGIN_MS;
-        loop {
-            let leased = deliveries::lease(&self.ledger, AT_ONCE, lease_ms).await?;
-            if leased.rows.is_empty() {
-                return Ok(());
-            }
-            let claimed = self.claim(leased).await?;
-            if claimed.is_empty() {
-                continue;
-            }
+impl Destination for Shop {
+    type Message = Event;
+    const NAME: &str = "webhook";
 
-            let attempts = join_all(claimed.iter().map(|it| self.attempt(settings, it))).await;
-            deliveries::record(&self.ledger, &attempts).await?;
-            for attempt in &attempts {
-                self.metrics.count_webhook(attempt.state.as_str());
-            }
-            // A shop that refuses everything at once would otherwise be asked as fast as the ledger
-            // can lease.
-            if attempts.iter().all(|attempt| attempt.error.is_some()) {
-                return Ok(());
-            }
-        }
+    fn terms(&self) -> DeliveryTerms {
+        self.settings.terms
     }
 
-    /// Keeps the events that this origin can put together. It leaves those that only a newer origin
+    /// Gives the events that this origin can put together. It leaves those that only a newer origin
     /// can, and deletes those whose sale has gone.
-    async fn claim(&self, leased: deliveries::Leased) -> Result<Vec<Claimed>> {
-        let deliveries::Leased { rows, at } = leased;
-        let events = self.events.show(&rows).await?;
-        let mut claimed = Vec::new();
+    async fn lease(&self, limit: usize, lease_ms: i64) -> Result<Option<Vec<Parcel<Event>>>> {
+        let Webhooks { ledger, events, .. } = &*self.webhooks;
+        let mut leased = ledger::webhooks::lease(ledger, limit, lease_ms).await?;
+        if leased.rows.is_empty() && !events.is_rush() {
+            leased = ledger::outbox::relay_and_lease(ledger, limit, lease_ms).await?;
+        }
+        if leased.rows.is_empty() {
+            return Ok(None);
+        }
+        let (rows, deliveries): (Vec<_>, Vec<_>) = leased.rows.into_iter().unzip();
+        let mut parcels = Vec::new();
         let mut newer = Vec::new();
         let mut orphans = Vec::new();
-        for (row, event) in rows.into_iter().zip(events) {
+        for (delivery, event) in deliveries.into_iter().zip(events.show(&rows).await?) {
             match event {
-                Some(Shown::Known(event)) => claimed.push(Claimed { row, event, at }),
-                Some(Shown::Newer(_)) => newer.push(row.position),
-                None => orphans.push(row.position),
+                Some(Shown::Known(message)) => parcels.push(Parcel {
+                    id: message.id.clone(),
+                    delivery,
+                    message,
+                    leased_at: leased.at,
+                }),
+                Some(Shown::Newer(_)) => newer.push(delivery.position),
+                None => orphans.push(delivery.position),
             }
         }
         if !orphans.is_empty() {
-            deliveries::delete(&self.ledger, &orphans).await?;
+            ledger::webhooks::delete(ledger, &orphans).await?;
         }
         if !newer.is_empty() {
-            deliveries::put_off(&self.ledger, &newer, at.plus_ms(LEFT_FOR_MS)).await?;
+            ledger::webhooks::put_off(ledger, &newer, LEFT_FOR_MS).await?;
         }
-        Ok(claimed)
+        Ok(Some(parcels))
     }
 
-    async fn attempt(&self, settings: &WebhookSettings, claimed: &Claimed) -> Attempt {
-        let Claimed { row, event, at } = claimed;
-        let outcome = webhooks::send(&self.client, settings, event).await;
-        let jitter = fastrand::f64();
-        let attempt =
-            rules::delivery::after_attempt(row, outcome, settings.retry_seconds, jitter, *at);
-        if attempt.state == DeliveryState::Dead {
-            tracing::error!(
-                id = event.id,
-                error = attempt.error,
-                "a webhook ran out of retries"
-            );
+    async fn send(&self, event: &Event) -> Result<(), Failure> {
+        webhooks::send(&self.webhooks.client, &self.settings, event).await
+    }
+
+    async fn record(&self, report: &Report) -> Result<()> {
+        let Webhooks {
+            ledger, metrics, ..
+        } = &*self.webhooks;
+        if !report.attempts.is_empty() {
+            ledger::webhooks::record(ledger, &report.attempts).await?;
         }
-        attempt
+        for attempt in &report.attempts {
+            metrics.count_webhook(attempt.state.as_str());
+        }
+        if !report.given_back.is_empty() {
+            ledger::webhooks::put_off(ledger, &report.given_back, 0).await?;
+        }
+        Ok(())
+    }
+}
+
+impl Webhooks {
+    /// Sends events to the shop until the origin stops.
+    pub async fn deliver(self: Arc<Self>, stopping: CancellationToken) {
+        if let Some(settings) = self.settings.clone() {
+            let shop = Shop {
+                webhooks: self,
+                settings,
+            };
+            courier::run(shop.into(), stopping).await;
+        }
     }
 
     /// Oldest first.
     pub async fn list(&self, state: Option<DeliveryState>, page: &PageQuery) -> Result<Deliveries> {
         let after = page::parse_cursor(page.cursor.as_deref())?.unwrap_or(0);
-        let filter = state.map_or(EventFilter::All, EventFilter::Delivery);
         let limit = page.limit.get() + 1;
-        let mut rows = ledger::events::list(&self.ledger, filter, after, limit).await?;
-        let next_cursor = page::cut(&mut rows, page.limit, |row| row.position.to_string());
+        let mut found = ledger::webhooks::list(&self.ledger, state, after, limit).await?;
+        let next_cursor = page::cut(&mut found, page.limit, |(row, _)| row.position.to_string());
+        let (rows, deliveries): (Vec<_>, Vec<_>) = found.into_iter().unzip();
         let events = self.events.show(&rows).await?;
-        let pairs = rows.into_iter().zip(events);
-        let webhooks = pairs.filter_map(|(row, event)| Some(webhook(row, event?)));
+        let all = rows.iter().zip(deliveries).zip(events);
+        let webhooks = all.filter_map(|((row, it), event)| Some(webhook(row, it, event?)));
         Ok(Deliveries {
             webhooks: webhooks.collect(),
             next_cursor,
@@ -139,37 +138,37 @@ impl Webhooks {
 
     /// Says how many it has made due.
     pub async fn redeliver(&self, id: &str) -> Result<u64> {
-        deliveries::redeliver(&self.ledger, id).await
+        ledger::webhooks::redeliver(&self.ledger, id).await
     }
 
     /// Says how many it has made due.
     pub async fn redeliver_dead(&self) -> Result<u64> {
-        deliveries::redeliver_dead(&self.ledger).await
+        ledger::webhooks::redeliver_dead(&self.ledger).await
     }
 
     pub async fn count_dead(&self) -> Result<()> {
-        let count = deliveries::count_dead(&self.ledger).await?;
+        let count = ledger::webhooks::count_dead(&self.ledger).await?;
         self.metrics.dead_webhooks.set(count);
         Ok(())
     }
 }
 
-fn webhook(row: EventRow, event: Shown<Event>) -> Shown<Webhook> {
+fn webhook(row: &EventRow, delivery: Delivery, event: Shown<Event>) -> Shown<Webhook> {
     match event {
         Shown::Known(event) => Shown::Known(Webhook {
             id: row.id(),
-            state: row.delivery,
-            attempts: row.attempts,
-            next_attempt_at: row.next_attempt_at(),
-            last_error: row.last_error,
+            state: delivery.state,
+            attempts: delivery.attempts,
+            next_attempt_at: delivery.next_attempt_at(),
+            last_error: delivery.last_error,
             event,
         }),
         Shown::Newer(event) => Shown::Newer(json!({
             "id": row.id(),
-            "state": row.delivery,
-            "attempts": row.attempts,
-            "next_attempt_at": row.next_attempt_at(),
-            "last_error": row.last_error,
+            "state": delivery.state,
+            "attempts": delivery.attempts,
+            "next_attempt_at": delivery.next_attempt_at(),
+            "last_error": delivery.last_error,
             "event": event,
         })),
     }

@@ -37,7 +37,7 @@ pub const CHECKS: [Check; 3] = [
 const STOCK: usize = 20;
 
 /// Buys at one origin, so that each is sure to get its part of the work.
-async fn buy_at(system: &System<'_>, turn: usize, sale: &str) -> Value {
+pub async fn buy_at(system: &System<'_>, turn: usize, sale: &str) -> Value {
     let shopper = system.origin(turn).shopper();
     let link = shopper.link(sale, "a:1").await;
     let answer = insist(|| shopper.send_to_origin(&link)).await;

@@ -7,8 +7,8 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use futures_util::future::join_all;
-use harness::{Api, World, mock::Mock, until};
-use serde_json::Value;
+use harness::{Api, World, mock::Mock, sale, until};
+use serde_json::{Value, json};
 use xtask::{process::Signal, step};
 
 use crate::clock::Clock;
@@ -102,6 +102,7 @@ pub async fn check(folder: &Path, released: &Version, new: &Version) {
             }
         }
         running = stage.origins;
+        shop.answer_with(200);
         rig.start_edge(version(stage.edge), running.len()).await;
         let system = System {
             rig: &rig,
@@ -132,7 +133,27 @@ pub async fn check(folder: &Path, released: &Version, new: &Version) {
         left_open = join_all(CHECKS.iter().map(|check| (check.begin)(&system))).await;
         check_books(&system, &shop).await;
         println!("ok  audits, the feed and webhooks");
+        leave_webhooks_undelivered(&system, &shop).await;
     }
+    shop.answer_with(200);
+    let origins = vec![rig.via_origin(0)];
+    check_books(&System { rig: &rig, origins }, &shop).await;
+}
+
+/// Has the shop refuse some webhooks and hang on others, so that the next stage's origins find
+/// deliveries that are new, leased and waiting for a retry.
+async fn leave_webhooks_undelivered(system: &System<'_>, shop: &Mock) {
+    const ORDERS: usize = 60;
+    let mut count = 0;
+    shop.answer_by(move |_| {
+        count += 1;
+        (if count % 2 == 0 { 0 } else { 503 }, String::new())
+    });
+    let before = shop.received().len();
+    let id = system.origin(1).create(sale(ORDERS, json!({}))).await;
+    join_all((0..ORDERS).map(|turn| checks::buy_at(system, turn, &id))).await;
+    let has_some = async || shop.received().len() >= before + 2;
+    until("the shop has been tried", has_some).await;
 }
 
 /// As a deployment does it.
@@ -179,4 +200,10 @@ async fn check_books(system: &System<'_>, shop: &Mock) {
         feeds.iter().flatten().all(|id| received.contains(id))
     };
     until("the shop has every event", has_all).await;
+    // One that it refused has been sent again.
+    let has_taken_all = async || {
+        let sql = "SELECT COUNT(*) FROM events WHERE delivery <> 'delivered'";
+        system.rig.sql_number(sql).await == 0
+    };
+    until("every webhook is delivered", has_taken_all).await;
 }

@@ -226,7 +226,13 @@ async fn a_queue_of_payments_holds_up_neither_a_purchase_nor_a_restock() {
     let orders = join_all((0..200).map(|_| win_at_origin(&world, &ids[0]))).await;
     let held = world.lock_sales(&ids).await;
 
-    let payments = join_all(orders.iter().map(|order| insist(|| world.pay(order, "p"))));
+    // The first two are a batch each, and the rest wait behind them.
+    let pay_behind = async |ahead, orders: &[Value]| {
+        until("those ahead wait", async || waiters(&world).await >= ahead).await;
+        join_all(orders.iter().map(|order| insist(|| world.pay(order, "p")))).await
+    };
+    let parts = [(0, &orders[..1]), (1, &orders[1..2]), (2, &orders[2..])];
+    let payments = join_all(parts.map(|(ahead, orders)| pay_behind(ahead, orders)));
     let others = async {
         until("the payments wait", async || waiters(&world).await >= 2).await;
         let buyer = world.shopper();
@@ -242,7 +248,7 @@ async fn a_queue_of_payments_holds_up_neither_a_purchase_nor_a_restock() {
             .is(200)
     };
     let (paid, restocked) = tokio::join!(payments, others);
-    assert_eq!(count(&paid, "paid"), 200);
+    assert_eq!(count(&paid.concat(), "paid"), 200);
     assert!(
         restocked["items"][0]["sold"].as_u64().unwrap() < 100,
         "{restocked}"

@@ -1,9 +1,10 @@
+use futures_util::future::join_all;
 use harness::api::insist;
-use harness::{World, in_seconds, sale, sleep_ms, until};
+use harness::{Shopper, World, in_seconds, sale, sleep_ms, until};
 use serde_json::json;
 use xtask::process::Signal;
 
-use super::{crowd, sell_out};
+use super::{crowd, queue_key, sell_out};
 use crate::stock::count;
 
 #[tokio::test]
@@ -28,6 +29,36 @@ async fn an_origin_killed_between_the_script_and_the_sql_write_leaves_exactly_on
         pending["id"]
     );
     assert_eq!(world.sql_number("SELECT COUNT(*) FROM orders").await, 1);
+}
+
+#[tokio::test]
+async fn of_batches_that_the_gate_passed_in_part_just_that_part_is_recovered() {
+    let world = World::start().await;
+    let id = world.create(sale(100, json!({"limit_per_buyer": 2}))).await;
+    queue_key(&world).await;
+    let lock = world.lock_sale(&id).await;
+    // Every third is over the limit. The ids have more bytes than characters.
+    let send = async |n: usize| {
+        let shopper = Shopper::new(&world, &format!("买家-{n}"));
+        let link = shopper.sign(&id, ["a:3", "a:1", "a:2"][n % 3], 60_000);
+        shopper.send_to_origin(&link).await;
+    };
+    join_all((0..60).map(send)).await;
+    world.kill("origin-0").await;
+    drop(lock);
+
+    world.revive("origin-0").await;
+    until("they are recovered with nobody asking", async || {
+        world.counts(&id).await == [100, 60, 0, 40]
+    })
+    .await;
+    assert_eq!(world.sql_number("SELECT COUNT(*) FROM orders").await, 40);
+    for order in world.orders(&id, "held").await {
+        let buyer = order["buyer"].as_str().unwrap();
+        let n: usize = buyer.strip_prefix("买家-").unwrap().parse().unwrap();
+        assert_eq!(order["lines"][0]["quantity"], n % 3);
+    }
+    world.assert_clean_audit(&id).await;
 }
 
 #[tokio::test]

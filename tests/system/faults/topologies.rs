@@ -296,6 +296,8 @@ async fn valkey_and_mariadb() {
         "{}",
         world.server("origin-0").log()
     );
+    // Last, because it holds the sale's lock until waits run out.
+    crate::order_batches::change_orders_of_every_kind(&world).await;
 }
 
 #[tokio::test]

@@ -82,7 +82,7 @@ async fn show(State(app): Shared, Path(id): Path<OrderId>) -> Result<Reply<Order
 }
 
 async fn change(app: &App, id: OrderId, change: OrderChange) -> Result<Reply<Order>> {
-    app.orders.change(id, None, &change).await.map(Reply)
+    app.orders.change(id, None, change).await.map(Reply)
 }
 
 async fn pay(

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use axum::extract::State;
+use axum::extract::{Request, State};
 use axum::http::header::RETRY_AFTER;
 use axum::http::{StatusCode, Uri};
-use axum::response::Response;
+use axum::response::{IntoResponse, Response};
 use doorbuster_shared::draw::Mode;
 use doorbuster_shared::entry::Entry;
 use doorbuster_shared::forward::JOIN_PREFIX;
@@ -20,11 +20,17 @@ use crate::http::app::App;
 use crate::model::Purchase;
 use crate::services::{CachedSale, Entered, Outcome};
 
-pub async fn buy(State(app): State<Arc<App>>, Vouched(buyer): Vouched, uri: Uri) -> Response {
+pub async fn buy(State(app): State<Arc<App>>, request: Request) -> Response {
     let started = Instant::now();
+    let buyer = match Vouched::by(request.headers()) {
+        Ok(Vouched(buyer)) => buyer,
+        Err(error) => return error.into_response(),
+    };
+    let uri = request.uri().clone();
+    drop(request);
     let outcome = match open_link(&app, uri.path(), buyer).await {
         Ok((sale, entry)) if sale.stored().sale.terms.mode == Mode::Draw => {
-            return answer_entry(&app, app.entries.enter(&sale, entry).await);
+            return answer_entry(&app, Box::pin(app.entries.enter(&sale, entry)).await);
         }
         Ok((sale, purchase)) => app.purchases.buy(&sale, purchase).await,
         Err(error) => Outcome::Refused(error.into_problem()),

@@ -10,8 +10,8 @@ mod storefront;
 use std::sync::Arc;
 
 use axum::Router;
-use axum::extract::{Request, State};
-use axum::http::HeaderValue;
+use axum::extract::{MatchedPath, Request, State};
+use axum::http::{HeaderValue, Method};
 use axum::middleware::{self, Next};
 use axum::response::Response;
 use axum::routing::{get, post};
@@ -22,12 +22,44 @@ use doorbuster_shared::problem::{Code, Problem};
 
 use super::answer::{self, refuse};
 use super::app::App;
-use super::listener::Peer;
+use super::listener::{Peer, Site};
 use super::{bearer, health};
 
-pub fn router(app: &Arc<App>) -> Router {
+const BUY_ROUTE: &str = "/buy/{link}";
+
+pub struct Edge {
+    app: Arc<App>,
+    router: Arc<Router>,
+}
+
+impl Edge {
+    pub fn new(app: &Arc<App>) -> Self {
+        Self {
+            app: app.clone(),
+            router: router(app).into(),
+        }
+    }
+}
+
+impl Site for Edge {
+    /// A purchase takes the same steps as in the router, without the boxes that it puts round each.
+    async fn answer(self: Arc<Self>, request: Request) -> Response {
+        if !is_purchase(&request) {
+            return Box::pin(self.router.clone().answer(request)).await;
+        }
+        let buy = |request| buy::buy(State(self.app.clone()), request);
+        only_the_edge(&self.app, Some(BUY_ROUTE), request, buy).await
+    }
+}
+
+fn is_purchase(request: &Request) -> bool {
+    let link = request.uri().path().strip_prefix("/buy/");
+    request.method() == Method::POST && link.is_some_and(|it| !it.is_empty() && !it.contains('/'))
+}
+
+fn router(app: &Arc<App>) -> Router {
     Router::new()
-        .route("/buy/{link}", post(buy::buy))
+        .route(BUY_ROUTE, post(buy::buy))
         .route(&format!("{JOIN_PREFIX}/buy/{{link}}"), post(buy::join))
         .route(INDEX_PATH, get(storefront::index))
         .route(LISTING_PATH, get(storefront::listing))
@@ -49,13 +81,24 @@ pub fn router(app: &Arc<App>) -> Router {
         .route("/orders/{id}/cancel", post(orders::cancel))
         .fallback(answer::no_such_route)
         .method_not_allowed_fallback(answer::wrong_method)
-        .layer(middleware::from_fn_with_state(app.clone(), only_the_edge))
+        .layer(middleware::from_fn_with_state(app.clone(), guard))
         .merge(health::router())
         .with_state(app.clone())
 }
 
+async fn guard(State(app): State<Arc<App>>, request: Request, next: Next) -> Response {
+    let route = request.extensions().get::<MatchedPath>().cloned();
+    let route = route.as_ref().map(MatchedPath::as_str);
+    only_the_edge(&app, route, request, |request| next.run(request)).await
+}
+
 /// Checks the edge's secret, and tells the edge on every answer whether this origin has its ledger.
-async fn only_the_edge(State(app): State<Arc<App>>, request: Request, next: Next) -> Response {
+async fn only_the_edge<F: Future<Output = Response>>(
+    app: &App,
+    route: Option<&str>,
+    request: Request,
+    handle: impl FnOnce(Request) -> F,
+) -> Response {
     if !bearer(request.headers()).is_some_and(|secret| app.keys.edge.is_secret(secret)) {
         let detail = "this listener is for the edge alone";
         return refuse(&Problem::new(Code::Unauthorized, detail));
@@ -67,8 +110,8 @@ async fn only_the_edge(State(app): State<Arc<App>>, request: Request, next: Next
         app.metrics.count_edge_refusals(counts);
     }
 
-    let call = request_log::Call::of(&request);
-    let mut response = next.run(request).await;
+    let call = route.and_then(|route| request_log::Call::of(route, &request));
+    let mut response = handle(request).await;
     if let Some(call) = call {
         call.log(response.status());
     }

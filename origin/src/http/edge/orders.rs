@@ -37,5 +37,5 @@ pub async fn cancel(
     Path(id): Path<OrderId>,
 ) -> Result<Response> {
     let request = OrderChange::Act(Action::CancelByBuyer);
-    if_room(&app, app.orders.change(id, Some(&buyer.id), &request)).await
+    if_room(&app, app.orders.change(id, Some(buyer.id), request)).await
 }

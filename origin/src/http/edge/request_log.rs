@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use axum::extract::{MatchedPath, Request};
+use axum::extract::Request;
 use axum::http::{HeaderValue, StatusCode};
 use doorbuster_shared::forward;
 use parking_lot::Mutex;
@@ -41,19 +41,19 @@ impl Budget {
     }
 }
 
-pub struct Call {
+pub struct Call<'a> {
     id: HeaderValue,
     /// Not the path, which may be a link.
-    route: MatchedPath,
+    route: &'a str,
     started: Instant,
 }
 
-impl Call {
-    pub fn of(request: &Request) -> Option<Self> {
+impl<'a> Call<'a> {
+    pub fn of(route: &'a str, request: &Request) -> Option<Self> {
         let id = request.headers().get(forward::REQUEST_ID_HEADER)?.clone();
         Some(Self {
             id,
-            route: request.extensions().get::<MatchedPath>()?.clone(),
+            route,
             started: Instant::now(),
         })
     }
@@ -64,7 +64,7 @@ impl Call {
             .spend(crate::clock::now().seconds());
         if let Some(left_out) = room {
             let request_id = self.id.to_str().unwrap_or_default();
-            let route = self.route.as_str();
+            let route = self.route;
             let elapsed_ms = self.started.elapsed().as_millis() as u64;
             tracing::info!(
                 request_id,

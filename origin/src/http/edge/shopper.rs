@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use axum::extract::FromRequestParts;
-use axum::http::request::Parts;
+use axum::http::{HeaderMap, request::Parts};
 use axum::response::Response;
 use doorbuster_shared::forward::{self, BUYER_HEADER};
 use doorbuster_shared::jwt::Buyer;
@@ -25,7 +25,13 @@ impl<S: Sync> FromRequestParts<S> for Vouched {
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
-        let header = parts.headers.get(BUYER_HEADER);
+        Self::by(&parts.headers)
+    }
+}
+
+impl Vouched {
+    pub fn by(headers: &HeaderMap) -> Result<Self> {
+        let header = headers.get(BUYER_HEADER);
         match header.and_then(|value| forward::decode_buyer(value.as_bytes())) {
             Some(buyer) => Ok(Self(buyer)),
             None => {

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use axum::extract::State;
+use axum::http::{HeaderMap, Uri};
 use axum::response::Response;
+use doorbuster_shared::forward;
 use doorbuster_shared::ids::SaleId;
 use doorbuster_shared::problem::Problem;
 
@@ -17,12 +19,23 @@ pub async fn index(State(app): State<Arc<App>>) -> Result<Response> {
     ok(&app.storefront.index())
 }
 
-pub async fn listing(State(app): State<Arc<App>>) -> Result<Response> {
-    ok(&app.storefront.listing())
+pub async fn listing(State(app): State<Arc<App>>, uri: Uri) -> Result<Response> {
+    let path = uri.path_and_query();
+    if path.is_some_and(|path| path == forward::LIGHT_LISTING_PATH) {
+        ok(&app.storefront.light_listing())
+    } else {
+        ok(&app.storefront.listing())
+    }
 }
 
-pub async fn snapshot(State(app): State<Arc<App>>, Path(id): Path<SaleId>) -> Result<Response> {
-    ok(&app.storefront.snapshot(&id).await?)
+pub async fn snapshot(
+    State(app): State<Arc<App>>,
+    Path(id): Path<SaleId>,
+    headers: HeaderMap,
+) -> Result<Response> {
+    let audience = headers.get(forward::AUDIENCE_HEADER);
+    let audience = audience.and_then(|report| report.to_str().ok());
+    ok(&app.storefront.snapshot(&id, audience).await?)
 }
 
 pub async fn block_list(State(app): State<Arc<App>>, Path(id): Path<SaleId>) -> Result<Response> {

@@ -5,7 +5,7 @@ use doorbuster_shared::draw::{Proof, ProofQuery};
 use doorbuster_shared::entry::Entry;
 use doorbuster_shared::link::{IssuedLink, LinkRequest};
 use doorbuster_shared::order::Order;
-use doorbuster_shared::page::{EntryPage, OrderPage, PageQuery, PublicSalePage};
+use doorbuster_shared::page::{EntryPage, OrderPage, PageQuery, PublicSalePage, SaleSummaryPage};
 use doorbuster_shared::problem::Code::{self, *};
 use doorbuster_shared::shopper::{Clock, LoginForm, Me, Shop, Winners};
 use doorbuster_shared::snapshot::PublicSale;
@@ -57,6 +57,13 @@ fn buying() -> Vec<Operation> {
             .named("list_public_sales", "Listed sales, by id")
             .query::<PageQuery>()
             .answers::<PublicSalePage>(200),
+        Operation::new(Method::GET, "/api/sale-summaries", Public)
+            .named(
+                "list_sale_summaries",
+                "Listed sales, by id, without their items",
+            )
+            .query::<PageQuery>()
+            .answers::<SaleSummaryPage>(200),
         Operation::new(Method::GET, "/api/sales/{sale}", Public)
             .named("get_public_sale", "A sale, at most 2 s old")
             .answers::<PublicSale>(200),

@@ -3,14 +3,13 @@
 use std::collections::BTreeSet;
 
 use doorbuster_shared::draw::Prizes;
-use doorbuster_shared::order::Payment;
 use doorbuster_shared::sale::Item;
 
-use super::new_rows;
+use super::{new_rows, orders};
 use crate::ledger::literal::Json;
-use crate::ledger::sql::{Sql, appended_to, insert, merged_into, new_row, set, sql};
+use crate::ledger::sql::{Sql, insert, merged_into, new_row, set, sql};
 use crate::ledger::{buyers, forgetting};
-use crate::model::{BuyerKey, Change, Edit, OrderRow, StoredSale};
+use crate::model::{BuyerKey, Change, Edit, StoredSale};
 
 /// A sale's rows, in the order that they are deleted. The outbox and the events come last, so that
 /// what has just been added to them is locked only for a moment.
@@ -43,7 +42,7 @@ pub fn statements(change: &Change, edit: &Edit) -> Vec<Sql> {
             draw = sale.draw.as_ref().map(|draw| merged_into("draw", draw)),
         )),
         Edit::Settled => update_sale(set!(settled_at_ms = sale.settled_at)),
-        Edit::Order { row, new_payment } => update_order(row, new_payment.as_slice()),
+        Edit::Orders(edited) => orders::statements(*sale_no, edited),
         Edit::Expired { order_nos } => vec![sql!(
             "UPDATE orders FORCE INDEX (PRIMARY) SET state = 'expired', version = version + 1 \
               WHERE sale_no = {sale_no} AND order_no IN ({order_nos})",
@@ -97,29 +96,6 @@ fn update_sale(sale_no: u32, assignments: Sql) -> Sql {
         assignments,
         sale_no
     )
-}
-
-fn update_order(row: &OrderRow, new_payments: &[Payment]) -> Vec<Sql> {
-    let OrderRow {
-        sale_no, order_no, ..
-    } = row;
-    let payment_id =
-        |payment: &Payment| new_row!(sale_no, order_no, payment_id = payment.payment_id);
-    let mut statements = insert("payment_ids", new_payments.iter().map(payment_id));
-    let assignments = set!(
-        state = row.state,
-        reason = row.reason,
-        version = row.version,
-        pay_by_ms = row.pay_by,
-        payments = appended_to("payments", new_payments),
-    );
-    statements.push(sql!(
-        "UPDATE orders SET {assignments} WHERE sale_no = {sale_no} AND order_no = {order_no}",
-        assignments,
-        sale_no,
-        order_no,
-    ));
-    statements
 }
 
 fn close_draw(sale_no: u32, prizes: &Prizes) -> Vec<Sql> {

@@ -7,6 +7,7 @@
 mod counters;
 mod edits;
 pub mod new_rows;
+mod orders;
 
 use super::sql::{Sql, insert};
 use crate::model::Change;
@@ -29,8 +30,7 @@ pub fn statements(changes: &[&Change]) -> Vec<Sql> {
         }
     }
 
-    let orders = changes.iter().flat_map(|change| &change.new_orders);
-    statements.extend(insert("orders", orders.map(new_rows::order)));
+    statements.extend(new_rows::orders(&changes));
     let entries = changes.iter().flat_map(|change| &change.new_entries);
     statements.extend(insert("entries", entries.map(new_rows::entry)));
     let places = changes.iter().flat_map(|change| new_rows::places(change));

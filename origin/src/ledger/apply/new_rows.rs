@@ -27,7 +27,32 @@ pub fn buyers(changes: &[&Change]) -> Vec<Sql> {
         .collect()
 }
 
-pub fn order(row: &OrderRow) -> NewRow {
+/// MySQL's parser takes as long over a `NULL` as over a value, and most orders have three.
+pub fn orders(changes: &[&Change]) -> Vec<Sql> {
+    let is_plain =
+        |row: &&OrderRow| row.reason.is_none() && row.metadata.is_none() && row.refusal.is_none();
+    let rows = changes.iter().flat_map(|change| &change.new_orders);
+    let (plain, others): (Vec<_>, Vec<_>) = rows.partition(is_plain);
+    let mut statements = insert("orders", plain.into_iter().map(plain_order));
+    statements.extend(insert("orders", others.into_iter().map(order)));
+    statements
+}
+
+fn plain_order(row: &OrderRow) -> NewRow {
+    new_row!(
+        sale_no = row.sale_no,
+        order_no = row.order_no,
+        id = row.id,
+        buyer_key = row.buyer_key,
+        state = row.state,
+        version = row.version,
+        created_at_ms = row.created_at,
+        pay_by_ms = row.pay_by,
+        order_lines = Json(&row.lines),
+    )
+}
+
+fn order(row: &OrderRow) -> NewRow {
     new_row!(
         sale_no = row.sale_no,
         order_no = row.order_no,

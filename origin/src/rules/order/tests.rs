@@ -9,12 +9,163 @@ fn payment(id: &str, amount: Option<u64>) -> OrderChange {
     OrderChange::Pay(serde_json::from_value(request).unwrap())
 }
 
+fn ask(row: &OrderRow, change: &OrderChange) -> OrderRequest {
+    OrderRequest {
+        id: row.id,
+        owner: None,
+        change: change.clone(),
+    }
+}
+
+/// A batch of one.
+fn apply_with(
+    stored: StoredSale,
+    row: OrderRow,
+    history: History,
+    request: &OrderChange,
+) -> Result<Ruling<OrderRow>, Stop> {
+    let request = ask(&row, request);
+    let mut ruling = change(stored, vec![row], history, &[&request], now())?;
+    Ok(Ruling {
+        value: ruling.value.remove(0)?,
+        change: ruling.change,
+    })
+}
+
 fn apply(
     stored: StoredSale,
     row: OrderRow,
     request: &OrderChange,
 ) -> Result<Ruling<OrderRow>, Stop> {
-    change(stored, row, &History::default(), request, now())
+    apply_with(stored, row, History::default(), request)
+}
+
+/// A batch, with the history that the ledger would read for it.
+fn apply_all(
+    stored: StoredSale,
+    rows: &[OrderRow],
+    requests: &[OrderRequest],
+) -> Ruling<Vec<OrderAnswer>> {
+    let requests: Vec<_> = requests.iter().collect();
+    let payers = late_payers(rows, &requests);
+    let mut theirs = rows.to_vec();
+    theirs.retain(|row| payers.contains(&row.buyer_key.unwrap()));
+    change(
+        stored,
+        rows.to_vec(),
+        history(&theirs, &[]),
+        &requests,
+        now(),
+    )
+    .unwrap()
+}
+
+fn outcome(answer: &OrderAnswer) -> String {
+    match answer {
+        Ok(row) => format!("{} {}", row.state, row.version),
+        Err(refusal) => refusal.code.as_str().into(),
+    }
+}
+
+fn numbered(buyer: &str, number: u8, quantity: u32, state: OrderState) -> OrderRow {
+    OrderRow {
+        order_no: number.into(),
+        ..samples::order_of(&samples::purchase(buyer, number, quantity), state)
+    }
+}
+
+#[test]
+fn each_request_of_a_batch_has_its_own_answer_and_each_order_is_written_once() {
+    let rows = [numbered("ada", 1, 1, Held), numbered("bo", 2, 1, Held)];
+    let [ada, bo] = &rows;
+    let ship = &OrderChange::Act(Action::Ship);
+    let requests = [
+        ask(ada, ship),
+        ask(ada, &payment("p", Some(499))),
+        ask(ada, &payment("p", None)),
+        ask(ada, &payment("p", None)),
+        ask(ada, &payment("q", None)),
+        ask(ada, ship),
+        ask(&numbered("cy", 3, 1, Held), ship),
+        OrderRequest {
+            owner: ada.buyer.clone(),
+            ..ask(bo, &OrderChange::Act(Action::CancelByBuyer))
+        },
+    ];
+    let ruling = apply_all(sale_counting([5, 2, 0, 0]), &rows, &requests);
+    assert_eq!(
+        ruling.value.iter().map(outcome).collect::<Vec<_>>(),
+        [
+            "wrong_state",
+            "amount_mismatch",
+            "paid 2",
+            "paid 2",
+            "paid 3",
+            "shipped 4",
+            "not_found",
+            "not_found"
+        ]
+    );
+    assert_eq!(counters(&ruling.change), [5, 1, 1, 0]);
+    let [Edit::Orders(edited)] = &ruling.change.edits[..] else {
+        panic!("the orders are not the only edit");
+    };
+    let written = |order: &EditedOrder| (order.row.version, order.new_payments().len());
+    assert_eq!(edited.iter().map(written).collect::<Vec<_>>(), [(4, 2)]);
+}
+
+#[test]
+fn late_payments_in_one_batch_count_toward_the_limit_together() {
+    let rows = [1, 2].map(|number| numbered("ada", number, 2, Expired));
+    let requests = rows.each_ref().map(|row| ask(row, &payment("p", None)));
+    let ruling = apply_all(sale_counting([9, 0, 0, 0]), &rows, &requests);
+    let outcomes: Vec<_> = ruling.value.iter().map(outcome).collect();
+    assert_eq!(outcomes, ["paid 2", "refund_due 2"]);
+}
+
+proptest::proptest! {
+    #![proptest_config(proptest::test_runner::Config {
+        rng_seed: proptest::test_runner::RngSeed::Fixed(12),
+        failure_persistence: None,
+        ..Default::default()
+    })]
+
+    #[test]
+    fn a_batch_decides_as_its_requests_would_one_by_one(
+        picks in proptest::collection::vec((0..4_usize, 0..8_usize), 1..24),
+    ) {
+        let changes = [
+            payment("p", None),
+            payment("q", None),
+            OrderChange::Extend(at(900)),
+            OrderChange::Act(Action::CancelByBuyer),
+            OrderChange::Act(Action::CancelByOperator),
+            OrderChange::Act(Action::Ship),
+            OrderChange::Act(Action::Refund { restock: true }),
+            OrderChange::Act(Action::Refund { restock: false }),
+        ];
+        let mut rows = [
+            numbered("ada", 1, 1, Held),
+            numbered("ada", 2, 2, Expired),
+            numbered("ada", 3, 1, Held),
+            numbered("bo", 4, 2, Expired),
+        ];
+        let request = |&(row, change): &(usize, usize)| ask(&rows[row], &changes[change]);
+        let requests: Vec<_> = picks.iter().map(request).collect();
+        let mut alone = Change::new(sale_counting([4, 2, 0, 0]), now());
+        let together = apply_all(alone.stored.clone(), &rows, &requests);
+
+        for ((request, (index, _)), answer) in requests.iter().zip(picks).zip(&together.value) {
+            let all = history(&rows, &[]);
+            let mut ruling = change(alone.stored, rows.to_vec(), all, &[request], now()).unwrap();
+            assert_eq!(format!("{:?}", ruling.value[0]), format!("{answer:?}"));
+            if let Ok(row) = ruling.value.remove(0) {
+                rows[index] = row;
+            }
+            alone = ruling.change;
+        }
+        assert_eq!(counters(&alone), counters(&together.change));
+    }
 }
 
 #[test]
@@ -92,7 +243,7 @@ fn a_late_payment_takes_units_only_as_a_purchase_could() {
         (free(), history(&[], &["ada"]), Some(Reason::Forbidden)),
     ] {
         let lapsed = samples::order(Expired);
-        let ruling = change(stored, lapsed, &history, &payment("p", None), now()).unwrap();
+        let ruling = apply_with(stored, lapsed, history, &payment("p", None)).unwrap();
         let state = if obstacle.is_some() { RefundDue } else { Paid };
         assert_eq!((ruling.value.state, ruling.value.reason), (state, obstacle));
         assert_eq!(ruling.value.payments.len(), 1);

@@ -2,9 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
+use std::time::Duration;
 
 use futures_util::future::join_all;
 use tokio::runtime::Handle;
+use tokio::sync::watch;
+use tokio::time::timeout;
 
 use super::at_ledger::{Gated, RecordId};
 use super::request::Request;
@@ -18,6 +21,9 @@ use crate::services::catalog::CachedSale;
 
 /// Lua can spread only so many arguments, and Redis serves nobody else while a script runs.
 const MAX_BATCH_SIZE: usize = 128;
+/// While the ledger is busy with the sale, purchases would only wait behind the gate. They wait
+/// before it instead, for up to this long, and share a call.
+const GATHER_WITHIN: Duration = Duration::from_millis(50);
 
 pub struct AtGate {
     pub gate: Arc<Gate>,
@@ -35,10 +41,17 @@ impl AtGate {
         let (batcher, batches) = batcher::new(MAX_BATCH_SIZE, |_| 1);
         let worker = self.clone();
         runtime.spawn(async move {
-            while let Some(requests) = batches.next().await
-                && let Some(stored) = sale.upgrade().map(|sale| sale.stored())
+            let at_ledger = watch::Sender::new(());
+            while let Some(mut requests) = batches.next().await
+                && let Some(sale) = sale.upgrade()
             {
-                for gated in worker.pass(&stored, requests).await {
+                if !at_ledger.is_closed() {
+                    let until_free = timeout(GATHER_WITHIN, at_ledger.closed());
+                    batches.gather(&mut requests, until_free).await;
+                }
+                sale.count_batch();
+                for mut gated in worker.pass(&sale.stored(), requests).await {
+                    gated.undecided = Some(at_ledger.subscribe());
                     to_ledger.push(gated);
                 }
             }
@@ -79,7 +92,11 @@ impl AtGate {
         }
         let shard = shard.index;
         let record = taken.record_id.map(|id| RecordId { shard, id });
-        Gated { requests, record }
+        Gated {
+            requests,
+            record,
+            undecided: None,
+        }
     }
 
     /// While the gate is down, purchases go to the ledger without a verdict, at a bounded rate.

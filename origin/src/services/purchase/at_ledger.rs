@@ -5,6 +5,7 @@ use std::sync::{Arc, Weak};
 
 use futures_util::future::join_all;
 use tokio::runtime::Handle;
+use tokio::sync::watch;
 use tokio::task::JoinSet;
 
 use super::request::Request;
@@ -29,6 +30,8 @@ pub struct Gated {
     pub requests: Vec<Request>,
     /// The record that holds those that passed.
     pub record: Option<RecordId>,
+    /// Dropped once the ledger has done with them, which the gate's worker waits for.
+    pub undecided: Option<watch::Receiver<()>>,
 }
 
 pub struct RecordId {
@@ -85,13 +88,13 @@ impl AtLedger {
 
     /// After an error, the requests that have no answer yet are dropped. Their buyers hear
     /// `pending` or `busy`, and recovery commits those that are in the stream.
-    async fn decide(&self, sale: &CachedSale, batch: Vec<Gated>) -> Result<()> {
+    async fn decide(&self, sale: &CachedSale, mut batch: Vec<Gated>) -> Result<()> {
         let mut passed = Vec::new();
         let mut others = Vec::new();
         let mut records = Vec::new();
-        for part in batch {
-            records.extend(part.record);
-            for request in part.requests {
+        for part in &mut batch {
+            records.extend(part.record.take());
+            for request in part.requests.drain(..) {
                 match request.verdict() {
                     Verdict::Passed => passed.push((request, Route::Stream)),
                     _ => others.push(request),

@@ -6,6 +6,7 @@
 //! comes back to its lane to be committed alone.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use tokio::sync::oneshot;
 
@@ -26,6 +27,8 @@ pub struct SharedCommits {
     ledger: Arc<Ledger>,
     /// It holds at most one job from each lane.
     batcher: Batcher<Job>,
+    /// A sale that also had the batch before has nobody to share with, and is quicker alone.
+    last_sale_no: AtomicU32,
 }
 
 struct Job {
@@ -47,12 +50,18 @@ impl SharedCommits {
                 }
             });
         }
-        Self { ledger, batcher }
+        Self {
+            ledger,
+            batcher,
+            last_sale_no: AtomicU32::new(0),
+        }
     }
 
     /// Gives a decision for each purchase. After an error they may have been committed or not.
     pub async fn commit(&self, batch: SaleBatch) -> Result<Changed<Vec<Decision>>> {
-        if batch.purchases.len() >= LARGE_BATCH_SIZE {
+        let is_only_sale =
+            self.last_sale_no.swap(batch.sale_no, Ordering::Relaxed) == batch.sale_no;
+        if is_only_sale || batch.purchases.len() >= LARGE_BATCH_SIZE {
             return purchases::commit(&self.ledger, &batch).await;
         }
         let (answer, answered) = oneshot::channel();

@@ -1,38 +1,56 @@
-//! The state of each event's webhook: leasing, recording, redelivering and pruning.
+//! Each event's delivery to the shop's webhook: leasing, recording, redelivering and pruning.
+//!
+//! This destination keeps its deliveries in the rows of `events`, because that is where origins of
+//! the first release lease and record them. With one record for both, either can finish what the
+//! other began, so no webhook is lost or sent twice in an upgrade, or on the way back.
+
+use std::collections::HashMap;
 
 use doorbuster_shared::event::DeliveryState;
 use doorbuster_shared::problem::Problem;
 use doorbuster_shared::timestamp::Timestamp;
 
 use super::failures::{TIMEOUT, retrying, within};
+use super::rows::Row;
 use super::sql::{Sql, now_ms, set, sql};
-use super::{Ledger, events};
+use super::{Ledger, events, outbox};
 use crate::error::Result;
-use crate::model::{Attempt, EventRow};
+use crate::model::{Attempt, Delivery, EventRow, Leased};
 
 const PRUNE_BATCH: u64 = 5_000;
 const DEAD_COUNTED: u64 = 100_000;
 const REDELIVER_BATCH: u64 = 5_000;
 
-/// Events that no other origin will send until their lease runs out.
-pub struct Leased {
-    pub rows: Vec<EventRow>,
-    /// The ledger's time.
-    pub at: Timestamp,
+/// The first deliveries after a position, oldest first.
+pub async fn list(
+    ledger: &Ledger,
+    state: Option<DeliveryState>,
+    after: u64,
+    limit: u32,
+) -> Result<Vec<(EventRow, Delivery)>> {
+    let in_state = state.map(|state| sql!("AND delivery = {state}", state));
+    let rest = sql!(
+        "WHERE position > {after} {in_state} ORDER BY position LIMIT {limit}",
+        after,
+        in_state = in_state.unwrap_or_default(),
+        limit,
+    );
+    outbox::catch_up(ledger).await?;
+    ledger.read(select(rest)).await?.all(read)
 }
 
-/// Leases the events that have been due longest. It finds none only if none is due.
+/// Leases the deliveries that have been due longest. It finds none only if none is due.
 pub async fn lease(ledger: &Ledger, limit: usize, lease_ms: i64) -> Result<Leased> {
     let attempt = || async {
         let due = sql!(
-            "delivery = 'pending' AND due_at_ms <= {now} \
+            "FORCE INDEX (by_due) WHERE delivery = 'pending' AND due_at_ms <= {now} \
              ORDER BY due_at_ms LIMIT {limit} FOR UPDATE SKIP LOCKED",
             now = now_ms(),
             limit,
         );
-        let first = events::select(due).then(sql!("SELECT {now}", now = now_ms()));
+        let first = select(due).then(sql!("SELECT {now}", now = now_ms()));
         let (transaction, mut results) = ledger.begin(first).await?;
-        let rows = results.all(events::read)?;
+        let rows = results.all(read)?;
         let at = Timestamp::from_ms(results.value()?);
 
         let lease = sql!(
@@ -41,7 +59,7 @@ pub async fn lease(ledger: &Ledger, limit: usize, lease_ms: i64) -> Result<Lease
               WHERE position IN ({positions})",
             until = at.plus_ms(lease_ms),
             at,
-            positions = Sql::list(rows.iter().map(|row| row.position)),
+            positions = Sql::list(rows.iter().map(|(event, _)| event.position)),
         );
         transaction
             .commit((!rows.is_empty()).then_some(lease))
@@ -51,15 +69,13 @@ pub async fn lease(ledger: &Ledger, limit: usize, lease_ms: i64) -> Result<Lease
     within(TIMEOUT, retrying(attempt)).await
 }
 
-/// Gives leased events back untried, to come up again at `until`.
-pub async fn put_off(ledger: &Ledger, positions: &[u64], until: Timestamp) -> Result<()> {
-    let update = sql!(
-        "UPDATE events \
-            SET due_at_ms = {until}, first_attempt_ms = IF(attempts = 0, NULL, first_attempt_ms) \
-          WHERE position IN ({positions})",
-        until,
-        positions = Sql::list(positions),
+/// Gives leased deliveries back untried, to come up again in `wait_ms`.
+pub async fn put_off(ledger: &Ledger, positions: &[u64], wait_ms: i64) -> Result<()> {
+    let assignments = set!(
+        due_at_ms = in_ms(wait_ms),
+        first_attempt_ms = sql!("IF(attempts = 0, NULL, first_attempt_ms)"),
     );
+    let update = update_pending(assignments, positions.iter().copied());
     ledger.execute(update).await.map(drop)
 }
 
@@ -74,25 +90,40 @@ pub async fn delete(ledger: &Ledger, positions: &[u64]) -> Result<()> {
 
 /// If this fails, the events are sent again once their leases have run out.
 pub async fn record(ledger: &Ledger, attempts: &[Attempt]) -> Result<()> {
-    let mut updates = Sql::default();
+    // All that were delivered share a statement.
+    let mut alike: HashMap<_, Vec<u64>> = HashMap::new();
     for attempt in attempts {
+        let outcome = (attempt.state, attempt.retry_in_ms, &attempt.error);
+        alike.entry(outcome).or_default().push(attempt.position);
+    }
+    let mut updates = Sql::default();
+    for ((state, retry_in_ms, error), positions) in alike {
         let assignments = set!(
-            delivery = attempt.state,
-            due_at_ms = sql!("{now} + {wait}", now = now_ms(), wait = attempt.retry_in_ms),
+            delivery = state,
+            due_at_ms = in_ms(retry_in_ms),
             attempts = sql!("attempts + 1"),
-            last_error = attempt.error,
+            last_error = error,
         );
-        updates = updates.then(sql!(
-            "UPDATE events SET {assignments} WHERE position = {position} AND delivery = 'pending'",
-            assignments,
-            position = attempt.position,
-        ));
+        updates = updates.then(update_pending(assignments, positions));
     }
     let attempt = || async {
         let (transaction, _) = ledger.begin(updates.clone()).await?;
         transaction.commit([]).await
     };
     within(TIMEOUT, retrying(attempt)).await
+}
+
+fn update_pending(assignments: Sql, positions: impl IntoIterator<Item = u64>) -> Sql {
+    sql!(
+        "UPDATE events FORCE INDEX (PRIMARY) SET {assignments} \
+          WHERE position IN ({positions}) AND delivery = 'pending'",
+        assignments,
+        positions = Sql::list(positions),
+    )
+}
+
+fn in_ms(wait_ms: i64) -> Sql {
+    sql!("{now} + {wait_ms}", now = now_ms(), wait_ms)
 }
 
 pub async fn count_dead(ledger: &Ledger) -> Result<i64> {
@@ -156,4 +187,26 @@ pub async fn prune(ledger: &Ledger, state: DeliveryState, days: u32) -> Result<(
     ledger
         .delete_in_batches(sql!("events"), &outdated, PRUNE_BATCH)
         .await
+}
+
+/// For [`read`]. `rest` follows the table's name.
+fn select(rest: Sql) -> Sql {
+    sql!(
+        "SELECT position, sale_no, at_ms, note, delivery, due_at_ms, attempts, first_attempt_ms, \
+                last_error \
+           FROM events {rest}",
+        rest,
+    )
+}
+
+fn read(row: Row<'_>) -> Result<(EventRow, Delivery)> {
+    let delivery = Delivery {
+        position: row.get("position")?,
+        state: row.get("delivery")?,
+        due_at: row.time("due_at_ms")?,
+        attempts: row.get("attempts")?,
+        first_attempt_at: row.optional_time("first_attempt_ms")?,
+        last_error: row.optional("last_error")?,
+    };
+    Ok((events::read(row)?, delivery))
 }

@@ -1,5 +1,7 @@
 //! Orders after their purchase: finding them, and paying, cancelling, shipping and refunding.
 
+mod changes;
+
 use std::sync::Arc;
 
 use doorbuster_shared::ids::{BuyerId, OrderId};
@@ -10,14 +12,26 @@ use super::checkout::Checkout;
 use super::stores::Stores;
 use crate::error::Result;
 use crate::ledger::{self, Page};
-use crate::model::{Billing, OrderChange, OrderFilter, OrderRow};
+use crate::metrics::Metrics;
+use crate::model::{Billing, OrderChange, OrderFilter, OrderRequest, OrderRow};
+use changes::Changes;
 
 pub struct Orders {
-    pub stores: Stores,
-    pub checkout: Arc<Checkout>,
+    stores: Stores,
+    checkout: Arc<Checkout>,
+    changes: Changes,
 }
 
 impl Orders {
+    /// Call on the runtime that is for work on the stores.
+    pub fn new(stores: Stores, checkout: Arc<Checkout>, metrics: Arc<Metrics>) -> Self {
+        Self {
+            changes: Changes::start(stores.clone(), metrics),
+            stores,
+            checkout,
+        }
+    }
+
     /// With an `owner`, another buyer's order is not found.
     pub async fn show(&self, id: OrderId, owner: Option<&BuyerId>) -> Result<Order> {
         let (row, billing) = ledger::orders::by_id(&self.stores.ledger, id, owner).await?;
@@ -29,12 +43,10 @@ impl Orders {
     pub async fn change(
         &self,
         id: OrderId,
-        owner: Option<&BuyerId>,
-        request: &OrderChange,
+        owner: Option<BuyerId>,
+        change: OrderChange,
     ) -> Result<Order> {
-        let changed =
-            ledger::order_changes::change(&self.stores.ledger, id, owner, request).await?;
-        self.stores.publish(&changed).await;
+        let changed = self.changes.ask(OrderRequest { id, owner, change }).await?;
         let billing = Billing::of(&changed.stored.sale);
         Ok(self.checkout.present(changed.value, billing))
     }
