@@ -6,10 +6,11 @@ use std::time::{Duration, Instant};
 use harness::{sale, sleep_ms, time};
 use serde_json::json;
 
+use crate::contender::{BUYERS, Contender};
 use crate::load::Load;
 use crate::report::{Report, Sample};
 use crate::stand::{self, Stand};
-use crate::{orders, requests, usage};
+use crate::{requests, usage};
 
 const ENTRIES: u32 = 1_000_000;
 const UNITS: u32 = 10_000;
@@ -64,10 +65,10 @@ pub async fn run(stand: &mut Stand, report: &mut Report) {
 async fn entering(stand: &mut Stand) -> Sample {
     let origin = stand.origin("empty", &[]).await;
     let id = stand::create(&origin, sale(UNITS, json!({"mode": "draw"}))).await;
-    let count = 60_000 * stand.duration.as_secs() as usize;
+    let count = Contender::Product.requests_for(stand.duration);
     let requests = requests::purchases(&origin.env, std::slice::from_ref(&id), count);
     let before = stand.cpu_seconds("origin-0");
-    let outcome = Load::new(stand.port("origin-0"), orders::CONNECTIONS, stand.duration)
+    let outcome = Load::new(stand.port("origin-0"), BUYERS, stand.duration)
         .run(requests)
         .await;
     outcome.expect_only(&[201, 503]);

@@ -1,8 +1,10 @@
-//! The edge in workerd: links a second, how much of a crowd it lets through, and its memory.
+//! The edge in workerd: links a second, how much of a crowd it lets through, the size of its list of
+//! sales, and its memory.
 
 use std::time::Duration;
 
-use harness::sale;
+use doorbuster_shared::limits;
+use harness::{Api, item, sale};
 use serde_json::json;
 
 use crate::load::Load;
@@ -15,6 +17,7 @@ const CONNECTIONS: usize = 64;
 const PREPARED_A_SECOND: usize = 40_000;
 const CROWD: usize = 100_000;
 const UNITS: u64 = 100;
+const LISTED_SALES: usize = 20;
 /// Longer than any pass over a crowd.
 const PASS_LIMIT: Duration = Duration::from_secs(300);
 
@@ -83,11 +86,31 @@ pub async fn links_and_share(stand: &mut Stand, report: &mut Report) {
         );
         origin.assert_clean_audit(&id).await;
     }
+    listing_bytes(&wasm, report).await;
     stand.world.kill("edge").await;
     report.figures([
         ("edge_vs_js", wasm_rate / js_rate),
         ("origin_share", crate::report::median(shares)),
     ]);
+}
+
+/// The size of a list of large sales, before compression: as the page asks for it, and in full.
+async fn listing_bytes(edge: &Api, report: &mut Report) {
+    let items: Vec<_> = (0..limits::ITEMS)
+        .map(|number| item(&format!("sku-{number}"), 10))
+        .collect();
+    for _ in 0..LISTED_SALES {
+        let changes = json!({"listed": true, "items": items});
+        edge.create(sale(1, changes)).await;
+    }
+    for (key, path) in [
+        ("listing_light_bytes", "/api/sale-summaries"),
+        ("listing_full_bytes", "/api/sales"),
+    ] {
+        let page = edge.edge(&format!("GET {path}?limit=1000")).await.is(200);
+        assert_eq!(page["sales"].as_array().unwrap().len(), LISTED_SALES);
+        report.figures([(key, page.to_string().len() as f64)]);
+    }
 }
 
 pub async fn memory(stand: &mut Stand, report: &mut Report) {

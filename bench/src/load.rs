@@ -12,6 +12,9 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio::task::{JoinSet, LocalSet};
 
+/// How long a caller who insists waits before sending a request again.
+const RETRY_AFTER: Duration = Duration::from_millis(50);
+
 /// Makes the next request on a connection from the last one, and the body of the 201 that it got.
 pub type FollowUp = fn(&[u8], &[u8]) -> Option<Vec<u8>>;
 
@@ -25,10 +28,19 @@ pub struct Load {
     /// answer.
     pub pace: Option<f64>,
     pub follow_up: FollowUp,
+    /// Whether a request that hears `pending` or `busy` is sent again, until it has a definite
+    /// answer. Its latency then counts from the first attempt.
+    pub insists: bool,
 }
 
-#[derive(Default)]
+/// For each of a run's requests, one to another port, which is sent once the first has succeeded.
+pub struct Sequels {
+    pub port: u16,
+    pub requests: Vec<Vec<u8>>,
+}
+
 pub struct Outcome {
+    pub started: Instant,
     /// Until the last answer.
     pub seconds: f64,
     /// By status, sorted, in milliseconds.
@@ -36,11 +48,16 @@ pub struct Outcome {
     /// The requests whose last answer was `busy`.
     pub busy: Vec<Vec<u8>>,
     pub used_every_request: bool,
+    /// When each request that succeeded had its answer, earliest first.
+    successes: Vec<Instant>,
+    /// When the time or the requests ran out.
+    pub sending_ended: Option<Instant>,
 }
 
 /// What the connections of one run share.
 struct Run {
     requests: Vec<Vec<u8>>,
+    sequels: Option<Sequels>,
     /// The first request that no connection has taken.
     next: Cell<usize>,
     outcome: RefCell<Outcome>,
@@ -54,12 +71,37 @@ struct Answer {
 }
 
 impl Outcome {
+    fn new(started: Instant) -> Self {
+        Self {
+            started,
+            seconds: 0.0,
+            latencies: BTreeMap::new(),
+            busy: Vec::new(),
+            used_every_request: false,
+            successes: Vec::new(),
+            sending_ended: None,
+        }
+    }
+
     fn record(&mut self, request: &[u8], status: u16, latency: Duration) {
         let latency_ms = latency.as_secs_f64() * 1e3;
         self.latencies.entry(status).or_default().push(latency_ms);
         if matches!(status, 202 | 503) {
             self.busy.push(request.to_vec());
         }
+        if is_success(status) {
+            self.successes.push(Instant::now());
+        }
+    }
+
+    pub fn has_successes(&self) -> bool {
+        !self.successes.is_empty()
+    }
+
+    /// Successes a second, counting only those that were answered by `end`.
+    pub fn rate_until(&self, end: Instant) -> f64 {
+        let count = self.successes.partition_point(|&at| at <= end);
+        count as f64 / (end - self.started).as_secs_f64()
     }
 
     pub fn count(&self, status: u16) -> usize {
@@ -98,46 +140,68 @@ impl Load {
             duration,
             pace: None,
             follow_up: |_, _| None,
+            insists: false,
         }
     }
 
-    /// Sends each request at most once. It panics if a connection breaks or the server hangs.
+    pub fn insisting(port: u16, connections: usize, duration: Duration) -> Self {
+        Self {
+            insists: true,
+            ..Self::new(port, connections, duration)
+        }
+    }
+
+    /// Takes the requests in order. It panics if a connection breaks or the server hangs.
     pub async fn run(self, requests: Vec<Vec<u8>>) -> Outcome {
-        harness::blocking(move || {
-            let runtime = tokio::runtime::Builder::new_current_thread()
-                .enable_all()
-                .build()?;
-            let limit = self.duration + harness::PATIENCE;
-            LocalSet::new().block_on(&runtime, async {
-                tokio::time::timeout(limit, self.drive(requests)).await
-            })?
+        on_one_thread(self.duration, move || self.drive(requests, None)).await
+    }
+
+    /// The outcome has one answer for each pair: the last, with the latency of both.
+    pub async fn run_with_sequels(self, requests: Vec<Vec<u8>>, sequels: Sequels) -> Outcome {
+        on_one_thread(self.duration, move || self.drive(requests, Some(sequels))).await
+    }
+
+    /// Runs two loads at once, on the same thread.
+    pub async fn run_both(loads: [(Self, Vec<Vec<u8>>); 2]) -> (Outcome, Outcome) {
+        let [(one, its_requests), (other, others_requests)] = loads;
+        on_one_thread(one.duration.max(other.duration), move || async move {
+            tokio::try_join!(
+                one.drive(its_requests, None),
+                other.drive(others_requests, None)
+            )
         })
         .await
     }
 
-    async fn drive(self, requests: Vec<Vec<u8>>) -> Result<Outcome> {
-        let mut streams = Vec::new();
+    async fn drive(self, requests: Vec<Vec<u8>>, sequels: Option<Sequels>) -> Result<Outcome> {
+        let mut callers = Vec::new();
         for _ in 0..self.connections {
-            let stream = TcpStream::connect(("127.0.0.1", self.port)).await?;
-            stream.set_nodelay(true)?;
-            streams.push(stream);
+            let first = Connection::open(self.port).await?;
+            let second = match &sequels {
+                Some(sequels) => Some(Connection::open(sequels.port).await?),
+                None => None,
+            };
+            callers.push((first, second));
         }
+        let started = Instant::now();
         let run = Rc::new(Run {
             requests,
+            sequels,
             next: Cell::new(0),
-            outcome: RefCell::default(),
-            started: Instant::now(),
+            outcome: RefCell::new(Outcome::new(started)),
+            started,
         });
         let mut tasks = JoinSet::new();
-        for stream in streams {
-            tasks.spawn_local(self.keep_sending(stream, run.clone()));
+        for (first, second) in callers {
+            tasks.spawn_local(self.keep_sending(first, second, run.clone()));
         }
         for ended in tasks.join_all().await {
             ended?;
         }
 
-        let mut outcome = run.outcome.take();
-        outcome.seconds = run.started.elapsed().as_secs_f64();
+        let run = Rc::into_inner(run).context("every connection has ended")?;
+        let mut outcome = run.outcome.into_inner();
+        outcome.seconds = started.elapsed().as_secs_f64();
         outcome.used_every_request = run.next.get() > run.requests.len();
         for latencies in outcome.latencies.values_mut() {
             latencies.sort_by(f64::total_cmp);
@@ -145,9 +209,13 @@ impl Load {
         Ok(outcome)
     }
 
-    /// One connection's part: it takes the next request until the time or the requests run out.
-    async fn keep_sending(self, mut stream: TcpStream, run: Rc<Run>) -> Result<()> {
-        let mut buffer = Vec::with_capacity(4_096);
+    /// One caller's part: it takes the next request until the time or the requests run out.
+    async fn keep_sending(
+        self,
+        mut connection: Connection,
+        mut for_sequels: Option<Connection>,
+        run: Rc<Run>,
+    ) -> Result<()> {
         while run.started.elapsed() < self.duration {
             let index = run.next.get();
             run.next.set(index + 1);
@@ -162,22 +230,78 @@ impl Load {
             let mut request = Cow::Borrowed(first.as_slice());
             loop {
                 let sent = Instant::now();
-                let Answer { status, body_at } =
-                    exchange(&mut stream, &request, &mut buffer).await?;
+                let Answer {
+                    mut status,
+                    body_at,
+                } = self.ask(&mut connection, &request).await?;
+                if let (Some(second), Some(sequels)) = (&mut for_sequels, &run.sequels)
+                    && is_success(status)
+                {
+                    status = self.ask(second, &sequels.requests[index]).await?.status;
+                }
                 run.outcome
                     .borrow_mut()
                     .record(&request, status, sent.elapsed());
                 if status != 201 {
                     break;
                 }
-                let Some(following) = (self.follow_up)(&request, &buffer[body_at..]) else {
+                let body = &connection.buffer[body_at..];
+                let Some(following) = (self.follow_up)(&request, body) else {
                     break;
                 };
                 request = Cow::Owned(following);
             }
         }
+        let mut outcome = run.outcome.borrow_mut();
+        outcome.sending_ended.get_or_insert_with(Instant::now);
         Ok(())
     }
+
+    async fn ask(self, connection: &mut Connection, request: &[u8]) -> Result<Answer> {
+        loop {
+            let answer = exchange(&mut connection.stream, request, &mut connection.buffer).await?;
+            if !(self.insists && matches!(answer.status, 202 | 503)) {
+                return Ok(answer);
+            }
+            tokio::time::sleep(RETRY_AFTER).await;
+        }
+    }
+}
+
+struct Connection {
+    stream: TcpStream,
+    /// The last answer.
+    buffer: Vec<u8>,
+}
+
+impl Connection {
+    async fn open(port: u16) -> Result<Self> {
+        let stream = TcpStream::connect(("127.0.0.1", port)).await?;
+        stream.set_nodelay(true)?;
+        let buffer = Vec::with_capacity(4_096);
+        Ok(Self { stream, buffer })
+    }
+}
+
+fn is_success(status: u16) -> bool {
+    matches!(status, 200 | 201)
+}
+
+/// Runs `work` on a thread of its own, and panics if it fails or goes on long after `duration`.
+async fn on_one_thread<T: Send + 'static, F: Future<Output = Result<T>>>(
+    duration: Duration,
+    work: impl FnOnce() -> F + Send + 'static,
+) -> T {
+    harness::blocking(move || {
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()?;
+        let limit = duration + harness::PATIENCE;
+        LocalSet::new().block_on(&runtime, async {
+            tokio::time::timeout(limit, work()).await
+        })?
+    })
+    .await
 }
 
 /// Leaves the answer in `buffer`.

@@ -2,23 +2,42 @@
 //! as ratios. `./dev bench` runs it, and `docs/performance.md` explains each figure.
 
 mod baselines;
+mod chart;
+mod checks;
+mod contender;
 mod draw;
 mod edge;
+mod hangs;
+mod idle;
+mod lineup;
 mod load;
 mod operations;
 mod orders;
+mod parts;
+mod payments;
+mod regular;
 mod report;
 mod requests;
+mod scale;
+mod shop;
 mod simulation;
 mod stand;
+mod timing;
 mod usage;
+mod whole_life;
 
 use std::path::PathBuf;
 
-use clap::{Parser, ValueEnum};
+use clap::Parser;
 
+use lineup::Lineup;
+use parts::Part;
 use report::Report;
 use stand::Stand;
+
+/// The origin's allocator, so that no baseline is slower for want of it.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 #[derive(Parser)]
 #[command(
@@ -35,9 +54,12 @@ struct Options {
     /// How long each contender is loaded in each round
     #[arg(long, default_value_t = 4, value_parser = clap::value_parser!(u8).range(1..=20))]
     seconds: u8,
-    /// Only compare orders a second with this other `doorbuster` binary's, in turns
-    #[arg(long, value_name = "BINARY", conflicts_with = "only")]
+    /// Compare with this other `doorbuster` binary, in turns, in place of the baselines
+    #[arg(long, value_name = "BINARY")]
     against: Option<PathBuf>,
+    /// Leave out the origin's baselines, to profile it
+    #[arg(long, conflicts_with = "against")]
+    alone: bool,
     #[arg(
         long,
         env = "DOORBUSTER_SCRATCH_FOLDER",
@@ -50,24 +72,6 @@ struct Options {
     serve_baseline: Option<baselines::Kind>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum Part {
-    /// Orders and refusals a second, and a lone buyer's latency, against the six baselines
-    Orders,
-    /// With 1,000,000 orders stored, and with 100 sales at once; and exporting those orders
-    Scale,
-    /// Entries a second, and deciding and verifying a draw of 1,000,000
-    Draw,
-    /// Links a second against a JavaScript Worker, and the share of a crowd that reaches the origin
-    Edge,
-    /// The edge's memory over 1,000,000 requests
-    Memory,
-    /// Overload, mass expiry, and how soon an outage or a freed unit shows
-    Operations,
-    /// Admission across 2,000 simulated isolates
-    Simulation,
-}
-
 #[tokio::main]
 async fn main() -> anyhow::Result<()> {
     let options = Options::parse();
@@ -75,25 +79,80 @@ async fn main() -> anyhow::Result<()> {
     if let Some(kind) = options.serve_baseline {
         return baselines::serve(kind).await;
     }
+    let lineup = match options.against {
+        Some(_) => Lineup::OtherBinary,
+        None if options.alone => Lineup::Alone,
+        None => Lineup::Rivals,
+    };
+    let parts = parts::choose(&options.only, lineup)?;
     let mut stand = Stand::start(&options.folder, options.rounds, options.seconds).await;
-    let mut report = Report::default();
     if let Some(other) = &options.against {
-        orders::against_binary(&mut stand, &mut report, other).await;
-        return report.write(&xtask::root().join(".dev"));
+        stand.copy_other_binary(other);
     }
-    for part in Part::value_variants()
-        .iter()
-        .filter(|part| options.only.is_empty() || options.only.contains(part))
-    {
-        match part {
-            Part::Orders => orders::against_baselines(&mut stand, &mut report).await,
-            Part::Scale => orders::at_scale(&mut stand, &mut report).await,
-            Part::Draw => draw::run(&mut stand, &mut report).await,
-            Part::Edge => edge::links_and_share(&mut stand, &mut report).await,
-            Part::Memory => edge::memory(&mut stand, &mut report).await,
-            Part::Operations => operations::run(&mut stand, &mut report).await,
-            Part::Simulation => simulation::run(&mut report),
-        }
-    }
+    let mut report = Report::default();
+    measure_selling(&mut stand, &mut report, &parts, lineup).await;
+    measure_the_rest(&mut stand, &mut report, &parts).await;
     report.write(&xtask::root().join(".dev"))
+}
+
+/// The parts whose origins count toward `origin_peak_mb`.
+async fn measure_selling(stand: &mut Stand, report: &mut Report, parts: &[Part], lineup: Lineup) {
+    let has = |part| parts.contains(&part);
+    if has(Part::HotItem) {
+        orders::on_one_hot_item(stand, report, lineup).await;
+    }
+    if has(Part::Refusals) {
+        orders::refusals(stand, report, lineup).await;
+    }
+    if has(Part::Lone) {
+        orders::lone_buyer(stand, report, lineup).await;
+    }
+    if has(Part::Payments) || has(Part::Mixed) {
+        let phases = payments::Phases {
+            mixed: has(Part::Mixed),
+            payments_alone: has(Part::Payments),
+        };
+        payments::run(stand, report, lineup, phases).await;
+    }
+    if has(Part::WholeLife) {
+        whole_life::run(stand, report, lineup).await;
+    }
+    if has(Part::Hangs) {
+        hangs::run(stand, report, lineup).await;
+    }
+    if has(Part::Idle) {
+        idle::run(stand, report, lineup).await;
+    }
+    if has(Part::Regular) {
+        regular::run(stand, report, lineup).await;
+    }
+    if has(Part::Stored) || has(Part::ManySales) {
+        let sizes = scale::Sizes {
+            stored: has(Part::Stored),
+            many_sales: has(Part::ManySales),
+        };
+        scale::run(stand, report, lineup, sizes).await;
+    }
+    if stand.origin_peak_mb > 0.0 {
+        report.figure("origin_peak_mb", stand.origin_peak_mb);
+    }
+}
+
+async fn measure_the_rest(stand: &mut Stand, report: &mut Report, parts: &[Part]) {
+    let has = |part| parts.contains(&part);
+    if has(Part::Draw) {
+        draw::run(stand, report).await;
+    }
+    if has(Part::Edge) {
+        edge::links_and_share(stand, report).await;
+    }
+    if has(Part::Memory) {
+        edge::memory(stand, report).await;
+    }
+    if has(Part::Operations) {
+        operations::run(stand, report).await;
+    }
+    if has(Part::Simulation) {
+        simulation::run(report);
+    }
 }

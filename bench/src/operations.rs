@@ -53,11 +53,9 @@ async fn overload(stand: &mut Stand, report: &mut Report) {
                 .origin("empty", &[("MAX_PURCHASES", &BOUND.to_string())])
                 .await;
             let id = stand::create(&origin, sale(None::<u32>, json!({}))).await;
-            let requests = requests::purchases(
-                &origin.env,
-                std::slice::from_ref(&id),
-                50_000 * stand.duration.as_secs() as usize,
-            );
+            let a_second: f64 = pace.unwrap_or(10_000.0);
+            let count = (a_second * stand.duration.as_secs_f64()) as usize;
+            let requests = requests::purchases(&origin.env, std::slice::from_ref(&id), count);
             let connections = if pace.is_some() { 10 * BOUND } else { BOUND };
             let before = stand.cpu_seconds("origin-0");
             let outcome = Load {

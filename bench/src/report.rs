@@ -7,19 +7,28 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::load::Outcome;
-use crate::usage;
+use crate::{chart, usage};
 
 pub const ORDERS: &str = "Orders on one hot item";
 
-/// One contender's round.
+/// Picks one number from a sample.
+pub type Field = fn(&Sample) -> f64;
+pub const RATE: Field = |sample| sample.rate;
+pub const WITH_FEED: Field = |sample| sample.drained_rate;
+pub const MYSQL_CPU: Field = |sample| sample.mysql_cpu_us;
+
+/// One contender's round. A number that was not taken is NaN.
 #[derive(Clone, Copy, Serialize)]
 pub struct Sample {
+    /// For orders and payments, until the last is stored.
     pub rate: f64,
     pub p50_ms: f64,
     pub p99_ms: f64,
     /// Of the server, Redis and MySQL together, for each order, refusal or link.
     pub cpu_us: f64,
-    /// The rate if the clock runs on until the background work that the load left is done too.
+    /// MySQL's part of that.
+    pub mysql_cpu_us: f64,
+    /// The rate if the clock runs on until the event feed is complete too.
     pub drained_rate: f64,
 }
 
@@ -31,6 +40,7 @@ impl Sample {
             p50_ms: outcome.latency_ms(status, 0.5),
             p99_ms: outcome.latency_ms(status, 0.99),
             cpu_us: cpu_seconds * 1e6 / count as f64,
+            mysql_cpu_us: f64::NAN,
             drained_rate: rate,
         }
     }
@@ -39,14 +49,14 @@ impl Sample {
 #[derive(Serialize)]
 struct Row {
     table: &'static str,
-    contender: &'static str,
+    contender: String,
     rounds: Vec<Sample>,
 }
 
 #[derive(Default)]
 pub struct Report {
     rows: Vec<Row>,
-    figures: BTreeMap<&'static str, f64>,
+    figures: BTreeMap<String, f64>,
     pub simulation: Vec<crate::simulation::Summary>,
 }
 
@@ -56,46 +66,52 @@ pub fn median(mut values: Vec<f64>) -> f64 {
 }
 
 impl Row {
-    fn median(&self, field: fn(&Sample) -> f64) -> f64 {
+    fn median(&self, field: Field) -> f64 {
         median(self.rounds.iter().map(field).collect())
     }
 }
 
 impl Report {
-    pub fn add(&mut self, table: &'static str, contender: &'static str, sample: Sample) {
-        let Sample {
-            rate,
-            p50_ms,
-            cpu_us,
-            ..
-        } = sample;
-        xtask::step(&format!(
-            "{table}, {contender}: {rate:.0}/s, p50 {p50_ms:.2} ms, {cpu_us:.0} µs of CPU each"
-        ));
+    pub fn add(&mut self, table: &'static str, contender: &str, sample: Sample) {
+        let mut line = format!("{table}, {contender}: {:.0}/s", sample.rate);
+        if sample.drained_rate < sample.rate {
+            line += &format!(" ({:.0} with the feed)", sample.drained_rate);
+        }
+        line += &format!(", p50 {:.2} ms", sample.p50_ms);
+        if !sample.cpu_us.is_nan() {
+            line += &format!(", {:.0} µs of CPU each", sample.cpu_us);
+        }
+        xtask::step(&line);
         match self
             .rows
             .iter_mut()
-            .find(|row| (row.table, row.contender) == (table, contender))
+            .find(|row| (row.table, row.contender.as_str()) == (table, contender))
         {
             Some(row) => row.rounds.push(sample),
             None => self.rows.push(Row {
                 table,
-                contender,
+                contender: contender.into(),
                 rounds: vec![sample],
             }),
         }
     }
 
-    pub fn median(&self, table: &str, contender: &str, field: fn(&Sample) -> f64) -> f64 {
+    pub fn median(&self, table: &str, contender: &str, field: Field) -> f64 {
         self.rows
             .iter()
-            .find(|row| (row.table, row.contender) == (table, contender))
+            .find(|row| (row.table, row.contender.as_str()) == (table, contender))
             .unwrap()
             .median(field)
     }
 
     pub fn figures(&mut self, figures: impl IntoIterator<Item = (&'static str, f64)>) {
-        self.figures.extend(figures);
+        for (key, value) in figures {
+            self.figure(key, value);
+        }
+    }
+
+    pub fn figure(&mut self, key: impl Into<String>, value: f64) {
+        self.figures.insert(key.into(), value);
     }
 
     pub fn write(&self, folder: &Path) -> anyhow::Result<()> {
@@ -110,7 +126,7 @@ impl Report {
         let table = self.markdown();
         fs::write(folder.join("bench.json"), format!("{document:#}\n"))?;
         fs::write(folder.join("bench.md"), &table)?;
-        fs::write(folder.join("bench.svg"), self.chart())?;
+        fs::write(folder.join("bench.svg"), chart::draw(&self.bars()))?;
         println!(
             "\n{table}\nWrote bench.md, bench.svg and bench.json in {}",
             folder.display()
@@ -120,26 +136,14 @@ impl Report {
 
     fn markdown(&self) -> String {
         let mut text = format!("{}\n", usage::machine());
-        for table in self.rows.chunk_by(|one, next| one.table == next.table) {
-            text += &format!(
-                "\n| {} | A second | Range | p50 ms | p99 ms | CPU µs each |\n\
-                 |---|--:|--:|--:|--:|--:|\n",
-                table[0].table
-            );
-            for row in table {
-                let rates = || row.rounds.iter().map(|sample| sample.rate);
-                let least = rates().fold(f64::MAX, f64::min);
-                let most = rates().fold(0.0, f64::max);
-                let rate = row.median(|sample| sample.rate);
-                let p50 = row.median(|sample| sample.p50_ms);
-                let p99 = row.median(|sample| sample.p99_ms);
-                let cpu = row.median(|sample| sample.cpu_us);
-                text += &format!(
-                    "| {} | {rate:.0} | {least:.0} to {most:.0} \
-                     | {p50:.1} | {p99:.1} | {cpu:.0} |\n",
-                    row.contender
-                );
+        let mut titles = Vec::new();
+        for row in &self.rows {
+            if !titles.contains(&row.table) {
+                titles.push(row.table);
             }
+        }
+        for title in titles {
+            text += &self.table(title);
         }
         text += &crate::simulation::markdown(&self.simulation);
         text += "\n| Figure | Value |\n|---|--:|\n";
@@ -149,33 +153,41 @@ impl Report {
         text
     }
 
-    fn chart(&self) -> String {
-        let rows: Vec<_> = self.rows.iter().filter(|row| row.table == ORDERS).collect();
-        let rate_of = |row: &Row| row.median(|sample| sample.rate);
-        let longest = rows.iter().map(|row| rate_of(row)).fold(1.0, f64::max);
-        let mut bars = String::new();
-        for (index, row) in rows.iter().enumerate() {
-            let name = row.contender;
-            let rate = rate_of(row);
-            let y = 44 + 28 * index;
-            let width = rate / longest * 400.0;
-            let label_x = width + 6.0;
-            let colour = if index == 0 { "#c92f12" } else { "#9a948c" };
-            bars += &format!(
-                "<g transform=\"translate(200 {y})\">\
-                 <text x=\"-8\" y=\"15\" text-anchor=\"end\">{name}</text>\
-                 <rect width=\"{width:.0}\" height=\"20\" fill=\"{colour}\"/>\
-                 <text x=\"{label_x:.0}\" y=\"15\">{rate:.0}</text></g>\n"
-            );
+    /// The columns for the feed and for MySQL are there only if some row has something to put in.
+    fn table(&self, title: &str) -> String {
+        let rows = || self.rows.iter().filter(|row| row.table == title);
+        let samples = || rows().flat_map(|row| &row.rounds);
+        let has_feed = samples().any(|sample| sample.drained_rate < sample.rate);
+        let has_mysql = samples().any(|sample| !sample.mysql_cpu_us.is_nan());
+
+        let mut heads = vec!["A second", "Range"];
+        heads.extend(has_feed.then_some("With the feed"));
+        heads.extend(["p50 ms", "p99 ms", "CPU µs each"]);
+        heads.extend(has_mysql.then_some("MySQL's part"));
+        let rule = "--:|".repeat(heads.len());
+        let mut text = format!("\n| {title} | {} |\n|---|{rule}\n", heads.join(" | "));
+        for row in rows() {
+            let rates = || row.rounds.iter().map(|sample| sample.rate);
+            let least = rates().fold(f64::MAX, f64::min);
+            let most = rates().fold(0.0, f64::max);
+            let cell = |decimals: usize, field| match row.median(field) {
+                value if value.is_nan() => String::new(),
+                value => format!("{value:.decimals$}"),
+            };
+            let mut cells = vec![cell(0, RATE), format!("{least:.0} to {most:.0}")];
+            cells.extend(has_feed.then(|| cell(0, WITH_FEED)));
+            cells.push(cell(1, |sample| sample.p50_ms));
+            cells.push(cell(1, |sample| sample.p99_ms));
+            cells.push(cell(0, |sample| sample.cpu_us));
+            cells.extend(has_mysql.then(|| cell(0, MYSQL_CPU)));
+            text += &format!("| {} | {} |\n", row.contender, cells.join(" | "));
         }
-        let height = 52 + 28 * rows.len();
-        format!(
-            "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 670 {height}\" \
-             font-family=\"sans-serif\" font-size=\"13\">\n\
-             <rect width=\"670\" height=\"{height}\" fill=\"#fff\"/>\n\
-             <text x=\"12\" y=\"26\" font-weight=\"bold\">\
-             Orders a second on one hot item, counted in MySQL for all but 6</text>\n\
-             {bars}</svg>\n"
-        )
+        text
+    }
+
+    fn bars(&self) -> Vec<(&str, f64)> {
+        let rows = self.rows.iter().filter(|row| row.table == ORDERS);
+        rows.map(|row| (row.contender.as_str(), row.median(WITH_FEED)))
+            .collect()
     }
 }

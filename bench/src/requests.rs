@@ -1,4 +1,4 @@
-//! Requests as bytes, signed before the clock starts. Each is from a buyer of its own.
+//! Requests as bytes, signed before the clock starts.
 
 use std::net::Ipv4Addr;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -20,14 +20,34 @@ fn buyer(number: u32) -> Buyer {
     }
 }
 
-/// Purchases of one `a` as the edge forwards them, taking the sales in turn.
+pub fn new_buyer() -> Buyer {
+    buyer(new_buyer_number())
+}
+
+/// Purchases of one `a` as the edge forwards them, and the ids of the orders that they may make.
+pub struct Purchases {
+    pub requests: Vec<Vec<u8>>,
+    pub order_ids: Vec<OrderId>,
+}
+
+/// Purchases that take the sales in turn, each from a new buyer.
 pub fn purchases(env: &Env, sales: &[String], count: usize) -> Vec<Vec<u8>> {
+    purchases_by(env, sales, count, new_buyer).requests
+}
+
+/// Likewise, each from whoever `next_buyer` gives.
+pub fn purchases_by(
+    env: &Env,
+    sales: &[String],
+    count: usize,
+    next_buyer: impl Fn() -> Buyer,
+) -> Purchases {
     let keys = Keyring::new(env.get("LINK_SECRET"), None);
     let secret = env.get("EDGE_SECRET");
     let now = harness::now();
     let lines: Lines = serde_json::from_value(harness::shopper::lines("a:1")).unwrap();
     let purchase = |index: usize| {
-        let buyer = buyer(new_buyer_number());
+        let buyer = next_buyer();
         // Ids are spread over time as if links were issued at 20,000 a second.
         let order_id = OrderId::new(
             now.plus_ms(index as i64 / 20),
@@ -45,13 +65,36 @@ pub fn purchases(env: &Env, sales: &[String], count: usize) -> Vec<Vec<u8>> {
         let name = forward::BUYER_HEADER;
         let buyer = forward::encode_buyer(&buyer);
         let id = format!("{}: {:016x}", forward::REQUEST_ID_HEADER, fastrand::u64(..));
-        format!(
+        let request = format!(
             "POST {path} HTTP/1.1\r\nHost: origin\r\nAuthorization: Bearer {secret}\r\n\
              {name}: {buyer}\r\n{id}\r\nContent-Length: 0\r\n\r\n"
+        );
+        (request.into_bytes(), order_id)
+    };
+    let (requests, order_ids) = (0..count).map(purchase).unzip();
+    Purchases {
+        requests,
+        order_ids,
+    }
+}
+
+/// The shop's report that each order is paid, with a payment id of its own.
+pub fn payments(env: &Env, order_ids: &[OrderId]) -> Vec<Vec<u8>> {
+    let key = env.get("ADMIN_KEY");
+    let payment = |id: &OrderId| {
+        let body = format!(
+            r#"{{"payment_id":"pi_{:024x}"}}"#,
+            fastrand::u128(..1 << 96)
+        );
+        format!(
+            "POST /admin/orders/{id}/pay HTTP/1.1\r\nHost: origin\r\n\
+             Authorization: Bearer {key}\r\nContent-Type: application/json\r\n\
+             Content-Length: {}\r\n\r\n{body}",
+            body.len()
         )
         .into()
     };
-    (0..count).map(purchase).collect()
+    order_ids.iter().map(payment).collect()
 }
 
 /// Requests for a link, each naming an address of its own in its header.

@@ -1,6 +1,6 @@
 //! The test stand: one MySQL and one Redis, which every contender uses in its turn.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use harness::{Api, World};
@@ -21,8 +21,10 @@ pub struct Stand {
     pub world: World,
     pub rounds: u8,
     pub duration: Duration,
-    /// The most that any origin has had resident.
+    /// The most that an origin of this checkout has had resident.
     pub origin_peak_mb: f64,
+    /// A copy of the binary that `--against` names.
+    other_binary: PathBuf,
 }
 
 impl Stand {
@@ -38,7 +40,24 @@ impl Stand {
             rounds,
             duration: Duration::from_secs(seconds.into()),
             origin_peak_mb: 0.0,
+            other_binary: folder.join("bin/other-doorbuster"),
         }
+    }
+
+    /// Only a server whose program lies in this checkout is known as its own, and stopped. So the
+    /// other binary runs from a copy.
+    pub fn copy_other_binary(&self, other: &Path) {
+        if let Err(error) = std::fs::copy(other, &self.other_binary) {
+            panic!("cannot copy {}: {error}", other.display());
+        }
+    }
+
+    /// As [`Self::origin`], from the other binary.
+    pub async fn other_origin(&mut self, database: &str, settings: &[(&str, &str)]) -> Api {
+        let own = std::mem::replace(&mut self.world.binary, self.other_binary.clone());
+        let origin = self.origin(database, settings).await;
+        self.world.binary = own;
+        origin
     }
 
     /// Starts a new origin, on `database` and an empty Redis. The database `empty` is emptied
@@ -73,9 +92,10 @@ impl Stand {
 
     pub async fn stop_origin(&mut self) {
         if let Some(pid) = xtask::process::Process::new(&self.world.folder, "origin-0").pid() {
-            self.origin_peak_mb = self
-                .origin_peak_mb
-                .max(usage::megabytes(pid, "VmHWM").unwrap_or_default());
+            if self.world.server("origin-0").program != self.other_binary {
+                let peak_mb = usage::megabytes(pid, "VmHWM").unwrap_or_default();
+                self.origin_peak_mb = self.origin_peak_mb.max(peak_mb);
+            }
             self.world.kill("origin-0").await;
         }
     }
@@ -124,14 +144,6 @@ impl Stand {
             );
             self.world.sql(&statements).await;
         }
-    }
-
-    /// Waits until the origin has done the background work that its orders left.
-    pub async fn until_relayed(&self) {
-        harness::until("the outbox is empty", async || {
-            self.world.sql_number("SELECT COUNT(*) FROM outbox").await == 0
-        })
-        .await;
     }
 }
 

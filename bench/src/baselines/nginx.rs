@@ -1,4 +1,4 @@
-//! Starts baseline 6 from Debian's nginx and its Lua module.
+//! Starts baseline 8 from Debian's nginx and its Lua module.
 
 use harness::World;
 use xtask::server::{Probe, Server};

@@ -1,48 +1,47 @@
-//! How each baseline takes a unit.
+//! How each baseline takes a unit, and a payment.
 
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use redis::{AsyncConnectionConfig, aio::MultiplexedConnection, cmd};
-use sqlx::{MySqlPool, mysql::MySqlPoolOptions};
+use doorbuster_shared::{ids::OrderId, order::PayRequest};
+use redis::{AsyncConnectionConfig, Script, aio::MultiplexedConnection, cmd};
+use sqlx::MySqlPool;
 use tokio::sync::{Mutex, Semaphore};
 use xtask::env::Env;
 
-use super::ledger::{Purchase, store_order, write_order};
-use super::{Kind, STOCK};
+use super::ledger::{self, Purchase, store_order, write_order};
+use super::{Kind, STOCK, batches, keep_running};
 
 /// How many may compete for the one counter at a time. With more, the ways that retry on a conflict
 /// spend the machine on retries, which would flatter the product.
 const RIVALS: usize = 4;
 /// Where no row is shared, many transactions at once share MySQL's flushes.
-const WRITERS: u32 = 64;
+pub const WRITERS: u32 = 64;
 const UNLOCK: &str =
     "if redis.call('GET', KEYS[1]) == ARGV[1] then return redis.call('DEL', KEYS[1]) end return 0";
 
-pub struct Shop {
+pub struct Seller {
     kind: Kind,
     pool: MySqlPool,
     redis: MultiplexedConnection,
+    take: Script,
     rivals: Semaphore,
     /// `WATCH` needs a connection to itself.
     watchers: Mutex<Vec<MultiplexedConnection>>,
 }
 
-impl Shop {
+impl Seller {
     pub async fn open(kind: Kind, env: &Env) -> Result<Self> {
-        let size = if matches!(kind, Kind::RowLock | Kind::Optimistic) {
-            RIVALS as u32
-        } else {
-            WRITERS
+        let size = match kind {
+            Kind::RowLock | Kind::Optimistic => RIVALS as u32,
+            Kind::Watch | Kind::RedisLock | Kind::Lua => WRITERS,
+            Kind::Tokens => 1,
+            Kind::BatchedQueue => batches::CONSUMERS,
         };
-        let pool = MySqlPoolOptions::new()
-            .max_connections(size)
-            .min_connections(size)
-            .test_before_acquire(false);
+        let pool = ledger::connect(env, size).await?;
         let client = redis::Client::open(env.get("REDIS_URL"))?;
         let config = AsyncConnectionConfig::new().set_response_timeout(None);
         let connect = || client.get_multiplexed_async_connection_with_config(&config);
-        let pool = pool.connect(env.get("DATABASE_URL")).await?;
         let mut redis = connect().await?;
         let mut watchers = Vec::new();
         for _ in 0..RIVALS {
@@ -61,12 +60,21 @@ impl Shop {
                     .exec_async(&mut redis)
                     .await?;
             }
-            tokio::spawn(consume(pool.clone(), connect().await?));
+            keep_running(consume(pool.clone(), connect().await?));
         }
+        if kind == Kind::BatchedQueue {
+            batches::create_stream(&mut redis).await?;
+            for number in 0..batches::CONSUMERS {
+                keep_running(batches::consume(number, pool.clone(), connect().await?));
+            }
+        }
+        let take = Script::new(include_str!("../../baselines/take.lua"));
+        take.load_async(&mut redis).await?;
         Ok(Self {
             kind,
             pool,
             redis,
+            take,
             rivals: Semaphore::new(RIVALS),
             watchers: watchers.into(),
         })
@@ -85,8 +93,44 @@ impl Shop {
                 let is_taken = self.take_locking(&purchase.order_id.to_string()).await?;
                 self.store_if(is_taken, &purchase).await
             }
+            Kind::Lua => self.with_script(&purchase).await,
             Kind::Tokens => self.with_token(&purchase).await,
+            Kind::BatchedQueue => self.with_stream(&purchase).await,
         }
+    }
+
+    /// False unless the order was held. Where Redis has the stock, no shared row is touched.
+    pub async fn pay(&self, order: OrderId, payment: PayRequest) -> Result<bool> {
+        let Some(mut transaction) = ledger::write_payment(&self.pool, order, payment).await? else {
+            return Ok(false);
+        };
+        if self.kind.counts_stock_in_mysql() {
+            sqlx::query(
+                "UPDATE items SET held = held - 1, sold = sold + 1 WHERE sale_no = 1 AND sku = 'a'",
+            )
+            .execute(&mut *transaction)
+            .await?;
+        }
+        transaction.commit().await?;
+        Ok(true)
+    }
+
+    /// The script has checked the buyer, so the transaction only writes.
+    async fn with_script(&self, purchase: &Purchase) -> Result<bool> {
+        let mut take = self.take.key("stock");
+        take.key("buyers").arg(purchase.buyer.id.as_str());
+        if !take.invoke_async::<bool>(&mut self.redis.clone()).await? {
+            return Ok(false);
+        }
+        ledger::store_checked_order(&self.pool, purchase).await?;
+        Ok(true)
+    }
+
+    async fn with_stream(&self, purchase: &Purchase) -> Result<bool> {
+        let mut take = self.take.key("stock");
+        take.key("buyers").arg(purchase.buyer.id.as_str());
+        take.key(batches::STREAM).arg(serde_json::to_vec(purchase)?);
+        Ok(take.invoke_async(&mut self.redis.clone()).await?)
     }
 
     async fn store_if(&self, is_taken: bool, purchase: &Purchase) -> Result<bool> {

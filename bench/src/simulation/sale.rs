@@ -1,0 +1,427 @@
+//! One simulated sale, from the first shopper's arrival until the crowd has heard of the sell-out.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use doorbuster_edge::rules::links::{self, Age, Ask};
+use doorbuster_edge::rules::slot::{Next, Slot};
+use doorbuster_edge::rules::{admission::Arrivals, audience};
+use doorbuster_shared::admission::{Estimate, SLOT_MS};
+use doorbuster_shared::ids::{BuyerId, Sku};
+use doorbuster_shared::jwt::{Buyer, Session};
+use doorbuster_shared::{audience::Audience, link::LinkRequest, problem::Code, sale::Sale};
+use doorbuster_shared::{sale_input::NewSale, secret::Keyring};
+use doorbuster_shared::{snapshot::Snapshot, timestamp::Timestamp};
+use serde_json::json;
+
+use super::{Figures, page, scenario::Scenario};
+
+/// When the sale opens to the shoppers.
+const START_MS: i64 = 1_000_000;
+/// Shoppers open the page at any time in this long before the start.
+const GATHERING_MS: i64 = 120_000;
+/// This share of them have it in a hidden tab, which asks nothing, until the start.
+const HIDDEN: f64 = 0.1;
+const EARLY_ACCESS_MS: i64 = 600_000;
+/// Everyone clicks within this long of the start.
+const RUSH_MS: i64 = 2_000;
+/// From a data centre to the origin and back.
+const ROUND_TRIP_MS: i64 = 60;
+/// By this long after the sell-out, every isolate has heard of it.
+const AFTERMATH_MS: i64 = 3_000;
+const GIVE_UP_MS: i64 = 120_000;
+
+enum Event {
+    /// A shopper's page reads the sale. `version` is that of its last read.
+    Poll {
+        buyer: u32,
+        unchanged: u8,
+        version: u32,
+    },
+    Flood {
+        buyer: u32,
+    },
+    Ask {
+        buyer: u32,
+        item: u16,
+        attempt: u8,
+    },
+    Purchase {
+        isolate: usize,
+        item: u16,
+    },
+    SoldOutHeard {
+        isolate: usize,
+    },
+    Fetched {
+        isolate: usize,
+        copy: Box<Cached>,
+    },
+    EndSlot {
+        origin: usize,
+    },
+}
+
+#[derive(Default)]
+struct Isolate {
+    slot: Slot<Rc<Snapshot>>,
+    arrivals: Arrivals,
+    audience: Audience,
+    /// It takes the origins in turn.
+    calls: usize,
+}
+
+/// What a data centre's cache has.
+#[derive(Clone)]
+struct Cached {
+    snapshot: Rc<Snapshot>,
+    asked_at: Timestamp,
+}
+
+struct Origin {
+    estimate: Estimate,
+    arrivals: BTreeMap<Sku, u32>,
+}
+
+/// What reached the origins in a tenth of a second.
+#[derive(Default)]
+struct OriginLoad {
+    purchases: u32,
+    snapshot_reads: u32,
+}
+
+struct Simulation {
+    scenario: Scenario,
+    random: fastrand::Rng,
+    /// By millisecond, from the start of the gathering.
+    agenda: Vec<Vec<Event>>,
+    keys: Keyring,
+    /// One for each item.
+    requests: Vec<LinkRequest>,
+    isolates: Vec<Isolate>,
+    caches: Vec<Option<Cached>>,
+    origins: Vec<Origin>,
+    sale: Sale,
+    units_left: u32,
+    /// By tenth of a second.
+    load: BTreeMap<i64, OriginLoad>,
+    sold_out_at: Option<i64>,
+    /// The shoppers who heard `busy` at least once.
+    thinned: u32,
+}
+
+pub fn play(scenario: Scenario, seed: u64) -> Figures {
+    let mut simulation = Simulation::new(scenario, seed);
+    simulation.gather();
+    for (index, ms) in (START_MS - GATHERING_MS..START_MS + GIVE_UP_MS).enumerate() {
+        for event in std::mem::take(&mut simulation.agenda[index]) {
+            simulation.happen(event, Timestamp::from_ms(ms));
+        }
+        if (simulation.sold_out_at).is_some_and(|at| ms > at + AFTERMATH_MS) {
+            break;
+        }
+    }
+    simulation.figures()
+}
+
+fn make_sale(scenario: Scenario) -> Sale {
+    let at = Timestamp::from_ms;
+    let stock = scenario.units / scenario.items;
+    let item = |sku: u32| json!({"sku": sku.to_string(), "name": "N", "price": 1, "stock": stock});
+    let mut fields = json!({
+        "id": "s", "title": "T", "currency": "EUR",
+        "starts_at": at(START_MS), "ends_at": at(2 * START_MS),
+        "expected_buyers": scenario.expected_buyers,
+        "items": (0..scenario.items).map(item).collect::<Vec<_>>(),
+    });
+    if scenario.is_second_start {
+        fields["invited_group"] = json!("members");
+        fields["starts_at"] = json!(at(START_MS - EARLY_ACCESS_MS));
+        fields["public_from"] = json!(at(START_MS));
+    }
+    let new_sale: NewSale = serde_json::from_value(fields).unwrap();
+    let (id, terms, items) = new_sale.into_parts(2).unwrap();
+    Sale::new(id, terms, items, at(0))
+}
+
+fn buyer_id(buyer: u32) -> BuyerId {
+    buyer.to_string().parse().unwrap()
+}
+
+impl Simulation {
+    fn new(scenario: Scenario, seed: u64) -> Self {
+        let sale = make_sale(scenario);
+        let request = |sku: u32| {
+            let lines = json!([{"sku": sku.to_string(), "quantity": 1}]);
+            serde_json::from_value(json!({"lines": lines})).unwrap()
+        };
+        let origin = |_| Origin {
+            estimate: Estimate::guess(&sale),
+            arrivals: BTreeMap::new(),
+        };
+        let isolate = |number| Isolate {
+            calls: number,
+            ..Isolate::default()
+        };
+        Self {
+            scenario,
+            random: fastrand::Rng::with_seed(seed),
+            agenda: (0..GATHERING_MS + GIVE_UP_MS).map(|_| Vec::new()).collect(),
+            keys: Keyring::new(&seed.to_string(), None),
+            requests: (0..scenario.items).map(request).collect(),
+            isolates: (0..scenario.isolates).map(isolate).collect(),
+            caches: vec![None; scenario.data_centres],
+            origins: (0..scenario.origins).map(origin).collect(),
+            sale,
+            units_left: scenario.units,
+            load: BTreeMap::new(),
+            sold_out_at: None,
+            thinned: 0,
+        }
+    }
+
+    /// Plans everyone's first step. Buyers are numbered: shoppers, then hoarders, then flooders.
+    fn gather(&mut self) {
+        let scenario = self.scenario;
+        let begins_ms = START_MS - GATHERING_MS;
+        for origin in 0..scenario.origins {
+            self.plan_within(begins_ms, begins_ms + SLOT_MS, Event::EndSlot { origin });
+        }
+        for buyer in 0..scenario.shoppers {
+            if self.random.f64() < scenario.on_page {
+                let first_poll = Event::Poll {
+                    buyer,
+                    unchanged: 0,
+                    version: 0,
+                };
+                if self.random.f64() < HIDDEN {
+                    self.plan_within(START_MS, START_MS + RUSH_MS, first_poll);
+                } else {
+                    self.plan_within(begins_ms, START_MS, first_poll);
+                }
+            }
+            if self.random.f64() < scenario.buying {
+                self.plan_click(buyer);
+            }
+        }
+        let first_flooder = scenario.shoppers + scenario.hoarders;
+        for buyer in scenario.shoppers..first_flooder {
+            self.plan_click(buyer);
+        }
+        for buyer in first_flooder..first_flooder + scenario.flooders {
+            self.plan(begins_ms, Event::Flood { buyer });
+        }
+    }
+
+    fn plan_click(&mut self, buyer: u32) {
+        let item = loop {
+            let item = self.random.u16(..self.scenario.items as u16);
+            if self.random.u16(..=item) == 0 {
+                break item;
+            }
+        };
+        let ask = Event::Ask {
+            buyer,
+            item,
+            attempt: 0,
+        };
+        self.plan_within(START_MS, START_MS + RUSH_MS, ask);
+    }
+
+    fn plan(&mut self, at_ms: i64, event: Event) {
+        let index = at_ms - (START_MS - GATHERING_MS);
+        if let Some(events) = self.agenda.get_mut(index as usize) {
+            events.push(event);
+        }
+    }
+
+    fn plan_within(&mut self, from_ms: i64, to_ms: i64, event: Event) {
+        let at_ms = self.random.i64(from_ms..to_ms);
+        self.plan(at_ms, event);
+    }
+
+    /// A shopper's connection stays with one isolate, so no other can report them.
+    fn isolate_of(&self, buyer: u32) -> usize {
+        buyer as usize % self.scenario.isolates
+    }
+
+    fn next_origin(&mut self, isolate: usize) -> usize {
+        self.isolates[isolate].calls += 1;
+        self.isolates[isolate].calls % self.origins.len()
+    }
+
+    fn happen(&mut self, event: Event, now: Timestamp) {
+        let ms = now.ms();
+        match event {
+            Event::Poll {
+                buyer,
+                unchanged,
+                version,
+            } => {
+                let Some(read) = self.read_sale(self.isolate_of(buyer), Some(buyer), now) else {
+                    return self.plan(ms + ROUND_TRIP_MS, event);
+                };
+                let unchanged = if read == version { unchanged + 1 } else { 0 };
+                let until_start_ms = self.sale.terms.starts_at.ms_since(now);
+                let gap_ms = page::poll_gap_ms(unchanged, until_start_ms, &mut self.random);
+                let next = Event::Poll {
+                    buyer,
+                    unchanged,
+                    version: read,
+                };
+                self.plan(ms + gap_ms, next);
+            }
+            Event::Flood { buyer } => {
+                let isolate = self.random.usize(..self.isolates.len());
+                self.read_sale(isolate, (buyer % 2 == 0).then_some(buyer), now);
+                self.plan(ms + 1, event);
+            }
+            Event::Ask {
+                buyer,
+                item,
+                attempt,
+            } => self.ask(buyer, item, attempt, now),
+            Event::Purchase { isolate, item } => self.purchase(isolate, item, ms),
+            Event::SoldOutHeard { isolate } => self.isolates[isolate].slot.hasten_refresh(),
+            Event::Fetched { isolate, copy } => {
+                let slot = &mut self.isolates[isolate].slot;
+                slot.fill(copy.snapshot.clone(), copy.asked_at, self.random.u8(..));
+                self.caches[isolate % self.scenario.data_centres] = Some(*copy);
+            }
+            Event::EndSlot { origin } => {
+                let Origin { estimate, arrivals } = &mut self.origins[origin];
+                let arrivals = std::mem::take(arrivals);
+                let arrivals_of = |sku: &Sku| arrivals.get(sku).copied().unwrap_or(0);
+                estimate.end_slot(&self.sale, now, arrivals_of);
+                self.plan(ms + SLOT_MS, event);
+            }
+        }
+    }
+
+    /// The isolate's snapshot, or `None` if the request has to wait for a refresh.
+    fn snapshot(&mut self, isolate: usize, now: Timestamp) -> Option<Rc<Snapshot>> {
+        let slot = &mut self.isolates[isolate].slot;
+        match slot.next(now) {
+            Next::Serve => return slot.value().as_deref().cloned(),
+            Next::Wait => return None,
+            Next::Refresh => {}
+        }
+        if let Some(cached) = &self.caches[isolate % self.scenario.data_centres]
+            && slot.would_take(cached.asked_at, now)
+        {
+            slot.fill(cached.snapshot.clone(), cached.asked_at, self.random.u8(..));
+            return Some(cached.snapshot.clone());
+        }
+
+        // Only an isolate that the cache does not serve is heard by an origin.
+        self.load.entry(now.ms() / 100).or_default().snapshot_reads += 1;
+        let origin = self.next_origin(isolate);
+        let estimate = &mut self.origins[origin].estimate;
+        if let Some(report) = self.isolates[isolate].audience.report(now) {
+            estimate.hear(&self.sale, &report);
+        }
+        let copy = Box::new(Cached {
+            snapshot: Snapshot::new(&self.sale, estimate.crowd().to_vec()).into(),
+            asked_at: now,
+        });
+        self.plan(now.ms() + ROUND_TRIP_MS, Event::Fetched { isolate, copy });
+        None
+    }
+
+    /// `GET /api/sales/{id}`. It gives the version that was read, unless the request has to wait.
+    fn read_sale(&mut self, isolate: usize, login: Option<u32>, now: Timestamp) -> Option<u32> {
+        let snapshot = self.snapshot(isolate, now)?;
+        let session = || {
+            Some(Session {
+                buyer: Buyer {
+                    id: buyer_id(login?),
+                    name: None,
+                },
+                expires_at: snapshot.sale.ends_at,
+                groups: Vec::new(),
+            })
+        };
+        let counted = &mut self.isolates[isolate].audience;
+        audience::count_reader(counted, &snapshot, session, self.keys.current(), now);
+        Some(snapshot.version as u32)
+    }
+
+    fn ask(&mut self, buyer: u32, item: u16, attempt: u8, now: Timestamp) {
+        let ms = now.ms();
+        let again = |attempt| Event::Ask {
+            buyer,
+            item,
+            attempt,
+        };
+        let isolate = self.isolate_of(buyer);
+        let Some(snapshot) = self.snapshot(isolate, now) else {
+            return self.plan(ms + ROUND_TRIP_MS, again(attempt));
+        };
+        let Isolate { slot, arrivals, .. } = &mut self.isolates[isolate];
+        let ask = Ask {
+            buyer: &buyer_id(buyer),
+            groups: &[],
+            purpose: links::Purpose::Buy,
+            request: self.requests[usize::from(item)].clone(),
+            now,
+            random: [0; 10],
+        };
+        let age = Age {
+            at_edge_ms: slot.silence_ms(now),
+            at_origin_ms: 0,
+        };
+        match links::issue(ask, &snapshot, age, arrivals, &self.keys) {
+            Err(problem) if problem.code == Code::SoldOut => {}
+            _ if buyer >= self.scenario.shoppers => self.plan(ms + 500, again(attempt)),
+            Ok(_) => self.plan_within(ms + 50, ms + 300, Event::Purchase { isolate, item }),
+            Err(_) => {
+                if attempt == 0 {
+                    self.thinned += 1;
+                }
+                let gap_ms = page::retry_gap_ms(attempt, &mut self.random);
+                self.plan(ms + gap_ms, again(attempt + 1));
+            }
+        }
+    }
+
+    fn purchase(&mut self, isolate: usize, item: u16, ms: i64) {
+        self.load.entry(ms / 100).or_default().purchases += 1;
+        let origin = self.next_origin(isolate);
+        let item = &mut self.sale.items[usize::from(item)];
+        let arrivals = &mut self.origins[origin].arrivals;
+        *arrivals.entry(item.sku.clone()).or_default() += 1;
+        if item.available == Some(0) {
+            return self.plan(ms + ROUND_TRIP_MS, Event::SoldOutHeard { isolate });
+        }
+        item.held += 1;
+        item.recount();
+        self.sale.version += 1;
+        self.units_left -= 1;
+        if self.units_left == 0 {
+            self.sold_out_at = Some(ms);
+        }
+    }
+
+    fn figures(&self) -> Figures {
+        let shoppers = f64::from(self.scenario.shoppers);
+        let purchases: u32 = self.load.values().map(|load| load.purchases).sum();
+        let seconds = |ms: i64| (ms - START_MS) as f64 / 1e3;
+        Figures {
+            share_at_origin: f64::from(purchases) / shoppers,
+            share_thinned: f64::from(self.thinned) / shoppers,
+            peak_purchases_a_second: self.peak_a_second(|load| load.purchases),
+            peak_snapshots_a_second: self.peak_a_second(|load| load.snapshot_reads),
+            seconds_to_sell_out: self.sold_out_at.map_or(f64::INFINITY, seconds),
+            units_left: self.units_left,
+        }
+    }
+
+    /// The most that `count` adds up to in any ten tenths in a row.
+    fn peak_a_second(&self, count: fn(&OriginLoad) -> u32) -> u32 {
+        let in_second = |&from: &i64| {
+            let tenths = self.load.range(from..from + 10);
+            tenths.map(|(_, load)| count(load)).sum()
+        };
+        self.load.keys().map(in_second).max().unwrap_or(0)
+    }
+}
