@@ -4,6 +4,7 @@ import { suite, test } from "node:test";
 import { inspect } from "./inspect.js";
 import {
   button,
+  endFaults,
   link,
   logInAtShop,
   loseReply,
@@ -133,7 +134,7 @@ suite("bot checks", sideBySide(3), () => {
     await openAndBuy(page, sale);
     await see(page, "The check against bots could not run");
 
-    await page.unroute(WIDGET);
+    await endFaults(page);
     await button(page, "Buy now").click();
     await page.frameLocator("iframe").getByText("Checked").waitFor();
     await see(page, "The check against bots could not run");

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { assertAccessible, newOperator, sees, seesCounter } from "./console-operator.js";
+import { endFaults } from "./shopper.js";
 import { admin, asBuyer, buyerToken, createSale, eventually, placeOrder } from "./stack.js";
 
 test("counters and charts follow real purchases, and say when the origin is away", async (t) => {
@@ -44,7 +45,7 @@ test("counters and charts follow real purchases, and say when the origin is away
 
   await page.route("**/metrics", (route) => route.abort());
   await sees(page, "may be out of date");
-  await page.unroute("**/metrics");
+  await endFaults(page);
   await page.getByText("may be out of date").waitFor({ state: "detached" });
   assert.ok(await stock.getByRole("table").isVisible(), "a poll closed the readings");
 });

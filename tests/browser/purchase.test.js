@@ -4,6 +4,7 @@ import { suite, test } from "node:test";
 import { inspect } from "./inspect.js";
 import {
   button,
+  endFaults,
   link,
   logInAtShop,
   loseReply,
@@ -111,7 +112,7 @@ suite("buying", sideBySide(3), () => {
     await openAndBuy(page, sale);
     await button(page, "Stop trying").click();
     await button(page, "Buy now").waitFor();
-    await page.unroute(LINKS);
+    await endFaults(page);
     await button(page, "Buy now").click({ trial: true });
     assert.deepEqual(await ordersOf(sale), []);
   });
@@ -125,7 +126,7 @@ suite("buying", sideBySide(3), () => {
     await see(page, "Nothing is promised yet");
     await inspect(page, "pending");
     assert.equal(await link(page, /^Pay/).count(), 0);
-    await page.unroute(BUY);
+    await endFaults(page);
     await seeTheOnlyOrder(page, sale);
   });
 
@@ -225,7 +226,7 @@ suite("buying", sideBySide(3), () => {
     await openAndBuy(page, sale);
     await see(page, "This browser cannot save your place");
     await inspect(page, "unanswered");
-    await page.unroute(BUY);
+    await endFaults(page);
     await seeTheOnlyOrder(page, sale);
   });
 });

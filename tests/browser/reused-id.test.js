@@ -1,7 +1,7 @@
 // A sale is deleted, and another is made with its id. The browser has kept things under that id.
 import assert from "node:assert/strict";
 import { suite, test } from "node:test";
-import { button, loseReply, newShopper, nudge, record, see } from "./shopper.js";
+import { button, endFaults, loseReply, newShopper, nudge, record, see } from "./shopper.js";
 import {
   admin,
   createSale,
@@ -75,7 +75,7 @@ suite("an id that is used again", sideBySide(2), () => {
     const sent = record(page, BUY);
     await eventually(async () => assert.ok(sent.length));
     await page.goto("/");
-    await page.unrouteAll({ behavior: "ignoreErrors" });
+    await endFaults(page);
     const [oldLink] = sent.splice(0);
 
     await replace(sale);

@@ -4,6 +4,7 @@ import { inspect } from "./inspect.js";
 import {
   amend,
   button,
+  endFaults,
   link,
   logInAtShop,
   newShopper,
@@ -51,7 +52,7 @@ suite("a sale's page", sideBySide(2), () => {
     await nextTick(page);
     assert.deepEqual(await button(page, "Buy now").boundingBox(), place);
     assert.deepEqual(links, []);
-    await page.unrouteAll();
+    await endFaults(page);
 
     await button(page, "Buy now").click();
     await see(page, "You got it!");

@@ -153,6 +153,13 @@ export async function loseReply(route) {
 }
 
 /**
+ * Takes the faults away. Playwright then sends on a request that a handler still holds, and that
+ * handler throws when it answers, which after `page.unroute` would fail the whole file.
+ * @param {Page} page
+ */
+export const endFaults = (page) => page.unrouteAll({ behavior: "ignoreErrors" });
+
+/**
  * Changes the edge's real answers on their way to the page.
  * @param {Page} page
  * @param {string} path

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { suite, test } from "node:test";
 import { inspect } from "./inspect.js";
-import { button, link, newShopper, newVisitor, nudge, record, see } from "./shopper.js";
+import { button, endFaults, link, newShopper, newVisitor, nudge, record, see } from "./shopper.js";
 import {
   admin,
   buyerToken,
@@ -115,7 +115,7 @@ suite("states", sideBySide(2), () => {
     await page.route(`${edgeUrl}/api/**`, (route) => route.abort());
     await page.goto(`/sales/${sale.id}`);
     await see(page, "The site is busy or out of reach");
-    await page.unrouteAll();
+    await endFaults(page);
     await button(page, "Buy now").waitFor();
     assert.equal(await page.getByText("out of reach").count(), 0);
   });
