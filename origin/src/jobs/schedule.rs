@@ -7,6 +7,7 @@ use tokio::time::MissedTickBehavior;
 use tokio_util::sync::CancellationToken;
 
 use crate::error::Result;
+use crate::services::JobLog;
 
 pub struct Schedule<T> {
     stopping: CancellationToken,
@@ -20,8 +21,7 @@ impl<T: Send + Sync + 'static> Schedule<T> {
         Self { stopping, shared }
     }
 
-    /// Runs `job` now, and then until the server stops, never two at once. A run of failures is
-    /// logged once, at its start and at its end.
+    /// Runs `job` now, and then until the server stops, never two at once.
     pub fn every<F>(
         &self,
         period_ms: u64,
@@ -34,16 +34,10 @@ impl<T: Send + Sync + 'static> Schedule<T> {
         let repeat = async move {
             let mut ticks = tokio::time::interval(Duration::from_millis(period_ms));
             ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
-            let mut was_failing = false;
+            let mut log = JobLog::new(name);
             loop {
                 ticks.tick().await;
-                let outcome = job(shared.clone()).await;
-                match (&outcome, was_failing) {
-                    (Err(error), false) => tracing::warn!(job = name, %error, "a job is failing"),
-                    (Ok(()), true) => tracing::info!(job = name, "a job works again"),
-                    _ => {}
-                }
-                was_failing = outcome.is_err();
+                log.note(&job(shared.clone()).await);
             }
         };
         tokio::spawn(self.stopping.clone().run_until_cancelled_owned(repeat));

@@ -52,7 +52,7 @@ pub async fn list(ledger: &Ledger, id: &SaleId, page: &PageQuery) -> Result<Buye
         limit = page.limit.get() + 1,
     );
     let mut buyers = ledger.read(query).await?.all(|row| row.get("id"))?;
-    let cursor_of = |id: &BuyerId| const_hex::encode(BuyerKey::of(id).0);
+    let cursor_of = |id: &BuyerId| BuyerKey::of(id).to_string();
     let next_cursor = page::cut(&mut buyers, page.limit, cursor_of);
     Ok(BuyerPage {
         buyers,

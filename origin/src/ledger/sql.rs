@@ -4,6 +4,7 @@
 //! statement; and as text, several statements share one round trip, which shortens the time that a
 //! sale's lock is held. The macros here bind each value by name, and write it as a [`Literal`].
 
+use std::borrow::Cow;
 use std::fmt::{self, Formatter, Write};
 use std::time::Duration;
 
@@ -61,7 +62,7 @@ macro_rules! new_row {
     ($($column:ident $(= $value:expr)?),+ $(,)?) => {{
         use $crate::ledger::sql::{NewRow, Sql};
         NewRow {
-            columns: &[$(stringify!($column)),+],
+            columns: std::borrow::Cow::Borrowed(&[$(stringify!($column)),+]),
             values: Sql::list([$(
                 $crate::ledger::sql::argument!($column $(= $value)?)
                     as &dyn $crate::ledger::literal::Literal
@@ -164,8 +165,17 @@ impl Sql {
 }
 
 pub struct NewRow {
-    pub columns: &'static [&'static str],
+    pub columns: Cow<'static, [&'static str]>,
     pub values: Sql,
+}
+
+impl NewRow {
+    /// Adds more columns.
+    pub fn and(mut self, more: Self) -> Self {
+        self.columns.to_mut().extend_from_slice(&more.columns);
+        self.values = Sql::list([self.values, more.values]);
+        self
+    }
 }
 
 /// The statements that insert these rows, which all name the same columns. None if there are none.

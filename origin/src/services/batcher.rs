@@ -47,6 +47,25 @@ impl<T> Clone for Batches<T> {
     }
 }
 
+impl<T: Send + 'static> Batches<T> {
+    /// Starts `count` workers, each of which takes batch after batch and does `work` on it.
+    pub fn start_workers<F: Future<Output = ()> + Send>(
+        self,
+        count: usize,
+        work: impl Fn(Vec<T>) -> F + Clone + Send + 'static,
+    ) {
+        for _ in 0..count {
+            let batches = self.clone();
+            let work = work.clone();
+            tokio::spawn(async move {
+                while let Some(batch) = batches.next().await {
+                    work(batch).await;
+                }
+            });
+        }
+    }
+}
+
 impl<T> Batches<T> {
     /// Waits for one job, and takes those behind it too. `None` once no more can come.
     pub async fn next(&self) -> Option<Vec<T>> {

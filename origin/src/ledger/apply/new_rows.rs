@@ -53,20 +53,11 @@ fn plain_order(row: &OrderRow) -> NewRow {
 }
 
 fn order(row: &OrderRow) -> NewRow {
-    new_row!(
-        sale_no = row.sale_no,
-        order_no = row.order_no,
-        id = row.id,
-        buyer_key = row.buyer_key,
-        state = row.state,
+    plain_order(row).and(new_row!(
         reason = row.reason,
-        version = row.version,
-        created_at_ms = row.created_at,
-        pay_by_ms = row.pay_by,
-        order_lines = Json(&row.lines),
         metadata = row.metadata,
         refusal = row.refusal.as_ref().map(Json),
-    )
+    ))
 }
 
 pub fn entry(row: &EntryRow) -> NewRow {

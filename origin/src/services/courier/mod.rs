@@ -16,6 +16,7 @@ use tokio::task::JoinSet;
 use tokio::time::{MissedTickBehavior, timeout};
 use tokio_util::sync::CancellationToken;
 
+use super::job_log::JobLog;
 use crate::error::Result;
 use crate::model::{DeliveryTerms, Failure};
 use dispatch::{Begun, Dispatch};
@@ -52,11 +53,11 @@ pub trait Destination: Send + Sync + 'static {
 }
 
 /// Delivers until the origin stops. It then records what it can, so that little is sent twice.
-pub async fn run(destination: Arc<impl Destination>, stopping: CancellationToken) {
+pub async fn run<D: Destination>(destination: Arc<D>, stopping: CancellationToken) {
     let mut courier = Courier {
         dispatch: Dispatch::new(destination.terms()),
         destination,
-        is_failing: false,
+        log: JobLog::new(D::NAME),
         leasing: JoinSet::new(),
         sending: JoinSet::new(),
         recording: JoinSet::new(),
@@ -80,7 +81,7 @@ pub async fn run(destination: Arc<impl Destination>, stopping: CancellationToken
 struct Courier<D: Destination> {
     destination: Arc<D>,
     dispatch: Dispatch<D::Message>,
-    is_failing: bool,
+    log: JobLog,
     /// One task at most.
     leasing: JoinSet<Leased<D::Message>>,
     sending: JoinSet<Sent<D::Message>>,
@@ -115,14 +116,8 @@ impl<D: Destination> Courier<D> {
         });
     }
 
-    /// A run of failures is logged once, at its start and at its end.
     fn take(&mut self, Leased { parcels, asked_at }: Leased<D::Message>) {
-        match (&parcels, self.is_failing) {
-            (Err(error), false) => tracing::warn!(job = D::NAME, %error, "a job is failing"),
-            (Ok(_), true) => tracing::info!(job = D::NAME, "a job works again"),
-            _ => {}
-        }
-        self.is_failing = parcels.is_err();
+        self.log.note(&parcels);
         match parcels {
             Ok(Some(parcels)) => self.dispatch.take(parcels, asked_at),
             Ok(None) | Err(_) => self.dispatch.found_none(Instant::now()),

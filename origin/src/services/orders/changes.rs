@@ -54,15 +54,7 @@ impl Changes {
             by_sale: Mutex::default(),
         });
         let (batcher, batches) = batcher::new(MAX_BATCH_SIZE, |_| 1);
-        for _ in 0..FINDERS {
-            let lanes = lanes.clone();
-            let batches = batches.clone();
-            tokio::spawn(async move {
-                while let Some(jobs) = batches.next().await {
-                    lanes.hand_out(jobs).await;
-                }
-            });
-        }
+        batches.start_workers(FINDERS, move |jobs| lanes.clone().hand_out(jobs));
         Self(batcher)
     }
 
@@ -90,7 +82,7 @@ impl Job {
 
 impl Lanes {
     /// Puts each job in the lane of its order's sale, or answers it.
-    async fn hand_out(self: &Arc<Self>, mut jobs: Vec<Job>) {
+    async fn hand_out(self: Arc<Self>, mut jobs: Vec<Job>) {
         jobs.retain(Job::is_awaited);
         let ids = jobs.iter().map(|job| job.request.id);
         let sale_nos = match order_changes::sales_of(&self.stores.ledger, ids).await {
@@ -124,21 +116,15 @@ impl Lanes {
 
     fn start_lane(self: &Arc<Self>, sale_no: u32) -> Arc<Batcher<Waiting>> {
         let (batcher, batches) = batcher::new(MAX_BATCH_SIZE, |_| 1);
-        for _ in 0..CHANGES_AT_ONCE {
-            let lanes = self.clone();
-            let batches = batches.clone();
-            tokio::spawn(async move {
-                while let Some(batch) = batches.next().await {
-                    lanes.decide(sale_no, batch).await;
-                }
-            });
-        }
+        let lanes = self.clone();
+        let decide = move |batch| lanes.clone().decide(sale_no, batch);
+        batches.start_workers(CHANGES_AT_ONCE, decide);
         Arc::new(batcher)
     }
 
     /// If the ledger can never take the batch, halves it until the request at fault stands alone,
     /// so that only its caller hears of that.
-    async fn decide(&self, sale_no: u32, batch: Vec<Waiting>) {
+    async fn decide(self: Arc<Self>, sale_no: u32, batch: Vec<Waiting>) {
         let mut parts = vec![batch];
         while let Some(mut part) = parts.pop() {
             part.retain(|waiting| waiting.job.is_awaited());

@@ -41,15 +41,8 @@ impl SharedCommits {
     pub fn start(ledger: Arc<Ledger>) -> Self {
         let (batcher, batches) =
             batcher::new(MAX_BATCH_SIZE, |job: &Job| job.batch.purchases.len());
-        for _ in 0..WORKERS {
-            let ledger = ledger.clone();
-            let batches = batches.clone();
-            tokio::spawn(async move {
-                while let Some(jobs) = batches.next().await {
-                    commit_together(&ledger, jobs).await;
-                }
-            });
-        }
+        let shared = ledger.clone();
+        batches.start_workers(WORKERS, move |jobs| commit_together(shared.clone(), jobs));
         Self {
             ledger,
             batcher,
@@ -73,10 +66,10 @@ impl SharedCommits {
     }
 }
 
-async fn commit_together(ledger: &Ledger, jobs: Vec<Job>) {
+async fn commit_together(ledger: Arc<Ledger>, jobs: Vec<Job>) {
     let (batches, answers): (Vec<_>, Vec<_>) =
         jobs.into_iter().map(|job| (job.batch, job.answer)).unzip();
-    let outcomes = match purchases::commit_shared(ledger, &batches).await {
+    let outcomes = match purchases::commit_shared(&ledger, &batches).await {
         Ok(outcomes) => outcomes,
         Err(error) => {
             tracing::warn!(%error, sales = batches.len(), "a shared transaction failed");
