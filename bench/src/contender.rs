@@ -155,6 +155,11 @@ impl Running {
         Load::insisting(stand.port(self.server), connections, stand.duration)
     }
 
+    /// Buyers who go on until they have sent every request, however long a round is.
+    pub fn patient_buyers(&self, stand: &Stand, connections: usize) -> Load {
+        Load::insisting(stand.port(self.server), connections, harness::PATIENCE)
+    }
+
     pub fn payers(&self, stand: &Stand) -> Load {
         // An origin's last port is its admin listener. A baseline has only one.
         let port = *stand.world.server(self.server).ports.last().unwrap();

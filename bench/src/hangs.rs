@@ -5,7 +5,6 @@ use std::time::Duration;
 use crate::checks::Expected;
 use crate::contender::{Contender, Setup};
 use crate::lineup::Lineup;
-use crate::load::Load;
 use crate::report::{Report, median};
 use crate::requests;
 use crate::shop::{Manner, Shop};
@@ -69,10 +68,7 @@ async fn round(stand: &mut Stand, contender: Contender, hangs_on_one_in: Option<
         ..Setup::default()
     };
     let running = contender.start(stand, &setup).await;
-    let buyers = Load {
-        duration: harness::PATIENCE,
-        ..running.buyers(stand, CONNECTIONS)
-    };
+    let buyers = running.patient_buyers(stand, CONNECTIONS);
     let purchases = requests::purchases(&stand.world.env, &running.sales, EVENTS);
     buyers.run(purchases).await.expect_only(&[200, 201]);
 

@@ -8,7 +8,6 @@ use harness::sleep_ms;
 use crate::checks::Expected;
 use crate::contender::{Contender, Setup};
 use crate::lineup::Lineup;
-use crate::load::Load;
 use crate::report::{Report, median};
 use crate::requests;
 use crate::stand::Stand;
@@ -45,10 +44,7 @@ async fn core_share(stand: &mut Stand, contender: Contender, sales: usize) -> f6
     };
     let running = contender.start(stand, &setup).await;
     let buy = async |sales: &[String], each: usize| {
-        let buyers = Load {
-            duration: harness::PATIENCE,
-            ..running.buyers(stand, CONNECTIONS)
-        };
+        let buyers = running.patient_buyers(stand, CONNECTIONS);
         let purchases = requests::purchases(&stand.world.env, sales, each * sales.len());
         buyers.run(purchases).await.expect_only(&[200, 201]);
         each * sales.len()

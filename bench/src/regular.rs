@@ -5,7 +5,6 @@ use serde_json::json;
 use crate::checks::Expected;
 use crate::contender::{Contender, Setup};
 use crate::lineup::Lineup;
-use crate::load::Load;
 use crate::report::Report;
 use crate::requests::{self, new_buyer};
 use crate::stand::Stand;
@@ -42,10 +41,7 @@ async fn take_turns(stand: &mut Stand, report: &mut Report, contender: Contender
     let by_regular =
         |count| requests::purchases_by(env, &running.sales, count, || regular.clone()).requests;
     let by_new_buyers = |count| requests::purchases(env, &running.sales, count);
-    let buyers = |connections| Load {
-        duration: harness::PATIENCE,
-        ..running.buyers(stand, connections)
-    };
+    let buyers = |connections| running.patient_buyers(stand, connections);
 
     for purchases in [by_new_buyers(OTHERS_ORDERS), by_regular(REGULARS_ORDERS)] {
         let outcome = buyers(FILLING_CONNECTIONS).run(purchases).await;

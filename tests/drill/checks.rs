@@ -13,7 +13,7 @@ use crate::checker::Tables;
 use crate::findings::Finding;
 use crate::rig::Rig;
 use crate::sale::Sale;
-use crate::watch::{PROBE, Watch, as_edge};
+use crate::watch::{PROBE, Watch};
 
 /// The sale's tables, all as of now.
 pub async fn tables(world: &World, sale: &Sale) -> Tables {
@@ -49,12 +49,7 @@ pub async fn pause(watch: &Watch, index: usize, sale: &Sale, is_paused: bool) ->
         sale.id,
         if is_paused { "pause" } else { "resume" }
     );
-    let shows_it = async |origin: &Api| {
-        Answer::of(as_edge(origin, &format!("GET /snapshot/sales/{}", sale.id)))
-            .await
-            .body["paused"]
-            == is_paused
-    };
+    let shows_it = async |origin: &Api| origin.snapshot(&sale.id).await.body["paused"] == is_paused;
     let mut is_acknowledged = false;
     let is_done = async || {
         if !is_acknowledged {

@@ -9,7 +9,6 @@ use doorbuster_shared::forward;
 use futures_util::future::join_all;
 use futures_util::stream::{FuturesUnordered, StreamExt};
 use harness::{Answer, Api, PATIENCE, World, sleep_ms};
-use reqwest::RequestBuilder;
 use serde_json::json;
 
 use crate::findings::{Finding, Findings};
@@ -21,13 +20,6 @@ pub const PROBE: &str = "probe";
 /// Enough that a new one sets out at each tick while the earlier ones hang.
 const PAYERS_AT_ONCE: usize = 12;
 pub const ORIGIN_PLACES: [Place; 2] = [Place::Origin(0), Place::Origin(1)];
-
-/// A call to the origin's listener for the edge.
-pub fn as_edge(origin: &Api, line: &str) -> RequestBuilder {
-    origin
-        .request("ORIGIN_URL", line)
-        .bearer_auth(origin.env.get("EDGE_SECRET"))
-}
 
 pub struct Watch {
     pub origins: [Api; 2],
@@ -207,7 +199,8 @@ impl Watch {
             answer.status == 200
         };
         let try_once = async || {
-            let page = as_edge(origin, &format!("GET /orders/{order_id}"))
+            let page = origin
+                .as_edge(&format!("GET /orders/{order_id}"))
                 .header(forward::BUYER_HEADER, forward::encode_buyer(&shopper.buyer));
             let page = Answer::of(page).await;
             let is_shown = has_worked(page, Finding::OrderPageNotFound);

@@ -144,6 +144,17 @@ impl Api {
         Answer::of(self.request("EDGE_URL", line)).await
     }
 
+    /// A call to the origin's listener for the edge.
+    pub fn as_edge(&self, line: &str) -> RequestBuilder {
+        self.request("ORIGIN_URL", line)
+            .bearer_auth(self.env.get("EDGE_SECRET"))
+    }
+
+    /// What this origin tells the edge of a sale.
+    pub async fn snapshot(&self, sale: &str) -> Answer {
+        Answer::of(self.as_edge(&format!("GET /snapshot/sales/{sale}"))).await
+    }
+
     pub fn admin_request(&self, line: &str) -> RequestBuilder {
         self.request("ADMIN_URL", line)
             .bearer_auth(self.env.get("ADMIN_KEY"))

@@ -156,10 +156,7 @@ impl Shopper {
 
     /// Sends a link straight to the origin, once, as the edge would.
     pub async fn send_to_origin(&self, link: &str) -> Answer {
-        let request = self
-            .api
-            .request("ORIGIN_URL", &format!("POST {link}"))
-            .bearer_auth(self.api.env.get("EDGE_SECRET"));
+        let request = self.api.as_edge(&format!("POST {link}"));
         Answer::of(request.header(forward::BUYER_HEADER, forward::encode_buyer(&self.buyer))).await
     }
 

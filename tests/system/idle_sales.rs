@@ -1,7 +1,7 @@
 //! More idle sales than the origin's jobs attend to in one round.
 
 use futures_util::future::join_all;
-use harness::{Answer, World, sale, sleep_ms, until};
+use harness::{World, sale, sleep_ms, until};
 use serde_json::json;
 
 const SALES: usize = 150;
@@ -48,8 +48,7 @@ async fn an_origin_with_many_idle_sales_learns_what_another_has_done_to_them() {
     };
     let until_shown = async |id: &str, available: u64| {
         until("the other origin shows it", async || {
-            let request = reader.request("ORIGIN_URL", &format!("GET /snapshot/sales/{id}"));
-            let shown = Answer::of(request.bearer_auth(reader.env.get("EDGE_SECRET"))).await;
+            let shown = reader.snapshot(id).await;
             shown.body["sale"]["items"][0]["available"] == available
         })
         .await;

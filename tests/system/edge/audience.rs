@@ -1,6 +1,5 @@
 //! Those who wait on a sale's page size its admission, and a flooder does not.
 
-use doorbuster_shared::forward;
 use futures_util::future::join_all;
 use harness::{Answer, Api, Shopper, World, in_seconds, sale, until};
 use serde_json::json;
@@ -9,9 +8,7 @@ use crate::stock::count;
 
 /// The crowd that this origin tells the edge to expect.
 async fn estimate(origin: &Api, id: &str) -> f64 {
-    let line = format!("GET {}{id}", forward::SNAPSHOT_PREFIX);
-    let request = origin.request("ORIGIN_URL", &line);
-    let snapshot = Answer::of(request.bearer_auth(origin.env.get("EDGE_SECRET"))).await;
+    let snapshot = origin.snapshot(id).await;
     snapshot.is(200)["crowd"][0].as_f64().unwrap()
 }
 

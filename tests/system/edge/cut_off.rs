@@ -14,11 +14,7 @@ async fn a_restock_is_sold_while_one_origin_is_cut_off_with_a_sell_out() {
     let cut_off = world.origin(1);
     let id = world.create(sale(0, json!({}))).await;
     let snapshot = format!("GET /snapshot/sales/{id}");
-    let knows = || {
-        cut_off
-            .request("ORIGIN_URL", &snapshot)
-            .bearer_auth(world.env.get("EDGE_SECRET"))
-    };
+    let knows = || cut_off.as_edge(&snapshot);
     until("both know the sale", async || {
         harness::Answer::of(knows()).await.status == 200
     })

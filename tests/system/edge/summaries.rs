@@ -55,11 +55,8 @@ async fn a_summary_is_small_at_the_edge_and_at_the_origin_and_the_full_list_keep
     world.create(sale(1, changes)).await;
 
     let at_edge = world.edge("GET /api/sale-summaries").await.is(200);
-    let request = world.request(
-        "ORIGIN_URL",
-        &format!("GET {}", forward::LIGHT_LISTING_PATH),
-    );
-    let at_origin = Answer::of(request.bearer_auth(world.env.get("EDGE_SECRET"))).await;
+    let line = format!("GET {}", forward::LIGHT_LISTING_PATH);
+    let at_origin = Answer::of(world.as_edge(&line)).await;
     for list in [at_edge, at_origin.is(200)] {
         assert_eq!(list["sales"][0]["goods"]["total"], 2_000);
         assert!(list.to_string().len() < 1_500, "{list}");

@@ -156,7 +156,7 @@ async fn after_a_failover_no_origin_reads_from_the_demoted_primary() {
             .await
             .is(200);
         until("the other origin sees the pause", async || {
-            super::snapshot(&origins[1], &id).await.body["paused"] == true
+            origins[1].snapshot(&id).await.body["paused"] == true
         })
         .await;
         admin(&origins[1], &format!("POST /admin/sales/{id}/resume"))
@@ -216,7 +216,7 @@ async fn an_origin_that_is_cut_off_from_mysql_says_how_old_its_snapshots_are() {
 
     proxy.cut();
     until_ready(&world, false).await;
-    let old = super::snapshot(&world, &id).await;
+    let old = world.snapshot(&id).await;
     assert!(old.header("doorbuster-stale").parse::<u64>().unwrap() >= 1_000);
     assert!(
         old.body["age_ms"].as_u64().unwrap() >= 1_000 && old.body["version"] == 1,
@@ -235,7 +235,8 @@ async fn an_origin_that_is_cut_off_from_mysql_says_how_old_its_snapshots_are() {
 
     proxy.mend();
     until("it is fresh again", async || {
-        super::snapshot(&world, &id)
+        world
+            .snapshot(&id)
             .await
             .header("doorbuster-stale")
             .is_empty()

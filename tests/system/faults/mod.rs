@@ -56,12 +56,6 @@ async fn until_gate(api: &Api, is_up: bool) {
     .await;
 }
 
-/// What this origin tells the edge of a sale.
-async fn snapshot(origin: &Api, sale: &str) -> Answer {
-    let request = origin.request("ORIGIN_URL", &format!("GET /snapshot/sales/{sale}"));
-    Answer::of(request.bearer_auth(origin.env.get("EDGE_SECRET"))).await
-}
-
 /// The key of the only sale's queue.
 async fn queue_key(world: &World) -> String {
     let state = harness::eventually("the gate is loaded", async || {

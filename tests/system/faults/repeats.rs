@@ -37,9 +37,7 @@ async fn links_that_are_sent_again_and_again_keep_no_new_buyer_from_the_last_uni
             sleep_ms(350)
         );
     }
-    let crowd = super::snapshot(&world, &id).await.body["crowd"][0]
-        .as_f64()
-        .unwrap();
+    let crowd = world.snapshot(&id).await.body["crowd"][0].as_f64().unwrap();
     assert!(crowd <= 100.0, "the crowd is put at {crowd}");
     world.edge("GET /api/sales").await.is(200);
     assert_eq!(count(&super::crowd(&world, &id, 5).await, "held"), 5);
