@@ -34,6 +34,16 @@ checked_string!(
 );
 
 checked_string!(
+    /// A product's name in the shop's own catalogue, compared byte for byte.
+    ProductId,
+    |text| bytes_within(text, limits::PRODUCT_ID_BYTES).and(no_controls(text, &[])),
+    {
+        "type": "string", "minLength": 1, "maxLength": limits::PRODUCT_ID_BYTES,
+        "pattern": NO_CONTROLS_PATTERN
+    }
+);
+
+checked_string!(
     /// The `sub` of the shop's buyer token, compared byte for byte.
     BuyerId,
     |text| bytes_within(text, limits::BUYER_ID_BYTES),

@@ -28,6 +28,7 @@ pub mod sale_input;
 pub mod secret;
 pub mod shopper;
 pub mod snapshot;
+pub mod standing;
 pub mod summary;
 pub mod timestamp;
 pub mod values;

@@ -6,6 +6,7 @@ pub const ADMIN_BODY_BYTES: usize = 2 * 1024 * 1024;
 pub const TOKEN_BYTES: usize = 4_000;
 pub const SALE_ID_BYTES: usize = 64;
 pub const SKU_BYTES: usize = 128;
+pub const PRODUCT_ID_BYTES: usize = 255;
 pub const BUYER_ID_BYTES: usize = 128;
 pub const PAYMENT_ID_BYTES: usize = 255;
 pub const IDEMPOTENCY_KEY_BYTES: usize = 255;

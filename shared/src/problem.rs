@@ -3,7 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{ids::Sku, timestamp::Timestamp};
+use crate::ids::{ProductId, Sku};
+use crate::timestamp::Timestamp;
 
 pub const CONTENT_TYPE: &str = "application/problem+json";
 
@@ -95,6 +96,22 @@ pub struct Extra {
     /// With `sold_out`: true if the buyer can join a waitlist.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub waitlist: Option<bool>,
+    /// With `limit_reached`: the limit, in units. It is the sale's, unless `product` or `sku` says
+    /// whose it is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub limit: Option<u32>,
+    /// With `limit_reached`: the product whose limit it is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub product: Option<ProductId>,
+    /// With `limit_reached`: the item whose limit it is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sku: Option<Sku>,
+    /// With `rate_limited`: true if the cause is the sale's `cooldown_seconds`, not a throttle.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cooldown: Option<bool>,
+    /// With `busy`: true if the cause is that Turnstile could not check the token, not the crowd.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub challenge_unavailable: Option<bool>,
     /// With `busy`: true if the Turnstile token may have been used up, so that the next request
     /// needs a new one.
     #[serde(skip_serializing_if = "Option::is_none")]
