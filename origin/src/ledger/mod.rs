@@ -32,6 +32,7 @@ pub mod sale_changes;
 pub mod sales;
 mod schema;
 mod sql;
+pub mod standing;
 mod transaction;
 mod turns;
 pub mod watch;

@@ -20,6 +20,7 @@ mod purchase;
 mod recovery;
 mod rota;
 mod sales;
+pub mod standing;
 mod storefront;
 mod stores;
 mod sync;

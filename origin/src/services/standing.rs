@@ -1,0 +1,1 @@
+//! What one buyer has in a sale, and who has anything.

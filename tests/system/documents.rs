@@ -1,0 +1,1 @@
+//! What the edge answers a browser that asks for a page.

@@ -1,0 +1,1 @@
+//! Merchants' files, through the command line and the admin API.

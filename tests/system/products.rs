@@ -1,0 +1,1 @@
+//! Products, their items and their limits.

@@ -1,0 +1,1 @@
+//! What a buyer has in a sale.
