@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 const browserCode = [
-  "edge/public/**",
+  "edge/pages/**",
   "origin/console/**",
   "examples/shop/static/**",
   "edge/entry.js",
@@ -10,7 +10,7 @@ const browserCode = [
 ];
 
 export default [
-  { ignores: ["target/", "edge/build/", ".dev/", "**/.wrangler/"] },
+  { ignores: ["target/", "edge/build/", "edge/public/static/", ".dev/", "**/.wrangler/"] },
   js.configs.recommended,
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
   { ignores: browserCode, languageOptions: { globals: globals.node } },

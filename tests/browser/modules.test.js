@@ -3,9 +3,9 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 import axe from "axe-core";
-import { countdown, money } from "../../edge/public/static/format.js";
-import { backOffMs } from "../../edge/public/static/pace.js";
-import { palette } from "../../edge/public/static/palette.js";
+import { countdown, money } from "../../edge/pages/base/format.js";
+import { backOffMs } from "../../edge/pages/base/pace.js";
+import { palette } from "../../edge/pages/base/palette.js";
 
 const folder = new URL("../../edge/public/", import.meta.url);
 

@@ -6,7 +6,7 @@ use std::{fs, thread};
 
 use anyhow::{Context, Result};
 
-use crate::{bundle, command, mysql, progress, root, step, target, tools};
+use crate::{bundle, command, mysql, pages, progress, root, step, target, tools};
 
 const WASM: &str = "wasm32-unknown-unknown";
 const EDGE_SOURCES: [&str; 8] = [
@@ -67,10 +67,15 @@ fn origin(is_release: bool, destination: &Path) -> Result<Origin> {
     Ok(Origin::Replaced)
 }
 
-/// Builds `edge/build`, unless it is newer than its sources. It is always the optimised bundle
-/// that a deploy would send.
+/// Builds the Worker and its pages, as a deploy would send them.
 pub fn edge() -> Result<()> {
     tools::node_modules()?;
+    pages::write()?;
+    worker()
+}
+
+/// Builds `edge/build`, unless it is newer than its sources.
+fn worker() -> Result<()> {
     let started = SystemTime::now();
     let folder = root().join("edge/build");
     let stamp = folder.join("index.js");

@@ -6,6 +6,7 @@ pub mod debian;
 pub mod env;
 pub mod mariadb;
 pub mod mysql;
+mod pages;
 pub mod ports;
 pub mod process;
 mod progress;

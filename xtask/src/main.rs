@@ -79,7 +79,7 @@ enum Task {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         arguments: Vec<String>,
     },
-    /// Build the Worker into edge/build. wrangler runs this
+    /// Build the Worker into edge/build, and its pages into edge/public/static. wrangler runs this
     BuildEdge,
     /// Run a command with the pinned toolchain on PATH
     Exec {

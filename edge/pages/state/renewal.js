@@ -1,0 +1,37 @@
+// Renews a login that would lapse before the sale ends, by a trip through the shop's login page.
+import { msUntil } from "../base/clock.js";
+import { opensAt } from "./phase.js";
+
+/** @import { Sale } from "../types.js" */
+/** @import { Session } from "./session.js" */
+
+// The first trip leaves time to type a password. The second is for shops whose tokens last only
+// minutes.
+const LEADS_MS = [15 * 60_000, 60_000];
+// Any later, and the trip itself could cost the shopper the start.
+const LATEST_MS = 3000;
+// Spreads the crowd's trips, which the shop has to serve.
+const share = 0.5 + Math.random() / 2;
+
+/** @param {Session} session @param {Sale} sale */
+export function renewIfDue({ login, loginUrl }, sale) {
+  if (!login || !loginUrl || Date.parse(login.expires_at) >= Date.parse(sale.ends_at)) return;
+  const start = opensAt(sale, login);
+  const leftMs = msUntil(start);
+  if (leftMs < LATEST_MS) return;
+
+  // Trips are counted, because the new token may be too short as well.
+  const key = `renewed ${sale.id} ${start} ${login.buyer}`;
+  try {
+    if (
+      LEADS_MS.filter((lead) => leftMs <= lead * share).length <=
+      Number(sessionStorage.getItem(key))
+    )
+      return;
+    sessionStorage.setItem(key, String(LEADS_MS.filter((lead) => leftMs <= lead).length));
+  } catch {
+    // With nowhere to count trips, making one could start a loop.
+    return;
+  }
+  location.replace(loginUrl);
+}

@@ -1,0 +1,129 @@
+// What the edge answers, as far as the pages read it. Only the type checker loads this file.
+
+/**
+ * @typedef {object} Item
+ * @property {string} sku
+ * @property {string} name
+ * @property {number} price
+ * @property {number | null} list_price
+ * @property {number | null} limit_per_buyer
+ * @property {number | null} available Null if unlimited.
+ * @property {number | null} total
+ * @property {boolean} may_return
+ */
+
+/**
+ * @typedef {object} Sale
+ * @property {string} id
+ * @property {string | null} created_at Tells it from a deleted sale with the same id.
+ *   Null from an old origin.
+ * @property {string} title
+ * @property {string | null} description
+ * @property {string | null} image_url
+ * @property {string} currency
+ * @property {number} currency_exponent
+ * @property {string} starts_at
+ * @property {string} ends_at
+ * @property {number} limit_per_buyer
+ * @property {number} pay_within_seconds
+ * @property {boolean} test
+ * @property {string} status
+ * @property {Item[]} items
+ * @property {boolean} show_winners
+ * @property {boolean} turnstile
+ * @property {string | null} invited_group
+ * @property {string | null} public_from
+ * @property {boolean} waitlist
+ * @property {boolean} waitlist_open
+ * @property {number} waitlist_size
+ * @property {number} entries
+ * @property {number} waiting
+ * @property {Draw | null} draw
+ */
+
+/**
+ * What a sale's items come to.
+ * @typedef {object} Goods
+ * @property {number} item_count
+ * @property {number} limited_count
+ * @property {string | null} limited_name Of use only if one item is limited.
+ * @property {number} total
+ * @property {number} available
+ * @property {boolean} [may_return]
+ * @property {number} lowest_price
+ * @property {number | null} list_price That of the cheapest item.
+ * @property {number} highest_price
+ */
+
+/**
+ * A sale as the list has it.
+ * @typedef {Pick<Sale, "id" | "title" | "image_url" | "currency" | "currency_exponent"
+ *   | "starts_at" | "ends_at" | "test" | "status" | "invited_group" | "public_from" | "draw">
+ *   & {goods: Goods}} Summary
+ */
+
+/** @typedef {Sale | Summary} Heading Either says where a sale stands. */
+
+/**
+ * @typedef {object} Draw
+ * @property {string} phase
+ * @property {{type: "drand", round: number} | {type: "seed", commitment: string}} beacon
+ * @property {string} draws_at
+ * @property {string | null} list_hash
+ * @property {boolean} frozen_late
+ * @property {string | null} reveal
+ * @property {number} winners
+ */
+
+/**
+ * @typedef {object} Entry
+ * @property {string} sale
+ * @property {"entered" | "waiting" | "won" | "left" | "lost" | "excluded"} state
+ * @property {Line[]} lines
+ * @property {string} created_at
+ * @property {string | null} receipt Only in a draw.
+ * @property {string | null} pseudonym
+ * @property {number | null} rank
+ * @property {number | null} place
+ * @property {string | null} order_id
+ * @property {boolean} test
+ */
+
+/**
+ * @typedef {object} Order
+ * @property {string} id
+ * @property {number} version
+ * @property {string} sale
+ * @property {string} state
+ * @property {string | null} reason
+ * @property {(Line & {price: number})[]} lines
+ * @property {number} total
+ * @property {string} currency
+ * @property {number} currency_exponent
+ * @property {string} created_at
+ * @property {string | null} pay_by
+ * @property {string | null} checkout_url
+ * @property {boolean} test
+ */
+
+/** @typedef {{sku: string, quantity: number}} Line */
+
+/**
+ * @typedef {object} Problem
+ * @property {string} code
+ * @property {string} [detail]
+ * @property {boolean} [waitlist]
+ * @property {boolean} [challenge_spent]
+ * @property {string} [login_url]
+ */
+
+/**
+ * `undecided` covers all that says nothing of the outcome: silence, `busy`, a throttle, a proxy's
+ * error page.
+ * @template Body
+ * @typedef {{kind: "ok", status: number, body: Body, retryAfterMs: number}
+ *   | {kind: "refused", problem: Problem, endedAtEdge: boolean, retryAfterMs: number}
+ *   | {kind: "undecided", problem?: Problem, endedAtEdge?: boolean, retryAfterMs: number}} Answer
+ */
+
+export {};

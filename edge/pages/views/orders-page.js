@@ -1,0 +1,137 @@
+// A buyer's orders, and their entries in draws and waitlists.
+import { getSale, orderPath, salePath } from "../base/api.js";
+import { button, h, setText } from "../base/dom.js";
+import { noteEntry } from "../state/entering.js";
+import { entryBadge, receiptButton } from "./entry-card.js";
+import { count, dateTime, money } from "../base/format.js";
+import { stateBadge } from "./order-card.js";
+import { read } from "../base/pace.js";
+import { lineText, refusalText, showNotice, showPage, testBadge } from "./parts.js";
+import { loginButton } from "../state/session.js";
+import { strings } from "../base/strings.js";
+
+/** @import { Answer, Entry, Order, Sale } from "../types.js" */
+/** @import { Child } from "../base/dom.js" */
+
+const PAGE_SIZE = 20;
+
+/** @type {Map<string, Promise<Answer<Sale>>>} */
+const sales = new Map();
+
+/**
+ * @param {Order | Entry} subject
+ * @param {string} href
+ * @param {Child} state
+ * @param {Child} figure
+ * @param {Child} [action]
+ */
+function row(subject, href, state, figure, action) {
+  const link = h("a", { class: "cover", href });
+  const lines = h("p", { dir: "auto" });
+  /** @param {Sale} [sale] */
+  const name = (sale) => {
+    setText(link, sale?.title ?? subject.sale);
+    setText(lines, subject.lines.map((line) => lineText(line, sale)).join(", "));
+  };
+  name();
+  if (!sales.has(subject.sale)) sales.set(subject.sale, getSale(subject.sale));
+  sales.get(subject.sale)?.then((answer) => {
+    if (answer.kind === "ok") name(answer.body);
+  });
+
+  return h(
+    "li",
+    { class: "card" },
+    h("div", { class: "badges" }, state, testBadge(subject)),
+    h("h3", { dir: "auto" }, link),
+    lines,
+    h(
+      "p",
+      { class: "spread" },
+      h("span", { class: "muted" }, dateTime(subject.created_at)),
+      h("strong", {}, figure),
+    ),
+    action,
+  );
+}
+
+/** @param {import("../state/session.js").Session} session */
+export async function showOrders(session) {
+  const askToLogIn = () =>
+    showNotice(strings.logInForOrders, null, loginButton(session, strings.logIn));
+  if (!session.login) return askToLogIn();
+  const { buyer } = session.login;
+  const seen = new Set();
+
+  /** @param {Order} order */
+  const orderRow = (order) =>
+    order.state !== "rejected" &&
+    row(order, orderPath(order.id), stateBadge(order), money(order.total, order));
+
+  /** @param {Entry} entry */
+  function entryRow(entry) {
+    // Only a sale's newest entry can still be alive.
+    if (!seen.has(entry.sale) && (entry.receipt || entry.state === "waiting"))
+      noteEntry(entry, buyer);
+    seen.add(entry.sale);
+    return row(
+      entry,
+      salePath(entry.sale),
+      entryBadge(entry),
+      entry.place !== null && strings.placeOf(count(entry.place)),
+      receiptButton(entry),
+    );
+  }
+
+  /** @param {"orders" | "entries"} kind @param {(subject: any) => HTMLElement | false} toRow */
+  function section(kind, toRow) {
+    /** @type {string | null} */
+    let cursor = null;
+    const list = h("ul", { class: kind });
+    const older = button(strings.lists[kind].older, "secondary", load);
+    const element = h(
+      "section",
+      { hidden: "" },
+      h("h2", {}, strings.lists[kind].title),
+      list,
+      older,
+    );
+
+    async function load() {
+      older.disabled = true;
+      const query = new URLSearchParams({ limit: String(PAGE_SIZE), ...(cursor && { cursor }) });
+      const answer = await read(`/api/${kind}?${query}`);
+      if (answer.kind === "refused") {
+        return answer.problem.code === "unauthorized"
+          ? askToLogIn()
+          : showNotice(strings.failed, refusalText(answer.problem));
+      }
+      /** @type {HTMLElement[]} */
+      const rows = answer.body[kind].map(toRow).filter(Boolean);
+      list.append(...rows);
+      if (cursor) rows[0]?.querySelector("a")?.focus();
+      cursor = answer.body.next_cursor;
+      older.disabled = false;
+      older.hidden = !cursor;
+      element.hidden = !cursor && !list.hasChildNodes();
+    }
+    return { element, loaded: load() };
+  }
+
+  const sections = [section("orders", orderRow), section("entries", entryRow)];
+  const loading = h("p", { class: "empty" }, strings.loading);
+  showPage(
+    strings.myOrders,
+    h(
+      "div",
+      { class: "narrow" },
+      h("h1", {}, strings.myOrders),
+      ...sections.map(({ element }) => element),
+      loading,
+    ),
+  );
+  await Promise.all(sections.map(({ loaded }) => loaded));
+  if (loading.isConnected && sections.every(({ element }) => element.hidden))
+    showNotice(strings.noOrders, strings.noOrdersDetail);
+  loading.remove();
+}
