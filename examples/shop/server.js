@@ -9,6 +9,7 @@ import { signBuyer } from "./doorbuster/sign-buyer.js";
 import { takeHandOff } from "./doorbuster/take-hand-off.js";
 import { problem, serve } from "./http.js";
 import * as pages from "./pages.js";
+import { pictures } from "./pictures.js";
 
 /** @import { HeldOrder } from "./doorbuster/take-hand-off.js" */
 /** @import { Reply, Request } from "./http.js" */
@@ -76,6 +77,12 @@ serve({
     ["logo", "runner", "coffee", "lamp"].map((name) => [
       `GET /${name}.svg`,
       file(`${name}.svg`, "image/svg+xml"),
+    ]),
+  ),
+  ...Object.fromEntries(
+    [...pictures].map(([path, body]) => [
+      `GET ${path}`,
+      () => ({ headers: { "content-type": "image/svg+xml" }, body }),
     ]),
   ),
 
