@@ -119,5 +119,8 @@ fn merge(set: Set, sale: &Sale) -> Result<ItemPut> {
         list_price: read_price("--list-price", set.list_price)?.or(kept_list_price),
         limit_per_buyer: set.limit_per_buyer.or(kept_limit),
         metadata: set.metadata.or(kept_metadata),
+        product: None,
+        options: None,
+        image_url: None,
     })
 }

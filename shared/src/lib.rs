@@ -22,6 +22,7 @@ pub mod order;
 pub mod order_state;
 pub mod page;
 pub mod problem;
+pub mod product;
 pub mod ranking;
 pub mod sale;
 pub mod sale_input;

@@ -17,6 +17,14 @@ pub const METADATA_BYTES: usize = 2_048;
 pub const METADATA_DEPTH: usize = 16;
 pub const UNSETTLED_SALES: u32 = 2_000;
 pub const ITEMS: usize = 2_000;
+pub const PRODUCTS: usize = 500;
+/// Of one product.
+pub const IMAGES: usize = 20;
+/// Of one item.
+pub const OPTIONS: usize = 10;
+pub const LINKS: usize = 10;
+/// A sale's products as JSON, with the texts of its items' `product`, `options` and `image_url`.
+pub const CATALOGUE_BYTES: usize = 1024 * 1024;
 pub const LINES: usize = 50;
 pub const QUANTITY: u32 = 1_000;
 pub const PRICE: u64 = 100_000_000_000;

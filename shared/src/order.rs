@@ -3,9 +3,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::ids::{BuyerId, OrderId, PaymentId, SaleId, Sku};
+use crate::ids::{BuyerId, OrderId, PaymentId, ProductId, SaleId, Sku};
 use crate::order_state::{OrderState, Reason};
-use crate::values::{Amount, Currency, Metadata, Price, Quantity};
+use crate::product::Options;
+use crate::values::{Amount, Currency, Metadata, Name, Price, Quantity};
 use crate::{input::Invalid, limits, timestamp::Timestamp};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -56,9 +57,30 @@ pub struct OrderLine {
     pub quantity: Quantity,
     /// For one unit.
     pub price: Price,
+    /// The item's, as it is now. Null if the sale has no such item, as in some rejected orders.
+    pub name: Option<Name>,
+    pub product: Option<ProductId>,
+    #[serde(default)]
+    pub options: Options,
+    /// The item's, if it has any. Only at the admin listener and in events.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub metadata: Option<Metadata>,
 }
 
 impl OrderLine {
+    /// A line that says nothing of its item yet.
+    pub fn new(sku: Sku, quantity: Quantity, price: Price) -> Self {
+        Self {
+            sku,
+            quantity,
+            price,
+            name: None,
+            product: None,
+            options: Options::default(),
+            metadata: None,
+        }
+    }
+
     pub fn unpriced(&self) -> Line {
         Line {
             sku: self.sku.clone(),

@@ -4,7 +4,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::ids::{ProductId, Sku};
+use crate::product::Product;
 use crate::timestamp::Timestamp;
+use crate::values::Limit;
 
 pub const CONTENT_TYPE: &str = "application/problem+json";
 
@@ -181,6 +183,30 @@ impl Problem {
         );
         problem.extra.skus = Some(skus);
         problem.extra.may_return = Some(may_return);
+        problem
+    }
+
+    /// The sale's own limit.
+    pub fn limit_reached(limit: Limit) -> Self {
+        Self::past_limit(limit, format_args!("in this sale"))
+    }
+
+    pub fn item_limit_reached(limit: Limit, sku: &Sku) -> Self {
+        let mut problem = Self::past_limit(limit, format_args!("of {sku}"));
+        problem.extra.sku = Some(sku.clone());
+        problem
+    }
+
+    pub fn product_limit_reached(limit: Limit, product: &Product) -> Self {
+        let mut problem = Self::past_limit(limit, format_args!("of {}", product.name));
+        problem.extra.product = Some(product.id.clone());
+        problem
+    }
+
+    fn past_limit(limit: Limit, whose: std::fmt::Arguments<'_>) -> Self {
+        let detail = format!("a buyer may have at most {limit} {whose}");
+        let mut problem = Self::new(Code::LimitReached, detail);
+        problem.extra.limit = Some(limit.get());
         problem
     }
 

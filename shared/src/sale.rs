@@ -4,10 +4,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::draw::{Draw, Mode, Phase};
-use crate::ids::{SaleId, Sku};
+use crate::ids::{ProductId, SaleId, Sku};
 use crate::order::Line;
 use crate::order_state::named_enum;
 use crate::problem::{Code, Problem};
+use crate::product::{Options, Product, Products, SaleLink};
 use crate::values::{
     CooldownSeconds, Currency, Description, ExpectedBuyers, Group, HoldSeconds, Limit, Metadata,
     Name, Price, Shards, WaitlistSize, WebUrl,
@@ -42,6 +43,11 @@ pub struct Terms {
     pub turnstile: bool,
     pub invited_group: Option<Group>,
     pub public_from: Option<Timestamp>,
+    #[serde(default)]
+    pub products: Products,
+    #[serde(default)]
+    pub links: Vec<SaleLink>,
+    pub price_note: Option<Name>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -76,6 +82,10 @@ pub struct Item {
     pub list_price: Option<Price>,
     pub limit_per_buyer: Option<Limit>,
     pub metadata: Option<Metadata>,
+    pub product: Option<ProductId>,
+    #[serde(default)]
+    pub options: Options,
+    pub image_url: Option<WebUrl>,
     /// Null if unlimited.
     pub total: Option<u64>,
     pub held: u64,
@@ -149,32 +159,41 @@ pub fn unknown_sku(line_index: usize, sku: &Sku) -> Problem {
     ))
 }
 
-/// Whether a buyer whose live orders have the lines `owned` may have all of `lines` too.
-///
-/// An unknown sku is `invalid_request`, and a limit `limit_reached`. Only if there is neither is a
-/// shortage `sold_out`, which names every item that falls short.
+/// [`check_basket`], for a sale that has no products.
 pub fn check_units(
     lines: &[Line],
     owned: &[Line],
     limit: Limit,
     offer_of: impl Fn(&Sku) -> Option<Offer>,
 ) -> Result<(), Problem> {
-    let units = |of: Option<&Sku>| -> u64 {
-        let counted = lines
-            .iter()
-            .chain(owned)
-            .filter(|line| of.is_none_or(|sku| *sku == line.sku));
-        counted.map(|line| u64::from(line.quantity.get())).sum()
+    check_basket(lines, owned, limit, offer_of, |_| None)
+}
+
+/// Whether a buyer whose live orders have the lines `owned` may have all of `lines` too.
+///
+/// An unknown sku is `invalid_request`, and a limit `limit_reached`: an item's, then a product's,
+/// then the sale's. Only if there is neither is a shortage `sold_out`, which names every item that
+/// falls short.
+pub fn check_basket<'a>(
+    lines: &[Line],
+    owned: &[Line],
+    limit: Limit,
+    offer_of: impl Fn(&Sku) -> Option<Offer>,
+    product_of: impl Fn(&Sku) -> Option<&'a Product>,
+) -> Result<(), Problem> {
+    let is_past = |limit: Limit, counts: &dyn Fn(&Sku) -> bool| {
+        let counted = lines.iter().chain(owned).filter(|line| counts(&line.sku));
+        let units: u64 = counted.map(|line| u64::from(line.quantity.get())).sum();
+        units > limit.get().into()
     };
-    let limit_reached = |detail: String| Err(Problem::new(Code::LimitReached, detail));
     let mut short = Vec::new();
     let mut may_return = true;
     for (index, line) in lines.iter().enumerate() {
         let offer = offer_of(&line.sku).ok_or_else(|| unknown_sku(index, &line.sku))?;
         if let Some(limit) = offer.limit_per_buyer
-            && units(Some(&line.sku)) > limit.get().into()
+            && is_past(limit, &|sku| *sku == line.sku)
         {
-            return limit_reached(format!("a buyer may have at most {limit} of {}", line.sku));
+            return Err(Problem::item_limit_reached(limit, &line.sku));
         }
         if let Some(available) = offer.available
             && available < line.quantity.get().into()
@@ -183,8 +202,22 @@ pub fn check_units(
             may_return &= offer.may_return;
         }
     }
-    if units(None) > limit.get().into() {
-        return limit_reached(format!("a buyer may have at most {limit} in this sale"));
+    let mut products: Vec<&Product> = Vec::new();
+    for product in lines.iter().filter_map(|line| product_of(&line.sku)) {
+        if products.iter().all(|seen| seen.id != product.id) {
+            products.push(product);
+        }
+    }
+    for product in products {
+        let is_its_item = |sku: &Sku| product_of(sku).is_some_and(|it| it.id == product.id);
+        if let Some(limit) = product.limit_per_buyer
+            && is_past(limit, &is_its_item)
+        {
+            return Err(Problem::product_limit_reached(limit, product));
+        }
+    }
+    if is_past(limit, &|_| true) {
+        return Err(Problem::limit_reached(limit));
     }
     if short.is_empty() {
         Ok(())
@@ -347,10 +380,21 @@ impl Sale {
         self.items.iter().position(|item| item.sku == *sku)
     }
 
+    pub fn product_of(&self, sku: &Sku) -> Option<&Product> {
+        if self.terms.products.is_empty() {
+            return None;
+        }
+        self.terms.products.find(self.item(sku)?.product.as_ref()?)
+    }
+
     pub fn check_units(&self, lines: &[Line], owned: &[Line]) -> Result<(), Problem> {
-        check_units(lines, owned, self.terms.limit_per_buyer, |sku| {
-            self.item(sku).map(Item::offer)
-        })
+        check_basket(
+            lines,
+            owned,
+            self.terms.limit_per_buyer,
+            |sku| self.item(sku).map(Item::offer),
+            |sku| self.product_of(sku),
+        )
         .map_err(|refusal| refusal.with_waitlist(self.waitlist_room() > 0))
     }
 }

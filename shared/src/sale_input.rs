@@ -1,4 +1,9 @@
 //! The requests that create and change a sale.
+//!
+//! What is empty of a catalogue is not written, so an origin that knows no products takes a sale
+//! that has none.
+
+mod strict;
 
 use std::collections::HashSet;
 
@@ -6,14 +11,16 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::draw::Mode;
-use crate::ids::{SaleId, Sku};
+use crate::ids::{ProductId, SaleId, Sku};
 use crate::input::{nullable, sent};
+use crate::product::{Options, Product, Products, SaleLink, check_catalogue};
 use crate::sale::{Item, Terms};
 use crate::values::{
     CooldownSeconds, Currency, Description, ExpectedBuyers, Group, HoldSeconds, Limit, Metadata,
     Name, Price, Shards, Stock, WaitlistSize, WebUrl,
 };
 use crate::{limits, problem::Problem, timestamp::Timestamp};
+pub use strict::{SentLinks, SentProducts};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -68,6 +75,19 @@ pub struct NewSale {
     pub invited_group: Option<Group>,
     /// With `invited_group`: when the sale opens to everyone else.
     pub public_from: Option<Timestamp>,
+    /// Each must have at least one item.
+    #[serde(default, deserialize_with = "strict::products")]
+    #[schemars(with = "SentProducts")]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub products: Vec<Product>,
+    /// Shown at the foot of the sale's page: the terms, the privacy notice, a size guide.
+    #[serde(default, deserialize_with = "strict::links")]
+    #[schemars(with = "SentLinks")]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub links: Vec<SaleLink>,
+    /// Shown beside the price, such as "Incl. VAT, plus shipping".
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub price_note: Option<Name>,
     #[schemars(length(min = 1, max = limits::ITEMS))]
     pub items: Vec<NewItem>,
 }
@@ -89,9 +109,17 @@ pub struct NewItem {
     pub list_price: Option<Price>,
     pub limit_per_buyer: Option<Limit>,
     pub metadata: Option<Metadata>,
+    /// The id of one of the sale's `products`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub product: Option<ProductId>,
+    #[serde(default, skip_serializing_if = "Options::is_empty")]
+    pub options: Options,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub image_url: Option<WebUrl>,
 }
 
-/// An item whose sku is in the path.
+/// An item whose sku is in the path. Of `product`, `options` and `image_url`, one that is left out
+/// stays as it is.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(extend("required" = ["name", "price", "stock"]))]
@@ -106,6 +134,28 @@ pub struct ItemPut {
     pub list_price: Option<Price>,
     pub limit_per_buyer: Option<Limit>,
     pub metadata: Option<Metadata>,
+    #[serde(default, deserialize_with = "sent")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub product: Option<Option<ProductId>>,
+    #[serde(default, deserialize_with = "sent")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub options: Option<Options>,
+    #[serde(default, deserialize_with = "sent")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub image_url: Option<Option<WebUrl>>,
+}
+
+/// A new sale with the terms, products and items of another.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SaleCopy {
+    pub id: SaleId,
+    pub starts_at: Timestamp,
+    /// By default the copy lasts as long as the original.
+    pub ends_at: Option<Timestamp>,
+    pub title: Option<Name>,
+    pub test: Option<bool>,
+    pub listed: Option<bool>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -117,34 +167,50 @@ pub struct StockChange {
     pub delta: i64,
 }
 
-macro_rules! sale_patch {
-    ($($field:ident: $type:ty,)*) => {
+macro_rules! patch {
+    ($name:ident for $target:ty; $($(#[$attribute:meta])* $field:ident: $type:ty,)*) => {
         /// A field that is left out stays as it is. Null clears an optional one.
         #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
         #[serde(deny_unknown_fields)]
         #[non_exhaustive]
-        pub struct SalePatch {
+        pub struct $name {
             $(
                 #[serde(default, deserialize_with = "sent")]
                 #[serde(skip_serializing_if = "Option::is_none")]
+                $(#[$attribute])*
                 pub $field: Option<$type>,
             )*
         }
 
-        impl SalePatch {
-            /// It fails if the fields then contradict each other. `terms` has been changed all
-            /// the same, so the caller must discard it.
-            pub fn apply(&self, terms: &mut Terms) -> Result<(), Problem> {
+        impl $name {
+            /// Sets the fields that were sent, and checks nothing.
+            pub fn write_to(&self, target: &mut $target) {
                 $(if let Some(value) = &self.$field {
-                    terms.$field.clone_from(value);
+                    target.$field = value.clone().into();
                 })*
-                check_terms_agree(terms)
             }
         }
     };
 }
 
-sale_patch! {
+patch! {
+    ItemPatch for Item;
+    name: Name,
+    image_url: Option<WebUrl>,
+    options: Options,
+}
+
+patch! {
+    ProductPatch for Product;
+    name: Name,
+    description: Option<Description>,
+    #[schemars(length(max = limits::IMAGES))]
+    images: Vec<WebUrl>,
+    limit_per_buyer: Option<Limit>,
+}
+
+patch! {
+    SalePatch for Terms;
     title: Name,
     description: Option<Description>,
     image_url: Option<WebUrl>,
@@ -162,6 +228,19 @@ sale_patch! {
     turnstile: bool,
     invited_group: Option<Group>,
     public_from: Option<Timestamp>,
+    /// All of them, in place of those that the sale has.
+    products: SentProducts,
+    links: SentLinks,
+    price_note: Option<Name>,
+}
+
+impl SalePatch {
+    /// It fails if the fields then contradict each other. `terms` has been changed all the same, so
+    /// the caller must discard it.
+    pub fn apply(&self, terms: &mut Terms) -> Result<(), Problem> {
+        self.write_to(terms);
+        check_terms_agree(terms)
+    }
 }
 
 /// Refuses fields that are each valid, and contradict each other.
@@ -232,11 +311,30 @@ impl NewSale {
             turnstile: self.turnstile,
             invited_group: self.invited_group,
             public_from: self.public_from,
+            products: self.products.into(),
+            links: self.links,
+            price_note: self.price_note,
         };
         check_terms_agree(&terms)?;
-        let items = self.items.into_iter().map(Item::from).collect();
+        let items: Vec<Item> = self.items.into_iter().map(Item::from).collect();
+        check_catalogue(&terms, &items)?;
+        check_products_have_items(&terms.products, &items)?;
         Ok((self.id, terms, items))
     }
+}
+
+/// In a new sale such a product is a slip, which would leave its items without their limit.
+fn check_products_have_items(products: &Products, items: &[Item]) -> Result<(), Problem> {
+    let used: HashSet<_> = items.iter().flat_map(|item| &item.product).collect();
+    for (index, Product { id, .. }) in products.iter().enumerate() {
+        if !used.contains(id) {
+            return Err(Problem::invalid(format!(
+                "products[{index}]: no item has {:?} as its product",
+                id.as_str()
+            )));
+        }
+    }
+    Ok(())
 }
 
 impl From<NewItem> for Item {
@@ -249,6 +347,9 @@ impl From<NewItem> for Item {
             list_price,
             limit_per_buyer,
             metadata,
+            product,
+            options,
+            image_url,
         } = item;
         let total = stock.map(|stock| stock.get().into());
         Self {
@@ -258,6 +359,9 @@ impl From<NewItem> for Item {
             list_price,
             limit_per_buyer,
             metadata,
+            product,
+            options,
+            image_url,
             total,
             held: 0,
             sold: 0,
@@ -268,6 +372,16 @@ impl From<NewItem> for Item {
 }
 
 impl ItemPut {
+    /// Takes what the request leaves out from the item that it replaces. So a client that knows
+    /// nothing of products does not take an item out of its own.
+    pub fn over(mut self, earlier: &Item) -> Self {
+        self.product.get_or_insert_with(|| earlier.product.clone());
+        self.options.get_or_insert_with(|| earlier.options.clone());
+        self.image_url
+            .get_or_insert_with(|| earlier.image_url.clone());
+        self
+    }
+
     pub fn into_item(self, sku: Sku) -> Result<Item, Problem> {
         let Self {
             sku: in_body,
@@ -277,6 +391,9 @@ impl ItemPut {
             list_price,
             limit_per_buyer,
             metadata,
+            product,
+            options,
+            image_url,
         } = self;
         if in_body.is_some_and(|in_body| in_body != sku) {
             return Err(Problem::invalid("sku: must be the same as in the path"));
@@ -289,6 +406,9 @@ impl ItemPut {
             list_price,
             limit_per_buyer,
             metadata,
+            product: product.flatten(),
+            options: options.unwrap_or_default(),
+            image_url: image_url.flatten(),
         }
         .into())
     }

@@ -4,10 +4,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::draw::{Draw, Mode, Phase};
-use crate::ids::{SaleId, Sku};
+use crate::ids::{ProductId, SaleId, Sku};
 use crate::order::Line;
 use crate::problem::{Code, Problem};
-use crate::sale::{Offer, Sale, Status, Window, check_units};
+use crate::product::{self, Options, Product, Products, SaleLink};
+use crate::sale::{Offer, Sale, Status, Window, check_basket};
 use crate::timestamp::Timestamp;
 use crate::values::{
     CooldownSeconds, Currency, Description, Group, HoldSeconds, Limit, Name, Price, WaitlistSize,
@@ -45,6 +46,12 @@ pub struct PublicSale {
     /// Null unless the sale is a draw.
     pub draw: Option<Draw>,
     pub status: Status,
+    /// Each has at least one item.
+    #[serde(default)]
+    pub products: Products,
+    #[serde(default)]
+    pub links: Vec<SaleLink>,
+    pub price_note: Option<Name>,
     pub items: Vec<PublicItem>,
 }
 
@@ -55,6 +62,10 @@ pub struct PublicItem {
     pub price: Price,
     pub list_price: Option<Price>,
     pub limit_per_buyer: Option<Limit>,
+    pub product: Option<ProductId>,
+    #[serde(default)]
+    pub options: Options,
+    pub image_url: Option<WebUrl>,
     /// Null if unlimited.
     pub total: Option<u64>,
     /// Null if unlimited.
@@ -93,6 +104,26 @@ pub struct Index {
     pub sales: Vec<SaleId>,
 }
 
+impl PublicSale {
+    /// The picture that stands for the sale: its own, or else the first of a product, or else of an
+    /// item.
+    pub fn picture(&self) -> Option<&WebUrl> {
+        let of_items = self.items.iter().flat_map(|item| &item.image_url);
+        product::picture(self.image_url.as_ref(), &self.products, of_items)
+    }
+
+    fn item(&self, sku: &Sku) -> Option<&PublicItem> {
+        self.items.iter().find(|item| item.sku == *sku)
+    }
+
+    fn product_of(&self, sku: &Sku) -> Option<&Product> {
+        if self.products.is_empty() {
+            return None;
+        }
+        self.products.find(self.item(sku)?.product.as_ref()?)
+    }
+}
+
 impl PublicItem {
     pub const fn offer(&self) -> Offer {
         Offer {
@@ -111,12 +142,16 @@ impl Snapshot {
             price: item.price,
             list_price: item.list_price,
             limit_per_buyer: item.limit_per_buyer,
+            product: item.product.clone(),
+            options: item.options.clone(),
+            image_url: item.image_url.clone(),
             total: item.total,
             available: item.offer().available,
             may_return: item.offer().may_return,
         });
         let mut snapshot = Self::without_items(sale);
         snapshot.sale.items = items.collect();
+        snapshot.sale.products = sale.terms.products.with_items(&sale.items);
         snapshot.crowd = crowd;
         snapshot
     }
@@ -149,6 +184,9 @@ impl Snapshot {
             waiting: sale.waiting,
             draw: sale.draw.clone(),
             status: sale.status,
+            products: Products::default(),
+            links: terms.links,
+            price_note: terms.price_note,
             items: Vec::new(),
         };
         Self {
@@ -232,9 +270,13 @@ impl Snapshot {
 
     /// As much of the ledger's check as can be made without knowing the buyer's orders.
     pub fn check_units(&self, lines: &[Line]) -> Result<(), Problem> {
-        check_units(lines, &[], self.sale.limit_per_buyer, |sku| {
-            Some(self.sale.items.get(self.position(sku)?)?.offer())
-        })
+        check_basket(
+            lines,
+            &[],
+            self.sale.limit_per_buyer,
+            |sku| self.sale.item(sku).map(PublicItem::offer),
+            |sku| self.sale.product_of(sku),
+        )
         .map_err(|refusal| refusal.with_waitlist(self.waitlist_room > 0))
     }
 }

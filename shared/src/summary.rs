@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::draw::{Draw, Mode};
 use crate::ids::SaleId;
+use crate::product::{self, Products};
 use crate::sale::{Item, Offer, Sale, Status};
 use crate::snapshot::{PublicItem, Snapshot};
 use crate::timestamp::Timestamp;
@@ -16,6 +17,7 @@ pub struct SaleSummary {
     /// Tells the sale from a deleted one that had the same id.
     pub created_at: Option<Timestamp>,
     pub title: Name,
+    /// The sale's own picture, or else the first of a product, or else of an item.
     pub image_url: Option<WebUrl>,
     pub currency: Currency,
     pub currency_exponent: u8,
@@ -54,7 +56,7 @@ pub struct Goods {
 /// What the edge keeps of a listed sale.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LightSnapshot {
-    /// It has no items, no crowd and no description.
+    /// It has no items, products, links, crowd or description. Its `image_url` is the summary's.
     pub snapshot: Snapshot,
     pub goods: Goods,
 }
@@ -129,7 +131,12 @@ impl LightSnapshot {
     /// It copies no item.
     pub fn new(sale: &Sale) -> Self {
         let mut snapshot = Snapshot::without_items(sale);
+        let products = sale.terms.products.with_items(&sale.items);
+        let of_items = sale.items.iter().flat_map(|item| &item.image_url);
+        let picture = product::picture(sale.terms.image_url.as_ref(), &products, of_items);
+        snapshot.sale.image_url = picture.cloned();
         snapshot.sale.description = None;
+        snapshot.sale.links = Vec::new();
         Self {
             snapshot,
             goods: Goods::of(sale.items.iter().map(Good::from)),
@@ -144,7 +151,10 @@ impl LightSnapshot {
 
 impl From<Snapshot> for LightSnapshot {
     fn from(mut snapshot: Snapshot) -> Self {
+        snapshot.sale.image_url = snapshot.sale.picture().cloned();
         let items = std::mem::take(&mut snapshot.sale.items);
+        snapshot.sale.products = Products::default();
+        snapshot.sale.links = Vec::new();
         snapshot.sale.description = None;
         snapshot.crowd = Vec::new();
         Self {
@@ -168,7 +178,7 @@ impl SaleSummary {
             id: sale.id.clone(),
             created_at: sale.created_at,
             title: sale.title.clone(),
-            image_url: sale.image_url.clone(),
+            image_url: sale.picture().cloned(),
             currency: sale.currency.clone(),
             currency_exponent: sale.currency_exponent,
             starts_at: sale.starts_at,

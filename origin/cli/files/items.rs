@@ -145,6 +145,9 @@ fn item(row: &Row, columns: &[Column], money: Money<'_>) -> Result<NewItem, Stri
         limit_per_buyer: cells
             .optional(Column::Limit, |text| numbers::count(text, money.mark, "2"))?,
         metadata: metadata.map_err(|Invalid(cause)| format!("metadata: {cause}"))?,
+        product: None,
+        options: Default::default(),
+        image_url: None,
     })
 }
 

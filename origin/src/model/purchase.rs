@@ -111,10 +111,9 @@ impl Purchase {
 
     /// A sku that the sale does not have is priced at nothing. Such a purchase is never held.
     pub fn priced_lines(&self, sale: &Sale) -> Vec<OrderLine> {
-        let priced = |line: &Line| OrderLine {
-            sku: line.sku.clone(),
-            quantity: line.quantity,
-            price: sale.item(&line.sku).map_or(Price::MIN, |item| item.price),
+        let priced = |line: &Line| {
+            let price = sale.item(&line.sku).map_or(Price::MIN, |item| item.price);
+            OrderLine::new(line.sku.clone(), line.quantity, price)
         };
         self.link.lines.iter().map(priced).collect()
     }
