@@ -30,6 +30,7 @@ const edge :Workerd.Worker = (
     (name = "DOORBUSTER_BUYER_SECRET", fromEnvironment = "DOORBUSTER_BUYER_SECRET"),
     (name = "DOORBUSTER_BUYER_SECRET_ALT", fromEnvironment = "DOORBUSTER_BUYER_SECRET_ALT"),
     (name = "DOORBUSTER_LOGIN_URL", fromEnvironment = "DOORBUSTER_LOGIN_URL"),
+    (name = "DOORBUSTER_LOGOUT_URL", fromEnvironment = "DOORBUSTER_LOGOUT_URL"),
     (name = "DOORBUSTER_ALLOWED_ORIGINS", fromEnvironment = "DOORBUSTER_ALLOWED_ORIGINS"),
     (name = "DOORBUSTER_ADDRESS_LIMIT", fromEnvironment = "DOORBUSTER_ADDRESS_LIMIT"),
     (name = "DOORBUSTER_BUYER_LIMIT", fromEnvironment = "DOORBUSTER_BUYER_LIMIT"),

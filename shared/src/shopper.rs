@@ -23,6 +23,8 @@ pub struct Me {
     pub groups: Vec<String>,
     /// Where the login can be renewed.
     pub login_url: Option<String>,
+    /// Where the shop's own login ends. The pages go there after `DELETE /session`.
+    pub logout_url: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

@@ -82,6 +82,11 @@ impl Env {
             .map_or("", String::as_str)
     }
 
+    /// True even if it is set to nothing.
+    pub fn has(&self, name: &str) -> bool {
+        self.0.contains_key(&format!("{PREFIX}{name}"))
+    }
+
     pub fn set(&mut self, name: &str, value: impl ToString) {
         self.0.insert(format!("{PREFIX}{name}"), value.to_string());
     }

@@ -8,7 +8,7 @@ use crate::env::{Env, PREFIX};
 use crate::server::{Probe, Server};
 use crate::{ports, root};
 
-const EDGE_VARIABLES: [&str; 16] = [
+const EDGE_VARIABLES: [&str; 17] = [
     "ORIGIN_URL",
     "EDGE_SECRET",
     "LINK_SECRET",
@@ -16,6 +16,7 @@ const EDGE_VARIABLES: [&str; 16] = [
     "BUYER_SECRET",
     "BUYER_SECRET_ALT",
     "LOGIN_URL",
+    "LOGOUT_URL",
     "ALLOWED_ORIGINS",
     "ADDRESS_LIMIT",
     "BUYER_LIMIT",

@@ -78,8 +78,13 @@ impl Stack {
         // Whoever has pointed these at a shop of their own keeps that.
         let old_shop = env.get("SHOP_URL").to_owned();
         let shop = loopback(env.port("SHOP")?);
+        // A file from before this setting gets it only if the login is still the example shop's.
+        if !env.has("LOGOUT_URL") && env.get("LOGIN_URL") == format!("{old_shop}/login") {
+            env.set("LOGOUT_URL", format!("{old_shop}/logout"));
+        }
         for (name, path) in [
             ("LOGIN_URL", "/login"),
+            ("LOGOUT_URL", "/logout"),
             ("WEBHOOK_URL", "/webhooks"),
             ("ALLOWED_ORIGINS", ""),
         ] {

@@ -9,6 +9,7 @@ mod sales;
 mod self_check;
 mod session;
 mod site;
+mod standing;
 
 use std::rc::Rc;
 
@@ -90,6 +91,7 @@ async fn dispatch(
         Route::Link(id) => purchase::ask_for_link(call, &id, &body).await,
         Route::Buy => purchase::buy(call, &body).await,
 
+        Route::Standing(id) => standing::show(call, &id).await,
         Route::Orders => orders::list(call).await,
         Route::Order(id) => orders::show(call, id, &body).await,
         Route::Cancel(id) => orders::cancel(call, id, &body).await,

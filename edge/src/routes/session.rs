@@ -25,6 +25,7 @@ pub fn me(call: &Call<'_>) -> Result<Reply, Problem> {
         expires_at: session.expires_at,
         groups: session.groups,
         login_url: call.settings().login_url.clone(),
+        logout_url: call.settings().logout_url.clone(),
     };
     Ok(Reply::json(200, &me))
 }

@@ -27,6 +27,7 @@ pub enum Route {
     Entry(SaleId),
     Entries,
     Proof(SaleId),
+    Standing(SaleId),
 }
 
 /// A request's address in its parts.
@@ -74,6 +75,7 @@ impl Route {
             ["api", "sales", id, "waitlist", "leave"] => (sale(id).map(Self::Leave), "POST"),
             ["api", "sales", id, "entry"] => (sale(id).map(Self::Entry), "GET"),
             ["api", "sales", id, "proof"] => (sale(id).map(Self::Proof), "GET"),
+            ["api", "sales", id, "mine"] => (sale(id).map(Self::Standing), "GET"),
             ["api", "entries"] => (Ok(Self::Entries), "GET"),
             ["buy", ..] => (Ok(Self::Buy), "POST"),
             ["api", "orders"] => (Ok(Self::Orders), "GET"),

@@ -16,6 +16,7 @@ pub struct Settings {
     pub link_keys: Keyring,
     pub buyer_keys: Keyring,
     pub login_url: Option<String>,
+    pub logout_url: Option<String>,
     /// The other sites whose pages may call the edge.
     pub allowed_origins: Vec<String>,
     pub address_limit: NonZeroU32,
@@ -66,8 +67,8 @@ impl Settings {
             edge_secret: secret::required("DOORBUSTER_EDGE_SECRET", lookup)?,
             link_keys: Keyring::from_settings("DOORBUSTER_LINK_SECRET", lookup)?,
             buyer_keys: Keyring::from_settings("DOORBUSTER_BUYER_SECRET", lookup)?,
-            login_url: optional(&text, "DOORBUSTER_LOGIN_URL", str::parse::<WebUrl>)?
-                .map(|url| url.to_string()),
+            login_url: optional(&text, "DOORBUSTER_LOGIN_URL", page)?,
+            logout_url: optional(&text, "DOORBUSTER_LOGOUT_URL", page)?,
             allowed_origins: urls("DOORBUSTER_ALLOWED_ORIGINS")?,
             address_limit: limit("DOORBUSTER_ADDRESS_LIMIT", "600")?,
             buyer_limit: limit("DOORBUSTER_BUYER_LIMIT", "20")?,
@@ -87,6 +88,11 @@ fn optional<T>(
         Ok(parsed) => Ok(Some(parsed)),
         Err(fault) => Err(BadSetting::new(variable, fault)),
     }
+}
+
+/// A page of the shop, to which shoppers are sent.
+fn page(text: &str) -> Result<String, Invalid> {
+    text.parse::<WebUrl>().map(|url| url.to_string())
 }
 
 /// The `#` may be left out, since it begins a comment in a `.env` file.
@@ -163,6 +169,7 @@ mod tests {
             ("DOORBUSTER_LINK_SECRET", ""),
             ("DOORBUSTER_BUYER_SECRET_ALT", "short"),
             ("DOORBUSTER_LOGIN_URL", "javascript:x"),
+            ("DOORBUSTER_LOGOUT_URL", "javascript:x"),
             ("DOORBUSTER_BUYER_LIMIT", "0"),
             ("DOORBUSTER_SHOP_COLOR", "red; x"),
             ("DOORBUSTER_SHOP_LOGO_URL", "logo.png"),

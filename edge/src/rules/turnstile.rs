@@ -144,6 +144,7 @@ pub fn failed(cause: &str) -> Problem {
 
 fn unchecked(cause: &str) -> Problem {
     let mut problem = Problem::new(Code::Busy, format!("{cause}; ask again with a new token"));
+    problem.extra.challenge_unavailable = Some(true);
     problem.extra.challenge_spent = Some(true);
     problem.retry_after(1)
 }

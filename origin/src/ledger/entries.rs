@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use doorbuster_shared::entry::{Entry, EntryState};
 use doorbuster_shared::ids::{BuyerId, OrderId, SaleId};
 use doorbuster_shared::page::{self, EntryPage, PageQuery};
-use doorbuster_shared::problem::{Code, Problem};
+use doorbuster_shared::problem::Code;
 
 use super::lock::Lock;
 use super::rows::Row;
@@ -18,12 +18,11 @@ use crate::model::{BuyerKey, EntryRow, Presenter, StoredSale};
 use crate::rules::waitlist;
 
 /// The buyer's latest in this sale.
-pub async fn latest(ledger: &Ledger, sale_no: u32, buyer: &BuyerId) -> Result<Entry> {
+pub async fn latest(ledger: &Ledger, sale_no: u32, buyer: &BuyerId) -> Result<Option<Entry>> {
     let query = select_of(sale_no, &Sql::list([BuyerKey::of(buyer)]));
     let (stored, mut rows) = read_with_sale(ledger, sale_no, query).await?;
     let latest = Vec::from_iter(rows.pop());
-    let entry = with_places(ledger, &stored, latest).await?.pop();
-    Ok(entry.ok_or_else(|| Problem::not_found("entry"))?)
+    Ok(with_places(ledger, &stored, latest).await?.pop())
 }
 
 /// In all the sales that this origin can read, newest first.

@@ -95,7 +95,8 @@ impl Entries {
     }
 
     pub async fn latest(&self, sale: &CachedSale, buyer: &BuyerId) -> Result<Entry> {
-        ledger::entries::latest(&self.stores.ledger, sale.sale_no, buyer).await
+        let entry = ledger::entries::latest(&self.stores.ledger, sale.sale_no, buyer).await?;
+        Ok(entry.ok_or_else(|| Problem::not_found("entry"))?)
     }
 
     pub async fn of_buyer(&self, buyer: &BuyerId, page: &PageQuery) -> Result<EntryPage> {

@@ -5,6 +5,7 @@ mod entries;
 mod orders;
 mod request_log;
 mod shopper;
+mod standing;
 mod storefront;
 
 use std::sync::Arc;
@@ -72,6 +73,7 @@ fn router(app: &Arc<App>) -> Router {
             &format!("{BLOCKED_PREFIX}{{id}}"),
             get(storefront::block_list),
         )
+        .route("/sales/{id}/mine", get(standing::show))
         .route("/sales/{id}/leave", post(entries::leave))
         .route("/sales/{id}/entry", get(entries::show))
         .route("/sales/{id}/proof", get(entries::proof))

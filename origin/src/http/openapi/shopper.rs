@@ -9,6 +9,7 @@ use doorbuster_shared::page::{EntryPage, OrderPage, PageQuery, PublicSalePage, S
 use doorbuster_shared::problem::Code::{self, *};
 use doorbuster_shared::shopper::{Clock, LoginForm, Me, Shop, Winners};
 use doorbuster_shared::snapshot::PublicSale;
+use doorbuster_shared::standing::{Standing, StandingQuery};
 
 use super::operation::Access::{Buyer, Public};
 use super::operation::Operation;
@@ -89,6 +90,13 @@ fn buying() -> Vec<Operation> {
             .answers::<Order>(202)
             .refuses(WINDOW_AND_STOCK)
             .refuses(&[InvalidLink, LinkExpired]),
+        Operation::new(Method::GET, "/api/sales/{sale}/mine", Buyer)
+            .named(
+                "get_own_standing",
+                "The buyer's orders and entry in the sale",
+            )
+            .query::<StandingQuery>()
+            .answers::<Standing>(200),
         Operation::new(Method::GET, "/api/orders", Buyer)
             .named("list_own_orders", "The buyer's orders, newest first")
             .query::<PageQuery>()
