@@ -10,6 +10,18 @@
  * @property {number | null} available Null if unlimited.
  * @property {number | null} total
  * @property {boolean} may_return
+ * @property {string | null} product
+ * @property {Record<string, string>} options
+ * @property {string | null} image_url
+ */
+
+/**
+ * @typedef {object} Product
+ * @property {string} id
+ * @property {string} name
+ * @property {string | null} description
+ * @property {string[]} images
+ * @property {number | null} limit_per_buyer Over all its items.
  */
 
 /**
@@ -29,6 +41,9 @@
  * @property {boolean} test
  * @property {string} status
  * @property {Item[]} items
+ * @property {Product[]} products
+ * @property {{label: string, url: string}[]} links
+ * @property {string | null} price_note
  * @property {boolean} show_winners
  * @property {boolean} turnstile
  * @property {string | null} invited_group
@@ -77,6 +92,7 @@
 
 /**
  * @typedef {object} Entry
+ * @property {string} id
  * @property {string} sale
  * @property {"entered" | "waiting" | "won" | "left" | "lost" | "excluded"} state
  * @property {Line[]} lines
@@ -96,7 +112,7 @@
  * @property {string} sale
  * @property {string} state
  * @property {string | null} reason
- * @property {(Line & {price: number})[]} lines
+ * @property {(Line & {price: number, name?: string | null})[]} lines
  * @property {number} total
  * @property {string} currency
  * @property {number} currency_exponent
@@ -108,11 +124,31 @@
 
 /** @typedef {{sku: string, quantity: number}} Line */
 
+/** @typedef {{item: Item, quantity: number}} Choice A line, with its item looked up. */
+
+/** @typedef {{orders: Order[], owned: Line[], entry: Entry | null}} Standing */
+
+/**
+ * @typedef {object} Login
+ * @property {string} buyer
+ * @property {string | null} name
+ * @property {string[]} groups
+ * @property {string} expires_at
+ * @property {string | null} logout_url
+ */
+
 /**
  * @typedef {object} Problem
  * @property {string} code
  * @property {string} [detail]
+ * @property {string[]} [skus]
  * @property {boolean} [waitlist]
+ * @property {number} [limit]
+ * @property {string} [product]
+ * @property {string} [sku]
+ * @property {boolean} [cooldown]
+ * @property {number} [retry_after_seconds]
+ * @property {boolean} [challenge_unavailable]
  * @property {boolean} [challenge_spent]
  * @property {string} [login_url]
  */

@@ -24,7 +24,9 @@ export async function call(method, path, payload) {
     retryAfterMs = 1000 * (Number(response.headers.get("retry-after")) || 0);
     const body = status === 204 ? null : await response.json();
     if (response.ok) return { kind: "ok", status, body, retryAfterMs };
-    const kind = status < 500 && status !== 429 ? "refused" : "undecided";
+    // A cooldown can last longer than a link, so it is an answer and not a reason to ask again.
+    const isRefusal = status < 500 && (status !== 429 || body.cooldown);
+    const kind = isRefusal ? "refused" : "undecided";
     if (typeof body.code === "string")
       return {
         kind,

@@ -39,6 +39,19 @@ export function button(label, className, onClick) {
 }
 
 /**
+ * Takes over a link, but for the clicks that ask for a new tab or window.
+ * @param {HTMLAnchorElement} link
+ * @param {() => void} follow
+ */
+export function onPlainClick(link, follow) {
+  link.addEventListener("click", (event) => {
+    if (event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+    event.preventDefault();
+    follow();
+  });
+}
+
+/**
  * Gives a function that refills `element` only when `data` differs from the last time, so that
  * focus and selection outlive a poll.
  * @param {Element} element

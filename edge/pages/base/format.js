@@ -19,6 +19,9 @@ export function money(amount, { currency, currency_exponent: digits }) {
 /** @param {number} value */
 export const count = (value) => value.toLocaleString(locales);
 
+/** Such as "a, b and c", in the page's language. @param {string[]} names */
+export const list = (names) => new Intl.ListFormat(language).format(names);
+
 /** @param {number} share */
 export const percent = (share) => share.toLocaleString(locales, { style: "percent" });
 

@@ -4,7 +4,7 @@
  * The files in languages/, by the language that each serves.
  * @type {Record<string, string | undefined>}
  */
-const LANGUAGES = { en: "en", zh: "zh-Hans" };
+const LANGUAGES = { de: "de", en: "en", es: "es", fr: "fr", ja: "ja", zh: "zh-Hans" };
 
 export const locales = navigator.languages.flatMap((tag) => {
   try {

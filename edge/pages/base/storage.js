@@ -27,6 +27,15 @@ export function remember(area, key, value) {
   }
 }
 
+/** @param {Area} area */
+export function forgetAll(area) {
+  try {
+    window[area].clear();
+  } catch {
+    // Then nothing was stored.
+  }
+}
+
 /**
  * Drops this tab's basket and its count of renewals, if they were a deleted sale's.
  * @param {import("../types.js").Sale} sale

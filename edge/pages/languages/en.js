@@ -9,17 +9,25 @@ export default {
   myOrders: "My orders",
   logIn: "Log in",
   logOut: "Log out",
+  loggedInAs: "Logged in as",
   logOutFailed: "You are still logged in, because the site did not answer. Try again.",
   loading: "Loading…",
+  notLoaded: "The site is busy or out of reach. This page keeps trying.",
+  noAnswer: "The site did not answer. Try again.",
+  tryAgain: "Try again",
   reconnecting: "The site is busy or out of reach. Trying again…",
   offline: "You are offline. Waiting for a connection…",
   allSales: "See all sales",
   noSales: "No sales right now",
   noSalesDetail: "New ones appear here as soon as they are announced.",
   noPage: "There is no such page",
+  noPageDetail: "The address may be mistyped or out of date.",
   noSale: "This sale is not here",
   noSaleDetail: "It is over, or the address is wrong. Anything you bought is under My orders.",
   failed: "This page could not be loaded",
+  failedDetail: "The fault is with the site, not with you. Try again in a while.",
+  loginFailed: "That login did not work",
+  loginFailedDetail: "It may have taken too long. Log in again to go on.",
   noLogin: "Log in at the shop, and follow its link to the sale.",
   test: "Test sale",
 
@@ -55,15 +63,57 @@ export default {
   fewer: "One fewer",
   more: "One more",
   badQuantity: /** @type {Phrase} */ (
-    (least, most) => `The quantity must be a whole number from ${least} to ${most}.`
+    (name, most) => `The quantity of ${name} must be a whole number from 1 to ${most}.`
   ),
-  overLimit: /** @type {Phrase} */ ((limit) => `You can have at most ${limit} in all.`),
+  onlyLeft: /** @type {Phrase} */ ((units, name) => `Only ${units} left of ${name}.`),
+  notEnough: /** @type {Phrase} */ ((names) => `Sorry, there are not enough left of ${names}.`),
   tooManyLines: /** @type {Phrase} */ (
     (most) => `One order can have at most ${most} different items.`
   ),
   terms: /** @type {Phrase} */ (
     (limit, time) => `Limit ${limit} per shopper. You have ${time} to pay.`
   ),
+  limits: {
+    sale: /** @type {Phrase} */ ((limit) => `Limit ${limit} per shopper in this sale.`),
+    named: /** @type {Phrase} */ ((limit, name) => `Limit ${limit} per shopper for ${name}.`),
+    owned: /** @type {Phrase} */ ((units) => `You have already ordered ${units}.`),
+    counted: "Your earlier orders count towards it.",
+  },
+
+  window: {
+    products: "Products",
+    all: "All products",
+    more: "More in this sale",
+    pictures: "Pictures",
+    picture: /** @type {Phrase} */ ((number) => `Picture ${number}`),
+    waitlistOpen: "Waitlist open",
+    someWaitlist: "Waitlist for what is sold out",
+    inBasket: "In your basket",
+    ordered: "Ordered",
+    // These four stand under a size, and have room for about ten letters on a line.
+    absent: "Not made",
+    chips: { waitlist: "Waitlist", all_held: "May return", sold_out: "Sold out" },
+    add: "Add to basket",
+    addToWait: "Choose for the waitlist",
+    chooseThis: "Choose this",
+    swap: "Take this one instead",
+    pickFirst: /** @type {Phrase} */ ((option) => `Choose first: ${option}.`),
+    noSuchItem: "This combination is not in the sale.",
+    added: /** @type {Phrase} */ ((name) => `${name} is in your basket.`),
+    notAdded: /** @type {Phrase} */ ((name) => `${name} is not in your basket yet.`),
+    alreadyHas: /** @type {Phrase} */ ((names) => `Your basket already has ${names}.`),
+  },
+  basket: {
+    title: "Your basket",
+    choice: "Your choice",
+    empty: "Nothing chosen yet.",
+    room: /** @type {Phrase} */ ((units) => `Your limit leaves room for ${units} more.`),
+    full: "That is all that your limit allows.",
+    remove: "Remove",
+    several: /** @type {Phrase} */ ((number) => `${number} different items`),
+    lostItem: "Something that you chose is no longer in the sale, and has been taken out.",
+  },
+
   winners: "Winners",
   noWinners: "No winners yet.",
   showAll: /** @type {Phrase} */ ((number) => `Show all ${number}`),
@@ -88,6 +138,10 @@ export default {
     },
   },
 
+  goneEarly: /** @type {Phrase} */ (
+    (time) => `Early access has taken everything. Whatever comes back opens to everyone on ${time}.`
+  ),
+
   buttons: {
     upcoming: "Not open yet",
     buy: "Buy now",
@@ -98,6 +152,7 @@ export default {
     sold_out: "Sold out",
     partly_gone: "Partly sold out",
     queue_full: "The waitlist is full",
+    waiting: "Already on the waitlist",
     not_invited: "By invitation only",
     drawing: "Entries closed",
     drawn: "The draw is over",
@@ -107,9 +162,27 @@ export default {
   hints: {
     paused: "The shop has paused the sale. This page shows when it resumes.",
     all_held: "Some orders are not paid yet, so units may come back. This page keeps checking.",
-    partly_gone: "Take out what is sold out to buy the rest.",
     join: "Units that come back go to the waitlist, in order. Joining is free.",
     queue_full: "A place may come free. This page keeps checking.",
+    waiting: "You can wait for one choice at a time. To change it, leave the queue first.",
+  },
+  partlyGone: /** @type {Phrase} */ (
+    (names) => `Sold out: ${names}. Take out what is sold out to go on with the rest.`
+  ),
+  orWaitForAll: "Or join the waitlist for all of it together.",
+  costsPlace: /** @type {Phrase} */ (
+    (choice) => `Buying this uses up your limit, so you would lose your place for ${choice}.`
+  ),
+  cooldown: /** @type {Phrase} */ (
+    (time) => `This sale asks for a pause between tries. You can try again in ${time}.`
+  ),
+  interrupted: "The page was reloaded before that went through. Your choice is kept: try again.",
+  notGot: /** @type {Phrase} */ ((choice) => `Your new choice did not go through: ${choice}.`),
+  enteredBefore: "You had entered already, and an entry cannot be changed.",
+  askedBefore: "This is what you had asked for before, in another tab or on another device.",
+  standing: {
+    unknown: "Any order or place that you have here cannot be shown yet. This page keeps trying.",
+    stale: "The site is busy or out of reach, so this may be out of date. This page keeps trying.",
   },
   buying: "Buying…",
   sending: "Sending…",
@@ -120,13 +193,18 @@ export default {
   stopTrying: "Stop trying",
   buyAgain: "Buy again",
   backToSale: "Back to the sale",
-  backToOrder: "See your earlier order",
-  checkEntry: "Entered on another device? Find your entry",
+  earlierOrders: "See your earlier orders",
+  stillToPay: /** @type {Phrase} */ ((choice) => `Still to pay: ${choice}`),
   steps: {
     asking: "",
     checking: "Waiting for the check above. This page goes on as soon as it passes.",
     crowded:
       "The sale is very busy. This page keeps trying for you, so there is no need to reload.",
+    throttled:
+      "There were too many tries from this account or network. This page goes on in a moment.",
+    unreachable: "The site is not answering. This page keeps trying for you.",
+    unverified:
+      "The service that checks against bots is not answering. This page keeps trying for you.",
     sending: "",
     unanswered: "No answer yet. This page keeps asking, and asking again never counts twice.",
     pending: "Your order is being confirmed. Nothing is promised yet.",
@@ -135,6 +213,8 @@ export default {
   noStorage:
     "This browser cannot save your place. Keep this page open, or look under My orders afterwards.",
   loginLapsed: "Your login has run out. Log in again to go on.",
+  loginEnds: /** @type {Phrase} */ ((time) => `Your login runs out on ${time}.`),
+  renewLogin: "Renew it now",
   logInForResult: "A purchase was under way. Log in again to see how it went.",
   /** @type {Table} */
   refusals: {
@@ -153,19 +233,21 @@ export default {
     challenge_failed: "The check against bots did not pass. You can try again.",
     challenge_unavailable:
       "The check against bots could not run. " +
-      "Turn off any content blocker for this site, and try again.",
+      "Try again, and if it fails again, turn off any content blocker for this site.",
     waitlist_full: "Sorry, the waitlist is full.",
     already_exists:
       "You are already waiting for something else. Leave the waitlist first to change it.",
     no_waitlist: "The waitlist is not taking names now. Units may be back on sale.",
-    no_entry: "This account has no entry in this draw.",
+    unauthorized: "Your login has run out. Log in again to go on.",
   },
   refused: /** @type {Phrase} */ ((cause) => `That did not work: ${cause}`),
 
   draw: {
     label: "Draw",
     terms: /** @type {Phrase} */ (
-      (limit, time) => `Entry is free. Limit ${limit} per shopper. Winners have ${time} to pay.`
+      (limit, time) =>
+        `Entry is free, and cannot be changed. Limit ${limit} per shopper. ` +
+        `Winners have ${time} to pay.`
     ),
     title: "How the draw works",
     how:
@@ -237,6 +319,7 @@ export default {
     rank: "Rank in the draw",
     pseudonym: "Your pseudonym",
     download: "Download entry receipt",
+    howToCheck: "After the draw, this command checks that your entry was in it, unchanged:",
   },
   placeOf: /** @type {Phrase} */ ((place) => `Place ${place}`),
   leave: {
@@ -257,7 +340,6 @@ export default {
     orders: { title: "Orders", older: "Show older orders" },
     entries: { title: "Draws and waitlists", older: "Show older entries" },
   },
-  checkingOrder: "You have an order in this sale. Fetching it…",
   total: "Total",
   orderNumber: "Order no.",
   placed: "Placed",

@@ -4,13 +4,19 @@ import { Challenge } from "./challenge.js";
 import { syncClock } from "../base/clock.js";
 import { backOffMs, sleep } from "../base/pace.js";
 
-/** @import { Line, Order, Problem } from "../types.js" */
+/** @import { Line, Problem } from "../types.js" */
 
 /**
- * @typedef {{kind: "idle"}
- *   | {kind: "working",
- *      step: "asking" | "checking" | "crowded" | "sending" | "unanswered" | "pending"}
- *   | {kind: "won", orderId: string, order?: Order}
+ * @typedef {"asking" | "checking" | "crowded" | "throttled" | "unreachable" | "unverified"
+ *   | "sending" | "unanswered" | "pending"} Step
+ */
+
+/**
+ * `done` has the lines of the order or the entry, where they are known. `interrupted` is a click
+ * that a reload cut short.
+ * @typedef {{kind: "idle" | "interrupted"}
+ *   | {kind: "working", step: Step}
+ *   | {kind: "done", lines?: Line[]}
  *   | {kind: "refused", problem: Problem}
  *   | {kind: "logged_out", linkKept: boolean}} Progress
  */
@@ -20,6 +26,13 @@ export const refusal = (problem) =>
   problem.code === "unauthorized"
     ? { kind: "logged_out", linkKept: false }
     : { kind: "refused", problem };
+
+/** Why a request has to be made again. @param {Problem | undefined} problem @returns {Step} */
+export function causeOfWait(problem) {
+  if (problem?.challenge_unavailable) return "unverified";
+  if (problem?.code === "rate_limited") return "throttled";
+  return problem?.code === "busy" ? "crowded" : "unreachable";
+}
 
 export class Asker {
   challenge = new Challenge();
@@ -65,7 +78,7 @@ export class Asker {
       if (answer.kind === "ok") return answer;
       this.unsure ||= answer.kind === "undecided" && mayHavePassed;
 
-      if (answer.kind === "undecided") this.report({ kind: "working", step: "crowded" });
+      if (answer.kind === "undecided") this.report({ kind: "working", step: causeOfWait(problem) });
       // The page's clock can be a moment ahead, and a token can go stale. Neither should cost a
       // second click.
       else if (answer.problem.code === "not_started" && attempt < 2) syncClock();

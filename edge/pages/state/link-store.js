@@ -1,6 +1,7 @@
 // Keeps each buyer's link for each sale. It is in IndexedDB, whose transactions are atomic across
 // tabs: with localStorage, two tabs could each store a link and buy twice.
 import { predates } from "../base/api.js";
+import { within } from "../base/pace.js";
 
 /** @import { Sale } from "../types.js" */
 
@@ -17,6 +18,8 @@ import { predates } from "../base/api.js";
 /** @typedef {[sale: string, buyer: string, saleCreatedAt?: string | null]} Key */
 
 const STORE = "links";
+/** Some browsers neither open the database nor fail. */
+const PATIENCE_MS = 5000;
 
 /** Stands in where the browser refuses storage. @type {Map<string, Link | undefined>} */
 const memory = new Map();
@@ -46,10 +49,18 @@ function resultOf(request) {
   });
 }
 
+/** @param {IDBObjectStore} store */
+function committed({ transaction }) {
+  return new Promise((resolve, reject) => {
+    transaction.oncomplete = resolve;
+    transaction.onabort = reject;
+  });
+}
+
 async function openDatabase() {
   const request = indexedDB.open("doorbuster", 1);
   request.onupgradeneeded = () => request.result.createObjectStore(STORE);
-  return resultOf(request);
+  return within(PATIENCE_MS, resultOf(request));
 }
 
 /** @param {IDBTransactionMode} mode */
@@ -74,10 +85,7 @@ export async function changeLink([sale, buyer, saleCreatedAt], change) {
     const link = change(durable ? stored : (memory.get(name) ?? stored));
     if (link) store.put(link, key);
     else store.delete(key);
-    await new Promise((resolve, reject) => {
-      store.transaction.oncomplete = resolve;
-      store.transaction.onabort = reject;
-    });
+    await committed(store);
     durable = true;
     memory.set(name, link);
     return link;
@@ -105,5 +113,16 @@ export async function hasOpenLink(sale) {
     return links.some((link) => ofSale(link, sale.created_at)?.state === "open");
   } catch {
     return false;
+  }
+}
+
+/** For a shopper who logs out. Whatever their links have won is with the server. */
+export async function forgetLinks() {
+  try {
+    const store = await openStore("readwrite");
+    store.clear();
+    await within(PATIENCE_MS, committed(store));
+  } catch {
+    // Then nothing was stored.
   }
 }

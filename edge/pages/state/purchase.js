@@ -3,6 +3,7 @@
 // known.
 import { call, getOrder, saleApi } from "../base/api.js";
 import { msUntil } from "../base/clock.js";
+import { causeOfWait } from "./asker.js";
 import { changeLink, storedLink } from "./link-store.js";
 import { backOffMs, poll, sleep } from "../base/pace.js";
 import { loadSession } from "./session.js";
@@ -10,6 +11,7 @@ import { loadSession } from "./session.js";
 /** @import { Answer, Line, Order, Problem, Sale } from "../types.js" */
 /** @import { Asker, Progress } from "./asker.js" */
 /** @import { Key, Link } from "./link-store.js" */
+/** @import { Standing } from "./standing.js" */
 
 /** @param {Order} order */
 const isWin = (order) => order.state !== "pending" && order.state !== "rejected";
@@ -19,26 +21,29 @@ export class Purchase {
   #key;
   #asker;
   #report;
+  #standing;
   /**
-   * The order id of the link whose outcome this tab has shown. Only that link may give way to a new
-   * one.
+   * The orders that this tab had shown by the last click. Only the link of one of those may give
+   * way to a new one.
+   * @type {Set<string>}
    */
-  #shown = "";
+  #shown = new Set();
   #running = false;
   /** @type {{stop: () => void} | undefined} */
   #watch;
 
-  /** @param {Sale} sale @param {string} buyer @param {Asker} asker */
-  constructor(sale, buyer, asker) {
+  /** @param {Sale} sale @param {string} buyer @param {Standing} standing @param {Asker} asker */
+  constructor(sale, buyer, standing, asker) {
     this.#key = [sale.id, buyer, sale.created_at];
+    this.#standing = standing;
     this.#asker = asker;
     this.#report = asker.report;
   }
 
-  /** Takes up a link from before a reload, or from another tab. Without one, it makes no call. */
+  /** Takes up a link with no answer yet, from before a reload or from another tab. */
   async resume() {
     const link = await storedLink(this.#key);
-    if (!link || link.order_id === this.#shown || this.#running) return;
+    if (!link || link.state === "won" || this.#running) return;
     if (link.state === "doubted") this.#watchDoubted(link);
     else await this.#run(() => this.#send(link));
   }
@@ -47,8 +52,9 @@ export class Purchase {
   buy(lines) {
     return this.#run(async () => {
       this.#asker.begin();
+      for (const { id } of this.#standing.orders) this.#shown.add(id);
       const link = await storedLink(this.#key);
-      if (link && link.state !== "doubted" && link.order_id !== this.#shown)
+      if (link && link.state !== "doubted" && !this.#shown.has(link.order_id))
         return this.#send(link);
       const win = link?.state === "doubted" ? await this.#lateWin(link) : null;
       return win ?? this.#askForLink(lines);
@@ -56,7 +62,7 @@ export class Purchase {
   }
 
   /** @param {string} orderId */
-  async forget(orderId) {
+  async #forget(orderId) {
     await changeLink(this.#key, (stored) => (stored?.order_id === orderId ? undefined : stored));
   }
 
@@ -89,7 +95,7 @@ export class Purchase {
         const superseded =
           !stored ||
           (stored.order_id !== link.order_id &&
-            (stored.order_id === this.#shown || stored.state === "doubted"));
+            (this.#shown.has(stored.order_id) || stored.state === "doubted"));
         const chosen = superseded ? link : stored;
         return { ...chosen, sends: chosen.sends + 1 };
       });
@@ -112,8 +118,11 @@ export class Purchase {
         ? { ...link, state: /** @type {const} */ ("won") }
         : stored,
     );
-    this.#shown = link.order_id;
-    return { kind: "won", orderId: link.order_id, order };
+    this.#shown.add(link.order_id);
+    if (order) this.#standing.takeOrder(order);
+    else await this.#standing.check();
+    const lines = this.#standing.orders.find(({ id }) => id === link.order_id)?.lines;
+    return { kind: "done", lines };
   }
 
   /** @param {Link} link @param {Problem} problem @returns {Promise<Progress>} */
@@ -134,6 +143,8 @@ export class Purchase {
     });
     if (kept?.state === "won" && kept.order_id === link.order_id) return this.#won(kept);
     if (kept?.state === "doubted") this.#watchDoubted(kept);
+    // Then the buyer has an order that this page does not know of.
+    if (problem.code === "limit_reached") await this.#standing.check();
     return { kind: "refused", problem };
   }
 
@@ -159,7 +170,7 @@ export class Purchase {
             : answer.kind === "refused" && expired
         ) {
           watch.stop();
-          this.forget(link.order_id);
+          this.#forget(link.order_id);
         }
       },
       () => 10_000,
@@ -178,7 +189,10 @@ export class Purchase {
       if (answer.kind === "ok" && isWin(answer.body)) return this.#won(link, answer.body);
       if (answer.kind === "refused" || (answer.kind === "ok" && answer.body.state === "rejected"))
         break;
-      this.#report({ kind: "working", step: "crowded" });
+      this.#report({
+        kind: "working",
+        step: causeOfWait(answer.kind === "ok" ? undefined : answer.problem),
+      });
       await this.#asker.pause(attempt, answer.retryAfterMs);
     }
     return null;

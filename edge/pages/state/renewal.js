@@ -1,4 +1,5 @@
-// Renews a login that would lapse before the sale ends, by a trip through the shop's login page.
+// Renews a login that would lapse before the start, by a trip through the shop's login page. One
+// that outlasts the start is left alone, since a shop that is down would strand the shopper.
 import { msUntil } from "../base/clock.js";
 import { opensAt } from "./phase.js";
 
@@ -13,10 +14,27 @@ const LATEST_MS = 3000;
 // Spreads the crowd's trips, which the shop has to serve.
 const share = 0.5 + Math.random() / 2;
 
+/** A shopper is warned of a login that leaves less time than this to buy. */
+const ENOUGH_MS = 10 * 60_000;
+
+/**
+ * Whether to offer the trip, and leave the choice to the shopper.
+ * @param {Session} session
+ * @param {Sale} sale
+ */
+export function lapsesSoon({ login, loginUrl }, sale) {
+  if (!login || !loginUrl) return false;
+  const startMs = Math.max(0, msUntil(opensAt(sale, login)));
+  const neededMs = Math.min(startMs + ENOUGH_MS, msUntil(sale.ends_at));
+  const leftMs = msUntil(login.expires_at);
+  return startMs < LEADS_MS[0] && leftMs > 0 && leftMs < neededMs;
+}
+
 /** @param {Session} session @param {Sale} sale */
 export function renewIfDue({ login, loginUrl }, sale) {
-  if (!login || !loginUrl || Date.parse(login.expires_at) >= Date.parse(sale.ends_at)) return;
+  if (!login || !loginUrl) return;
   const start = opensAt(sale, login);
+  if (Date.parse(login.expires_at) > Date.parse(start) + LATEST_MS) return;
   const leftMs = msUntil(start);
   if (leftMs < LATEST_MS) return;
 

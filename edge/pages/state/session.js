@@ -1,23 +1,58 @@
+// Who is logged in. Nothing of one shopper stays in the browser for the next.
 import { call } from "../base/api.js";
 import { msUntil } from "../base/clock.js";
-import { h } from "../base/dom.js";
 import { read, whenShownAgain } from "../base/pace.js";
-import { strings } from "../base/strings.js";
+import { forgetAll, recall, remember } from "../base/storage.js";
+import { forgetLinks } from "./link-store.js";
 
-/** @typedef {{buyer: string, name: string | null, groups: string[], expires_at: string}} Login */
+/** @import { Login } from "../types.js" */
+
 /** @typedef {{login: Login | null, loginUrl: string | null}} Session */
+
+/** An address at the shop, with the way back. @param {string} address @param {string} path */
+export function returningTo(address, path) {
+  const url = new URL(address, location.href);
+  url.searchParams.set("return_to", path);
+  return url.href;
+}
 
 /** @returns {Promise<Session>} */
 export async function loadSession() {
   const answer = await read("/api/me");
-  const base = (answer.kind === "ok" ? answer.body : answer.problem).login_url;
-  let loginUrl = null;
-  if (base) {
-    const url = new URL(base, location.href);
-    url.searchParams.set("return_to", location.pathname);
-    loginUrl = url.href;
-  }
-  return { login: answer.kind === "ok" ? answer.body : null, loginUrl };
+  const { login_url } = answer.kind === "ok" ? answer.body : answer.problem;
+  return {
+    login: answer.kind === "ok" ? answer.body : null,
+    loginUrl: login_url ? returningTo(login_url, location.pathname) : null,
+  };
+}
+
+/**
+ * Drops what this tab kept for another shopper, or for one who logged out elsewhere. A visitor's
+ * choice stays, and so does that of a shopper whose login only ran out.
+ * @param {Session} session
+ */
+export function claimTab({ login }) {
+  const owner = recall("sessionStorage", "owner");
+  if (owner && (login ? login.buyer !== owner.buyer : msUntil(owner.expires_at) > 5000))
+    forgetAll("sessionStorage");
+  if (login)
+    remember("sessionStorage", "owner", { buyer: login.buyer, expires_at: login.expires_at });
+}
+
+/**
+ * Ends the login here, and then at the shop. False if the edge did not answer.
+ * @param {Login} login
+ */
+export async function logOut({ logout_url }) {
+  const answer = await call("DELETE", "/session");
+  if (answer.kind !== "ok") return false;
+  forgetAll("sessionStorage");
+  forgetAll("localStorage");
+  await forgetLinks();
+  // An order's address is its buyer's too.
+  const path = location.pathname.startsWith("/orders") ? "/" : location.pathname;
+  location.replace(logout_url ? returningTo(logout_url, path) : path);
+  return true;
 }
 
 /**
@@ -34,11 +69,4 @@ export function followOtherTabs(session) {
     if (login?.buyer === session.login?.buyer) session.login = login;
     else location.reload();
   });
-}
-
-/** @param {Session} session @param {string} label */
-export function loginButton({ loginUrl }, label) {
-  return loginUrl
-    ? h("a", { class: "button", href: loginUrl }, label)
-    : h("p", { class: "note" }, strings.noLogin);
 }

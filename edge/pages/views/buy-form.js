@@ -2,184 +2,232 @@
 // cannot.
 import { msUntil } from "../base/clock.js";
 import { button, h, region, setText } from "../base/dom.js";
-import { count, dateTime, duration } from "../base/format.js";
-import { isDurable } from "../state/link-store.js";
-import { refusalText } from "./parts.js";
-import { accessOf, isOutsider, isOver, phaseOf } from "../state/phase.js";
-import { createPicker } from "./picker.js";
-import { loginButton } from "../state/session.js";
+import { countdown, dateTime, money } from "../base/format.js";
 import { strings } from "../base/strings.js";
+import { hasWindow } from "../state/catalogue.js";
+import { nextStep } from "../state/next-step.js";
+import { isOver } from "../state/phase.js";
+import { lapsesSoon } from "../state/renewal.js";
+import { createBasketList } from "./basket-list.js";
+import * as words from "./form-words.js";
+import { loginButton, loginLink } from "./login.js";
+import { createPicker } from "./picker.js";
+import { faultText, refusalText, sentences } from "./reasons.js";
 
 /** @import { Line, Sale } from "../types.js" */
 /** @import { Asker, Progress } from "../state/asker.js" */
+/** @import { Basket, Fault } from "../state/basket.js" */
+/** @import { NextStep } from "../state/next-step.js" */
 
 const PAUSE_BETWEEN_CLICKS_MS = 1500;
+/** The waits in which no link is out, so that stopping is safe. */
+const STOPPABLE = ["checking", "crowded", "throttled", "unreachable", "unverified"];
 
 /**
- * @param {Sale} sale The sale as it is at first.
- * @param {import("../state/session.js").Session} session
- * @param {Asker} asker
- * @param {Record<string, ((lines: Line[]) => void) | undefined>} actions By the button's state.
+ * @param {object} parts
+ * @param {Basket} parts.basket
+ * @param {import("../state/session.js").Session} parts.session
+ * @param {import("../state/standing.js").Standing | null} parts.standing
+ * @param {Asker} parts.asker
+ * @param {Partial<Record<NextStep, (lines: Line[]) => void>>} parts.actions
+ * @param {() => string} parts.looseEnd A warning about what is picked, and not in the basket.
  */
-export function createBuyForm(sale, session, asker, actions) {
+export function createBuyForm({ basket, session, standing, asker, actions, looseEnd }) {
   /** @type {Progress} */
   let progress = { kind: "idle" };
-  let mistake = "";
+  /** What the shopper's last tap could not do. @type {Fault | null} */
+  let mistake = null;
   let restUntilMs = 0;
+  let cooldownUntilMs = 0;
 
-  const picker = createPicker(sale, () => {
-    mistake = "";
+  const chooser = (hasWindow(basket.sale) ? createBasketList : createPicker)(basket, (fault) => {
+    mistake = fault;
     render();
   });
+  const label = h("span");
+  // Assistive technology has the choice as the button's description, so that its name stays put.
+  const choice = h("small", { id: "choice", "aria-hidden": "true", dir: "auto" });
   // `aria-disabled` leaves the button focusable, so that a keyboard can wait on it for the start.
-  const submit = h("button", { type: "submit" });
-  const action = h("div");
-  const updateAction = region(action);
+  const submit = h("button", { type: "submit", "aria-describedby": "choice" });
+  const total = h("p", { class: "spread total" });
+  const action = h("div", { class: "action" });
   const message = h("p", { class: "message", role: "status" });
+  const cooldown = h("p", { class: "message bad cooldown" });
   const stop = button(strings.stopTrying, "plain", () => (asker.givenUp = true));
+  const dock = h("div", { class: "dock" }, total, asker.challenge.element, action);
+  dock.append(message, cooldown, stop);
   const access = h("p", { class: "note" });
+  const renewal = h("p", { class: "note bad" });
   const terms = h("p", { class: "terms" });
   const others = h("a", { class: "plain", href: "/" }, strings.allSales);
-  const element = h(
-    "form",
-    { novalidate: "" },
-    picker.element,
-    h("div", { class: "dock" }, picker.total, asker.challenge.element, action, message, stop),
-    access,
-    terms,
-    others,
-  );
+  const element = h("form", { novalidate: "" }, chooser.element, dock);
+  element.append(access, renewal, terms, others);
+  const updateTotal = region(total);
+  const updateAction = region(action);
+  const updateRenewal = region(renewal);
 
+  const refused = () => (progress.kind === "refused" ? progress.problem : null);
+  const next = () => nextStep(basket, session.login, standing?.entry, refused());
   const loggedOut = () =>
     !session.login || progress.kind === "logged_out" || msUntil(session.login.expires_at) <= 0;
+  const coolsDown = () => next() === "buy" && performance.now() < cooldownUntilMs;
   const canAct = () =>
-    state() in actions && progress.kind !== "working" && performance.now() >= restUntilMs;
+    next() in actions &&
+    progress.kind !== "working" &&
+    performance.now() >= restUntilMs &&
+    !coolsDown();
 
-  /** @returns {keyof typeof strings.buttons} */
-  function state() {
-    const phase = phaseOf(sale, session.login);
-    if (
-      !isOver(sale) &&
-      session.login &&
-      accessOf(sale) === "invited" &&
-      isOutsider(sale, session.login)
-    )
-      return "not_invited";
-    if (phase !== "open" && phase !== "sold_out" && phase !== "all_held") return phase;
-    if (sale.draw) return "enter";
-    if (progress.kind === "refused" && progress.problem.waitlist) return "join";
-    const gone = picker.chosen().filter((item) => item.available === 0);
-    if (phase === "open" && !gone.length) return "buy";
-    if (sale.waitlist_open) return "join";
-    if (sale.waitlist && sale.waiting >= sale.waitlist_size) return "queue_full";
-    if (gone.length < picker.chosen().length) return "partly_gone";
-    return (gone.length ? gone.every((item) => item.may_return) : phase === "all_held")
-      ? "all_held"
-      : "sold_out";
+  /** What the shopper must mend or weigh first, if anything. */
+  function warning() {
+    if (isOver(basket.sale)) return "";
+    if (mistake) return faultText(mistake);
+    if (basket.hasLostItem) return strings.basket.lostItem;
+    const { fault } = basket;
+    if (fault && fault.kind !== "empty") return faultText(fault);
+    if (progress.kind === "interrupted") return strings.interrupted;
+    const problem = refused();
+    if (problem?.code === "sold_out")
+      return sentences(refusalText(problem, basket.sale), words.hintText(next(), basket));
+    if (problem) return refusalText(problem, basket.sale);
+    return sentences(words.placeWarning(next(), basket, standing?.entry), looseEnd());
   }
 
-  function messageText() {
-    if (mistake) return mistake;
-    if (progress.kind === "logged_out")
-      return progress.linkKept ? strings.logInForResult : strings.loginLapsed;
+  function renderMessage() {
+    let text;
+    let isBad = false;
     if (progress.kind === "working") {
-      const text = navigator.onLine ? strings.steps[progress.step] : strings.steps.offline;
-      return text && !isDurable() ? `${text} ${strings.noStorage}` : text;
+      text = words.stepText(progress.step);
+    } else if (progress.kind === "logged_out") {
+      text = progress.linkKept ? strings.logInForResult : strings.loginLapsed;
+    } else {
+      text = warning();
+      isBad = Boolean(text);
+      text ||= words.hintText(next(), basket);
     }
-    const hint = strings.hints[state()] ?? "";
-    if (progress.kind !== "refused") return hint;
-    return progress.problem.code === "sold_out"
-      ? `${refusalText(progress.problem)} ${hint}`.trim()
-      : refusalText(progress.problem);
+    setText(message, text);
+    message.classList.toggle("bad", isBad);
+    // Apart from the message, so that a screen reader does not read out every second.
+    const left = countdown(cooldownUntilMs - performance.now());
+    setText(cooldown, coolsDown() ? strings.cooldown(left) : "");
   }
 
-  function accessText() {
-    const kind = accessOf(sale);
-    if (!kind || isOver(sale)) return "";
-    const who = !session.login
-      ? "visitor"
-      : isOutsider(sale, session.login)
-        ? "outsider"
-        : "member";
-    return strings.access[kind][who](dateTime(sale.public_from ?? sale.ends_at));
-  }
-
-  /** @param {string} current */
-  function loginLabel(current) {
-    if (sale.draw) return isOver(sale) ? strings.logInForEntry : strings.logInToEnter;
-    return current === "join" ? strings.logInToJoin : strings.logInToBuy;
-  }
-
-  function render() {
-    const current = state();
-    const step = progress.kind === "working" && progress.step;
+  /** @param {NextStep} step */
+  function renderButton(step) {
+    const { sale } = basket;
+    const isWorking = progress.kind === "working";
     const linkKept = progress.kind === "logged_out" && progress.linkKept;
-    const needsLogin = !step && loggedOut() && (linkKept || current !== "ended");
-    const label = linkKept ? strings.logIn : loginLabel(current);
-    updateAction(needsLogin && label, () => [needsLogin ? loginButton(session, label) : submit]);
+    const needsLogin = !isWorking && loggedOut() && (linkKept || step !== "ended");
+    updateAction(needsLogin, () => {
+      if (needsLogin) return [loginButton(session, label, choice)];
+      submit.append(label, choice);
+      return [submit];
+    });
 
-    const working = sale.draw || current === "join" ? strings.sending : strings.buying;
-    setText(submit, step ? working : strings.buttons[current]);
+    const working = sale.draw || step === "join" ? strings.sending : strings.buying;
+    if (needsLogin) setText(label, linkKept ? strings.logIn : words.loginLabel(step, sale));
+    else setText(label, isWorking ? working : strings.buttons[step]);
+    setText(choice, words.buttonChoice(basket));
     submit.setAttribute("aria-disabled", String(!canAct()));
-    submit.classList.toggle("working", Boolean(step));
-    picker.element.disabled = Boolean(step);
-    setText(message, messageText());
-    message.classList.toggle("bad", Boolean(mistake) || progress.kind === "refused");
-    stop.hidden = step !== "crowded" && step !== "checking";
-    others.hidden = !["sold_out", "not_invited", "drawn", "ended"].includes(current);
-    setText(access, accessText());
-    const words = sale.draw ? strings.draw.terms : strings.terms;
-    const limit = count(sale.limit_per_buyer);
-    setText(terms, isOver(sale) ? "" : words(limit, duration(sale.pay_within_seconds)));
-
-    // The token should be ready before the click.
-    if (isOver(sale)) asker.challenge.element.hidden = true;
-    else if (
-      sale.turnstile &&
-      !element.hidden &&
-      !step &&
-      !loggedOut() &&
-      current !== "not_invited"
-    )
-      asker.challenge.prepare();
+    label.classList.toggle("working", isWorking);
   }
+
+  function renderRenewal() {
+    const { login, loginUrl } = session;
+    const isDue = lapsesSoon(session, basket.sale);
+    updateRenewal(isDue && login?.expires_at, () =>
+      isDue && login && loginUrl
+        ? [
+            `${strings.loginEnds(dateTime(login.expires_at))} `,
+            loginLink(loginUrl, "", strings.renewLogin),
+          ]
+        : [],
+    );
+  }
+
+  /** The token should be ready before the click. @param {NextStep} step */
+  function prepareChallenge(step) {
+    const { sale } = basket;
+    const mayClick = !element.hidden && progress.kind !== "working" && !loggedOut();
+    if (isOver(sale)) asker.challenge.element.hidden = true;
+    else if (sale.turnstile && mayClick && step !== "not_invited") asker.challenge.prepare();
+  }
+
+  /** What changes with time. */
+  function render() {
+    const step = next();
+    renderButton(step);
+    renderMessage();
+    renderRenewal();
+    prepareChallenge(step);
+    chooser.element.disabled = progress.kind === "working";
+    stop.hidden = progress.kind !== "working" || !STOPPABLE.includes(progress.step);
+    others.hidden = !["sold_out", "not_invited", "drawn", "ended"].includes(step);
+    setText(access, words.accessText(basket.sale, session.login));
+  }
+
+  /** What changes only with the sale, the basket or the standing. A sale can have many items. */
+  function renderChoice() {
+    chooser.render();
+    setText(terms, words.termsText(basket.sale));
+    total.hidden = !chooser.showsTotal();
+    dock.classList.toggle("chosen", basket.choices.length > 0 && !isOver(basket.sale));
+    const sum = money(basket.total, basket.sale);
+    updateTotal(sum, () => [h("span", {}, strings.total), h("strong", {}, sum)]);
+  }
+
+  // What was said of one choice is not true of the next.
+  basket.onChange(() => {
+    mistake = null;
+    if (progress.kind === "refused" || progress.kind === "interrupted") progress = { kind: "idle" };
+  });
 
   element.addEventListener("submit", (event) => {
     event.preventDefault();
     if (!canAct() || loggedOut()) return;
-    const lines = picker.lines();
-    mistake = typeof lines === "string" ? lines : "";
-    if (typeof lines !== "string") actions[state()]?.(lines);
+    const { fault } = basket;
+    mistake = fault?.kind === "empty" ? fault : null;
+    if (fault) chooser.focus("item" in fault ? fault.item : undefined);
+    else actions[next()]?.(basket.lines);
     render();
   });
 
   return {
     element,
     render,
+    renderChoice,
     focus: () => submit.focus(),
+    isWorking: () => progress.kind === "working",
 
-    /** Says whether this ends the work of a click. @param {Progress} next */
-    show(next) {
-      const finished = progress.kind === "working" && next.kind !== "working";
-      if (finished) restUntilMs = performance.now() + PAUSE_BETWEEN_CLICKS_MS;
-      progress = next;
-      return finished;
+    /** @param {Progress} now */
+    show(now) {
+      if (progress.kind === "working" && now.kind !== "working")
+        restUntilMs = performance.now() + PAUSE_BETWEEN_CLICKS_MS;
+      progress = now;
+      if (now.kind === "refused" && now.problem.cooldown) {
+        cooldownUntilMs = performance.now() + 1000 * (now.problem.retry_after_seconds ?? 1);
+        progress = { kind: "idle" };
+      }
     },
 
-    /** @param {Sale} current */
-    update(current) {
-      const returned = current.items.some(
-        (item, index) => item.available && !sale.items[index]?.available,
+    /** Drops a refusal that has stopped being true. @param {Sale} before @param {Sale} after */
+    compare(before, after) {
+      const problem = refused();
+      const hasMore = after.items.some(
+        (item, index) => (item.available ?? 0) > (before.items[index]?.available ?? 0),
       );
-      // A refusal that has stopped being true would keep the shopper from trying again.
-      if (progress.kind === "refused") {
-        const { code } = progress.problem;
-        const stockChanged = returned || current.waitlist_open !== sale.waitlist_open;
-        if (code === "sold_out" ? stockChanged : code === sale.status && code !== current.status)
-          progress = { kind: "idle" };
-      }
-      sale = current;
-      picker.update(current);
+      if (hasMore) mistake = null;
+      if (!problem) return;
+      const queueChanged = after.waitlist_open !== before.waitlist_open;
+      const isAboutStock = ["sold_out", "waitlist_full", "no_waitlist"].includes(problem.code);
+      const isAboutStatus = problem.code === "paused" || problem.code === "not_started";
+      if (isAboutStock ? hasMore || queueChanged : isAboutStatus && after.status !== before.status)
+        progress = { kind: "idle" };
+    },
+
+    /** The same, after the shopper's orders have changed. */
+    forgetLimit() {
+      mistake = null;
+      if (refused()?.code === "limit_reached") progress = { kind: "idle" };
     },
   };
 }

@@ -1,19 +1,31 @@
-// The part of a sale's page that buys: the form, then the order or the entry that came of it.
-import { orderPath } from "../base/api.js";
-import { Asker } from "../state/asker.js";
-import { createBuyForm } from "./buy-form.js";
-import { msUntil } from "../base/clock.js";
-import { button, fill, h, setText } from "../base/dom.js";
-import { Entering } from "../state/entering.js";
-import { createEntryCard } from "./entry-card.js";
-import { hasOpenLink } from "../state/link-store.js";
-import { createOrderCard } from "./order-card.js";
+// The part of a sale's page that buys: the form, and what the shopper has in the sale.
+import { button, h, region, setText } from "../base/dom.js";
 import { whenShownAgain } from "../base/pace.js";
+import { recall, remember } from "../base/storage.js";
+import { strings } from "../base/strings.js";
+import { Asker } from "../state/asker.js";
+import { Basket } from "../state/basket.js";
+import { hasWindow } from "../state/catalogue.js";
+import { Entering } from "../state/entering.js";
+import { hasOpenLink } from "../state/link-store.js";
 import { isOver } from "../state/phase.js";
 import { Purchase } from "../state/purchase.js";
-import { strings } from "../base/strings.js";
+import { Standing } from "../state/standing.js";
+import { createBuyForm } from "./buy-form.js";
+import { loginButton } from "./login.js";
+import { choiceText, refusalText, sentences } from "./reasons.js";
+import { createShopWindow } from "./shop-window.js";
+import { createYours } from "./yours.js";
 
-/** @import { Order, Sale } from "../types.js" */
+/** @import { Line, Sale } from "../types.js" */
+/** @import { Progress } from "../state/asker.js" */
+
+/** A winner must not read "Sold out" while their order is on its way. Nor may that wait be long. */
+const FIRST_READ_MS = 1500;
+
+/** @param {Line[]} lines */
+const fingerprint = (lines) =>
+  JSON.stringify(lines.map(({ sku, quantity }) => [sku, quantity]).sort());
 
 /**
  * @param {Sale} sale The sale as it is at first.
@@ -21,109 +33,160 @@ import { strings } from "../base/strings.js";
  * @param {() => void} refreshSale
  */
 export function createBuyPanel(sale, session, refreshSale) {
-  /** @type {ReturnType<typeof createOrderCard> | null} */
-  let card = null;
-  /** The order on show, whether bought or won by an entry. @type {Order | null} */
-  let order = null;
-  let earlierOrderId = "";
-  /** Whether the form is open beside an entry. */
-  let browsing = false;
+  const madeMs = performance.now();
+  const clickKey = `click ${sale.id}`;
+  /** The lines of the click that is under way. @type {Line[] | null} */
+  let asked = null;
+  /** Says that a click did not get what it asked for, where a card hides the form. */
+  let shortfall = "";
+  /** What was newest when the shopper chose to go on shopping. Anything newer ends that. */
+  let browsingPast = "";
+  /** The orders' states when they were last looked at. */
+  let states = "";
+  let wasOver = isOver(sale);
+  let allowsMore = true;
 
   const buyer = session.login?.buyer;
   const asker = new Asker(report, () => sale.turnstile);
-  const purchase = buyer && !sale.draw ? new Purchase(sale, buyer, asker) : null;
-  const entering = buyer ? new Entering(sale, buyer, asker) : null;
-  const entryCard = entering && createEntryCard(entering, session, onOrder);
-  const form = createBuyForm(sale, session, asker, {
-    buy: (lines) => purchase?.buy(lines),
-    enter: (lines) => entering?.enter(lines),
-    join: (lines) => entering?.join(lines),
+  const standing = buyer ? new Standing(sale, onStanding) : null;
+  const purchase = buyer && standing && !sale.draw && new Purchase(sale, buyer, standing, asker);
+  const entering = standing && new Entering(sale.id, standing, asker);
+  const yours = standing && entering && createYours(standing, entering);
+  const basket = new Basket(sale, standing);
+  const shopWindow = hasWindow(sale) ? createShopWindow(basket, () => !isLocked()) : null;
+  const form = createBuyForm({
+    basket,
+    session,
+    standing,
+    asker,
+    looseEnd: () => shopWindow?.looseEnd() ?? "",
+    actions: {
+      buy: clicking((lines) => purchase && purchase.buy(lines)),
+      enter: clicking((lines) => entering?.enter(lines)),
+      join: clicking((lines) => entering?.join(lines)),
+    },
   });
 
-  const bought = h("div");
-  const earlier = h("a", { class: "plain" }, strings.backToOrder);
-  const check = button(strings.checkEntry, "plain", () => entering?.check());
+  const notice = h("p", { class: "message bad", role: "status" });
+  const login = h("div");
+  const updateLogin = region(login);
   const again = button("", "secondary", () => {
-    const entry = entering?.entry;
-    if (card && order) earlierOrderId = order.id;
-    // An entry that can still bring the shopper something stays in view.
-    browsing =
-      entry?.state === "waiting" ||
-      (entry?.state === "won" && (order?.id !== entry.order_id || order.state === "held"));
-    if (!browsing) entering?.forget();
+    browse();
     report({ kind: "idle" });
-    form.focus();
+    (shopWindow ?? form).focus();
   });
-  const element = h(
-    "div",
-    { class: "buy" },
-    entryCard?.element,
-    bought,
-    form.element,
-    check,
-    earlier,
-    again,
-  );
+  const has = h("div", { class: "stack has" }, notice, login, yours?.element, again);
 
-  /** @param {Order} current */
-  function onOrder(current) {
-    if (order?.id === current.id && order.state !== current.state) refreshSale();
-    // With two orders on show, "Buy again" goes by the newer.
-    if (!order || order.created_at <= current.created_at) order = current;
+  /** @param {(lines: Line[]) => unknown} act */
+  function clicking(act) {
+    return (/** @type {Line[]} */ lines) => {
+      asked = lines;
+      shortfall = "";
+      remember("sessionStorage", clickKey, true);
+      act(lines);
+    };
   }
 
-  /** @param {import("../state/asker.js").Progress} next */
-  function report(next) {
-    const finished = form.show(next);
-    if (finished) refreshSale();
-    if (finished && next.kind !== "refused") browsing = false;
+  function browse() {
+    browsingPast = yours?.newest ?? "";
+    shortfall = "";
+  }
 
-    card?.stop();
-    card = order = null;
-    if (next.kind === "won") {
-      const onMissing = () => {
-        purchase?.forget(next.orderId);
-        report({ kind: "idle" });
-      };
-      card = createOrderCard(next.orderId, session, {
-        order: next.order,
-        sale,
-        onOrder,
-        onMissing,
-      });
+  /** Whether the choice is out of the shopper's hands: on its way, or in a draw already. */
+  function isLocked() {
+    return form.isWorking() || Boolean(sale.draw && standing?.entry);
+  }
+
+  /** @param {Progress} outcome @param {Line[]} lines What the click asked for. */
+  function settle(outcome, lines) {
+    const got = outcome.kind === "done" ? outcome.lines : null;
+    const choice = choiceText(lines, sale);
+    if (got && fingerprint(got) === fingerprint(lines)) {
+      basket.empty();
+    } else if (outcome.kind === "refused") {
+      shortfall = sentences(strings.notGot(choice), refusalText(outcome.problem, sale));
+    } else if (outcome.kind === "done") {
+      const cause = sale.draw ? strings.enteredBefore : strings.askedBefore;
+      shortfall = sentences(cause, strings.notGot(choice));
     }
-    fill(bought, card?.element);
-    // A purchase under way must stay in view, whatever else the buyer has.
-    if (next.kind === "working" && !sale.draw) browsing = true;
-    render();
-    if (finished && form.element.hidden) (card ?? entryCard)?.focus();
+  }
+
+  /** @param {Progress} next */
+  function report(next) {
+    const isFinished = form.isWorking() && next.kind !== "working";
+    form.show(next);
+    if (next.kind === "done") browsingPast = "";
+    if (isFinished) {
+      remember("sessionStorage", clickKey, null);
+      if (asked) settle(next, asked);
+      asked = null;
+      refreshSale();
+    }
+    renderAll();
+    if (isFinished && form.element.hidden) yours?.focus();
+  }
+
+  function onStanding() {
+    const current = standing?.orders.map(({ id, state }) => id + state).join() ?? "";
+    if (states && current !== states) {
+      refreshSale();
+      form.forgetLimit();
+    }
+    states = current;
+    renderAll();
   }
 
   function offersMore() {
-    const entry = entering?.entry;
-    if (!form.element.hidden || sale.draw || isOver(sale)) return false;
-    if (!card && entry?.state !== "won")
-      return entry?.state !== "waiting" || sale.items.some((item) => item.available !== 0);
-    const counts = ["held", "paid", "shipped"].includes(order?.state ?? "");
-    return (
-      order !== null &&
-      (!counts ||
-        order.lines.reduce((units, line) => units + line.quantity, 0) < sale.limit_per_buyer)
-    );
+    if (!form.element.hidden || !standing || standing.isEmpty) return false;
+    if (sale.draw || isOver(sale) || !allowsMore) return false;
+    return standing.entry?.state !== "waiting" || sale.items.some((item) => item.available !== 0);
   }
 
+  /** Whether the page can vouch for what it shows of the shopper's orders. @param {boolean} isLate */
+  function doubtText(isLate) {
+    if (standing?.status === "unreachable" && !standing.isEmpty) return strings.standing.stale;
+    if (!standing || standing.isKnown || !standing.isEmpty) return "";
+    return isLate && standing.status !== "logged_out" ? strings.standing.unknown : "";
+  }
+
+  /** What changes with time. */
   function render() {
-    const entry = entering?.entry;
-    form.element.hidden = Boolean(card || (entry && !browsing));
+    if (wasOver !== isOver(sale)) return renderAll();
+    standing?.follow(sale);
+    const isLate = performance.now() - madeMs > FIRST_READ_MS;
+    const isAwaited = standing?.status === "loading" && !isLate;
+    // A click that is under way must stay in view, whatever else the shopper has.
+    const isBrowsing = form.isWorking() || (browsingPast === yours?.newest && !isOver(sale));
+    const hasCards = Boolean(standing && !standing.isEmpty) && !isBrowsing;
+
+    form.element.hidden = isAwaited || hasCards;
     form.render();
-    entryCard?.render(sale);
-    check.hidden = !sale.draw || !entering || Boolean(entry) || msUntil(sale.starts_at) > 0;
-    earlier.hidden = !earlierOrderId || form.element.hidden;
-    earlier.href = orderPath(earlierOrderId);
+    yours?.render(sale, isBrowsing);
+    setText(notice, (hasCards && shortfall) || doubtText(isLate));
+    const needsLogin = hasCards && standing?.status === "logged_out";
+    updateLogin(needsLogin, () => [needsLogin && loginButton(session, strings.logInForOrders)]);
     again.hidden = !offersMore();
-    setText(again, order ? strings.buyAgain : strings.backToSale);
+    const hasOrdered = standing?.orders.length && standing.entry?.state !== "waiting";
+    setText(again, hasOrdered ? strings.buyAgain : strings.backToSale);
+    has.classList.toggle("filled", hasCards);
   }
 
+  function renderAll() {
+    wasOver = isOver(sale);
+    allowsMore = basket.allowsMore;
+    form.renderChoice();
+    shopWindow?.render();
+    render();
+  }
+
+  basket.onChange(() => {
+    browse();
+    renderAll();
+  });
+
+  // A link that was stored is taken up below, and its progress replaces this.
+  if (recall("sessionStorage", clickKey)) form.show({ kind: "interrupted" });
+  remember("sessionStorage", clickKey, null);
   if (purchase) {
     purchase.resume();
     whenShownAgain(() => purchase.resume());
@@ -134,15 +197,17 @@ export function createBuyPanel(sale, session, refreshSale) {
   }
 
   return {
-    element,
+    has,
+    form: form.element,
+    window: shopWindow?.element,
     render,
-    hasOrder: () => Boolean(card || entering?.entry),
 
     /** @param {Sale} current */
     update(current) {
+      form.compare(sale, current);
       sale = current;
-      form.update(current);
-      entering?.follow(current);
+      basket.update(current);
+      renderAll();
     },
   };
 }

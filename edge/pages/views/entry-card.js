@@ -1,26 +1,27 @@
-// An entry in a draw or a waitlist, and the order that it won.
-import { button, fill, h, region, setText } from "../base/dom.js";
+// An entry in a draw or a waitlist. One that has won shows only its receipt, under its order.
+import { saleApi } from "../base/api.js";
+import { button, h, region, setText } from "../base/dom.js";
 import { count, dateTime } from "../base/format.js";
-import { createOrderCard } from "./order-card.js";
-import { askingFirst, badge, facts, lineText } from "./parts.js";
-import { loginButton } from "../state/session.js";
 import { strings } from "../base/strings.js";
+import { askingFirst, badge, facts, lineText } from "./parts.js";
 
-/** @import { Entry, Order, Sale } from "../types.js" */
+/** @import { Entry, Sale } from "../types.js" */
 
 /** @param {Entry} entry */
 export const entryBadge = ({ state }) => badge(state, strings.entryStates[state] ?? state);
 
-/** Saves the file that `doorbuster verify --receipt` reads. @param {Entry} entry */
-export function receiptButton({ receipt, sale }) {
-  return (
-    receipt &&
-    button(strings.entry.download, "secondary", () => {
-      const href = URL.createObjectURL(new Blob([`${receipt}\n`], { type: "application/jose" }));
-      h("a", { href, download: `${sale}-receipt.jws` }).click();
-      setTimeout(() => URL.revokeObjectURL(href), 60_000);
-    })
-  );
+/** The file that `doorbuster verify --receipt` reads, and how to use it. @param {Entry} entry */
+export function receiptOffer({ receipt, sale }) {
+  if (!receipt) return null;
+  const file = `${sale}-receipt.jws`;
+  const save = button(strings.entry.download, "secondary", () => {
+    const href = URL.createObjectURL(new Blob([`${receipt}\n`], { type: "application/jose" }));
+    h("a", { href, download: file }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  });
+  const proof = new URL(saleApi(sale, "proof"), location.href).href;
+  const command = h("code", { class: "command" }, `doorbuster verify ${proof} --receipt ${file}`);
+  return h("div", { class: "receipt" }, save, h("p", {}, strings.entry.howToCheck, command));
 }
 
 /** @param {Entry} entry @param {Sale} sale */
@@ -32,94 +33,58 @@ function wordsFor({ state }, { draw }) {
   return state === "excluded" ? words.excluded : words.left;
 }
 
-/**
- * @param {import("../state/entering.js").Entering} entering
- * @param {import("../state/session.js").Session} session
- * @param {(order: Order) => void} onOrder
- */
-export function createEntryCard(entering, session, onOrder) {
-  /** @type {ReturnType<typeof createOrderCard> | null} */
-  let card = null;
-  let orderId = "";
+/** @param {Entry} entry @param {Sale} sale */
+function summaryOf(entry, sale) {
+  const { title, detail } = wordsFor(entry, sale);
+  const { place } = entry;
+  const lines = entry.lines.map((line) => h("li", { dir: "auto" }, lineText(line, sale)));
+  return [
+    h("div", { class: "badges" }, entryBadge(entry)),
+    h("h2", {}, title),
+    h("p", { class: "muted" }, detail),
+    entry.state === "waiting" &&
+      place !== null &&
+      h("p", { class: "clock" }, h("span", {}, strings.entry.place), h("strong", {}, count(place))),
+    h("ul", { class: "lines" }, ...lines),
+  ];
+}
 
+/** @param {import("../state/entering.js").Entering} entering */
+export function createEntryCard(entering) {
   const summary = h("div", { class: "summary", role: "status", tabindex: "-1" });
-  const won = h("div");
   const actions = h("div", { class: "actions" });
   const details = h("div");
   const message = h("p", { class: "message bad", role: "status" });
-  const element = h("div", { class: "entry", hidden: "" }, won, summary, actions, message, details);
+  const element = h("div", { class: "entry", hidden: "" }, summary, actions, message, details);
   const updateSummary = region(summary);
   const updateActions = region(actions);
   const updateDetails = region(details);
-  const focus = () => (card ?? summary).focus();
+  const focus = () => summary.focus();
 
   const leaving = askingFirst(strings.leave, async () => {
     setText(message, (await entering.leave()) ? "" : strings.leaveUnanswered);
     setTimeout(focus);
   });
 
-  /** @param {Entry | null} entry @param {Sale} sale */
-  function showOrder(entry, sale) {
-    const wanted = entry?.order_id ?? "";
-    if (wanted === orderId) return;
-    orderId = wanted;
-    card?.stop();
-    const heldTitle = sale.draw ? strings.entry.wonDraw : strings.entry.offered;
-    card = wanted
-      ? createOrderCard(wanted, session, {
-          sale,
-          heldTitle,
-          onOrder,
-          onMissing: () => entering.forget(),
-        })
-      : null;
-    fill(won, card?.element);
-  }
-
   return {
     element,
     focus,
 
-    /** @param {Sale} sale */
-    render(sale) {
-      const { entry, loggedOut } = entering;
+    /** @param {Entry | null} entry @param {Sale} sale @param {boolean} isLoggedOut */
+    render(entry, sale, isLoggedOut) {
       element.hidden = !entry;
-      showOrder(entry, sale);
       if (!entry) return;
-      const { title, detail } = wordsFor(entry, sale);
-      const waits = entry.state === "waiting";
-      updateSummary([entry, title], () =>
-        card
-          ? []
-          : [
-              h("div", { class: "badges" }, entryBadge(entry)),
-              h("h2", {}, title),
-              h("p", { class: "muted" }, detail),
-              waits &&
-                entry.place !== null &&
-                h(
-                  "p",
-                  { class: "clock" },
-                  h("span", {}, strings.entry.place),
-                  h("strong", {}, count(entry.place)),
-                ),
-              h(
-                "ul",
-                { class: "lines" },
-                ...entry.lines.map((line) => h("li", { dir: "auto" }, lineText(line, sale))),
-              ),
-            ],
-      );
-      updateActions([waits, loggedOut], () => [
-        loggedOut && loginButton(session, strings.logInForEntry),
-        receiptButton(entry),
-        waits && !loggedOut && leaving,
-      ]);
-      updateDetails([entry.created_at, entry.rank, orderId], () => [
+      const hasWon = entry.state === "won";
+      const mayLeave = entry.state === "waiting" && !isLoggedOut;
+      if (!mayLeave) setText(message, "");
+      const names = entry.lines.map((line) => lineText(line, sale));
+      updateSummary([entry, names, sale.draw?.phase], () => (hasWon ? [] : summaryOf(entry, sale)));
+      updateActions([entry.id, mayLeave], () => [receiptOffer(entry), mayLeave && leaving]);
+      updateDetails([entry.id, entry.rank, hasWon], () => [
         facts(
           [
             sale.draw ? strings.entry.made : strings.entry.joined,
-            !card && dateTime(entry.created_at),
+            !hasWon && dateTime(entry.created_at),
           ],
           [strings.entry.rank, entry.rank !== null && count(entry.rank)],
           [strings.entry.pseudonym, entry.pseudonym && h("code", {}, entry.pseudonym)],

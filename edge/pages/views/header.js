@@ -1,18 +1,13 @@
-import { call } from "../base/api.js";
 import { button, h } from "../base/dom.js";
-import { image } from "./parts.js";
 import { shop, shopName } from "../base/shop.js";
 import { strings } from "../base/strings.js";
+import { logOut } from "../state/session.js";
+import { loginLink } from "./login.js";
+import { image } from "./parts.js";
 
 /** @param {string} href @param {string} label */
 const link = (href, label) =>
   h("a", location.pathname === href ? { href, "aria-current": "page" } : { href }, label);
-
-async function logOut() {
-  const answer = await call("DELETE", "/session");
-  if (answer.kind === "ok") location.reload();
-  else alert(strings.logOutFailed);
-}
 
 /** @param {import("../state/session.js").Session} session */
 export function showHeader({ login, loginUrl }) {
@@ -24,14 +19,15 @@ export function showHeader({ login, loginUrl }) {
     h("bdi", {}, shopName()),
   );
   const account = login
-    ? button(strings.logOut, "plain", logOut)
-    : loginUrl && link(loginUrl, strings.logIn);
-  const nav = h(
-    "nav",
-    {},
-    login && h("bdi", { class: "who" }, login.name),
-    link("/orders", strings.myOrders),
-    account,
-  );
-  document.body.prepend(h("header", {}, brand, nav));
+    ? button(
+        strings.logOut,
+        "plain",
+        async () => (await logOut(login)) || alert(strings.logOutFailed),
+      )
+    : loginUrl && loginLink(loginUrl, "", strings.logIn);
+  const who =
+    login &&
+    h("p", { class: "who" }, strings.loggedInAs, " ", h("bdi", {}, login.name ?? login.buyer));
+  const nav = h("nav", {}, link("/orders", strings.myOrders), account);
+  document.body.prepend(h("header", {}, brand, who, nav));
 }

@@ -3,8 +3,10 @@ import { onTick } from "../base/clock.js";
 import { h, region, setText } from "../base/dom.js";
 import { meter, price } from "./offer.js";
 import { poll } from "../base/pace.js";
-import { image, showConnection, showPage } from "./parts.js";
-import { accessOf, isOver, phaseOf, saleBadges, timing } from "../state/phase.js";
+import { accessOf, isOver, phaseOf } from "../state/phase.js";
+import { showConnection, showPage } from "./page.js";
+import { image } from "./parts.js";
+import { saleBadges, timing } from "./timing.js";
 import { strings } from "../base/strings.js";
 
 /** @import { Summary } from "../types.js" */
@@ -24,11 +26,10 @@ const BY_URGENCY = [
 export function showList(session) {
   /** @type {Summary[] | null} */
   let sales = null;
-  const list = h("ul", { class: "sales" }, h("li", { class: "empty" }, strings.loading));
+  const list = h("ul", { class: "sales" });
   const update = region(list);
   /** @type {((sale: Summary) => void)[]} */
   let refreshers = [];
-  showPage(strings.sales, h("h1", {}, strings.sales), list);
 
   /** @param {Summary} sale */
   const urgency = (sale) => BY_URGENCY.indexOf(phaseOf(sale, session.login));
@@ -57,6 +58,7 @@ export function showList(session) {
 
   function render() {
     if (!sales) return;
+    if (!list.isConnected) showPage(strings.sales, h("h1", {}, strings.sales), list);
     const sorted = [...sales].sort(
       (a, b) => urgency(a) - urgency(b) || Date.parse(a.starts_at) - Date.parse(b.starts_at),
     );
@@ -89,7 +91,7 @@ export function showList(session) {
   poll(
     () => call("GET", "/api/sale-summaries?limit=1000"),
     (answer) => {
-      showConnection(answer.kind === "ok");
+      showConnection(answer.kind === "ok" || !sales);
       if (answer.kind === "ok") sales = answer.body.sales;
       render();
     },

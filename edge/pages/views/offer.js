@@ -5,6 +5,9 @@ import { strings } from "../base/strings.js";
 
 /** @import { Goods, Heading, Item, Sale } from "../types.js" */
 
+/** A price of more characters than this is set smaller, since it must not break. */
+const LONG_PRICE = 11;
+
 /** As the edge sums them up for the list. @param {Item[]} items @returns {Goods} */
 export function goodsOf(items) {
   const cheapest = items.reduce((best, item) => (item.price < best.price ? item : best));
@@ -35,16 +38,25 @@ export function price(sale, { lowest_price, list_price, highest_price }) {
   return h(
     "p",
     { class: "price" },
-    h("strong", {}, highest_price === lowest_price ? amount : strings.fromPrice(amount)),
+    h(
+      "strong",
+      amount.length > LONG_PRICE ? { class: "long" } : {},
+      highest_price === lowest_price ? amount : strings.fromPrice(amount),
+    ),
     usualPrice(sale, cheapest),
     saving > 0 && h("span", { class: "saving" }, strings.saving(percent(saving))),
   );
 }
 
+/** @param {Sale} sale */
+export const priceNote = ({ price_note }) =>
+  price_note && h("p", { class: "price-note", dir: "auto" }, price_note);
+
 /** @param {Sale} sale @param {Item} item */
 export function stockText(sale, { available, may_return }) {
   if (available === null) return "";
   if (available > 0) return (sale.draw ? strings.toWin : strings.left)(count(available));
+  if (sale.waitlist_open) return `${strings.phases.sold_out} · ${strings.window.waitlistOpen}`;
   return strings.phases[may_return ? "all_held" : "sold_out"];
 }
 

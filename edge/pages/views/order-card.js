@@ -1,59 +1,47 @@
-// One order, kept up to date, with the ways to pay and to cancel.
-import { call, getOrder, getSale, orderPath, salePath } from "../base/api.js";
-import { msUntil, onTick } from "../base/clock.js";
+// One order, with the ways to pay and to cancel. Its owner keeps it up to date.
+import { call, orderPath, salePath } from "../base/api.js";
+import { msUntil } from "../base/clock.js";
 import { h, region, setText } from "../base/dom.js";
 import { countdown, dateTime, money } from "../base/format.js";
-import { poll, sleep } from "../base/pace.js";
-import { askingFirst, badge, facts, lineText, refusalText, testBadge } from "./parts.js";
-import { loginButton } from "../state/session.js";
 import { strings } from "../base/strings.js";
+import { pictureOf } from "../state/catalogue.js";
+import { isOverdue } from "../state/orders.js";
+import { askingFirst, badge, facts, image, lineText, testBadge } from "./parts.js";
+import { refusalText, sentences } from "./reasons.js";
 
-/** @import { Answer, Order, Sale } from "../types.js" */
+/** @import { Order, Sale } from "../types.js" */
 
 /** @param {Order} order */
 export const stateBadge = ({ state }) => badge(state, strings.states[state]?.label ?? state);
 
 /** @param {Order} order @param {Sale | undefined} sale */
 function receipt(order, sale) {
-  /** @param {string} label @param {number} amount */
-  const row = (label, amount) =>
-    h("tr", {}, h("th", { scope: "row" }, h("bdi", {}, label)), h("td", {}, money(amount, order)));
-  return h(
-    "table",
-    {},
+  /** @param {string} label @param {number} amount @param {string | null} picture */
+  const row = (label, amount, picture) =>
     h(
-      "tbody",
+      "tr",
       {},
-      ...order.lines.map((line) => row(lineText(line, sale), line.price * line.quantity)),
-    ),
-    h("tfoot", {}, row(strings.total, order.total)),
-  );
+      h("th", { scope: "row" }, h("span", {}, image(picture, "thumbnail"), h("bdi", {}, label))),
+      h("td", {}, money(amount, order)),
+    );
+  const rows = order.lines.map((line) => {
+    const item = sale?.items.find(({ sku }) => sku === line.sku);
+    const picture = sale && item ? pictureOf(sale, item) : null;
+    return row(lineText(line, sale), line.price * line.quantity, picture);
+  });
+  const total = row(strings.total, order.total, null);
+  return h("table", {}, h("tbody", {}, ...rows), h("tfoot", {}, total));
 }
 
 /**
- * @param {string} id
- * @param {import("../state/session.js").Session} session
- * @param {object} known
- * @param {Order} [known.order] A winner sees the purchase's own answer,
- *   since order reads are shed first under load.
- * @param {Sale} [known.sale]
- * @param {string} [known.heldTitle] Says how the order was won.
- * @param {(order: Order) => void} [known.onOrder]
- * @param {() => void} known.onMissing
+ * @param {object} owner
+ * @param {(order: Order) => void} owner.onOrder Takes the answer to a cancellation.
+ * @param {() => void} owner.onDoubt Hears that the order may not be as it is shown.
  */
-export function createOrderCard(id, session, { order, sale, heldTitle, onOrder, onMissing }) {
-  const onSalePage = Boolean(sale);
-  let saleAsked = onSalePage;
-  let loggedOut = false;
-  let stopped = false;
-  /** @type {ReturnType<typeof poll> | undefined} */
-  let polling;
+export function createOrderCard({ onOrder, onDoubt }) {
+  let id = "";
 
-  const summary = h(
-    "div",
-    { class: "summary", role: "status", tabindex: "-1" },
-    h("p", { class: "muted" }, onSalePage ? strings.checkingOrder : strings.loading),
-  );
+  const summary = h("div", { class: "summary", role: "status", tabindex: "-1" });
   const timeLeft = h("strong", { role: "timer" });
   const lines = h("div");
   const actions = h("div", { class: "actions" });
@@ -70,123 +58,68 @@ export function createOrderCard(id, session, { order, sale, heldTitle, onOrder, 
   async function cancel() {
     setText(message, "");
     const answer = await call("POST", `/api${orderPath(id)}/cancel`);
-    if (answer.kind === "ok") return show(answer);
+    if (answer.kind === "ok") return onOrder(answer.body);
     if (answer.kind === "undecided") setText(message, strings.cancelUnanswered);
-    else
-      setText(
-        message,
-        answer.problem.code === "wrong_state" ? strings.cancelTooLate : refusalText(answer.problem),
-      );
-    polling?.hurry();
+    else if (answer.problem.code === "wrong_state") setText(message, strings.cancelTooLate);
+    else setText(message, refusalText(answer.problem));
+    onDoubt();
   }
 
-  /** @param {Answer<Order>} answer */
-  function show(answer) {
-    if (answer.kind === "undecided") return;
-    loggedOut = answer.kind === "refused" && answer.problem.code === "unauthorized";
-    if (answer.kind === "refused" && ["not_found", "invalid_request"].includes(answer.problem.code))
-      return onMissing();
-    // A poll that left before a cancel may come back after it.
-    if (answer.kind === "ok" && (!order || answer.body.version >= order.version)) {
-      if (answer.body.state === "cancelled") setText(message, "");
-      order = answer.body;
-      onOrder?.(order);
-      if (!saleAsked) loadSale(order.sale);
-    }
-    render();
-  }
-
-  /** @param {string} saleId */
-  async function loadSale(saleId) {
-    saleAsked = true;
-    const answer = await getSale(saleId);
-    saleAsked = answer.kind !== "undecided";
-    if (answer.kind === "ok") sale = answer.body;
-    render();
-  }
-
-  /** @param {Order} held @param {boolean} overdue */
-  function paying(held, overdue) {
-    if (overdue) return [h("p", { class: "note" }, strings.timeIsUp)];
+  /** @param {Order} held @param {boolean} isLoggedOut */
+  function paying(held, isLoggedOut) {
+    if (isOverdue(held)) return [h("p", { class: "note" }, strings.timeIsUp)];
     return [
       held.pay_by && h("div", { class: "clock" }, h("span", {}, strings.timeToPay), timeLeft),
       held.checkout_url
         ? h("a", { class: "button", href: held.checkout_url }, strings.pay(money(held.total, held)))
         : h("p", { class: "note" }, strings.noCheckout),
-      !loggedOut && cancelArea,
+      !isLoggedOut && cancelArea,
     ];
   }
-
-  const isOverdue = () =>
-    order?.state === "held" && order.pay_by !== null && msUntil(order.pay_by) <= 0;
-
-  function render() {
-    const current = order;
-    const overdue = isOverdue();
-    updateActions(
-      [
-        current?.state,
-        current?.pay_by,
-        current?.total,
-        Boolean(current?.checkout_url),
-        overdue,
-        loggedOut,
-      ],
-      () => {
-        if (overdue) polling?.hurry();
-        return [
-          ...(current?.state === "held" ? paying(current, overdue) : []),
-          loggedOut && loginButton(session, strings.logInForOrders),
-        ];
-      },
-    );
-    if (!current) return;
-
-    const { title, detail } = strings.states[current.state] ?? strings.otherState;
-    const reason = strings.reasons[`${current.state} ${current.reason}`] ?? "";
-    updateSummary([current.state, reason], () => [
-      h("div", { class: "badges" }, stateBadge(current), !onSalePage && testBadge(current)),
-      h("h2", {}, (current.state === "held" && heldTitle) || title),
-      h("p", { class: "muted" }, `${detail} ${reason}`.trim()),
-    ]);
-    updateLines(sale?.id ?? null, () => [
-      sale &&
-        !onSalePage &&
-        h("a", { class: "from", href: salePath(sale.id), dir: "auto" }, sale.title),
-      receipt(current, sale),
-    ]);
-    updateFacts(current.id, () => [
-      facts(
-        [strings.placed, dateTime(current.created_at)],
-        [strings.orderNumber, onSalePage ? h("a", { href: orderPath(id) }, id) : id],
-      ),
-    ]);
-    // Rounded down, so that it never shows more time than there is.
-    if (current.pay_by) setText(timeLeft, countdown(msUntil(current.pay_by) - 999));
-  }
-
-  function longestPollMs() {
-    if (isOverdue()) return 2000;
-    return !loggedOut && (!order || order.state === "held" || order.state === "pending")
-      ? 15_000
-      : 60_000;
-  }
-
-  // A fresh win needs no read, least of all in the second when the origin is busiest.
-  sleep(order ? 3000 + Math.random() * 3000 : 0).then(() => {
-    if (!stopped) polling = poll(() => getOrder(id), show, longestPollMs);
-  });
-  const stopTicking = onTick(render);
-  if (order) onOrder?.(order);
-  render();
 
   return {
     element,
     focus: () => summary.focus(),
-    stop() {
-      stopped = true;
-      polling?.stop();
-      stopTicking();
+
+    /**
+     * @param {object} known
+     * @param {Order} known.order
+     * @param {Sale} [known.sale]
+     * @param {boolean} known.isLoggedOut
+     * @param {boolean} [known.onSalePage]
+     * @param {string} [known.heldTitle] Says how the order was won.
+     */
+    render({ order, sale, isLoggedOut, onSalePage, heldTitle }) {
+      id = order.id;
+      const { state } = order;
+      if (state === "cancelled") setText(message, "");
+      updateActions(
+        [state, order.pay_by, Boolean(order.checkout_url), isOverdue(order), isLoggedOut],
+        () => (state === "held" ? paying(order, isLoggedOut) : []),
+      );
+
+      const words = strings.states[state] ?? strings.otherState;
+      const title = (state === "held" && heldTitle) || words.title;
+      const detail = sentences(words.detail, strings.reasons[`${state} ${order.reason}`]);
+      updateSummary([title, detail], () => [
+        h("div", { class: "badges" }, stateBadge(order), !onSalePage && testBadge(order)),
+        h("h2", {}, title),
+        h("p", { class: "muted" }, detail),
+      ]);
+      updateLines([sale?.title, order.lines], () => [
+        sale &&
+          !onSalePage &&
+          h("a", { class: "from", href: salePath(sale.id), dir: "auto" }, sale.title),
+        receipt(order, sale),
+      ]);
+      updateFacts(id, () => [
+        facts(
+          [strings.placed, dateTime(order.created_at)],
+          [strings.orderNumber, onSalePage ? h("a", { href: orderPath(id) }, id) : id],
+        ),
+      ]);
+      // Rounded down, so that it never shows more time than there is.
+      if (order.pay_by) setText(timeLeft, countdown(msUntil(order.pay_by) - 999));
     },
   };
 }

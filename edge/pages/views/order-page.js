@@ -1,31 +1,75 @@
+// One order at its own address, kept up to date.
+import { getOrder, getSale } from "../base/api.js";
+import { onTick } from "../base/clock.js";
 import { h } from "../base/dom.js";
-import { createOrderCard } from "./order-card.js";
-import { showNotice, showPage } from "./parts.js";
-import { loginButton } from "../state/session.js";
+import { poll } from "../base/pace.js";
 import { strings } from "../base/strings.js";
+import { longestPollMs } from "../state/orders.js";
+import { loginButton } from "./login.js";
+import { createOrderCard } from "./order-card.js";
+import { showConnection, showNotice, showPage } from "./page.js";
+
+/** @import { Answer, Order, Sale } from "../types.js" */
 
 /** @param {string} id @param {import("../state/session.js").Session} session */
 export function showOrder(id, session) {
-  if (!session.login)
-    return showNotice(strings.logInForOrders, null, loginButton(session, strings.logIn));
+  const askToLogIn = () =>
+    showNotice(strings.logInForOrders, null, loginButton(session, strings.logIn));
+  if (!session.login) return askToLogIn();
 
-  const card = createOrderCard(id, session, {
-    onMissing() {
-      card.stop();
-      showNotice(
-        strings.noOrder,
-        strings.noOrderDetail,
-        h("a", { class: "button secondary", href: "/orders" }, strings.myOrders),
-      );
-    },
-  });
-  showPage(
-    strings.order,
-    h(
-      "div",
-      { class: "narrow" },
-      h("h1", {}, strings.order),
-      h("section", { class: "card panel" }, card.element),
-    ),
+  /** @type {Order | null} */
+  let order = null;
+  /** For its title and pictures. An order outlives its sale. @type {Sale | undefined} */
+  let sale;
+  let isSaleAsked = false;
+  let isLoggedOut = false;
+
+  const card = createOrderCard({ onOrder: take, onDoubt: () => polling.hurry() });
+  const login = h("div", {}, loginButton(session, strings.logInForOrders));
+  const panel = h("section", { class: "card panel" }, card.element, login);
+  const page = h("div", { class: "narrow" }, h("h1", {}, strings.order), panel);
+
+  function render() {
+    if (!order) return;
+    login.hidden = !isLoggedOut;
+    card.render({ order, sale, isLoggedOut });
+    if (!page.isConnected) showPage(strings.order, page);
+  }
+
+  /** @param {Order} current */
+  function take(current) {
+    // A poll that left before a cancel may come back after it.
+    if (!order || current.version >= order.version) order = current;
+    if (!isSaleAsked) loadSale(current.sale);
+    render();
+  }
+
+  /** @param {string} saleId */
+  async function loadSale(saleId) {
+    isSaleAsked = true;
+    const answer = await getSale(saleId);
+    isSaleAsked = answer.kind !== "undecided";
+    if (answer.kind === "ok") sale = answer.body;
+  }
+
+  /** @param {Answer<Order>} answer */
+  function show(answer) {
+    showConnection(answer.kind !== "undecided" || !order);
+    if (answer.kind === "undecided") return;
+    isLoggedOut = answer.kind === "refused" && answer.problem.code === "unauthorized";
+    if (answer.kind === "ok") return take(answer.body);
+    if (isLoggedOut) return order ? render() : askToLogIn();
+
+    polling.stop();
+    order = null;
+    const toOrders = h("a", { class: "button secondary", href: "/orders" }, strings.myOrders);
+    showNotice(strings.noOrder, strings.noOrderDetail, toOrders);
+  }
+
+  const polling = poll(
+    () => getOrder(id),
+    show,
+    () => (order ? longestPollMs(isLoggedOut ? [] : [order]) : 10_000),
   );
+  onTick(render);
 }

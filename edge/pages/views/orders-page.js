@@ -1,14 +1,15 @@
 // A buyer's orders, and their entries in draws and waitlists.
-import { getSale, orderPath, salePath } from "../base/api.js";
+import { call, getSale, orderPath, salePath } from "../base/api.js";
 import { button, h, setText } from "../base/dom.js";
-import { noteEntry } from "../state/entering.js";
-import { entryBadge, receiptButton } from "./entry-card.js";
 import { count, dateTime, money } from "../base/format.js";
-import { stateBadge } from "./order-card.js";
 import { read } from "../base/pace.js";
-import { lineText, refusalText, showNotice, showPage, testBadge } from "./parts.js";
-import { loginButton } from "../state/session.js";
 import { strings } from "../base/strings.js";
+import { entryBadge, receiptOffer } from "./entry-card.js";
+import { loginButton } from "./login.js";
+import { stateBadge } from "./order-card.js";
+import { loading, showNotice, showPage } from "./page.js";
+import { lineText, testBadge } from "./parts.js";
+import { refusalText } from "./reasons.js";
 
 /** @import { Answer, Entry, Order, Sale } from "../types.js" */
 /** @import { Child } from "../base/dom.js" */
@@ -31,7 +32,7 @@ function row(subject, href, state, figure, action) {
   /** @param {Sale} [sale] */
   const name = (sale) => {
     setText(link, sale?.title ?? subject.sale);
-    setText(lines, subject.lines.map((line) => lineText(line, sale)).join(", "));
+    setText(lines, subject.lines.map((line) => lineText(line, sale)).join(" + "));
   };
   name();
   if (!sales.has(subject.sale)) sales.set(subject.sale, getSale(subject.sale));
@@ -60,8 +61,6 @@ export async function showOrders(session) {
   const askToLogIn = () =>
     showNotice(strings.logInForOrders, null, loginButton(session, strings.logIn));
   if (!session.login) return askToLogIn();
-  const { buyer } = session.login;
-  const seen = new Set();
 
   /** @param {Order} order */
   const orderRow = (order) =>
@@ -70,16 +69,12 @@ export async function showOrders(session) {
 
   /** @param {Entry} entry */
   function entryRow(entry) {
-    // Only a sale's newest entry can still be alive.
-    if (!seen.has(entry.sale) && (entry.receipt || entry.state === "waiting"))
-      noteEntry(entry, buyer);
-    seen.add(entry.sale);
     return row(
       entry,
       salePath(entry.sale),
       entryBadge(entry),
       entry.place !== null && strings.placeOf(count(entry.place)),
-      receiptButton(entry),
+      receiptOffer(entry),
     );
   }
 
@@ -89,18 +84,25 @@ export async function showOrders(session) {
     let cursor = null;
     const list = h("ul", { class: kind });
     const older = button(strings.lists[kind].older, "secondary", load);
+    const message = h("p", { class: "message bad", role: "status" });
     const element = h(
       "section",
       { hidden: "" },
       h("h2", {}, strings.lists[kind].title),
       list,
       older,
+      message,
     );
 
     async function load() {
       older.disabled = true;
       const query = new URLSearchParams({ limit: String(PAGE_SIZE), ...(cursor && { cursor }) });
-      const answer = await read(`/api/${kind}?${query}`);
+      const path = `/api/${kind}?${query}`;
+      // The first page is asked for until it comes. A later one has its button.
+      const answer = await (cursor ? call("GET", path) : read(path));
+      older.disabled = false;
+      setText(message, answer.kind === "undecided" ? strings.noAnswer : "");
+      if (answer.kind === "undecided") return;
       if (answer.kind === "refused") {
         return answer.problem.code === "unauthorized"
           ? askToLogIn()
@@ -111,7 +113,6 @@ export async function showOrders(session) {
       list.append(...rows);
       if (cursor) rows[0]?.querySelector("a")?.focus();
       cursor = answer.body.next_cursor;
-      older.disabled = false;
       older.hidden = !cursor;
       element.hidden = !cursor && !list.hasChildNodes();
     }
@@ -119,7 +120,7 @@ export async function showOrders(session) {
   }
 
   const sections = [section("orders", orderRow), section("entries", entryRow)];
-  const loading = h("p", { class: "empty" }, strings.loading);
+  const waiting = loading();
   showPage(
     strings.myOrders,
     h(
@@ -127,11 +128,11 @@ export async function showOrders(session) {
       { class: "narrow" },
       h("h1", {}, strings.myOrders),
       ...sections.map(({ element }) => element),
-      loading,
+      waiting,
     ),
   );
   await Promise.all(sections.map(({ loaded }) => loaded));
-  if (loading.isConnected && sections.every(({ element }) => element.hidden))
+  if (waiting.isConnected && sections.every(({ element }) => element.hidden))
     showNotice(strings.noOrders, strings.noOrdersDetail);
-  loading.remove();
+  waiting.remove();
 }

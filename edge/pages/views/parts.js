@@ -1,53 +1,28 @@
 // Pieces that several pages show.
-import { button, fill, h, setText } from "../base/dom.js";
+import { button, fill, h } from "../base/dom.js";
 import { count } from "../base/format.js";
-import { shopName } from "../base/shop.js";
 import { strings } from "../base/strings.js";
+import { nameOf } from "./reasons.js";
 
-/** @import { Line, Problem, Sale } from "../types.js" */
+/** @import { Line, Sale } from "../types.js" */
 /** @import { Child } from "../base/dom.js" */
 
-const connection = h("p", { class: "connection", role: "status" });
-const main = /** @type {HTMLElement} */ (document.querySelector("main"));
-main.before(connection);
-
-export const showLoading = () => fill(main, h("p", { class: "empty" }, strings.loading));
-
-/** @param {string} title @param {Child[]} children */
-export function showPage(title, ...children) {
-  document.title = `${title} · ${shopName()}`;
-  fill(main, ...children);
-}
-
-/** @param {string} title @param {Child} [detail] @param {Child} [action] */
-export function showNotice(
-  title,
-  detail,
-  action = h("a", { class: "button secondary", href: "/" }, strings.allSales),
-) {
-  showPage(
-    title,
-    h("div", { class: "empty" }, h("h1", {}, title), detail && h("p", {}, detail), action),
-  );
-}
-
-/** @param {boolean} reached */
-export const showConnection = (reached) =>
-  setText(connection, reached ? "" : navigator.onLine ? strings.reconnecting : strings.offline);
-for (const event of ["online", "offline"])
-  addEventListener(event, () => showConnection(navigator.onLine));
-
-/** @param {Problem} problem */
-export const refusalText = ({ code, detail }) =>
-  strings.refusals[code] ?? strings.refused(detail ?? code);
-
 /**
- * An order outlives its sale, and then has only the sku to show.
- * @param {Line} line
+ * An order's line has its name. An entry's, or one from an older origin, has only the sku.
+ * @param {Line & {name?: string | null}} line
  * @param {Sale | undefined} sale
  */
-export const lineText = ({ sku, quantity }, sale) =>
-  `${count(quantity)} × ${sale?.items.find((item) => item.sku === sku)?.name ?? sku}`;
+export const lineText = ({ sku, quantity, name }, sale) =>
+  `${count(quantity)} × ${name ?? nameOf(sku, sale)}`;
+
+/** They open beside the sale, so that a shopper who reads them does not miss it. @param {Sale} sale */
+export function saleLinks({ links }) {
+  const attributes = { target: "_blank", rel: "noopener", dir: "auto" };
+  const items = links.map(({ label, url }) =>
+    h("li", {}, h("a", { href: url, ...attributes }, label)),
+  );
+  return items.length > 0 && h("ul", { class: "sale-links" }, ...items);
+}
 
 /**
  * @param {string} kind A sale's phase, or the state of an order or an entry.
@@ -67,11 +42,11 @@ export const facts = (...rows) =>
   );
 
 /** @param {string | null} src @param {string} className */
-export function image(src, className) {
+export function image(src, className, alt = "") {
   if (!src) return null;
   const element = h("img", {
     class: className,
-    alt: "",
+    alt,
     referrerpolicy: "no-referrer",
     loading: "lazy",
     src,

@@ -1,17 +1,22 @@
 import { getSale } from "../base/api.js";
-import { createBuyPanel } from "./buy-panel.js";
 import { msUntil, onTick } from "../base/clock.js";
 import { h, region, setText } from "../base/dom.js";
-import { drawFacts } from "./draw-facts.js";
 import { poll } from "../base/pace.js";
-import { image, showConnection, showNotice, showPage } from "./parts.js";
-import { accessOf, isOver, opensAt, phaseOf, saleBadges, timing } from "../state/phase.js";
-import { renewIfDue } from "../state/renewal.js";
 import { forgetDeletedSale } from "../base/storage.js";
 import { strings } from "../base/strings.js";
+import { hasWindow, listingsOf } from "../state/catalogue.js";
+import { accessOf, isOver, opensAt, phaseOf } from "../state/phase.js";
+import { renewIfDue } from "../state/renewal.js";
+import { createBuyPanel } from "./buy-panel.js";
+import { drawFacts } from "./draw-facts.js";
+import { createGallery } from "./gallery.js";
+import { setTitle, showConnection, showNotice, showPage } from "./page.js";
+import { image, saleLinks } from "./parts.js";
+import { saleBadges, timing } from "./timing.js";
 import { createWinnersBoard } from "./winners.js";
 
 /** @import { Sale } from "../types.js" */
+/** @import { Session } from "../state/session.js" */
 
 /** @param {Sale | null} sale */
 function longestPollMs(sale) {
@@ -21,48 +26,41 @@ function longestPollMs(sale) {
   return sale.draw && (sale.draw.phase !== "decided" || sale.waiting) ? 5000 : 60_000;
 }
 
-/** @param {string} id @param {import("../state/session.js").Session} session */
-export function showSale(id, session) {
-  /** @type {Sale | null} */
-  let sale = null;
-  /** @type {ReturnType<typeof createBuyPanel> | null} */
-  let panel = null;
-  /** @type {string | null} */
-  let createdAt = null;
-
+/**
+ * Lays a sale out. Without a shop window, the clock, the cards and the form share one box.
+ * @param {Sale} sale The sale as it is at first.
+ * @param {Session} session
+ * @param {() => void} refreshSale
+ */
+function createSaleView(sale, session, refreshSale) {
+  const panel = createBuyPanel(sale, session, refreshSale);
+  const winners = createWinnersBoard(sale.id);
   const badges = h("div", { class: "badges", role: "status" });
   const title = h("h1", { dir: "auto" });
+  const heading = h("div", { class: "heading" }, badges, title);
   const hero = h("div", { class: "hero" });
-  const about = h("p", { class: "description", dir: "auto" });
+  const description = h("p", { class: "description", dir: "auto" });
+  const links = h("div");
   const draw = h("section", { class: "card draw" });
   const label = h("span");
   const left = h("strong", { role: "timer" });
   const at = h("span");
   const clock = h("div", { class: "clock" }, label, left, at);
-  const box = h("section", { class: "card panel" }, clock);
-  const winners = createWinnersBoard(id);
-  const buying = h("div", { class: "buying" }, h("div", { class: "heading" }, badges, title), box);
-  const page = h(
-    "article",
-    { class: "sale" },
-    hero,
-    buying,
-    h("div", { class: "about" }, about, draw, winners.element),
-  );
+  const box = h("section", { class: "card panel" }, clock, panel.has, panel.form);
+  const about = h("div", { class: "about" }, description, draw, winners.element, links);
+  const element = panel.window
+    ? h("article", { class: "drop" }, hero, heading, panel.window, box, about)
+    : h("article", { class: "sale" }, hero, h("div", { class: "buying" }, heading, box), about);
+  if (panel.window) heading.append(description);
   const updateBadges = region(badges);
   const updateHero = region(hero);
+  const updateLinks = region(links);
   const updateDraw = region(draw);
 
+  /** What changes with time. */
   function render() {
-    if (!sale || !panel) return;
-    const current = sale;
     const { login } = session;
-    updateBadges([phaseOf(sale, login), accessOf(sale)], () => saleBadges(current, login));
-    updateHero(sale.image_url, () => [image(current.image_url, "picture")]);
-    updateDraw([sale.draw, sale.entries], () => drawFacts(current));
-    setText(title, sale.title);
-    setText(about, sale.description ?? "");
-
+    updateBadges([phaseOf(sale, login), accessOf(sale)], () => saleBadges(sale, login));
     const time = timing(sale, login);
     setText(label, time.label);
     setText(left, time.left);
@@ -77,33 +75,68 @@ export function showSale(id, session) {
     if (!isOver(sale)) renewIfDue(session, sale);
   }
 
+  /** @param {Sale} current */
+  function update(current) {
+    sale = current;
+    // A sale's only item brings its product's pictures and words with it.
+    const [only] = sale.items.length === 1 ? listingsOf(sale) : [];
+    const pictures = only?.images ?? [];
+    updateHero([sale.image_url, pictures], () => [
+      pictures.length
+        ? createGallery([...new Set([sale.image_url ?? [], pictures].flat())], only.name).element
+        : image(sale.image_url, "picture"),
+    ]);
+    setTitle(sale.title);
+    setText(title, sale.title);
+    setText(description, [sale.description, only?.description].filter(Boolean).join("\n\n"));
+    updateLinks(sale.links, () => [saleLinks(sale)]);
+    updateDraw([sale.draw, sale.entries], () => drawFacts(sale));
+    panel.update(sale);
+    render();
+  }
+
+  return { element, render, update, stop: () => winners.follow(null) };
+}
+
+/** @param {string} id @param {Session} session */
+export function showSale(id, session) {
+  /** @type {Sale | null} */
+  let sale = null;
+  /** The sale that `view` was made for. @type {Sale | undefined} */
+  let first;
+  /** @type {ReturnType<typeof createSaleView> | undefined} */
+  let view;
+
+  /** @param {Sale} current */
+  function show(current) {
+    first ??= current;
+    // The id names a new sale, and all that the page holds is the deleted one's.
+    const isAnother =
+      first.created_at && current.created_at && first.created_at !== current.created_at;
+    // A window can show a sale that has lost its products, but a plain list cannot become one.
+    const needsWindow = hasWindow(current) && !hasWindow(first);
+    if (isAnother || needsWindow) {
+      polling.stop();
+      return location.reload();
+    }
+    sale = current;
+    forgetDeletedSale(sale);
+    view ??= createSaleView(sale, session, () => polling.hurry());
+    view.update(sale);
+    if (!view.element.isConnected) showPage(sale.title, view.element);
+  }
+
   const polling = poll(
     () => getSale(id),
     (answer) => {
-      showConnection(answer.kind !== "undecided");
-      if (answer.kind === "ok") {
-        createdAt ??= answer.body.created_at;
-        if (answer.body.created_at && answer.body.created_at !== createdAt) {
-          // The id names a new sale, and all that the page holds is the deleted one's.
-          polling.stop();
-          return location.reload();
-        }
-        sale = answer.body;
-        forgetDeletedSale(sale);
-        if (!panel) {
-          panel = createBuyPanel(sale, session, () => polling.hurry());
-          box.append(panel.element);
-        }
-        if (!page.isConnected) showPage(sale.title, page);
-        panel.update(sale);
-        render();
-      } else if (answer.kind === "refused" && !panel?.hasOrder()) {
-        sale = null;
-        winners.follow(null);
-        showNotice(strings.noSale, strings.noSaleDetail);
-      }
+      if (answer.kind === "undecided") return showConnection(!sale);
+      showConnection(true);
+      if (answer.kind === "ok") return show(answer.body);
+      sale = null;
+      view?.stop();
+      showNotice(strings.noSale, strings.noSaleDetail);
     },
     () => longestPollMs(sale),
   );
-  onTick(render);
+  onTick(() => sale && view?.render());
 }

@@ -55,7 +55,7 @@ export function createWinnersBoard(id) {
 
   /** @param {import("../types.js").Answer<{winners: typeof winners}>} answer */
   function show(answer) {
-    if (answer.kind !== "ok") return;
+    if (answer.kind !== "ok") return setText(none, winners.length ? "" : strings.reconnecting);
     winners = answer.body.winners;
     render();
   }

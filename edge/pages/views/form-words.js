@@ -1,0 +1,80 @@
+// What a sale's form says around its button.
+import { count, dateTime, duration, list } from "../base/format.js";
+import { strings } from "../base/strings.js";
+import { isDurable } from "../state/link-store.js";
+import { accessOf, isOutsider, isOver } from "../state/phase.js";
+import { choiceText, sentences } from "./reasons.js";
+
+/** @import { Entry, Login, Sale } from "../types.js" */
+/** @import { Step } from "../state/asker.js" */
+/** @import { Basket } from "../state/basket.js" */
+/** @import { NextStep } from "../state/next-step.js" */
+
+/** A button has room to name this many lines. */
+const NAMED_LINES = 3;
+
+/** The choice, as the button names it. @param {Basket} basket */
+export function buttonChoice({ sale, lines, isSingle }) {
+  if (isSingle || isOver(sale)) return "";
+  if (lines.length > NAMED_LINES) return strings.basket.several(count(lines.length));
+  return choiceText(lines, sale);
+}
+
+/** @param {Step} step */
+export function stepText(step) {
+  const text = navigator.onLine ? strings.steps[step] : strings.steps.offline;
+  return sentences(text, text && !isDurable() && strings.noStorage);
+}
+
+/** What the shopper should know before a tap. @param {NextStep} next @param {Basket} basket */
+export function hintText(next, { choices }) {
+  const gone = choices.filter(({ item }) => item.available === 0).map(({ item }) => item.name);
+  const isMixed = gone.length > 0 && gone.length < choices.length;
+  const isHeldUp = ["join", "partly_gone", "queue_full", "waiting"].includes(next);
+  if (!isMixed || !isHeldUp) return strings.hints[next] ?? "";
+  return sentences(strings.partlyGone(list(gone)), next === "join" && strings.orWaitForAll);
+}
+
+/**
+ * The warning that buying now would cost a place on the waitlist.
+ * @param {NextStep} next
+ * @param {Basket} basket
+ * @param {Entry | null | undefined} entry
+ */
+export function placeWarning(next, basket, entry) {
+  const isAtStake = next === "buy" && entry?.state === "waiting" && basket.choices.length > 0;
+  if (!isAtStake || !basket.crowdsOut(entry.lines)) return "";
+  return strings.costsPlace(choiceText(entry.lines, basket.sale));
+}
+
+/** @param {Sale} sale @param {Login | null} login */
+export function accessText(sale, login) {
+  const kind = accessOf(sale);
+  if (!kind || isOver(sale)) return "";
+  const who = !login ? "visitor" : isOutsider(sale, login) ? "outsider" : "member";
+  const time = dateTime(sale.public_from ?? sale.ends_at);
+  if (kind === "early" && sale.status === "sold_out") return strings.goneEarly(time);
+  return strings.access[kind][who](time);
+}
+
+/** @param {Sale} sale */
+export function termsText(sale) {
+  const words = sale.draw ? strings.draw.terms : strings.terms;
+  // A sale's only item, or its only product, may allow fewer than the sale does.
+  const [item] = sale.items;
+  const isOneProduct = sale.items.every(({ product }) => product === item.product);
+  const limit = Math.min(
+    sale.limit_per_buyer,
+    (sale.items.length === 1 && item.limit_per_buyer) || Infinity,
+    (isOneProduct && sale.products.find(({ id }) => id === item.product)?.limit_per_buyer) ||
+      Infinity,
+  );
+  return isOver(sale) ? "" : words(count(limit), duration(sale.pay_within_seconds));
+}
+
+/** @param {NextStep} next @param {Sale} sale */
+export function loginLabel(next, sale) {
+  if (sale.draw) return isOver(sale) ? strings.logInForEntry : strings.logInToEnter;
+  if (next === "join") return strings.logInToJoin;
+  return strings.logInToBuy;
+}

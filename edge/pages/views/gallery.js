@@ -1,0 +1,41 @@
+// A product's pictures: a strip to swipe, and a small button for each.
+import { button, fill, h } from "../base/dom.js";
+import { count } from "../base/format.js";
+import { strings } from "../base/strings.js";
+import { image } from "./parts.js";
+
+/** @param {string[]} pictures @param {string} name */
+export function createGallery(pictures, name) {
+  const strip = h(
+    "div",
+    { class: "strip", role: "group", "aria-label": strings.window.pictures },
+    ...pictures.map((src) => h("div", {}, image(src, "photo", name))),
+  );
+  const thumbnails = pictures.map((src, index) => {
+    const control = button("", "plain", () => show(src));
+    control.setAttribute("aria-label", strings.window.picture(count(index + 1)));
+    fill(control, image(src, "thumbnail"));
+    return control;
+  });
+
+  /** @param {number} current */
+  function mark(current) {
+    for (const [index, control] of thumbnails.entries())
+      control.setAttribute("aria-current", String(index === current));
+  }
+
+  /** @param {string} src */
+  function show(src) {
+    const index = pictures.indexOf(src);
+    strip.scrollLeft = index * strip.clientWidth;
+    mark(index);
+  }
+
+  mark(0);
+  strip.addEventListener("scroll", () => mark(Math.round(strip.scrollLeft / strip.clientWidth)));
+  const hasSeveral = pictures.length > 1;
+  if (hasSeveral) strip.tabIndex = 0;
+  const element = h("div", { class: "gallery" }, strip);
+  if (hasSeveral) element.append(h("div", { class: "thumbnails" }, ...thumbnails));
+  return { element: pictures.length ? element : null, show };
+}
