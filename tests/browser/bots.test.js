@@ -121,7 +121,7 @@ suite("bot checks", sideBySide(3), () => {
   test("while siteverify is down nothing is bought, and new tokens are tried", async (t) => {
     const { sale, page, sent } = await atGuardedSale(t, "outage");
     await openAndBuy(page, sale);
-    await see(page, "This page keeps trying for you");
+    await see(page, "The service that checks against bots is not answering");
     assert.deepEqual(await ordersOf(sale), []);
     await steer(page, "pass");
     await see(page, "You got it!");
@@ -144,6 +144,19 @@ suite("bot checks", sideBySide(3), () => {
     await button(page, "Buy now").click();
     await see(page, "You got it!");
   });
+
+  for (const part of ["script", "widget"]) {
+    test(`a ${part} that hangs is given up on, and a click tries it again`, async (t) => {
+      const { sale, page } = await atGuardedSale(t, part === "widget" ? "hang" : "pass");
+      if (part === "script") await page.route(WIDGET, () => {}, { times: 1 });
+      await page.goto(`/sales/${sale.id}`, { waitUntil: "commit" });
+      await button(page, "Buy now").click();
+      await see(page, "The check against bots could not run");
+      await steer(page, "pass");
+      await button(page, "Buy now").click();
+      await see(page, "You got it!");
+    });
+  }
 
   test("an invite-only sale sells to the example shop's members, and tells the rest", async (t) => {
     const [sale, member, outsider] = await Promise.all([

@@ -146,7 +146,6 @@ suite("a draw", sideBySide(2), () => {
       newShopper(t, { token }),
       newShopper(t, { token }),
     ]);
-    const reads = record(page, /\/entry$/);
     await page.goto(`/sales/${sale.id}`);
     await see(page, "guards less against the operator");
     await inspect(page, "draw-open");
@@ -154,8 +153,11 @@ suite("a draw", sideBySide(2), () => {
     await enter(page);
     await page.reload();
     await see(page, "You are in the draw");
+    const reads = record(page, /\/mine$/);
+    await nudge(page);
     await nextTick(page);
     assert.deepEqual(reads, []);
+    await see(page, `/api/sales/${sale.id}/proof --receipt ${sale.id}-receipt.jws`);
     await inspect(page, "draw-entered");
 
     const [entry, ...others] = await entriesOf(sale);
@@ -169,22 +171,17 @@ suite("a draw", sideBySide(2), () => {
     };
     assert.deepEqual(await saved(page), [`${sale.id}-receipt.jws`, `${entry.receipt}\n`]);
 
-    // Entering again finds the entry that is there.
     await laptop.goto(`/sales/${sale.id}`);
-    await enter(laptop);
+    await see(laptop, "You are in the draw");
     await link(laptop, "My orders").click();
     await see(laptop, "Draws and waitlists");
     await inspect(laptop, "entries");
     assert.deepEqual(await saved(laptop), await saved(page));
   });
 
-  test("a reload before the reply finds the entry, and so does asking for it", async (t) => {
+  test("a reload before the reply finds the entry, whatever the browser has kept", async (t) => {
     const [sale, page] = await Promise.all([createDraw(), newShopper(t)]);
-    const find = button(page, "Entered on another device? Find your entry");
     await page.goto(`/sales/${sale.id}`);
-    await find.click();
-    await see(page, "This account has no entry in this draw");
-
     await page.route(BUY, (route) => route.fetch(), { times: 1 });
     await button(page, "Enter the draw").click();
     await eventually(async () => assert.equal((await entriesOf(sale)).length, 1));
@@ -193,7 +190,6 @@ suite("a draw", sideBySide(2), () => {
 
     await page.evaluate(() => localStorage.clear());
     await page.reload();
-    await find.click();
     await see(page, "You are in the draw");
   });
 

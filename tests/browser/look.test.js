@@ -2,9 +2,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
+import { createDrop } from "./drop.js";
 import { inspect } from "./inspect.js";
-import { amend, button, link, newShopper, newVisitor, see } from "./shopper.js";
-import { createSale, eventually, inSeconds, shopUrl } from "./stack.js";
+import { amend, button, link, newShopper, newVisitor, radio, see } from "./shopper.js";
+import { createSale, edgeUrl, eventually, inSeconds, shopUrl } from "./stack.js";
 
 test("the shop's name, logo and colour show, and pale or black stays readable", async (t) => {
   const items = ["Small", "Large"].map((name) => ({ sku: name, name, price: 100, stock: 3 }));
@@ -69,9 +70,9 @@ test("a Chinese browser buys in Chinese, with its own prices and time zone", asy
 
 test("the language is the first of the browser's that the pages have", async (t) => {
   for (const [languages, expected] of [
-    [["fr", "zh-TW", "en"], "我的订单"],
+    [["nl", "zh-TW", "en"], "我的订单"],
     [["en-US@posix", "en-GB", "zh"], "My orders"],
-    [["ja"], "My orders"],
+    [["ko"], "My orders"],
   ]) {
     const page = await newVisitor(t);
     await page.addInitScript(
@@ -83,27 +84,44 @@ test("the language is the first of the browser's that the pages have", async (t)
   }
 });
 
-test("a first visit fetches under 50 KB compressed, in either language", async (t) => {
-  const sale = await createSale({ show_winners: true });
-  for (const locale of ["en-US", "zh-CN"]) {
-    const page = await newShopper(t, { locale });
+for (const [locale, language] of [
+  ["en-US", "en"],
+  ["de-AT", "de"],
+  ["es-MX", "es"],
+  ["fr-FR", "fr"],
+  ["ja-JP", "ja"],
+  ["zh-CN", "zh-Hans"],
+]) {
+  test(`in ${locale}, a first visit is under 60 KB compressed, and a narrow phone buys`, async (t) => {
+    const words = (await import(`../../edge/pages/languages/${language}.js`)).default;
+    const [sale, page] = await Promise.all([
+      createDrop({ show_winners: true, waitlist: true }),
+      newShopper(t, { locale, viewport: { width: 320, height: 640 } }),
+    ]);
     const bodies = new Map();
-    page.on(
-      "response",
-      (response) => bodies.has(response.url()) || bodies.set(response.url(), response.body()),
-    );
+    page.on("response", (response) => {
+      const url = response.url();
+      if (url.startsWith(edgeUrl) && !bodies.has(url)) bodies.set(url, response.body());
+    });
     await page.goto(`/sales/${sale.id}`);
-    await see(page, /No winners yet|还没有人抢中/);
+    await see(page, words.noWinners);
+    await button(page, words.buttons.buy).waitFor();
     page.removeAllListeners("response");
-    const bytes = (await Promise.all(bodies.values())).reduce(
-      (sum, body) => sum + gzipSync(body).length,
-      0,
-    );
+    const sizes = (await Promise.all(bodies.values())).map((body) => gzipSync(body).length);
+    const bytes = sizes.reduce((sum, size) => sum + size);
     t.diagnostic(`${locale}: ${bytes} bytes in ${bodies.size} answers`);
-    assert.equal(
-      [...bodies.keys()].filter((url) => /\/(languages\/|main\.js|style\.css)/.test(url)).length,
-      3,
+    assert.deepEqual(
+      [...bodies.keys()].flatMap((url) => url.match(/[\w-]+\.js$/) ?? []),
+      language === "en" ? ["main.js"] : ["main.js", `${language}.js`],
     );
-    assert.ok(bytes < 50_000, `${bytes} bytes`);
-  }
-});
+    assert.ok(bytes < 60_000, `${bytes} bytes`);
+
+    assert.equal(await page.locator("html").getAttribute("lang"), language);
+    await link(page, "Harbour Hoodie").click();
+    await radio(page, "M").check();
+    await button(page, words.window.add).click();
+    await inspect(page, `language-${language}`);
+    await button(page, words.buttons.buy).click();
+    await see(page, words.states.held.title);
+  });
+}

@@ -1,13 +1,13 @@
-// The page's plain functions, and the list of its files.
+// The pages' plain functions, and their languages.
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { test } from "node:test";
 import axe from "axe-core";
 import { countdown, money } from "../../edge/pages/base/format.js";
 import { backOffMs } from "../../edge/pages/base/pace.js";
 import { palette } from "../../edge/pages/base/palette.js";
 
-const folder = new URL("../../edge/public/", import.meta.url);
+const folder = new URL("../../edge/pages/languages/", import.meta.url);
 
 test("a retry waits at least a second and at least Retry-After, with jitter and a ceiling", (t) => {
   const random = t.mock.method(Math, "random", () => 0);
@@ -40,12 +40,6 @@ test("money keeps every minor unit, whatever the exponent", () => {
   }
 });
 
-test("index.html names every file but the languages", () => {
-  const index = readFileSync(new URL("index.html", folder), "utf8");
-  const files = readdirSync(new URL("static/", folder)).filter((name) => name !== "languages");
-  assert.deepEqual(index.match(/(?<=static\/)[\w.-]+/g).sort(), files.sort());
-});
-
 test("every language has the keys of English, and each phrase uses the same values", async () => {
   const shape = (value) => {
     if (typeof value === "function") return value("<1>", "<2>").match(/<\d>/g)?.sort() ?? [];
@@ -53,11 +47,9 @@ test("every language has the keys of English, and each phrase uses the same valu
       ? Boolean(value)
       : Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, shape(inner)]));
   };
-  const load = async (name) => (await import(new URL(`static/languages/${name}`, folder))).default;
-  const others = readdirSync(new URL("static/languages/", folder)).filter(
-    (name) => name !== "en.js",
-  );
-  assert.ok(others.includes("zh-Hans.js"));
+  const load = async (name) => (await import(new URL(name, folder))).default;
+  const others = readdirSync(folder).filter((name) => name !== "en.js");
+  assert.deepEqual(others.sort(), ["de.js", "es.js", "fr.js", "ja.js", "zh-Hans.js"]);
   for (const name of others)
     assert.deepEqual(shape(await load(name)), shape(await load("en.js")), name);
 });

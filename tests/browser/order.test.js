@@ -154,7 +154,7 @@ suite("an order", sideBySide(2), () => {
     await page.goto("/orders");
     await link(page, sale.id).click();
     await see(page, "The shop will tell you how to pay.");
-    await see(page, "1 × runner");
+    await see(page, "1 × Trail runner");
     await see(page, "¥9,900");
 
     await other.goto(`/orders/${order.id}`);

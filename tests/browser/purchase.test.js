@@ -14,6 +14,7 @@ import {
   record,
   refuse,
   see,
+  storedLinks,
 } from "./shopper.js";
 import { createSale, eventually, ordersOf, sideBySide } from "./stack.js";
 
@@ -179,11 +180,7 @@ suite("buying", sideBySide(3), () => {
 
     await page.route(BUY, (route) => refuse(route, 410, "link_expired"));
     await page.clock.fastForward(70_000);
-    const stored = async (key) => (await import("/static/link-store.js")).storedLink(key);
-    const { buyer } = await (await page.request.get("/api/me")).json();
-    await eventually(async () =>
-      assert.equal(await page.evaluate(stored, [sale.id, buyer]), undefined),
-    );
+    await eventually(async () => assert.equal(await storedLinks(page), 0));
     assert.equal(sends.length, 3);
     assert.deepEqual(await ordersOf(sale), []);
   });

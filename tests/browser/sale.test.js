@@ -13,6 +13,7 @@ import {
   nudge,
   openAndBuy,
   record,
+  recordForwarded,
   see,
 } from "./shopper.js";
 import {
@@ -122,17 +123,17 @@ suite("a sale's page", sideBySide(2), () => {
         { sku: "l", name: "Large", price: 2000, stock: 0 },
       ],
     });
-    const page = await newShopper(t, { locale: "de-DE" });
+    const page = await newShopper(t, { locale: "en-DE" });
     await openAndBuy(page, sale);
     await see(page, "Choose one of the options first.");
 
     await page.getByLabel("Quantity: Medium").fill("3");
     await page.keyboard.press("Enter");
-    await see(page, "The quantity must be a whole number from 0 to 2.");
+    await see(page, "Limit 2 per shopper for Medium.");
     await button(page, "One fewer: Medium").press("Enter");
     await page.getByLabel("Quantity: Small").fill("3");
     await page.keyboard.press("Enter");
-    await see(page, "You can have at most 4 in all.");
+    await see(page, "Limit 4 per shopper in this sale.");
     await page.getByLabel("Quantity: Small").fill("1");
     await button(page, "One more: Large").click();
     await see(page, "Take out what is sold out");
@@ -159,6 +160,7 @@ suite("a sale's page", sideBySide(2), () => {
     });
     const page = await newShopper(t);
     const calls = record(page, /^\/(api|buy)\//);
+    const forwarded = recordForwarded(page);
 
     await page.goto("/");
     await link(page, sale.title).click();
@@ -169,12 +171,13 @@ suite("a sale's page", sideBySide(2), () => {
     await page.reload();
     await button(page, "Sold out for now").waitFor();
     await nextTick(page);
-    const ofSale = [`sales/${sale.id}`, `sales/${sale.id}/winners`];
+    const ofSale = ["", "/mine", "/winners"].map((part) => `sales/${sale.id}${part}`);
     const atEdge = ["me", "sale-summaries", ...ofSale, "shop", "time"];
     assert.deepEqual(
       [...new Set(calls)].sort(),
       atEdge.map((path) => `/api/${path}`),
     );
+    assert.deepEqual(forwarded, []);
     await admin("DELETE", `/admin/sales/${sale.id}`);
   });
 
@@ -265,7 +268,7 @@ suite("a sale's page", sideBySide(2), () => {
     await see(page, "Time left to pay");
     await seeAsText("title", "item");
     await link(page, "Pay €1.00").click();
-    await seeAsText("sku");
+    await seeAsText("item");
     await admin("DELETE", `/admin/sales/${sale.id}`);
   });
 

@@ -1,29 +1,15 @@
 // Shoppers in Chromium, each with cookies, storage and an address of their own.
 import assert from "node:assert/strict";
 import { randomInt } from "node:crypto";
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
 import { after } from "node:test";
 import { chromium } from "playwright-core";
-import { buyerToken, edgeUrl, eventually, newAddress, PATIENCE_MS } from "./stack.js";
+import { buyerToken, edgeUrl, eventually, newAddress, onPath, PATIENCE_MS } from "./stack.js";
 
 /** @import { Page, Route } from "playwright-core" */
 
-function chromiumPath() {
-  const folders = (process.env.PATH ?? "").split(delimiter);
-  const onPath = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
-    folders.map((folder) => join(folder, name)),
-  );
-  const path = process.env.DOORBUSTER_CHROMIUM || onPath.find(existsSync);
-  assert.ok(
-    path,
-    "Chromium is not on PATH. Install it, or set DOORBUSTER_CHROMIUM to its executable.",
-  );
-  return path;
-}
-
 const browser = await chromium.launch({
-  executablePath: chromiumPath(),
+  executablePath:
+    process.env.DOORBUSTER_CHROMIUM || onPath("chromium", "chromium-browser", "google-chrome"),
   args: ["--disable-gpu", "--disable-quic"],
 });
 after(() => browser.close());
@@ -96,6 +82,18 @@ export const button = (page, name) => page.getByRole("button", { name, exact: tr
 /** @param {Page} page @param {string | RegExp} name */
 export const link = (page, name) => page.getByRole("link", { name, exact: true });
 
+/** @param {Page} page @param {string | RegExp} name */
+export const radio = (page, name) => page.getByRole("radio", { name, exact: true });
+
+/** The text on show that describes a control. @param {import("playwright-core").Locator} control */
+export const described = (control) =>
+  control.evaluate((element) => element.ariaDescribedByElements[0].innerText);
+
+/** Fails if `text` is on show now. @param {Page} page @param {string | RegExp} text */
+export async function seeNo(page, text) {
+  assert.deepEqual(await page.getByText(text).filter({ visible: true }).allInnerTexts(), []);
+}
+
 /** Waits until `text` is on show. @param {Page} page @param {string | RegExp} text */
 export async function see(page, text) {
   try {
@@ -124,6 +122,15 @@ export function record(page, pattern) {
   page.context().on("request", (request) => {
     const { pathname } = new URL(request.url());
     if (pattern.test(pathname)) paths.push(pathname);
+  });
+  return paths;
+}
+
+/** The same for the shopper's calls that the edge passed on to the origin. @param {Page} page */
+export function recordForwarded(page) {
+  const paths = [];
+  page.context().on("response", (response) => {
+    if (response.headers()["x-request-id"]) paths.push(new URL(response.url()).pathname);
   });
   return paths;
 }
@@ -175,5 +182,18 @@ export const amend = (page, path, change) =>
     await (body ? route.fulfill({ json: { ...body, ...change(body) } }) : route.abort());
   });
 
+/** The edge goes on saying that the shopper has nothing, as it does for a moment. @param {Page} page */
+export const withholdStanding = (page) =>
+  page.route(/\/mine$/, (route) => route.fulfill({ json: { orders: [], owned: [], entry: null } }));
+
 /** @param {Page} page @param {number} place */
 export const seePlace = (page, place) => see(page, new RegExp(`^Your place in the queue${place}$`));
+
+/** How many links the browser keeps. @param {Page} page */
+export const storedLinks = (page) =>
+  page.evaluate(async () => {
+    const resultOf = (request) =>
+      new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
+    const database = await resultOf(indexedDB.open("doorbuster"));
+    return resultOf(database.transaction("links").objectStore("links").count());
+  });

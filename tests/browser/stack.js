@@ -1,6 +1,8 @@
 // The running system, as an operator and a shop see it.
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { SignJWT } from "jose";
 
@@ -21,6 +23,16 @@ export function setting(name) {
       "Run `./dev test`, or `./dev up` and then export the lines of .dev/env.",
   );
   return value;
+}
+
+/** The first of these programs that is on PATH. @param {string[]} names */
+export function onPath(...names) {
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  const path = names
+    .flatMap((name) => folders.map((folder) => join(folder, name)))
+    .find(existsSync);
+  assert.ok(path, `${names[0]} is not on PATH. \`./dev test\` installs it.`);
+  return path;
 }
 
 export const edgeUrl = new URL(setting("DOORBUSTER_EDGE_URL")).origin;
@@ -123,14 +135,34 @@ export function buyerToken({
     .sign(new TextEncoder().encode(setting("DOORBUSTER_BUYER_SECRET")));
 }
 
+/** Items named "Size 42" and the like, from their stock by size. @param {object} stocks */
+export const sizes = (stocks) =>
+  Object.entries(stocks).map(([sku, stock]) => ({ sku, name: `Size ${sku}`, price: 9900, stock }));
+
 /**
- * Buys one unit with no browser.
+ * Buys one unit of a sale's first item, with no browser.
  * @param {{id: string, items: {sku: string}[]}} sale
  * @param {string} [token]
  */
-export async function placeOrder(sale, token) {
-  const buyer = token ?? (await buyerToken());
-  const lines = [{ sku: sale.items[0].sku, quantity: 1 }];
+export const placeOrder = async (sale, token) =>
+  buy(sale, token ?? (await buyerToken()), sale.items[0].sku);
+
+/** @param {{id: string}} sale @param {string} token @param {string} sku */
+export const joinWaitlist = (sale, token, sku) =>
+  eventually(
+    () =>
+      asBuyer(token, "POST", `/api/sales/${sale.id}/waitlist`, { lines: [{ sku, quantity: 1 }] }),
+    1000,
+  );
+
+/**
+ * Buys one unit, or in a draw enters for it, with no browser.
+ * @param {{id: string}} sale
+ * @param {string} buyer Their token.
+ * @param {string} sku
+ */
+export async function buy(sale, buyer, sku) {
+  const lines = [{ sku, quantity: 1 }];
   const link = await eventually(
     () => asBuyer(buyer, "POST", `/api/sales/${sale.id}/links`, { lines }),
     1000,

@@ -100,6 +100,9 @@ suite("states", sideBySide(2), () => {
     await button(page, "One more").click();
     await page.context().setOffline(true);
     await see(page, "You are offline");
+    const banner = await page.getByText("You are offline").boundingBox();
+    const brand = await page.locator(".brand bdi").boundingBox();
+    assert.ok(banner.y + banner.height <= brand.y, "the banner covers nothing");
     await button(page, "Buy now").click();
     await see(page, "It tries again when you are back online");
     await inspect(page, "offline");

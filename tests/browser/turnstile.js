@@ -33,6 +33,7 @@ function api(home) {
       run: Math.random(),
     });
     frame.src = `${home}/frame?${query}`;
+    if (window.standIn === "ask") options["before-interactive-callback"]?.();
   }
   addEventListener("message", ({ source, data }) => {
     const widget = widgets.find(({ frame }) => frame.contentWindow === source);
@@ -63,8 +64,8 @@ function api(home) {
 export const tokens = new Map();
 
 /**
- * The modes: `pass`; `ask` for a click; `error`; `bot`, whose token fails; `outage`, whose token
- * meets a 500.
+ * The modes: `pass`; `ask` for a click; `error`; `hang`; `bot`, whose token fails; `outage`,
+ * whose token meets a 500.
  */
 function frame(query) {
   const token = randomUUID();
@@ -81,7 +82,7 @@ function frame(query) {
       : mode === "error"
         ? { error: "300010" }
         : { token };
-  const send = `parent.postMessage(${JSON.stringify(message)}, "*")`;
+  const send = mode === "hang" ? "" : `parent.postMessage(${JSON.stringify(message)}, "*")`;
   const content =
     mode === "ask"
       ? `<button onclick='${send}'>I am human</button>`

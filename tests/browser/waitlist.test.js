@@ -1,14 +1,23 @@
 import assert from "node:assert/strict";
 import { suite, test } from "node:test";
 import { inspect } from "./inspect.js";
-import { button, link, loseReply, newShopper, nudge, record, see, seePlace } from "./shopper.js";
+import {
+  button,
+  link,
+  loseReply,
+  newShopper,
+  nextTick,
+  record,
+  recordForwarded,
+  see,
+  seePlace,
+} from "./shopper.js";
 import {
   admin,
   asBuyer,
   buyerToken,
   createSale,
   entriesOf,
-  eventually,
   placeOrder,
   sideBySide,
   unique,
@@ -42,7 +51,7 @@ suite("a waitlist", sideBySide(3), () => {
       newShopper(t),
       newShopper(t),
     ]);
-    const lateReads = record(late, /\/entr(y|ies)$|^\/api\/orders/);
+    const lateReads = recordForwarded(late);
     await late.goto(`/sales/${sale.id}`);
     await button(late, "Join the waitlist").waitFor();
     await inspect(late, "waitlist-open");
@@ -81,17 +90,17 @@ suite("a waitlist", sideBySide(3), () => {
     await join(page, sale);
     assert.equal((await entriesOf(sale)).length, 1);
 
-    const reads = record(page, /\/entry$/);
-    const polls = record(page, new RegExp(`^/api/sales/${sale.id}$`));
+    await page.reload();
+    await seePlace(page, 1);
+    const reads = record(page, /\/mine$/);
     await asBuyer(await buyerToken(), "POST", `/api/sales/${sale.id}/waitlist`, {
       lines: [{ sku: "one", quantity: 1 }],
     });
     await untilPublic(sale, { waiting: 2 });
-    await page.reload();
-    await seePlace(page, 1);
-    polls.length = 0;
-    await nudge(page);
-    await eventually(async () => assert.ok(polls.length));
+    await page.waitForResponse(
+      async (answer) => answer.url().endsWith(sale.id) && (await answer.json()).waiting === 2,
+    );
+    await nextTick(page);
     assert.deepEqual(reads, []);
 
     await admin("POST", `/admin/orders/${order.id}/pay`, { payment_id: unique("payment") });

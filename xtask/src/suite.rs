@@ -19,7 +19,7 @@ const TEST_THREADS: &str = "4";
 pub enum Suite {
     /// Unit, property, system and installation tests
     Rust,
-    /// The pages and the example shop, in Chromium
+    /// The pages and the example shop, in Chromium and Firefox
     Browser,
     /// A short fault drill
     Drill,
@@ -118,7 +118,8 @@ fn run_suite(suite: Suite, stack: &Stack, filters: &[String]) -> Result<()> {
             let env = stack
                 .env
                 .clone()
-                .with("CHROMIUM", tools::chromium()?.display());
+                .with("CHROMIUM", tools::chromium()?.display())
+                .with("BINARY", stack.origin_binary().display());
             xtask::run(env.apply(command("npm").arg("test")))
         }
         // The first three seeds have every kind of fault among them, and one has a large crowd. A
