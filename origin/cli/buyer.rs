@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
+use doorbuster::import::buyers::{check_count, printed};
 use doorbuster_shared::blocked::{BlockRequest, BlockedCount};
 use doorbuster_shared::ids::{BuyerId, SaleId};
 use doorbuster_shared::{limits, order::EraseRequest};
@@ -48,7 +49,9 @@ pub async fn run(command: Command, connection: &Connection, output: Output) -> R
                 .get(&["sales", sale.as_str(), "blocked"])
                 .pages();
             output
-                .list("buyers", pages, ["BUYER"], |buyer: String| [buyer])
+                .list("buyers", pages, ["BUYER"], |buyer: String| {
+                    [printed(&buyer)]
+                })
                 .await
         }
         Command::Erase { buyer } => {
@@ -76,24 +79,23 @@ async fn change(
         file,
         dry_run,
     } = arguments;
-    buyers.extend(file.read()?);
+    let from_file = file.read()?;
+    buyers.extend(from_file.buyers);
     let mut seen = HashSet::new();
     buyers.retain(|buyer| seen.insert(buyer.clone()));
     let total = buyers.len();
-    let limit = limits::BLOCKED;
-    ensure!(total > 0, Failure::bad_input("the file holds no id"));
-    ensure!(
-        total as u64 <= limit,
-        Failure::bad_input(format!(
-            "these are {total} buyers, and a sale blocks {limit} at most"
-        ))
-    );
+    check_count(total).map_err(Failure::bad_input)?;
     if dry_run {
-        let table = output::table(["BUYER"], buyers.iter().map(|buyer| [buyer.to_string()]));
+        let table = output::table(
+            ["BUYER"],
+            buyers.iter().map(|buyer| [printed(buyer.as_str())]),
+        );
+        output::notes(&from_file.notes);
         return output.either(&json!({"buyers": buyers}), &table);
     }
     let admin = connection.open()?;
     let mut count = 0;
+    let mut unknown = 0;
     for (index, part) in buyers.chunks(limits::BUYERS_IN_CALL).enumerate() {
         let request = BlockRequest {
             buyers: part.into(),
@@ -106,11 +108,19 @@ async fn change(
                 format!("only the first {done} of {total} are {verb}ed; a repeat is safe")
             })?,
         };
-        count = answer.read::<BlockedCount>()?.count;
+        let answer: BlockedCount = answer.read()?;
+        count = answer.count;
+        unknown += answer.unknown;
     }
     let noun = if total == 1 { "buyer is" } else { "buyers are" };
-    output.either(
-        &json!({"count": count}),
-        &format!("{total} {noun} {verb}ed. {sale} now blocks {count}."),
-    )
+    let mut text = format!("{total} {noun} {verb}ed. {sale} now blocks {count}.");
+    if unknown > 0 {
+        let matches = if unknown == 1 { "matches" } else { "match" };
+        text.push_str(&format!(
+            "\n{unknown} of {total} {matches} no known buyer: no order or entry in any sale has \
+             such an id."
+        ));
+    }
+    output::notes(&from_file.notes);
+    output.either(&json!({"count": count, "unknown": unknown}), &text)
 }

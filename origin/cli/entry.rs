@@ -1,6 +1,7 @@
 //! `doorbuster sale entries` and `doorbuster sale waitlist`.
 
 use anyhow::Result;
+use doorbuster::{import::buyers, spreadsheet::printed_id};
 
 use super::admin::Call;
 use super::output::{Output, or_blank, time};
@@ -17,11 +18,11 @@ fn row(entry: Entry) -> [String; 7] {
     let lines: Vec<_> = entry
         .lines
         .iter()
-        .map(|line| format!("{} × {}", line.quantity, line.sku))
+        .map(|line| format!("{} × {}", line.quantity, printed_id(line.sku.as_str())))
         .collect();
     [
         entry.id.to_string(),
-        or_blank(entry.buyer),
+        or_blank(entry.buyer.map(|buyer| buyers::printed(buyer.as_str()))),
         entry.state,
         or_blank(entry.rank),
         or_blank(entry.place),

@@ -10,11 +10,12 @@ mod entry;
 mod export;
 mod failure;
 mod files;
+mod ids;
 mod interrupt;
 mod item;
-mod numbers;
 mod order;
 mod output;
+mod product;
 mod rush;
 mod sale;
 mod sale_text;
@@ -23,10 +24,10 @@ mod verify;
 mod views;
 mod webhook;
 
-use std::process::ExitCode;
+use std::{ffi::OsString, process::ExitCode};
 
 use anyhow::Result;
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use doorbuster_shared::{ids::SaleId, input::to_json};
 
 use self::{admin::Connection, failure::Failure, output::Output};
@@ -95,7 +96,7 @@ async fn main() -> ExitCode {
         reason = "ring has no post-quantum key exchange, but builds in a fraction of the time"
     )]
     let _ = rustls::crypto::ring::default_provider().install_default();
-    let cli = match Cli::try_parse() {
+    let cli = match parse(std::env::args_os()) {
         Ok(cli) => cli,
         Err(error)
             if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") =>
@@ -113,6 +114,11 @@ async fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => failure::report(&error, json),
     }
+}
+
+fn parse(arguments: impl Iterator<Item = OsString>) -> Result<Cli, clap::Error> {
+    let matches = ids::taking_printed_ids(Cli::command()).try_get_matches_from(arguments)?;
+    Cli::from_arg_matches(&matches)
 }
 
 async fn dispatch(cli: Cli) -> Result<()> {
@@ -152,6 +158,12 @@ mod tests {
         Cli::command().debug_assert();
         for line in [
             "sale create sale.toml --items items.csv --dry-run",
+            "sale create sale.toml --items shop.xlsx --pick a --pick b --default-stock 5",
+            "sale copy drop again --starts-at 2030-03-01T10:00:00Z --test false",
+            "sale item set drop tee --option Size=M --image-url https://shop.example/a.jpg",
+            "sale product set drop tee --name Tee --clear images",
+            "sale edit drop --link Terms=https://shop.example/?page=terms",
+            "sale show '3-4",
             "sale restock drop tee -5",
             "sale restock drop tee +5 --json",
             "sale edit drop --listed false --clear description",
@@ -166,7 +178,7 @@ mod tests {
             "rush --draw 30s",
             "rush --sale drop",
         ] {
-            let parsed = Cli::try_parse_from(["doorbuster"].into_iter().chain(line.split(' ')));
+            let parsed = parse(format!("doorbuster {line}").split(' ').map(OsString::from));
             assert_eq!(parsed.err().map(|error| error.to_string()), None, "{line}");
         }
     }

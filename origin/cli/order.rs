@@ -1,20 +1,20 @@
 //! `doorbuster order`.
 
-use std::time::Duration;
+use std::{collections::BTreeMap, time::Duration};
 
 use anyhow::{Context, Result};
-use doorbuster::export::major_units;
+use doorbuster::import::{buyers, numbers::Money};
+use doorbuster::{export::major_units, spreadsheet::printed_id};
 use doorbuster_shared::ids::{BuyerId, OrderId, PaymentId, SaleId};
 use doorbuster_shared::order::{ExtendRequest, PayRequest, RefundRequest};
 use doorbuster_shared::values::{Amount, Metadata};
 use doorbuster_shared::{order_state::OrderState, timestamp::Timestamp};
-use serde_json::Value;
+use serde_json::value::{RawValue, to_raw_value};
 
 use super::admin::{Admin, Answer, Call};
-use super::numbers::Money;
 use super::output::{self, Output, or_blank, time};
 use super::views::{Event, Order, Word};
-use super::{duration, export, failure::Failure};
+use super::{duration, export, failure::Failure, sale_text};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -205,9 +205,10 @@ async fn show(id: OrderId, admin: &Admin, output: Output) -> Result<()> {
         events.extend(page);
     }
     if output.json {
-        let mut fields: serde_json::Map<String, Value> = order.read()?;
-        fields.insert("events".into(), serde_json::to_value(events)?);
-        return output::print(&output::printable_json(&Value::Object(fields).to_string()));
+        // Kept as the server wrote them, since a `Value` would sort a line's options.
+        let mut fields: BTreeMap<String, Box<RawValue>> = order.read()?;
+        fields.insert("events".into(), to_raw_value(&events)?);
+        return output.either(&fields, "");
     }
     let events: Vec<Event> = events.iter().map(Answer::read).collect::<Result<_>>()?;
     output::print(&describe(&order.read()?, &events))
@@ -227,7 +228,7 @@ fn buyer(order: &Order) -> String {
     order
         .buyer
         .as_ref()
-        .map_or("(erased)".into(), BuyerId::to_string)
+        .map_or("(erased)".into(), |buyer| buyers::printed(buyer.as_str()))
 }
 
 fn total(order: &Order) -> String {
@@ -242,7 +243,7 @@ fn row(order: Order) -> [String; 7] {
     let lines: Vec<_> = order
         .lines
         .iter()
-        .map(|line| format!("{} × {}", line.quantity, line.sku))
+        .map(|line| format!("{} × {}", line.quantity, printed_id(line.sku.as_str())))
         .collect();
     let id = order.id.to_string();
     let sale = order.sale.to_string();
@@ -303,17 +304,20 @@ fn describe(order: &Order, events: &[Event]) -> String {
     ]);
     let lines = order.lines.iter().map(|line| {
         [
-            line.sku.to_string(),
+            printed_id(line.sku.as_str()),
             line.quantity.to_string(),
             money(line.price.get()),
+            or_blank(line.name.as_ref()),
+            sale_text::options(&line.options),
         ]
     });
-    let mut parts = vec![fields, output::table(["SKU", ">QUANTITY", ">PRICE"], lines)];
+    let header = ["SKU", ">QUANTITY", ">PRICE", "?NAME", "?OPTIONS"];
+    let mut parts = vec![fields, output::table(header, lines)];
     if !order.payments.is_empty() {
         let payments = order.payments.iter().map(|payment| {
             let amount = or_blank(payment.amount.map(|amount| money(amount.get())));
             [
-                payment.payment_id.to_string(),
+                printed_id(payment.payment_id.as_str()),
                 amount,
                 time(payment.received_at),
             ]

@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use std::io::{self, Write};
 
 use anyhow::Result;
-use comfy_table::{CellAlignment, Table, presets};
-use doorbuster_shared::timestamp::Timestamp;
-use serde::de::DeserializeOwned;
+use comfy_table::{CellAlignment, ColumnConstraint, Table, presets};
+use doorbuster_shared::{input::to_json, timestamp::Timestamp};
+use serde::{Serialize, de::DeserializeOwned};
 
 use super::admin::{Answer, Pages};
 use super::failure::Failure;
@@ -32,9 +32,9 @@ impl Output {
         }
     }
 
-    pub fn either(self, json: &serde_json::Value, text: &str) -> Result<()> {
+    pub fn either(self, json: &impl Serialize, text: &str) -> Result<()> {
         if self.json {
-            print(&printable_json(&json.to_string()))
+            print(&printable_json(&to_json(json)))
         } else {
             print(text)
         }
@@ -105,6 +105,13 @@ pub fn note(text: &str) {
     let _ = writeln!(io::stderr(), "{text}");
 }
 
+/// Prints what a person should know about a command that has worked.
+pub fn notes(lines: &[String]) {
+    for line in lines {
+        note(&printable(line));
+    }
+}
+
 /// Control characters drive a terminal, and the bidirectional ones reorder what it shows.
 fn is_unprintable(c: char) -> bool {
     c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
@@ -141,14 +148,23 @@ pub fn printable_json(json: &str) -> Cow<'_, str> {
     })
 }
 
-/// A heading that starts with `>` marks a column of numbers, which is aligned to the right.
+/// A heading that starts with `>` marks a column of numbers, which is aligned to the right. One
+/// that starts with `?` marks a column that is left out if all of it is blank.
 pub fn table<const N: usize>(
     header: [&str; N],
     rows: impl IntoIterator<Item = [String; N]>,
 ) -> String {
+    let rows: Vec<_> = rows.into_iter().collect();
+    let is_blank = |at: usize| rows.iter().all(|row| row[at].is_empty());
+    let is_hidden: [bool; N] =
+        std::array::from_fn(|at| header[at].starts_with('?') && is_blank(at));
     let mut table = plain_table(rows);
-    table.set_header(header.map(|heading| heading.trim_start_matches('>')));
-    for (column, heading) in table.column_iter_mut().zip(header) {
+    table.set_header(header.map(|heading| heading.trim_start_matches(['>', '?'])));
+    for (at, column) in table.column_iter_mut().enumerate() {
+        let heading = header[at];
+        if is_hidden[at] {
+            column.set_constraint(ColumnConstraint::Hidden);
+        }
         column.set_padding((0, 2));
         if heading.starts_with('>') {
             column.set_cell_alignment(CellAlignment::Right);

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use doorbuster_shared::ids::{BuyerId, IdempotencyKey, SaleId, Sku};
-use doorbuster_shared::sale_input::{SalePatch, StockChange};
+use doorbuster_shared::product::SaleLink;
+use doorbuster_shared::sale_input::{SaleCopy, SalePatch, StockChange};
 use doorbuster_shared::values::{
     CooldownSeconds, Description, ExpectedBuyers, Group, HoldSeconds, Limit, Name, WaitlistSize,
     WebUrl,
@@ -16,13 +17,13 @@ use serde_json::{Map, Value, json};
 
 use super::admin::{Admin, Answer, Connection};
 use super::failure::Failure;
-use super::output::Output;
+use super::output::{self, Output};
 use super::sale_text::{self, describe, describe_parts, status};
 use super::views::{Sale, Word};
-use super::{entry, files, item};
+use super::{entry, files, ids, item, product};
 use doorbuster::currency;
 
-const OPTIONAL_FIELDS: [&str; 7] = [
+const OPTIONAL_FIELDS: [&str; 9] = [
     "description",
     "image_url",
     "checkout_url",
@@ -30,12 +31,16 @@ const OPTIONAL_FIELDS: [&str; 7] = [
     "expected_buyers",
     "invited_group",
     "public_from",
+    "price_note",
+    "links",
 ];
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Create a sale from a TOML or JSON file
     Create(Create),
+    /// Create a sale with the terms, products and items of another
+    Copy(CopySale),
     /// List all sales
     List,
     /// Show a sale with its stock
@@ -51,9 +56,12 @@ pub enum Command {
     Waitlist { sale: SaleId },
     /// Change a sale's texts, times or limits, or who may buy
     Edit(Edit),
-    /// Add, correct or remove an item before the start
+    /// Add, correct or remove an item
     #[command(subcommand)]
     Item(item::Command),
+    /// Correct a product
+    #[command(subcommand)]
+    Product(product::Command),
     /// Stop selling for now. Holds can still be paid
     Pause { sale: SaleId },
     /// Sell again after a pause
@@ -68,13 +76,34 @@ pub enum Command {
 
 #[derive(clap::Args)]
 pub struct Create {
-    /// The sale, with prices in minor units (9900 for 99.00). `-` is standard input
+    /// The sale, with prices in minor units (9900) or as text ("99.00"). `-` is standard input
     file: PathBuf,
     /// Check the files and show the sale, but create nothing
     #[arg(long)]
     dry_run: bool,
     #[command(flatten)]
-    sheet: files::Sheet,
+    sheet: files::ItemFile,
+}
+
+#[derive(clap::Args)]
+pub struct CopySale {
+    sale: SaleId,
+    /// The id of the copy
+    new_id: SaleId,
+    /// With an offset, such as 2027-03-01T10:00:00+01:00
+    #[arg(long, value_name = "TIME")]
+    starts_at: Timestamp,
+    /// [default: as long after the start as in the original]
+    #[arg(long, value_name = "TIME")]
+    ends_at: Option<Timestamp>,
+    #[arg(long, value_name = "TEXT")]
+    title: Option<Name>,
+    /// Whether the copy is a rehearsal
+    #[arg(long, value_name = "BOOL")]
+    test: Option<bool>,
+    /// Whether shoppers see the copy in the list of sales
+    #[arg(long, value_name = "BOOL")]
+    listed: Option<bool>,
 }
 
 #[derive(clap::Args)]
@@ -138,6 +167,20 @@ struct EditedFields {
     /// How many may wait at once
     #[arg(long, value_name = "COUNT")]
     waitlist_size: Option<WaitlistSize>,
+    /// Shown beside the price, such as "Incl. VAT"
+    #[arg(long, value_name = "TEXT")]
+    price_note: Option<Name>,
+    /// A link on the sale's page. Can be repeated. Together they replace those that it has
+    #[arg(long = "link", value_name = "LABEL=URL", value_parser = link)]
+    links: Option<Vec<SaleLink>>,
+}
+
+fn link(text: &str) -> Result<SaleLink> {
+    let (label, url) = text.split_once('=').context("must be LABEL=URL")?;
+    Ok(SaleLink {
+        label: label.trim().parse()?,
+        url: url.trim().parse()?,
+    })
 }
 
 #[derive(clap::Args)]
@@ -173,6 +216,7 @@ pub async fn run(command: Command, connection: &Connection, output: Output) -> R
     };
     let answer = match command {
         Command::Create(arguments) => return create(arguments, connection, output).await,
+        Command::Copy(arguments) => copy(arguments, &connection.open()?).await?,
         Command::List => {
             let pages = connection.open()?.get(&["sales"]).pages();
             return output
@@ -193,6 +237,7 @@ pub async fn run(command: Command, connection: &Connection, output: Output) -> R
         }
         Command::Edit(arguments) => edit(arguments, &connection.open()?).await?,
         Command::Item(command) => item::run(command, &connection.open()?).await?,
+        Command::Product(command) => product::run(command, &connection.open()?).await?,
         Command::Pause { sale } => return switch(sale, "pause").await,
         Command::Resume { sale } => return switch(sale, "resume").await,
         Command::Close { sale } => return switch(sale, "close").await,
@@ -214,7 +259,7 @@ async fn create(
     connection: &Connection,
     output: Output,
 ) -> Result<()> {
-    let sale = files::read_sale(&file, &sheet)?;
+    let files::SaleFile { sale, notes } = files::read_sale(&file, &sheet)?;
     let in_file = |problem: Problem| files::fault(&file, problem.detail);
     let exponent = currency::exponent(&sale.currency).map_err(in_file)?;
     let (id, terms, items) = sale.clone().into_parts(exponent).map_err(in_file)?;
@@ -236,10 +281,26 @@ async fn create(
             &items,
             Vec::new(),
         );
-        return output.either(&json!(sale), &text);
+        output.either(&sale, &text)?;
+    } else {
+        let call = connection.open()?.post(&["sales"]).body(&sale).only_once();
+        output.answer(&call.send().await?, describe)?;
     }
-    let call = connection.open()?.post(&["sales"]).body(&sale).only_once();
-    output.answer(&call.send().await?, describe)
+    output::notes(&notes);
+    Ok(())
+}
+
+async fn copy(arguments: CopySale, admin: &Admin) -> Result<Answer> {
+    let request = SaleCopy {
+        id: arguments.new_id,
+        starts_at: arguments.starts_at,
+        ends_at: arguments.ends_at,
+        title: arguments.title,
+        test: arguments.test,
+        listed: arguments.listed,
+    };
+    let call = admin.post(&["sales", arguments.sale.as_str(), "copy"]);
+    call.body(&request).only_once().send().await
 }
 
 async fn edit(arguments: Edit, admin: &Admin) -> Result<Answer> {
@@ -260,7 +321,14 @@ async fn edit(arguments: Edit, admin: &Admin) -> Result<Answer> {
         return Err(Failure::bad_input(message));
     }
     changes.extend(options);
-    changes.extend(clear.into_iter().map(|field| (field, Value::Null)));
+    for field in clear {
+        let nothing = if field == "links" {
+            json!([])
+        } else {
+            Value::Null
+        };
+        changes.insert(field, nothing);
+    }
     ensure!(
         !changes.is_empty(),
         Failure::bad_input("nothing to change: give a file, or an option such as --ends-at")
@@ -283,6 +351,7 @@ async fn restock(
     }: Restock,
     admin: &Admin,
 ) -> Result<Answer> {
+    let sku = ids::sku_in(&sale, sku, admin).await?;
     let key = idempotency_key.map_or_else(
         || format!("cli-{:016x}", fastrand::u64(..)),
         |key| key.to_string(),

@@ -1,10 +1,11 @@
 //! A sale as people read it: a row of the list, or all of it.
 
-use doorbuster::export::major_units;
+use doorbuster::{export::major_units, spreadsheet::printed_id};
 use doorbuster_shared::draw::{Beacon, Mode, Phase};
 use doorbuster_shared::ids::SaleId;
+use doorbuster_shared::product::{Options, Product};
 use doorbuster_shared::sale::{Item, Status, Terms};
-use doorbuster_shared::values::{Description, WebUrl};
+use doorbuster_shared::values::{Description, Name, WebUrl};
 
 use super::output::{self, or_blank, time};
 use super::views::{self, Draw, Sale, Word};
@@ -154,6 +155,7 @@ pub fn describe_parts(
                 .then(|| format!("up to {}", terms.waitlist_size)),
         ),
         ("Currency", Some(terms.currency.to_string())),
+        ("Price note", terms.price_note.as_ref().map(Name::to_string)),
         ("Limit per buyer", Some(terms.limit_per_buyer.to_string())),
         (
             "Pay within",
@@ -178,10 +180,45 @@ pub fn describe_parts(
             terms.checkout_url.as_ref().map(WebUrl::to_string),
         ),
     ];
-    let fields = output::fields(stated.into_iter().chain(progress));
+    let links = terms.links.iter();
+    let links = links.map(|link| ("Link", Some(format!("{}: {}", link.label, link.url))));
+    let mut parts = vec![output::fields(
+        stated.into_iter().chain(links).chain(progress),
+    )];
+    if !terms.products.is_empty() {
+        parts.push(product_table(&terms.products, items));
+    }
+    parts.push(item_table(items, terms));
+    parts.join("\n\n")
+}
+
+/// Such as `Colour: Black, Size: M`.
+pub fn options(options: &Options) -> String {
+    let pairs = options
+        .iter()
+        .map(|(name, value)| format!("{name}: {value}"));
+    pairs.collect::<Vec<_>>().join(", ")
+}
+
+fn product_table(products: &[Product], items: &[Item]) -> String {
+    let row = |product: &Product| {
+        let is_its_own = |item: &&Item| item.product.as_ref() == Some(&product.id);
+        [
+            printed_id(product.id.as_str()),
+            product.name.to_string(),
+            or_blank(product.limit_per_buyer),
+            items.iter().filter(is_its_own).count().to_string(),
+            product.images.len().to_string(),
+        ]
+    };
+    let header = ["PRODUCT", "NAME", ">LIMIT", ">ITEMS", ">PICTURES"];
+    output::table(header, products.iter().map(row))
+}
+
+fn item_table(items: &[Item], terms: &Terms) -> String {
     let row = |item: &Item| {
         [
-            item.sku.to_string(),
+            printed_id(item.sku.as_str()),
             item.name.to_string(),
             major_units(item.price.get(), terms.currency_exponent),
             or_blank(
@@ -193,6 +230,8 @@ pub fn describe_parts(
             item.held.to_string(),
             item.sold.to_string(),
             units(item.available),
+            or_blank(item.product.as_ref().map(|id| printed_id(id.as_str()))),
+            options(&item.options),
         ]
     };
     let header = [
@@ -205,9 +244,8 @@ pub fn describe_parts(
         ">HELD",
         ">SOLD",
         ">AVAILABLE",
+        "?PRODUCT",
+        "?OPTIONS",
     ];
-    format!(
-        "{fields}\n\n{}",
-        output::table(header, items.iter().map(row))
-    )
+    output::table(header, items.iter().map(row))
 }

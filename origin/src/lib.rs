@@ -5,11 +5,13 @@
 
 pub mod clock;
 pub mod skew;
+pub mod spreadsheet;
 
 mod model;
 
 mod error;
 pub mod export;
+pub mod import;
 mod metrics;
 mod rules;
 

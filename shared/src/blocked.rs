@@ -30,6 +30,10 @@ impl BlockRequest {
 pub struct BlockedCount {
     /// How many buyers the sale blocks now.
     pub count: u64,
+    /// How many of the call's ids have no order and no entry in any sale. Such an id is a new
+    /// customer's, or a slip. It is blocked all the same.
+    #[serde(default)]
+    pub unknown: u64,
 }
 
 /// The edge's copy, which names nobody.

@@ -1,11 +1,8 @@
 //! The files that a sale is made from, and lists of buyers. All of them are read and checked before
-//! anything is sent.
+//! anything is sent. What has rows is read by [`doorbuster::import`], as the admin API reads it.
 
-mod buyers;
-mod columns;
 mod document;
-mod items;
-mod rows;
+mod sale_file;
 #[cfg(test)]
 mod tests;
 pub mod text;
@@ -13,131 +10,134 @@ pub mod text;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use doorbuster::import::buyers::{self, ImportedBuyers};
+use doorbuster::import::items::{self, Choices, DefaultStock, ImportedItems};
+use doorbuster::import::{File, numbers::DecimalMark, text::encoding};
 use doorbuster_shared::sale_input::{NewSale, SalePatch};
-use doorbuster_shared::{ids::BuyerId, input, problem::Problem};
+use doorbuster_shared::values::{Currency, Limit};
 use encoding_rs::Encoding;
 use serde_json::{Map, Value};
 
 use super::failure::Failure;
-use super::numbers::{DecimalMark, Money};
-use doorbuster::currency;
 
-/// A CSV of items, and how to read it.
+/// A file of items, and how to read it.
 #[derive(clap::Args)]
-pub struct Sheet {
-    /// Take the items from this CSV, with prices in major units (99.00)
-    #[arg(long, value_name = "CSV")]
+pub struct ItemFile {
+    /// Take the items from Shopify's or WooCommerce's product export, or from a sheet of your own
+    /// with prices in major units (99.00). A CSV or an .xlsx workbook
+    #[arg(long, value_name = "FILE")]
     items: Option<PathBuf>,
+    /// Take only this product, by its handle, id or name, even if it is a draft. Can be repeated
+    #[arg(long, requires = "items", value_name = "PRODUCT")]
+    pick: Vec<String>,
+    /// The stock of the items that the file gives none for: a number, or `unlimited`
+    #[arg(long, requires = "items", value_name = "UNITS")]
+    default_stock: Option<DefaultStock>,
+    /// How many of each product one buyer may have
+    #[arg(long, requires = "items", value_name = "UNITS")]
+    limit_per_product: Option<Limit>,
+    /// The workbook's sheet, if several have items
+    #[arg(long, requires = "items", value_name = "NAME")]
+    sheet: Option<String>,
     /// The CSV's encoding if it is neither UTF-8 nor UTF-16, such as windows-1252 or gbk
     #[arg(long, requires = "items", value_parser = encoding)]
     encoding: Option<&'static Encoding>,
     /// The CSV's decimal mark, which settles numbers such as 1,234
     #[arg(long, requires = "items", value_name = "MARK")]
     decimal_mark: Option<DecimalMark>,
-    /// Skip a column of the CSV. Can be repeated
+    /// Skip a column. Can be repeated
     #[arg(long, requires = "items", value_name = "HEADING")]
     ignore_column: Vec<String>,
 }
 
 #[derive(clap::Args)]
 pub struct BuyerFile {
-    /// Take ids from this file: one on each line, a CSV with a `buyer` column, or JSON. `-` is
-    /// standard input
+    /// Take ids from this file: one on each line, a CSV or workbook with a `buyer` column, or JSON.
+    /// `-` is standard input
     #[arg(long)]
     file: Option<PathBuf>,
-    /// The heading of the CSV's column of ids
+    /// The heading of the column of ids
     #[arg(long, requires = "file", value_name = "HEADING")]
     column: Option<String>,
+    /// The workbook's sheet, if it has several
+    #[arg(long, requires = "file", value_name = "NAME")]
+    sheet: Option<String>,
     /// The file's encoding if it is neither UTF-8 nor UTF-16, such as windows-1252 or gbk
     #[arg(long, requires = "file", value_parser = encoding)]
     encoding: Option<&'static Encoding>,
 }
 
-impl BuyerFile {
-    pub fn read(&self) -> Result<Vec<BuyerId>> {
-        let Some(path) = &self.file else {
-            return Ok(Vec::new());
+pub struct SaleFile {
+    pub sale: NewSale,
+    /// Lines for the operator: the rows left out, and how the files were understood.
+    pub notes: Vec<String>,
+}
+
+impl ItemFile {
+    fn read(&self, path: &Path, currency: &Currency) -> Result<ImportedItems, String> {
+        let file = File {
+            bytes: &text::read(path)?,
+            encoding: self.encoding,
+            sheet: self.sheet.as_deref(),
         };
-        let text = text::read(path).and_then(|bytes| rows::text_of(&bytes, self.encoding));
-        text.and_then(|text| buyers::parse(&text, self.column.as_deref()))
-            .map_err(|cause| fault(path, cause))
+        let choices = Choices {
+            decimal_mark: self.decimal_mark,
+            ignored_columns: self.ignore_column.clone(),
+            picks: self.pick.clone(),
+            default_stock: self.default_stock,
+            limit_per_product: self.limit_per_product,
+        };
+        items::read(file, currency, &choices)
     }
 }
 
-fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
-    Encoding::for_label_no_replacement(label.as_bytes())
-        .ok_or("must be an encoding such as windows-1252, gbk or shift_jis")
+impl BuyerFile {
+    pub fn read(&self) -> Result<ImportedBuyers> {
+        let Some(path) = &self.file else {
+            return Ok(ImportedBuyers::default());
+        };
+        let file = File {
+            bytes: &text::read(path).map_err(|cause| fault(path, cause))?,
+            encoding: self.encoding,
+            sheet: self.sheet.as_deref(),
+        };
+        buyers::read(file, self.column.as_deref()).map_err(|cause| fault(path, cause))
+    }
 }
 
 pub fn fault(path: &Path, cause: impl std::fmt::Display) -> anyhow::Error {
     Failure::bad_input(format!("{}: {cause}", path.display()))
 }
 
-pub fn read_sale(path: &Path, sheet: &Sheet) -> Result<NewSale> {
-    let mut sale = sale_from(read_document(path)?, sheet.items.is_some())
-        .map_err(|cause| fault(path, cause))?;
-    if let Some(csv) = &sheet.items {
-        let exponent =
-            currency::exponent(&sale.currency).map_err(|problem| fault(path, problem.detail))?;
-        let money = Money {
-            currency: &sale.currency,
-            exponent,
-            mark: sheet.decimal_mark,
-        };
-        let text = text::read(csv).and_then(|bytes| rows::text_of(&bytes, sheet.encoding));
-        sale.items = text
-            .and_then(|text| items::parse(&text, money, &sheet.ignore_column))
-            .map_err(|cause| fault(csv, cause))?;
-    }
-    Ok(sale)
+pub fn read_sale(path: &Path, item_file: &ItemFile) -> Result<SaleFile> {
+    let in_sale_file = |cause| fault(path, cause);
+    let fields = read_document(path).map_err(in_sale_file)?;
+    let Some(items_path) = &item_file.items else {
+        return sale_file::with_own_items(fields).map_err(in_sale_file);
+    };
+    let frame = sale_file::Frame::read(fields).map_err(in_sale_file)?;
+    let imported = item_file.read(items_path, frame.currency());
+    let imported = imported.map_err(|cause| fault(items_path, cause))?;
+    frame.fill(imported).map_err(in_sale_file)
 }
 
 pub fn read_changes(path: &Path) -> Result<Map<String, Value>> {
-    let fields = read_document(path)?;
-    input::read::<SalePatch, _>(Value::Object(fields.clone()))
-        .map_err(|problem| fault(path, problem.detail))?;
-    Ok(fields)
+    let changes = read_document(path).and_then(|fields| {
+        fields.read::<SalePatch>()?;
+        fields.read()
+    });
+    changes.map_err(|cause| fault(path, cause))
 }
 
-fn read_document(path: &Path) -> Result<Map<String, Value>> {
-    let extension = path
-        .extension()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .to_lowercase();
-    let text = text::read(path).and_then(|bytes| text::decode(&bytes, None));
-    text.and_then(|text| document::parse(&text, &extension))
-        .map_err(|cause| fault(path, cause))
-}
-
-fn sale_from(mut fields: Map<String, Value>, has_sheet: bool) -> Result<NewSale, String> {
-    if !has_sheet && !fields.contains_key("items") {
-        return Err(
-            "there are no items: list them in this file, or give --items with a CSV".into(),
-        );
-    }
-    if let Value::Array(items) = fields.entry("items").or_insert(Value::Array(Vec::new())) {
-        if has_sheet && !items.is_empty() {
-            return Err("there are items here and in --items; keep one of the two".into());
-        }
-        for stock in items.iter_mut().filter_map(|item| item.get_mut("stock")) {
-            if stock
-                .as_str()
-                .is_some_and(|text| text.eq_ignore_ascii_case("unlimited"))
-            {
-                *stock = Value::Null;
-            }
-        }
-    }
-    input::read(Value::Object(fields)).map_err(with_hint)
-}
-
-fn with_hint(Problem { detail, .. }: Problem) -> String {
-    if detail.contains("price: invalid type") {
-        format!("{detail}; prices here are in minor units: 9900 for 99.00")
-    } else if detail.contains("stock: invalid type") {
-        format!("{detail}, or \"unlimited\"")
-    } else {
-        detail
-    }
+fn read_document(path: &Path) -> Result<document::Fields, String> {
+    let extension = path.extension().unwrap_or_default();
+    let extension = extension.to_string_lossy().to_lowercase();
+    let kind = match extension.as_str() {
+        "csv" | "tsv" => "CSV",
+        "xlsx" => "workbook",
+        _ => return document::parse(&text::decode(&text::read(path)?, None)?, &extension),
+    };
+    Err(format!(
+        "a {kind} holds items only: give a TOML or JSON file, and the {kind} with --items"
+    ))
 }

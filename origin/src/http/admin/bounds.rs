@@ -15,8 +15,11 @@ const MAX_BRAKES: usize = 32;
 /// payments.
 const MAX_ORDER_CHANGES: usize = MAX_WAITERS + 128;
 const MAX_EXPORTS: usize = 16;
+/// Each holds a file of several megabytes.
+const MAX_IMPORTS: usize = 4;
 const MAX_OTHERS: usize = 512;
-pub const MAX_CALLS: usize = MAX_BRAKES + MAX_ORDER_CHANGES + MAX_EXPORTS + MAX_OTHERS;
+pub const MAX_CALLS: usize =
+    MAX_BRAKES + MAX_ORDER_CHANGES + MAX_EXPORTS + MAX_IMPORTS + MAX_OTHERS;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Bound {
@@ -25,6 +28,7 @@ pub enum Bound {
     OrderChanges,
     /// These are under way until their last byte is sent, or their reader hangs up.
     Exports,
+    Imports,
     Others,
 }
 
@@ -32,6 +36,7 @@ pub struct AdminBounds {
     brakes: Arc<Semaphore>,
     order_changes: Arc<Semaphore>,
     exports: Arc<Semaphore>,
+    imports: Arc<Semaphore>,
     others: Arc<Semaphore>,
 }
 
@@ -41,6 +46,7 @@ impl AdminBounds {
             brakes: Semaphore::new(MAX_BRAKES).into(),
             order_changes: Semaphore::new(MAX_ORDER_CHANGES).into(),
             exports: Semaphore::new(MAX_EXPORTS).into(),
+            imports: Semaphore::new(MAX_IMPORTS).into(),
             others: Semaphore::new(MAX_OTHERS).into(),
         }
     }
@@ -51,6 +57,7 @@ impl AdminBounds {
             Bound::Brakes => &self.brakes,
             Bound::OrderChanges => &self.order_changes,
             Bound::Exports => &self.exports,
+            Bound::Imports => &self.imports,
             Bound::Others => &self.others,
         };
         permits.clone().try_acquire_owned().map_err(|_| {

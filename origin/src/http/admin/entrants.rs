@@ -71,9 +71,11 @@ async fn set_blocked(
     blocking: Blocking,
 ) -> Result<Reply<BlockedCount>> {
     let buyers = request.checked()?;
+    // First, so that a failure here leaves nothing changed.
+    let unknown = app.sales.stores.ledger.count_unknown_buyers(buyers).await?;
     let sale = app.sales.change_blocked(id, buyers, blocking).await?;
     let count = sale.blocked_count;
-    Ok(Reply(BlockedCount { count }))
+    Ok(Reply(BlockedCount { count, unknown }))
 }
 
 async fn block(

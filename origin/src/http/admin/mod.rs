@@ -6,6 +6,7 @@ mod entrants;
 mod events;
 mod exports;
 mod guard;
+mod imports;
 mod monitoring;
 mod orders;
 mod queries;
@@ -30,6 +31,7 @@ fn routes() -> Vec<Route> {
     routes.extend(entrants::routes());
     routes.extend(orders::routes());
     routes.extend(exports::routes());
+    routes.extend(imports::routes());
     routes.extend(events::routes());
     routes.extend(monitoring::routes());
     routes

@@ -3,10 +3,13 @@
 //! What is decided here is which mark a merchant meant for decimals, and which signs belong to the
 //! currency. The arithmetic is `rust_decimal`'s.
 
-use doorbuster::export::major_units;
 use doorbuster_shared::limits;
 use doorbuster_shared::values::{Amount, Currency, Price, Stock};
 use rust_decimal::Decimal;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::export::major_units;
 
 /// Marks that can only set thousands apart.
 const GROUP_MARKS: [char; 3] = [' ', '\'', '’'];
@@ -27,7 +30,8 @@ const OTHER_SIGNS: [(&str, &[&str]); 13] = [
     ("USD", &["US$"]),
 ];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
 pub enum DecimalMark {
     /// 1,234.50
     #[value(alias = ".")]
@@ -182,6 +186,7 @@ pub fn unrounded(text: &str) -> Result<&str, String> {
     };
     if text
         .split_once("E+")
+        .or_else(|| text.split_once("e+"))
         .is_some_and(|(digits, power)| is_number(digits) && is_number(power))
     {
         return Err(format!(
@@ -312,7 +317,7 @@ mod tests {
 
     fn price(code: &str, text: &str, mark: Option<DecimalMark>) -> Result<u64, String> {
         let currency = code.parse().unwrap();
-        let exponent = doorbuster::currency::exponent(&currency).unwrap();
+        let exponent = crate::model::currency::exponent(&currency).unwrap();
         Money {
             currency: &currency,
             exponent,

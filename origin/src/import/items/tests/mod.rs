@@ -1,0 +1,3 @@
+mod plain;
+
+use super::*;
