@@ -4,7 +4,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::ids::{SaleId, Sku};
+use crate::ids::{ProductId, SaleId, Sku};
 use crate::order::Lines;
 use crate::order_state::named_enum;
 use crate::timestamp::Timestamp;
@@ -95,6 +95,17 @@ pub struct Prizes {
     pub closes_at: Timestamp,
     pub limit_per_buyer: Limit,
     pub items: Vec<Prize>,
+    /// Those that have a limit, by id. It is left out if none has.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub products: Vec<ProductLimit>,
+}
+
+/// How many units of these items together one entry may win.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct ProductLimit {
+    pub id: ProductId,
+    pub limit_per_buyer: Limit,
+    pub skus: Vec<Sku>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -10,7 +10,7 @@ use serde_json::{Value, value::RawValue};
 
 use crate::ids::{BuyerId, OrderId, SaleId};
 use crate::input::{Invalid, from_json, to_json};
-use crate::order::{Order, OrderLine};
+use crate::order::{BareLines, Order, OrderLine};
 use crate::problem::{Code, Problem};
 use crate::secret::{Hash, Key, Keyring};
 use crate::values::{Currency, Name};
@@ -117,18 +117,18 @@ impl Session {
 }
 
 #[derive(Serialize)]
-struct CheckoutClaims<'a> {
+struct CheckoutClaims<'a, Lines> {
     aud: &'static str,
     sub: &'a BuyerId,
     exp: i64,
-    order: CheckoutOrder<'a>,
+    order: CheckoutOrder<'a, Lines>,
 }
 
 #[derive(Serialize)]
-struct CheckoutOrder<'a> {
+struct CheckoutOrder<'a, Lines> {
     id: OrderId,
     sale: &'a SaleId,
-    lines: &'a [OrderLine],
+    lines: Lines,
     total: u64,
     currency: &'a Currency,
     currency_exponent: u8,
@@ -137,7 +137,23 @@ struct CheckoutOrder<'a> {
 
 /// The token that tells the shop's checkout what to charge. An order with no buyer or no time to
 /// pay has none.
+///
+/// It travels in an address, so its lines have their names and options only if there is room. The
+/// buyer can read it, so they never have their items' metadata.
 pub fn checkout_token(order: &Order, key: &Key) -> Option<String> {
+    let without_metadata = |line: &OrderLine| OrderLine {
+        metadata: None,
+        ..line.clone()
+    };
+    let named: Vec<_> = order.lines.iter().map(without_metadata).collect();
+    let token = checkout_token_with(order, named, key)?;
+    if token.len() <= limits::NAMED_HAND_OFF_BYTES {
+        return Some(token);
+    }
+    checkout_token_with(order, BareLines(&order.lines), key)
+}
+
+fn checkout_token_with(order: &Order, lines: impl Serialize, key: &Key) -> Option<String> {
     let claims = CheckoutClaims {
         aud: CHECKOUT_AUDIENCE,
         sub: order.buyer.as_ref()?,
@@ -145,7 +161,7 @@ pub fn checkout_token(order: &Order, key: &Key) -> Option<String> {
         order: CheckoutOrder {
             id: order.id,
             sale: &order.sale,
-            lines: &order.lines,
+            lines,
             total: order.total,
             currency: &order.currency,
             currency_exponent: order.currency_exponent,

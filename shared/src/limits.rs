@@ -4,6 +4,9 @@ pub const SHOPPER_BODY_BYTES: usize = 64 * 1024;
 pub const ADMIN_BODY_BYTES: usize = 2 * 1024 * 1024;
 /// A buyer token has to fit in a cookie, which browsers cap at 4,096 bytes with its name.
 pub const TOKEN_BYTES: usize = 4_000;
+/// A longer hand-off token leaves out its lines' names and options. With the longest address, this
+/// fits the 8 KiB that nginx and Apache allow a request's first line.
+pub const NAMED_HAND_OFF_BYTES: usize = 6_000;
 pub const SALE_ID_BYTES: usize = 64;
 pub const SKU_BYTES: usize = 128;
 pub const PRODUCT_ID_BYTES: usize = 255;

@@ -89,6 +89,25 @@ impl OrderLine {
     }
 }
 
+/// Writes only each line's sku, quantity and price.
+pub struct BareLines<'a>(pub &'a [OrderLine]);
+
+impl Serialize for BareLines<'_> {
+    fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct Bare<'a> {
+            sku: &'a Sku,
+            quantity: Quantity,
+            price: Price,
+        }
+        out.collect_seq(self.0.iter().map(|line| Bare {
+            sku: &line.sku,
+            quantity: line.quantity,
+            price: line.price,
+        }))
+    }
+}
+
 /// Cannot overflow: see [`limits::TOTAL`].
 pub fn total(lines: &[OrderLine]) -> u64 {
     lines

@@ -30,6 +30,8 @@ pub fn pseudonym(id: OrderId) -> Pseudonym {
 pub struct EntryList {
     prizes: Prizes,
     positions: HashMap<Sku, u16>,
+    /// For each item, where its product stands among the prizes' `products`.
+    product_of: Vec<Option<usize>>,
     hasher: Sha256,
     entries: Vec<Listed>,
     /// Every entry's lines, one after the other.
@@ -81,15 +83,31 @@ impl EntryList {
                 or_dash(limit)
             ));
         }
-        let positions = prizes
+        let positions: HashMap<Sku, u16> = prizes
             .items
             .iter()
             .map(|prize| prize.sku.clone())
             .zip(0..=u16::MAX)
             .collect();
+
+        let mut product_of = vec![None; prizes.items.len()];
+        for (index, product) in prizes.products.iter().enumerate() {
+            hasher.update(format!(
+                "product\t{}\t{}",
+                product.id, product.limit_per_buyer
+            ));
+            for sku in &product.skus {
+                hasher.update(format!("\t{sku}"));
+                if let Some(&item) = positions.get(sku) {
+                    product_of[usize::from(item)] = Some(index);
+                }
+            }
+            hasher.update("\n");
+        }
         Self {
             prizes,
             positions,
+            product_of,
             hasher,
             entries: Vec::new(),
             wants: Vec::new(),
@@ -185,7 +203,9 @@ impl EntryList {
                 && limit.is_none_or(|limit| is_within(quantity.into(), limit))
         };
         let units = wants.iter().map(|want| u32::from(want.quantity)).sum();
-        let has_won = wants.iter().all(fits) && is_within(units, self.prizes.limit_per_buyer);
+        let has_won = wants.iter().all(fits)
+            && is_within(units, self.prizes.limit_per_buyer)
+            && self.keeps_product_limits(wants);
         if !has_won {
             return false;
         }
@@ -195,5 +215,16 @@ impl EntryList {
             }
         }
         true
+    }
+
+    fn keeps_product_limits(&self, wants: &[Want]) -> bool {
+        let product_of = |want: &Want| self.product_of[usize::from(want.item)];
+        wants.iter().filter_map(product_of).all(|product| {
+            let its_own = wants
+                .iter()
+                .filter(|want| product_of(want) == Some(product));
+            let units: u32 = its_own.map(|want| u32::from(want.quantity)).sum();
+            units <= self.prizes.products[product].limit_per_buyer.get()
+        })
     }
 }

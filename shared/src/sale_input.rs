@@ -3,6 +3,7 @@
 //! What is empty of a catalogue is not written, so an origin that knows no products takes a sale
 //! that has none.
 
+mod copy;
 mod strict;
 
 use std::collections::HashSet;
@@ -20,6 +21,7 @@ use crate::values::{
     Name, Price, Shards, Stock, WaitlistSize, WebUrl,
 };
 use crate::{limits, problem::Problem, timestamp::Timestamp};
+pub use copy::SaleCopy;
 pub use strict::{SentLinks, SentProducts};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -143,19 +145,6 @@ pub struct ItemPut {
     #[serde(default, deserialize_with = "sent")]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub image_url: Option<Option<WebUrl>>,
-}
-
-/// A new sale with the terms, products and items of another.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct SaleCopy {
-    pub id: SaleId,
-    pub starts_at: Timestamp,
-    /// By default the copy lasts as long as the original.
-    pub ends_at: Option<Timestamp>,
-    pub title: Option<Name>,
-    pub test: Option<bool>,
-    pub listed: Option<bool>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -107,6 +107,7 @@ impl<'de> Visitor<'de> for Page<'_> {
         let Self(reading) = self;
         let mut head = BTreeMap::<String, Box<RawValue>>::new();
         let parse = |head: &BTreeMap<_, _>| serde_json::from_str::<Proof>(&to_json(head));
+        let mut begun_with = None;
         while let Some(name) = fields.next_key::<String>()? {
             // Another reader might go by the other of the two, and so show what was never checked.
             if head.contains_key(&name) {
@@ -120,10 +121,15 @@ impl<'de> Visitor<'de> for Page<'_> {
             head.insert(name, no_entries);
             if let Ok(head) = parse(&head) {
                 reading.begin(&head);
+                begun_with = Some(head.prizes);
             }
             fields.next_value_seed(Entries(reading))?;
         }
         let head = parse(&head).map_err(de::Error::custom)?;
+        // A proof is whole without `products`, so the entries would have been checked without them.
+        if begun_with.is_some_and(|prizes| prizes != head.prizes) {
+            return Err(de::Error::custom("`products` must come before `entries`"));
+        }
         reading.begin(&head);
         Ok(head)
     }

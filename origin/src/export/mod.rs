@@ -108,7 +108,7 @@ impl Cell {
 /// A heading, and how to fill the cell below it.
 type Column = (&'static str, fn(&Row) -> Cell);
 
-const COLUMNS: [Column; 17] = [
+const COLUMNS: [Column; 20] = [
     ("order_id", |row| Cell::plain(row.order.id)),
     ("sale", |row| Cell::text(&row.order.sale)),
     ("state", |row| Cell::text(&row.order.state)),
@@ -126,6 +126,9 @@ const COLUMNS: [Column; 17] = [
     ("payment_ids", payment_ids),
     ("metadata", metadata),
     ("test", |row| Cell::plain(row.order.test)),
+    ("product", |row| optional_text(row.line.product.as_ref())),
+    ("options", options),
+    ("item_metadata", item_metadata),
 ];
 
 fn optional_text(value: Option<impl ToString>) -> Cell {
@@ -148,6 +151,19 @@ fn payment_ids(Row { order, .. }: &Row) -> Cell {
 
 fn metadata(Row { order, .. }: &Row) -> Cell {
     optional_text(order.metadata.as_ref().map(Metadata::to_json))
+}
+
+/// As a packer reads them: `Colour: Black, Size: M`.
+fn options(Row { line, .. }: &Row) -> Cell {
+    let options = line.options.iter();
+    let pairs: Vec<_> = options
+        .map(|(name, value)| format!("{name}: {value}"))
+        .collect();
+    Cell::Text(pairs.join(", "))
+}
+
+fn item_metadata(Row { line, .. }: &Row) -> Cell {
+    optional_text(line.metadata.as_ref().map(Metadata::to_json))
 }
 
 /// Writes the file in parts: [`Sheet::head`] once, and then [`Sheet::rows`] for each page.
@@ -177,13 +193,14 @@ impl Sheet {
         bytes
     }
 
-    /// A row for each line of each order. An item that `names` lacks gets a blank name.
+    /// A row for each line of each order. `names` is for the lines of a released origin, which
+    /// have none of their own.
     pub fn rows(&self, orders: &[Order], names: &ItemNames) -> Vec<u8> {
         let rows = orders.iter().flat_map(|order| {
             order.lines.iter().map(move |line| Row {
                 order,
                 line,
-                item_name: names.get(&line.sku),
+                item_name: line.name.as_ref().or_else(|| names.get(&line.sku)),
             })
         });
         self.encode(rows.map(|row| self.cells(&row)))
@@ -241,7 +258,10 @@ mod tests {
             "currency": "EUR", "currency_exponent": 2, "created_at": at, "test": false,
             "lines": [
                 {"sku": "007", "quantity": 2, "price": 1_250},
-                {"sku": "b", "quantity": 1, "price": 5},
+                {
+                    "sku": "b", "quantity": 1, "price": 5, "name": "Cup", "product": "=cup",
+                    "options": {"Colour": "Red", "Size": "S"}, "metadata": {"id": 7},
+                },
             ],
             "payments": [{"payment_id": "pi_1", "received_at": at}],
             "metadata": {"gift": true},
@@ -253,11 +273,13 @@ mod tests {
 
         let start = format!("{id};drop;paid;;\"'=a;b\"");
         let end = format!(r#"25,05;EUR;{at};;pi_1;"{{""gift"":true}}";false"#);
+        let variant = r#"'=cup;Colour: Red, Size: S;"{""id"":7}""#;
         let expected = format!(
             "\u{feff}order_id;sale;state;reason;buyer;sku;item_name;quantity;price;line_total;\
-             order_total;currency;created_at;pay_by;payment_ids;metadata;test\r\n\
-             {start};'007;Tea, green;2;12,50;25,00;{end}\r\n\
-             {start};b;;1;0,05;0,05;{end}\r\n"
+             order_total;currency;created_at;pay_by;payment_ids;metadata;test;\
+             product;options;item_metadata\r\n\
+             {start};'007;Tea, green;2;12,50;25,00;{end};;;\r\n\
+             {start};b;Cup;1;0,05;0,05;{end};{variant}\r\n"
         );
         assert_eq!(String::from_utf8(file).unwrap(), expected);
     }

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use doorbuster_shared::{ids::Sku, limits, sale::Item};
+use doorbuster_shared::ids::{ProductId, Sku};
+use doorbuster_shared::{limits, sale::Item, sale::Sale};
 use serde::{Deserialize, Serialize};
 
 use crate::model::{BuyerKey, StoredSale};
@@ -23,6 +24,16 @@ pub struct GateSale {
     limit: u32,
     cooldown_ms: u32,
     pub items: BTreeMap<Sku, GateItem>,
+    /// For each item whose product has a limit. It is apart from `items`, which the audit of every
+    /// release compares.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    product_of: BTreeMap<Sku, GateProduct>,
+}
+
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+struct GateProduct {
+    id: ProductId,
+    limit: u32,
 }
 
 /// Lua takes a JSON null for true, so what is unset is left out.
@@ -100,6 +111,7 @@ impl<'a> Shard<'a> {
                 .cooldown_seconds
                 .map_or(0, |seconds| seconds.get() * 1_000),
             items: sale.items.iter().map(item).collect(),
+            product_of: limited_products(sale),
         }
     }
 
@@ -127,6 +139,19 @@ impl<'a> Shard<'a> {
         }
         None
     }
+}
+
+fn limited_products(sale: &Sale) -> BTreeMap<Sku, GateProduct> {
+    let products = sale.terms.products.iter();
+    let limits: BTreeMap<_, _> = products
+        .filter_map(|product| Some((&product.id, product.limit_per_buyer?.get())))
+        .collect();
+    let product_of = |item: &Item| {
+        let (&id, &limit) = limits.get_key_value(item.product.as_ref()?)?;
+        let id = id.clone();
+        Some((item.sku.clone(), GateProduct { id, limit }))
+    };
+    sale.items.iter().filter_map(product_of).collect()
 }
 
 /// A shard's part of the free units. Once a part could be too small for one purchase, every shard

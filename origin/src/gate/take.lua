@@ -19,12 +19,30 @@ local sale = state.sale
 local now = call.now
 -- The units of each item that are in the stream. Every release knows the field by this name.
 local pending = state.queued
+-- A released origin syncs no products, and counts none for a buyer. The ledger then keeps the limit.
+local product_of = sale.product_of
 local is_open = not sale.paused and now >= sale.starts and now < sale.ends
 
 local was_seen = redis.call('ZMSCORE', KEYS[3], unpack(call.ids))
 local stored_buyers = redis.call('HMGET', KEYS[2], unpack(call.buyers))
 -- A buyer's counts are JSON, here as in Redis.
 local changed_buyers, passed_ids = {}, {}
+
+-- The buyer's units of each product that has a limit, with these lines. Nil if that passes one.
+local function products_after(buyer, lines)
+  local counts = {}
+  for id, units in pairs(buyer.products or {}) do
+    counts[id] = units
+  end
+  for _, line in ipairs(lines) do
+    local product = product_of[line[1]]
+    if product then
+      counts[product.id] = (counts[product.id] or 0) + line[2]
+      if counts[product.id] > product.limit then return nil end
+    end
+  end
+  return counts
+end
 
 local function check(buyer, lines)
   local units, is_short = buyer.units, false
@@ -39,6 +57,7 @@ local function check(buyer, lines)
     units = units + quantity
   end
   if units > sale.limit then return AT_LIMIT end
+  if product_of and not products_after(buyer, lines) then return AT_LIMIT end
   if is_short then return REFUSED end
   if state.queued_count >= call.max_pending then return FULL end
   return PASSED
@@ -66,6 +85,9 @@ local function decide(n)
   local verdict = check(buyer, lines)
   if verdict ~= PASSED then return verdict end
 
+  if product_of then
+    buyer.products = products_after(buyer, lines)
+  end
   for _, line in ipairs(lines) do
     local sku, quantity = line[1], line[2]
     pending[sku] = (pending[sku] or 0) + quantity

@@ -28,7 +28,9 @@ async fn recount_in_snapshot(ledger: &Ledger, sale_no: u32) -> Result<Vec<String
         sql!("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; START TRANSACTION READ ONLY");
     snapshot.run(begin).await?;
     let query = sales::select(&[sale_no], Locking::None);
-    let (stored, now) = sales::take_one(&mut snapshot.run(query).await?)?;
+    let mut results = snapshot.run(query).await?;
+    let found = sales::take(ledger, &mut results, |query| snapshot.run(query)).await?;
+    let (stored, now) = found.only()?;
 
     let mut recount = Recount::new(&stored, now);
     // `CONCAT` keeps MySQL from walking the index of all sales' buyers.

@@ -52,7 +52,11 @@ pub async fn rank(ledger: &Ledger, sale_no: u32, ranks: &Ranks) -> Result<Change
 /// The list of a draw that has closed. The entry numbered n is at index n - 1. It fails unless
 /// every entry that the sale has counted is there.
 pub async fn entry_list(ledger: &Ledger, stored: &StoredSale, draw: &Draw) -> Result<EntryList> {
-    let prizes = take_prizes(&mut ledger.read(select_prizes(stored.sale_no)).await?)?;
+    let mut prizes = take_prizes(&mut ledger.read(select_prizes(stored.sale_no)).await?)?;
+    if draw.phase == Phase::Closed {
+        // The freeze stores them, with the hash.
+        prizes.products = rules::draw::product_limits(&stored.sale);
+    }
     let mut list = EntryList::new(prizes, &draw.public_key, &draw.beacon);
     let mut count = 0;
     let add = |row: Row<'_>| {

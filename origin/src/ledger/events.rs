@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use doorbuster_shared::entry::Entry;
 use doorbuster_shared::ids::OrderId;
 
-use super::orders::{self, By, SaleOfOrder};
+use super::billing::{self, Billings, SaleOfOrder};
+use super::orders::{self, By};
 use super::rows::Row;
 use super::sql::{Sql, sql};
 use super::{Ledger, entries, outbox, sales};
@@ -72,7 +73,7 @@ fn numbers_by_sale(
 /// The orders that some events are about, as they are today.
 struct Orders {
     rows: HashMap<(u32, u64), OrderRow>,
-    sales: HashMap<u32, SaleOfOrder>,
+    billings: Billings,
 }
 
 impl Orders {
@@ -87,19 +88,22 @@ impl Orders {
         });
         let query = orders::select(By::Number, Sql::joined(" OR ", conditions));
         let rows = ledger.read(query).await?.all(orders::read)?;
-        let sales = orders::take_billing(&mut ledger.read(orders::select_billing(&rows)).await?)?;
+        let billings = Billings::take(&mut ledger.read(billing::select(&rows)).await?)?;
         let by_number = |row: OrderRow| ((row.sale_no, row.order_no), row);
         let rows = rows.into_iter().map(by_number).collect();
-        Ok(Self { rows, sales })
+        Ok(Self { rows, billings })
     }
 
     fn subject(&self, sale_no: u32, then: &OrderThen) -> Subject {
-        match (self.rows.get(&(sale_no, then.no)), self.sales.get(&sale_no)) {
-            (Some(row), Some(SaleOfOrder::Readable(billing))) => {
-                Subject::Order(then.restore(row.clone()).into(), billing.clone())
+        let Some(row) = self.rows.get(&(sale_no, then.no)) else {
+            return Subject::Gone;
+        };
+        match self.billings.of(row) {
+            SaleOfOrder::Readable(billing) => {
+                Subject::Order(then.restore(row.clone()).into(), billing)
             }
-            (Some(_), Some(SaleOfOrder::Damaged)) => Subject::Unreadable,
-            _ => Subject::Gone,
+            SaleOfOrder::Damaged => Subject::Unreadable,
+            SaleOfOrder::Gone => Subject::Gone,
         }
     }
 }

@@ -5,11 +5,11 @@ use std::fmt::{self, Display, Formatter};
 
 use doorbuster_shared::entry::EntryState;
 use doorbuster_shared::event::DeliveryState;
-use doorbuster_shared::ids::{BuyerId, IdempotencyKey, OrderId, PaymentId, SaleId, Sku};
+use doorbuster_shared::ids::{BuyerId, IdempotencyKey, OrderId, PaymentId, ProductId, SaleId, Sku};
 use doorbuster_shared::input::to_json;
 use doorbuster_shared::order_state::{OrderState, Reason};
 use doorbuster_shared::timestamp::Timestamp;
-use doorbuster_shared::values::{Limit, Metadata, Name, Price};
+use doorbuster_shared::values::{Description, Limit, Metadata, Name, Price, WebUrl};
 use serde::Serialize;
 
 use crate::model::BuyerKey;
@@ -87,8 +87,8 @@ macro_rules! literals {
 
 literals! {
     bool, u16, u32, u64, i64, usize, Price, Limit => |number, out| Display::fmt(number, out);
-    String, Name, IdempotencyKey => |text, out| text.as_str().write(out);
-    SaleId, Sku, BuyerId, PaymentId => |id, out| id.as_str().write(out);
+    String, Name, Description, WebUrl, IdempotencyKey => |text, out| text.as_str().write(out);
+    SaleId, Sku, ProductId, BuyerId, PaymentId => |id, out| id.as_str().write(out);
     OrderState, Reason, DeliveryState, EntryState => |name, out| name.as_str().write(out);
     Timestamp => |time, out| time.ms().write(out);
     OrderId => |id, out| id.as_bytes()[..].write(out);

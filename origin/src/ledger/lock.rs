@@ -64,16 +64,16 @@ impl Lock {
         rule: impl Fn(StoredSale, &mut Results, Timestamp) -> Result<Ruling<T>>,
     ) -> Result<Changed<T>> {
         let attempt = || async {
-            let (transaction, mut results) = begin(ledger, self.sale_no, &self.reads).await?;
-            let ruled = sales::take_one(&mut results)
-                .and_then(|(stored, now)| rule(stored, &mut results, now));
-            let Ruling { change, value } = match ruled {
-                Ok(ruling) => ruling,
-                Err(refusal) => {
-                    transaction.roll_back().await;
-                    return Err(refusal);
-                }
-            };
+            let mut locked = begin(ledger, self.sale_no, &self.reads).await?;
+            let transaction = locked.transaction;
+            let Ruling { change, value } =
+                match rule(locked.stored, &mut locked.results, locked.now) {
+                    Ok(ruling) => ruling,
+                    Err(refusal) => {
+                        transaction.roll_back().await;
+                        return Err(refusal);
+                    }
+                };
             transaction.commit(apply::statements(&[&change])).await?;
             let stored = Arc::new(change.stored);
             Ok(Changed { value, stored })
@@ -83,12 +83,38 @@ impl Lock {
     }
 }
 
-/// Begins a transaction that has the sale's lock, and gives the results of [`sales::select`] and
-/// then of `reads`.
-///
+/// A transaction that has a sale's lock.
+pub struct Locked<'a> {
+    pub transaction: Transaction<'a>,
+    pub stored: StoredSale,
+    /// The ledger's clock, read once the lock was held.
+    pub now: Timestamp,
+    /// Those of the caller's reads.
+    pub results: Results,
+}
+
+/// Locks the sale and reads it, and then runs `reads`. It fails if the sale is not there, or cannot
+/// be read. The caller sets the time-out.
+pub async fn begin<'a>(ledger: &'a Ledger, sale_no: u32, reads: &Sql) -> Result<Locked<'a>> {
+    let (mut transaction, mut results) = wait_for_lock(ledger, sale_no, reads).await?;
+    let found = sales::take(ledger, &mut results, |query| transaction.run(query)).await?;
+    match found.only() {
+        Ok((stored, now)) => Ok(Locked {
+            transaction,
+            stored,
+            now,
+            results,
+        }),
+        Err(error) => {
+            transaction.roll_back().await;
+            Err(error)
+        }
+    }
+}
+
 /// It waits inside MySQL, unless too many connections do so already. Then it tries again and again,
-/// and keeps no connection in between. The caller sets the time-out.
-pub async fn begin<'a>(
+/// and keeps no connection in between.
+async fn wait_for_lock<'a>(
     ledger: &'a Ledger,
     sale_no: u32,
     reads: &Sql,

@@ -5,8 +5,10 @@
 
 mod apply;
 pub mod audit;
+mod billing;
 pub mod blocked;
 pub mod buyers;
+mod catalogues;
 pub mod checkup;
 pub mod deletion;
 pub mod draws;
@@ -45,6 +47,7 @@ use sqlx::mysql::MySqlConnectOptions;
 use tokio::sync::Semaphore;
 
 use crate::error::Result;
+use catalogues::Catalogues;
 pub use failures::TIMEOUT;
 use failures::{LOCK_WAIT_SECONDS, SILENCE_SECONDS};
 use health::Health;
@@ -83,6 +86,7 @@ pub struct Ledger {
     watch_connector: Connector,
     epoch: Arc<Epoch>,
     health: Health,
+    catalogues: Catalogues,
     tallies: Tallies,
     turns: Turns,
     lock_waits: Semaphore,
@@ -118,6 +122,7 @@ impl Ledger {
             watch_connector: for_reads,
             epoch,
             health: Health::new(),
+            catalogues: Catalogues::default(),
             tallies: Tallies::default(),
             turns: Turns::default(),
             lock_waits: Semaphore::new(LOCK_WAITS),

@@ -7,11 +7,11 @@ use doorbuster_shared::ids::OrderId;
 use doorbuster_shared::timestamp::Timestamp;
 
 use super::failures::{TIMEOUT, retrying, within};
-use super::lock::{self, Lock};
+use super::lock::{self, Lock, Locked};
 use super::orders::{self, By};
 use super::sql::{Sql, now_ms, sql};
 use super::turns::Side;
-use super::{Ledger, apply, history, sales};
+use super::{Ledger, apply, history};
 use crate::error::Result;
 use crate::model::{Changed, History, OrderAnswer, OrderRequest, Ruling};
 use crate::rules;
@@ -52,8 +52,12 @@ pub async fn change(
     let select = orders::select(By::Id, named);
     let attempt = || async {
         // Read.
-        let (mut transaction, mut results) = lock::begin(ledger, sale_no, &select).await?;
-        let (stored, now) = sales::take_one(&mut results)?;
+        let Locked {
+            mut transaction,
+            stored,
+            now,
+            mut results,
+        } = lock::begin(ledger, sale_no, &select).await?;
         let rows = results.all(orders::read)?;
         let late_payers = rules::order::late_payers(&rows, requests);
         let mut history = History::default();

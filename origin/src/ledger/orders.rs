@@ -1,7 +1,5 @@
 //! Reading orders.
 
-use std::collections::{BTreeSet, HashMap};
-
 use doorbuster_shared::ids::{BuyerId, OrderId};
 use doorbuster_shared::input::Invalid;
 use doorbuster_shared::order::OrderLine;
@@ -10,7 +8,8 @@ use doorbuster_shared::problem::Problem;
 use doorbuster_shared::shopper::{Winner, Winners};
 use doorbuster_shared::values::Name;
 
-use super::rows::{Results, Row};
+use super::billing::{self, Billings, SaleOfOrder};
+use super::rows::Row;
 use super::sql::{Sql, sql};
 use super::{Ledger, Page, sales};
 use crate::error::{Error, Result};
@@ -25,13 +24,13 @@ pub async fn by_id(
     ledger: &Ledger,
     id: OrderId,
     owner: Option<&BuyerId>,
-) -> Result<(OrderRow, Billing)> {
+) -> Result<(OrderRow, Billing<'static>)> {
     let row = find(ledger, id, owner).await?;
-    let query = select_billing(std::slice::from_ref(&row));
-    match take_billing(&mut ledger.look_up(query).await?)?.remove(&row.sale_no) {
-        Some(SaleOfOrder::Readable(billing)) => Ok((row, billing)),
-        Some(SaleOfOrder::Damaged) => Err(Error::UnreadableSale("its terms are damaged".into())),
-        None => Err(Problem::not_found("order").into()),
+    let query = billing::select(std::slice::from_ref(&row));
+    match Billings::take(&mut ledger.look_up(query).await?)?.of(&row) {
+        SaleOfOrder::Readable(billing) => Ok((row, billing)),
+        SaleOfOrder::Damaged => Err(Error::UnreadableSale("its terms are damaged".into())),
+        SaleOfOrder::Gone => Err(Problem::not_found("order").into()),
     }
 }
 
@@ -40,7 +39,7 @@ pub async fn of_buyer(
     ledger: &Ledger,
     buyer: &BuyerId,
     page: &PageQuery,
-) -> Result<Page<(OrderRow, Billing)>> {
+) -> Result<Page<(OrderRow, Billing<'static>)>> {
     let before = page::parse_cursor::<OrderId>(page.cursor.as_deref())?;
     let before = before.map(|id| sql!("AND o.id < {id}", id));
     let rest = sql!(
@@ -60,7 +59,7 @@ pub async fn list(
     ledger: &Ledger,
     filter: &OrderFilter,
     page: &PageQuery,
-) -> Result<Page<(OrderRow, Billing)>> {
+) -> Result<Page<(OrderRow, Billing<'static>)>> {
     let after: Cursor = page::parse_cursor(page.cursor.as_deref())?.unwrap_or_default();
     let mut conditions = vec![match &filter.sale {
         Some(id) => {
@@ -211,39 +210,15 @@ async fn find(ledger: &Ledger, id: OrderId, owner: Option<&BuyerId>) -> Result<O
     }
 }
 
-pub(super) enum SaleOfOrder {
-    Readable(Billing),
-    Damaged,
-}
-
-/// For [`take_billing`].
-pub(super) fn select_billing(rows: &[OrderRow]) -> Sql {
-    let sale_nos: BTreeSet<u32> = rows.iter().map(|row| row.sale_no).collect();
-    sql!(
-        "SELECT sale_no, id, terms FROM sales WHERE sale_no IN ({sale_nos})",
-        sale_nos = Sql::list(sale_nos),
-    )
-}
-
-/// By the sale's number. One that has just been deleted is missing.
-pub(super) fn take_billing(results: &mut Results) -> Result<HashMap<u32, SaleOfOrder>> {
-    let sales = results.all(|row| {
-        let sale = row.get("id")?;
-        let found = match row.json("terms") {
-            Ok(terms) => SaleOfOrder::Readable(Billing { sale, terms }),
-            Err(_) => SaleOfOrder::Damaged,
-        };
-        Ok((row.get("sale_no")?, found))
-    })?;
-    Ok(sales.into_iter().collect())
-}
-
 /// Leaves out the orders whose sale is damaged, or has just been deleted.
-async fn with_billing(ledger: &Ledger, rows: Vec<OrderRow>) -> Result<Vec<(OrderRow, Billing)>> {
-    let sales = take_billing(&mut ledger.read(select_billing(&rows)).await?)?;
-    let billed = |row: OrderRow| match sales.get(&row.sale_no)? {
-        SaleOfOrder::Readable(billing) => Some((row, billing.clone())),
-        SaleOfOrder::Damaged => None,
+async fn with_billing(
+    ledger: &Ledger,
+    rows: Vec<OrderRow>,
+) -> Result<Vec<(OrderRow, Billing<'static>)>> {
+    let billings = Billings::take(&mut ledger.read(billing::select(&rows)).await?)?;
+    let billed = |row: OrderRow| match billings.of(&row) {
+        SaleOfOrder::Readable(billing) => Some((row, billing)),
+        SaleOfOrder::Damaged | SaleOfOrder::Gone => None,
     };
     Ok(rows.into_iter().filter_map(billed).collect())
 }

@@ -8,12 +8,13 @@ use doorbuster_shared::timestamp::Timestamp;
 
 use super::failures::{TIMEOUT, is_lock_refused, retrying, within};
 use super::history::Reading;
+use super::lock::{self, Locked};
 use super::rows::Results;
 use super::sales::{self, Locking};
 use super::sql::sql;
 use super::transaction::Transaction;
 use super::turns::Side;
-use super::{Ledger, apply, lock};
+use super::{Ledger, apply};
 use crate::error::Result;
 use crate::model::{Change, Changed, Decision, Purchase, Route, Ruling, StoredSale};
 use crate::rules::{self, purchase::Review};
@@ -38,8 +39,12 @@ pub async fn commit(ledger: &Ledger, batch: &SaleBatch) -> Result<Changed<Vec<De
     let reading = Reading::new(ledger, &all_purchases(batches));
     let orders = reading.select();
     let attempt = || async {
-        let (transaction, mut results) = lock::begin(ledger, batch.sale_no, &orders).await?;
-        let (stored, now) = sales::take_one(&mut results)?;
+        let Locked {
+            transaction,
+            stored,
+            now,
+            results,
+        } = lock::begin(ledger, batch.sale_no, &orders).await?;
         decide_and_commit(transaction, batches, &reading, vec![stored], results, now).await
     };
     let in_turn = ledger
@@ -65,13 +70,13 @@ pub async fn commit_shared(ledger: &Ledger, batches: &[SaleBatch]) -> Result<Vec
         let first = sales::select(&sale_nos, Locking::Skip)
             .then(reading.select())
             .then(lock_buyers);
-        let (transaction, mut results) = match ledger.begin(first).await {
+        let (mut transaction, mut results) = match ledger.begin(first).await {
             Err(error) if is_lock_refused(&error) => {
                 return Ok(batches.iter().map(|_| SharedCommit::LeftOut).collect());
             }
             begun => begun?,
         };
-        let found = sales::take(&mut results)?;
+        let found = sales::take(ledger, &mut results, |query| transaction.run(query)).await?;
         decide_and_commit(
             transaction,
             batches,
@@ -146,7 +151,8 @@ pub async fn review(
     // Stock first: whoever took the last unit is then sure to be in the history.
     let query = sales::select(&[sale_no], Locking::None).then(reading.select());
     let mut results = ledger.writes.run(query).await?;
-    let (stored, now) = sales::take_one(&mut results)?;
+    let found = sales::take(ledger, &mut results, |query| ledger.writes.run(query)).await?;
+    let (stored, now) = found.only()?;
     let (mut histories, rest) = reading.take(std::slice::from_ref(&stored), &mut results)?;
     if let Some(query) = rest {
         histories.take(&mut ledger.writes.run(query).await?)?;

@@ -1,5 +1,7 @@
 //! Creating, changing and settling sales.
 
+use std::sync::Arc;
+
 use doorbuster_shared::draw::Draw;
 use doorbuster_shared::ids::{IdempotencyKey, SaleId};
 use doorbuster_shared::limits;
@@ -8,7 +10,7 @@ use doorbuster_shared::sale::{Item, Terms};
 use doorbuster_shared::sale_input::StockChange;
 
 use super::Ledger;
-use super::apply::new_rows;
+use super::apply::{catalogue, new_rows};
 use super::failures::{TIMEOUT, error_number, retrying, within};
 use super::literal::Json;
 use super::lock::Lock;
@@ -16,7 +18,7 @@ use super::sales::{self, Locking};
 use super::sql::{Sql, insert, new_row, now_ms, sql};
 use super::turns::{NO_SALE, Side};
 use crate::error::Result;
-use crate::model::{Changed, DrawSecret, StoredSale};
+use crate::model::{Catalogue, Changed, DrawSecret, StoredSale};
 use crate::rules::{self, items::ItemChange, sale::SaleChange};
 
 const DUPLICATE_KEY: u16 = 1062;
@@ -68,8 +70,12 @@ async fn try_to_create(ledger: &Ledger, draft: &Draft) -> Result<StoredSale> {
         transaction.run(statement).await?;
     }
     let query = sales::select(&[sale_no], Locking::None);
-    let (stored, _) = sales::take_one(&mut transaction.run(query).await?)?;
-    transaction.commit([]).await?;
+    let (mut stored, _) = sales::take_one(&mut transaction.run(query).await?)?;
+    stored.sale.terms.clone_from(&draft.terms);
+    stored.sale.items.clone_from(&draft.items);
+    stored.highest_product_limits = rules::catalogue::highest_limits(&stored.sale, &Arc::default());
+    let writes = catalogue::statements(sale_no, &Catalogue::default(), &Catalogue::of(&stored));
+    transaction.commit(writes).await?;
     Ok(stored)
 }
 
@@ -77,7 +83,7 @@ fn insert_sale(draft: &Draft) -> Sql {
     let row = new_row!(
         id = draft.id,
         gate_id = fastrand::u64(..),
-        terms = Json(&draft.terms),
+        terms = Json(catalogue::terms_without(&draft.terms)),
         paused = false,
         version = 1_u64,
         order_count = 0_u64,

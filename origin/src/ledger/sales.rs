@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use doorbuster_shared::ids::SaleId;
 use doorbuster_shared::page::{self, PageQuery, SalePage};
 use doorbuster_shared::problem::Problem;
+use doorbuster_shared::product::Options;
 use doorbuster_shared::sale::{Item, Sale, Status};
 use doorbuster_shared::timestamp::Timestamp;
 
@@ -12,7 +13,7 @@ use super::Ledger;
 use super::rows::{Results, Row};
 use super::sql::{Sql, now_ms, sql};
 use crate::error::{Error, Result};
-use crate::model::{DrawSecret, Heading, StoredSale};
+use crate::model::{DrawSecret, Heading, HighestLimits, StoredSale};
 
 /// How long shoppers can still see a sale after it has settled.
 const SHOWN_MS: i64 = 30 * 86_400_000;
@@ -24,6 +25,19 @@ pub struct Found {
     /// damaged.
     pub unreadable: HashMap<u32, String>,
     pub(super) now: Timestamp,
+    /// The tag of each catalogue that its sale has yet to be given, by the sale's number.
+    pub(super) missing_catalogues: HashMap<u32, u64>,
+}
+
+impl Found {
+    /// For a read of one sale. It fails if the sale is not there, or cannot be read.
+    pub(super) fn only(mut self) -> Result<(StoredSale, Timestamp)> {
+        if let Some(cause) = self.unreadable.into_values().next() {
+            return Err(Error::UnreadableSale(cause));
+        }
+        let stored = self.sales.pop().ok_or_else(|| Problem::not_found("sale"))?;
+        Ok((stored, self.now))
+    }
 }
 
 pub async fn number_of(ledger: &Ledger, id: &SaleId) -> Result<u32> {
@@ -36,13 +50,14 @@ pub async fn number_of(ledger: &Ledger, id: &SaleId) -> Result<u32> {
 }
 
 pub async fn by_id(ledger: &Ledger, id: &SaleId) -> Result<StoredSale> {
-    let query = select(&[number_of(ledger, id).await?], Locking::None);
-    let (stored, _) = take_one(&mut ledger.look_up(query).await?)?;
+    let sale_no = number_of(ledger, id).await?;
+    let (stored, _) = by_number(ledger, &[sale_no]).await?.only()?;
     Ok(stored)
 }
 
 pub async fn by_number(ledger: &Ledger, sale_nos: &[u32]) -> Result<Found> {
-    take(&mut ledger.look_up(select(sale_nos, Locking::None)).await?)
+    let mut results = ledger.look_up(select(sale_nos, Locking::None)).await?;
+    take(ledger, &mut results, |query| ledger.look_up(query)).await
 }
 
 /// Oldest first, without those that this origin cannot read.
@@ -54,7 +69,8 @@ pub async fn list(ledger: &Ledger, page: &PageQuery) -> Result<SalePage> {
     );
     let mut sale_nos = ledger.read(query).await?.all(|row| row.get("sale_no"))?;
     let next_cursor = page::cut(&mut sale_nos, page.limit, u32::to_string);
-    let found = take(&mut ledger.read(select(&sale_nos, Locking::None)).await?)?;
+    let mut results = ledger.read(select(&sale_nos, Locking::None)).await?;
+    let found = take(ledger, &mut results, |query| ledger.read(query)).await?;
     let sales = found.sales.into_iter().map(|stored| stored.sale).collect();
     Ok(SalePage { sales, next_cursor })
 }
@@ -126,8 +142,8 @@ pub(super) enum Locking {
     Skip,
 }
 
-/// Two statements, for [`take`]: the sales, and then their items with the time. So the time is read
-/// once the locks are held.
+/// Two statements, for [`take`]: the sales, and then their items with the time and the catalogues'
+/// tags. So those are read once the locks are held.
 pub(super) fn select(sale_nos: &[u32], locking: Locking) -> Sql {
     let locking = match locking {
         Locking::None => Sql::default(),
@@ -141,16 +157,31 @@ pub(super) fn select(sale_nos: &[u32], locking: Locking) -> Sql {
                 waiting, draw \
            FROM sales WHERE sale_no IN ({sale_nos}) ORDER BY sale_no {locking}; \
          SELECT {now} AS now_ms, sale_no, position, sku, name, price, list_price, \
-                limit_per_buyer, metadata, total, held, sold, for_waitlist \
-           FROM items WHERE sale_no IN ({sale_nos})",
+                limit_per_buyer, metadata, total, held, sold, for_waitlist, tag \
+           FROM items LEFT JOIN catalogues USING (sale_no) WHERE sale_no IN ({sale_nos})",
         sale_nos = Sql::list(sale_nos),
         locking,
         now = now_ms(),
     )
 }
 
-/// A sale that cannot be read is set apart, and fails no other.
-pub(super) fn take(results: &mut Results) -> Result<Found> {
+/// The sales of a [`select`], each with its catalogue. `run` is called only for a catalogue that is
+/// new to this origin. A sale that cannot be read is set apart, and fails no other.
+pub(super) async fn take<Running: Future<Output = Result<Results>>>(
+    ledger: &Ledger,
+    results: &mut Results,
+    run: impl FnOnce(Sql) -> Running,
+) -> Result<Found> {
+    let mut found = take_rows(results)?;
+    if let Some(query) = ledger.catalogues.add_kept(&mut found) {
+        let mut results = run(query).await?;
+        ledger.catalogues.add_read(&mut found, &mut results)?;
+    }
+    Ok(found)
+}
+
+/// Without their catalogues.
+fn take_rows(results: &mut Results) -> Result<Found> {
     let mut sales = Vec::new();
     let mut unreadable = HashMap::new();
     results.all(|row| {
@@ -166,9 +197,13 @@ pub(super) fn take(results: &mut Results) -> Result<Found> {
     // Every sale has an item, so the time is there whenever it is needed.
     let mut now = Timestamp::default();
     let mut items: HashMap<u32, Vec<(u32, Item)>> = HashMap::new();
+    let mut missing_catalogues = HashMap::new();
     results.all(|row| {
         now = row.time("now_ms")?;
         let sale_no = row.get("sale_no")?;
+        if let Some(tag) = row.optional("tag")? {
+            missing_catalogues.insert(sale_no, tag);
+        }
         let position = row.get("position")?;
         match read_item(row) {
             Ok(item) => items.entry(sale_no).or_default().push((position, item)),
@@ -187,24 +222,20 @@ pub(super) fn take(results: &mut Results) -> Result<Found> {
         sale.items = own.into_iter().map(|(_, item)| item).collect();
         sale.status = sale.status_at(now);
     }
+    // A sale that another transaction has locked may be left out, and its items not.
+    missing_catalogues.retain(|sale_no, _| sales.iter().any(|it| it.sale_no == *sale_no));
     Ok(Found {
         sales,
         unreadable,
         now,
+        missing_catalogues,
     })
 }
 
-/// For a [`select`] of one sale. It fails if the sale is not there, or cannot be read.
+/// For a [`select`] of one sale, whose catalogue does not matter: it is left out. So this sale must
+/// not be ruled on, or shown. It fails if the sale is not there, or cannot be read.
 pub(super) fn take_one(results: &mut Results) -> Result<(StoredSale, Timestamp)> {
-    let mut found = take(results)?;
-    if let Some(cause) = found.unreadable.into_values().next() {
-        return Err(Error::UnreadableSale(cause));
-    }
-    let stored = found
-        .sales
-        .pop()
-        .ok_or_else(|| Problem::not_found("sale"))?;
-    Ok((stored, found.now))
+    take_rows(results)?.only()
 }
 
 /// Without its items, and so without its status.
@@ -213,6 +244,7 @@ fn read_sale(row: Row<'_>) -> Result<StoredSale> {
         sale_no: row.get("sale_no")?,
         gate_id: row.get("gate_id")?,
         highest_limit: row.get("highest_limit")?,
+        highest_product_limits: HighestLimits::default(),
         blocked_at: row.optional_time("blocked_at_ms")?,
         draw_secret: row.optional_bytes("draw_secret")?.map(DrawSecret),
         sale: Sale {
@@ -242,7 +274,7 @@ fn read_item(row: Row<'_>) -> Result<Item> {
         limit_per_buyer: row.optional("limit_per_buyer")?,
         metadata: row.optional_json("metadata")?,
         product: None,
-        options: Default::default(),
+        options: Options::default(),
         image_url: None,
         total: row.optional("total")?,
         held: row.get("held")?,

@@ -192,6 +192,21 @@ pub fn insert(table: &'static str, rows: impl IntoIterator<Item = NewRow>) -> Ve
     rows.chunks(ROWS_IN_INSERT).map(statement).collect()
 }
 
+/// Like [`insert`], but a row that is there already gets these columns, and keeps its others.
+pub fn upsert(table: &'static str, rows: impl IntoIterator<Item = NewRow>) -> Vec<Sql> {
+    let rows: Vec<NewRow> = rows.into_iter().collect();
+    let columns = rows.iter().take(1).flat_map(|row| row.columns.iter());
+    let assignments = Sql::list(columns.map(|column| Sql(format!("{column} = VALUES({column})"))));
+    let updating = |insert| {
+        sql!(
+            "{insert} ON DUPLICATE KEY UPDATE {assignments}",
+            insert,
+            assignments
+        )
+    };
+    insert(table, rows).into_iter().map(updating).collect()
+}
+
 /// The ledger's clock, in milliseconds. Each statement reads it anew.
 pub fn now_ms() -> Sql {
     sql!("CAST(UNIX_TIMESTAMP(NOW(3)) * 1000 AS SIGNED)")

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use doorbuster_shared::draw::Prizes;
+use doorbuster_shared::draw::{Prizes, ProductLimit};
 use doorbuster_shared::entry::EntryState;
 use doorbuster_shared::event::EventType;
 use doorbuster_shared::ids::{IdempotencyKey, Sku};
@@ -15,6 +15,7 @@ use doorbuster_shared::sale_input::StockChange;
 use doorbuster_shared::timestamp::Timestamp;
 
 use super::buyer::BuyerKey;
+use super::catalogue::Catalogue;
 use super::entry::{EntryRow, NewPlace};
 use super::note::Note;
 use super::order::OrderRow;
@@ -43,6 +44,8 @@ pub struct Change {
 pub enum Edit {
     /// The terms, the pause and the highest limit.
     Terms,
+    /// What differs from this, the catalogue as it was.
+    Catalogue(Box<Catalogue>),
     /// How many entries there are, how many wait, and where the draw stands.
     EntryState,
     Settled,
@@ -60,6 +63,8 @@ pub enum Edit {
     WaitlistLost,
     /// Fixes what a draw gives away, and excludes the entries of the buyers who are blocked now.
     DrawClosed(Prizes),
+    /// Adds the products' limits to what the close has fixed.
+    DrawLimited(Vec<ProductLimit>),
     ItemAdded {
         item: Item,
         position: usize,

@@ -44,7 +44,7 @@ impl EventRow {
 
 /// What an event is about, as it was at the time.
 pub enum Subject {
-    Order(Box<OrderRow>, Billing),
+    Order(Box<OrderRow>, Billing<'static>),
     Entry(Box<Entry>),
     Sale(Box<Sale>),
     /// Only a newer origin can put it together.

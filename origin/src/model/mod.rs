@@ -2,6 +2,7 @@
 
 pub mod beacon;
 mod buyer;
+mod catalogue;
 mod change;
 pub mod currency;
 mod delivery;
@@ -15,6 +16,7 @@ mod purchase;
 mod sale;
 
 pub use buyer::BuyerKey;
+pub use catalogue::{Catalogue, HighestLimits, Variant};
 pub use change::{Change, Counters, Edit, EditedOrder, Ruling, Stop, Units};
 pub use delivery::{Attempt, Delivery, DeliveryTerms, Failure, LONGEST_RETRY_MS, Leased};
 pub use draw_secret::{DrawSecret, list_message};
@@ -22,7 +24,10 @@ pub use entry::{EntryRow, NewPlace, Presenter};
 pub use event::{EventRow, Subject};
 pub use history::History;
 pub use note::{EntryThen, Note, OrderThen};
-pub use order::{Billing, OrderAnswer, OrderChange, OrderFilter, OrderRequest, OrderRow};
+pub use order::{
+    BilledItems, Billing, BillingTerms, ItemFacts, OrderAnswer, OrderChange, OrderFilter,
+    OrderRequest, OrderRow,
+};
 pub use purchase::{Decision, Purchase, Route, Verdict};
 pub use sale::{Changed, Heading, StoredSale};
 

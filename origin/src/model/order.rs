@@ -1,12 +1,16 @@
 //! An order as the ledger keeps it, and what can be asked of one.
 
-use doorbuster_shared::ids::{BuyerId, OrderId, PaymentId, SaleId};
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use doorbuster_shared::ids::{BuyerId, OrderId, PaymentId, ProductId, SaleId, Sku};
 use doorbuster_shared::order::{OrderLine, PayRequest, Payment};
 use doorbuster_shared::order_state::{Action, OrderState, Reason};
 use doorbuster_shared::problem::Problem;
+use doorbuster_shared::product::Options;
 use doorbuster_shared::sale::Sale;
 use doorbuster_shared::timestamp::Timestamp;
-use doorbuster_shared::values::{Currency, Metadata, WebUrl};
+use doorbuster_shared::values::{Currency, Metadata, Name, WebUrl};
 use serde::Deserialize;
 
 use super::buyer::BuyerKey;
@@ -25,6 +29,7 @@ pub struct OrderRow {
     pub version: u32,
     pub created_at: Timestamp,
     pub pay_by: Option<Timestamp>,
+    /// Each with its sku, quantity and price. [`Billing`] has the rest.
     pub lines: Vec<OrderLine>,
     pub metadata: Option<Metadata>,
     pub payments: Vec<Payment>,
@@ -61,9 +66,28 @@ pub struct OrderFilter {
 
 /// What an order shows of its sale.
 #[derive(Clone)]
-pub struct Billing {
+pub struct Billing<'a> {
     pub sale: SaleId,
     pub terms: BillingTerms,
+    pub items: BilledItems<'a>,
+}
+
+/// Where an order's lines find their items.
+#[derive(Clone)]
+pub enum BilledItems<'a> {
+    InSale(&'a Sale),
+    /// Those of one sale that were read with some orders.
+    Read(Arc<HashMap<Sku, ItemFacts>>),
+}
+
+/// What an order's line shows of its item.
+#[derive(Clone)]
+pub struct ItemFacts {
+    pub name: Name,
+    pub product: Option<ProductId>,
+    pub options: Options,
+    /// Never for a shopper.
+    pub metadata: Option<Metadata>,
 }
 
 /// These few terms are read on their own, so that the orders of a kind of sale that this origin
@@ -76,8 +100,23 @@ pub struct BillingTerms {
     pub test: bool,
 }
 
-impl Billing {
-    pub fn of(sale: &Sale) -> Self {
+impl BilledItems<'_> {
+    /// `None` if the sale has no such item.
+    pub fn facts(&self, sku: &Sku) -> Option<ItemFacts> {
+        match self {
+            Self::Read(items) => items.get(sku).cloned(),
+            Self::InSale(sale) => sale.item(sku).map(|item| ItemFacts {
+                name: item.name.clone(),
+                product: item.product.clone(),
+                options: item.options.clone(),
+                metadata: item.metadata.clone(),
+            }),
+        }
+    }
+}
+
+impl<'a> Billing<'a> {
+    pub fn of(sale: &'a Sale) -> Self {
         Self {
             sale: sale.id.clone(),
             terms: BillingTerms {
@@ -86,6 +125,7 @@ impl Billing {
                 currency_exponent: sale.terms.currency_exponent,
                 test: sale.terms.test,
             },
+            items: BilledItems::InSale(sale),
         }
     }
 }

@@ -6,6 +6,7 @@ use doorbuster_shared::ids::SaleId;
 use doorbuster_shared::sale::Sale;
 use doorbuster_shared::timestamp::Timestamp;
 
+use super::catalogue::HighestLimits;
 use super::draw_secret::DrawSecret;
 
 /// A sale, with what the ledger keeps beside it and shows nobody.
@@ -18,6 +19,7 @@ pub struct StoredSale {
     /// The highest `limit_per_buyer` that the sale has had, which is what the audit holds buyers
     /// to.
     pub highest_limit: u32,
+    pub highest_product_limits: HighestLimits,
     /// When the list of blocked buyers last changed. `None` if it is empty.
     pub blocked_at: Option<Timestamp>,
     pub draw_secret: Option<DrawSecret>,

@@ -11,7 +11,10 @@ use doorbuster_shared::sale_input::NewSale;
 use doorbuster_shared::timestamp::Timestamp;
 use serde_json::{Value, json};
 
-use super::{BuyerKey, Change, Decision, EntryRow, History, OrderRow, Purchase, Stop, StoredSale};
+use super::{
+    BuyerKey, Change, Decision, EntryRow, HighestLimits, History, OrderRow, Purchase, Stop,
+    StoredSale,
+};
 
 /// The sale is open from second 0 to this one.
 pub const END: i64 = 3_600;
@@ -41,10 +44,13 @@ pub fn sale_with(stock: u64, terms: Value) -> StoredSale {
     }
     let request: NewSale = serde_json::from_value(request).unwrap();
     let (id, terms, items) = request.into_parts(2).unwrap();
+    let limits = terms.products.iter();
+    let limits = limits.filter_map(|it| Some((it.id.clone(), it.limit_per_buyer?)));
     let stored = StoredSale {
         sale_no: 1,
         gate_id: 1,
         highest_limit: terms.limit_per_buyer.get(),
+        highest_product_limits: HighestLimits::new(limits.collect()),
         blocked_at: None,
         draw_secret: None,
         sale: Sale::new(id, terms, items, at(-100)),

@@ -4,8 +4,9 @@
 //! origins can take the steps at once, and one that starts after a crash goes on to the same
 //! result.
 
-use doorbuster_shared::draw::{Beacon, Draw, Phase, Prize, Prizes};
+use doorbuster_shared::draw::{Beacon, Draw, Phase, Prize, Prizes, ProductLimit};
 use doorbuster_shared::event::EventType;
+use doorbuster_shared::product::Product;
 use doorbuster_shared::ranking::{EntryList, Ranked};
 use doorbuster_shared::sale::{Item, Sale};
 use doorbuster_shared::timestamp::Timestamp;
@@ -78,7 +79,28 @@ fn prizes(sale: &Sale) -> Prizes {
         closes_at: sale.terms.ends_at,
         limit_per_buyer: sale.terms.limit_per_buyer,
         items: sale.items.iter().map(prize).collect(),
+        products: Vec::new(),
     }
+}
+
+/// By id. They cannot change from the close on, but join the prizes only at the freeze, together
+/// with the hash that covers them. So if a released origin freezes the list, and hashes no product,
+/// the proof has none either.
+pub fn product_limits(sale: &Sale) -> Vec<ProductLimit> {
+    let limit_of = |product: &Product| {
+        let limit_per_buyer = product.limit_per_buyer?;
+        let is_its_own = |item: &&Item| item.product.as_ref() == Some(&product.id);
+        let items = sale.items.iter().filter(is_its_own);
+        let skus: Vec<_> = items.map(|item| item.sku.clone()).collect();
+        (!skus.is_empty()).then(|| ProductLimit {
+            id: product.id.clone(),
+            limit_per_buyer,
+            skus,
+        })
+    };
+    let mut limits: Vec<_> = sale.terms.products.iter().filter_map(limit_of).collect();
+    limits.sort_unstable_by(|one, other| one.id.cmp(&other.id));
+    limits
 }
 
 /// The second step: publishes the hash of the list of entries, and whether that came too late to
@@ -91,6 +113,10 @@ pub fn freeze(stored: StoredSale, list_hash: &str, now: Timestamp) -> Ruling<()>
         draw.frozen_at = Some(now);
         draw.frozen_late = matches!(draw.beacon, Beacon::Drand { .. }) && now >= draw.draws_at;
         change.edits.push(Edit::EntryState);
+        let limits = product_limits(change.sale());
+        if !limits.is_empty() {
+            change.edits.push(Edit::DrawLimited(limits));
+        }
         change.announce_sale(EventType::DrawFrozen);
     }
     change.finish(())

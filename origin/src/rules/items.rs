@@ -3,58 +3,109 @@
 use doorbuster_shared::ids::{IdempotencyKey, Sku};
 use doorbuster_shared::limits;
 use doorbuster_shared::problem::{Code, Problem};
-use doorbuster_shared::sale::{Item, Sale, Status};
-use doorbuster_shared::sale_input::StockChange;
+use doorbuster_shared::sale::{Item, Sale};
+use doorbuster_shared::sale_input::{ItemPatch, ItemPut, StockChange};
 use doorbuster_shared::timestamp::Timestamp;
 
 use super::sale::{check_not_in_mid_draw, check_not_settled};
-use super::waitlist;
-use crate::model::{Edit, Ruling, Stop, StoredSale};
+use super::{catalogue, waitlist};
+use crate::model::{Catalogue, Edit, Ruling, Stop, StoredSale};
 
 pub enum ItemChange<'a> {
-    /// Replaces the item that has this one's sku, or else adds it at the end.
-    Put(&'a Item),
+    /// Replaces the item that has this sku, or else adds one at the end.
+    Put(&'a Sku, &'a ItemPut),
+    Correct(&'a Sku, &'a ItemPatch),
     Remove(&'a Sku),
 }
 
-/// Refuses once the sale has started: orders and places refer to the items.
+/// Once the sale has started, orders and places refer to the items. Then only an item's name, its
+/// picture and its options can change.
 pub fn change(
     stored: StoredSale,
     request: &ItemChange<'_>,
     now: Timestamp,
 ) -> Result<Ruling<()>, Stop> {
     let mut change = waitlist::begin(stored, now);
+    let earlier_catalogue = Catalogue::of(&change.stored);
     let sale = &mut change.stored.sale;
-    if sale.status != Status::Upcoming || sale.order_count + sale.entries > 0 {
-        let detail = "items can be changed only before the sale starts";
-        return Err(Problem::wrong_state(detail).into());
-    }
-    let edit = match request {
-        ItemChange::Put(item) => put(sale, item),
-        ItemChange::Remove(sku) => remove(sale, sku)?,
+    let edit = match *request {
+        ItemChange::Put(sku, request) => put(sale, sku, request)?,
+        ItemChange::Correct(sku, patch) => correct(sale, sku, |item| patch.write_to(item))?,
+        ItemChange::Remove(sku) => Some(remove(sale, sku)?),
     };
     if !(1..=limits::ITEMS).contains(&sale.items.len()) {
         let detail = format!("a sale must keep 1 to {} items", limits::ITEMS);
         return Err(Problem::wrong_state(detail).into());
     }
-    change.edits.push(edit);
+    change.edits.extend(edit);
+    catalogue::finish(&mut change, earlier_catalogue)?;
     Ok(change.finish(()))
 }
 
-fn put(sale: &mut Sale, item: &Item) -> Edit {
-    if let Some(position) = sale.position(&item.sku) {
-        sale.items[position] = item.clone();
-        return Edit::ItemReplaced(item.clone());
-    }
-    let position = sale.items.len();
-    sale.items.push(item.clone());
-    Edit::ItemAdded {
-        item: item.clone(),
-        position,
-    }
+fn too_late() -> Problem {
+    Problem::wrong_state(
+        "items can be changed only before the sale starts, but for their name, image_url and options",
+    )
 }
 
+fn put(sale: &mut Sale, sku: &Sku, request: &ItemPut) -> Result<Option<Edit>, Problem> {
+    let earlier = sale.item(sku);
+    let request = match earlier {
+        Some(earlier) => request.clone().over(earlier),
+        None => request.clone(),
+    };
+    let new = request.into_item(sku.clone())?;
+
+    if catalogue::has_begun(sale) {
+        if !earlier.is_some_and(|earlier| is_same_offer(earlier, &new)) {
+            return Err(too_late());
+        }
+        return correct(sale, sku, |item| {
+            item.name = new.name;
+            item.image_url = new.image_url;
+            item.options = new.options;
+        });
+    }
+    if let Some(position) = sale.position(sku) {
+        sale.items[position] = new.clone();
+        return Ok(Some(Edit::ItemReplaced(new)));
+    }
+    let position = sale.items.len();
+    sale.items.push(new.clone());
+    Ok(Some(Edit::ItemAdded {
+        item: new,
+        position,
+    }))
+}
+
+/// Whether the two agree in all that a request gives, and that cannot be corrected.
+fn is_same_offer(one: &Item, other: &Item) -> bool {
+    one.price == other.price
+        && one.list_price == other.list_price
+        && one.total == other.total
+        && one.limit_per_buyer == other.limit_per_buyer
+        && one.metadata == other.metadata
+        && one.product == other.product
+}
+
+/// Gives no edit if nothing changes.
+fn correct(
+    sale: &mut Sale,
+    sku: &Sku,
+    correction: impl FnOnce(&mut Item),
+) -> Result<Option<Edit>, Problem> {
+    let item = sale.items.iter_mut().find(|item| item.sku == *sku);
+    let item = item.ok_or_else(|| Problem::not_found("item"))?;
+    let earlier = item.clone();
+    correction(item);
+    Ok((*item != earlier).then(|| Edit::ItemReplaced(item.clone())))
+}
+
+/// A product stays when its last item goes, and shoppers do not see it until it has one again.
 fn remove(sale: &mut Sale, sku: &Sku) -> Result<Edit, Problem> {
+    if catalogue::has_begun(sale) {
+        return Err(too_late());
+    }
     let position = sale.position(sku);
     let position = position.ok_or_else(|| Problem::not_found("item"))?;
     let Item { sku, .. } = sale.items.remove(position);

@@ -5,6 +5,7 @@
 //! again after a deadlock, and its tests need no server.
 
 pub mod blocking;
+pub mod catalogue;
 pub mod delivery;
 pub mod draw;
 pub mod entry;

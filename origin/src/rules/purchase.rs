@@ -82,7 +82,10 @@ pub fn may_reach_limit(sale: &Sale, owned: u64, purchases: &[&Purchase]) -> bool
     let lines = || purchases.iter().flat_map(|it| it.link.lines.iter());
     let wanted: u64 = lines().map(|line| u64::from(line.quantity.get())).sum();
     let of_items = lines().filter_map(|line| sale.item(&line.sku)?.limit_per_buyer);
-    let mut limits = of_items.chain([sale.terms.limit_per_buyer]);
+    let of_products = lines().filter_map(|line| sale.product_of(&line.sku)?.limit_per_buyer);
+    let mut limits = of_items
+        .chain(of_products)
+        .chain([sale.terms.limit_per_buyer]);
     limits.any(|limit| owned + wanted > limit.get().into())
 }
 

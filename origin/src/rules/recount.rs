@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use doorbuster_shared::ids::{OrderId, Sku};
+use doorbuster_shared::ids::{OrderId, ProductId, Sku};
 use doorbuster_shared::order::OrderLine;
 use doorbuster_shared::order_state::OrderState;
 use doorbuster_shared::timestamp::Timestamp;
@@ -40,6 +40,7 @@ pub struct Recount<'a> {
     /// Only one buyer's units are in memory.
     buyer: Option<BuyerKey>,
     buyers_units: HashMap<Sku, u64>,
+    buyers_products: HashMap<&'a ProductId, u64>,
 }
 
 impl<'a> Recount<'a> {
@@ -54,6 +55,7 @@ impl<'a> Recount<'a> {
             sold: HashMap::new(),
             buyer: None,
             buyers_units: HashMap::new(),
+            buyers_products: HashMap::new(),
         }
     }
 
@@ -72,6 +74,7 @@ impl<'a> Recount<'a> {
         if order.buyer_key != self.buyer || order.buyer_key.is_none() {
             self.buyer = order.buyer_key;
             self.buyers_units.clear();
+            self.buyers_products.clear();
         }
         for line in &order.lines {
             self.add_line(&order, line);
@@ -105,6 +108,18 @@ impl<'a> Recount<'a> {
             self.report(format!(
                 "the buyer of order {id} is past the limit of {limit} for {sku}"
             ));
+        }
+
+        if let Some(product) = &item.product
+            && let Some(limit) = self.stored.highest_product_limits.get(product)
+        {
+            let owned = self.buyers_products.entry(product).or_default();
+            *owned += u64::from(quantity.get());
+            if *owned > limit.get().into() {
+                self.report(format!(
+                    "the buyer of order {id} is past the limit of {limit} for the product {product}"
+                ));
+            }
         }
     }
 

@@ -2,17 +2,19 @@
 
 use doorbuster_shared::draw::{Draw, Phase};
 use doorbuster_shared::event::EventType;
+use doorbuster_shared::ids::ProductId;
 use doorbuster_shared::problem::Problem;
 use doorbuster_shared::sale::{Sale, Status, Terms};
-use doorbuster_shared::sale_input::SalePatch;
+use doorbuster_shared::sale_input::{ProductPatch, SalePatch};
 use doorbuster_shared::timestamp::Timestamp;
 
-use super::{draw, waitlist};
-use crate::model::{Change, Edit, Ruling, Stop, StoredSale};
+use super::{catalogue, draw, waitlist};
+use crate::model::{Catalogue, Change, Edit, Ruling, Stop, StoredSale};
 
 /// An operator's request. To repeat one changes nothing.
 pub enum SaleChange<'a> {
     Patch(&'a SalePatch),
+    PatchProduct(&'a ProductId, &'a ProductPatch),
     Pause,
     Resume,
     /// Ends the sale now. Of a draw that is decided, what is left to end is its queue.
@@ -25,11 +27,13 @@ pub fn change(
     now: Timestamp,
 ) -> Result<Ruling<()>, Stop> {
     let mut change = waitlist::begin(stored, now);
+    let earlier_catalogue = Catalogue::of(&change.stored);
     let sale = &mut change.stored.sale;
     let earlier_terms = sale.terms.clone();
     let was_paused = sale.paused;
     match request {
         SaleChange::Patch(patch) => apply_patch(sale, patch)?,
+        SaleChange::PatchProduct(id, patch) => patch_product(sale, id, patch)?,
         SaleChange::Pause => set_paused(sale, true)?,
         SaleChange::Resume => set_paused(sale, false)?,
         SaleChange::Close => end_window(sale, now),
@@ -40,6 +44,7 @@ pub fn change(
         change.stored.highest_limit = change.stored.highest_limit.max(limit);
         change.edits.push(Edit::Terms);
     }
+    catalogue::finish(&mut change, earlier_catalogue)?;
     adjust_draw(&mut change, &earlier_terms)?;
     if let SaleChange::Close = request {
         close_queue_of_decided_draw(&mut change);
@@ -53,6 +58,14 @@ fn apply_patch(sale: &mut Sale, patch: &SalePatch) -> Result<(), Problem> {
     if sale.window() != window {
         check_not_settled(sale)?;
     }
+    Ok(())
+}
+
+fn patch_product(sale: &mut Sale, id: &ProductId, patch: &ProductPatch) -> Result<(), Problem> {
+    let mut products = sale.terms.products.to_vec();
+    let product = products.iter_mut().find(|product| product.id == *id);
+    patch.write_to(product.ok_or_else(|| Problem::not_found("product"))?);
+    sale.terms.products = products.into();
     Ok(())
 }
 
@@ -136,7 +149,7 @@ pub(super) fn check_not_settled(sale: &Sale) -> Result<(), Problem> {
 
 pub(super) fn check_not_in_mid_draw(sale: &Sale) -> Result<(), Problem> {
     if sale.draw.as_ref().is_some_and(Draw::is_under_way) {
-        let detail = "the stock and the limit are frozen until the draw is decided";
+        let detail = "the stock and the limits are frozen until the draw is decided";
         return Err(Problem::wrong_state(detail));
     }
     Ok(())

@@ -34,7 +34,9 @@ pub fn next(verdict: Verdict, review: Review) -> Next {
         // Only the gate knows of cooldowns.
         (Verdict::Cooldown { wait_ms }, _) => {
             let detail = "this sale asks for a pause between purchases";
-            refuse(Problem::rate_limited(detail, wait_ms))
+            let mut refusal = Problem::rate_limited(detail, wait_ms);
+            refusal.extra.cooldown = Some(true);
+            refuse(refusal)
         }
         (_, Review::WouldRefuse(refusal)) => refuse(refusal),
         (Verdict::Unheard, Review::WouldAccept) => Next::Commit(Route::Direct),

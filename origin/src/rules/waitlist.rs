@@ -10,7 +10,7 @@ use doorbuster_shared::event::EventType;
 use doorbuster_shared::ids::Sku;
 use doorbuster_shared::order::Line;
 use doorbuster_shared::problem::{Code, Problem};
-use doorbuster_shared::sale::{Offer, Sale, check_units};
+use doorbuster_shared::sale::{Offer, Sale, check_basket};
 use doorbuster_shared::timestamp::Timestamp;
 
 use super::hold;
@@ -96,7 +96,8 @@ impl OfferRound {
                 ..sale.items[position].offer()
             })
         };
-        check_units(lines, owned, sale.terms.limit_per_buyer, offer_of)
+        let limit = sale.terms.limit_per_buyer;
+        check_basket(lines, owned, limit, offer_of, |sku| sale.product_of(sku))
     }
 
     fn spend(&mut self, sale: &Sale, sku: &Sku, units: u64) -> Result<(), Stop> {

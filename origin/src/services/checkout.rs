@@ -1,11 +1,11 @@
 //! Shows an order to callers, with the way to pay for it while it is held.
 
 use doorbuster_shared::jwt;
-use doorbuster_shared::order::{self, Order};
+use doorbuster_shared::order::{self, Order, OrderLine};
 use doorbuster_shared::order_state::OrderState;
 use doorbuster_shared::secret::Key;
 
-use crate::model::{Billing, OrderRow};
+use crate::model::{Billing, ItemFacts, OrderRow};
 
 pub struct Checkout {
     /// The shop has it too, and verifies the hand-off with it.
@@ -13,7 +13,23 @@ pub struct Checkout {
 }
 
 impl Checkout {
-    pub(super) fn present(&self, row: OrderRow, Billing { sale, terms }: Billing) -> Order {
+    /// For the order's buyer.
+    pub(super) fn present(&self, row: OrderRow, billing: Billing<'_>) -> Order {
+        let mut order = self.present_to_shop(row, billing);
+        for line in &mut order.lines {
+            line.metadata = None;
+        }
+        order
+    }
+
+    /// With the items' metadata, which no shopper may see.
+    pub(super) fn present_to_shop(&self, mut row: OrderRow, billing: Billing<'_>) -> Order {
+        let Billing { sale, terms, items } = billing;
+        for line in &mut row.lines {
+            if let Some(facts) = items.facts(&line.sku) {
+                describe(line, facts);
+            }
+        }
         let mut order = Order {
             id: row.id,
             version: row.version,
@@ -40,4 +56,11 @@ impl Checkout {
         }
         order
     }
+}
+
+fn describe(line: &mut OrderLine, facts: ItemFacts) {
+    line.name = Some(facts.name);
+    line.product = facts.product;
+    line.options = facts.options;
+    line.metadata = facts.metadata;
 }

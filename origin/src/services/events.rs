@@ -72,7 +72,7 @@ impl Events {
             Subject::Gone => return None,
             Subject::Unreadable => None,
             Subject::Order(order, billing) => {
-                let order = self.checkout.present(*order, billing);
+                let order = self.checkout.present_to_shop(*order, billing);
                 Some(EventData::Order(order.into()))
             }
             Subject::Entry(entry) => Some(EventData::Entry(entry)),

@@ -6,7 +6,7 @@ use doorbuster_shared::draw::Mode;
 use doorbuster_shared::ids::{BuyerId, IdempotencyKey, SaleId};
 use doorbuster_shared::page::{BuyerPage, PageQuery, SalePage};
 use doorbuster_shared::sale::Sale;
-use doorbuster_shared::sale_input::{NewSale, StockChange};
+use doorbuster_shared::sale_input::{NewSale, SaleCopy, StockChange};
 
 use super::stores::Stores;
 use crate::error::Result;
@@ -41,6 +41,12 @@ impl Sales {
         };
         let stored = Arc::new(ledger::sale_changes::create(self.ledger(), &draft).await?);
         Ok(self.publish(Changed { value: (), stored }).await)
+    }
+
+    /// The copy is a new sale in every way, so a draw gets a secret of its own.
+    pub async fn copy(&self, original: &SaleId, request: SaleCopy) -> Result<Sale> {
+        let original = self.show(original).await?;
+        self.create(request.of(original)?).await
     }
 
     /// As the ledger has it, and not the catalog.

@@ -15,7 +15,7 @@ use serde::Deserialize;
 use super::bounds::Bound;
 use super::route::{Route, Shared};
 use super::signature::Described;
-use crate::export::{self, Sheet};
+use crate::export::{self, ItemNames, Sheet};
 use crate::http::{answer::respond, extract::Query, openapi::Operation};
 use crate::{error::Result, http::app::App, model::OrderFilter};
 
@@ -172,12 +172,8 @@ async fn read_part(app: &App, query: ExportQuery, position: Position) -> Result<
             if is_first {
                 bytes.extend(sheet.head());
             }
-            for of_one_sale in page.orders.chunk_by(|one, next| one.sale == next.sale) {
-                let sale = app.sales.show(&of_one_sale[0].sale).await?;
-                let names = export::item_names(sale.items);
-                let orders: Vec<_> = of_one_sale.iter().cloned().map(Into::into).collect();
-                bytes.extend(sheet.rows(&orders, &names));
-            }
+            let orders: Vec<_> = page.orders.into_iter().map(Into::into).collect();
+            bytes.extend(sheet.rows(&orders, &ItemNames::new()));
         }
     }
 

@@ -1,14 +1,16 @@
 //! The admin routes for sales.
 
 use axum::{extract::State, response::NoContent};
-use doorbuster_shared::ids::{SaleId, Sku};
+use doorbuster_shared::ids::{ProductId, SaleId, Sku};
 use doorbuster_shared::page::{PageQuery, SalePage};
 use doorbuster_shared::problem::Code::{
     AlreadyExists, IdempotencyMismatch, NotEnoughStock, WrongState,
 };
 use doorbuster_shared::problem::Problem;
 use doorbuster_shared::sale::{Audit, Sale};
-use doorbuster_shared::sale_input::{ItemPut, NewSale, SalePatch, StockChange};
+use doorbuster_shared::sale_input::{
+    ItemPatch, ItemPut, NewSale, ProductPatch, SaleCopy, SalePatch, StockChange,
+};
 
 use super::bounds::Bound;
 use super::route::{Route, Shared};
@@ -25,13 +27,27 @@ pub fn routes() -> Vec<Route> {
         Route::get("/admin/sales", list).named("list_sales", "All sales, oldest first"),
         Route::get("/admin/sales/{sale}", show).named("get_sale", "A sale, from the ledger"),
         Route::patch("/admin/sales/{sale}", patch)
-            .named("edit_sale", "Changes texts, times and limits")
+            .named("edit_sale", "Changes texts, times, limits and products")
             .refuses(&[WrongState]),
         Route::delete("/admin/sales/{sale}", delete)
             .named("delete_sale", "Deletes a test sale, or one with no orders")
             .refuses(&[WrongState]),
+        Route::post("/admin/sales/{sale}/copy", copy)
+            .named(
+                "copy_sale",
+                "Creates a sale with the terms and items of this one",
+            )
+            .refuses(&[AlreadyExists, WrongState]),
+        Route::patch("/admin/sales/{sale}/products/{product}", patch_product)
+            .named(
+                "edit_product",
+                "Changes a product's texts, pictures and limit",
+            )
+            .refuses(&[WrongState]),
+        Route::patch("/admin/sales/{sale}/items/{sku}", patch_item)
+            .named("edit_item", "Corrects an item's name, picture and options"),
         Route::put("/admin/sales/{sale}/items/{sku}", put_item)
-            .named("put_item", "Adds or corrects an item, before the start")
+            .named("put_item", "Adds or replaces an item, before the start")
             .refuses(&[WrongState]),
         Route::delete("/admin/sales/{sale}/items/{sku}", delete_item)
             .named("delete_item", "Removes an item, before the start")
@@ -83,6 +99,32 @@ async fn delete(State(app): Shared, Path(id): Path<SaleId>) -> Result<NoContent>
     Ok(NoContent)
 }
 
+async fn copy(
+    State(app): Shared,
+    Path(id): Path<SaleId>,
+    Json(request): Json<SaleCopy>,
+) -> Result<Created<Sale>> {
+    app.sales.copy(&id, request).await.map(Created)
+}
+
+async fn patch_product(
+    State(app): Shared,
+    Path((id, product)): Path<(SaleId, ProductId)>,
+    Json(patch): Json<ProductPatch>,
+) -> Result<Reply<Sale>> {
+    let request = SaleChange::PatchProduct(&product, &patch);
+    app.sales.change(&id, request).await.map(Reply)
+}
+
+async fn patch_item(
+    State(app): Shared,
+    Path((id, sku)): Path<(SaleId, Sku)>,
+    Json(patch): Json<ItemPatch>,
+) -> Result<Reply<Sale>> {
+    let request = ItemChange::Correct(&sku, &patch);
+    app.sales.change_items(&id, request).await.map(Reply)
+}
+
 /// The sku is new here, so one that cannot exist is invalid, where elsewhere it is not found.
 async fn put_item(
     State(app): Shared,
@@ -92,8 +134,7 @@ async fn put_item(
     let sku = sku
         .parse()
         .map_err(|fault| Problem::invalid(format!("sku: {fault}")))?;
-    let item = item.into_item(sku)?;
-    let request = ItemChange::Put(&item);
+    let request = ItemChange::Put(&sku, &item);
     app.sales.change_items(&id, request).await.map(Reply)
 }
 

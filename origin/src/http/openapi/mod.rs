@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use axum::http::Method;
 use doorbuster_shared::event::Event;
-use doorbuster_shared::ids::{OrderId, SaleId, Sku};
+use doorbuster_shared::ids::{OrderId, ProductId, SaleId, Sku};
 use doorbuster_shared::problem::{self, Code, Problem};
 use schemars::generate::SchemaSettings;
 use schemars::{Schema, SchemaGenerator};
@@ -100,6 +100,7 @@ impl Writer {
                 "sale" => self.requests.subschema_for::<SaleId>(),
                 "order" => self.requests.subschema_for::<OrderId>(),
                 "sku" => self.requests.subschema_for::<Sku>(),
+                "product" => self.requests.subschema_for::<ProductId>(),
                 _ => self.requests.subschema_for::<String>(),
             };
             parameters.push(required_parameter("path", name, &schema));

@@ -4,16 +4,17 @@ use std::collections::BTreeSet;
 
 use doorbuster_shared::draw::Prizes;
 use doorbuster_shared::sale::Item;
+use serde_json::json;
 
-use super::{new_rows, orders};
+use super::{catalogue, new_rows, orders};
 use crate::ledger::literal::Json;
 use crate::ledger::sql::{Sql, insert, merged_into, new_row, set, sql};
 use crate::ledger::{buyers, forgetting};
-use crate::model::{BuyerKey, Change, Edit, StoredSale};
+use crate::model::{BuyerKey, Catalogue, Change, Edit, StoredSale};
 
 /// A sale's rows, in the order that they are deleted. The outbox and the events come last, so that
 /// what has just been added to them is locked only for a moment.
-const TABLES_OF_A_SALE: [&str; 10] = [
+const TABLES_OF_A_SALE: [&str; 13] = [
     "entries",
     "places",
     "blocked_buyers",
@@ -21,6 +22,9 @@ const TABLES_OF_A_SALE: [&str; 10] = [
     "payment_ids",
     "stock_changes",
     "items",
+    "variants",
+    "products",
+    "catalogues",
     "outbox",
     "events",
     "sales",
@@ -32,10 +36,11 @@ pub fn statements(change: &Change, edit: &Edit) -> Vec<Sql> {
     let update_sale = |assignments| vec![update_sale(*sale_no, assignments)];
     match edit {
         Edit::Terms => update_sale(set!(
-            terms = merged_into("terms", &sale.terms),
+            terms = merged_into("terms", &catalogue::terms_without(&sale.terms)),
             paused = sale.paused,
             highest_limit = stored.highest_limit,
         )),
+        Edit::Catalogue(before) => catalogue::statements(*sale_no, before, &Catalogue::of(stored)),
         Edit::EntryState => update_sale(set!(
             entry_count = sale.entries,
             waiting = sale.waiting,
@@ -62,9 +67,10 @@ pub fn statements(change: &Change, edit: &Edit) -> Vec<Sql> {
             sale_no,
         )],
         Edit::DrawClosed(prizes) => close_draw(*sale_no, prizes),
-        Edit::ItemAdded { item, position } => {
-            insert("items", [new_rows::item(*sale_no, *position, item)])
-        }
+        Edit::DrawLimited(products) => update_sale(set!(
+            draw_prizes = merged_into("draw_prizes", &json!({"products": products})),
+        )),
+        Edit::ItemAdded { item, position } => add_item(*sale_no, *position, item),
         Edit::ItemReplaced(item) => vec![replace_item(*sale_no, item)],
         Edit::ItemRemoved { sku, position } => vec![sql!(
             "DELETE FROM items WHERE sale_no = {sale_no} AND sku = {sku}; \
@@ -107,6 +113,18 @@ fn close_draw(sale_no: u32, prizes: &Prizes) -> Vec<Sql> {
     );
     let keep_prizes = update_sale(sale_no, set!(draw_prizes = Json(prizes)));
     vec![keep_prizes, exclude_blocked]
+}
+
+/// A released origin that has removed an item of this sku has left its variant behind.
+fn add_item(sale_no: u32, position: usize, item: &Item) -> Vec<Sql> {
+    let mut statements = insert("items", [new_rows::item(sale_no, position, item)]);
+    statements.push(sql!(
+        "DELETE FROM variants WHERE sale_no = {sale_no} AND sku = {sku}",
+        sale_no,
+        sku = item.sku,
+    ));
+    statements.push(catalogue::new_tag(sale_no));
+    statements
 }
 
 fn replace_item(sale_no: u32, item: &Item) -> Sql {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use doorbuster_shared::entry::EntryState;
+use doorbuster_shared::order::BareLines;
 use doorbuster_shared::sale::Item;
 
 use crate::ledger::literal::Json;
@@ -48,7 +49,7 @@ fn plain_order(row: &OrderRow) -> NewRow {
         version = row.version,
         created_at_ms = row.created_at,
         pay_by_ms = row.pay_by,
-        order_lines = Json(&row.lines),
+        order_lines = Json(BareLines(&row.lines)),
     )
 }
 

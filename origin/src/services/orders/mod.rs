@@ -22,6 +22,23 @@ pub struct Orders {
     changes: Changes,
 }
 
+/// Whom an order is shown to.
+#[derive(Clone, Copy)]
+enum Reader {
+    Buyer,
+    Shop,
+}
+
+impl Reader {
+    /// A shopper's call always names the owner, and the admin listener's never.
+    fn of(owner: Option<&BuyerId>) -> Self {
+        match owner {
+            Some(_) => Self::Buyer,
+            None => Self::Shop,
+        }
+    }
+}
+
 impl Orders {
     /// Call on the runtime that is for work on the stores.
     pub fn new(stores: Stores, checkout: Arc<Checkout>, metrics: Arc<Metrics>) -> Self {
@@ -35,7 +52,7 @@ impl Orders {
     /// With an `owner`, another buyer's order is not found.
     pub async fn show(&self, id: OrderId, owner: Option<&BuyerId>) -> Result<Order> {
         let (row, billing) = ledger::orders::by_id(&self.stores.ledger, id, owner).await?;
-        Ok(self.checkout.present(row, billing))
+        Ok(self.present(row, billing, Reader::of(owner)))
     }
 
     /// Gives the order as the request has left it. After an error that is no refusal, the change
@@ -46,29 +63,37 @@ impl Orders {
         owner: Option<BuyerId>,
         change: OrderChange,
     ) -> Result<Order> {
+        let reader = Reader::of(owner.as_ref());
         let changed = self.changes.ask(OrderRequest { id, owner, change }).await?;
         let billing = Billing::of(&changed.stored.sale);
-        Ok(self.checkout.present(changed.value, billing))
+        Ok(self.present(changed.value, billing, reader))
     }
 
     /// Newest first.
     pub async fn of_buyer(&self, buyer: &BuyerId, page: &PageQuery) -> Result<OrderPage> {
         let found = ledger::orders::of_buyer(&self.stores.ledger, buyer, page).await?;
-        Ok(self.present_page(found))
+        Ok(self.present_page(found, Reader::Buyer))
     }
 
     /// By sale, and in each in commit order.
     pub async fn list(&self, filter: &OrderFilter, page: &PageQuery) -> Result<OrderPage> {
         let found = ledger::orders::list(&self.stores.ledger, filter, page).await?;
-        Ok(self.present_page(found))
+        Ok(self.present_page(found, Reader::Shop))
     }
 
     pub async fn erase_buyer(&self, buyer: &BuyerId) -> Result<()> {
         ledger::buyers::erase(&self.stores.ledger, buyer).await
     }
 
-    fn present_page(&self, page: Page<(OrderRow, Billing)>) -> OrderPage {
-        let present = |(row, billing)| self.checkout.present(row, billing);
+    fn present(&self, row: OrderRow, billing: Billing<'_>, reader: Reader) -> Order {
+        match reader {
+            Reader::Buyer => self.checkout.present(row, billing),
+            Reader::Shop => self.checkout.present_to_shop(row, billing),
+        }
+    }
+
+    fn present_page(&self, page: Page<(OrderRow, Billing<'_>)>, reader: Reader) -> OrderPage {
+        let present = |(row, billing)| self.present(row, billing, reader);
         OrderPage {
             orders: page.rows.into_iter().map(present).collect(),
             next_cursor: page.next_cursor,
