@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD as BASE64};
 use reqwest::{Client, RequestBuilder, header::HeaderMap, redirect::Policy};
 use serde_json::{Value, json};
 use xtask::env::Env;
@@ -89,6 +90,14 @@ impl Answer {
             "{problem} does not say {words}"
         );
     }
+}
+
+/// The claims of the token in an order's `checkout_url`.
+pub fn hand_off(checkout_url: &Value) -> Value {
+    let url = checkout_url.as_str().unwrap();
+    let (_, token) = url.split_once("doorbuster_order=").unwrap();
+    let claims = BASE64.decode(token.split('.').nth(1).unwrap()).unwrap();
+    serde_json::from_slice(&claims).unwrap()
 }
 
 /// Sends a request until the answer is a definite one.

@@ -7,6 +7,8 @@ use serde_json::{Value, json};
 const SKUS: [&str; 2] = ["a", "b"];
 const SALE_LIMIT: i64 = 4;
 const LIMIT_OF_A: i64 = 2;
+/// In every other run, both items are of one product.
+const PRODUCT_LIMIT: i64 = 3;
 const BUYERS: usize = 4;
 
 struct Order {
@@ -19,6 +21,7 @@ struct Order {
 
 struct Model {
     total: [i64; 2],
+    is_one_product: bool,
     orders: Vec<Order>,
 }
 
@@ -38,6 +41,9 @@ impl Model {
     fn obstacle(&self, buyer: usize, units: [i64; 2]) -> Option<&'static str> {
         let owned = [0, 1].map(|sku| self.taken(sku, Some(buyer)) + units[sku]);
         if owned[0] > LIMIT_OF_A || owned[0] + owned[1] > SALE_LIMIT {
+            return Some("limit_reached");
+        }
+        if self.is_one_product && owned[0] + owned[1] > PRODUCT_LIMIT {
             return Some("limit_reached");
         }
         (0..2)
@@ -114,20 +120,23 @@ async fn act(
 
 async fn run(world: &World, seed: u64) {
     let mut random = fastrand::Rng::with_seed(seed);
-    let items = json!([
-        merged(item("a", 4), json!({"limit_per_buyer": LIMIT_OF_A})),
-        item("b", 5)
-    ]);
-    let id = world
-        .create(sale(
-            0,
-            json!({"items": items, "limit_per_buyer": SALE_LIMIT, "shards": 1 + seed % 3}),
-        ))
-        .await;
+    let is_one_product = seed.is_multiple_of(2);
+    let mut terms = json!({
+        "items": [merged(item("a", 4), json!({"limit_per_buyer": LIMIT_OF_A})), item("b", 5)],
+        "limit_per_buyer": SALE_LIMIT, "shards": 1 + seed % 3,
+    });
+    if is_one_product {
+        terms["products"] = json!([{"id": "p", "name": "P", "limit_per_buyer": PRODUCT_LIMIT}]);
+        for item in terms["items"].as_array_mut().unwrap() {
+            item["product"] = json!("p");
+        }
+    }
+    let id = world.create(sale(0, terms)).await;
     let origins = [world.origin(0), world.origin(1)];
     let shoppers = [0, 1, 2, 3].map(|n| Shopper::new(world, &format!("{seed}-{n}")));
     let mut model = Model {
         total: [4, 5],
+        is_one_product,
         orders: Vec::new(),
     };
 

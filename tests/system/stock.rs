@@ -98,7 +98,10 @@ async fn an_order_of_several_lines_is_all_or_nothing() {
         (&order["total"], &order["lines"][1]),
         (
             &json!(1_002_250),
-            &json!({"sku": "b", "quantity": 1, "price": 250})
+            &json!({
+                "sku": "b", "quantity": 1, "price": 250,
+                "name": "Item b", "product": null, "options": {},
+            })
         )
     );
     let refusal = world

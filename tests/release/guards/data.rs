@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use harness::api::insist;
+use harness::api::{hand_off, insist};
 use harness::{World, mock::Mock, until};
 use serde_json::{Value, json};
 use xtask::env::Env;
@@ -12,8 +12,8 @@ use crate::clock::Clock;
 use crate::fixture::{Fixture, answers};
 use crate::rig::{Rig, text};
 
-/// Where `today` lacks or contradicts what was `released`. It may have more fields, and an error
-/// may be reworded.
+/// Where `today` lacks or contradicts what was `released`. It may have more fields, in a hand-off
+/// token too, and an error may be reworded.
 fn differences(released: &Value, today: &Value, path: &str) -> Vec<String> {
     let mut found = Vec::new();
     match (released, today) {
@@ -33,9 +33,23 @@ fn differences(released: &Value, today: &Value, path: &str) -> Vec<String> {
             }
         }
         _ if released == today => {}
+        (Value::String(then), Value::String(now))
+            if address_of_hand_off(then).is_some()
+                && address_of_hand_off(then) == address_of_hand_off(now) =>
+        {
+            found.extend(differences(&hand_off(released), &hand_off(today), path));
+        }
         _ => found.push(format!("{path} was {released}, and is {today}")),
     }
     found
+}
+
+/// All that comes before the token's claims.
+fn address_of_hand_off(url: &str) -> Option<&str> {
+    let before_claims = url.rsplitn(3, '.').nth(2)?;
+    before_claims
+        .contains("doorbuster_order=")
+        .then_some(before_claims)
 }
 
 #[test]

@@ -4,7 +4,7 @@
 
 use futures_util::future::{LocalBoxFuture, join_all};
 use harness::api::insist;
-use harness::{Answer, Shopper, now, sale};
+use harness::{Answer, Shopper, in_seconds, item, merged, now, sale};
 use serde_json::{Value, json};
 
 use super::System;
@@ -28,10 +28,11 @@ macro_rules! check {
     };
 }
 
-pub const CHECKS: [Check; 3] = [
+pub const CHECKS: [Check; 4] = [
     check!("selling and paying", sell_half, sell_out_and_pay),
     check!("a draw", enter_draw, decide_draw),
     check!("a waitlist", fill_waitlist, serve_waitlist),
+    check!("a catalogue", make_catalogue, keep_catalogue),
 ];
 
 const STOCK: usize = 20;
@@ -181,4 +182,56 @@ async fn serve_waitlist(system: &System<'_>, begun: Value) {
     let last = Shopper::new(system.rig, text(&entries[2]["buyer"]));
     assert_eq!(last.entry(sale).await["place"], 1);
     assert_eq!(last.leave(sale).await.is(200)["state"], "left");
+}
+
+/// Only a new origin can make one, so a stage that has none begins nothing.
+async fn make_catalogue(system: &System<'_>) -> Value {
+    let Some(new) = &system.new_origin else {
+        return Value::Null;
+    };
+    let hoodie = |sku: &str| {
+        let variant = json!({"product": "hoodie", "options": {"Colour": sku}});
+        merged(item(sku, 5), variant)
+    };
+    let terms = json!({
+        "starts_at": in_seconds(1_800), "limit_per_buyer": 2, "price_note": "Incl. VAT",
+        "products": [{"id": "hoodie", "name": "Hoodie", "limit_per_buyer": 1}],
+        "items": [hoodie("a"), hoodie("b")],
+    });
+    let id = new.create(sale(0, terms)).await;
+    new.sale(&id).await
+}
+
+/// The first origin is a released one in most stages, and then writes the terms and items anew.
+async fn keep_catalogue(system: &System<'_>, begun: Value) {
+    let Some(sale) = begun["id"].as_str() else {
+        return;
+    };
+    let first = system.origin(0);
+    let put = format!("PUT /admin/sales/{sale}/items/c");
+    first.admin_with(&put, item("c", 1)).await.is(200);
+    let start = json!({"starts_at": in_seconds(-1)});
+    let patch = format!("PATCH /admin/sales/{sale}");
+    first.admin_with(&patch, start).await.is(200);
+    for action in ["pause", "resume"] {
+        let line = format!("POST /admin/sales/{sale}/{action}");
+        first.admin(&line).await.is(200);
+    }
+    let shopper = first.shopper();
+    let order = shopper.buy_at_origin(sale, "a:1").await;
+    assert_eq!(order.outcome(), "held", "{}", order.body);
+
+    let Some(new) = &system.new_origin else {
+        return;
+    };
+    let kept = new.sale(sale).await;
+    for pointer in ["/products", "/price_note", "/items/1"] {
+        assert_eq!(kept.pointer(pointer), begun.pointer(pointer));
+    }
+    assert_eq!(
+        new.order(&order.body).await["lines"][0]["product"],
+        "hoodie"
+    );
+    let second = shopper.via(new).buy_at_origin(sale, "b:1").await;
+    second.refused(409, "limit_reached");
 }

@@ -67,6 +67,8 @@ pub struct System<'a> {
     pub rig: &'a Rig,
     /// Each calls the edge, and one origin.
     origins: Vec<Api>,
+    /// One of them that is not released, if the stage has one.
+    new_origin: Option<Api>,
 }
 
 impl System<'_> {
@@ -109,6 +111,10 @@ pub async fn check(folder: &Path, released: &Version, new: &Version) {
             origins: (0..running.len())
                 .map(|index| rig.via_origin(index))
                 .collect(),
+            new_origin: running
+                .iter()
+                .position(|&age| age == New)
+                .map(|index| rig.via_origin(index)),
         };
 
         for (check, begun) in CHECKS.iter().zip(left_open) {
@@ -136,8 +142,12 @@ pub async fn check(folder: &Path, released: &Version, new: &Version) {
         leave_webhooks_undelivered(&system, &shop).await;
     }
     shop.answer_with(200);
-    let origins = vec![rig.via_origin(0)];
-    check_books(&System { rig: &rig, origins }, &shop).await;
+    let system = System {
+        rig: &rig,
+        origins: vec![rig.via_origin(0)],
+        new_origin: None,
+    };
+    check_books(&system, &shop).await;
 }
 
 /// Has the shop refuse some webhooks and hang on others, so that the next stage's origins find
