@@ -91,7 +91,7 @@ export default {
     inBasket: "In your basket",
     ordered: "Ordered",
     // These four stand under a size, and have room for about ten letters on a line.
-    absent: "Not made",
+    absent: "Not offered",
     chips: { waitlist: "Waitlist", all_held: "May return", sold_out: "Sold out" },
     add: "Add to basket",
     addToWait: "Choose for the waitlist",
@@ -292,11 +292,11 @@ export default {
     nextInDraw: {
       title: "Not drawn, but still in line",
       detail:
-        "If a winner does not pay, the units go to the next in line. Your turn will show here.",
+        "If a winner does not pay, the units go to the next in line. If that is you, it shows here.",
     },
     waiting: {
       title: "You are on the waitlist",
-      detail: "When your turn comes, the order is held for you and shows here.",
+      detail: "If your turn comes, the order is held for you and shows here.",
     },
     left: { title: "You left the queue", detail: "Your place has gone to the next in line." },
     lostDraw: {
