@@ -123,7 +123,7 @@ suite("a sale's page", sideBySide(2), () => {
         { sku: "l", name: "Large", price: 2000, stock: 0 },
       ],
     });
-    const page = await newShopper(t, { locale: "en-DE" });
+    const page = await newShopper(t, { locale: "da-DK" });
     await openAndBuy(page, sale);
     await see(page, "Choose one of the options first.");
 
