@@ -36,6 +36,7 @@ async function photograph(page, state) {
   const size = page.viewportSize();
   for (const [name, colorScheme, width] of [
     ["phone-dark", "dark", 390],
+    ["desktop-dark", "dark", 1200],
     ["desktop", "light", 1200],
     ["phone", "light", 390],
   ]) {
