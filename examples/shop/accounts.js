@@ -14,6 +14,7 @@ export const GROUP = "members";
 // Cookies ignore ports, so on one host this name must differ from the edge's `doorbuster_session`.
 const COOKIE = "demo_shop_login";
 const ATTRIBUTES = "Path=/; HttpOnly; SameSite=Lax";
+const LOGGED_OUT = "logged-out";
 
 /** @type {BoundedMap<Customer>} */
 const logins = new BoundedMap(10_000);
@@ -42,8 +43,20 @@ export function logIn(phone, password) {
   return { customer, cookie: `${COOKIE}=${id}; ${ATTRIBUTES}` };
 }
 
-/** Returns the cookie that clears the browser's. @param {string | undefined} cookies */
+/** Returns the cookie that replaces the browser's. @param {string | undefined} cookies */
 export function logOut(cookies) {
   logins.delete(loginId(cookies));
-  return `${COOKIE}=; Max-Age=0; ${ATTRIBUTES}`;
+  return `${COOKIE}=${LOGGED_OUT}; ${ATTRIBUTES}`;
+}
+
+/**
+ * Whether this browser may open a buyer's checkout. The link alone is enough, as from an e-mail,
+ * unless someone else is logged in or someone has logged out: it is still in their history. A shop
+ * that shows addresses or saved cards must always ask for the buyer's login.
+ * @param {string | undefined} cookies
+ * @param {string} buyer
+ */
+export function mayCheckOut(cookies, buyer) {
+  const customer = loggedIn(cookies);
+  return customer ? customer.id === buyer : loginId(cookies) !== LOGGED_OUT;
 }

@@ -1,10 +1,18 @@
 // What a web framework would do: routing, bounded bodies, headers and errors.
 import { createServer } from "node:http";
-import { problemPage } from "./pages.js";
+import { voiceFor } from "./language.js";
+import { problemPage } from "./pages/layout.js";
 import { settings } from "./settings.js";
 
+/** @import { Voice } from "./language.js" */
 /**
- * @typedef {{params: URLSearchParams, headers: Record<string, string>, body: Buffer}} Request
+ * @typedef {object} Request
+ * @property {URLSearchParams} params
+ * @property {Record<string, string>} headers
+ * @property {Buffer} body
+ * @property {Voice} voice
+ */
+/**
  * @typedef {{status?: number, headers?: Record<string, string>, body?: string}} Reply
  * @typedef {Record<string, (request: Request) => Reply | Promise<Reply>>} Routes
  */
@@ -14,33 +22,47 @@ const MAX_BODY_BYTES = 4 * 1024 * 1024;
 
 const HEADERS = {
   "content-type": "text/html; charset=utf-8",
+  // Back must ask again: the order may have changed, or the shopper logged out.
   "cache-control": "no-store",
   "x-content-type-options": "nosniff",
   // Keeps order tokens out of Referer. With `no-referrer`, forms would send `Origin: null`, which
   // the edge refuses.
   "referrer-policy": "strict-origin",
   "content-security-policy":
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src data:; base-uri 'none'; " +
-    `form-action 'self' ${settings.edgeUrl.origin}; frame-ancestors 'none'`,
+    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; " +
+    `base-uri 'none'; form-action 'self' ${settings.edgeUrl.origin}; frame-ancestors 'none'`,
 };
 
-/** @param {number} status @param {string} title @param {string} detail @returns {Reply} */
-export const problem = (status, title, detail) => ({ status, body: problemPage(title, detail) });
+/**
+ * @param {Voice} voice
+ * @param {number} status
+ * @param {Parameters<typeof problemPage>[1]} name
+ * @param {Record<string, string | number>} [values]
+ * @returns {Reply}
+ */
+export const problem = (voice, status, name, values) => ({
+  status,
+  body: problemPage(voice, name, values),
+});
+
+/** @param {string} location @param {Record<string, string>} [headers] @returns {Reply} */
+export const redirect = (location, headers) => ({ status: 303, headers: { ...headers, location } });
 
 /**
  * @param {Routes} routes
  * @param {import("node:http").IncomingMessage} incoming
+ * @param {Voice} voice
  * @returns {Promise<Reply>}
  */
-async function answer(routes, incoming) {
+async function answer(routes, incoming, voice) {
   const url = URL.parse(incoming.url ?? "", settings.shopUrl.href);
   const route = url && routes[`${incoming.method} ${url.pathname}`];
-  if (!route) return problem(404, "Not found", "The shop has no such page.");
+  if (!route) return problem(voice, 404, "notFound");
 
   const headers = /** @type {Record<string, string>} */ (incoming.headers);
   const posted = incoming.method === "POST";
   if (posted && headers.origin && headers.origin !== settings.shopUrl.origin) {
-    return problem(403, "Refused", `Forms are taken only from ${settings.shopUrl.origin}.`);
+    return problem(voice, 403, "foreignForm", { origin: settings.shopUrl.origin });
   }
 
   const chunks = [];
@@ -49,14 +71,14 @@ async function answer(routes, incoming) {
     size += chunk.length;
     if (size <= MAX_BODY_BYTES) chunks.push(chunk);
   }
-  if (size > MAX_BODY_BYTES)
-    return problem(413, "Too large", `A body may have ${MAX_BODY_BYTES} bytes at most.`);
+  if (size > MAX_BODY_BYTES) return problem(voice, 413, "tooLarge", { bytes: MAX_BODY_BYTES });
 
   const body = Buffer.concat(chunks);
   return route({
     params: posted ? new URLSearchParams(body.toString()) : url.searchParams,
     headers,
     body,
+    voice,
   });
 }
 
@@ -64,9 +86,10 @@ async function answer(routes, incoming) {
 export function serve(routes) {
   const { hostname, port, origin } = settings.shopUrl;
   const server = createServer({ requestTimeout: 10_000 }, async (incoming, outgoing) => {
-    const reply = await answer(routes, incoming).catch((error) => {
+    const voice = voiceFor(incoming.headers["accept-language"]);
+    const reply = await answer(routes, incoming, voice).catch((error) => {
       console.error(error);
-      return problem(500, "Something went wrong", "The shop's log has the cause.");
+      return problem(voice, 500, "fault");
     });
     outgoing.writeHead(reply.status ?? 200, { ...HEADERS, ...reply.headers }).end(reply.body);
   });

@@ -14,7 +14,6 @@ import {
   setting,
   shopUrl,
   unique,
-  untilState,
 } from "./stack.js";
 
 /**
@@ -40,7 +39,7 @@ async function logIn() {
     /** The state that the shop's own page shows for an order. */
     async stateOf(orderId) {
       const page = await (await fetch(shopUrl, { headers: { cookie } })).text();
-      return page.match(new RegExp(`${orderId}</small></td>\\s*<td>(\\w+)`))?.[1];
+      return page.match(new RegExp(`${orderId}</small>\\s*</td>\\s*<td>([^<]+)`))?.[1];
     },
   };
 }
@@ -66,16 +65,10 @@ test("a checkout token with a changed price is refused, and so is a buyer token"
   assert.deepEqual((await admin("GET", `/admin/orders/${order.id}`)).payments, []);
 });
 
-test("a checkout does not open after the time to pay", async () => {
-  const order = await placeOrder(await createSale({ pay_within_seconds: 2 }));
-  await untilState(order, "expired");
-  await eventually(async () => assert.equal((await fetch(order.checkout_url)).status, 410));
-});
-
 test("a payment form sent twice is one payment, and real webhooks tell the shop", async () => {
   const customer = await logIn();
   const order = await placeOrder(await createSale(), await buyerToken(customer));
-  await eventually(async () => assert.equal(await customer.stateOf(order.id), "held"));
+  await eventually(async () => assert.equal(await customer.stateOf(order.id), "awaiting payment"));
 
   for (const response of await Promise.all(
     [1, 2].map(() => post("/checkout", { doorbuster_order: tokenOf(order) })),

@@ -4,6 +4,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { confirmPayment } from "../../examples/shop/doorbuster/confirm-payment.js";
+import { readOrder } from "../../examples/shop/doorbuster/read-order.js";
 import { signBuyer } from "../../examples/shop/doorbuster/sign-buyer.js";
 import { takeHandOff } from "../../examples/shop/doorbuster/take-hand-off.js";
 import { extendHold } from "../../examples/snippets/extend-hold.js";
@@ -16,13 +17,13 @@ test("each block of code in the guide equals the file that is linked above it", 
   const blocks = [
     ...text.matchAll(/\]\((\.\.\/examples\/[^)]+)\):\n\n```(?:js|python)\n(.*?)^```$/gms),
   ];
-  assert.equal(blocks.length, 6);
+  assert.equal(blocks.length, 7);
   assert.equal(text.match(/^```(js|python)$/gm).length, blocks.length);
   for (const [, path, code] of blocks)
     assert.equal(code, readFileSync(new URL(path, guide), "utf8"), path);
 });
 
-test("the three touch points take an order from login to paid", async () => {
+test("the touch points take an order from login to paid", async () => {
   const sale = await createSale();
   const customer = { id: unique("customer"), name: "Test buyer" };
   const held = await placeOrder(sale, await signBuyer(customer));
@@ -50,6 +51,33 @@ test("the three touch points take an order from login to paid", async () => {
     (await confirmPayment(order.id, { payment_id: unique("payment"), amount: order.total })).state,
     "paid",
   );
+});
+
+test("an order is read as it is now, with what the shop needs to fill it", async () => {
+  const item = {
+    sku: "H-B-M",
+    name: "Hoodie, Black, M",
+    product: "hoodie",
+    options: { Colour: "Black", Size: "M" },
+  };
+  const sale = await createSale({
+    products: [{ id: "hoodie", name: "Hoodie" }],
+    items: [{ ...item, price: 8900, stock: 1, metadata: { variant: 8842 } }],
+  });
+  const held = await placeOrder(sale);
+  const handOff = await takeHandOff(
+    new URL(held.checkout_url).searchParams.get("doorbuster_order"),
+  );
+  assert.partialDeepStrictEqual(handOff.order.lines, [item]);
+  assert.equal(handOff.order.lines[0].metadata, undefined);
+
+  await admin("POST", `/admin/orders/${held.id}/cancel`);
+  assert.partialDeepStrictEqual(await readOrder(held.id), {
+    state: "cancelled",
+    lines: [{ ...item, metadata: { variant: 8842 } }],
+  });
+  await admin("DELETE", `/admin/sales/${sale.id}`);
+  assert.equal(await readOrder(held.id), null);
 });
 
 test("confirming a payment outlives a lost reply, and records it once", async (t) => {

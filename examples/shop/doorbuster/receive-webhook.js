@@ -9,6 +9,7 @@ import { settings } from "../settings.js";
  * @property {string} sale
  * @property {string | null} buyer
  * @property {string} state
+ * @property {import("./take-hand-off.js").Line[]} lines
  */
 
 // In a real shop these are two tables, written in one transaction before the answer goes out.

@@ -2,10 +2,19 @@ import { jwtVerify } from "jose";
 import { settings } from "../settings.js";
 
 /**
+ * @typedef {object} Line
+ * @property {string} sku
+ * @property {number} quantity
+ * @property {number} price For one unit.
+ * @property {string | null} [name]
+ * @property {Record<string, string>} [options] Such as `{"Colour": "Black", "Size": "M"}`.
+ */
+
+/**
  * @typedef {object} HeldOrder
  * @property {string} id
  * @property {string} sale
- * @property {{sku: string, quantity: number, price: number}[]} lines
+ * @property {Line[]} lines
  * @property {number} total In minor units: 9900 is 99.00 where `currency_exponent` is 2.
  * @property {string} currency
  * @property {number} currency_exponent
