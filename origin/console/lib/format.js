@@ -45,10 +45,31 @@ export const sentence = (text) => capitalised(text) + (/[.?!]$/.test(text) ? "" 
 /** @param {unknown} error */
 export const explain = (error) => sentence(error instanceof Error ? error.message : String(error));
 
-/** @param {{sku: string, quantity: number}[]} lines */
+/** As "Colour: Black · Size: M". @param {Record<string, string>} options */
+export const optionsText = (options) =>
+  Object.entries(options)
+    .map(([name, value]) => `${name}: ${value}`)
+    .join(" · ");
+
+/**
+ * @typedef {object} Line
+ * @property {string} sku
+ * @property {number} quantity
+ * @property {string | null} [name]
+ * @property {Record<string, string>} [options]
+ */
+
+/** As "1 × Hoodie, Black, M", whether or not the name has the options. @param {Line} line */
+function lineText({ sku, quantity, name, options = {} }) {
+  const parts = name?.split(", ") ?? [sku];
+  const unsaid = Object.values(options).filter((value) => !parts.includes(value));
+  return `${quantity} × ${[...parts, ...unsaid].join(", ")}`;
+}
+
+/** @param {Line[]} lines */
 export function linesText(lines) {
-  const named = lines.slice(0, LINES_NAMED).map(({ sku, quantity }) => `${quantity} × ${sku}`);
+  const named = lines.slice(0, LINES_NAMED).map(lineText);
   return (
-    named.join(", ") + (lines.length > LINES_NAMED ? ` and ${lines.length - LINES_NAMED} more` : "")
+    named.join("; ") + (lines.length > LINES_NAMED ? ` and ${lines.length - LINES_NAMED} more` : "")
   );
 }

@@ -70,16 +70,23 @@ export type AnySchema =
   | "waitlist.joined"
   | "waitlist.left"
   | "waitlist.offered"
+  | "plain"
+  | "shopify"
+  | "woocommerce"
   | Goods
   | Health
+  | ImportedBuyers
+  | ImportedItems
   | IssuedLink
   | Item
   | LatencyBucket
+  | LeftOutRow
   | Line
   | LiveFigures
   | Me
   | "first_come"
   | "draw"
+  | NewItem
   | OrderLine
   | OrderPage
   | "rejected"
@@ -90,6 +97,7 @@ export type AnySchema =
   | "cancelled"
   | "refund_due"
   | "refunded"
+  | Owned
   | Payment
   | "open"
   | "closed"
@@ -98,6 +106,8 @@ export type AnySchema =
   | "decided"
   | Prize
   | Problem
+  | Product
+  | ProductLimit
   | Proof
   | ProofEntry
   | PublicItem
@@ -109,10 +119,12 @@ export type AnySchema =
   | "restocked"
   | "written_off"
   | Redelivered
+  | SaleLink
   | SalePage
   | SaleSummary
   | SaleSummaryPage
   | Shop
+  | Standing
   | "upcoming"
   | TurnstileWidget
   | Webhook
@@ -127,6 +139,7 @@ export interface Audit {
 }
 export interface BlockedCount {
   count: number;
+  unknown: number;
 }
 export interface BuyerPage {
   buyers: string[];
@@ -253,7 +266,15 @@ export interface Order {
   version: number;
 }
 export interface OrderLine {
+  metadata?: {
+    [k: string]: never;
+  } | null;
+  name: string | null;
+  options: {
+    [k: string]: string;
+  };
   price: number;
+  product: string | null;
   quantity: number;
   sku: string;
 }
@@ -279,11 +300,14 @@ export interface Sale {
   invited_group: string | null;
   items: Item[];
   limit_per_buyer: number;
+  links: SaleLink[];
   listed: boolean;
   mode: "first_come" | "draw";
   order_count: number;
   paused: boolean;
   pay_within_seconds: number;
+  price_note: string | null;
+  products: Product[];
   public_from: string | null;
   settled_at: string | null;
   shards: number;
@@ -302,16 +326,35 @@ export interface Item {
   available: number | null;
   for_waitlist: number;
   held: number;
+  image_url: string | null;
   limit_per_buyer: number | null;
   list_price: number | null;
   metadata: {
     [k: string]: never;
   } | null;
   name: string;
+  options: {
+    [k: string]: string;
+  };
   price: number;
+  product: string | null;
   sku: string;
   sold: number;
   total: number | null;
+}
+export interface SaleLink {
+  label: string;
+  url: string;
+}
+export interface Product {
+  description: string | null;
+  id: string;
+  /**
+   * @maxItems 20
+   */
+  images: string[];
+  limit_per_buyer: number | null;
+  name: string;
 }
 export interface EventPage {
   events: Event[];
@@ -331,6 +374,38 @@ export interface Goods {
 export interface Health {
   gate: boolean;
   ledger: boolean;
+}
+export interface ImportedBuyers {
+  buyers: string[];
+  notes: string[];
+}
+export interface ImportedItems {
+  format: "plain" | "shopify" | "woocommerce";
+  items: NewItem[];
+  left_out: LeftOutRow[];
+  notes: string[];
+  products: Product[];
+}
+export interface NewItem {
+  image_url?: string | null;
+  limit_per_buyer?: number | null;
+  list_price?: number | null;
+  metadata?: {
+    [k: string]: never;
+  } | null;
+  name: string;
+  options?: {
+    [k: string]: string;
+  };
+  price: number;
+  product?: string | null;
+  sku: string;
+  stock: number | null;
+}
+export interface LeftOutRow {
+  name: string;
+  reason: string;
+  row: number;
 }
 export interface IssuedLink {
   expires_at: string;
@@ -356,11 +431,16 @@ export interface Me {
   expires_at: string;
   groups: string[];
   login_url: string | null;
+  logout_url: string | null;
   name: string | null;
 }
 export interface OrderPage {
   next_cursor: string | null;
   orders: Order[];
+}
+export interface Owned {
+  quantity: number;
+  sku: string;
 }
 export interface Prize {
   limit_per_buyer: number | null;
@@ -369,6 +449,7 @@ export interface Prize {
 }
 export interface Problem {
   challenge_spent?: boolean | null;
+  challenge_unavailable?: boolean | null;
   code:
     | "invalid_request"
     | "unauthorized"
@@ -394,16 +475,25 @@ export interface Problem {
     | "rate_limited"
     | "internal"
     | "busy";
+  cooldown?: boolean | null;
   detail: string;
+  limit?: number | null;
   login_url?: string | null;
   may_return?: boolean | null;
   now_ms?: number | null;
+  product?: string | null;
   retry_after_seconds?: number | null;
+  sku?: string | null;
   skus?: string[] | null;
   starts_at?: string | null;
   status: number;
   title: string;
   waitlist?: boolean | null;
+}
+export interface ProductLimit {
+  id: string;
+  limit_per_buyer: number;
+  skus: string[];
 }
 export interface Proof {
   closes_at: string;
@@ -413,6 +503,7 @@ export interface Proof {
   items: Prize[];
   limit_per_buyer: number;
   next_cursor: string | null;
+  products?: ProductLimit[];
   sale: string;
   signature: string;
 }
@@ -429,11 +520,16 @@ export interface ProofEntry {
 }
 export interface PublicItem {
   available: number | null;
+  image_url: string | null;
   limit_per_buyer: number | null;
   list_price: number | null;
   may_return: boolean;
   name: string;
+  options: {
+    [k: string]: string;
+  };
   price: number;
+  product: string | null;
   sku: string;
   total: number | null;
 }
@@ -451,8 +547,11 @@ export interface PublicSale {
   invited_group: string | null;
   items: PublicItem[];
   limit_per_buyer: number;
+  links: SaleLink[];
   mode: "first_come" | "draw";
   pay_within_seconds: number;
+  price_note: string | null;
+  products: Product[];
   public_from: string | null;
   show_winners: boolean;
   starts_at: string;
@@ -506,6 +605,11 @@ export interface Shop {
 export interface TurnstileWidget {
   script_url: string;
   site_key: string;
+}
+export interface Standing {
+  entry: Entry | null;
+  orders: Order[];
+  owned: Owned[];
 }
 export interface Webhook {
   attempts: number;

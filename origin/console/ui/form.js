@@ -13,6 +13,17 @@ import { errorBox } from "./parts.js";
 export const valuesOf = (fields) =>
   Object.fromEntries(fields.map((field) => [field.name, field.read()]));
 
+/**
+ * The values that are not as they were.
+ * @param {Record<string, unknown>} saved
+ * @param {Record<string, unknown>} values
+ */
+export function changesSince(saved, values) {
+  const isChanged = (/** @type {[string, unknown]} */ [name, value]) =>
+    JSON.stringify(value) !== JSON.stringify(saved[name]);
+  return Object.fromEntries(Object.entries(values).filter(isChanged));
+}
+
 /** @param {Field} field */
 const isInUse = ({ element, control }) => !element.hidden && !control.disabled;
 

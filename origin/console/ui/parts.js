@@ -1,5 +1,5 @@
 // The pieces that views are made of.
-import { explain, moment, words } from "../lib/format.js";
+import { explain, moment, optionsText, words } from "../lib/format.js";
 import { el, svg, update } from "./dom.js";
 
 /** @import { Child } from "./dom.js" */
@@ -63,6 +63,22 @@ export const banner = (tone, ...children) => el("p", { class: `banner ${tone}` }
 
 /** @param {string} text */
 export const code = (text) => el("code", {}, text);
+
+/**
+ * An item or an order's line, with its sku.
+ * @param {{sku: string, name: string | null, options: Record<string, string>}} item
+ * @param {string} [product] Its product's name.
+ */
+export function itemName({ sku, name, options }, product) {
+  const details = [product, optionsText(options)].filter(Boolean).join(" · ");
+  return el(
+    "div",
+    { class: "named" },
+    name && el("b", {}, name),
+    details && el("small", {}, details),
+    code(sku),
+  );
+}
 
 /** @param {string | null} at */
 export const time = (at) => at && el("time", { datetime: at }, moment(at));

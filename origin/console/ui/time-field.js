@@ -1,10 +1,21 @@
 // A moment, typed as the clocks of a chosen time zone show it.
 import { InputError } from "../lib/input-error.js";
-import { momentsOf, offsetName, wallTime } from "../lib/zone.js";
+import { allZones, localZone, momentsOf, offsetName, wallTime } from "../lib/zone.js";
 import { el } from "./dom.js";
-import { field } from "./fields.js";
+import { choiceField, field } from "./fields.js";
 
 /** @import { Field, Options } from "./fields.js" */
+
+/** Says how a form's times are typed. It is not for the API. @param {Options} [options] */
+export function zoneField(options) {
+  const zones = allZones().map(
+    (name) => /** @type {[string, string]} */ ([name, name.replaceAll("_", " ")]),
+  );
+  return choiceField("zone", "Time zone", zones, localZone, {
+    hint: "For the times in this form. Shoppers see their own.",
+    ...options,
+  });
+}
 
 /**
  * Until the operator changes it, `stored` stays the same moment, to the millisecond, whichever zone

@@ -19,7 +19,6 @@ const ordinal = (value) => value !== null && number(value);
 const COLUMNS = {
   buyer: { title: "Buyer", cell: (entry) => buyerName(entry.buyer) },
   state: { title: "State", cell: (entry) => badge(entry.state) },
-  items: { title: "Items", cell: (entry) => linesText(entry.lines) },
   entered: { title: "Entered", cell: (entry) => time(entry.created_at) },
   pseudonym: { title: "Pseudonym", cell: (entry) => entry.pseudonym && code(entry.pseudonym) },
   rank: { title: "Rank", kind: "number", cell: (entry) => ordinal(entry.rank) },
@@ -44,7 +43,13 @@ export async function entriesTab(open) {
       empty,
       signal: open.visit.signal,
     });
-  const { buyer, state, items, entered, pseudonym, rank, place, order } = COLUMNS;
+  const { buyer, state, entered, pseudonym, rank, place, order } = COLUMNS;
+  const itemOf = (/** @type {string} */ sku) => open.sale.items.find((item) => item.sku === sku);
+  /** An entry's lines have only skus. @type {Column<Entry>} */
+  const items = {
+    title: "Items",
+    cell: ({ lines }) => linesText(lines.map((line) => ({ ...itemOf(line.sku), ...line }))),
+  };
   const entries = list(
     "entries",
     "Entries",

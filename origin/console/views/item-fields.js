@@ -1,8 +1,17 @@
 import { majorUnits, parsePrice } from "../lib/money.js";
-import { field, input, jsonField, parseWhole, textField, wholeField } from "../ui/fields.js";
+import {
+  choiceField,
+  field,
+  input,
+  jsonField,
+  parseWhole,
+  textField,
+  wholeField,
+} from "../ui/fields.js";
+import { optionsField } from "../ui/list-fields.js";
 
 /** @import { Denomination } from "../lib/money.js" */
-/** @import { Item } from "../lib/types.js" */
+/** @import { Item, Product } from "../lib/types.js" */
 /** @import { Options } from "../ui/fields.js" */
 
 /**
@@ -40,3 +49,15 @@ export function itemFields(item, denomination) {
     }),
   ];
 }
+
+/** @param {Partial<Item>} item @param {Product[]} products */
+export function productField(item, products) {
+  const choices = products.map(({ id, name }) => /** @type {[string, string]} */ ([id, name]));
+  return choiceField("product", "Product", [["", "None"], ...choices], item.product ?? "");
+}
+
+/** What shoppers see of an item beside its name. @param {Partial<Item>} item */
+export const lookFields = (item) => [
+  textField("image_url", "Picture address", item.image_url, { attributes: { type: "url" } }),
+  optionsField(item.options ?? {}),
+];

@@ -1,13 +1,16 @@
-// A sale's items: their counters, and adding, editing and removing them before the start.
+// A sale's items: their counters, and changing them. After the start they can only be corrected.
 import { admin, ApiError } from "../lib/api.js";
-import { number, units } from "../lib/format.js";
+import { number, optionsText, units } from "../lib/format.js";
 import { money } from "../lib/money.js";
 import { ask } from "../ui/dialog.js";
 import { button, el, update } from "../ui/dom.js";
+import { textField } from "../ui/fields.js";
 import { filteredTable } from "../ui/filtered-table.js";
-import { bar, card, code, note, stockMeter } from "../ui/parts.js";
+import { bar, card, itemName, note, stockMeter } from "../ui/parts.js";
 import { toast } from "../ui/toast.js";
-import { itemFields } from "./item-fields.js";
+import { correct } from "./correct.js";
+import { itemFields, lookFields, productField } from "./item-fields.js";
+import { productsCard } from "./products.js";
 import { restock } from "./restock.js";
 
 /** @import { Item, Sale } from "../lib/types.js" */
@@ -16,8 +19,12 @@ import { restock } from "./restock.js";
 
 /** @param {OpenSale} open @param {Item} [item] None for a new one. */
 function edit(open, item) {
-  const { id, currency } = open.sale;
-  const fields = itemFields(item ?? {}, () => open.sale);
+  const { id, currency, products } = open.sale;
+  const fields = [
+    ...itemFields(item ?? {}, () => open.sale),
+    ...(products.length > 0 ? [productField(item ?? {}, products)] : []),
+    ...lookFields(item ?? {}),
+  ];
   fields[0].control.disabled = item !== undefined;
   ask({
     title: item ? `Edit ${item.name}` : "Add an item",
@@ -33,6 +40,16 @@ function edit(open, item) {
     },
   });
 }
+
+/** @param {OpenSale} open @param {Item} item */
+const editStarted = (open, item) =>
+  correct(open, {
+    path: ["items", item.sku],
+    name: item.name,
+    text: "The sale has started, so the price is fixed. Earlier orders show a correction too.",
+    label: "Save the item",
+    fields: [textField("name", "Name", item.name, { required: true }), ...lookFields(item)],
+  });
 
 /** @param {OpenSale} open @param {Item} item */
 function remove({ sale, accept }, item) {
@@ -66,19 +83,21 @@ function actions(open, item) {
     "div",
     { class: "actions" },
     item.total !== null && !sale.settled_at && action("Restock", restock),
-    isEditable(sale) && action("Edit", edit),
+    action("Edit", isEditable(sale) ? edit : editStarted),
     isEditable(sale) && sale.items.length > 1 && action("Remove", remove),
   );
 }
 
 /** @param {OpenSale} open */
 export function itemsTab(open) {
+  const productOf = (/** @type {Item} */ item) =>
+    open.sale.products.find(({ id }) => id === item.product)?.name;
   /** @type {Column<Item>[]} */
   const columns = [
     {
       title: "Item",
       kind: "wide",
-      cell: (item) => el("div", { class: "named" }, el("b", {}, item.name), code(item.sku)),
+      cell: (item) => itemName(item, productOf(item)),
     },
     { title: "Price", kind: "number", cell: (item) => money(item.price, open.sale) },
     { title: "Total", kind: "number", cell: (item) => units(item.total) },
@@ -96,7 +115,7 @@ export function itemsTab(open) {
     prompt: "Filter by name or SKU",
     columns,
     keyOf: (item) => item.sku,
-    nameOf: (item) => item.name,
+    nameOf: (item) => `${item.name} ${productOf(item) ?? ""} ${optionsText(item.options)}`,
   });
   const add = button("Add an item", () => edit(open));
   const whyFixed = note();
@@ -108,8 +127,11 @@ export function itemsTab(open) {
       whyFixed,
       sale.settled_at
         ? "The sale has settled, and its free units went back to the shop."
-        : "Once a sale has started, only its stock can change.",
+        : "Once a sale has started, only an item's stock, name, options and picture can change.",
     );
   });
-  return [card(bar(el("h2", {}, "Items"), list.filter, add), list.element, whyFixed)];
+  return [
+    productsCard(open),
+    card(bar(el("h2", {}, "Items"), list.filter, add), list.element, whyFixed),
+  ];
 }

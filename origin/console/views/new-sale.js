@@ -1,11 +1,11 @@
 import { admin, currencyExponents } from "../lib/api.js";
 import { toast } from "../ui/toast.js";
 import { button, el } from "../ui/dom.js";
-import { checkField, choiceField, grid, textField, wholeField } from "../ui/fields.js";
+import { choiceField, grid, wholeField } from "../ui/fields.js";
 import { form, valuesOf } from "../ui/form.js";
 import { bar, card, note, title } from "../ui/parts.js";
 import { itemFields } from "./item-fields.js";
-import { saleFields } from "./sale-fields.js";
+import { idField, saleFields, testField } from "./sale-fields.js";
 
 /** @import { Denomination } from "../lib/money.js" */
 /** @import { Field } from "../ui/fields.js" */
@@ -56,10 +56,7 @@ export async function newSalePage() {
   const currencies = Object.keys(exponents).map(
     (code) => /** @type {[string, string]} */ ([code, `${code} ${names.of(code) ?? ""}`]),
   );
-  const id = textField("id", "Id", "", {
-    required: true,
-    hint: "Of a-z, 0-9 and -. It is part of the sale's address.",
-  });
+  const id = idField();
   const currency = choiceField("currency", "Currency", [["", "Choose…"], ...currencies], "", {
     required: true,
   });
@@ -75,9 +72,7 @@ export async function newSalePage() {
       hint: "In a draw, buyers enter until the end, and anyone can verify the result.",
     },
   );
-  const test = checkField("test", "This is a rehearsal", false, {
-    hint: "Its orders are marked, and it can be deleted with them.",
-  });
+  const test = testField(false);
   const shards = wholeField("shards", "Shards", 1, {
     required: true,
     hint: "More than 1 only for a Redis Cluster. Fixed at creation.",

@@ -13,6 +13,7 @@ import {
   code,
   errorBox,
   facts,
+  itemName,
   note,
   saleLink,
   table,
@@ -49,7 +50,7 @@ function summary(order) {
 function lines(order) {
   /** @type {Column<Order["lines"][number]>[]} */
   const columns = [
-    { title: "SKU", kind: "wide", cell: (line) => code(line.sku) },
+    { title: "Item", kind: "wide", cell: (line) => itemName(line) },
     { title: "Quantity", kind: "number", cell: (line) => number(line.quantity) },
     { title: "Price", kind: "number", cell: (line) => money(line.price, order) },
     { title: "Sum", kind: "number", cell: (line) => money(line.price * line.quantity, order) },

@@ -1,10 +1,11 @@
-// Pausing, resuming, closing and deleting a sale.
+// Copying, pausing, resuming, closing and deleting a sale.
 import { admin } from "../lib/api.js";
 import { counted } from "../lib/format.js";
 import { waitingIn } from "../lib/stock.js";
 import { ask } from "../ui/dialog.js";
 import { button } from "../ui/dom.js";
 import { toast } from "../ui/toast.js";
+import { copySale } from "./copy-sale.js";
 
 /** @import { OpenSale } from "./sale.js" */
 
@@ -65,6 +66,7 @@ export function saleActions({ sale, accept }, showError) {
 
   const hasEnded = sale.status === "ended";
   return [
+    button("Copy", () => copySale(sale), { "data-key": "copy" }),
     !hasEnded &&
       (sale.paused ? button("Resume", resume, { class: "primary" }) : button("Pause", pause)),
     !hasEnded &&

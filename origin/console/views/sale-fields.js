@@ -1,23 +1,34 @@
 // The fields of a sale's terms, for creating it and for editing it.
-import { allZones, localZone } from "../lib/zone.js";
-import { checkField, choiceField, longTextField, textField, wholeField } from "../ui/fields.js";
-import { timeField } from "../ui/time-field.js";
+import { checkField, longTextField, textField, wholeField } from "../ui/fields.js";
+import { linksField } from "../ui/list-fields.js";
+import { timeField, zoneField } from "../ui/time-field.js";
 
 /** @import { Sale } from "../lib/types.js" */
 
 const REQUIRED = { required: true };
+
+export const idField = () =>
+  textField("id", "Id", "", {
+    ...REQUIRED,
+    hint: "Of a-z, 0-9 and -. It is part of the sale's address.",
+  });
+
+/** @param {boolean} isTest */
+export const testField = (isTest) =>
+  checkField("test", "This is a rehearsal", isTest, {
+    hint: "Its orders are marked, and it can be deleted with them.",
+  });
+
+/** @param {boolean} isListed */
+export const listedField = (isListed) =>
+  checkField("listed", "Show in the shoppers' list", isListed);
 
 /**
  * In groups, each of which is a card. `zone` only says how times are typed, and is not sent.
  * @param {Partial<Sale>} sale
  */
 export function saleFields(sale) {
-  const zones = allZones().map(
-    (name) => /** @type {[string, string]} */ ([name, name.replaceAll("_", " ")]),
-  );
-  const zone = choiceField("zone", "Time zone", zones, localZone, {
-    hint: "For the times in this form. Shoppers see their own.",
-  });
+  const zone = zoneField();
   const waitlist = checkField("waitlist", "Keep a waitlist", sale.waitlist ?? false, {
     hint: "Freed units go to the queue before the public.",
   });
@@ -45,7 +56,11 @@ export function saleFields(sale) {
       textField("title", "Title", sale.title, REQUIRED),
       textField("image_url", "Picture address", sale.image_url, address),
       longTextField("description", "Description", sale.description),
-      checkField("listed", "Show in the shoppers' list", sale.listed ?? true),
+      textField("price_note", "Price note", sale.price_note, {
+        hint: "Shown beside prices, such as “Incl. VAT, plus shipping”.",
+      }),
+      linksField(sale.links ?? []),
+      listedField(sale.listed ?? true),
       checkField("show_winners", "Show the winners board", sale.show_winners ?? false, {
         hint: "Names are masked.",
       }),

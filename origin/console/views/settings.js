@@ -3,7 +3,7 @@
 import { admin } from "../lib/api.js";
 import { counted } from "../lib/format.js";
 import { grid } from "../ui/fields.js";
-import { form, valuesOf } from "../ui/form.js";
+import { changesSince, form, valuesOf } from "../ui/form.js";
 import { card, note } from "../ui/parts.js";
 import { toast } from "../ui/toast.js";
 import { saleFields } from "./sale-fields.js";
@@ -29,12 +29,12 @@ export function settingsTab({ sale, accept }) {
 
   /** @param {Record<string, unknown>} values */
   async function submit(values) {
-    const changes = Object.entries(values).filter(([name, value]) => value !== saved[name]);
-    if (changes.length === 0) return toast("Nothing was changed.");
-    const body = Object.fromEntries(changes);
+    const body = changesSince(saved, values);
+    const count = Object.keys(body).length;
+    if (count === 0) return toast("Nothing was changed.");
     accept(await admin("PATCH", ["sales", sale.id], { body }));
     Object.assign(saved, body);
-    toast(`Saved ${counted(changes.length, "change")}.`);
+    toast(`Saved ${counted(count, "change")}.`);
   }
 
   const content = [
