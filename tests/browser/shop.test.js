@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { randomInt } from "node:crypto";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
@@ -154,4 +154,25 @@ test("a missing setting stops the shop with its name", () => {
   });
   assert.equal(run.status, 2);
   assert.match(run.stderr, /DOORBUSTER_SHOP_KEY is not set/);
+});
+
+test("the shop serves every picture and page that the demo's drop names", async () => {
+  const files = ["examples/sales/low-tide.toml", "--items", "examples/sales/low-tide.csv"];
+  const printed = execFileSync(
+    process.env.DOORBUSTER_BINARY ?? ".dev/bin/doorbuster",
+    ["sale", "create", ...files, "--dry-run", "--json"],
+    { encoding: "utf8", stdio: "pipe" },
+  );
+  const { image_url, links, products, items } = JSON.parse(printed);
+  assert.deepEqual([products.length, items.length], [3, 36]);
+  const addresses = new Set([
+    image_url,
+    ...links.map(({ url }) => url),
+    ...products.flatMap(({ images }) => images),
+    ...items.map((item) => item.image_url),
+  ]);
+  assert.equal(addresses.size, 16);
+  for (const address of addresses) {
+    assert.equal((await fetch(shopUrl + new URL(address).pathname)).status, 200, address);
+  }
 });

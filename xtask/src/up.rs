@@ -1,10 +1,11 @@
 //! `./dev up` and `./dev down`: the stack in `.dev/`.
 
 use std::path::PathBuf;
+use std::process::Command;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use anyhow::{Result, ensure};
-use doorbuster_shared::timestamp::Timestamp;
+use doorbuster_shared::{sale_input::NewSale, timestamp::Timestamp};
 use serde_json::json;
 use xtask::builds::{self, Origin};
 use xtask::server::{http, wait_until};
@@ -12,6 +13,8 @@ use xtask::stack::{Part, Stack};
 use xtask::{env::Env, process::Process, root, servers, step};
 
 const MONTH: u32 = 30 * 86_400;
+/// Where the files in `examples/sales` expect the example shop.
+const SHOP_IN_EXAMPLES: &str = "http://127.0.0.1:8790";
 
 fn folder() -> PathBuf {
     root().join(".dev")
@@ -61,7 +64,7 @@ pub fn up(is_release: bool) -> Result<()> {
         step(&format!("Starting {}", part.name()));
         stack.server(part)?.start()?;
     }
-    load_demo_sales(&stack.env)?;
+    load_demo_sales(&stack)?;
 
     let env = &stack.env;
     println!("\nDoorbuster is up.\n");
@@ -86,7 +89,8 @@ pub fn down() -> Result<()> {
 }
 
 /// Makes the demo sales, unless they are there from an earlier run.
-fn load_demo_sales(env: &Env) -> Result<()> {
+fn load_demo_sales(stack: &Stack) -> Result<()> {
+    let env = &stack.env;
     let now =
         Timestamp::from_ms(SystemTime::now().duration_since(UNIX_EPOCH)?.as_secs() as i64 * 1_000);
     let size = |size: u32| {
@@ -132,16 +136,10 @@ fn load_demo_sales(env: &Env) -> Result<()> {
         sale["ends_at"] = json!(now.plus_seconds(seconds));
         sale["image_url"] = json!(format!("{}/{picture}.svg", env.get("SHOP_URL")));
         sale["checkout_url"] = json!(format!("{}/checkout", env.get("SHOP_URL")));
-        let request = http().post(format!("{}/admin/sales", env.get("ADMIN_URL")));
-        let mut answer = request
-            .header("authorization", format!("Bearer {}", env.get("ADMIN_KEY")))
-            .send(sale.to_string())?;
-        ensure!(
-            matches!(answer.status().as_u16(), 201 | 409),
-            "cannot load a demo sale: {}",
-            answer.body_mut().read_to_string()?
-        );
+        create_sale(env, &sale.to_string())?;
     }
+    create_sale(env, &clothing_drop(stack, now)?)?;
+
     let lists_sales = || {
         http()
             .get(format!("{}/api/sales", env.get("EDGE_URL")))
@@ -151,6 +149,41 @@ fn load_demo_sales(env: &Env) -> Result<()> {
     ensure!(
         wait_until(Duration::from_secs(10), lists_sales),
         "the edge cannot reach the origin; see .dev/logs/edge.log"
+    );
+    Ok(())
+}
+
+/// The drop in `examples/sales` as JSON, moved to `now` and to this stack's shop.
+fn clothing_drop(stack: &Stack, now: Timestamp) -> Result<String> {
+    let mut command = Command::new(stack.origin_binary());
+    command
+        .current_dir(root().join("examples/sales"))
+        .args(["sale", "create", "low-tide.toml", "--items", "low-tide.csv"])
+        .args(["--limit-per-product", "1", "--dry-run", "--json"]);
+    let output = stack.env.apply(&mut command).output()?;
+    ensure!(
+        output.status.success(),
+        "cannot read the demo's drop: {}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+    let text = String::from_utf8(output.stdout)?;
+    let text = text.replace(SHOP_IN_EXAMPLES, stack.env.get("SHOP_URL"));
+    let mut sale: NewSale = serde_json::from_str(&text)?;
+    sale.starts_at = now;
+    sale.ends_at = now.plus_seconds(MONTH);
+    Ok(serde_json::to_string(&sale)?)
+}
+
+/// A sale that exists already is left as it is.
+fn create_sale(env: &Env, sale: &str) -> Result<()> {
+    let request = http().post(format!("{}/admin/sales", env.get("ADMIN_URL")));
+    let mut answer = request
+        .header("authorization", format!("Bearer {}", env.get("ADMIN_KEY")))
+        .send(sale)?;
+    ensure!(
+        matches!(answer.status().as_u16(), 201 | 409),
+        "cannot load a demo sale: {}",
+        answer.body_mut().read_to_string()?
     );
     Ok(())
 }
