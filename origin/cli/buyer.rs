@@ -95,7 +95,7 @@ async fn change(
     }
     let admin = connection.open()?;
     let mut count = 0;
-    let mut unknown = 0;
+    let mut unknown = None;
     for (index, part) in buyers.chunks(limits::BUYERS_IN_CALL).enumerate() {
         let request = BlockRequest {
             buyers: part.into(),
@@ -110,17 +110,18 @@ async fn change(
         };
         let answer: BlockedCount = answer.read()?;
         count = answer.count;
-        unknown += answer.unknown;
+        unknown = answer.unknown.map(|more| unknown.unwrap_or(0) + more);
     }
     let noun = if total == 1 { "buyer is" } else { "buyers are" };
-    let mut text = format!("{total} {noun} {verb}ed. {sale} now blocks {count}.");
-    if unknown > 0 {
+    let text = format!("{total} {noun} {verb}ed. {sale} now blocks {count}.");
+    output.either(&BlockedCount { count, unknown }, &text)?;
+    output::notes(&from_file.notes);
+    if let Some(unknown @ 1..) = unknown {
         let matches = if unknown == 1 { "matches" } else { "match" };
-        text.push_str(&format!(
-            "\n{unknown} of {total} {matches} no known buyer: no order or entry in any sale has \
-             such an id."
+        output::note(&format!(
+            "{unknown} of {total} {matches} no known buyer: no order or entry in any sale has such \
+             an id."
         ));
     }
-    output::notes(&from_file.notes);
-    output.either(&json!({"count": count, "unknown": unknown}), &text)
+    Ok(())
 }

@@ -30,10 +30,10 @@ impl BlockRequest {
 pub struct BlockedCount {
     /// How many buyers the sale blocks now.
     pub count: u64,
-    /// How many of the call's ids have no order and no entry in any sale. Such an id is a new
-    /// customer's, or a slip. It is blocked all the same.
-    #[serde(default)]
-    pub unknown: u64,
+    /// Only after blocking: how many of the call's ids have no order and no entry in any sale. Such
+    /// an id is a new customer's, or a slip. It is blocked all the same.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unknown: Option<u64>,
 }
 
 /// The edge's copy, which names nobody.

@@ -13,7 +13,7 @@ use doorbuster_shared::{ids::BuyerId, input::Invalid, limits};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::numbers::{self, quoted};
+use super::numbers::{self, quoted, without_zero_decimals};
 use super::rows::{Column, HEADER_WITHIN_ROWS, Row, same};
 use super::{Contents, File, delimited, row_list, workbook};
 use crate::spreadsheet::{from_cell, printed_id, text_cell};
@@ -324,6 +324,13 @@ impl List {
         let in_row = |cause| format!("row {}: {cause}", row.number);
         let text = row.cell(column).read(Ok).map_err(in_row)?;
         let text = numbers::unrounded(text).map_err(in_row)?;
+        if ["total", "totals", "合计"]
+            .iter()
+            .any(|label| same(text, label))
+            && !text.starts_with('\'')
+        {
+            return Err(in_row("a row of totals is no buyer; delete it".into()));
+        }
         let id = match without_zero_decimals(text) {
             Some(digits) if digits.len() > EXACT_DIGITS => {
                 let text = quoted(text);
@@ -348,12 +355,6 @@ impl List {
         self.found.buyers.push(id);
         Ok(())
     }
-}
-
-/// The `7003` of `7003.0`.
-fn without_zero_decimals(text: &str) -> Option<&str> {
-    let (whole, decimals) = text.split_once(['.', ','])?;
-    (is_number(whole) && matches!(decimals, "0" | "00")).then_some(whole)
 }
 
 fn several_ids(row: &Row, text: &str) -> String {

@@ -197,6 +197,14 @@ pub fn unrounded(text: &str) -> Result<&str, String> {
     Ok(text)
 }
 
+/// The `7003` of `7003.0`, which is how some programs write back a whole number.
+pub fn without_zero_decimals(text: &str) -> Option<&str> {
+    let (whole, decimals) = text.split_once(['.', ','])?;
+    let digits = whole.strip_prefix('-').unwrap_or(whole);
+    let is_whole = !digits.is_empty() && digits.bytes().all(|c| c.is_ascii_digit());
+    (is_whole && matches!(decimals, "0" | "00")).then_some(whole)
+}
+
 /// Turns full-width forms, and spaces of every width, into the usual ones.
 fn plain_characters(text: &str) -> String {
     let plain = |c: char| match c {

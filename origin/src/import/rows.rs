@@ -1,6 +1,6 @@
 //! Rows and cells, whether they came from a CSV or from a workbook.
 
-use super::numbers::{DecimalMark, quoted};
+use super::numbers::{DecimalMark, quoted, without_zero_decimals};
 
 /// How many rows that are not blank are searched for the header.
 pub const HEADER_WITHIN_ROWS: usize = 20;
@@ -55,7 +55,8 @@ impl Row {
     }
 
     pub fn position(&self, heading: &str) -> Option<usize> {
-        self.cells.iter().position(|cell| same(cell, heading))
+        let mut cells = self.cells.iter().take(MAX_COLUMNS);
+        cells.position(|cell| same(cell, heading))
     }
 
     pub fn cell<'a>(&'a self, Column { heading, at }: Column<'a>) -> Cell<'a> {
@@ -79,11 +80,15 @@ impl<'a> Cell<'a> {
         self.text.is_empty()
     }
 
-    /// Whether it holds one of these words, in any case.
-    pub fn is_any(self, words: &[&str]) -> bool {
-        words
-            .iter()
-            .any(|word| word.eq_ignore_ascii_case(self.text))
+    /// The text of an export's flag or numeric id, with no apostrophe before it or `.0` after it.
+    pub fn code(self) -> &'a str {
+        let text = self.text.strip_prefix('\'').unwrap_or(self.text);
+        without_zero_decimals(text).unwrap_or(text)
+    }
+
+    /// Whether it holds one of these codes, in any case.
+    pub fn is_any(self, codes: &[&str]) -> bool {
+        codes.iter().any(|it| it.eq_ignore_ascii_case(self.code()))
     }
 
     /// A workbook's numbers need no `stated` mark, and are not held to one.

@@ -103,7 +103,7 @@ async fn buyers_are_blocked_from_arguments_a_long_list_and_an_export_of_orders()
     );
     assert_eq!(
         cli.json(&format!("buyer block {id} --file bots.txt")).await,
-        json!({"count": 2_102})
+        json!({"count": 2_102, "unknown": 2_100})
     );
     assert_eq!(blocked().await["buyers"].as_array().unwrap().len(), 2_102);
     cli.write("listed.txt", cli.text(&format!("buyer blocked {id}")).await);

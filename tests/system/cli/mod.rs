@@ -28,10 +28,10 @@ pub struct Cli {
 }
 
 #[derive(Debug)]
-struct Ran {
-    code: Option<i32>,
-    stdout: String,
-    stderr: String,
+pub struct Ran {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
 }
 
 impl Cli {
@@ -43,14 +43,14 @@ impl Cli {
         }
     }
 
-    fn with(&self, name: &str, value: &str) -> Self {
+    pub fn with(&self, name: &str, value: &str) -> Self {
         Self {
             env: self.env.clone().with(name, value),
             ..self.clone()
         }
     }
 
-    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
         std::fs::write(self.folder.join(name), contents).unwrap();
     }
 
@@ -66,7 +66,7 @@ impl Cli {
         command
     }
 
-    async fn run(&self, line: &str) -> Ran {
+    pub async fn run(&self, line: &str) -> Ran {
         Ran::of(self.command(line)).await
     }
 
@@ -93,7 +93,7 @@ impl Ran {
     }
 
     #[track_caller]
-    fn failed(self, code: i32, words: &str) -> Self {
+    pub fn failed(self, code: i32, words: &str) -> Self {
         assert!(
             self.code == Some(code) && self.stderr.contains(words),
             "expected {code} and {words}: {self:?}"
@@ -104,7 +104,7 @@ impl Ran {
 
 /// Whether a line of `text` has exactly these words, however they are padded.
 #[track_caller]
-fn assert_has_row(text: &str, words: &str) {
+pub fn assert_has_row(text: &str, words: &str) {
     assert!(
         text.lines()
             .any(|line| line.split_whitespace().eq(words.split(' '))),

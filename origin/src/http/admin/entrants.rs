@@ -72,7 +72,10 @@ async fn set_blocked(
 ) -> Result<Reply<BlockedCount>> {
     let buyers = request.checked()?;
     // First, so that a failure here leaves nothing changed.
-    let unknown = app.sales.stores.ledger.count_unknown_buyers(buyers).await?;
+    let unknown = match blocking {
+        Blocking::Block => Some(app.sales.stores.ledger.count_unknown_buyers(buyers).await?),
+        Blocking::Unblock => None,
+    };
     let sale = app.sales.change_blocked(id, buyers, blocking).await?;
     let count = sale.blocked_count;
     Ok(Reply(BlockedCount { count, unknown }))

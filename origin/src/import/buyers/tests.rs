@@ -64,6 +64,7 @@ fn a_doubtful_file_is_refused_with_its_row() {
         ("Kunde\n501\n502", "row 1: \"Kunde\" looks like a heading"),
         ("Scalpers\na@shop.example", "looks like a heading"),
         ("buyer\n12345678901234568.0", "may have rounded"),
+        ("buyer,orders\n501,2\nTotal:,2", "row 3: a row of totals"),
         ("1.38e+10", "has rounded"),
         ("buyer\n", "holds no id"),
         ("[7]", "each id in quotes"),

@@ -77,6 +77,10 @@ impl<'a> Builder<'a> {
                 let id = quoted(&listing.id);
                 return Err(format!("{id} was picked, but {reason}"));
             }
+            // No more is learnt from reading on, and one row can stand for many items.
+            if self.faults.len() > limits::ITEMS {
+                return self.check_faults();
+            }
             if self.is_full() || self.products.len() > limits::PRODUCTS {
                 let excess = if self.is_full() {
                     too_many("items", limits::ITEMS)
@@ -200,15 +204,15 @@ impl<'a> Builder<'a> {
         ids: &[(&str, &str)],
         barcode: Cell<'_>,
     ) -> Result<Option<Metadata>, String> {
-        let barcode = barcode.read(numbers::unrounded).unwrap_or_else(|_| {
+        let is_intact = barcode.read(numbers::unrounded).is_ok();
+        if !is_intact {
             self.remark(
                 row,
                 "The barcode is skipped, since a spreadsheet has spoilt it",
             );
-            ""
-        });
-        let barcode = ("barcode", barcode.strip_prefix('\'').unwrap_or(barcode));
-        let pairs = ids.iter().copied().chain([barcode]);
+        }
+        let barcode = is_intact.then(|| ("barcode", barcode.code()));
+        let pairs = ids.iter().copied().chain(barcode);
         metadata(pairs.map(|(key, value)| (key, value.to_owned())))
     }
 
@@ -276,26 +280,31 @@ impl<'a> Builder<'a> {
 
     pub fn finish(mut self, format: FileFormat) -> Result<ImportedItems, String> {
         self.check_faults()?;
-        if !self.rows_without_stock.is_empty() {
-            let rows = row_list(&self.rows_without_stock);
-            if self.choices.default_stock.is_none() {
-                return Err(format!(
-                    "the stock is blank in {rows}. Fill it in, or give those items the same with \
-                     --default-stock: a number, or \"unlimited\""
-                ));
-            }
-            self.notes
-                .push(format!("The default stock is used: {rows}."));
-        }
         self.left_out.sort_by_key(|left_out| left_out.row);
-        if self.items.is_empty() {
-            let rows = self
-                .left_out
+        let left_out = some_of(
+            self.left_out
                 .iter()
                 .map(|LeftOutRow { row, name, reason }| {
                     format!("row {row}, {} ({reason})", quoted(name))
-                });
-            return Err(format!("has nothing to sell: {}", some_of(rows)));
+                }),
+        );
+        if self.items.is_empty() {
+            return Err(format!("has nothing to sell: {left_out}"));
+        }
+        if !self.rows_without_stock.is_empty() {
+            let rows = row_list(&self.rows_without_stock);
+            if self.choices.default_stock.is_none() {
+                let mut fault = format!(
+                    "the stock is blank in {rows}. Fill it in, or give those items the same with \
+                     --default-stock: a number, or \"unlimited\""
+                );
+                if !left_out.is_empty() {
+                    fault = format!("{fault}. These will be left out: {left_out}");
+                }
+                return Err(fault);
+            }
+            self.notes
+                .push(format!("The default stock is used: {rows}."));
         }
         for (text, rows) in self.remarks {
             self.notes.push(format!("{text}: {}.", row_list(&rows)));

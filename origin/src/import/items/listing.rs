@@ -79,7 +79,8 @@ pub fn pick<'a>(listings: Vec<Listing<'a>>, picks: &[String]) -> Result<Vec<List
     Ok(picked.collect())
 }
 
-fn loosely(text: &str) -> String {
+/// For comparing what people type, whose case and spaces vary.
+pub fn loosely(text: &str) -> String {
     let words: Vec<_> = text.split_whitespace().collect();
     words.join(" ").to_lowercase()
 }

@@ -3,13 +3,15 @@
 //! Rows make a product if they have the same `product`, or else if they have options and the same
 //! name. Any other row is an item by itself.
 
+use std::collections::HashMap;
+
 use doorbuster_shared::product::{Options, Product};
 use doorbuster_shared::sale_input::NewItem;
 use doorbuster_shared::values::{Name, Stock};
 
 use super::builder::Builder;
 use super::columns::{self, Field};
-use super::listing::{self, Listing};
+use super::listing::{self, Listing, loosely};
 use super::table::Table;
 use super::values::{self, parse};
 use crate::import::numbers;
@@ -48,7 +50,7 @@ pub fn read(table: &Table, builder: &mut Builder<'_>) -> Result<(), String> {
         }
     }
     let groups = listing::group(rows, |row| match fields.product_of(row) {
-        Some(product) => Key::Product(from_cell(product.text).to_lowercase()),
+        Some(product) => Key::Product(loosely(&from_cell(product.text))),
         None => Key::Row(row.number),
     });
     let listings = groups.into_iter().map(|rows| {
@@ -111,11 +113,11 @@ impl Fields {
 
         // Rows with names of their own, such as "Hoodie in black", leave it to `product` to name
         // what they have in common.
-        let first_name = listing.name.to_lowercase();
+        let first_name = loosely(listing.name);
         let has_one_name = listing
             .rows
             .iter()
-            .all(|row| self.cell(row, &Field::Name).text.to_lowercase() == first_name);
+            .all(|row| loosely(self.cell(row, &Field::Name).text) == first_name);
         let name_cell = if has_one_name {
             self.cell(first_row, &Field::Name)
         } else {
@@ -129,12 +131,14 @@ impl Fields {
             images: Vec::new(),
             limit_per_buyer: None,
         };
+        let mut spellings = HashMap::new();
         for row in &listing.rows {
             if builder.is_full() {
                 break;
             }
             let added = self.item(row, builder).and_then(|mut item| {
                 item.product = Some(product.id.clone());
+                item.options = as_first_spelt(&item.options, &mut spellings)?;
                 if has_one_name {
                     item.name = product.name.clone();
                 }
@@ -201,6 +205,20 @@ impl Fields {
         };
         stock.map_err(|cause| cause + hint)
     }
+}
+
+/// So that `Black` and `black` in one product are one colour.
+fn as_first_spelt(
+    options: &Options,
+    spellings: &mut HashMap<(Name, String), Name>,
+) -> Result<Options, String> {
+    let mut pairs = Vec::new();
+    for (name, value) in options.iter() {
+        let key = (name.clone(), loosely(value.as_str()));
+        let first = spellings.entry(key).or_insert_with(|| value.clone());
+        pairs.push((name.clone(), first.clone()));
+    }
+    values::options(pairs)
 }
 
 /// As "Hoodie, Black, M" does.

@@ -41,7 +41,7 @@ struct Columns<'a> {
 }
 
 pub fn is_header(row: &Row) -> bool {
-    row.column(&HANDLE).at.is_some() && row.position("Title").is_some()
+    row.column(&HANDLE).at.is_some() && row.column(&["Title", "Option1 Value"]).at.is_some()
 }
 
 pub fn read(table: &Table, builder: &mut Builder<'_>) -> Result<(), String> {

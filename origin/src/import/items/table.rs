@@ -27,6 +27,7 @@ struct Header {
 }
 
 pub fn find(contents: Contents) -> Result<Table, String> {
+    let ends_in_mid_line = matches!(&contents, Contents::Text(text) if !text.ends_with('\n'));
     let (mut above, delimiter, note) = match contents {
         Contents::Text(text) => {
             let candidates = delimited::delimiters(&text).filter_map(|delimiter| {
@@ -57,6 +58,20 @@ pub fn find(contents: Contents) -> Result<Table, String> {
         return Err(format!(
             "row {} looks like an item, but is above the header in row {}",
             row.number, header.number
+        ));
+    }
+    // An export's rows all have the header's width, so a download that broke off shows in its last.
+    let is_short = |row: &Row| row.cells.len() < header.cells.len();
+    if let [others @ .., last] = &rows[..]
+        && format != FileFormat::Plain
+        && ends_in_mid_line
+        && is_short(last)
+        && !others.is_empty()
+        && !others.iter().any(is_short)
+    {
+        return Err(format!(
+            "breaks off in row {}; export it again",
+            last.number
         ));
     }
     Ok(Table {

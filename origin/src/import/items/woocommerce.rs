@@ -66,7 +66,7 @@ pub fn read(table: &Table, builder: &mut Builder<'_>) -> Result<(), String> {
     })
 }
 
-/// WooCommerce guards a value such as `-1` with an apostrophe.
+/// WooCommerce guards a value such as `-A1` with an apostrophe.
 fn unguarded(row: &Row, column: Column<'_>) -> String {
     id_from_cell(row.cell(column).text)
 }
@@ -133,7 +133,7 @@ impl<'a> Columns<'a> {
 
     /// Its sku, or else one that is made from WooCommerce's id, or else its name.
     fn id_of(&self, row: &Row) -> String {
-        match (unguarded(row, self.sku), unguarded(row, self.id)) {
+        match (unguarded(row, self.sku), row.cell(self.id).code()) {
             (sku, _) if !sku.is_empty() => sku,
             (_, id) if !id.is_empty() => format!("woo-{id}"),
             _ => plain(row.cell(self.name).text),
@@ -150,11 +150,11 @@ impl<'a> Columns<'a> {
             // Without the column of types, only its variations tell that a product is variable.
             if self.kind.at.is_none() || self.kind_of(row) == "variable" {
                 parents.insert(unguarded(row, self.sku), listings.len());
-                parents.insert(format!("id:{}", unguarded(row, self.id)), listings.len());
+                parents.insert(format!("id:{}", row.cell(self.id).code()), listings.len());
             }
             listings.push(Listing {
                 id: self.id_of(row),
-                alias: row.cell(self.id).text,
+                alias: row.cell(self.id).code(),
                 name: row.cell(self.name).text,
                 rows: vec![row],
             });
@@ -214,10 +214,13 @@ impl<'a> Columns<'a> {
     }
 
     fn why_not_published(&self, row: &Row) -> Option<&'static str> {
-        match unguarded(row, self.published).to_lowercase().as_str() {
-            "" | "1" | "true" | "yes" => None,
-            "-1" => Some("a draft"),
-            _ => Some(NOT_PUBLISHED),
+        let published = row.cell(self.published);
+        if published.is_any(&["", "1", "true", "yes"]) {
+            None
+        } else if published.is_any(&["-1"]) {
+            Some("a draft")
+        } else {
+            Some(NOT_PUBLISHED)
         }
     }
 
@@ -252,7 +255,7 @@ impl<'a> Columns<'a> {
             Some(count) => Some(count),
             None => self.uncounted_stock(row, builder),
         };
-        let ids = [("woocommerce_id", row.cell(self.id).text)];
+        let ids = [("woocommerce_id", row.cell(self.id).code())];
         let item = NewItem {
             sku: self.sku(row, product.id.as_str(), &Options::default(), builder)?,
             name: product.name.clone(),

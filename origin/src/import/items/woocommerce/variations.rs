@@ -273,8 +273,8 @@ fn item(
         }
     }
     let ids = [
-        ("woocommerce_id", row.cell(columns.id).text),
-        ("woocommerce_parent_id", parent.cell(columns.id).text),
+        ("woocommerce_id", row.cell(columns.id).code()),
+        ("woocommerce_parent_id", parent.cell(columns.id).code()),
         ("sku", &shop_sku),
     ];
     Ok(NewItem {
