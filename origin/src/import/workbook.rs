@@ -11,7 +11,7 @@ use super::rows::{Kind, MAX_CELLS, MAX_COLUMNS, Row, tidy};
 use super::some_of;
 
 const MAX_SHEETS: usize = 50;
-const MAX_ROWS: usize = 200_000;
+const MAX_ROWS: usize = 100_000;
 /// Cells can share a text, so this is not bounded by the size of the archive.
 const MAX_TEXT_BYTES: usize = 32 * 1024 * 1024;
 /// A spreadsheet keeps and shows this many. The rest is the noise of binary fractions.

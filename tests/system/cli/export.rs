@@ -84,7 +84,7 @@ async fn users_text_stays_text_in_excel_and_off_the_terminal() {
             b',',
             "item_name"
         ),
-        [""; 4]
+        ["'=1+1"; 4]
     );
     as_shop.run("sale list").await.failed(1, "forbidden");
 }

@@ -91,7 +91,7 @@ fn unknown(pick: &str, listings: &[Listing<'_>]) -> String {
     let words = lowercase.split(|c: char| !c.is_alphanumeric());
     let starts: Vec<String> = words
         .filter(|word| !word.is_empty())
-        .map(|word| word.chars().take(4).collect())
+        .map(|word| word.chars().take(3).collect())
         .take(5)
         .collect();
     let is_similar = |listing: &&Listing<'_>| {
