@@ -176,7 +176,7 @@ async fn the_admin_api_reads_a_file_as_the_command_line_does_and_stores_nothing(
             .to_string()
             .contains("default stock is used: row 3")
     );
-    assert_eq!(world.list("/admin/sales?", "sales").await, [json!(0); 0]);
+    assert!(world.list("/admin/sales?", "sales").await.is_empty());
     let catalogue = json!({"products": found["products"], "items": found["items"]});
     world.create(sale(1, catalogue)).await;
 
