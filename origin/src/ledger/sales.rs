@@ -158,7 +158,8 @@ pub(super) fn select(sale_nos: &[u32], locking: Locking) -> Sql {
            FROM sales WHERE sale_no IN ({sale_nos}) ORDER BY sale_no {locking}; \
          SELECT {now} AS now_ms, sale_no, position, sku, name, price, list_price, \
                 limit_per_buyer, metadata, total, held, sold, for_waitlist, tag \
-           FROM items LEFT JOIN catalogues USING (sale_no) WHERE sale_no IN ({sale_nos})",
+           FROM items LEFT JOIN catalogues FORCE INDEX (PRIMARY) USING (sale_no) \
+          WHERE sale_no IN ({sale_nos})",
         sale_nos = Sql::list(sale_nos),
         locking,
         now = now_ms(),

@@ -201,11 +201,14 @@ async fn purchases_under_way_are_finished(fixture: &Fixture, rig: &Rig) {
     };
     for buyer in ["is-pending", "is-pending-too"] {
         // The stream entry is committed before its link is sent again.
-        let order = rig.until_won(&order_of(fixture, buyer)).await;
+        let mut order = rig.until_won(&order_of(fixture, buyer)).await;
         assert_eq!(
             (text(&order["state"]), text(&order["buyer"])),
             ("held", buyer)
         );
+        // The buyer sees all of it but the item's metadata.
+        let line = order["lines"][0].as_object_mut().unwrap();
+        assert!(line.remove("metadata").is_some());
         assert_eq!(send_open_link(buyer).await.is(200), order);
     }
     assert_eq!(send_open_link("has-not-sent").await.outcome(), "held");

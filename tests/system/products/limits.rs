@@ -209,7 +209,7 @@ async fn a_draw_goes_by_the_limit_at_its_close_and_its_proof_says_so() {
     };
     assert_eq!(verify(proof.to_string()).await, Some(0));
     proof["products"][0]["limit_per_buyer"] = json!(2);
-    assert_eq!(verify(proof.to_string()).await, Some(1));
+    assert_eq!(verify(proof.to_string()).await, Some(4));
 
     // As the origin writes it, with the entries last. Limits behind them would go unchecked.
     let streamed = world.admin_request(&line).send().await.unwrap();

@@ -1,7 +1,8 @@
 //! What an order's lines say of their items, and to whom.
 
+use doorbuster_shared::forward::INDEX_PATH;
 use harness::api::{hand_off, insist};
-use harness::{World, item, merged, mock::Mock, sale, until};
+use harness::{Answer, World, item, merged, mock::Mock, sale, until};
 use serde_json::{Value, json};
 
 use super::{SECRET, clothes};
@@ -94,8 +95,9 @@ async fn the_shop_gets_each_items_metadata_too_however_old_the_sale() {
     world
         .sql("UPDATE sales SET settled_at_ms = 1, version = version + 1")
         .await;
-    until("the sale has left the shop window", async || {
-        world.edge(&format!("GET /api/sales/{id}")).await.status == 404
+    until("the origin has let the sale go", async || {
+        let index = Answer::of(world.as_edge(&format!("GET {INDEX_PATH}"))).await;
+        index.is(200)["sales"] == json!([])
     })
     .await;
     for (line, pointer) in [
