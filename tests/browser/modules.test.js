@@ -6,6 +6,7 @@ import axe from "axe-core";
 import { countdown, money } from "../../edge/pages/base/format.js";
 import { backOffMs } from "../../edge/pages/base/pace.js";
 import { palette } from "../../edge/pages/base/palette.js";
+import { listingsOf } from "../../edge/pages/state/catalogue.js";
 
 const folder = new URL("../../edge/pages/languages/", import.meta.url);
 
@@ -38,6 +39,20 @@ test("money keeps every minor unit, whatever the exponent", () => {
   ]) {
     assert.equal(money(amount, { currency, currency_exponent }).replace(/\D/g, ""), String(amount));
   }
+});
+
+test("sizes keep their order, whichever of them a colour lacks", () => {
+  const optionsOf = (variants) => {
+    const items = variants.split(" ").map((sku) => {
+      const [Colour, Size] = sku.split("/");
+      return { sku, product: "tee", options: { Colour, Size } };
+    });
+    const [{ options }] = listingsOf({ products: [{ id: "tee", images: [] }], items });
+    return options.map(({ values }) => values.join());
+  };
+  assert.deepEqual(optionsOf("a/S a/L b/S b/M b/L"), ["a,b", "S,M,L"]);
+  assert.deepEqual(optionsOf("a/M b/S b/M b/L"), ["a,b", "S,M,L"]);
+  assert.deepEqual(optionsOf("a/S b/S a/M b/M c/L"), ["a,b,c", "S,M,L"]);
 });
 
 test("every language has the keys of English, and each phrase uses the same values", async () => {

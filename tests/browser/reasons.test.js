@@ -14,6 +14,7 @@ import {
   see,
   seeNo,
   seePlace,
+  withholdStanding,
 } from "./shopper.js";
 import {
   buy,
@@ -94,6 +95,21 @@ suite("reasons", sideBySide(3), () => {
     await inspect(page, "item-limit");
   });
 
+  test("a limit that only the server knows to be reached is named beside the order", async (t) => {
+    const token = await buyerToken();
+    const [sale, page] = await Promise.all([
+      createSale({ items: sizes({ 41: 5, 42: 5 }) }),
+      newShopper(t, { token }),
+    ]);
+    await withholdStanding(page);
+    await buy(sale, token, "41");
+    await page.goto(`/sales/${sale.id}`);
+    await radio(page, /^Size 42/).check();
+    await button(page, "Buy now").click();
+    await see(page, "did not go through: Size 42. Limit 1 per shopper in this sale.");
+    await see(page, "1 × Size 41");
+  });
+
   test("a place counts only those who wait for the same size", async (t) => {
     const { sale, page } = await atSale(t, { waitlist: true, items: sizes({ 41: 0, 42: 0 }) });
     for (let count = 0; count < 3; count++) await joinWaitlist(sale, await buyerToken(), "42");
@@ -112,6 +128,9 @@ suite("reasons", sideBySide(3), () => {
     await radio(page, /^Size 42/).check();
     await see(page, "you would lose your place for Size 41");
     await inspect(page, "place-at-stake");
+    await button(page, "Buy now").click();
+    await see(page, "While they stand, your place in the queue brings you nothing.");
+    await inspect(page, "place-void");
   });
 
   test("a reload while the link is on its way is owned up to, once", async (t) => {

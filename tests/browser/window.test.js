@@ -128,7 +128,7 @@ suite("a shop window", sideBySide(2), () => {
   test("a colour brings its picture, and the address and Back follow the product", async (t) => {
     const [sale, page] = await Promise.all([createDrop(), newShopper(t)]);
     await page.goto(`/sales/${sale.id}`);
-    const documents = record(page, /^\/(sales|static)\//);
+    const documents = record(page, /^\/sales\/|\.js$/);
     await pick(page, "Harbour Hoodie", "Sand");
     assert.equal(await shownPicture(page), "hoodie-sand.svg");
     await button(page, "Picture 4").click();
@@ -136,6 +136,8 @@ suite("a shop window", sideBySide(2), () => {
     assert.equal(await shownPicture(page), "hoodie-sand-back.svg");
     await see(page, "Heavy cotton & a relaxed fit.");
     await inspect(page, "window-product");
+    await page.setViewportSize({ width: 700, height: 390 });
+    await eventually(async () => assert.equal(await shownPicture(page), "hoodie-sand-back.svg"));
     await page.goBack();
     await link(page, "Harbour Hoodie").waitFor();
     assert.deepEqual(documents, []);
@@ -183,10 +185,7 @@ suite("a shop window", sideBySide(2), () => {
     await add(page, "Harbour Hoodie", "M");
     await buy(sale, token, "hoodie-sand-S");
     await button(page, "Buy now").click();
-    await see(
-      page,
-      "did not go through: Harbour Hoodie, Black, M. Limit 1 per shopper for Harbour",
-    );
+    await see(page, "Limit 1 per shopper for Harbour Hoodie. You have already ordered 1.");
     await see(page, "1 × Harbour Hoodie, Sand, S");
     await inspect(page, "window-refused");
   });

@@ -164,6 +164,8 @@ export default {
   orWaitForAll: "Oder setzen Sie sich mit der gesamten Auswahl auf die Warteliste.",
   costsPlace: (choice) =>
     `Mit diesem Kauf schöpfen Sie Ihr Limit aus und verlieren Ihren Wartelistenplatz für „${choice}“.`,
+  placeIsVoid:
+    "Ihre Bestellungen schöpfen Ihr Limit aus. Solange sie bestehen, bringt Ihnen Ihr Platz auf der Warteliste nichts.",
   cooldown: (time) =>
     `Bei dieser Aktion gilt eine Pause zwischen zwei Versuchen. Nächster Versuch möglich in ${time}.`,
   interrupted:

@@ -173,6 +173,8 @@ export default {
   costsPlace: /** @type {Phrase} */ (
     (choice) => `Buying this uses up your limit, so you would lose your place for ${choice}.`
   ),
+  placeIsVoid:
+    "Your orders use up your limit. While they stand, your place in the queue brings you nothing.",
   cooldown: /** @type {Phrase} */ (
     (time) => `This sale asks for a pause between tries. You can try again in ${time}.`
   ),

@@ -157,6 +157,8 @@ export default {
   orWaitForAll: "O únete a la lista de espera para todo junto.",
   costsPlace: (choice) =>
     `Con esta compra alcanzarías tu límite y perderías tu lugar en la lista de espera para ${choice}.`,
+  placeIsVoid:
+    "Tus pedidos agotan tu límite. Mientras sigan en pie, tu puesto en la lista de espera no te dará nada.",
   cooldown: (time) =>
     `Esta venta exige una pausa entre intentos. Podrás intentarlo de nuevo en ${time}.`,
   interrupted:

@@ -163,6 +163,8 @@ export default {
   orWaitForAll: "Ou rejoignez la liste d’attente pour l’ensemble.",
   costsPlace: (choice) =>
     `Avec cet achat, vous atteindriez votre limite et perdriez votre place pour «\u00a0${choice}\u00a0».`,
+  placeIsVoid:
+    "Vos commandes atteignent votre limite. Tant qu’elles sont maintenues, votre place sur la liste d’attente ne vous apportera rien.",
   cooldown: (time) =>
     `Cette vente impose un délai entre deux tentatives. Vous pourrez réessayer dans ${time}.`,
   interrupted:

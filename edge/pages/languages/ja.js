@@ -155,6 +155,8 @@ export default {
   partlyGone: (names) => `${names}は完売しました。完売の商品を外すと、残りの商品で続行できます。`,
   orWaitForAll: "または、すべてまとめて順番待ちに登録できます。",
   costsPlace: (choice) => `購入すると上限に達するため、「${choice}」の順番待ちは無効になります。`,
+  placeIsVoid:
+    "ご注文が購入上限に達しています。ご注文が有効な間は、キャンセル待ちの順番が来ても購入できません。",
   cooldown: (time) =>
     `このセールでは、続けてのお申し込みに間隔が必要です。再試行できるまで、あと${time}です。`,
   interrupted:

@@ -152,6 +152,7 @@ export default {
   partlyGone: (names) => `已售罄：${names}。移除已售罄的商品，即可继续购买其余商品。`,
   orWaitForAll: "也可以将所选商品一起加入候补。",
   costsPlace: (choice) => `本次购买将用完你的限购数量，你会失去“${choice}”的候补位次。`,
+  placeIsVoid: "你的订单已达到限购数量。订单有效期间，即使轮到你也无法获得候补商品。",
   cooldown: (time) => `本活动的两次尝试之间需要间隔，请在 ${time} 后重试。`,
   interrupted: "页面在操作完成前被刷新。已选商品仍在，请重试。",
   notGot: (choice) => `你新选的商品未能提交成功：${choice}。`,

@@ -155,10 +155,14 @@ export class Basket {
     return sale.items.some((item) => roomFor(sale, item, owned) > 0);
   }
 
-  /** Whether buying the choice would leave no room for these lines. @param {Line[]} lines */
-  crowdsOut(lines) {
-    const waitedFor = this.#toChoices(lines.map(({ sku, quantity }) => [sku, quantity]));
-    return Boolean(breachOf(this.sale, waitedFor, [...this.owned, ...this.choices]));
+  /**
+   * Whether the limits leave no room for these lines, beside the orders and `more`.
+   * @param {Line[]} lines
+   * @param {Choice[]} more
+   */
+  hasNoRoomFor(lines, more) {
+    const wanted = this.#toChoices(lines.map(({ sku, quantity }) => [sku, quantity]));
+    return Boolean(breachOf(this.sale, wanted, [...this.owned, ...more]));
   }
 
   /**

@@ -19,6 +19,33 @@ export const hasWindow = (sale) => sale.products.length > 0 && sale.items.length
 /** @param {Item} item @param {Option} option */
 export const valueOf = (item, { name }) => (name === null ? item.sku : item.options[name]);
 
+/**
+ * An option's values, in the merchant's order. If the first colour has no M, the second colour says
+ * where M belongs.
+ * @param {Item[]} items
+ * @param {string} name
+ */
+function valuesOf(items, name) {
+  /** The values that go with each combination of the other options. @type {Map<string, string[]>} */
+  const runs = new Map();
+  for (const { options } of items) {
+    const others = JSON.stringify({ ...options, [name]: "" });
+    runs.set(others, [...(runs.get(others) ?? []), options[name]]);
+  }
+
+  /** @type {string[]} */
+  const values = [];
+  for (const run of runs.values()) {
+    // From its end, so that a new value goes in just ahead of the one that follows it.
+    let next = values.length;
+    for (const value of run.toReversed()) {
+      if (values.includes(value)) next = values.indexOf(value);
+      else values.splice(next, 0, value);
+    }
+  }
+  return values;
+}
+
 /** @param {Item[]} items @returns {Option[]} */
 function optionsOf(items) {
   const names = Object.keys(items[0].options);
@@ -27,10 +54,7 @@ function optionsOf(items) {
     Object.keys(options).length === names.length &&
     names.every((name) => Object.hasOwn(options, name));
   if (items.length === 1 || (names.length && items.every(isAlike))) {
-    return names.map((name) => ({
-      name,
-      values: [...new Set(items.map((item) => item.options[name]))],
-    }));
+    return names.map((name) => ({ name, values: valuesOf(items, name) }));
   }
   return [{ name: null, values: items.map((item) => item.sku) }];
 }

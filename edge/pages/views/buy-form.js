@@ -80,7 +80,7 @@ export function createBuyForm({ basket, session, standing, asker, actions, loose
   /** What the shopper must mend or weigh first, if anything. */
   function warning() {
     if (isOver(basket.sale)) return "";
-    if (mistake) return faultText(mistake);
+    if (mistake) return (mistake.kind === "empty" && looseEnd()) || faultText(mistake);
     if (basket.hasLostItem) return strings.basket.lostItem;
     const { fault } = basket;
     if (fault && fault.kind !== "empty") return faultText(fault);
@@ -89,6 +89,7 @@ export function createBuyForm({ basket, session, standing, asker, actions, loose
     if (problem?.code === "sold_out")
       return sentences(refusalText(problem, basket.sale), words.hintText(next(), basket));
     if (problem) return refusalText(problem, basket.sale);
+    if (fault) return "";
     return sentences(words.placeWarning(next(), basket, standing?.entry), looseEnd());
   }
 

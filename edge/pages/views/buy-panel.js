@@ -37,8 +37,10 @@ export function createBuyPanel(sale, session, refreshSale) {
   const clickKey = `click ${sale.id}`;
   /** The lines of the click that is under way. @type {Line[] | null} */
   let asked = null;
-  /** Says that a click did not get what it asked for, where a card hides the form. */
-  let shortfall = "";
+  /** Says that a click led to an earlier order or entry, and not to what it asked for. */
+  let mismatch = "";
+  /** Says why a click was refused, in case a card then hides the form. */
+  let refusal = "";
   /** What was newest when the shopper chose to go on shopping. Anything newer ends that. */
   let browsingPast = "";
   /** The orders' states when they were last looked at. */
@@ -81,7 +83,7 @@ export function createBuyPanel(sale, session, refreshSale) {
   function clicking(act) {
     return (/** @type {Line[]} */ lines) => {
       asked = lines;
-      shortfall = "";
+      mismatch = refusal = "";
       remember("sessionStorage", clickKey, true);
       act(lines);
     };
@@ -89,7 +91,7 @@ export function createBuyPanel(sale, session, refreshSale) {
 
   function browse() {
     browsingPast = yours?.newest ?? "";
-    shortfall = "";
+    mismatch = refusal = "";
   }
 
   /** Whether the choice is out of the shopper's hands: on its way, or in a draw already. */
@@ -104,10 +106,10 @@ export function createBuyPanel(sale, session, refreshSale) {
     if (got && fingerprint(got) === fingerprint(lines)) {
       basket.empty();
     } else if (outcome.kind === "refused") {
-      shortfall = sentences(strings.notGot(choice), refusalText(outcome.problem, sale));
+      refusal = sentences(strings.notGot(choice), refusalText(outcome.problem, sale));
     } else if (outcome.kind === "done") {
       const cause = sale.draw ? strings.enteredBefore : strings.askedBefore;
-      shortfall = sentences(cause, strings.notGot(choice));
+      mismatch = sentences(cause, strings.notGot(choice));
     }
   }
 
@@ -123,7 +125,7 @@ export function createBuyPanel(sale, session, refreshSale) {
       refreshSale();
     }
     renderAll();
-    if (isFinished && form.element.hidden) yours?.focus();
+    if (isFinished && (form.element.hidden || next.kind === "done")) yours?.focus();
   }
 
   function onStanding() {
@@ -149,6 +151,13 @@ export function createBuyPanel(sale, session, refreshSale) {
     return isLate && standing.status !== "logged_out" ? strings.standing.unknown : "";
   }
 
+  /** A place in the queue brings nothing to a shopper who is at their limit when it comes up. */
+  function placeText() {
+    const entry = standing?.entry;
+    const isVoid = entry?.state === "waiting" && basket.hasNoRoomFor(entry.lines, []);
+    return isVoid ? strings.placeIsVoid : "";
+  }
+
   /** What changes with time. */
   function render() {
     if (wasOver !== isOver(sale)) return renderAll();
@@ -159,10 +168,15 @@ export function createBuyPanel(sale, session, refreshSale) {
     const isBrowsing = form.isWorking() || (browsingPast === yours?.newest && !isOver(sale));
     const hasCards = Boolean(standing && !standing.isEmpty) && !isBrowsing;
 
-    form.element.hidden = isAwaited || hasCards;
+    // A product says that it is in the basket, so the basket must be there to see.
+    const showsBasket = shopWindow && basket.choices.length && !sale.draw && !isOver(sale);
+    form.element.hidden = isAwaited || (hasCards && !showsBasket);
     form.render();
     yours?.render(sale, isBrowsing);
-    setText(notice, (hasCards && shortfall) || doubtText(isLate));
+    setText(
+      notice,
+      mismatch || (form.element.hidden && refusal) || doubtText(isLate) || placeText(),
+    );
     const needsLogin = hasCards && standing?.status === "logged_out";
     updateLogin(needsLogin, () => [needsLogin && loginButton(session, strings.logInForOrders)]);
     again.hidden = !offersMore();

@@ -42,8 +42,8 @@ export function hintText(next, { choices }) {
  * @param {Entry | null | undefined} entry
  */
 export function placeWarning(next, basket, entry) {
-  const isAtStake = next === "buy" && entry?.state === "waiting" && basket.choices.length > 0;
-  if (!isAtStake || !basket.crowdsOut(entry.lines)) return "";
+  const isAtStake = next === "buy" && entry?.state === "waiting";
+  if (!isAtStake || !basket.hasNoRoomFor(entry.lines, basket.choices)) return "";
   return strings.costsPlace(choiceText(entry.lines, basket.sale));
 }
 

@@ -18,21 +18,29 @@ export function createGallery(pictures, name) {
     return control;
   });
 
-  /** @param {number} current */
-  function mark(current) {
-    for (const [index, control] of thumbnails.entries())
-      control.setAttribute("aria-current", String(index === current));
+  let current = 0;
+  let width = 0;
+
+  /** @param {number} index */
+  function mark(index) {
+    current = index;
+    for (const [at, control] of thumbnails.entries())
+      control.setAttribute("aria-current", String(at === index));
   }
 
   /** @param {string} src */
   function show(src) {
-    const index = pictures.indexOf(src);
-    strip.scrollLeft = index * strip.clientWidth;
-    mark(index);
+    mark(pictures.indexOf(src));
+    width = strip.clientWidth;
+    strip.scrollLeft = current * width;
   }
 
   mark(0);
-  strip.addEventListener("scroll", () => mark(Math.round(strip.scrollLeft / strip.clientWidth)));
+  // The picture stays when the strip is first laid out, and when a phone is turned.
+  new ResizeObserver(() => show(pictures[current])).observe(strip);
+  strip.addEventListener("scroll", () => {
+    if (width && width === strip.clientWidth) mark(Math.round(strip.scrollLeft / width));
+  });
   const hasSeveral = pictures.length > 1;
   if (hasSeveral) strip.tabIndex = 0;
   const element = h("div", { class: "gallery" }, strip);

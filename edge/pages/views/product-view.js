@@ -155,7 +155,8 @@ export function createProductView(product, basket, mayChoose) {
     if (isInBasket(item) && !wasRefused)
       return { text: basket.holdsMany ? words.added(item.name) : "", kind: "good" };
     const fault = basket.faultOfAdding(item);
-    if (fault) return { text: refusalText(fault), kind: "bad" };
+    // A pick that has just been bought is at its limit, which is no cause for a warning.
+    if (fault) return { text: hasPicked || wasRefused ? refusalText(fault) : "", kind: "bad" };
     const availability = availabilityOf(basket.sale, [item]);
     return { text: strings.hints[availability === "waitlist" ? "join" : availability] ?? "" };
   }
@@ -191,23 +192,23 @@ export function createProductView(product, basket, mayChoose) {
     setText(add, addLabel(item));
     add.hidden = !basket.holdsMany && (!item || isInBasket(item));
     add.setAttribute("aria-disabled", String(Boolean(item && isUnobtainable(item))));
-    // Once the basket has something, its own button is the one to stand out.
+    // It stands out only while a tap would add something.
     add.classList.toggle("secondary", Boolean(item && basket.faultOfAdding(item)));
     setText(message, text);
     message.className = `message ${kind ?? ""}`;
     swap.hidden = !item || isUnobtainable(item) || !swappable(item);
   }
 
+  showPicture();
   return {
     element,
     render,
-    showPicture,
     focus: () => title.focus({ preventScroll: true }),
 
     /** Says so if the shopper has picked something that a tap on "Buy" would leave out. */
     looseEnd() {
       const item = picked();
-      const isLoose = hasPicked && item && !isInBasket(item) && basket.choices.length > 0;
+      const isLoose = hasPicked && item && !isInBasket(item);
       return isLoose && !basket.faultOfAdding(item) ? strings.window.notAdded(item.name) : "";
     },
   };

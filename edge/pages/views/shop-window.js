@@ -95,15 +95,12 @@ export function createShopWindow(basket, mayChoose) {
   /** @param {Listing | undefined} product */
   function renderView(product) {
     const shape = product ? shapeOf(product) : "";
-    const isNew = shape !== viewShape;
-    if (isNew) {
+    if (shape !== viewShape) {
       view = product ? createProductView(product, basket, mayChoose) : null;
       viewShape = shape;
       fill(stage, view?.element);
     }
     if (product) view?.render(product);
-    // The strip can be scrolled only once it is laid out.
-    if (isNew) requestAnimationFrame(() => view?.showPicture());
   }
 
   function render() {
