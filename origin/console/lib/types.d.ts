@@ -139,7 +139,7 @@ export interface Audit {
 }
 export interface BlockedCount {
   count: number;
-  unknown: number;
+  unknown?: number | null;
 }
 export interface BuyerPage {
   buyers: string[];
