@@ -8,7 +8,7 @@ import { buyerToken, createSale, edgeUrl, placeOrder, shopUrl } from "./stack.js
 
 const EARLIER = `${shopUrl}/terms`;
 
-/** Comes to a sale from another page, and leaves for the login as the sale's page does. */
+/** Comes to a sale from another page, and gives the sale's place in history to the login. */
 async function atLogin(t, options) {
   const [sale, page] = await Promise.all([createSale(), newVisitor(t, options)]);
   const path = `/sales/${sale.id}`;
@@ -46,13 +46,6 @@ test("after a login, even with a wrong password first, one Back leaves the sale"
     leaveFor(page, `/login?return_to=${path}`),
   ]);
   await backAtSale(page);
-  await assertOneBackLeaves(page);
-});
-
-test("a shopper who does not log in has a way back to the sale", async (t) => {
-  const { page, path } = await atLogin(t);
-  await link(page, "Back to the sale").click();
-  await page.waitForURL(edgeUrl + path);
   await assertOneBackLeaves(page);
 });
 

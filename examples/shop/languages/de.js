@@ -21,7 +21,6 @@ export default {
     password: "Passwort",
     wrong: "Telefonnummer oder Passwort ist falsch.",
     noAnswer: "Der Shop hat nicht geantwortet. Bitte versuchen Sie es erneut.",
-    back: "Zurück zur Aktion",
     handingOver: "Weiter zur Aktion",
     proceed: "Weiter",
   },

@@ -18,7 +18,6 @@ export default {
     password: "Password",
     wrong: "That phone number or password is wrong.",
     noAnswer: "The shop did not answer. Please try again.",
-    back: "Back to the sale",
     handingOver: "Taking you to the sale",
     proceed: "Continue",
   },

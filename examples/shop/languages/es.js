@@ -21,7 +21,6 @@ export default {
     password: "Contraseña",
     wrong: "El teléfono o la contraseña no son correctos.",
     noAnswer: "La tienda no ha respondido. Inténtalo de nuevo.",
-    back: "Volver a la venta",
     handingOver: "Te llevamos a la venta",
     proceed: "Continuar",
   },

@@ -21,7 +21,6 @@ export default {
     password: "Mot de passe",
     wrong: "Le numéro ou le mot de passe est incorrect.",
     noAnswer: "La boutique n’a pas répondu. Veuillez réessayer.",
-    back: "Retour à la vente",
     handingOver: "Redirection vers la vente",
     proceed: "Continuer",
   },

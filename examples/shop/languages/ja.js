@@ -20,7 +20,6 @@ export default {
     password: "パスワード",
     wrong: "電話番号またはパスワードが正しくありません。",
     noAnswer: "ショップから応答がありません。もう一度お試しください。",
-    back: "セールに戻る",
     handingOver: "セールに移動しています",
     proceed: "続ける",
   },

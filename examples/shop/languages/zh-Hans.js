@@ -20,7 +20,6 @@ export default {
     password: "密码",
     wrong: "手机号或密码不正确。",
     noAnswer: "商店没有响应，请重试。",
-    back: "返回抢购活动",
     handingOver: "正在前往抢购活动",
     proceed: "继续",
   },

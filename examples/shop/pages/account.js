@@ -78,7 +78,6 @@ export function loginPage(voice, returnTo, failed) {
         </label>
         <button>${login.title}</button>
       </form>
-      <p><a href="${atEdge(returnTo)}" data-replace>${login.back}</a></p>
       <script src="/login.js"></script>`,
   );
 }

@@ -4,7 +4,6 @@ const TIMEOUT_MS = 10_000;
 
 const form = document.forms[0];
 const problem = /** @type {HTMLElement} */ (document.querySelector("[data-problem]"));
-const back = /** @type {HTMLAnchorElement} */ (document.querySelector("[data-replace]"));
 
 /** @returns {Promise<string | undefined>} Why the login failed, if it did. */
 async function logIn() {
@@ -27,9 +26,4 @@ form.addEventListener("submit", async (event) => {
   form.ariaBusy = null;
   if (failure) problem.textContent = failure;
   else location.replace(`/login?${new URLSearchParams({ return_to: form.return_to.value })}`);
-});
-
-back.addEventListener("click", (event) => {
-  event.preventDefault();
-  location.replace(back.href);
 });
