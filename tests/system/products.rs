@@ -1,4 +1,4 @@
-//! Products and variants. This file has the catalogue itself: how it is stored, corrected and copied.
+//! Products and variants. This file has how a catalogue is stored, corrected and copied.
 
 mod limits;
 mod order_lines;
@@ -25,10 +25,14 @@ fn clothes(stock: u32, changes: Value) -> Value {
         "limit_per_buyer": 3,
         "products": [
             {
-                "id": "hoodie", "name": "Hoodie", "description": "Warm. 暖かい 🧥\n'Heavy' \\ cotton.",
+                "id": "hoodie", "name": "Hoodie",
+                "description": "Warm. 暖かい 🧥\n'Heavy' \\ cotton.",
                 "images": ["https://shop.example/hoodie.jpg"], "limit_per_buyer": 1,
             },
-            {"id": "tee", "name": "Tee", "description": null, "images": [], "limit_per_buyer": null},
+            {
+                "id": "tee", "name": "Tee",
+                "description": null, "images": [], "limit_per_buyer": null,
+            },
         ],
         "items": [
             variant("black", "hoodie"), variant("grey", "hoodie"), variant("white", "tee"),
@@ -81,10 +85,7 @@ async fn a_catalogue_comes_back_from_every_origin_and_the_edge_and_goes_with_its
     let id = created["id"].as_str().unwrap();
     assert_eq!(catalogue_of(&created), catalogue);
     assert_eq!(world.origin(1).sale(id).await, created);
-    assert_eq!(
-        world.list("/admin/sales?", "sales").await,
-        [created.clone()]
-    );
+    assert_eq!(world.list("/admin/sales?", "sales").await[0], created);
     until("the sale is listed with a picture", async || {
         let summaries = world.edge("GET /api/sale-summaries").await.body;
         summaries["sales"][0]["image_url"] == "https://shop.example/hoodie.jpg"

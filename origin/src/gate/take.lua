@@ -19,7 +19,7 @@ local sale = state.sale
 local now = call.now
 -- The units of each item that are in the stream. Every release knows the field by this name.
 local pending = state.queued
--- A released origin syncs no products, and counts none for a buyer. The ledger then keeps the limit.
+-- A released origin syncs no products, and counts none for a buyer. The ledger keeps the limit.
 local product_of = sale.product_of
 local is_open = not sale.paused and now >= sale.starts and now < sale.ends
 

@@ -1,7 +1,7 @@
 //! Reading what orders show of their sales and their items.
 //!
-//! An order stores only each line's sku, quantity and price. The rest is read when the order is, so a
-//! corrected name shows everywhere. It takes one round trip for any number of orders.
+//! An order stores only each line's sku, quantity and price. The rest is read when the order is, so
+//! a corrected name shows everywhere. It takes one round trip for any number of orders.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;

@@ -1,8 +1,8 @@
 //! Reading sales' catalogues.
 //!
 //! A catalogue can be large, and seldom changes. So a read of a sale brings only its tag, and the
-//! origin keeps the catalogue that goes with the tag. It takes a further round trip only when the tag
-//! is new to this origin. The tag is read under the sale's lock, so no purchase meets an old limit.
+//! origin keeps the catalogue that goes with the tag. It takes a further round trip only when the
+//! tag is new to it. The tag is read under the sale's lock, so no purchase meets an old limit.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
@@ -48,8 +48,8 @@ impl Catalogues {
 
     /// A sale whose catalogue cannot be read is set apart, and fails no other.
     ///
-    /// Without the sale's lock, what is read may be newer than its tag. That does no harm: such a tag
-    /// has been replaced, and no later read asks for it.
+    /// Without the sale's lock, what is read may be newer than its tag. That does no harm: such a
+    /// tag has been replaced, and no later read asks for it.
     pub fn add_read(&self, found: &mut Found, results: &mut Results) -> Result<()> {
         let mut catalogues = take(results, &mut found.unreadable)?;
         let unreadable = &found.unreadable;

@@ -44,7 +44,8 @@ pub fn change(
 
 fn too_late() -> Problem {
     Problem::wrong_state(
-        "items can be changed only before the sale starts, but for their name, image_url and options",
+        "items can be changed only before the sale starts, \
+         but for their name, image_url and options",
     )
 }
 

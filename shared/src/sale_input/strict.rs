@@ -1,5 +1,5 @@
-//! Products and links as a request has them. There an unknown field is a slip, and is refused. In an
-//! answer or a snapshot it is a newer origin's, so [`Product`] and [`SaleLink`] pass over it.
+//! Products and links as a request has them. There an unknown field is a slip, and is refused. In
+//! an answer or a snapshot it is a newer origin's, so [`Product`] and [`SaleLink`] pass over it.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
