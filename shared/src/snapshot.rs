@@ -90,6 +90,9 @@ pub struct Snapshot {
     /// How long before its answer the origin began the read of the ledger that last confirmed this.
     #[serde(default)]
     pub age_ms: u64,
+    /// Every order so far. An origin that keeps no rosters does not send it.
+    #[serde(default)]
+    pub order_count: Option<u64>,
 }
 
 /// The sales that shoppers see in the list, sorted by id.
@@ -198,6 +201,7 @@ impl Snapshot {
             crowd: Vec::new(),
             version: sale.version,
             age_ms: 0,
+            order_count: Some(sale.order_count),
         }
     }
 
