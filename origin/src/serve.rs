@@ -16,7 +16,7 @@ use crate::jobs::{self, Jobs};
 use crate::ledger::Ledger;
 use crate::metrics::Metrics;
 use crate::providers;
-use crate::services::standing::Standings;
+use crate::services::standing::{Rosters, Standings};
 use crate::services::{
     Auditor, Bounds, Checkout, Demand, Draws, Entries, Events, GateSync, Health, Limits,
     MAX_OPEN_DELIVERIES, Orders, Purchases, Recovery, Sales, Storefront, Stores, Upkeep, Webhooks,
@@ -149,6 +149,7 @@ fn wire(settings: Settings, stores: &Stores, stopping: &CancellationToken) -> Re
             checkout.clone(),
             &metrics,
         ),
+        rosters: Rosters::new(stores.clone()),
         standings: Standings::new(stores.ledger.clone(), checkout.clone()),
         orders: Orders::new(stores.clone(), checkout, metrics.clone()),
         storefront: Storefront::new(stores.clone(), demand),

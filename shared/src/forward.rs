@@ -39,6 +39,8 @@ pub const SNAPSHOT_PREFIX: &str = "/snapshot/sales/";
 pub const WINNERS_PREFIX: &str = "/snapshot/winners/";
 /// Followed by a sale's id.
 pub const BLOCKED_PREFIX: &str = "/snapshot/blocked/";
+/// Followed by a sale's id, and for a full part by `/part?` and its name.
+pub const ROSTER_PREFIX: &str = "/snapshot/roster/";
 
 pub fn encode_buyer(buyer: &Buyer) -> String {
     BASE64.encode(to_json(buyer))

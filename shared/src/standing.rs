@@ -1,5 +1,8 @@
 //! What one buyer has in one sale.
 
+pub mod roster;
+pub mod shelf;
+
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;

@@ -34,10 +34,12 @@ pub struct Received {
 #[wasm_bindgen]
 #[derive(Clone, Copy)]
 pub enum RequestHeader {
+    Accept = "accept",
     Address = "cf-connecting-ip",
     Authorization = "authorization",
     ContentLength = "content-length",
     Cookie = "cookie",
+    FetchMode = "sec-fetch-mode",
     Origin = "origin",
 }
 

@@ -2,13 +2,14 @@
 //!
 //! Each file imports only those on the lines below its own:
 //!
-//! 1. `snapshots`, `throttling`, `challenge`: the steps that routes take
-//! 2. `refresh`
-//! 3. `upstream`
-//! 4. `call`
-//! 5. `isolate`
-//! 6. `cache`
-//! 7. `host`, `promise`
+//! 1. `rosters`, `throttling`, `challenge`: with `snapshots`, the steps that routes take
+//! 2. `snapshots`
+//! 3. `refresh`
+//! 4. `upstream`
+//! 5. `call`
+//! 6. `isolate`
+//! 7. `cache`
+//! 8. `host`, `promise`
 
 pub mod cache;
 pub mod call;
@@ -17,6 +18,7 @@ pub mod host;
 pub mod isolate;
 pub mod promise;
 mod refresh;
+pub mod rosters;
 pub mod snapshots;
 pub mod throttling;
 pub mod upstream;

@@ -11,6 +11,7 @@ use crate::rules::slot::{FETCH_TIMEOUT_MS, Next};
 use crate::rules::store::CopySlot;
 
 const CACHE_SECONDS: u32 = 2;
+const FINAL_CACHE_SECONDS: u32 = 3_600;
 /// How often a request looks whether another request's refresh has ended.
 const POLL: Duration = Duration::from_millis(15);
 const MAX_POLLS: u128 = FETCH_TIMEOUT_MS as u128 / POLL.as_millis();
@@ -62,7 +63,7 @@ async fn refresh<T: Document>(call: &Call<'_>, slot: &CopySlot<T>, source: &Sour
     // Another isolate may just have fetched something no older.
     let key = call.cache_key(path);
     let is_fresh = |cached: &Fetched| slot.borrow().would_take(cached.asked_at, host::now());
-    if let Some(cached) = cache::get(&key).await.filter(is_fresh)
+    if let Some(cached) = from_cache::<T>(&key).await.filter(is_fresh)
         && let Some(copy) = read_if_newer(slot, &cached, path)
     {
         slot.borrow_mut().fill(copy, cached.asked_at, jitter);
@@ -79,8 +80,26 @@ async fn refresh<T: Document>(call: &Call<'_>, slot: &CopySlot<T>, source: &Sour
         return;
     };
     slot.borrow_mut().fill(copy, fetched.asked_at, jitter);
-    call.context
-        .wait_until(cache::put(key, fetched, CACHE_SECONDS));
+    let seconds = if is_final::<T>(&fetched) {
+        FINAL_CACHE_SECONDS
+    } else {
+        CACHE_SECONDS
+    };
+    call.context.wait_until(cache::put(key, fetched, seconds));
+}
+
+/// A final document is as good as just fetched, however long the cache has had it.
+async fn from_cache<T: Document>(key: &str) -> Option<Fetched> {
+    let mut cached = cache::get(key).await?;
+    if is_final::<T>(&cached) {
+        cached.asked_at = host::now();
+    }
+    Some(cached)
+}
+
+/// A 404 never is.
+fn is_final<T: Document>(fetched: &Fetched) -> bool {
+    T::IS_FINAL && fetched.json.is_some()
 }
 
 /// The copy that `fetched` makes, unless the slot has a newer one. What cannot be read is logged.

@@ -8,6 +8,7 @@ use std::rc::Rc;
 use doorbuster_shared::ids::{BuyerId, SaleId};
 use doorbuster_shared::snapshot::{Index, Snapshot};
 use doorbuster_shared::summary::LightSnapshot;
+use doorbuster_shared::timestamp::Timestamp;
 use doorbuster_shared::{blocked::BlockList, forward, problem::Problem, shopper::Winners};
 
 use super::refresh::{self, Source};
@@ -20,6 +21,8 @@ use crate::rules::{copies::Dated, listing::Listing};
 pub struct SaleView {
     pub snapshot: Rc<Snapshot>,
     pub age: Age,
+    /// When the ledger last confirmed it, at the earliest.
+    pub read_at: Timestamp,
     pub memory: Rc<SaleMemory>,
 }
 
@@ -49,6 +52,7 @@ pub async fn sale(call: &Call<'_>, id: &SaleId) -> Result<SaleView, Problem> {
         memory: slot.memory_of(&snapshot),
         snapshot,
         age,
+        read_at: copy.read_at(),
     })
 }
 
@@ -57,28 +61,26 @@ async fn slot_of(call: &Call<'_>, id: &SaleId) -> Result<Rc<SaleSlot>, Problem> 
     if let Some(slot) = store.filled_slot(id) {
         return Ok(slot);
     }
-    check_in_index(call, id).await?;
+    first_in_index(call, std::slice::from_ref(id)).await?;
     Ok(store.make_slot(id, host::now()))
 }
 
-async fn check_in_index(call: &Call<'_>, id: &SaleId) -> Result<(), Problem> {
-    let has_sale = |copy: &Dated<Index>| {
-        copy.found()
-            .is_some_and(|index| index.sales.binary_search(id).is_ok())
+/// The first of these ids that names a sale.
+pub async fn first_in_index(call: &Call<'_>, ids: &[SaleId]) -> Result<SaleId, Problem> {
+    let first_in = |copy: &Dated<Index>| {
+        let sales = &copy.found()?.sales;
+        let id = ids.iter().find(|id| sales.binary_search(id).is_ok());
+        id.cloned()
     };
     let slot = &call.isolate.store.index;
-    if slot.borrow().value().is_some_and(|copy| has_sale(&copy)) {
-        return Ok(());
+    if let Some(id) = slot.borrow().value().as_deref().and_then(first_in) {
+        return Ok(id);
     }
 
     // The sale may be brand new.
     slot.borrow_mut().hasten_refresh();
     let copy = refresh::load(call, slot, || Source::at(forward::INDEX_PATH)).await?;
-    if has_sale(&copy) {
-        Ok(())
-    } else {
-        Err(copy.absence("sale", slot.borrow().fetched_at()))
-    }
+    first_in(&copy).ok_or_else(|| copy.absence("sale", slot.borrow().fetched_at()))
 }
 
 /// Whether the sale blocks this buyer. The list is fetched only when the snapshot says that it has

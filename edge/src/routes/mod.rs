@@ -1,5 +1,6 @@
 //! Every request comes in here, passes the checks that all routes share, and goes to its route.
 
+mod documents;
 mod entries;
 mod forwarding;
 mod orders;
@@ -33,25 +34,40 @@ pub async fn serve(
     env: &Env,
     context: &Context,
 ) -> Result<Response, JsValue> {
-    let reply = match Isolate::get(env) {
-        Ok(isolate) => answer(&isolate, request, body, env, context).await,
+    let method = request.method();
+    // Read first: a body left unread costs the client its connection.
+    let body = match body {
+        Some(body) => Ok(body),
+        None if method == "POST" => host::body(request).await,
+        None => Ok(Vec::new()),
+    };
+    let body = body.as_deref();
+
+    let isolate = Isolate::get(env);
+    let mut reply = match &isolate {
+        Ok(isolate) => answer(isolate, request, &method, body, env, context).await,
         Err(bad) => {
             console_error!("{bad}");
             Problem::new(Code::Internal, format!("the edge is not set up: {bad}")).into()
         }
     };
+    if reply.status >= 400 {
+        let settings = isolate.as_ref().ok().map(|isolate| &isolate.settings);
+        let body = body.unwrap_or_default();
+        reply = documents::word_refusal(reply, request, body, env, settings).await;
+    }
     host::respond(&reply)
 }
 
 async fn answer(
     isolate: &Rc<Isolate>,
     request: &Request,
-    body: Option<Vec<u8>>,
+    method: &str,
+    body: Result<&[u8], &Problem>,
     env: &Env,
     context: &Context,
 ) -> Reply {
     isolate.store.drop_unread_listing(host::now);
-    let method = request.method();
     let url = request.url();
     let target = Target::split(&url);
     let calling_site = host::request_header(request, RequestHeader::Origin);
@@ -62,7 +78,7 @@ async fn answer(
         env,
         context,
         request,
-        method: &method,
+        method,
         target: &target,
     };
     let reply = match dispatch(&call, caller, body).await {
@@ -77,29 +93,30 @@ async fn answer(
 async fn dispatch(
     call: &Call<'_>,
     caller: Caller<'_>,
-    body: Option<Vec<u8>>,
+    body: Result<&[u8], &Problem>,
 ) -> Result<Reply, Problem> {
-    // Read first: a body left unread costs the client its connection.
-    let body = match body {
-        Some(body) => body,
-        None if call.is_post() => host::body(call.request).await?,
-        None => Vec::new(),
+    let body = body.map_err(Problem::clone)?;
+    let route = match Route::find(call.method, call.target.path) {
+        Ok(route) => route,
+        Err(refusal) if refusal.code == Code::NotFound => {
+            return documents::near_miss(call, refusal).await;
+        }
+        Err(refusal) => return Err(refusal),
     };
-    let route = Route::find(call.method, call.target.path)?;
     caller.check(call.method)?;
     match route {
-        Route::Link(id) => purchase::ask_for_link(call, &id, &body).await,
-        Route::Buy => purchase::buy(call, &body).await,
+        Route::Link(id) => purchase::ask_for_link(call, &id, body).await,
+        Route::Buy => purchase::buy(call, body).await,
 
         Route::Standing(id) => standing::show(call, &id).await,
         Route::Orders => orders::list(call).await,
-        Route::Order(id) => orders::show(call, id, &body).await,
-        Route::Cancel(id) => orders::cancel(call, id, &body).await,
+        Route::Order(id) => orders::show(call, id, body).await,
+        Route::Cancel(id) => orders::cancel(call, id, body).await,
 
         Route::Entries => entries::list(call).await,
-        Route::Entry(id) => entries::show(call, &id, &body).await,
-        Route::Join(id) => entries::join(call, &id, &body).await,
-        Route::Leave(id) => entries::leave(call, &id, &body).await,
+        Route::Entry(id) => entries::show(call, &id, body).await,
+        Route::Join(id) => entries::join(call, &id, body).await,
+        Route::Leave(id) => entries::leave(call, &id, body).await,
 
         Route::Sales => sales::list(call).await,
         Route::Summaries => sales::summaries(call).await,
@@ -107,11 +124,11 @@ async fn dispatch(
         Route::Winners(id) => sales::winners(call, &id).await,
         Route::Proof(id) => proofs::page(call, &id).await,
 
-        Route::LogIn => session::log_in(call, &body),
+        Route::LogIn => session::log_in(call, body),
         Route::LogOut => Ok(session::log_out(call)),
         Route::Me => session::me(call),
 
-        Route::Page => site::page(call).await,
+        Route::Page => documents::page(call).await,
         Route::Time => Ok(site::time()),
         Route::Shop => Ok(site::shop(call)),
 

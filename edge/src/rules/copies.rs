@@ -9,6 +9,7 @@ use std::rc::Rc;
 
 use doorbuster_shared::problem::Problem;
 use doorbuster_shared::snapshot::{Index, Snapshot};
+use doorbuster_shared::standing::roster::{Marks, Roster};
 use doorbuster_shared::{blocked::BlockList, shopper::Winners, timestamp::Timestamp};
 use serde_json::Value;
 
@@ -60,6 +61,9 @@ pub struct Reading<'a> {
 
 /// Something that the origin publishes, and the edge keeps a copy of.
 pub trait Document: Clone {
+    /// Whether its address always has the same content, so that a copy never gets old.
+    const IS_FINAL: bool = false;
+
     fn parse(json: &str, reading: &Reading<'_>) -> serde_json::Result<Self>;
 
     /// The age that the document itself states.
@@ -176,6 +180,11 @@ impl<T: Document> Dated<T> {
         }
     }
 
+    /// The read of the ledger that last confirmed this copy began no earlier than this.
+    pub const fn read_at(&self) -> Timestamp {
+        self.stamp.read_at
+    }
+
     /// How long the ledger had not confirmed this copy, at that time.
     pub fn unconfirmed_ms(&self, at: Timestamp) -> i64 {
         at.ms_since(self.stamp.read_at)
@@ -228,6 +237,30 @@ impl Document for Winners {
 }
 
 impl Document for BlockList {
+    fn parse(json: &str, _: &Reading<'_>) -> serde_json::Result<Self> {
+        serde_json::from_str(json)
+    }
+}
+
+impl Document for Roster {
+    fn parse(json: &str, _: &Reading<'_>) -> serde_json::Result<Self> {
+        serde_json::from_str(json)
+    }
+
+    fn age_ms(&self) -> u64 {
+        self.age_ms
+    }
+
+    fn compare(&self, kept: &Self) -> Option<Ordering> {
+        let by_sale = self.created_at.cmp(&kept.created_at);
+        Some(by_sale.then(self.version.cmp(&kept.version)))
+    }
+}
+
+/// A full part of a roster.
+impl Document for Marks {
+    const IS_FINAL: bool = true;
+
     fn parse(json: &str, _: &Reading<'_>) -> serde_json::Result<Self> {
         serde_json::from_str(json)
     }

@@ -1,10 +1,12 @@
 //! What the edge decides. Nothing here does I/O, reads a clock or draws a random number: callers
 //! pass those in, so all of it is tested natively.
 
+pub mod addresses;
 pub mod admission;
 pub mod audience;
 pub mod copies;
 pub mod cors;
+pub mod document;
 pub mod links;
 pub mod listing;
 pub mod origins;
@@ -14,6 +16,7 @@ pub mod route;
 pub mod session;
 pub mod settings;
 pub mod slot;
+pub mod standing;
 pub mod store;
 pub mod throttle;
 pub mod turnstile;

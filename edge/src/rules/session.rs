@@ -59,6 +59,12 @@ pub fn log_in(form: &[u8], site: &str, keys: &Keyring, now: Timestamp) -> Result
         .with("set-cookie", cookie(token, seconds, site)))
 }
 
+/// A login form's `next`, if that is a path on this site, whatever is wrong with the rest.
+pub fn next_of(form: &[u8]) -> Option<String> {
+    let (_, next) = form_urlencoded::parse(form).find(|(name, _)| name == "next")?;
+    local_path(&next).ok()
+}
+
 pub fn log_out(site: &str) -> Reply {
     Reply::empty(204).with("set-cookie", cookie("", 0, site))
 }

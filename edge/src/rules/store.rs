@@ -10,16 +10,23 @@ use std::{
 
 use doorbuster_shared::audience::Audience;
 use doorbuster_shared::snapshot::{Index, Snapshot};
+use doorbuster_shared::standing::roster::{Marks, PartName, Roster};
+use doorbuster_shared::standing::shelf::Shelf;
 use doorbuster_shared::summary::LightSnapshot;
 use doorbuster_shared::{blocked::BlockList, ids::SaleId, shopper::Winners, timestamp::Timestamp};
 
 use super::copies::{Dated, Document, OUT_OF_DATE_MS};
+use super::standing::Confirmation;
 use super::{admission::Arrivals, listing::Listing, slot::Slot, throttle::Throttle};
 
 const MAX_SALES: usize = 1_000;
 /// A full listing with more items than this is kept only while someone reads it.
 const FEW_ITEMS: usize = 1_000;
 const UNREAD_LISTING_MS: i64 = 5_000;
+/// Of all sales together, 32 MiB.
+const MAX_ROSTER_PARTS: usize = 512;
+/// How many buyers in ten seconds may ask an origin that keeps no rosters what they have.
+const ASKS_WITHOUT_ROSTER: NonZeroU32 = NonZeroU32::new(100).unwrap();
 
 /// Where the copy of one document is kept, for all of the isolate's requests.
 pub type CopySlot<T> = RefCell<Slot<Dated<T>>>;
@@ -33,6 +40,8 @@ pub struct Store {
     sales: RefCell<HashMap<SaleId, Rc<SaleSlot>>>,
     /// What has lately hastened a refresh.
     causes: RefCell<Throttle>,
+    roster_parts: RefCell<Shelf<PartName, Rc<CopySlot<Marks>>, MAX_ROSTER_PARTS>>,
+    asks_without_roster: RefCell<Throttle>,
 }
 
 /// What is kept under a sale's id, which may outlive the sale and name another.
@@ -48,6 +57,8 @@ pub struct SaleMemory {
     created_at: Option<Timestamp>,
     pub winners: CopySlot<Winners>,
     pub blocked: CopySlot<BlockList>,
+    pub roster: CopySlot<Roster>,
+    pub roster_confirmation: RefCell<Confirmation>,
     pub arrivals: RefCell<Arrivals>,
     pub audience: RefCell<Audience>,
 }
@@ -62,6 +73,8 @@ impl Store {
             large_listing_read_at: Cell::default(),
             sales: RefCell::default(),
             causes: Throttle::new(NonZeroU32::MIN, seed).into(),
+            roster_parts: RefCell::default(),
+            asks_without_roster: Throttle::new(ASKS_WITHOUT_ROSTER, seed).into(),
         }
     }
 
@@ -101,6 +114,17 @@ impl Store {
         }
     }
 
+    /// The part's slot, which is made if there is none.
+    pub fn roster_part(&self, name: PartName, now: Timestamp) -> Rc<CopySlot<Marks>> {
+        self.roster_parts.borrow_mut().get(name, now)
+    }
+
+    /// Counts one more buyer who would have to ask the origin to learn that they have nothing. A
+    /// few may, and a crowd may not.
+    pub fn may_ask_without_roster(&self, now: Timestamp) -> bool {
+        self.asks_without_roster.borrow_mut().count("", now).is_ok()
+    }
+
     /// Call when a request has read the full listing.
     pub fn note_read(&self, listing: &Listing<Snapshot>, now: Timestamp) {
         let items: usize = listing.sales().map(|it| it.sale.items.len()).sum();
@@ -126,13 +150,19 @@ impl Store {
     }
 
     /// One that nobody has asked for lately is left out, since it may be from before a restore.
-    fn recent_snapshot(&self, id: &SaleId, now: Timestamp) -> Option<Rc<Snapshot>> {
+    pub fn recent_snapshot(&self, id: &SaleId, now: Timestamp) -> Option<Rc<Snapshot>> {
         let sales = self.sales.borrow();
         let slot = sales.get(id)?.snapshot.borrow();
         if slot.age_ms(now) >= OUT_OF_DATE_MS {
             return None;
         }
         slot.value()?.found().cloned()
+    }
+
+    /// However old it is.
+    pub fn last_snapshot(&self, id: &SaleId) -> Option<Rc<Snapshot>> {
+        let copy = self.sales.borrow().get(id)?.snapshot.borrow().value()?;
+        copy.found().cloned()
     }
 }
 

@@ -6,7 +6,7 @@ use doorbuster_shared::secret::Keyring;
 use tokio_util::sync::CancellationToken;
 
 use crate::metrics::Metrics;
-use crate::services::standing::Standings;
+use crate::services::standing::{Rosters, Standings};
 use crate::services::{
     Auditor, Bounds, Catalog, Draws, Entries, Events, Health, Orders, Purchases, Sales, Storefront,
     Webhooks,
@@ -25,6 +25,7 @@ pub struct App {
     pub metrics: Arc<Metrics>,
     pub orders: Orders,
     pub purchases: Purchases,
+    pub rosters: Rosters,
     pub sales: Arc<Sales>,
     pub standings: Standings,
     pub storefront: Storefront,

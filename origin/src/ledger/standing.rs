@@ -1,5 +1,7 @@
 //! What one buyer has in a sale, and who has anything.
 
+pub mod roster;
+
 use doorbuster_shared::order::OrderLine;
 use doorbuster_shared::order_state::OrderState;
 use doorbuster_shared::standing::{ORDERS_SHOWN, Tally};

@@ -1,5 +1,7 @@
 //! What one buyer has in a sale, and who has anything.
 
+mod rosters;
+
 use std::sync::Arc;
 
 use doorbuster_shared::ids::BuyerId;
@@ -12,6 +14,7 @@ use super::checkout::Checkout;
 use crate::error::Result;
 use crate::ledger::{self, Ledger};
 use crate::model::{Billing, BuyerKey, OrderRow};
+pub use rosters::Rosters;
 
 const MAX_CALLS: usize = 256;
 

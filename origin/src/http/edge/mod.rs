@@ -17,7 +17,8 @@ use axum::middleware::{self, Next};
 use axum::response::Response;
 use axum::routing::{get, post};
 use doorbuster_shared::forward::{
-    self, BLOCKED_PREFIX, INDEX_PATH, JOIN_PREFIX, LISTING_PATH, SNAPSHOT_PREFIX, WINNERS_PREFIX,
+    self, BLOCKED_PREFIX, INDEX_PATH, JOIN_PREFIX, LISTING_PATH, ROSTER_PREFIX, SNAPSHOT_PREFIX,
+    WINNERS_PREFIX,
 };
 use doorbuster_shared::problem::{Code, Problem};
 
@@ -73,6 +74,8 @@ fn router(app: &Arc<App>) -> Router {
             &format!("{BLOCKED_PREFIX}{{id}}"),
             get(storefront::block_list),
         )
+        .route(&format!("{ROSTER_PREFIX}{{id}}"), get(standing::roster))
+        .route(&format!("{ROSTER_PREFIX}{{id}}/part"), get(standing::part))
         .route("/sales/{id}/mine", get(standing::show))
         .route("/sales/{id}/leave", post(entries::leave))
         .route("/sales/{id}/entry", get(entries::show))

@@ -58,6 +58,10 @@ pub async fn with_permit(
         app.metrics.shed_reads.inc();
     }
     let _permit = permit?;
+    in_time(call).await
+}
+
+pub async fn in_time(call: impl Future<Output = Result<impl Serialize>>) -> Result<Response> {
     match tokio::time::timeout(CALL_TIMEOUT, call).await {
         Ok(value) => ok(&value?),
         Err(_) => Err(Error::LedgerTimeout),
