@@ -129,6 +129,7 @@ fn wire(settings: Settings, stores: &Stores, stopping: &CancellationToken) -> Re
         webhooks: webhooks.clone(),
         stopping: stopping.clone(),
     };
+    let entries = Arc::new(Entries::new(stores.clone(), bounds.clone(), demand.clone()));
     let app = App {
         keys: Keys {
             edge: settings.edge_keys,
@@ -141,7 +142,6 @@ fn wire(settings: Settings, stores: &Stores, stopping: &CancellationToken) -> Re
             stores: stores.clone(),
         },
         catalog: stores.catalog.clone(),
-        entries: Entries::new(stores.clone(), bounds.clone(), demand.clone()),
         purchases: Purchases::new(
             stores,
             bounds.clone(),
@@ -150,11 +150,12 @@ fn wire(settings: Settings, stores: &Stores, stopping: &CancellationToken) -> Re
             &metrics,
         ),
         rosters: Rosters::new(stores.clone()),
-        standings: Standings::new(stores.ledger.clone(), checkout.clone()),
+        standings: Standings::new(stores.ledger.clone(), checkout.clone(), entries.clone()),
         orders: Orders::new(stores.clone(), checkout, metrics.clone()),
         storefront: Storefront::new(stores.clone(), demand),
         bounds,
         draws,
+        entries,
         events,
         health,
         metrics,

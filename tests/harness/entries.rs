@@ -50,6 +50,22 @@ impl Api {
 }
 
 impl World {
+    /// Gives a sale that has no entries `count` of them, behind the origin's back, since the API
+    /// would take minutes. Entry `n` is the buyer `filler-n`'s. `lines` is SQL that may use `n`.
+    pub async fn fill_with_entries(&self, sale: &str, count: u64, lines: &str) {
+        self.sql(&format!(
+            "SET SESSION cte_max_recursion_depth = {count}; \
+             INSERT INTO entries (sale_no, entry_no, id, buyer_key, created_at_ms, entry_lines) \
+             WITH RECURSIVE numbers (n) AS \
+                  (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < {count}) \
+             SELECT sale_no, n, RANDOM_BYTES(16), LEFT(UNHEX(SHA2(CONCAT('filler-', n), 256)), 16), \
+                    created_at_ms, {lines} \
+               FROM numbers, sales WHERE id = '{sale}'; \
+             UPDATE sales SET entry_count = {count}, version = version + 1 WHERE id = '{sale}'"
+        ))
+        .await;
+    }
+
     /// Moves a draw's close, behind the origin's back. The API refuses to, and a fixed window would
     /// race the test.
     pub async fn close_draw_at(&self, sale: &str, at: Timestamp) {

@@ -30,6 +30,14 @@ pub fn lines(text: &str) -> Value {
     text.split_whitespace().map(line).collect()
 }
 
+impl Api {
+    /// A request to the edge, as a browser makes it for a page to show.
+    pub fn navigation(&self, line: &str) -> RequestBuilder {
+        let accept = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8";
+        self.request("EDGE_URL", line).header("accept", accept)
+    }
+}
+
 impl Shopper {
     pub fn new(api: &Api, id: &str) -> Self {
         Self::in_groups(api, id, &[])
@@ -119,6 +127,11 @@ impl Shopper {
         answer.body
     }
 
+    /// Asks what the buyer has in the sale, once.
+    pub async fn mine(&self, sale: &str) -> Answer {
+        self.call(&format!("GET /api/sales/{sale}/mine")).await
+    }
+
     pub async fn cancel(&self, order: &Value) -> Answer {
         insist(|| async {
             self.call(&format!(
@@ -156,7 +169,12 @@ impl Shopper {
 
     /// Sends a link straight to the origin, once, as the edge would.
     pub async fn send_to_origin(&self, link: &str) -> Answer {
-        let request = self.api.as_edge(&format!("POST {link}"));
+        self.call_origin(&format!("POST {link}")).await
+    }
+
+    /// Calls the origin's listener for the edge, once, as this buyer.
+    pub async fn call_origin(&self, line: &str) -> Answer {
+        let request = self.api.as_edge(line);
         Answer::of(request.header(forward::BUYER_HEADER, forward::encode_buyer(&self.buyer))).await
     }
 

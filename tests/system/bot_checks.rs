@@ -92,12 +92,10 @@ async fn turnstile_is_asked_last_passes_a_token_once_and_fails_closed() {
         .refused(403, "challenge_failed");
     for status in [500, 307, 0] {
         turnstile.answer_with(status);
-        assert_eq!(
-            ask_with(&world.shopper(), &links, "good-2")
-                .await
-                .refused(503, "busy")["challenge_spent"],
-            true
-        );
+        let refusal = ask_with(&world.shopper(), &links, "good-2").await;
+        let problem = refusal.refused(503, "busy");
+        assert_eq!(problem["challenge_spent"], true);
+        assert_eq!(problem["challenge_unavailable"], true);
     }
 
     verify_tokens(&turnstile);
@@ -277,7 +275,7 @@ async fn a_blocked_buyer_gets_no_link_and_no_order_from_an_older_one() {
             change("block", json!([scalper.id(), "nobody", "nobody"]))
                 .await
                 .is(200),
-            json!({"count": 2})
+            json!({"count": 2, "unknown": 1})
         );
     }
     insist(|| scalper.send(&link))

@@ -5,7 +5,7 @@ mod copies;
 mod cut_off;
 mod deploys;
 mod floods;
-mod scripted;
+pub mod scripted;
 mod stalls;
 mod summaries;
 
@@ -16,7 +16,7 @@ use serde_json::json;
 
 use crate::stock::count;
 
-fn under_wrangler() -> Api {
+pub fn under_wrangler() -> Api {
     Api::new(test_stack().env)
 }
 
@@ -116,6 +116,9 @@ async fn a_token_becomes_a_cookie_and_logging_out_clears_it() {
         (me.header("cache-control"), &me.body["buyer"]),
         ("no-store", &json!(shopper.id()))
     );
+
+    let shop = api.env.get("SHOP_URL");
+    assert_eq!(me.body["logout_url"], format!("{shop}/logout"));
 
     log_in(&shopper.token, "//elsewhere.example")
         .await

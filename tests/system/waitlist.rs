@@ -1,6 +1,8 @@
 //! A first-come sale's waitlist.
 
 use futures_util::future::join_all;
+use harness::api::insist;
+use harness::shopper::lines;
 use harness::{Api, Shopper, World, item, sale, until};
 use serde_json::{Value, json};
 
@@ -14,17 +16,21 @@ async fn join(shopper: &Shopper, sale: &str, wanted: &str) -> Value {
     answer.body
 }
 
+/// The buyers who wait, once each one's place has been checked against those ahead.
 async fn queue(api: &Api, sale: &str) -> Vec<Value> {
     let entries = api
         .list(&format!("/admin/sales/{sale}/waitlist?"), "entries")
         .await;
-    assert!(
-        entries
-            .iter()
-            .zip(1..)
-            .all(|(entry, place)| entry["place"] == place),
-        "{entries:?}"
-    );
+    let skus = |entry: &Value| -> Vec<Value> {
+        let lines = entry["lines"].as_array().unwrap();
+        lines.iter().map(|line| line["sku"].clone()).collect()
+    };
+    let wanted: Vec<_> = entries.iter().map(skus).collect();
+    for (index, entry) in entries.iter().enumerate() {
+        let is_rival = |other: &&Vec<Value>| other.iter().any(|sku| wanted[index].contains(sku));
+        let ahead = wanted[..index].iter().filter(is_rival).count();
+        assert_eq!(entry["place"], ahead + 1, "{entry}");
+    }
     entries.iter().map(|entry| entry["buyer"].clone()).collect()
 }
 
@@ -250,4 +256,67 @@ async fn with_two_origins_and_holds_that_keep_lapsing_each_entry_is_served_once_
     world.until_status(&id, "open").await;
     assert_eq!(world.counts(&id).await, [10, 0, 0, 10]);
     world.assert_clean_audit(&id).await;
+}
+
+#[tokio::test]
+async fn a_place_counts_only_those_ahead_who_wait_for_one_of_the_same_items() {
+    let world = World::start().await;
+    for limit in [1, 2] {
+        let items = [item("41", 0), item("42", 0), item("a", 0)];
+        let changes = json!({"waitlist": true, "limit_per_buyer": limit, "items": items});
+        let id = world.create(sale(0, changes)).await;
+        let shoppers = world.shoppers(5);
+        let wishes = [
+            ("42:1", 1),
+            ("42:1", 2),
+            ("42:1", 3),
+            ("41:1", 1),
+            ("a:1", 1),
+        ];
+        for (shopper, (wanted, place)) in shoppers.iter().zip(wishes) {
+            assert_eq!(join(shopper, &id, wanted).await["place"], place);
+        }
+        if limit == 2 {
+            assert_eq!(join(&world.shopper(), &id, "a:1 41:1").await["place"], 3);
+            assert_eq!(join(&world.shopper(), &id, "41:1 a:1").await["place"], 4);
+            assert_eq!(join(&world.shopper(), &id, "41:1").await["place"], 4);
+        }
+        shoppers[0].leave(&id).await.is(200);
+        assert_eq!(shoppers[2].entry(&id).await["place"], 2);
+        assert_eq!(shoppers[3].entry(&id).await["place"], 1);
+        assert_eq!(queue(&world, &id).await[0], shoppers[1].id());
+    }
+}
+
+#[tokio::test]
+async fn in_a_long_draws_queue_places_follow_those_who_leave_through_any_origin() {
+    let world = World::with_stores().await.serving(2).await;
+    let items = [item("a", 3), item("b", 40), item("c", 1)];
+    let changes = json!({"limit_per_buyer": 2, "items": items});
+    let id = world.create(crate::draw::draw(0, changes)).await;
+    let baskets = ["a:1", "b:1", "c:1", "c:1 a:1"].map(|it| format!("'{}'", lines(it)));
+    let basket = format!("ELT(n % 4 + 1, {})", baskets.join(","));
+    world.fill_with_entries(&id, 3_500, &basket).await;
+    world
+        .sql(
+            "INSERT INTO buyers (buyer_key, id) \
+             SELECT buyer_key, CONCAT('filler-', entry_no) FROM entries",
+        )
+        .await;
+    world.close_draw_at(&id, harness::now()).await;
+    world.until_phase(&id, "decided").await;
+
+    let before = queue(&world, &id).await;
+    assert!(before.len() > 3_400);
+    let leave = format!("POST /sales/{id}/leave");
+    for at in [0, 1_500, before.len() - 1] {
+        let leaver = Shopper::new(&world.origin(1), before[at].as_str().unwrap());
+        insist(|| leaver.call_origin(&leave)).await.is(200);
+    }
+    assert_eq!(queue(&world, &id).await.len(), before.len() - 3);
+
+    let buyer = before[3_000].as_str().unwrap();
+    let listed = format!("/admin/sales/{id}/entries?buyer={buyer}&");
+    let at_edge = Shopper::new(&world, buyer).entry(&id).await;
+    assert_eq!(world.list(&listed, "entries").await, [at_edge]);
 }

@@ -26,24 +26,31 @@ const PATIENCE_MS: u32 = 1_000;
 pub async fn page(call: &Call<'_>) -> Result<Reply, Problem> {
     let Target { site, path, .. } = *call.target;
     let settings = Some(call.settings());
-    let mut head = Head::of_shop(shop_name(settings));
-
-    let may_be_right = match addresses::sale_of(path) {
-        Some(id) => match sale_for_preview(call, &id).await {
-            Ok(snapshot) => {
-                head = Head::of_sale(&snapshot.sale, shop_name(settings), site);
-                return document(call.env, site, settings, &head).await;
-            }
-            Err(absence) if absence.code == Code::NotFound => true,
-            Err(_) => return document(call.env, site, settings, &head).await,
-        },
-        None => false,
+    let sale = match addresses::sale_of(path) {
+        Some(id) => Some(sale_for_preview(call, &id).await),
+        None => None,
     };
-    match meant_path(call).await {
-        Ok(meant) if meant != path => Ok(redirect(call, &meant)),
-        Err(refusal) if !may_be_right && reader(call.request) == Reader::Person => Err(refusal),
-        _ => document(call.env, site, settings, &head).await,
+
+    let may_be_mistyped = match &sale {
+        Some(Ok(_)) => false,
+        Some(Err(refusal)) => refusal.code == Code::NotFound,
+        None => true,
+    };
+    if may_be_mistyped {
+        match meant_path(call).await {
+            Ok(meant) if meant != path => return Ok(redirect(call, &meant)),
+            Err(refusal) if sale.is_none() && reader(call.request) == Reader::Person => {
+                return Err(refusal);
+            }
+            _ => {}
+        }
     }
+
+    let head = match sale {
+        Some(Ok(snapshot)) => Head::of_sale(&snapshot.sale, shop_name(settings), site),
+        _ => Head::of_shop(shop_name(settings)),
+    };
+    document(call.env, site, settings, &head).await
 }
 
 /// For a request that is for no route. It gives `refusal` unless the address nearly names a page.

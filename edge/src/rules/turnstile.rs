@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 pub const DEFAULT_URL: &str = "https://challenges.cloudflare.com";
 
-/// What the pages' widget calls itself. `public/static/challenge.js` has it too.
+/// What the pages' widget calls itself. `pages/state/challenge.js` has it too.
 const ACTION: &str = "doorbuster";
 /// Cloudflare's published secret for trying a set-up. It passes any token, and its answers name a
 /// made-up host.
@@ -164,6 +164,24 @@ mod tests {
             .judge(body, sites.into_iter())
             .err()
             .map(|problem| problem.code)
+    }
+
+    #[test]
+    fn a_refusal_says_when_turnstile_could_not_check_the_token() {
+        let turnstile = Turnstile {
+            url: DEFAULT_URL.into(),
+            site_key: "key".into(),
+            secret: "secret".into(),
+        };
+        for (code, expected) in [
+            ("internal-error", Some(true)),
+            ("invalid-input-secret", Some(true)),
+            ("invalid-input-response", None),
+        ] {
+            let body = format!(r#"{{"success": false, "error-codes": ["{code}"]}}"#);
+            let refusal = turnstile.judge(Some(&body), [].into_iter()).unwrap_err();
+            assert_eq!(refusal.extra.challenge_unavailable, expected, "{code}");
+        }
     }
 
     #[test]

@@ -19,7 +19,7 @@ pub struct App {
     pub bounds: Arc<Bounds>,
     pub catalog: Arc<Catalog>,
     pub draws: Arc<Draws>,
-    pub entries: Entries,
+    pub entries: Arc<Entries>,
     pub events: Arc<Events>,
     pub health: Arc<Health>,
     pub metrics: Arc<Metrics>,

@@ -8,6 +8,7 @@ use doorbuster_shared::page::{self, EntryPage, PageQuery};
 use doorbuster_shared::problem::Code;
 
 use super::lock::Lock;
+pub use super::places::Queues;
 use super::rows::Row;
 use super::sales::{self, Locking};
 use super::sql::{Sql, sql};
@@ -18,15 +19,17 @@ use crate::model::{BuyerKey, EntryRow, Presenter, StoredSale};
 use crate::rules::waitlist;
 
 /// The buyer's latest in this sale.
-pub async fn latest(ledger: &Ledger, sale_no: u32, buyer: &BuyerId) -> Result<Option<Entry>> {
+pub async fn latest(queues: &Queues, sale_no: u32, buyer: &BuyerId) -> Result<Option<Entry>> {
+    let ledger = queues.ledger();
     let query = select_of(sale_no, &Sql::list([BuyerKey::of(buyer)]));
     let (stored, mut rows) = read_with_sale(ledger, sale_no, query).await?;
     let latest = Vec::from_iter(rows.pop());
-    Ok(with_places(ledger, &stored, latest).await?.pop())
+    Ok(with_places(queues, &stored, latest).await?.pop())
 }
 
 /// In all the sales that this origin can read, newest first.
-pub async fn of_buyer(ledger: &Ledger, buyer: &BuyerId, page: &PageQuery) -> Result<EntryPage> {
+pub async fn of_buyer(queues: &Queues, buyer: &BuyerId, page: &PageQuery) -> Result<EntryPage> {
+    let ledger = queues.ledger();
     let before = page::parse_cursor::<OrderId>(page.cursor.as_deref())?;
     let before = before.map(|id| sql!("AND e.id < {id}", id));
     let rest = sql!(
@@ -44,7 +47,7 @@ pub async fn of_buyer(ledger: &Ledger, buyer: &BuyerId, page: &PageQuery) -> Res
         let in_sale = rows.iter().filter(|row| row.sale_no == sale_no);
         let query = select_numbered(sale_no, in_sale.map(|row| row.entry_no));
         match read_with_sale(ledger, sale_no, query).await {
-            Ok((stored, rows)) => entries.extend(with_places(ledger, &stored, rows).await?),
+            Ok((stored, rows)) => entries.extend(with_places(queues, &stored, rows).await?),
             Err(Error::Refused(problem)) if problem.code == Code::NotFound => {}
             Err(Error::UnreadableSale(_)) => {}
             Err(error) => return Err(error),
@@ -59,11 +62,12 @@ pub async fn of_buyer(ledger: &Ledger, buyer: &BuyerId, page: &PageQuery) -> Res
 
 /// One sale's, in the order that they were made.
 pub async fn list(
-    ledger: &Ledger,
+    queues: &Queues,
     id: &SaleId,
     buyer: Option<&BuyerId>,
     page: &PageQuery,
 ) -> Result<EntryPage> {
+    let ledger = queues.ledger();
     let after = page::parse_cursor::<u64>(page.cursor.as_deref())?.unwrap_or(0);
     let sale_no = sales::number_of(ledger, id).await?;
     let rest = sql!(
@@ -82,13 +86,14 @@ pub async fn list(
     let (stored, mut rows) = read_with_sale(ledger, sale_no, query).await?;
     let next_cursor = page::cut(&mut rows, page.limit, |row| row.entry_no.to_string());
     Ok(EntryPage {
-        entries: with_places(ledger, &stored, rows).await?,
+        entries: with_places(queues, &stored, rows).await?,
         next_cursor,
     })
 }
 
 /// Those who are waiting, the next in line first.
-pub async fn queue(ledger: &Ledger, id: &SaleId, page: &PageQuery) -> Result<EntryPage> {
+pub async fn queue(queues: &Queues, id: &SaleId, page: &PageQuery) -> Result<EntryPage> {
+    let ledger = queues.ledger();
     let after = page::parse_cursor::<u64>(page.cursor.as_deref())?.unwrap_or(0);
     let sale_no = sales::number_of(ledger, id).await?;
     let limit = page.limit.get() as usize + 1;
@@ -106,29 +111,25 @@ pub async fn queue(ledger: &Ledger, id: &SaleId, page: &PageQuery) -> Result<Ent
     rows.retain(|row| row.state == EntryState::Waiting);
     rows.sort_unstable_by_key(|row| row.rank);
     Ok(EntryPage {
-        entries: with_places(ledger, &stored, rows).await?,
+        entries: with_places(queues, &stored, rows).await?,
         next_cursor,
     })
 }
 
 /// One sale's entries as callers see them now, with their places in the queue.
 pub async fn with_places(
-    ledger: &Ledger,
+    queues: &Queues,
     stored: &StoredSale,
     mut rows: Vec<EntryRow>,
 ) -> Result<Vec<Entry>> {
-    let mut ranks = BTreeSet::new();
-    for row in rows
-        .iter_mut()
-        .filter(|row| row.state == EntryState::Waiting)
-    {
-        if stored.sale.is_queue_closed() {
+    let is_waiting = |row: &EntryRow| row.state == EntryState::Waiting;
+    if stored.sale.is_queue_closed() {
+        for row in rows.iter_mut().filter(|row| is_waiting(row)) {
             row.state = EntryState::Lost;
-        } else {
-            ranks.extend(row.rank);
         }
     }
-    let places = places::of_ranks(ledger, stored.sale_no, ranks).await?;
+    let waiting: Vec<_> = rows.iter().filter(|row| is_waiting(row)).collect();
+    let places = places::of_entries(queues, stored, &waiting).await?;
     let presenter = Presenter::new(stored);
     let present = |row: EntryRow| {
         let place = row.rank.and_then(|rank| places.get(&rank).copied());
@@ -154,12 +155,18 @@ async fn read_with_sale(
         if !waitlist::has_ended_unrecorded(&stored.sale) {
             return Ok((stored, results.all(read)?));
         }
-        Lock::new(Side::Entrant, sale_no)
-            .change(ledger, |stored, _, now| {
-                Ok(waitlist::begin(stored, now).finish(()))
-            })
-            .await?;
+        // Boxed, or this rare change would set the size of every read's future.
+        Box::pin(record_end(ledger, sale_no)).await?;
     }
+}
+
+async fn record_end(ledger: &Ledger, sale_no: u32) -> Result<()> {
+    Lock::new(Side::Entrant, sale_no)
+        .change(ledger, |stored, _, now| {
+            Ok(waitlist::begin(stored, now).finish(()))
+        })
+        .await?;
+    Ok(())
 }
 
 /// For [`read`]. `rest` follows `WHERE`, and calls the table `e`. The index is named for the same

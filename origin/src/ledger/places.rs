@@ -1,6 +1,9 @@
 //! Searching a sale's queue. None of it takes the sale's lock, so a long queue holds up no
 //! purchase.
 
+mod blocks;
+mod queues;
+
 use std::collections::{BTreeSet, HashMap};
 
 use doorbuster_shared::entry::EntryState;
@@ -8,7 +11,8 @@ use doorbuster_shared::entry::EntryState;
 use super::Ledger;
 use super::sql::{Sql, sql};
 use crate::error::Result;
-use crate::model::BuyerKey;
+use crate::model::{BuyerKey, EntryRow, StoredSale};
+pub use queues::Queues;
 
 /// An entry in the queue.
 pub struct Waiting {
@@ -47,11 +51,25 @@ pub async fn waiting(
     })
 }
 
-/// The place of each of these ranks, where 1 is the head of the queue.
+/// The places of these waiting entries, by their ranks. A place is 1, and one more for each entry
+/// ahead that waits for any of the same items.
+pub async fn of_entries(
+    queues: &Queues,
+    stored: &StoredSale,
+    rows: &[&EntryRow],
+) -> Result<HashMap<u64, u64>> {
+    if stored.sale.items.len() > 1 && !rows.is_empty() {
+        return queues.places(stored, rows).await;
+    }
+    let ranks = rows.iter().filter_map(|row| row.rank).collect();
+    of_ranks(queues.ledger(), stored.sale_no, ranks).await
+}
+
+/// For a queue in which everyone waits for the same item.
 ///
 /// To count those ahead could take a million rows. So this counts those who have gone from between
 /// the head and the rank, who are few.
-pub async fn of_ranks(
+async fn of_ranks(
     ledger: &Ledger,
     sale_no: u32,
     ranks: BTreeSet<u64>,
@@ -59,20 +77,13 @@ pub async fn of_ranks(
     let Some(&first) = ranks.first() else {
         return Ok(HashMap::new());
     };
-    let its_places = sql!(
-        "places FORCE INDEX (by_rank) WHERE sale_no = {sale_no}",
-        sale_no
-    );
-    let query = sql!(
-        "SELECT rank_no FROM {its_places} AND state = 'waiting' ORDER BY rank_no LIMIT 1",
-        its_places,
-    );
+    let query = select_end(sale_no, "ASC");
     let head = ledger.read(query).await?.first(|row| row.get("rank_no"))?;
     // The first of the ranks may have gone since it was read.
     let head = first.min(head.unwrap_or(first));
 
-    let has_gone = |state: &&EntryState| **state != EntryState::Waiting;
-    let gone_states = Sql::list(EntryState::ALL.iter().filter(has_gone));
+    let its_places = its_places(sale_no);
+    let gone_states = gone_states();
     let spans = std::iter::once(&head).chain(&ranks).zip(&ranks);
     let counts = spans.map(|(from, to)| {
         sql!(
@@ -93,4 +104,27 @@ pub async fn of_ranks(
         places.insert(rank, (rank - head).saturating_sub(gone) + 1);
     }
     Ok(places)
+}
+
+/// What follows `FROM`, to be gone on with by `AND`.
+fn its_places(sale_no: u32) -> Sql {
+    sql!(
+        "places FORCE INDEX (by_rank) WHERE sale_no = {sale_no}",
+        sale_no
+    )
+}
+
+/// The rank of the queue's head with `ASC`, and of its last entry with `DESC`.
+fn select_end(sale_no: u32, direction: &'static str) -> Sql {
+    sql!(
+        "SELECT rank_no FROM {its_places} AND state = 'waiting' \
+          ORDER BY rank_no {direction} LIMIT 1",
+        its_places = its_places(sale_no),
+        direction = Sql::name(direction),
+    )
+}
+
+fn gone_states() -> Sql {
+    let has_gone = |state: &&EntryState| **state != EntryState::Waiting;
+    Sql::list(EntryState::ALL.iter().filter(has_gone))
 }

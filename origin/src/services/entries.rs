@@ -19,7 +19,8 @@ use super::demand::Demand;
 use super::per_sale::PerSale;
 use super::stores::Stores;
 use crate::error::Result;
-use crate::ledger::{self, CHANGES_AT_ONCE, Ledger};
+use crate::ledger::entries::Queues;
+use crate::ledger::{self, CHANGES_AT_ONCE};
 use crate::model::{Presenter, Purchase};
 use crate::rules::entry::Entered;
 
@@ -29,6 +30,7 @@ pub struct Entries {
     stores: Stores,
     bounds: Arc<Bounds>,
     demand: Arc<Demand>,
+    queues: Arc<Queues>,
     lanes: PerSale<Batcher<Request>>,
     /// Where the lanes run, whichever runtime an entry comes in on.
     runtime: Handle,
@@ -46,6 +48,7 @@ impl Entries {
     /// Call on the runtime that is for work on the stores.
     pub fn new(stores: Stores, bounds: Arc<Bounds>, demand: Arc<Demand>) -> Self {
         Self {
+            queues: Queues::new(stores.ledger.clone()).into(),
             stores,
             bounds,
             demand,
@@ -80,27 +83,28 @@ impl Entries {
         let (batcher, batches) = batcher::new(MAX_BATCH_SIZE, |_| 1);
         // While one worker signs its batch's receipts, the other commits.
         for _ in 0..CHANGES_AT_ONCE {
-            let ledger = self.stores.ledger.clone();
+            let queues = self.queues.clone();
             self.runtime
-                .spawn(work(ledger, Arc::downgrade(sale), batches.clone()));
+                .spawn(work(queues, Arc::downgrade(sale), batches.clone()));
         }
         batcher
     }
 
     /// Takes the buyer's latest entry out of the queue.
     pub async fn leave(&self, sale: &CachedSale, buyer: &BuyerId) -> Result<Entry> {
-        let left = ledger::entry_changes::leave(&self.stores.ledger, sale.sale_no, buyer).await?;
+        // Boxed, since each layer of a handler has a copy of its future on the stack.
+        let leave = ledger::entry_changes::leave(&self.stores.ledger, sale.sale_no, buyer);
+        let left = Box::pin(leave).await?;
         self.stores.publish(&left).await;
         Ok(Presenter::new(&left.stored).present(left.value, None))
     }
 
-    pub async fn latest(&self, sale: &CachedSale, buyer: &BuyerId) -> Result<Entry> {
-        let entry = ledger::entries::latest(&self.stores.ledger, sale.sale_no, buyer).await?;
-        Ok(entry.ok_or_else(|| Problem::not_found("entry"))?)
+    pub async fn latest(&self, sale: &CachedSale, buyer: &BuyerId) -> Result<Option<Entry>> {
+        ledger::entries::latest(&self.queues, sale.sale_no, buyer).await
     }
 
     pub async fn of_buyer(&self, buyer: &BuyerId, page: &PageQuery) -> Result<EntryPage> {
-        ledger::entries::of_buyer(&self.stores.ledger, buyer, page).await
+        ledger::entries::of_buyer(&self.queues, buyer, page).await
     }
 
     pub async fn list(
@@ -109,15 +113,15 @@ impl Entries {
         buyer: Option<&BuyerId>,
         page: &PageQuery,
     ) -> Result<EntryPage> {
-        ledger::entries::list(&self.stores.ledger, id, buyer, page).await
+        ledger::entries::list(&self.queues, id, buyer, page).await
     }
 
     pub async fn queue(&self, id: &SaleId, page: &PageQuery) -> Result<EntryPage> {
-        ledger::entries::queue(&self.stores.ledger, id, page).await
+        ledger::entries::queue(&self.queues, id, page).await
     }
 }
 
-async fn work(ledger: Arc<Ledger>, sale: Weak<CachedSale>, batches: Batches<Request>) {
+async fn work(queues: Arc<Queues>, sale: Weak<CachedSale>, batches: Batches<Request>) {
     while let Some(mut requests) = batches.next().await
         && let Some(sale) = sale.upgrade()
     {
@@ -126,20 +130,20 @@ async fn work(ledger: Arc<Ledger>, sale: Weak<CachedSale>, batches: Batches<Requ
         if requests.is_empty() {
             continue;
         }
-        if let Err(error) = commit(&ledger, &sale, requests).await {
+        if let Err(error) = commit(&queues, &sale, requests).await {
             let sale = &sale.stored().sale.id;
             tracing::warn!(%error, %sale, "a batch of entries was not confirmed");
         }
     }
 }
 
-async fn commit(ledger: &Ledger, sale: &CachedSale, requests: Vec<Request>) -> Result<()> {
+async fn commit(queues: &Queues, sale: &CachedSale, requests: Vec<Request>) -> Result<()> {
     let purchases: Vec<_> = requests.iter().map(|request| &request.purchase).collect();
-    let committed = ledger::entry_changes::enter(ledger, sale.sale_no, &purchases).await?;
+    let committed = ledger::entry_changes::enter(queues.ledger(), sale.sale_no, &purchases).await?;
     sale.update(&committed.stored);
 
     let rows = committed.value.iter().filter_map(Entered::entry).cloned();
-    let entries = ledger::entries::with_places(ledger, &committed.stored, rows.collect()).await?;
+    let entries = ledger::entries::with_places(queues, &committed.stored, rows.collect()).await?;
     let mut entries = entries.into_iter();
     for (request, entered) in requests.into_iter().zip(committed.value) {
         let shown = match entered {

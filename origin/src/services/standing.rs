@@ -11,6 +11,7 @@ use tokio::sync::{Semaphore, SemaphorePermit};
 
 use super::catalog::CachedSale;
 use super::checkout::Checkout;
+use super::entries::Entries;
 use crate::error::Result;
 use crate::ledger::{self, Ledger};
 use crate::model::{Billing, BuyerKey, OrderRow};
@@ -21,14 +22,16 @@ const MAX_CALLS: usize = 256;
 pub struct Standings {
     ledger: Arc<Ledger>,
     checkout: Arc<Checkout>,
+    entries: Arc<Entries>,
     calls: Semaphore,
 }
 
 impl Standings {
-    pub fn new(ledger: Arc<Ledger>, checkout: Arc<Checkout>) -> Self {
+    pub fn new(ledger: Arc<Ledger>, checkout: Arc<Checkout>, entries: Arc<Entries>) -> Self {
         Self {
             ledger,
             checkout,
+            entries,
             calls: Semaphore::new(MAX_CALLS),
         }
     }
@@ -42,11 +45,11 @@ impl Standings {
     }
 
     /// From the ledger. The entry is read first, so one that has won always comes with its order.
-    pub async fn of(&self, sale: &CachedSale, buyer: &BuyerId) -> Result<Standing> {
-        let stored = sale.stored();
+    pub async fn of(&self, cached: &CachedSale, buyer: &BuyerId) -> Result<Standing> {
+        let stored = cached.stored();
         let sale = &stored.sale;
         let entry = if sale.draw.is_some() || sale.terms.waitlist || sale.entries > 0 {
-            ledger::entries::latest(&self.ledger, stored.sale_no, buyer).await?
+            self.entries.latest(cached, buyer).await?
         } else {
             None
         };

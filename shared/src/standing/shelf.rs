@@ -1,4 +1,4 @@
-//! A bounded map for what can be fetched again: the parts of rosters, and the like.
+//! A bounded map for what can be fetched again: the parts of rosters, and copies of queues.
 
 use std::collections::HashMap;
 use std::hash::Hash;

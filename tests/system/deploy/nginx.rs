@@ -229,6 +229,9 @@ async fn buyers_are_spread_over_the_processes_and_go_on_buying_when_one_stops() 
     let away = api.edge("GET /api/time").await;
     assert_eq!(away.header("retry-after"), "1");
     away.refused(503, "busy");
+    let page = Answer::of(api.navigation("GET /")).await;
+    assert_eq!(page.header("content-type"), "text/html; charset=utf-8");
+    assert!(page.is(503).to_string().contains("tries again by itself"));
     world.revive(WORKERS[0]).await;
     until("nginx uses it again", async || {
         api.edge("GET /api/time").await.status == 200
@@ -283,7 +286,8 @@ async fn the_site_is_whole_over_https() {
             .unwrap()
             .to_str()
             .unwrap()
-            .replace("jpg", "jpeg");
+            .replace("jpg", "jpeg")
+            .replace("map", "json");
         let kind = if kind == "js" { "javascript" } else { &kind };
         assert!(
             answer.header("content-type").contains(&format!("/{kind}")),

@@ -7,6 +7,7 @@ use axum::response::Response;
 use doorbuster_shared::draw::ProofQuery;
 use doorbuster_shared::ids::SaleId;
 use doorbuster_shared::page::PageQuery;
+use doorbuster_shared::problem::Problem;
 
 use super::shopper::{Vouched, if_room};
 use crate::error::Result;
@@ -28,7 +29,11 @@ pub async fn show(
     Path(id): Path<SaleId>,
 ) -> Result<Response> {
     let sale = app.catalog.find(&id).await?;
-    if_room(&app, app.entries.latest(&sale, &buyer.id)).await
+    let latest = async {
+        let entry = app.entries.latest(&sale, &buyer.id).await?;
+        Ok(entry.ok_or_else(|| Problem::not_found("entry"))?)
+    };
+    if_room(&app, latest).await
 }
 
 pub async fn list(

@@ -1,0 +1,221 @@
+//! This origin's copies of the queues of sales that have several items.
+//!
+//! The ledger has no index by item, so a queue is read once, as far as it is asked about. After
+//! that an entry can only leave it or join its end, and only those blocks are read again.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use doorbuster_shared::ids::Sku;
+use doorbuster_shared::order::Line;
+use doorbuster_shared::standing::shelf::Shelf;
+use tokio::sync::Mutex;
+
+use super::blocks::{self, BLOCK_RANKS, Block, Waiter, block_of};
+use super::{gone_states, its_places, select_end};
+use crate::clock;
+use crate::error::{Error, Result};
+use crate::ledger::Ledger;
+use crate::ledger::rows::Row;
+use crate::ledger::sql::sql;
+use crate::model::{EntryRow, StoredSale};
+
+const MAX_QUEUES: usize = 64;
+const BLOCKS_IN_READ: usize = 8;
+/// A restore could leave a sale's counts as they were, so they vouch for a survey only this long.
+const COUNTS_HOLD: Duration = Duration::from_secs(2);
+
+pub struct Queues {
+    ledger: Arc<Ledger>,
+    /// By the sale's `gate_id`, which no other sale has, even in a restored ledger.
+    kept: parking_lot::Mutex<Shelf<u64, Arc<Mutex<Queue>>, MAX_QUEUES>>,
+}
+
+#[derive(Default)]
+struct Queue {
+    survey: Option<Survey>,
+    /// Each is at least as new as the survey.
+    blocks: BTreeMap<u64, Block>,
+}
+
+/// Enough of a queue to tell which of its blocks have changed.
+struct Survey {
+    began_at: Instant,
+    /// The sale's `entries` and `waiting`, from just before.
+    counts: (u64, u64),
+    /// The blocks of the queue's first and last entries.
+    first: u64,
+    last: u64,
+    /// For each block, the sum of the ranks that have gone.
+    gone: HashMap<u64, u64>,
+}
+
+/// What a read of a sale's queue needs to know of the sale.
+struct Source {
+    ledger: Arc<Ledger>,
+    sale_no: u32,
+    counts: (u64, u64),
+    /// No entry can have a second line, so the index alone has every entry's item.
+    has_single_lines: bool,
+    positions: HashMap<Sku, u16>,
+}
+
+impl Queues {
+    pub fn new(ledger: Arc<Ledger>) -> Self {
+        Self {
+            ledger,
+            kept: parking_lot::Mutex::default(),
+        }
+    }
+
+    pub fn ledger(&self) -> &Ledger {
+        &self.ledger
+    }
+
+    /// The places of these waiting entries, by their ranks.
+    ///
+    /// The first read of a long queue takes seconds, so it goes on if the caller stops waiting.
+    pub(super) async fn places(
+        &self,
+        stored: &StoredSale,
+        rows: &[&EntryRow],
+    ) -> Result<HashMap<u64, u64>> {
+        let asked_at = Instant::now();
+        let source = Source::of(self.ledger.clone(), stored);
+        let waiter = |row: &&EntryRow| Some(source.waiter(row.rank?, &row.lines));
+        let waiters: Vec<Waiter> = rows.iter().filter_map(waiter).collect();
+        let furthest = waiters.iter().map(|waiter| waiter.rank).max().unwrap_or(0);
+
+        let queue = self.kept.lock().get(stored.gate_id, clock::now());
+        let mut queue = queue.lock_owned().await;
+        let work = tokio::spawn(async move {
+            queue.catch_up(&source, asked_at, furthest).await?;
+            Ok(blocks::places(&queue.blocks, &waiters))
+        });
+        work.await.map_err(|_| Error::ConnectionLost)?
+    }
+}
+
+impl Queue {
+    /// Leaves it with every block up to that of `rank`, as the ledger had them at `asked_at` or
+    /// later. If it fails, what has been read stays.
+    async fn catch_up(&mut self, source: &Source, asked_at: Instant, rank: u64) -> Result<()> {
+        let holds = |survey: &Survey| {
+            survey.began_at >= asked_at
+                || (survey.counts == source.counts && survey.began_at.elapsed() < COUNTS_HOLD)
+        };
+        if !self.survey.as_ref().is_some_and(holds) {
+            let new = source.survey().await?;
+            let both = self.survey.as_ref().zip(new.as_ref());
+            self.blocks
+                .retain(|&block, _| both.is_some_and(|(old, new)| old.agrees_with(new, block)));
+            self.survey = new;
+        }
+        let Some(survey) = &self.survey else {
+            return Ok(());
+        };
+
+        let wanted = survey.first..=survey.last.min(block_of(rank));
+        let lacking: Vec<u64> = wanted.filter(|it| !self.blocks.contains_key(it)).collect();
+        let runs = lacking.chunk_by(|one, next| one + 1 == *next);
+        for run in runs.flat_map(|run| run.chunks(BLOCKS_IN_READ)) {
+            let waiters = source.waiters(run[0], run.len() as u64).await?;
+            for &block in run {
+                let start = waiters.partition_point(|it| block_of(it.rank) < block);
+                let end = waiters.partition_point(|it| block_of(it.rank) <= block);
+                self.blocks.insert(block, Block::new(&waiters[start..end]));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Survey {
+    /// Whether the block is in the queue, and the same, in both. The last may always have grown.
+    fn agrees_with(&self, newer: &Self, block: u64) -> bool {
+        (newer.first..self.last.min(newer.last)).contains(&block)
+            && self.gone.get(&block) == newer.gone.get(&block)
+    }
+}
+
+impl Source {
+    fn of(ledger: Arc<Ledger>, stored: &StoredSale) -> Self {
+        let skus = stored.sale.items.iter().map(|item| item.sku.clone());
+        Self {
+            ledger,
+            sale_no: stored.sale_no,
+            counts: (stored.sale.entries, stored.sale.waiting),
+            has_single_lines: stored.highest_limit == 1,
+            positions: skus.zip(0..).collect(),
+        }
+    }
+
+    fn waiter(&self, rank: u64, lines: &[Line]) -> Waiter {
+        let items = lines.iter().filter_map(|it| self.positions.get(&it.sku));
+        Waiter {
+            rank,
+            items: items.copied().collect(),
+        }
+    }
+
+    /// `None` if nobody waits. It reads only those who have gone from behind the head, who are few.
+    async fn survey(&self) -> Result<Option<Survey>> {
+        let began_at = Instant::now();
+        let ends = select_end(self.sale_no, "ASC").then(select_end(self.sale_no, "DESC"));
+        let mut results = self.ledger.read(ends).await?;
+        let first = results.first(|row| row.get("rank_no").map(block_of))?;
+        let last = results.first(|row| row.get("rank_no").map(block_of))?;
+        let Some((first, last)) = first.zip(last) else {
+            return Ok(None);
+        };
+
+        let query = sql!(
+            "SELECT rank_no DIV {size} AS block, SUM(rank_no) AS gone FROM {its_places} \
+                AND state IN ({gone_states}) AND rank_no >= {from} GROUP BY block",
+            size = BLOCK_RANKS,
+            its_places = its_places(self.sale_no),
+            gone_states = gone_states(),
+            from = first * BLOCK_RANKS,
+        );
+        let mut results = self.ledger.read(query).await?;
+        let gone = results.all(|row| Ok((row.get("block")?, row.get("gone")?)))?;
+        Ok(Some(Survey {
+            began_at,
+            counts: self.counts,
+            first,
+            last,
+            gone: gone.into_iter().collect(),
+        }))
+    }
+
+    /// Those in `count` blocks from `first`, by rank.
+    async fn waiters(&self, first: u64, count: u64) -> Result<Vec<Waiter>> {
+        let wants = if self.has_single_lines {
+            sql!("item")
+        } else {
+            sql!(
+                "(SELECT entry_lines FROM entries e \
+                   WHERE e.sale_no = places.sale_no AND e.entry_no = places.entry_no)"
+            )
+        };
+        let query = sql!(
+            "SELECT rank_no, {wants} AS wants FROM {its_places} AND state = 'waiting' \
+                AND rank_no >= {from} AND rank_no < {to} ORDER BY rank_no",
+            wants,
+            its_places = its_places(self.sale_no),
+            from = first * BLOCK_RANKS,
+            to = (first + count) * BLOCK_RANKS,
+        );
+        self.ledger.read(query).await?.all(|row| self.read(row))
+    }
+
+    fn read(&self, row: Row<'_>) -> Result<Waiter> {
+        let rank = row.get("rank_no")?;
+        if self.has_single_lines {
+            let items = vec![row.get("wants")?];
+            return Ok(Waiter { rank, items });
+        }
+        Ok(self.waiter(rank, &row.json::<Vec<Line>>("wants")?))
+    }
+}
