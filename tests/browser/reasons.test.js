@@ -201,15 +201,15 @@ suite("reasons", sideBySide(3), () => {
           range.setEnd(texts.currentNode, amount.index + amount[0].length);
           found.push(range.getClientRects().length > 1);
         }
-        return new Set(found);
+        return [...new Set(found)];
       });
     await page.goto(`/sales/${sale.id}`);
     await button(page, "Buy now").waitFor();
-    assert.deepEqual(await brokenAmounts(), new Set([false]));
+    assert.deepEqual(await brokenAmounts(), [false]);
     await inspect(page, "long-price");
     await openAndBuy(page, sale);
     await see(page, "You got it!");
-    assert.deepEqual(await brokenAmounts(), new Set([false]));
+    assert.deepEqual(await brokenAmounts(), [false]);
     await inspect(page, "long-price-won");
   });
 });
