@@ -55,6 +55,14 @@ suite("reasons", sideBySide(3), () => {
     await see(page, "1 × Size 42");
   });
 
+  test("a refusal goes when the stock goes on saying otherwise", async (t) => {
+    const { page } = await atSale(t);
+    await page.route(LINKS, (route) => refuse(route, 409, "sold_out"), { times: 1 });
+    await button(page, "Buy now").click();
+    await see(page, "not enough left");
+    await page.getByText("not enough left").waitFor({ state: "hidden" });
+  });
+
   test("a cooldown is named, with the time that is left of it", async (t) => {
     const { sale, page } = await atSale(t, { cooldown_seconds: 600, limit_per_buyer: 2 });
     await button(page, "Buy now").click();

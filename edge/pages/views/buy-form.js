@@ -20,6 +20,8 @@ import { faultText, refusalText, sentences } from "./reasons.js";
 /** @import { NextStep } from "../state/next-step.js" */
 
 const PAUSE_BETWEEN_CLICKS_MS = 1500;
+/** By then the edge's copy of the stock is newer than a refusal. */
+const STOCK_LAG_MS = 5000;
 /** The waits in which no link is out, so that stopping is safe. */
 const STOPPABLE = ["checking", "crowded", "throttled", "unreachable", "unverified"];
 
@@ -37,7 +39,8 @@ export function createBuyForm({ basket, session, standing, asker, actions, loose
   let progress = { kind: "idle" };
   /** What the shopper's last tap could not do. @type {Fault | null} */
   let mistake = null;
-  let restUntilMs = 0;
+  /** When the last click had its answer. */
+  let answeredMs = -Infinity;
   let cooldownUntilMs = 0;
 
   const chooser = (hasWindow(basket.sale) ? createBasketList : createPicker)(basket, (fault) => {
@@ -74,7 +77,7 @@ export function createBuyForm({ basket, session, standing, asker, actions, loose
   const canAct = () =>
     next() in actions &&
     progress.kind !== "working" &&
-    performance.now() >= restUntilMs &&
+    performance.now() - answeredMs >= PAUSE_BETWEEN_CLICKS_MS &&
     !coolsDown();
 
   /** What the shopper must mend or weigh first, if anything. */
@@ -201,8 +204,7 @@ export function createBuyForm({ basket, session, standing, asker, actions, loose
 
     /** @param {Progress} now */
     show(now) {
-      if (progress.kind === "working" && now.kind !== "working")
-        restUntilMs = performance.now() + PAUSE_BETWEEN_CLICKS_MS;
+      if (progress.kind === "working" && now.kind !== "working") answeredMs = performance.now();
       progress = now;
       if (now.kind === "refused" && now.problem.cooldown) {
         cooldownUntilMs = performance.now() + 1000 * (now.problem.retry_after_seconds ?? 1);
@@ -210,19 +212,27 @@ export function createBuyForm({ basket, session, standing, asker, actions, loose
       }
     },
 
-    /** Drops a refusal that has stopped being true. @param {Sale} before @param {Sale} after */
-    compare(before, after) {
-      const problem = refused();
-      const hasMore = after.items.some(
+    /**
+     * Drops a refusal that has stopped being true.
+     * @param {Sale} before The basket has the sale as it is now.
+     */
+    compare(before) {
+      const { sale, choices } = basket;
+      const hasMore = sale.items.some(
         (item, index) => (item.available ?? 0) > (before.items[index]?.available ?? 0),
       );
       if (hasMore) mistake = null;
-      if (!problem) return;
-      const queueChanged = after.waitlist_open !== before.waitlist_open;
-      const isAboutStock = ["sold_out", "waitlist_full", "no_waitlist"].includes(problem.code);
-      const isAboutStatus = problem.code === "paused" || problem.code === "not_started";
-      if (isAboutStock ? hasMore || queueChanged : isAboutStatus && after.status !== before.status)
-        progress = { kind: "idle" };
+      // Units can go and come back between two polls.
+      const isInStock =
+        performance.now() - answeredMs > STOCK_LAG_MS &&
+        choices.every(({ item }) => item.available !== 0);
+      const hasStockChanged = hasMore || isInStock || sale.waitlist_open !== before.waitlist_open;
+
+      const code = refused()?.code ?? "";
+      const isOutdated = ["sold_out", "waitlist_full", "no_waitlist"].includes(code)
+        ? hasStockChanged
+        : ["paused", "not_started"].includes(code) && sale.status !== before.status;
+      if (isOutdated) progress = { kind: "idle" };
     },
 
     /** The same, after the shopper's orders have changed. */

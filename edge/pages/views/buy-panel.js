@@ -218,9 +218,9 @@ export function createBuyPanel(sale, session, refreshSale) {
 
     /** @param {Sale} current */
     update(current) {
-      form.compare(sale, current);
-      sale = current;
       basket.update(current);
+      form.compare(sale);
+      sale = current;
       renderAll();
     },
   };
