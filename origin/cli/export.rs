@@ -77,7 +77,7 @@ pub async fn run(arguments: Arguments, admin: &Admin, output: Output) -> Result<
             if path.is_none() && io::stdout().is_terminal() {
                 sheet = sheet.escaped_by(output::printable);
             }
-            let names = item_names(&arguments.sale, admin, output).await?;
+            let names = item_names(&arguments.sale, admin).await?;
             Layout::Csv { sheet, names }
         }
         Format::Jsonl => Layout::JsonLines,
@@ -104,18 +104,11 @@ fn implied_format(path: Option<&Path>, output: Output) -> Format {
     }
 }
 
-/// With the shop's key there are none, and the user is told so.
-async fn item_names(sale: &SaleId, admin: &Admin, output: Output) -> Result<ItemNames> {
+/// For an origin whose lines have no names. The shop's key cannot read them.
+async fn item_names(sale: &SaleId, admin: &Admin) -> Result<ItemNames> {
     match admin.get(&["sales", sale.as_str()]).send().await {
         Ok(answer) => Ok(export::item_names(answer.read::<Sale>()?.items)),
-        Err(error) if Failure::is_refusal(&error, Code::Forbidden) => {
-            if !output.json {
-                output::note(
-                    "warning: item_name is left empty, since the shop's key cannot read the sale",
-                );
-            }
-            Ok(ItemNames::new())
-        }
+        Err(error) if Failure::is_refusal(&error, Code::Forbidden) => Ok(ItemNames::new()),
         Err(error) => Err(error),
     }
 }

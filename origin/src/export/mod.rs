@@ -1,8 +1,6 @@
 //! Orders as a CSV for spreadsheets. The admin API and `doorbuster order export` both write theirs
 //! here, so the two give the same bytes.
 
-mod spreadsheet;
-
 use std::{borrow::Cow, collections::HashMap};
 
 use doorbuster_shared::ids::{BuyerId, OrderId, SaleId, Sku};
@@ -11,6 +9,8 @@ use doorbuster_shared::values::{Currency, Metadata, Name};
 use doorbuster_shared::{sale::Item, timestamp::Timestamp};
 use rust_decimal::Decimal;
 use serde::Deserialize;
+
+use crate::spreadsheet;
 
 /// Ends an export that broke off and cannot be taken back. It is neither a row of the table nor
 /// JSON.

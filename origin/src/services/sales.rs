@@ -93,6 +93,10 @@ impl Sales {
         Ok(sale)
     }
 
+    pub async fn count_unknown(&self, buyers: &[BuyerId]) -> Result<u64> {
+        ledger::blocked::count_unknown(self.ledger(), buyers).await
+    }
+
     pub async fn blocked(&self, id: &SaleId, page: &PageQuery) -> Result<BuyerPage> {
         ledger::blocked::list(self.ledger(), id, page).await
     }

@@ -233,6 +233,7 @@ async fn every_example_file_makes_a_sale() {
     };
     let lines = [
         "spring-drop.toml --items spring-drop.csv",
+        "low-tide.toml --items low-tide.csv --limit-per-product 1",
         "rehearsal.toml",
         "tea-set.json",
         "studio-draw.toml",

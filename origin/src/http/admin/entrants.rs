@@ -73,7 +73,7 @@ async fn set_blocked(
     let buyers = request.checked()?;
     // First, so that a failure here leaves nothing changed.
     let unknown = match blocking {
-        Blocking::Block => Some(app.sales.stores.ledger.count_unknown_buyers(buyers).await?),
+        Blocking::Block => Some(app.sales.count_unknown(buyers).await?),
         Blocking::Unblock => None,
     };
     let sale = app.sales.change_blocked(id, buyers, blocking).await?;
