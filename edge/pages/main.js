@@ -5,6 +5,7 @@ import { returnFromLogin } from "./state/login-trip.js";
 import { claimTab, followOtherTabs, loadSession } from "./state/session.js";
 import { showHeader } from "./views/header.js";
 import { showList } from "./views/list-page.js";
+import { showLogout } from "./views/logout-page.js";
 import { showOrder } from "./views/order-page.js";
 import { showOrders } from "./views/orders-page.js";
 import { showLoading } from "./views/page.js";
@@ -21,6 +22,7 @@ function showAddressed(session) {
   else if (!section) showList(session);
   else if (section === "orders" && id) showOrder(id, session);
   else if (section === "orders") showOrders(session);
+  else if (section === "logout") showLogout(session);
   else showProblem("not_found", session);
 }
 

@@ -47,5 +47,7 @@ export const loginRoutes = {
     return { ...reply, headers: { ...reply.headers, "set-cookie": cookie } };
   },
 
-  "POST /logout": ({ headers }) => redirect("/", { "set-cookie": logOut(headers.cookie) }),
+  // The shop's own button. The sale's site then ends its login too.
+  "POST /logout": ({ headers }) =>
+    redirect(atEdge("/logout").href, { "set-cookie": logOut(headers.cookie) }),
 };

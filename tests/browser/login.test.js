@@ -6,6 +6,7 @@ import {
   button,
   link,
   logInAtShop,
+  newShopper,
   newVisitor,
   nextTick,
   record,
@@ -130,6 +131,17 @@ test("logging out ends the shop's login too, and leaves nothing for the next", a
   assert.equal(await page.evaluate(() => localStorage.length), 0);
   await link(page, "Log in to buy").click();
   await page.getByLabel("Password").waitFor();
+});
+
+test("a link to /logout that is not from the shop asks first", async (t) => {
+  const page = await newShopper(t);
+  await page.goto("/logout");
+  const confirm = page.getByRole("main").getByRole("button", { name: "Log out" });
+  await confirm.waitFor();
+  assert.equal((await page.request.get("/api/me")).status(), 200);
+  await inspect(page, "logout");
+  await confirm.click();
+  await link(page, "Log in").waitFor();
 });
 
 test("Back returns from the login form, and after a login it leaves the sale", async (t) => {

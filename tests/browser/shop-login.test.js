@@ -116,7 +116,8 @@ test("the next shopper cannot open or pay the last one's checkout", async (t) =>
 
   await page.goto(shopUrl);
   await button(page, "Log out of the shop").click();
-  await see(page, "log out there too");
+  await page.waitForURL(`${edgeUrl}/`);
+  assert.equal((await page.request.get("/api/me")).status(), 401);
   await link(checkout, "Log in").click();
   await sendLogin(checkout, 705);
   await link(checkout, /^Pay/).click();

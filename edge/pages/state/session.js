@@ -49,8 +49,8 @@ export async function logOut({ logout_url }) {
   forgetAll("sessionStorage");
   forgetAll("localStorage");
   await forgetLinks();
-  // An order's address is its buyer's too.
-  const path = location.pathname.startsWith("/orders") ? "/" : location.pathname;
+  // Only a sale's page is of use to whoever comes next.
+  const path = location.pathname.startsWith("/sales/") ? location.pathname : "/";
   location.replace(logout_url ? returningTo(logout_url, path) : path);
   return true;
 }

@@ -1,8 +1,7 @@
-import { button, h } from "../base/dom.js";
+import { h } from "../base/dom.js";
 import { shop, shopName } from "../base/shop.js";
 import { strings } from "../base/strings.js";
-import { logOut } from "../state/session.js";
-import { loginLink } from "./login.js";
+import { loginLink, logOutButton } from "./login.js";
 import { image } from "./parts.js";
 
 /** @param {string} href @param {string} label */
@@ -19,11 +18,7 @@ export function showHeader({ login, loginUrl }) {
     h("bdi", {}, shopName()),
   );
   const account = login
-    ? button(
-        strings.logOut,
-        "plain",
-        async () => (await logOut(login)) || alert(strings.logOutFailed),
-      )
+    ? logOutButton(login, "plain")
     : loginUrl && loginLink(loginUrl, "", strings.logIn);
   const who =
     login &&

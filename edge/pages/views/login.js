@@ -1,7 +1,8 @@
-// The ways to the shop's login page.
-import { h, onPlainClick } from "../base/dom.js";
+// The controls that log in and out.
+import { button, h, onPlainClick } from "../base/dom.js";
 import { strings } from "../base/strings.js";
 import { leaveForLogin } from "../state/login-trip.js";
+import { logOut } from "../state/session.js";
 
 /** @import { Child } from "../base/dom.js" */
 
@@ -17,4 +18,11 @@ export function loginButton({ loginUrl }, ...children) {
   return loginUrl
     ? loginLink(loginUrl, "button", ...children)
     : h("p", { class: "note" }, strings.noLogin);
+}
+
+/** @param {import("../types.js").Login} login @param {string} className */
+export function logOutButton(login, className) {
+  return button(strings.logOut, className, async () => {
+    if (!(await logOut(login))) alert(strings.logOutFailed);
+  });
 }

@@ -18,8 +18,8 @@ use crate::rules::{reply::Reply, route::Target, session, settings::Settings};
 /// The longest that a document waits for the origin.
 const PATIENCE_MS: u32 = 1_000;
 
-/// `GET /`, `/sales/{id}`, `/orders` and `/orders/{id}`. The answer is `internal` if the document
-/// cannot be had.
+/// `GET /`, `/sales/{id}`, `/orders`, `/orders/{id}` and `/logout`. The answer is `internal` if the
+/// document cannot be had.
 ///
 /// An id that a sale could have gets its page even if there is no such sale, since there may be one
 /// a moment later. Only a person hears that an id cannot exist.

@@ -59,7 +59,7 @@ impl Route {
         let order = |id: &str| id.parse().map_err(|_| Problem::not_found("order"));
         let segments: Vec<&str> = path.split('/').skip(1).take(6).collect();
         let (route, wanted) = match segments[..] {
-            [""] | ["orders"] | ["sales" | "orders", _] => (Ok(Self::Page), "GET"),
+            [""] | ["orders" | "logout"] | ["sales" | "orders", _] => (Ok(Self::Page), "GET"),
             ["session"] if method == "DELETE" => (Ok(Self::LogOut), "DELETE"),
             ["session"] => (Ok(Self::LogIn), "POST"),
             ["api", "me"] => (Ok(Self::Me), "GET"),

@@ -7,8 +7,6 @@ export default {
   home: {
     welcome: "Willkommen",
     notLoggedIn: "Sie sind im Shop nicht angemeldet.",
-    saleLogin:
-      "Die Aktionen haben eine eigene Anmeldung. Melden Sie sich auf einem geteilten Gerät auch dort ab.",
     orders: "Ihre Bestellungen, wie Doorbusters Webhooks sie dem Shop gemeldet haben:",
     noOrders: "Dem Shop sind keine Bestellungen von Ihnen bekannt.",
     logOut: "Vom Shop abmelden",

@@ -5,7 +5,6 @@ export default {
   home: {
     welcome: "Welcome",
     notLoggedIn: "You are not logged in at the shop.",
-    saleLogin: "The sales keep a login of their own. On a shared device, log out there too.",
     orders: "Your orders, as Doorbuster's webhooks told them to the shop:",
     noOrders: "The shop has heard of no orders of yours.",
     logOut: "Log out of the shop",

@@ -7,8 +7,6 @@ export default {
   home: {
     welcome: "Te damos la bienvenida",
     notLoggedIn: "No has iniciado sesión en la tienda.",
-    saleLogin:
-      "Las ventas tienen su propia sesión. En un dispositivo compartido, ciérrala también.",
     orders: "Tus pedidos, tal como los webhooks de Doorbuster los comunicaron a la tienda:",
     noOrders: "La tienda no tiene constancia de pedidos tuyos.",
     logOut: "Cerrar sesión en la tienda",

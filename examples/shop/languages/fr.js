@@ -7,7 +7,6 @@ export default {
   home: {
     welcome: "Bienvenue",
     notLoggedIn: "Vous n’avez pas de session ouverte dans la boutique.",
-    saleLogin: "Les ventes ont leur propre session. Sur un appareil partagé, fermez-la aussi.",
     orders:
       "Vos commandes, telles que les webhooks de Doorbuster les ont signalées à la boutique :",
     noOrders: "La boutique n’a connaissance d’aucune de vos commandes.",

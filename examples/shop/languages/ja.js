@@ -7,7 +7,6 @@ export default {
   home: {
     welcome: "ようこそ",
     notLoggedIn: "ショップにログインしていません。",
-    saleLogin: "セールページのログインは別です。共用の端末では、そちらでもログアウトしてください。",
     orders: "Doorbuster の Webhook でショップに届いたご注文：",
     noOrders: "ショップに届いているご注文はありません。",
     logOut: "ショップからログアウト",

@@ -7,7 +7,6 @@ export default {
   home: {
     welcome: "欢迎",
     notLoggedIn: "您尚未登录商店。",
-    saleLogin: "抢购页面有单独的登录状态。如果使用公用设备，请也在那里退出登录。",
     orders: "您的订单（来自 Doorbuster 发给商店的 Webhook 通知）：",
     noOrders: "商店还没有收到您的订单。",
     logOut: "退出商店登录",

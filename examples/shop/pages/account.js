@@ -15,7 +15,6 @@ export function welcomePage(voice) {
     voice,
     home.welcome,
     html`<p>${home.notLoggedIn} <a href="/login">${login.title}</a></p>
-      <p>${home.saleLogin}</p>
       ${toSales(voice)}`,
   );
 }

@@ -155,8 +155,7 @@ async fn read_with_sale(
         if !waitlist::has_ended_unrecorded(&stored.sale) {
             return Ok((stored, results.all(read)?));
         }
-        // Boxed, or this rare change would set the size of every read's future.
-        Box::pin(record_end(ledger, sale_no)).await?;
+        record_end(ledger, sale_no).await?;
     }
 }
 

@@ -79,7 +79,8 @@ impl Lock {
             Ok(Changed { value, stored })
         };
         let in_turn = ledger.turns.run(self.sale_no, self.side, retrying(attempt));
-        within(self.timeout, in_turn).await
+        // Boxed, since it is large, and each layer of a handler has a copy of it on the stack.
+        Box::pin(within(self.timeout, in_turn)).await
     }
 }
 

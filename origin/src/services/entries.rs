@@ -92,9 +92,7 @@ impl Entries {
 
     /// Takes the buyer's latest entry out of the queue.
     pub async fn leave(&self, sale: &CachedSale, buyer: &BuyerId) -> Result<Entry> {
-        // Boxed, since each layer of a handler has a copy of its future on the stack.
-        let leave = ledger::entry_changes::leave(&self.stores.ledger, sale.sale_no, buyer);
-        let left = Box::pin(leave).await?;
+        let left = ledger::entry_changes::leave(&self.stores.ledger, sale.sale_no, buyer).await?;
         self.stores.publish(&left).await;
         Ok(Presenter::new(&left.stored).present(left.value, None))
     }
