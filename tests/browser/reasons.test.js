@@ -141,7 +141,7 @@ suite("reasons", sideBySide(3), () => {
     await inspect(page, "place-void");
   });
 
-  test("a reload while the link is on its way is owned up to, once", async (t) => {
+  test("a reload while the link is on its way is owned up to", async (t) => {
     const { sale, page } = await atSale(t, { items: sizes({ 41: 5, 42: 5 }) });
     await radio(page, /^Size 42/).check();
     await page.route(LINKS, () => {}, { times: 1 });

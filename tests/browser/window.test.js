@@ -190,6 +190,26 @@ suite("a shop window", sideBySide(2), () => {
     await inspect(page, "window-refused");
   });
 
+  test("a click that went through in spite of a reload leaves no basket behind", async (t) => {
+    for (const [call, size, choose, send, outcome] of [
+      [/\/buy\//, "M", "Add to basket", "Buy now", "You got it!"],
+      [/\/waitlist$/, "XS", "Choose for the waitlist", "Join the waitlist", "You are on the wait"],
+    ]) {
+      const [sale, page] = await Promise.all([createDrop({ waitlist: true }), newShopper(t)]);
+      await page.goto(`/sales/${sale.id}`);
+      await pick(page, "Harbour Hoodie", size);
+      await button(page, choose).click();
+      const sent = Promise.withResolvers();
+      await page.route(call, (route) => route.fetch().then(sent.resolve), { times: 1 });
+      await button(page, send).click();
+      await sent.promise;
+      await page.reload();
+      await see(page, outcome);
+      await page.getByRole("heading", { name: "Your basket" }).waitFor({ state: "hidden" });
+      await seeNo(page, "The page was reloaded");
+    }
+  });
+
   test("a product is chosen and bought with the keyboard alone", async (t) => {
     const [sale, page] = await Promise.all([createDrop(), newShopper(t)]);
     await page.goto(`/sales/${sale.id}`);

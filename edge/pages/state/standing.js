@@ -78,7 +78,9 @@ export class Standing {
       this.#news = newsOf(sale);
       this.#readWithin(spreadMs(sale, entry));
     }
-    if (!this.#reads && !document.hidden && performance.now() >= this.#dueMs) this.#read(false);
+    // A tab that opens in the background should have its answer by the time that it is shown.
+    const mayRead = !this.#reads && (!document.hidden || this.status === "loading");
+    if (mayRead && performance.now() >= this.#dueMs) this.#read(false);
   }
 
   /** Asks the origin now, after an answer which hints that the shopper has more than is known. */

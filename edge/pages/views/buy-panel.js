@@ -1,11 +1,11 @@
 // The part of a sale's page that buys: the form, and what the shopper has in the sale.
 import { button, h, region, setText } from "../base/dom.js";
 import { whenShownAgain } from "../base/pace.js";
-import { recall, remember } from "../base/storage.js";
 import { strings } from "../base/strings.js";
 import { Asker } from "../state/asker.js";
 import { Basket } from "../state/basket.js";
 import { hasWindow } from "../state/catalogue.js";
+import { Click } from "../state/click.js";
 import { Entering } from "../state/entering.js";
 import { hasOpenLink } from "../state/link-store.js";
 import { isOver } from "../state/phase.js";
@@ -23,10 +23,6 @@ import { createYours } from "./yours.js";
 /** A winner must not read "Sold out" while their order is on its way. Nor may that wait be long. */
 const FIRST_READ_MS = 1500;
 
-/** @param {Line[]} lines */
-const fingerprint = (lines) =>
-  JSON.stringify(lines.map(({ sku, quantity }) => [sku, quantity]).sort());
-
 /**
  * @param {Sale} sale The sale as it is at first.
  * @param {import("../state/session.js").Session} session
@@ -34,9 +30,7 @@ const fingerprint = (lines) =>
  */
 export function createBuyPanel(sale, session, refreshSale) {
   const madeMs = performance.now();
-  const clickKey = `click ${sale.id}`;
-  /** The lines of the click that is under way. @type {Line[] | null} */
-  let asked = null;
+  const click = new Click(sale.id);
   /** Says that a click led to an earlier order or entry, and not to what it asked for. */
   let mismatch = "";
   /** Says why a click was refused, in case a card then hides the form. */
@@ -82,9 +76,8 @@ export function createBuyPanel(sale, session, refreshSale) {
   /** @param {(lines: Line[]) => unknown} act */
   function clicking(act) {
     return (/** @type {Line[]} */ lines) => {
-      asked = lines;
       mismatch = refusal = "";
-      remember("sessionStorage", clickKey, true);
+      click.begin(lines);
       act(lines);
     };
   }
@@ -99,18 +92,19 @@ export function createBuyPanel(sale, session, refreshSale) {
     return form.isWorking() || Boolean(sale.draw && standing?.entry);
   }
 
-  /** @param {Progress} outcome @param {Line[]} lines What the click asked for. */
-  function settle(outcome, lines) {
-    const got = outcome.kind === "done" ? outcome.lines : null;
-    const choice = choiceText(lines, sale);
-    if (got && fingerprint(got) === fingerprint(lines)) {
-      basket.empty();
-    } else if (outcome.kind === "refused") {
-      refusal = sentences(strings.notGot(choice), refusalText(outcome.problem, sale));
-    } else if (outcome.kind === "done") {
+  /** Squares what the click asked for with what came of it. @param {Progress} outcome */
+  function settle(outcome) {
+    // The link is sent again after the login, and that will be its outcome.
+    if (!click.lines || (outcome.kind === "logged_out" && outcome.linkKept)) return;
+    const notGot = strings.notGot(choiceText(click.lines, sale));
+    if (outcome.kind === "refused") {
+      refusal = sentences(notGot, refusalText(outcome.problem, sale));
+    } else if (outcome.kind === "done" && outcome.lines) {
       const cause = sale.draw ? strings.enteredBefore : strings.askedBefore;
-      mismatch = sentences(cause, strings.notGot(choice));
+      if (click.askedFor(outcome.lines)) basket.empty();
+      else mismatch = sentences(cause, notGot);
     }
+    click.end();
   }
 
   /** @param {Progress} next */
@@ -119,12 +113,12 @@ export function createBuyPanel(sale, session, refreshSale) {
     form.show(next);
     if (next.kind === "done") browsingPast = "";
     if (isFinished) {
-      remember("sessionStorage", clickKey, null);
-      if (asked) settle(next, asked);
-      asked = null;
+      settle(next);
       refreshSale();
     }
     renderAll();
+    // The form says it then, and knows when it stops being true.
+    if (!form.element.hidden) refusal = "";
     if (isFinished && (form.element.hidden || next.kind === "done")) yours?.focus();
   }
 
@@ -133,8 +127,16 @@ export function createBuyPanel(sale, session, refreshSale) {
     if (states && current !== states) {
       refreshSale();
       form.forgetLimit();
+      mismatch = refusal = "";
     }
     states = current;
+
+    // A click that a reload cut short may have gone through all the same.
+    const made = [standing?.orders.at(0), standing?.entry].find((it) => it && click.ledTo(it));
+    if (made && !form.isWorking()) {
+      settle({ kind: "done", lines: made.lines });
+      form.show({ kind: "idle" });
+    }
     renderAll();
   }
 
@@ -194,13 +196,13 @@ export function createBuyPanel(sale, session, refreshSale) {
   }
 
   basket.onChange(() => {
+    click.end();
     browse();
     renderAll();
   });
 
   // A link that was stored is taken up below, and its progress replaces this.
-  if (recall("sessionStorage", clickKey)) form.show({ kind: "interrupted" });
-  remember("sessionStorage", clickKey, null);
+  if (buyer && click.lines) form.show({ kind: "interrupted" });
   if (purchase) {
     purchase.resume();
     whenShownAgain(() => purchase.resume());

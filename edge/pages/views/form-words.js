@@ -76,5 +76,5 @@ export function termsText(sale) {
 export function loginLabel(next, sale) {
   if (sale.draw) return isOver(sale) ? strings.logInForEntry : strings.logInToEnter;
   if (next === "join") return strings.logInToJoin;
-  return strings.logInToBuy;
+  return next === "sold_out" ? strings.logIn : strings.logInToBuy;
 }

@@ -12,18 +12,21 @@ const connection = h("p", { class: "connection", role: "status" });
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
 main.before(connection);
 
-/** Stands in for something that is on its way. If it is not replaced soon, it says why. */
-export function loading() {
+/**
+ * Stands in for something that is on its way. If it is not replaced soon, it says why.
+ * @param {Child} [heading] For the reason.
+ */
+export function loading(heading) {
   const element = h("div", { class: "empty", role: "status" }, h("p", {}, strings.loading));
   setTimeout(() => {
     const reason = navigator.onLine ? strings.notLoaded : strings.offline;
     const retry = button(strings.tryAgain, "secondary", () => location.reload());
-    fill(element, h("p", {}, reason), retry);
+    fill(element, heading, h("p", {}, reason), retry);
   }, PATIENCE_MS);
   return element;
 }
 
-export const showLoading = () => fill(main, loading());
+export const showLoading = () => fill(main, loading(h("h1", {}, strings.failed)));
 
 /** @param {string} title */
 export function setTitle(title) {

@@ -3,7 +3,7 @@
 import { h, region, setText } from "../base/dom.js";
 import { count, money } from "../base/format.js";
 import { strings } from "../base/strings.js";
-import { roomFor } from "../state/limits.js";
+import { roomFor, unitsOf } from "../state/limits.js";
 import { isOver } from "../state/phase.js";
 import { goodsOf, meter, price, priceNote, stockText, usualPrice } from "./offer.js";
 import { image } from "./parts.js";
@@ -37,7 +37,9 @@ export function createPicker(basket, onRefused) {
   function radio(item) {
     const input = h("input", { type: "radio", name: "sku", value: item.sku });
     input.addEventListener("change", () => basket.set(item, 1));
-    return { element: input, refresh: () => (input.checked = basket.quantityOf(item) > 0) };
+    // A basket from before the limit fell cannot be shown as one choice.
+    const isChosen = () => basket.quantityOf(item) > 0 && unitsOf(basket.choices) === 1;
+    return { element: input, refresh: () => (input.checked = isChosen()) };
   }
 
   /** @param {Item} item @param {boolean} pricesDiffer */
