@@ -135,9 +135,9 @@ suite("a shop window", sideBySide(2), () => {
     await pick(page, null, "M");
     assert.equal(await shownPicture(page), "hoodie-sand-back.svg");
     await see(page, "Heavy cotton & a relaxed fit.");
-    await inspect(page, "window-product");
     await page.setViewportSize({ width: 700, height: 390 });
     await eventually(async () => assert.equal(await shownPicture(page), "hoodie-sand-back.svg"));
+    await inspect(page, "window-product");
     await page.goBack();
     await link(page, "Harbour Hoodie").waitFor();
     assert.deepEqual(documents, []);
