@@ -98,6 +98,7 @@ suite("dead ends", sideBySide(3), () => {
     }, fields);
     await see(page, "That login did not work");
     await inspect(page, "login-failed");
+    assert.match(await link(page, "Log in").first().getAttribute("href"), /return_to=%2F$/);
     await page.getByRole("main").getByRole("link", { name: "Log in" }).click();
     await logInAtShop(page);
     await button(page, "Buy now").waitFor();

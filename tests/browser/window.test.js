@@ -107,6 +107,7 @@ suite("a shop window", sideBySide(2), () => {
     await pick(page, "Harbour Hoodie", "XS");
     await radio(page, "XL 1 left").waitFor();
     await radio(page, "XS Sold out").waitFor();
+    await radio(page, "Sand").waitFor();
     assert.ok(
       await page.locator(".product").getByRole("button", { name: "Sold out" }).isDisabled(),
     );
@@ -158,6 +159,24 @@ suite("a shop window", sideBySide(2), () => {
     await pick(page, "Harbour Tee", "S");
     await see(page, "Harbour Tee, White, S is not in your basket yet.");
     assert.equal(await described(button(page, "Buy now")), "Harbour Hoodie, Black, L");
+  });
+
+  test("the button that a first Add brings up under the finger takes no second tap", async (t) => {
+    const [sale, page] = await Promise.all([createDrop(), newShopper(t)]);
+    await page.goto(`/sales/${sale.id}`);
+    await pick(page, "Harbour Hoodie", "M");
+    const [isInView, takesTap] = await button(page, "Add to basket").evaluate((add) => {
+      add.click();
+      const buy = document.querySelector("[type=submit]");
+      const { x, y, width, height } = buy.getBoundingClientRect();
+      return [
+        y < innerHeight,
+        buy.contains(document.elementFromPoint(x + width / 2, y + height / 2)),
+      ];
+    });
+    assert.ok(isInView && !takesTap);
+    await button(page, "Buy now").click();
+    await see(page, "You got it!");
   });
 
   test("the basket knows of an order from another device, and what it leaves", async (t) => {

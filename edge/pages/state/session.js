@@ -20,9 +20,11 @@ export function returningTo(address, path) {
 export async function loadSession() {
   const answer = await read("/api/me");
   const { login_url } = answer.kind === "ok" ? answer.body : answer.problem;
+  // An error's page is nothing to come back to.
+  const path = /^\/(sales\/|orders)/.test(location.pathname) ? location.pathname : "/";
   return {
     login: answer.kind === "ok" ? answer.body : null,
-    loginUrl: login_url ? returningTo(login_url, location.pathname) : null,
+    loginUrl: login_url ? returningTo(login_url, path) : null,
   };
 }
 

@@ -179,8 +179,11 @@ export function createProductView(product, basket, mayChoose) {
     const amounts = [goods.lowest_price, goods.highest_price, goods.list_price];
     updateOffer([amounts, sale.price_note], () => [price(sale, goods), priceNote(sale)]);
     updateLinks(sale.links, () => [saleLinks(sale)]);
-    for (const [index, group] of groups.entries())
-      group.render(sale, picks[index], (value) => matching(picks.with(index, value)));
+    for (const [index, group] of groups.entries()) {
+      // Only the options above count, or a sold-out size would strike out every colour.
+      const above = picks.map((value, at) => (at < index ? value : null));
+      group.render(sale, picks[index], (value) => matching(above.with(index, value)));
+    }
 
     controls.hidden = isOver(sale);
     controls.disabled = !mayChoose();
