@@ -29,7 +29,9 @@ const newsOf = ({ draw, entries, waiting, status }) =>
  * @param {Entry} entry
  */
 function spreadMs(sale, { place }) {
-  const crowdMs = place ? place * 20 : sale.entries * 5;
+  // Each item has its own first place.
+  const ahead = place && Math.min(place * sale.items.length, sale.waiting);
+  const crowdMs = ahead ? ahead * 20 : sale.entries * 5;
   return Math.random() * Math.min(crowdMs, sale.pay_within_seconds * 250, 300_000);
 }
 
