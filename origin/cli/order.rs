@@ -14,7 +14,7 @@ use serde_json::value::{RawValue, to_raw_value};
 use super::admin::{Admin, Answer, Call};
 use super::output::{self, Output, or_blank, time};
 use super::views::{Event, Order, Word};
-use super::{duration, export, failure::Failure, sale_text};
+use super::{duration, export, failure::Failure};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -308,7 +308,7 @@ fn describe(order: &Order, events: &[Event]) -> String {
             line.quantity.to_string(),
             money(line.price.get()),
             or_blank(line.name.as_ref()),
-            sale_text::options(&line.options),
+            line.options.to_string(),
         ]
     });
     let header = ["SKU", ">QUANTITY", ">PRICE", "?NAME", "?OPTIONS"];

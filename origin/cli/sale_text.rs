@@ -3,7 +3,7 @@
 use doorbuster::{export::major_units, spreadsheet::printed_id};
 use doorbuster_shared::draw::{Beacon, Mode, Phase};
 use doorbuster_shared::ids::SaleId;
-use doorbuster_shared::product::{Options, Product};
+use doorbuster_shared::product::Product;
 use doorbuster_shared::sale::{Item, Status, Terms};
 use doorbuster_shared::values::{Description, Name, WebUrl};
 
@@ -192,14 +192,6 @@ pub fn describe_parts(
     parts.join("\n\n")
 }
 
-/// Such as `Colour: Black, Size: M`.
-pub fn options(options: &Options) -> String {
-    let pairs = options
-        .iter()
-        .map(|(name, value)| format!("{name}: {value}"));
-    pairs.collect::<Vec<_>>().join(", ")
-}
-
 fn product_table(products: &[Product], items: &[Item]) -> String {
     let row = |product: &Product| {
         let is_its_own = |item: &&Item| item.product.as_ref() == Some(&product.id);
@@ -231,7 +223,7 @@ fn item_table(items: &[Item], terms: &Terms) -> String {
             item.sold.to_string(),
             units(item.available),
             or_blank(item.product.as_ref().map(|id| printed_id(id.as_str()))),
-            options(&item.options),
+            item.options.to_string(),
         ]
     };
     let header = [

@@ -2,6 +2,7 @@
 //! links.
 
 use std::collections::{HashMap, HashSet};
+use std::fmt;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
@@ -133,6 +134,17 @@ impl TryFrom<Vec<(Name, Name)>> for Options {
     }
 }
 
+/// As a person reads them: `Colour: Black, Size: M`.
+impl fmt::Display for Options {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (index, (name, value)) in self.iter().enumerate() {
+            let separator = if index == 0 { "" } else { ", " };
+            write!(out, "{separator}{name}: {value}")?;
+        }
+        Ok(())
+    }
+}
+
 impl Serialize for Options {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         out.collect_map(self.iter())
@@ -150,7 +162,7 @@ struct InOrder;
 impl<'de> Visitor<'de> for InOrder {
     type Value = Options;
 
-    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(r#"an object of texts, such as {"Size": "M"}"#)
     }
 

@@ -29,7 +29,7 @@ export function backOffMs(attempt, retryAfterMs, longestMs) {
 }
 
 /** @returns {Promise<void>} */
-export async function untilVisible() {
+async function untilVisible() {
   while (document.hidden)
     await new Promise((resolve) =>
       document.addEventListener("visibilitychange", resolve, { once: true }),

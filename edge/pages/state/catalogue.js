@@ -103,8 +103,10 @@ export function swatchesOf({ items }, option) {
 }
 
 /** @param {Sale} sale @param {Item} item */
-export const pictureOf = (sale, item) =>
-  item.image_url ?? sale.products.find(({ id }) => id === item.product)?.images[0] ?? null;
+export const productOf = (sale, item) => sale.products.find(({ id }) => id === item.product);
+
+/** @param {Sale} sale @param {Item} item */
+export const pictureOf = (sale, item) => item.image_url ?? productOf(sale, item)?.images[0] ?? null;
 
 /**
  * How some items stand, taken together.

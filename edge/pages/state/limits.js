@@ -1,5 +1,6 @@
 // A shopper's limits: an item's own, its product's and the sale's. The server has the last word.
 // The page works them out too, so that it can say no, and why, before the tap.
+import { productOf } from "./catalogue.js";
 
 /** @import { Choice, Item, Sale } from "../types.js" */
 
@@ -18,7 +19,7 @@
 
 /** Those that an item counts against, the narrowest first. @param {Sale} sale @param {Item} item */
 function limitsOf(sale, item) {
-  const product = sale.products.find(({ id }) => id === item.product);
+  const product = productOf(sale, item);
   /** @type {Limit[]} */
   const limits = [];
   if (item.limit_per_buyer) {
@@ -63,4 +64,10 @@ export function breachOf(sale, wanted, owned) {
 export function roomFor(sale, item, others) {
   const rooms = limitsOf(sale, item).map((limit) => limit.units - unitsOf(others, limit));
   return Math.max(0, Math.min(...rooms));
+}
+
+/** The sale's limit, or that of its only item or only product if it is lower. @param {Sale} sale */
+export function overallLimit(sale) {
+  const overAll = limitsOf(sale, sale.items[0]).filter(({ covers }) => sale.items.every(covers));
+  return Math.min(...overAll.map(({ units }) => units));
 }

@@ -9,6 +9,9 @@ import { forgetLinks } from "./link-store.js";
 
 /** @typedef {{login: Login | null, loginUrl: string | null}} Session */
 
+/** Its cookie can go a moment before its time. @param {{expires_at: string}} login */
+const hasRunOut = ({ expires_at }) => msUntil(expires_at) < 5000;
+
 /** An address at the shop, with the way back. @param {string} address @param {string} path */
 export function returningTo(address, path) {
   const url = new URL(address, location.href);
@@ -35,7 +38,7 @@ export async function loadSession() {
  */
 export function claimTab({ login }) {
   const owner = recall("sessionStorage", "owner");
-  if (owner && (login ? login.buyer !== owner.buyer : msUntil(owner.expires_at) > 5000))
+  if (owner && (login ? login.buyer !== owner.buyer : !hasRunOut(owner)))
     forgetAll("sessionStorage");
   if (login)
     remember("sessionStorage", "owner", { buyer: login.buyer, expires_at: login.expires_at });
@@ -67,7 +70,7 @@ export function followOtherTabs(session) {
     if (answer.kind === "undecided") return;
     const login = answer.kind === "ok" ? answer.body : null;
     // A login that only ran out is left as it is, since the sale page may still renew it.
-    if (!login && (!session.login || msUntil(session.login.expires_at) < 5000)) return;
+    if (!login && (!session.login || hasRunOut(session.login))) return;
     if (login?.buyer === session.login?.buyer) session.login = login;
     else location.reload();
   });

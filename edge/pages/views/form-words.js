@@ -1,6 +1,7 @@
 // What a sale's form says around its button.
 import { count, dateTime, duration, list } from "../base/format.js";
 import { strings } from "../base/strings.js";
+import { overallLimit } from "../state/limits.js";
 import { isDurable } from "../state/link-store.js";
 import { accessOf, isOutsider, isOver } from "../state/phase.js";
 import { choiceText, sentences } from "./reasons.js";
@@ -60,16 +61,7 @@ export function accessText(sale, login) {
 /** @param {Sale} sale */
 export function termsText(sale) {
   const words = sale.draw ? strings.draw.terms : strings.terms;
-  // A sale's only item, or its only product, may allow fewer than the sale does.
-  const [item] = sale.items;
-  const isOneProduct = sale.items.every(({ product }) => product === item.product);
-  const limit = Math.min(
-    sale.limit_per_buyer,
-    (sale.items.length === 1 && item.limit_per_buyer) || Infinity,
-    (isOneProduct && sale.products.find(({ id }) => id === item.product)?.limit_per_buyer) ||
-      Infinity,
-  );
-  return isOver(sale) ? "" : words(count(limit), duration(sale.pay_within_seconds));
+  return isOver(sale) ? "" : words(count(overallLimit(sale)), duration(sale.pay_within_seconds));
 }
 
 /** @param {NextStep} next @param {Sale} sale */

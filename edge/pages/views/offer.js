@@ -2,6 +2,7 @@
 import { h } from "../base/dom.js";
 import { count, money, percent } from "../base/format.js";
 import { strings } from "../base/strings.js";
+import { availabilityOf } from "../state/catalogue.js";
 
 /** @import { Goods, Heading, Item, Sale } from "../types.js" */
 
@@ -53,11 +54,12 @@ export const priceNote = ({ price_note }) =>
   price_note && h("p", { class: "price-note", dir: "auto" }, price_note);
 
 /** @param {Sale} sale @param {Item} item */
-export function stockText(sale, { available, may_return }) {
-  if (available === null) return "";
-  if (available > 0) return (sale.draw ? strings.toWin : strings.left)(count(available));
-  if (sale.waitlist_open) return `${strings.phases.sold_out} · ${strings.window.waitlistOpen}`;
-  return strings.phases[may_return ? "all_held" : "sold_out"];
+export function stockText(sale, item) {
+  if (item.available === null) return "";
+  const kind = availabilityOf(sale, [item]);
+  if (kind === "in_stock") return (sale.draw ? strings.toWin : strings.left)(count(item.available));
+  if (kind === "waitlist") return `${strings.phases.sold_out} · ${strings.window.waitlistOpen}`;
+  return strings.phases[kind];
 }
 
 /** @param {Heading} sale @param {Pick<Item, "price" | "list_price">} item */

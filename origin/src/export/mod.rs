@@ -153,13 +153,8 @@ fn metadata(Row { order, .. }: &Row) -> Cell {
     optional_text(order.metadata.as_ref().map(Metadata::to_json))
 }
 
-/// As a packer reads them: `Colour: Black, Size: M`.
 fn options(Row { line, .. }: &Row) -> Cell {
-    let options = line.options.iter();
-    let pairs: Vec<_> = options
-        .map(|(name, value)| format!("{name}: {value}"))
-        .collect();
-    Cell::Text(pairs.join(", "))
+    Cell::Text(line.options.to_string())
 }
 
 fn item_metadata(Row { line, .. }: &Row) -> Cell {

@@ -257,11 +257,7 @@ impl<'a> Builder<'a> {
         self.rows_by_sku.insert(item.sku.clone(), row.number);
         match &item.product {
             Some(product) if !item.options.is_empty() => {
-                let options = item.options.iter();
-                let options: Vec<_> = options
-                    .map(|(name, value)| format!("{name}: {value}"))
-                    .collect();
-                let options = options.join(", ");
+                let options = item.options.to_string();
                 let variant = (product.clone(), options.to_lowercase());
                 if let Some(first) = self.rows_by_variant.insert(variant, row.number) {
                     let options = quoted(&options);
