@@ -36,7 +36,7 @@ fn install(folder: &Path, arguments: &[String], destination: &Path) {
     let turn = fs::File::create(target().join("install.lock")).unwrap();
     turn.lock().unwrap();
     // Cargo takes the files of a git checkout as never changing, so it would reuse any earlier
-    // commit's build of our crates (rust-lang/cargo#13259).
+    // commit's build of our crates.
     run(command("cargo")
         .args(["clean", "--quiet", "--target-dir"])
         .arg(&builds)
