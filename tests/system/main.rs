@@ -3,6 +3,7 @@
 mod bot_checks;
 mod cli;
 mod console_api;
+mod database_servers;
 mod deploy;
 mod documents;
 mod draw;

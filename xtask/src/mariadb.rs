@@ -23,9 +23,11 @@ pub fn server(folder: &Path, name: &str, port: u16, password: &str) -> Result<Se
         .ancestors()
         .nth(2)
         .context("mariadbd is in a bin folder")?;
+    let data = folder.join(name);
+    let temporary = mysql::temporary_folder(&data)?;
     let places = [
         format!("--basedir={}", base.display()),
-        format!("--datadir={}", folder.join(name).display()),
+        format!("--datadir={}", data.display()),
     ];
     let mut install = command(base.join("bin/mariadb-install-db"));
     install.args(mysql::common_arguments()).args(&places).args([
@@ -35,6 +37,7 @@ pub fn server(folder: &Path, name: &str, port: u16, password: &str) -> Result<Se
     ]);
     let output = install
         .env("LD_LIBRARY_PATH", &libraries)
+        .env("TMPDIR", &temporary)
         .output()
         .context("cannot run mariadb-install-db")?;
     ensure!(
@@ -56,5 +59,6 @@ pub fn server(folder: &Path, name: &str, port: u16, password: &str) -> Result<Se
             "--skip-name-resolve",
         ]);
     server.env.0.insert("LD_LIBRARY_PATH".into(), libraries);
+    server.env.0.insert("TMPDIR".into(), temporary);
     Ok(server)
 }

@@ -16,6 +16,14 @@ pub fn common_arguments() -> impl Iterator<Item = &'static str> {
     std::iter::once("--no-defaults").chain(crate::is_root().then_some("--user=root"))
 }
 
+/// Makes the `TMPDIR` of the server whose data folder is `data`. As it starts, a server deletes
+/// every temporary table that it finds there, and MariaDB crashes if one of its own was among them.
+pub fn temporary_folder(data: &Path) -> Result<String> {
+    let folder = data.with_extension("tmp");
+    fs::create_dir_all(&folder)?;
+    Ok(folder.display().to_string())
+}
+
 /// Writes the statements that make the user and database `doorbuster` at every start.
 pub fn init_file(folder: &Path, name: &str, password: &str) -> Result<PathBuf> {
     ensure!(
@@ -47,7 +55,10 @@ pub fn server(folder: &Path, name: &str, port: u16, password: &str) -> Result<Se
         run(command("cp").arg("-R").arg(template()?).arg(&partial))?;
         fs::rename(partial, &data)?;
     }
-    Ok(Server::new(name, folder, "mysqld", port, Probe::Mysql)
+    let mut server = Server::new(name, folder, "mysqld", port, Probe::Mysql);
+    let temporary = temporary_folder(&data)?;
+    server.env.0.insert("TMPDIR".into(), temporary);
+    Ok(server
         .arguments(common_arguments())
         .arguments([
             format!("--datadir={}", data.display()),
@@ -155,6 +166,7 @@ pub fn template() -> Result<PathBuf> {
         let partial = cache()?.join(format!("mysql-partial-{}", std::process::id()));
         let mut initialize = command("mysqld");
         initialize
+            .env("TMPDIR", temporary_folder(&cache()?.join("mysql-empty"))?)
             .args(common_arguments())
             .args(["--initialize-insecure", "--innodb-redo-log-capacity=8M"]);
         let output = initialize.arg("--datadir").arg(&partial).output()?;
