@@ -158,7 +158,7 @@ export default {
   costsPlace: (choice) =>
     `Con esta compra alcanzarías tu límite y perderías tu lugar en la lista de espera para ${choice}.`,
   placeIsVoid:
-    "Tus pedidos agotan tu límite. Mientras sigan en pie, tu puesto en la lista de espera no te dará nada.",
+    "Tus pedidos agotan tu límite. Mientras sigan en pie, tu lugar en la lista de espera no te dará nada.",
   cooldown: (time) =>
     `Esta venta exige una pausa entre intentos. Podrás intentarlo de nuevo en ${time}.`,
   interrupted:
