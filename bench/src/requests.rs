@@ -15,8 +15,8 @@ fn new_buyer_number() -> u32 {
 
 fn buyer(number: u32) -> Buyer {
     Buyer {
-        id: format!("customer-{number}").parse().unwrap(),
         name: format!("Shopper {number}").parse().ok(),
+        ..Buyer::new(format!("customer-{number}").parse().unwrap())
     }
 }
 

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
+use doorbuster_shared::email::Email;
 use doorbuster_shared::jwt::{Buyer, Session};
 use doorbuster_shared::secret::{self, Key};
 use doorbuster_shared::values::{Group, Name};
@@ -19,6 +20,9 @@ pub struct Arguments {
     /// The name to greet the buyer by
     #[arg(long)]
     name: Option<Name>,
+    /// Where their mails go, and what `limit_by` counts over
+    #[arg(long)]
+    email: Option<Email>,
     /// A group that the buyer belongs to, for a sale by invitation. Can be repeated
     #[arg(long = "group", value_name = "GROUP")]
     groups: Vec<Group>,
@@ -45,8 +49,9 @@ pub fn run(arguments: Arguments, output: Output) -> Result<()> {
     let expires_at = Timestamp::from_ms(expiry_seconds * 1_000);
     let session = Session {
         buyer: Buyer {
-            id: arguments.buyer,
             name: arguments.name,
+            email: arguments.email,
+            ..Buyer::new(arguments.buyer)
         },
         expires_at,
         groups: arguments.groups.iter().map(Group::to_string).collect(),

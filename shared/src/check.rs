@@ -20,6 +20,25 @@ pub struct EdgeCheck {
     pub rate_limit_bindings: bool,
     /// Whether this request came with `CF-Connecting-IP`.
     pub sees_address: bool,
+    /// Null if it has no OpenID Connect provider.
+    #[serde(default)]
+    pub oidc: Option<OidcCheck>,
+    /// Whether it sends shoppers to a login of the shop's own.
+    #[serde(default)]
+    pub has_login_url: bool,
+}
+
+/// What the edge has found of its OpenID Connect provider.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct OidcCheck {
+    pub issuer: String,
+    /// The address that the provider must allow.
+    pub redirect_uri: String,
+    /// Why nobody can sign in there, if that is so.
+    pub error: Option<String>,
+    /// Whether `DOORBUSTER_ID_SALT` is set.
+    pub has_salt: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -2,7 +2,7 @@
 
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD as BASE64};
 
-use crate::{input::to_json, jwt::Buyer};
+use crate::{input::to_json, jwt::Buyer, shopper::Look};
 
 /// The buyer whose token the edge has checked, as base64url JSON so that any text survives.
 pub const BUYER_HEADER: &str = "doorbuster-buyer";
@@ -24,6 +24,12 @@ pub const REFUSALS_HEADER: &str = "doorbuster-refusals";
 /// On a request for a sale's snapshot: who waits for it to open, as
 /// [`crate::audience::Audience::report`] writes it.
 pub const AUDIENCE_HEADER: &str = "doorbuster-audience";
+
+/// On a request for the index or for a code: the shop's [`Look`], as base64url JSON.
+pub const LOOK_HEADER: &str = "doorbuster-look";
+
+/// Followed by the token from a reminder's mail, on the edge and at the origin alike.
+pub const UNSUBSCRIBE_PREFIX: &str = "/unsubscribe/";
 
 /// Followed by a link's path. The link is the edge's word for what a buyer wants to wait for.
 pub const JOIN_PREFIX: &str = "/waitlist";
@@ -47,5 +53,13 @@ pub fn encode_buyer(buyer: &Buyer) -> String {
 }
 
 pub fn decode_buyer(header: &[u8]) -> Option<Buyer> {
+    serde_json::from_slice(&BASE64.decode(header).ok()?).ok()
+}
+
+pub fn encode_look(look: &Look) -> String {
+    BASE64.encode(to_json(look))
+}
+
+pub fn decode_look(header: &[u8]) -> Option<Look> {
     serde_json::from_slice(&BASE64.decode(header).ok()?).ok()
 }

@@ -8,12 +8,14 @@ use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD as BASE64};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, value::RawValue};
 
+use crate::email::Email;
 use crate::ids::{BuyerId, OrderId, SaleId};
 use crate::input::{Invalid, from_json, to_json};
 use crate::order::{BareLines, Order, OrderLine};
 use crate::problem::{Code, Problem};
 use crate::secret::{Hash, Key, Keyring};
 use crate::values::{Currency, Name};
+use crate::visit::Visit;
 use crate::{claims, limits, timestamp::Timestamp};
 
 const BUYER_AUDIENCE: &str = "doorbuster";
@@ -21,11 +23,29 @@ const CHECKOUT_AUDIENCE: &str = "doorbuster-checkout";
 /// A shop's clock may run a little ahead of the edge's.
 const NOT_BEFORE_LEEWAY_MS: i64 = 60_000;
 
-/// Someone the shop vouches for.
+/// Someone who has signed in.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Buyer {
     pub id: BuyerId,
     pub name: Option<Name>,
+    /// Whoever signed them in vouches that it is theirs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub email: Option<Email>,
+    /// In no token. The edge adds it to a call that may lead to a mail or to a checkout.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub visit: Option<Visit>,
+}
+
+impl Buyer {
+    /// One of whom nothing else is known.
+    pub const fn new(id: BuyerId) -> Self {
+        Self {
+            id,
+            name: None,
+            email: None,
+            visit: None,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -48,6 +68,8 @@ struct SignedClaims<'a> {
     exp: i64,
     #[serde(skip_serializing_if = "Option::is_none")]
     name: Option<&'a Name>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    email: Option<&'a Email>,
     #[serde(skip_serializing_if = "<[String]>::is_empty")]
     groups: &'a [String],
 }
@@ -62,6 +84,10 @@ struct BuyerClaims {
     #[serde(default)]
     name: Value,
     #[serde(default)]
+    email: Value,
+    #[serde(default)]
+    email_verified: Value,
+    #[serde(default)]
     groups: Value,
 }
 
@@ -72,13 +98,15 @@ impl Session {
             aud: BUYER_AUDIENCE,
             exp: self.expires_at.seconds(),
             name: self.buyer.name.as_ref(),
+            email: self.buyer.email.as_ref(),
             groups: &self.groups,
         };
         sign(&claims, key)
     }
 
     /// Checks the signature against each key, and then `sub`, `aud`, `exp` and `nbf`. The refusal
-    /// is `unauthorized`, and names the first fault. An odd `name` or `groups` refuses nobody.
+    /// is `unauthorized`, and names the first fault. An odd `name`, `email` or `groups` refuses
+    /// nobody.
     pub fn verify(token: &str, keys: &Keyring, now: Timestamp) -> Result<Self, Problem> {
         let refuse =
             |cause: &str| Problem::new(Code::Unauthorized, format!("the buyer token {cause}"));
@@ -90,6 +118,8 @@ impl Session {
             exp,
             nbf,
             name,
+            email,
+            email_verified,
             groups,
         } = verify(token, keys).map_err(|cause| refuse(&cause))?;
         let id = claims::buyer_id(&sub).map_err(|fault| bad("sub", fault))?;
@@ -108,8 +138,15 @@ impl Session {
             }
         }
         let name = claims::text(&name).as_deref().and_then(Name::lenient);
+        let is_disowned = email_verified == false || email_verified == "false";
+        let email = email.as_str().filter(|_| !is_disowned);
+        let buyer = Buyer {
+            name,
+            email: email.and_then(|text| text.parse().ok()),
+            ..Buyer::new(id)
+        };
         Ok(Self {
-            buyer: Buyer { id, name },
+            buyer,
             expires_at,
             groups: claims::names(&groups),
         })

@@ -43,6 +43,12 @@ pub const BUYERS_IN_CALL: usize = 1_000;
 pub const WAITLIST: u32 = 100_000;
 pub const JOINS: usize = 20;
 pub const ENTRIES: u64 = 5_000_000;
+pub const EMAIL_BYTES: usize = 254;
+pub const LOGIN_CODE_BYTES: usize = 128;
+pub const COUNTRIES: usize = 250;
+/// Stripe Checkout takes no more rates, and no longer name for one.
+pub const SHIPPING_RATES: usize = 5;
+pub const RATE_NAME_CHARS: usize = 100;
 pub const PAGE: u32 = 1_000;
 
 /// The largest total. It is exact as a JavaScript number, so no client rounds it.

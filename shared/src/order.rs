@@ -3,6 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::checkout::{Charge, CheckoutKind, LimitBy, ShipTo};
+use crate::email::Email;
 use crate::ids::{BuyerId, OrderId, PaymentId, ProductId, SaleId, Sku};
 use crate::order_state::{OrderState, Reason};
 use crate::product::Options;
@@ -142,11 +144,26 @@ pub struct Order {
     pub created_at: Timestamp,
     /// Null for an order that was never held.
     pub pay_by: Option<Timestamp>,
-    /// Where the buyer pays. Set while the order is `held`, if the sale has a checkout.
+    /// Where the buyer pays at the shop's own checkout. Set while the order is `held`.
     pub checkout_url: Option<String>,
     pub payments: Vec<Payment>,
     pub metadata: Option<Metadata>,
     pub test: bool,
+    /// The sale's.
+    #[serde(default)]
+    pub checkout: CheckoutKind,
+    /// What Stripe captured, with shipping and tax. A refund does not lower it.
+    pub charged: Option<u64>,
+    /// Null until the buyer has been sent to Stripe.
+    pub charge: Option<Box<Charge>>,
+    /// From Stripe's page. Null once the buyer is erased.
+    pub ship_to: Option<Box<ShipTo>>,
+    /// The one that the buyer last signed in with. Null once they are erased.
+    pub email: Option<Email>,
+    /// Those of the sale's `limit_by` for which the order had no value, and so passed unchecked.
+    /// Only at the admin listener and in events.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unchecked: Vec<LimitBy>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -174,5 +191,6 @@ pub struct RefundRequest {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct EraseRequest {
+    /// An id, or an e-mail address for everyone who has signed in with it.
     pub buyer: BuyerId,
 }

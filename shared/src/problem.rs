@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::checkout::LimitBy;
 use crate::ids::{ProductId, Sku};
 use crate::product::Product;
 use crate::timestamp::Timestamp;
@@ -108,6 +109,13 @@ pub struct Extra {
     /// With `limit_reached`: the item whose limit it is.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sku: Option<Sku>,
+    /// With `limit_reached`: what the buyer shares with another account, whose orders or entry
+    /// count too.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub limit_by: Option<LimitBy>,
+    /// With `busy`: true if the cause is that Stripe is slow or down, not the crowd.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub payment_unavailable: Option<bool>,
     /// With `rate_limited`: true if the cause is the sale's `cooldown_seconds`, not a throttle.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cooldown: Option<bool>,

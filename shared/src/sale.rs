@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::checkout::{CheckoutKind, LimitBy, Shipping};
 use crate::draw::{Draw, Mode, Phase};
 use crate::ids::{ProductId, SaleId, Sku};
 use crate::order::Line;
@@ -48,6 +49,13 @@ pub struct Terms {
     #[serde(default)]
     pub links: Vec<SaleLink>,
     pub price_note: Option<Name>,
+    #[serde(default)]
+    pub checkout: CheckoutKind,
+    pub shipping: Option<Shipping>,
+    #[serde(default)]
+    pub automatic_tax: bool,
+    #[serde(default)]
+    pub limit_by: Vec<LimitBy>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

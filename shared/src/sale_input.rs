@@ -1,7 +1,7 @@
 //! The requests that create and change a sale.
 //!
-//! What is empty of a catalogue is not written, so an origin that knows no products takes a sale
-//! that has none.
+//! What is empty of a catalogue, and a checkout's defaults, are not written. So an origin that
+//! knows neither takes a sale that uses neither.
 
 mod copy;
 mod strict;
@@ -11,6 +11,7 @@ use std::collections::HashSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::checkout::{CheckoutKind, LimitBy, Shipping};
 use crate::draw::Mode;
 use crate::ids::{ProductId, SaleId, Sku};
 use crate::input::{nullable, sent};
@@ -22,7 +23,7 @@ use crate::values::{
 };
 use crate::{limits, problem::Problem, timestamp::Timestamp};
 pub use copy::SaleCopy;
-pub use strict::{SentLinks, SentProducts};
+pub use strict::{SentLinks, SentProducts, SentShipping};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -90,6 +91,20 @@ pub struct NewSale {
     /// Shown beside the price, such as "Incl. VAT, plus shipping".
     #[serde(skip_serializing_if = "Option::is_none")]
     pub price_note: Option<Name>,
+    /// It cannot change once the sale has an order.
+    #[serde(default, skip_serializing_if = "CheckoutKind::is_shop")]
+    pub checkout: CheckoutKind,
+    /// With the checkout `stripe`. Without it, nobody is asked for an address to ship to.
+    #[serde(default, deserialize_with = "strict::shipping")]
+    #[schemars(with = "SentShipping")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shipping: Option<Shipping>,
+    /// With the checkout `stripe`: whether Stripe Tax works out the tax.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub automatic_tax: bool,
+    /// Orders that share one of these count as one buyer's, for every limit.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub limit_by: Vec<LimitBy>,
     #[schemars(length(min = 1, max = limits::ITEMS))]
     pub items: Vec<NewItem>,
 }
@@ -221,6 +236,10 @@ patch! {
     products: SentProducts,
     links: SentLinks,
     price_note: Option<Name>,
+    checkout: CheckoutKind,
+    shipping: SentShipping,
+    automatic_tax: bool,
+    limit_by: Vec<LimitBy>,
 }
 
 impl SalePatch {
@@ -255,7 +274,26 @@ fn check_terms_agree(terms: &Terms) -> Result<(), Problem> {
             "waitlist: is for first-come sales; a draw's ranking is its waitlist",
         ));
     }
-    Ok(())
+    check_checkout(terms)
+}
+
+fn check_checkout(terms: &Terms) -> Result<(), Problem> {
+    let for_stripe = [
+        ("shipping", terms.shipping.is_some()),
+        ("automatic_tax", terms.automatic_tax),
+    ];
+    for (field, is_set) in for_stripe {
+        if is_set && terms.checkout != CheckoutKind::Stripe {
+            let detail = format!("{field}: needs the checkout \"stripe\"");
+            return Err(Problem::invalid(detail));
+        }
+    }
+    for (index, kind) in terms.limit_by.iter().enumerate() {
+        if terms.limit_by[..index].contains(kind) {
+            return Err(Problem::invalid(format!("limit_by: {kind} appears twice")));
+        }
+    }
+    terms.shipping.as_ref().map_or(Ok(()), Shipping::check)
 }
 
 impl NewSale {
@@ -303,6 +341,10 @@ impl NewSale {
             products: self.products.into(),
             links: self.links,
             price_note: self.price_note,
+            checkout: self.checkout,
+            shipping: self.shipping,
+            automatic_tax: self.automatic_tax,
+            limit_by: self.limit_by,
         };
         check_terms_agree(&terms)?;
         let items: Vec<Item> = self.items.into_iter().map(Item::from).collect();

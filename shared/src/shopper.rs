@@ -4,6 +4,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::email::Email;
+use crate::sign_in::SignInWays;
 use crate::{ids::BuyerId, timestamp::Timestamp, values::Name, values::WebUrl};
 
 #[derive(Deserialize, JsonSchema)]
@@ -19,6 +21,7 @@ pub struct LoginForm {
 pub struct Me {
     pub buyer: BuyerId,
     pub name: Option<Name>,
+    pub email: Option<Email>,
     pub expires_at: Timestamp,
     pub groups: Vec<String>,
     /// Where the login can be renewed.
@@ -40,6 +43,17 @@ pub struct Shop {
     pub color: Option<String>,
     /// Null if the edge has no Turnstile keys.
     pub turnstile: Option<TurnstileWidget>,
+    #[serde(default)]
+    pub sign_in: SignInWays,
+}
+
+/// The shop's look, which the edge passes on for the mails.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Look {
+    pub name: Option<Name>,
+    pub logo_url: Option<WebUrl>,
+    /// `#rrggbb`.
+    pub color: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::checkout::{CheckoutKind, LimitBy, Shipping};
 use crate::draw::{Draw, Mode, Phase};
 use crate::ids::{ProductId, SaleId, Sku};
 use crate::order::Line;
@@ -52,6 +53,11 @@ pub struct PublicSale {
     #[serde(default)]
     pub links: Vec<SaleLink>,
     pub price_note: Option<Name>,
+    #[serde(default)]
+    pub checkout: CheckoutKind,
+    pub shipping: Option<Shipping>,
+    #[serde(default)]
+    pub limit_by: Vec<LimitBy>,
     pub items: Vec<PublicItem>,
 }
 
@@ -105,6 +111,9 @@ pub struct Listing {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Index {
     pub sales: Vec<SaleId>,
+    /// Whether the origin can send mail, and so sign shoppers in by it.
+    #[serde(default)]
+    pub has_mail: bool,
 }
 
 impl PublicSale {
@@ -190,6 +199,9 @@ impl Snapshot {
             products: Products::default(),
             links: terms.links,
             price_note: terms.price_note,
+            checkout: terms.checkout,
+            shipping: terms.shipping,
+            limit_by: terms.limit_by,
             items: Vec::new(),
         };
         Self {

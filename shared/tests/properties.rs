@@ -103,7 +103,7 @@ proptest! {
         with in prop::char::range('-', 'z'),
     ) {
         let session = Session {
-            buyer: Buyer { id, name: None },
+            buyer: Buyer::new(id),
             expires_at: Timestamp::from_ms(2_000),
             groups: Vec::new(),
         };

@@ -46,8 +46,8 @@ impl Shopper {
     pub fn in_groups(api: &Api, id: &str, groups: &[&str]) -> Self {
         let groups = groups.iter().map(|group| group.to_string()).collect();
         let buyer = Buyer {
-            id: id.parse().unwrap(),
             name: format!("Name of {id}").parse().ok(),
+            ..Buyer::new(id.parse().unwrap())
         };
         let session = Session {
             buyer: buyer.clone(),

@@ -143,6 +143,12 @@ fn event(row_id: u64, row: &MySqlRow) -> Result<Event> {
         payments,
         metadata: None,
         test: false,
+        checkout: Default::default(),
+        charged: None,
+        charge: None,
+        ship_to: None,
+        email: None,
+        unchecked: Vec::new(),
     };
     Ok(Event {
         id: format!("evt_{row_id}"),

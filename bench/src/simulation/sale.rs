@@ -333,10 +333,7 @@ impl Simulation {
         let snapshot = self.snapshot(isolate, now)?;
         let session = || {
             Some(Session {
-                buyer: Buyer {
-                    id: buyer_id(login?),
-                    name: None,
-                },
+                buyer: Buyer::new(buyer_id(login?)),
                 expires_at: snapshot.sale.ends_at,
                 groups: Vec::new(),
             })

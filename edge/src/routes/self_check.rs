@@ -35,6 +35,8 @@ pub async fn report(call: &Call<'_>) -> Result<Reply, Problem> {
         rate_limit_bindings: isolate.addresses.binding.is_some()
             && isolate.buyers.binding.is_some(),
         sees_address: call.address().is_some(),
+        oidc: None,
+        has_login_url: call.settings().login_url.is_some(),
     };
     Ok(Reply::json(200, &check))
 }

@@ -22,6 +22,7 @@ pub fn me(call: &Call<'_>) -> Result<Reply, Problem> {
     let me = Me {
         buyer: session.buyer.id,
         name: session.buyer.name,
+        email: session.buyer.email,
         expires_at: session.expires_at,
         groups: session.groups,
         login_url: call.settings().login_url.clone(),

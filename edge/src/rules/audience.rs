@@ -48,10 +48,7 @@ mod tests {
         let snapshot = serde_json::from_value(json).unwrap();
         let session = || {
             Some(Session {
-                buyer: Buyer {
-                    id: "b".parse().unwrap(),
-                    name: None,
-                },
+                buyer: Buyer::new("b".parse().unwrap()),
                 expires_at: at(1_000),
                 groups: groups?.iter().map(|group| group.to_string()).collect(),
             })

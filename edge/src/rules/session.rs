@@ -121,10 +121,7 @@ mod tests {
     fn the_cookie_lives_as_long_as_the_token_and_is_secure_on_https() {
         let keys = Keyring::new("k", None);
         let session = Session {
-            buyer: Buyer {
-                id: "a".parse().unwrap(),
-                name: None,
-            },
+            buyer: Buyer::new("a".parse().unwrap()),
             expires_at: Timestamp::from_ms(90_000),
             groups: Vec::new(),
         };

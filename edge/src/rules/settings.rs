@@ -59,6 +59,7 @@ impl Settings {
             logo_url: optional(&text, "DOORBUSTER_SHOP_LOGO_URL", str::parse)?,
             color: optional(&text, "DOORBUSTER_SHOP_COLOR", color)?,
             turnstile: turnstile.as_ref().map(Turnstile::widget),
+            sign_in: Default::default(),
         };
         Ok(Self {
             shop,

@@ -175,10 +175,7 @@ impl Crowd {
     }
 
     fn token(&self, number: u32, groups: &[String]) -> Result<String> {
-        let buyer = Buyer {
-            id: format!("{}-{number}", self.name).parse()?,
-            name: None,
-        };
+        let buyer = Buyer::new(format!("{}-{number}", self.name).parse()?);
         let expires_at =
             clock::now().plus_seconds(self.deadline.as_secs() as u32 + super::SPARE_SECONDS);
         Ok(Session {

@@ -101,7 +101,7 @@ pub fn purchase(buyer: &str, link_no: u8, quantity: u32) -> Purchase {
         metadata: None,
     };
     let id: BuyerId = buyer.parse().unwrap();
-    Purchase::new(link, Buyer { id, name: None })
+    Purchase::new(link, Buyer::new(id))
 }
 
 /// Ada's order of one tee, from her link 1.

@@ -50,7 +50,7 @@ pub fn change(
         Blocking::Block => {
             for id in buyers.iter().cloned() {
                 let key = BuyerKey::of(&id);
-                change.buyers.insert(key, Buyer { id, name: None });
+                change.buyers.insert(key, Buyer::new(id));
             }
             change.edits.push(Edit::Blocked(keys));
         }

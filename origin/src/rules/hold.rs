@@ -46,7 +46,7 @@ pub fn award(change: &mut Change, entry: &EntryRow, cause: EventType) -> Result<
         lines: entry.lines.clone(),
         metadata: entry.metadata.clone(),
     };
-    let row = hold(change, &Purchase::new(link, Buyer { id, name: None }))?;
+    let row = hold(change, &Purchase::new(link, Buyer::new(id)))?;
     change.notes.push(Note::of_order(cause, &row));
     Ok(())
 }

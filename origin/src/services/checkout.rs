@@ -47,6 +47,12 @@ impl Checkout {
             payments: row.payments,
             metadata: row.metadata,
             test: terms.test,
+            checkout: Default::default(),
+            charged: None,
+            charge: None,
+            ship_to: None,
+            email: None,
+            unchecked: Vec::new(),
         };
         if order.state == OrderState::Held
             && let Some(url) = terms.checkout_url

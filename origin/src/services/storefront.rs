@@ -37,7 +37,10 @@ impl Storefront {
 
     pub fn index(&self) -> Index {
         let sales = self.stores.catalog.ids().into_iter().collect();
-        Index { sales }
+        Index {
+            sales,
+            has_mail: false,
+        }
     }
 
     pub fn listing(&self) -> Listing {

@@ -55,6 +55,10 @@ impl SaleCopy {
             products: terms.products.with_items(&items).to_vec(),
             links: terms.links,
             price_note: terms.price_note,
+            checkout: terms.checkout,
+            shipping: terms.shipping,
+            automatic_tax: terms.automatic_tax,
+            limit_by: terms.limit_by,
             items: items.into_iter().map(as_new).collect::<Result<_, _>>()?,
         })
     }
