@@ -1,10 +1,16 @@
 // The running system, as an operator and a shop see it.
 import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
+import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { createInterface } from "node:readline";
+import { after } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
 import { SignJWT } from "jose";
+import { standInAt } from "../stripe/client.js";
 
 export const PATIENCE_MS = 30_000;
 
@@ -35,9 +41,99 @@ export function onPath(...names) {
   return path;
 }
 
-export const edgeUrl = new URL(setting("DOORBUSTER_EDGE_URL")).origin;
-export const shopUrl = new URL(setting("DOORBUSTER_SHOP_URL")).origin;
-const adminUrl = new URL(setting("DOORBUSTER_ADMIN_URL")).origin;
+/** @param {string} name */
+const originIn = (name) => URL.parse(process.env[name] ?? "")?.origin;
+
+// `useOwnStack` changes these two.
+export let edgeUrl = originIn("DOORBUSTER_EDGE_URL");
+export let shopUrl = originIn("DOORBUSTER_SHOP_URL");
+
+/**
+ * Starts a whole system for this file of tests, and points every helper at it. Await it at the top
+ * of the file. Its logs are left in `.dev/own-stacks/`.
+ * @param {object} options
+ * @param {boolean} [options.mail] mailpit, for `mailbox`.
+ * @param {boolean} [options.stripe] The stand-in, for `stripeStandIn`.
+ * @param {boolean} [options.oidc] An OpenID Connect provider.
+ * @param {boolean} [options.shop] False leaves out the example shop, its login and its checkout.
+ * @param {Record<string, string>} [options.settings] By their names without `DOORBUSTER_`.
+ */
+export async function useOwnStack({ shop = true, settings = {}, ...services }) {
+  const options = [
+    ...Object.keys(services).flatMap((name) => (services[name] ? [`--with=${name}`] : [])),
+    ...Object.entries(settings).map(([name, value]) => `--set=${name}=${value}`),
+    ...(shop ? [] : ["--no-shop"]),
+  ];
+  const program =
+    process.env.DOORBUSTER_TASK_RUNNER ?? fileURLToPath(new URL("../../dev", import.meta.url));
+  // In a group of its own, so that it outlives a Ctrl-C for long enough to stop its servers.
+  const runner = spawn(program, ["own-stack", ...options], {
+    stdio: ["pipe", "pipe", "inherit"],
+    detached: true,
+  });
+  const exited = once(runner, "exit");
+  const [line] = await Promise.race([once(createInterface(runner.stdout), "line"), exited]);
+  assert.equal(typeof line, "string", "The stack did not start.");
+  after(() => {
+    runner.stdin.end();
+    return exited;
+  });
+
+  const tools = /^DOORBUSTER_(BINARY|CACHE_DIR|CHROMIUM|SYSTEM_TOOLS|TASK_RUNNER)$/;
+  for (const name of Object.keys(process.env)) {
+    if (name.startsWith("DOORBUSTER_") && !tools.test(name)) delete process.env[name];
+  }
+  Object.assign(process.env, JSON.parse(line));
+  edgeUrl = originIn("DOORBUSTER_EDGE_URL");
+  shopUrl = originIn("DOORBUSTER_SHOP_URL");
+}
+
+/** The controls of the Stripe stand-in. */
+export const stripeStandIn = () => standInAt(setting("DOORBUSTER_STRIPE_URL"));
+
+/** @param {string} path @param {string} method @param {object} [payload] */
+const mailpit = (path, method = "GET", payload) =>
+  send(`${setting("DOORBUSTER_MAILBOX_URL")}/api/v1/${path}`, method, "", payload);
+
+/** @param {string} id */
+async function readMail(id) {
+  const { Subject: subject, Text: text, HTML: html } = await mailpit(`message/${id}`);
+  const headers = Object.entries(await mailpit(`message/${id}/headers`));
+  return {
+    subject,
+    text,
+    html,
+    headers: Object.fromEntries(headers.map(([name, [value]]) => [name.toLowerCase(), value])),
+    code: /\d{6,}/.exec(subject)?.[0],
+    links: text.match(/https?:\/\/\S+/g) ?? [],
+  };
+}
+
+export const mailbox = {
+  /** What this recipient has had so far, oldest first. @param {string} recipient */
+  async to(recipient) {
+    const { messages } = await mailpit("messages?limit=100000");
+    const isRecipient = ({ Address }) => Address.toLowerCase() === recipient.toLowerCase();
+    const theirs = messages.filter(({ To }) => To?.some(isRecipient)).toReversed();
+    return Promise.all(theirs.map(({ ID }) => readMail(ID)));
+  },
+
+  /** Waits for a mail with such a subject. @param {string} recipient @param {RegExp} subject */
+  waitFor: (recipient, subject = /(?:)/) =>
+    eventually(async () => {
+      const mail = (await mailbox.to(recipient)).findLast((it) => subject.test(it.subject));
+      assert.ok(mail, `${recipient} has no mail whose subject matches ${subject}`);
+      return mail;
+    }),
+
+  /**
+   * Answers this share of recipients with an SMTP error: 451 for "later", 550 for "never".
+   * @param {number} code
+   * @param {number} percent
+   */
+  refuse: (code, percent) =>
+    mailpit("chaos", "PUT", { Recipient: { ErrorCode: code, Probability: percent } }),
+};
 
 /** @param {string} prefix */
 export const unique = (prefix) => `${prefix}-${randomUUID().slice(0, 13)}`;
@@ -89,7 +185,7 @@ async function send(url, method, bearer, payload) {
 
 /** @param {string} method @param {string} path @param {object} [payload] */
 export const admin = (method, path, payload) =>
-  send(adminUrl + path, method, setting("DOORBUSTER_ADMIN_KEY"), payload);
+  send(setting("DOORBUSTER_ADMIN_URL") + path, method, setting("DOORBUSTER_ADMIN_KEY"), payload);
 
 /** @param {string} token @param {string} method @param {string} path @param {object} [payload] */
 export const asBuyer = (token, method, path, payload) =>
@@ -107,7 +203,7 @@ export async function createSale(fields) {
     currency: "EUR",
     starts_at: inSeconds(-60),
     ends_at: inSeconds(3600),
-    checkout_url: `${shopUrl}/checkout`,
+    checkout_url: shopUrl && `${shopUrl}/checkout`,
     listed: false,
     test: true,
     items: [{ sku: "runner", name: "Trail runner", price: 9900, stock: 5 }],

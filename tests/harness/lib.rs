@@ -7,10 +7,13 @@ pub mod api;
 pub mod clock;
 pub mod entries;
 mod locks;
+pub mod mailbox;
 pub mod mock;
 pub mod proxy;
 pub mod replication;
+mod services;
 pub mod shopper;
+pub mod stripe;
 pub mod topologies;
 pub mod world;
 
@@ -20,7 +23,9 @@ use doorbuster_shared::timestamp::Timestamp;
 use serde_json::{Value, json};
 
 pub use api::{Answer, Api};
+pub use mailbox::{Mail, Mailbox};
 pub use shopper::Shopper;
+pub use stripe::StripeStandIn;
 pub use world::World;
 
 /// How long anything may take before a test gives up. It guards against hangs, and measures

@@ -165,23 +165,30 @@ impl World {
 
     /// As [`Self::serving`], with each origin's own settings: a copy of `env`, changed.
     pub async fn serving_each(mut self, envs: Vec<Env>) -> Self {
+        let port = self.edge_port();
         let mut urls = Vec::new();
-        for (index, env) in envs.iter().enumerate() {
-            let server = self.origin_server(&format!("origin-{index}"), env);
+        for (index, mut env) in envs.into_iter().enumerate() {
+            if !env.has("EDGE_URL") {
+                env.set("EDGE_URL", loopback(port));
+            }
+            let server = self.origin_server(&format!("origin-{index}"), &env);
             urls.push(loopback(server.port()));
             self.add(server).await;
         }
-        let port = ports::free().unwrap();
         self.env.set("EDGE_URL", loopback(port));
-        let edge_env = self
-            .env
-            .clone()
-            .with("EDGE_PORT", port)
-            .with("ORIGIN_URL", urls.join(","));
+        let edge_env = self.env.clone().with("ORIGIN_URL", urls.join(","));
         self.add(servers::workerd(&self.folder, "edge", &edge_env).unwrap())
             .await;
         self.api = self.origin(0);
         self
+    }
+
+    /// Where the edge listens, or will. Origins and services are told before it starts.
+    pub fn edge_port(&mut self) -> u16 {
+        if !self.env.has("EDGE_PORT") {
+            self.env.set("EDGE_PORT", ports::free().unwrap());
+        }
+        self.env.port("EDGE").unwrap()
     }
 
     /// An origin on free ports, not yet started.

@@ -107,21 +107,15 @@ impl Env {
 
     /// Makes up each secret that is not set.
     pub fn add_secrets(&mut self) -> Result<()> {
-        let random = || {
-            let mut bytes = [0; 24];
-            getrandom::fill(&mut bytes)
-                .map(|()| bytes)
-                .map_err(anyhow::Error::msg)
-        };
         for name in SECRETS {
             if self.get(name).is_empty() {
-                self.set(name, random()?.map(|byte| format!("{byte:02x}")).concat());
+                self.set(name, random_hex()?);
             }
         }
         if self.get("WEBHOOK_SECRET").is_empty() {
             self.set(
                 "WEBHOOK_SECRET",
-                format!("whsec_{}", BASE64_STANDARD.encode(random()?)),
+                format!("whsec_{}", BASE64_STANDARD.encode(random_bytes()?)),
             );
         }
         Ok(())
@@ -138,4 +132,14 @@ impl Env {
         }
         command.envs(&self.0)
     }
+}
+
+fn random_bytes() -> Result<[u8; 24]> {
+    let mut bytes = [0; 24];
+    getrandom::fill(&mut bytes).map_err(anyhow::Error::msg)?;
+    Ok(bytes)
+}
+
+pub(crate) fn random_hex() -> Result<String> {
+    Ok(random_bytes()?.map(|byte| format!("{byte:02x}")).concat())
 }

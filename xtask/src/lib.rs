@@ -12,6 +12,7 @@ pub mod process;
 mod progress;
 pub mod server;
 pub mod servers;
+pub mod services;
 pub mod stack;
 pub mod tools;
 

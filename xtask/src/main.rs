@@ -3,6 +3,7 @@
 mod imports;
 mod layers;
 mod lint;
+mod own_stack;
 mod released;
 mod suite;
 mod up;
@@ -81,6 +82,9 @@ enum Task {
     },
     /// Build the Worker into edge/build, and its pages into edge/public/static. wrangler runs this
     BuildEdge,
+    /// Run a stack for a file of browser tests, until standard input closes
+    #[command(hide = true)]
+    OwnStack(own_stack::Options),
     /// Run a command with the pinned toolchain on PATH
     Exec {
         #[arg(required = true)]
@@ -115,6 +119,7 @@ fn run(task: Task) -> Result<()> {
             Err(stack.env.apply(command.args(arguments)).exec().into())
         }
         Task::BuildEdge => builds::edge(),
+        Task::OwnStack(options) => own_stack::run(&options),
         Task::Exec { command } => Err(xtask::command(&command[0])
             .args(&command[1..])
             .exec()

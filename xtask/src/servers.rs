@@ -8,7 +8,7 @@ use crate::env::{Env, PREFIX};
 use crate::server::{Probe, Server};
 use crate::{ports, root};
 
-const EDGE_VARIABLES: [&str; 17] = [
+const EDGE_VARIABLES: &[&str] = &[
     "ORIGIN_URL",
     "EDGE_SECRET",
     "LINK_SECRET",
@@ -17,6 +17,9 @@ const EDGE_VARIABLES: [&str; 17] = [
     "BUYER_SECRET_ALT",
     "LOGIN_URL",
     "LOGOUT_URL",
+    "OIDC_ISSUER",
+    "OIDC_CLIENT_ID",
+    "OIDC_CLIENT_SECRET",
     "ALLOWED_ORIGINS",
     "ADDRESS_LIMIT",
     "BUYER_LIMIT",

@@ -1,4 +1,5 @@
-//! A whole system in one folder: Redis, MySQL, the origin, the edge and the example shop.
+//! A whole system in one folder: Redis, MySQL, the origin, the edge and the example shop, and for
+//! `./dev up` also mailpit and the Stripe stand-in.
 
 use std::path::{Path, PathBuf};
 
@@ -7,15 +8,19 @@ use clap::ValueEnum;
 
 use crate::env::{Env, PREFIX};
 use crate::servers::{self, loopback};
+use crate::services::Service;
 use crate::{mysql, ports, process::Process, server::Server};
 
-pub const DEFAULT_PORTS: [(Part, &str, u16); 6] = [
+pub const DEFAULT_PORTS: [(Part, &str, u16); 9] = [
     (Part::Redis, "REDIS", 6390),
     (Part::Mysql, "MYSQL", 3390),
     (Part::Origin, "ORIGIN", 8780),
     (Part::Origin, "ADMIN", 8781),
     (Part::Edge, "EDGE", 8787),
     (Part::Shop, "SHOP", 8790),
+    (Part::Mail, "MAILBOX", 8791),
+    (Part::Mail, "SMTP", 8792),
+    (Part::Stripe, "STRIPE", 8793),
 ];
 
 /// In the order that they start.
@@ -23,12 +28,23 @@ pub const DEFAULT_PORTS: [(Part, &str, u16); 6] = [
 pub enum Part {
     Redis,
     Mysql,
+    Mail,
+    Stripe,
     Origin,
     Shop,
     Edge,
 }
 
 impl Part {
+    /// What the tests share. Mail would add a way to sign in, so a test asks for it.
+    pub const WITHOUT_SERVICES: [Self; 5] = [
+        Self::Redis,
+        Self::Mysql,
+        Self::Origin,
+        Self::Shop,
+        Self::Edge,
+    ];
+
     pub fn all() -> &'static [Self] {
         Self::value_variants()
     }
@@ -37,6 +53,8 @@ impl Part {
         match self {
             Self::Redis => "redis",
             Self::Mysql => "mysql",
+            Self::Mail => Service::Mail.name(),
+            Self::Stripe => Service::Stripe.name(),
             Self::Origin => "origin",
             Self::Shop => "shop",
             Self::Edge => "edge",
@@ -109,6 +127,15 @@ impl Stack {
         })
     }
 
+    /// Makes the origin use mailpit and the stand-in, unless the `env` file names others.
+    pub fn with_services(mut self) -> Result<Self> {
+        let before = Env::load(&self.folder.join("env"))?;
+        for service in [Service::Mail, Service::Stripe] {
+            service.add_settings(&mut self.env, &before)?;
+        }
+        Ok(self)
+    }
+
     pub fn save(&self) -> Result<()> {
         self.env.save(&self.folder.join("env"))
     }
@@ -164,6 +191,8 @@ impl Stack {
             Part::Mysql => {
                 mysql::server(folder, name, env.port("MYSQL")?, env.get("MYSQL_PASSWORD"))
             }
+            Part::Mail => Service::Mail.server(folder, env),
+            Part::Stripe => Service::Stripe.server(folder, env),
             Part::Origin => servers::origin(folder, name, &self.origin_binary(), env),
             Part::Shop => servers::shop(folder, env),
             Part::Edge => servers::wrangler(folder, name, env),

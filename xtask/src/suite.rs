@@ -88,7 +88,7 @@ fn start(folder: &Path) -> Result<Stack> {
     stack.save()?;
     builds::all(false, &stack.origin_binary())?;
     step("Starting servers for the tests");
-    for &part in Part::all() {
+    for part in Part::WITHOUT_SERVICES {
         // Far from UTC, so that every test would show a time that went through MySQL's zone.
         stack
             .server(part)?
@@ -119,6 +119,7 @@ fn run_suite(suite: Suite, stack: &Stack, filters: &[String]) -> Result<()> {
                 .env
                 .clone()
                 .with("CHROMIUM", tools::chromium()?.display())
+                .with("TASK_RUNNER", xtask::target().join("debug/xtask").display())
                 .with("BINARY", stack.origin_binary().display());
             xtask::run(env.apply(command("npm").arg("test")))
         }

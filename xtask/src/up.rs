@@ -30,6 +30,7 @@ pub fn stack() -> Result<Stack> {
         "_ADMIN_URL",
         "_ORIGIN_URL",
         "_SHOP_URL",
+        "_MAILBOX_URL",
         "_REDIS_URL",
         "_DATABASE_URL",
     ];
@@ -46,7 +47,8 @@ pub fn up(is_release: bool) -> Result<()> {
     let inherited = Env::inherited();
     let wanted = Stack::set_up(&folder(), |key| {
         Ok(Some(inherited.get(key).to_owned()).filter(|port| !port.is_empty()))
-    })?;
+    })?
+    .with_services()?;
     if Stack::open(&folder()).is_ok_and(|running| running.env != wanted.env) {
         down()?;
     }
@@ -76,6 +78,14 @@ pub fn up(is_release: bool) -> Result<()> {
     println!(
         "  Console       {}/console/  (its key is DOORBUSTER_ADMIN_KEY in .dev/env)",
         env.get("ADMIN_URL")
+    );
+    println!(
+        "  Mailbox       {}  (every mail lands here)",
+        env.get("MAILBOX_URL")
+    );
+    println!(
+        "  Payments      {}  (a stand-in for Stripe: no real money)",
+        servers::loopback(env.port("STRIPE")?)
     );
     println!("\nTry `./dev doorbuster rush`. Logs are in .dev/logs. `./dev down` stops it all.");
     Ok(())
@@ -138,7 +148,12 @@ fn load_demo_sales(stack: &Stack) -> Result<()> {
         sale["checkout_url"] = json!(format!("{}/checkout", env.get("SHOP_URL")));
         create_sale(env, &sale.to_string())?;
     }
-    create_sale(env, &clothing_drop(stack, now)?)?;
+    let clothing = "low-tide.toml --items low-tide.csv --limit-per-product 1";
+    create_sale(env, &example_sale(stack, clothing, now)?)?;
+    // Whoever has turned Stripe off, or put in a live key, gets no sale that uses it.
+    if env.get("STRIPE_KEY").contains("_test_") {
+        create_sale(env, &example_sale(stack, "night-market.toml", now)?)?;
+    }
 
     let lists_sales = || {
         http()
@@ -153,17 +168,19 @@ fn load_demo_sales(stack: &Stack) -> Result<()> {
     Ok(())
 }
 
-/// The drop in `examples/sales` as JSON, moved to `now` and to this stack's shop.
-fn clothing_drop(stack: &Stack, now: Timestamp) -> Result<String> {
+/// A sale in `examples/sales` as JSON, moved to `now` and to this stack's shop. `arguments` are for
+/// `doorbuster sale create`.
+fn example_sale(stack: &Stack, arguments: &str, now: Timestamp) -> Result<String> {
     let mut command = Command::new(stack.origin_binary());
     command
         .current_dir(root().join("examples/sales"))
-        .args(["sale", "create", "low-tide.toml", "--items", "low-tide.csv"])
-        .args(["--limit-per-product", "1", "--dry-run", "--json"]);
+        .args(["sale", "create"])
+        .args(arguments.split(' '))
+        .args(["--dry-run", "--json"]);
     let output = stack.env.apply(&mut command).output()?;
     ensure!(
         output.status.success(),
-        "cannot read the demo's drop: {}",
+        "cannot read the demo sale {arguments}: {}",
         String::from_utf8_lossy(&output.stderr)
     );
     let text = String::from_utf8(output.stdout)?;
