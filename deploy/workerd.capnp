@@ -40,5 +40,8 @@ const edge :Workerd.Worker = (
     (name = "DOORBUSTER_TURNSTILE_SITE_KEY", fromEnvironment = "DOORBUSTER_TURNSTILE_SITE_KEY"),
     (name = "DOORBUSTER_TURNSTILE_SECRET", fromEnvironment = "DOORBUSTER_TURNSTILE_SECRET"),
     (name = "DOORBUSTER_TURNSTILE_URL", fromEnvironment = "DOORBUSTER_TURNSTILE_URL"),
+    (name = "DOORBUSTER_LOGIN_TURNSTILE", fromEnvironment = "DOORBUSTER_LOGIN_TURNSTILE"),
+    (name = "DOORBUSTER_LOGIN_LIMIT", fromEnvironment = "DOORBUSTER_LOGIN_LIMIT"),
+    (name = "DOORBUSTER_SESSION_DAYS", fromEnvironment = "DOORBUSTER_SESSION_DAYS"),
   ],
 );

@@ -2,7 +2,9 @@
 
 use std::rc::Rc;
 
-use doorbuster_shared::{jwt::Session, problem::Problem, timestamp::Timestamp};
+use doorbuster_shared::jwt::{Buyer, Session};
+use doorbuster_shared::visit::{Language, Visit};
+use doorbuster_shared::{problem::Problem, timestamp::Timestamp};
 use worker::web_sys::Request;
 use worker::{Context, Env};
 
@@ -43,6 +45,24 @@ impl Call<'_> {
         let cookies = || self.header(RequestHeader::Cookie);
         let keys = &self.settings().buyer_keys;
         session::authenticate(authorization.as_deref(), cookies, keys, now)
+    }
+
+    /// What a mail or a checkout needs to know of this request. It is `None` only for a host too
+    /// long to be one.
+    pub fn visit(&self) -> Option<Visit> {
+        let languages = self.header(RequestHeader::AcceptLanguage);
+        Some(Visit {
+            language: Language::preferred(&languages.unwrap_or_default()),
+            site: self.target.site.parse().ok()?,
+        })
+    }
+
+    /// The buyer, with this visit.
+    pub fn visitor(&self, buyer: &Buyer) -> Buyer {
+        Buyer {
+            visit: self.visit(),
+            ..buyer.clone()
+        }
     }
 
     /// Where the data centre's cache keeps this deployment's copy of `path`.

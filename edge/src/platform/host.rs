@@ -35,12 +35,14 @@ pub struct Received {
 #[derive(Clone, Copy)]
 pub enum RequestHeader {
     Accept = "accept",
+    AcceptLanguage = "accept-language",
     Address = "cf-connecting-ip",
     Authorization = "authorization",
     ContentLength = "content-length",
     Cookie = "cookie",
     FetchMode = "sec-fetch-mode",
     Origin = "origin",
+    StripeSignature = "stripe-signature",
 }
 
 #[wasm_bindgen(module = "/src/platform/host.js")]

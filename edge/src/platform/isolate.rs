@@ -10,12 +10,16 @@ use worker::{Env, wasm_bindgen::JsValue};
 
 use super::{cache::CacheSpace, host};
 use crate::rules::{origins::Origins, refusals::Refusals, settings::Settings};
+use crate::rules::{sign_in::CodeRequests, stripe::FalseReports};
 use crate::rules::{store::Store, throttle::Throttle};
 
 pub struct Isolate {
     pub settings: Settings,
     pub addresses: Limiter,
     pub buyers: Limiter,
+    pub logins: Limiter,
+    pub code_requests: RefCell<CodeRequests>,
+    pub false_reports: RefCell<FalseReports>,
     pub origins: RefCell<Origins>,
     pub store: Store,
     pub cache_space: CacheSpace,
@@ -68,10 +72,11 @@ impl Isolate {
         };
         let text = |name: &str| {
             let value = read(name);
-            // wrangler.toml passes a bare number on as a number.
+            // wrangler.toml passes a bare number or `true` on as it is, not as text.
             value
                 .as_string()
                 .or(value.as_f64().map(|number| number.to_string()))
+                .or(value.as_bool().map(|flag| flag.to_string()))
         };
         let settings = Settings::read(&text)?;
         let limiter = |subject, limit, name: &'static str| Limiter {
@@ -83,6 +88,9 @@ impl Isolate {
         Ok(Self {
             addresses: limiter("address", settings.address_limit, "ADDRESS_LIMITER"),
             buyers: limiter("buyer", settings.buyer_limit, "BUYER_LIMITER"),
+            logins: limiter("address", settings.sign_in.limit, "LOGIN_LIMITER"),
+            code_requests: RefCell::default(),
+            false_reports: FalseReports::new(u64::from_ne_bytes(host::random())).into(),
             origins: Origins::new(settings.origin_urls.len(), first_turn.into()).into(),
             store: Store::new(u64::from_ne_bytes(host::random())),
             cache_space: CacheSpace::new(&settings),

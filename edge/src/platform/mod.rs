@@ -6,7 +6,7 @@
 //! 2. `snapshots`
 //! 3. `refresh`
 //! 4. `upstream`
-//! 5. `call`
+//! 5. `call`, `exchange`
 //! 6. `isolate`
 //! 7. `cache`
 //! 8. `host`, `promise`
@@ -14,6 +14,7 @@
 pub mod cache;
 pub mod call;
 pub mod challenge;
+pub mod exchange;
 pub mod host;
 pub mod isolate;
 pub mod promise;

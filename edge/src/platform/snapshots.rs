@@ -6,10 +6,11 @@
 use std::rc::Rc;
 
 use doorbuster_shared::ids::{BuyerId, SaleId};
+use doorbuster_shared::problem::{Code, Problem};
 use doorbuster_shared::snapshot::{Index, Snapshot};
 use doorbuster_shared::summary::LightSnapshot;
 use doorbuster_shared::timestamp::Timestamp;
-use doorbuster_shared::{blocked::BlockList, forward, problem::Problem, shopper::Winners};
+use doorbuster_shared::{blocked::BlockList, forward, shopper::Winners};
 
 use super::refresh::{self, Source};
 use super::{call::Call, host};
@@ -81,6 +82,22 @@ pub async fn first_in_index(call: &Call<'_>, ids: &[SaleId]) -> Result<SaleId, P
     slot.borrow_mut().hasten_refresh();
     let copy = refresh::load(call, slot, || Source::at(forward::INDEX_PATH)).await?;
     first_in(&copy).ok_or_else(|| copy.absence("sale", slot.borrow().fetched_at()))
+}
+
+/// Whether the origin can send mail, as its index last said.
+pub async fn has_mail(call: &Call<'_>) -> Result<bool, Problem> {
+    let slot = &call.isolate.store.index;
+    let copy = refresh::load(call, slot, || Source::at(forward::INDEX_PATH)).await?;
+    Ok(copy.found().is_some_and(|index| index.has_mail))
+}
+
+/// For a route that exists only with mail. The refusal is `not_found` if the origin sends none.
+pub async fn require_mail(call: &Call<'_>) -> Result<(), Problem> {
+    if has_mail(call).await? {
+        return Ok(());
+    }
+    let detail = "this shop sends no mail: the origin has no DOORBUSTER_SMTP_URL";
+    Err(Problem::new(Code::NotFound, detail))
 }
 
 /// Whether the sale blocks this buyer. The list is fetched only when the snapshot says that it has

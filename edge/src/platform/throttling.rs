@@ -37,6 +37,15 @@ pub async fn pass_anyone(call: &Call<'_>) -> Result<(), Problem> {
     count_buyer(call, &session, now).await
 }
 
+/// As [`pass_anyone`], for a route that sends or tries a code. Each has a far tighter limit of its
+/// own. That comes first, so what a script sends past it does not shut its address.
+pub async fn pass_login(call: &Call<'_>) -> Result<(), Problem> {
+    let address = throttle::address_key(call.address().as_deref());
+    let key = format!("{} {address}", call.target.path);
+    count(call, &call.isolate.logins, &key, host::now()).await?;
+    pass_anyone(call).await
+}
+
 /// The buyer's own limit comes first, also while their address is shut. What they send past it is
 /// charged to them alone, so one person's flood neither shuts out an office or a mobile network,
 /// nor keeps it shut.

@@ -1,13 +1,12 @@
-//! Requests to the origin: with the edge's secret, within a time-out, and round an origin that
-//! fails or is stale.
+//! Requests to whichever origin can answer, round one that fails or is stale.
 
 use std::rc::Rc;
 
 use doorbuster_shared::{forward, jwt::Buyer, problem::Problem};
-use worker::{console_warn, wasm_bindgen::JsValue, web_sys::Headers};
+use worker::console_warn;
 
-use super::host::{self, Received};
-use super::{call::Call, isolate::Isolate};
+use super::exchange::{Answer, Failure, Request, exchange};
+use super::{call::Call, host, isolate::Isolate};
 use crate::rules::{reply::Reply, slot::FETCH_TIMEOUT_MS};
 
 /// Leaves a shopper with an answer within three seconds. The origin itself answers in one.
@@ -16,78 +15,26 @@ pub const FORWARD_TIMEOUT_MS: u32 = 2_600;
 const LEAST_ATTEMPT_MS: i64 = 200;
 
 /// Shows whether an origin answers, and whether it is stale.
-const PROBE: Request<'static> = Request {
-    method: "GET",
-    path: forward::INDEX_PATH,
-    shopper: None,
-    audience: None,
-};
+const PROBE: Request<'static> = Request::new("GET", forward::INDEX_PATH);
 
-#[derive(Clone, Copy)]
-struct Request<'a> {
-    method: &'a str,
-    path: &'a str,
-    /// `None` if the edge asks for itself.
-    shopper: Option<Shopper<'a>>,
-    /// A report of those who wait for the sale whose snapshot this asks for.
-    audience: Option<&'a str>,
-}
-
-#[derive(Clone, Copy)]
-struct Shopper<'a> {
-    buyer: &'a Buyer,
-    request_id: &'a str,
-}
-
-pub struct Answer {
-    pub reply: Reply,
-    /// The age of the origin's copies, if it has no writable ledger.
-    pub stale_ms: Option<u64>,
-}
-
-impl Answer {
-    /// Of two stale answers, anything says more than `busy`, and the younger copy more than the
-    /// older.
-    fn says_more_than(&self, other: &Self) -> bool {
-        let rank = |answer: &Self| (answer.reply.status >= 500, answer.stale_ms);
-        rank(self) < rank(other)
-    }
-}
-
-enum Failure {
-    /// The origin cannot be used. A few of these in a row give it a rest.
-    Outage(String),
-    /// Only this request was turned away. That rests no origin, or a shopper could send it again
-    /// and again to that end.
-    TurnedAway(String),
-}
-
-impl Failure {
-    fn message(&self) -> &str {
-        match self {
-            Self::Outage(message) | Self::TurnedAway(message) => message,
-        }
-    }
-}
-
-impl From<JsValue> for Failure {
-    fn from(error: JsValue) -> Self {
-        Self::Outage(host::message(&error))
-    }
-}
-
-/// Passes a shopper's request on. The reply is the origin's, or `busy` if none answered in time, in
-/// which case one may still have acted. Either way it has the request id, which the origin logs.
+/// Passes a buyer's request on, as [`pass_on`] does. It may lead to a mail if they have an e-mail
+/// address, so then the origin hears of their visit too.
 pub async fn forward(call: &Call<'_>, method: &str, path: &str, buyer: &Buyer) -> Reply {
+    let visitor = buyer.email.is_some().then(|| call.visitor(buyer));
+    let request = Request {
+        buyer: Some(visitor.as_ref().unwrap_or(buyer)),
+        ..Request::new(method, path)
+    };
+    pass_on(call, request).await
+}
+
+/// Passes a caller's request on. The reply is the origin's, or `busy` if none answered in time, in
+/// which case one may still have acted. Either way it has the request id, which the origin logs.
+pub async fn pass_on(call: &Call<'_>, request: Request<'_>) -> Reply {
     let request_id = format!("{:016x}", u64::from_ne_bytes(host::random()));
     let request = Request {
-        method,
-        path,
-        shopper: Some(Shopper {
-            buyer,
-            request_id: &request_id,
-        }),
-        audience: None,
+        request_id: Some(&request_id),
+        ..request
     };
     let reply = match ask_any(call, request, FORWARD_TIMEOUT_MS).await {
         Ok(answer) => answer.reply,
@@ -108,10 +55,8 @@ pub async fn get(
     timeout_ms: u32,
 ) -> Result<Answer, Problem> {
     let request = Request {
-        method: "GET",
-        path,
-        shopper: None,
-        audience,
+        header: audience.map(|report| (forward::AUDIENCE_HEADER, report)),
+        ..Request::new("GET", path)
     };
     ask_any(call, request, timeout_ms).await
 }
@@ -161,7 +106,7 @@ async fn ask_any(
             last_failed = Some(index);
             continue;
         };
-        let has_committed = request.method == "POST" && matches!(answer.reply.status, 200 | 201);
+        let has_committed = request.method != "GET" && answer.reply.status < 300;
         if answer.stale_ms.is_none() || has_committed {
             return Ok(answer);
         }
@@ -214,64 +159,8 @@ async fn ask_one(
 fn log_failure(url: &str, request: Request<'_>, failure: &Failure) {
     // A failed fetch can quote its address, and the path may be a link.
     let message = failure.message().replace(request.path, "");
-    match request.shopper {
-        Some(shopper) => console_warn!("{url} failed request {}: {message}", shopper.request_id),
+    match request.request_id {
+        Some(request_id) => console_warn!("{url} failed request {request_id}: {message}"),
         None => console_warn!("{url} failed: {message}"),
     }
-}
-
-/// One request to the origin at `url`. It fails unless the origin itself answers, and accepts the
-/// edge's secret.
-async fn exchange(
-    isolate: &Isolate,
-    url: &str,
-    request: Request<'_>,
-    timeout_ms: u32,
-) -> Result<Answer, Failure> {
-    let url = format!("{url}{}", request.path);
-    let headers = request_headers(isolate, request)?;
-    let Received { response, body } =
-        host::fetch(request.method, &url, &headers, None, timeout_ms).await?;
-
-    let status = response.status();
-    let headers = response.headers();
-    if status == 401 {
-        let message = "it does not accept this DOORBUSTER_EDGE_SECRET";
-        return Err(Failure::Outage(message.into()));
-    }
-    if !headers.has(forward::ORIGIN_HEADER)? {
-        let message = format!("something in front of it answered {status}");
-        // A proxy or a firewall may dislike one shopper's address line or headers. The edge's own
-        // requests show an outage.
-        if request.shopper.is_some() && matches!(status, 400 | 403 | 413 | 414 | 431) {
-            return Err(Failure::TurnedAway(message));
-        }
-        return Err(Failure::Outage(message));
-    }
-
-    let mut reply = Reply::from_json_text(status, body);
-    if let Some(seconds) = host::header(&headers, "retry-after") {
-        reply = reply.with("retry-after", seconds);
-    }
-    let stated_age = host::header(&headers, forward::STALE_HEADER);
-    let stale_ms = stated_age.map(|age| age.parse().unwrap_or(u64::MAX));
-    Ok(Answer { reply, stale_ms })
-}
-
-/// The isolate's counts of refusals ride along, and are lost if the request is.
-fn request_headers(isolate: &Isolate, request: Request<'_>) -> Result<Headers, JsValue> {
-    let headers = Headers::new()?;
-    let authorization = format!("Bearer {}", isolate.settings.edge_secret);
-    headers.set("authorization", &authorization)?;
-    if let Some(Shopper { buyer, request_id }) = request.shopper {
-        headers.set(forward::BUYER_HEADER, &forward::encode_buyer(buyer))?;
-        headers.set(forward::REQUEST_ID_HEADER, request_id)?;
-    }
-    if let Some(report) = request.audience {
-        headers.set(forward::AUDIENCE_HEADER, report)?;
-    }
-    if let Some(refusals) = isolate.refusals.borrow_mut().take() {
-        headers.set(forward::REFUSALS_HEADER, &refusals)?;
-    }
-    Ok(headers)
 }

@@ -53,6 +53,19 @@ pub async fn page(call: &Call<'_>) -> Result<Reply, Problem> {
     document(call.env, site, settings, &head).await
 }
 
+/// `GET /login` and `/unsubscribe/{token}`, which ask nothing of the origin and change nothing.
+///
+/// The address may hold a secret from a mail, so no request that the page makes repeats it. With
+/// `no-referrer`, a form's POST would have no true `Origin` either.
+pub async fn private_page(call: &Call<'_>) -> Result<Reply, Problem> {
+    let settings = Some(call.settings());
+    let head = Head::of_shop(shop_name(settings));
+    let page = document(call.env, call.target.site, settings, &head).await?;
+    Ok(page
+        .with("referrer-policy", "strict-origin")
+        .with("x-robots-tag", "noindex"))
+}
+
 /// For a request that is for no route. It gives `refusal` unless the address nearly names a page.
 pub async fn near_miss(call: &Call<'_>, refusal: Problem) -> Result<Reply, Problem> {
     let reader = reader(call.request);

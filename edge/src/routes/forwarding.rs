@@ -9,12 +9,15 @@ use crate::rules::reply::Reply;
 /// Far longer than any cursor that the origin gives out.
 const MAX_CURSOR_BYTES: usize = 256;
 
-/// Passes on a request about one order or entry, once the buyer is known and within the throttles.
-/// A body with any field is refused.
+/// Passes on a request about one order, entry or reminder, once the buyer is known and within the
+/// throttles. A body with any field is refused.
 pub async fn one(call: &Call<'_>, path: &str, body: &[u8]) -> Result<Reply, Problem> {
     let Session { buyer, .. } = throttling::pass_buyer(call).await?;
     from_json::<NoFields>(body)?;
-    let method = if call.is_post() { "POST" } else { "GET" };
+    let method = match call.method {
+        "HEAD" => "GET",
+        method => method,
+    };
     Ok(upstream::forward(call, method, path, &buyer).await)
 }
 

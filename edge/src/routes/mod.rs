@@ -1,11 +1,14 @@
 //! Every request comes in here, passes the checks that all routes share, and goes to its route.
 
+mod checkout;
+mod codes;
 mod documents;
 mod entries;
 mod forwarding;
 mod orders;
 mod proofs;
 mod purchase;
+mod reminders;
 mod sales;
 mod self_check;
 mod session;
@@ -103,7 +106,9 @@ async fn dispatch(
         }
         Err(refusal) => return Err(refusal),
     };
-    caller.check(call.method)?;
+    if !route.is_for_any_site() {
+        caller.check(call.method)?;
+    }
     match route {
         Route::Link(id) => purchase::ask_for_link(call, &id, body).await,
         Route::Buy => purchase::buy(call, body).await,
@@ -112,6 +117,11 @@ async fn dispatch(
         Route::Orders => orders::list(call).await,
         Route::Order(id) => orders::show(call, id, body).await,
         Route::Cancel(id) => orders::cancel(call, id, body).await,
+        Route::Checkout(id) => checkout::open(call, id, body).await,
+        Route::StripeReport => checkout::report(call, body).await,
+
+        Route::Reminder(id) => reminders::pass_on(call, &id, body).await,
+        Route::Unsubscribe => reminders::unsubscribe(call).await,
 
         Route::Entries => entries::list(call).await,
         Route::Entry(id) => entries::show(call, &id, body).await,
@@ -127,10 +137,13 @@ async fn dispatch(
         Route::LogIn => session::log_in(call, body),
         Route::LogOut => Ok(session::log_out(call)),
         Route::Me => session::me(call),
+        Route::AskForCode => codes::ask(call, body).await,
+        Route::AnswerCode => codes::answer(call, body).await,
 
         Route::Page => documents::page(call).await,
+        Route::PrivatePage => documents::private_page(call).await,
         Route::Time => Ok(site::time()),
-        Route::Shop => Ok(site::shop(call)),
+        Route::Shop => Ok(site::shop(call).await),
 
         Route::Check => self_check::report(call).await,
         Route::Preflight => Ok(cors::preflight()),

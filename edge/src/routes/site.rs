@@ -2,7 +2,7 @@
 
 use doorbuster_shared::shopper::Clock;
 
-use crate::platform::{call::Call, host};
+use crate::platform::{call::Call, host, snapshots};
 use crate::rules::reply::Reply;
 
 /// `GET /api/time`
@@ -11,7 +11,9 @@ pub fn time() -> Reply {
     Reply::json(200, &Clock { now_ms })
 }
 
-/// `GET /api/shop`
-pub fn shop(call: &Call<'_>) -> Reply {
-    Reply::json(200, &call.settings().shop)
+/// `GET /api/shop`. While no origin answers, it offers codes by e-mail if the last one did.
+pub async fn shop(call: &Call<'_>) -> Reply {
+    let mut shop = call.settings().shop.clone();
+    shop.sign_in.email = snapshots::has_mail(call).await.unwrap_or(false);
+    Reply::json(200, &shop)
 }

@@ -39,6 +39,7 @@ pub fn guess(path: &str) -> Guess {
         None if is_sales => Guess::Page("/".into()),
         None if is_orders => Guess::Page("/orders".into()),
         None if is_any_of(&["logout"]) => Guess::Page("/logout".into()),
+        None if is_any_of(&["login"]) => Guess::Page("/login".into()),
         None if !is_any_of(&NOT_PAGES) => Guess::Word(sale_ids(&first)),
         Some(second) if is_sales => Guess::Sale(sale_ids(&second)),
         Some(second) if is_orders => {

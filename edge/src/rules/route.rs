@@ -6,6 +6,8 @@ use doorbuster_shared::problem::{Code, Problem};
 #[derive(Debug, PartialEq, Eq)]
 pub enum Route {
     Page,
+    /// A page whose address may hold a secret from a mail.
+    PrivatePage,
     Preflight,
     LogIn,
     LogOut,
@@ -28,6 +30,12 @@ pub enum Route {
     Entries,
     Proof(SaleId),
     Standing(SaleId),
+    AskForCode,
+    AnswerCode,
+    Reminder(SaleId),
+    Unsubscribe,
+    Checkout(OrderId),
+    StripeReport,
 }
 
 /// A request's address in its parts.
@@ -60,6 +68,11 @@ impl Route {
         let segments: Vec<&str> = path.split('/').skip(1).take(6).collect();
         let (route, wanted) = match segments[..] {
             [""] | ["orders" | "logout"] | ["sales" | "orders", _] => (Ok(Self::Page), "GET"),
+            ["login"] => (Ok(Self::PrivatePage), "GET"),
+            ["unsubscribe", _] if method == "POST" => (Ok(Self::Unsubscribe), "POST"),
+            ["unsubscribe", _] => (Ok(Self::PrivatePage), "GET"),
+            ["api", "login", "email"] => (Ok(Self::AskForCode), "POST"),
+            ["api", "login", "code"] => (Ok(Self::AnswerCode), "POST"),
             ["session"] if method == "DELETE" => (Ok(Self::LogOut), "DELETE"),
             ["session"] => (Ok(Self::LogIn), "POST"),
             ["api", "me"] => (Ok(Self::Me), "GET"),
@@ -76,11 +89,17 @@ impl Route {
             ["api", "sales", id, "entry"] => (sale(id).map(Self::Entry), "GET"),
             ["api", "sales", id, "proof"] => (sale(id).map(Self::Proof), "GET"),
             ["api", "sales", id, "mine"] => (sale(id).map(Self::Standing), "GET"),
+            ["api", "sales", id, "reminder"] if matches!(method, "POST" | "DELETE") => {
+                (sale(id).map(Self::Reminder), method)
+            }
+            ["api", "sales", id, "reminder"] => (sale(id).map(Self::Reminder), "GET"),
             ["api", "entries"] => (Ok(Self::Entries), "GET"),
             ["buy", ..] => (Ok(Self::Buy), "POST"),
             ["api", "orders"] => (Ok(Self::Orders), "GET"),
             ["api", "orders", id] => (order(id).map(Self::Order), "GET"),
             ["api", "orders", id, "cancel"] => (order(id).map(Self::Cancel), "POST"),
+            ["api", "orders", id, "checkout"] => (order(id).map(Self::Checkout), "POST"),
+            ["hooks", "stripe"] => (Ok(Self::StripeReport), "POST"),
             _ => return Err(Problem::not_found("route")),
         };
         match method {
@@ -92,6 +111,12 @@ impl Route {
                 format!("this route takes {wanted}, not {method}"),
             )),
         }
+    }
+
+    /// Whether it takes a POST from any site, as from a webmail's. Such a request carries its own
+    /// proof, and no cookie counts for it.
+    pub const fn is_for_any_site(&self) -> bool {
+        matches!(self, Self::Unsubscribe | Self::StripeReport)
     }
 }
 

@@ -53,10 +53,15 @@ pub fn log_in(form: &[u8], site: &str, keys: &Keyring, now: Timestamp) -> Result
     // A template can leave a line break after it.
     let token = token.trim();
     let session = Session::verify(token, keys, now)?;
-    let seconds = (session.expires_at.ms_since(now) / 1_000).max(1);
     Ok(Reply::empty(303)
         .with("location", next)
-        .with("set-cookie", cookie(token, seconds, site)))
+        .with("set-cookie", cookie_for(token, &session, site, now)))
+}
+
+/// The `Set-Cookie` that keeps a session's token for as long as it is good.
+pub fn cookie_for(token: &str, session: &Session, site: &str, now: Timestamp) -> String {
+    let seconds = (session.expires_at.ms_since(now) / 1_000).max(1);
+    cookie(token, seconds, site)
 }
 
 /// A login form's `next`, if that is a path on this site, whatever is wrong with the rest.
@@ -79,7 +84,7 @@ fn cookie(token: &str, seconds: i64, site: &str) -> String {
 }
 
 /// Browsers read `//host` as another site, take `\` for `/`, and skip tabs and newlines.
-fn local_path(next: &str) -> Result<String, Problem> {
+pub fn local_path(next: &str) -> Result<String, Problem> {
     let is_local = next.starts_with('/')
         && !next.starts_with("//")
         && !next.contains(|c: char| c == '\\' || c.is_control());

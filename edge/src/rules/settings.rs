@@ -3,11 +3,15 @@
 use std::num::NonZeroU32;
 
 use doorbuster_shared::secret::{self, BadSetting, Keyring};
-use doorbuster_shared::{input::Invalid, shopper::Shop, values::WebUrl};
+use doorbuster_shared::shopper::{Look, Shop};
+use doorbuster_shared::sign_in::SignInWays;
+use doorbuster_shared::{input::Invalid, values::WebUrl};
 
 use super::turnstile::{self, Turnstile};
 
 const MAX_ORIGINS: usize = 64;
+/// Browsers keep no cookie for longer.
+const MAX_SESSION_DAYS: u32 = 400;
 
 pub struct Settings {
     /// With no slash at the end.
@@ -21,8 +25,18 @@ pub struct Settings {
     pub allowed_origins: Vec<String>,
     pub address_limit: NonZeroU32,
     pub buyer_limit: NonZeroU32,
+    /// Its `sign_in.email` is false here: only the origin knows that.
     pub shop: Shop,
     pub turnstile: Option<Turnstile>,
+    pub sign_in: SignIn,
+}
+
+/// For the sessions that the edge itself begins.
+pub struct SignIn {
+    pub session_days: u32,
+    /// How many codes one address may ask for in 10 seconds, and how many it may try.
+    pub limit: NonZeroU32,
+    pub needs_turnstile: bool,
 }
 
 impl Settings {
@@ -54,12 +68,29 @@ impl Settings {
             ));
         }
         let turnstile = read_turnstile(&text)?;
+        let login_url = optional(&text, "DOORBUSTER_LOGIN_URL", page)?;
+        let sign_in = SignIn {
+            session_days: optional(&text, "DOORBUSTER_SESSION_DAYS", days)?.unwrap_or(30),
+            limit: limit("DOORBUSTER_LOGIN_LIMIT", "10")?,
+            needs_turnstile: optional(&text, "DOORBUSTER_LOGIN_TURNSTILE", flag)?.unwrap_or(false),
+        };
+        if sign_in.needs_turnstile && turnstile.is_none() {
+            return Err(BadSetting::new(
+                "DOORBUSTER_LOGIN_TURNSTILE",
+                "needs DOORBUSTER_TURNSTILE_SITE_KEY and DOORBUSTER_TURNSTILE_SECRET",
+            ));
+        }
         let shop = Shop {
             name: optional(&text, "DOORBUSTER_SHOP_NAME", str::parse)?,
             logo_url: optional(&text, "DOORBUSTER_SHOP_LOGO_URL", str::parse)?,
             color: optional(&text, "DOORBUSTER_SHOP_COLOR", color)?,
             turnstile: turnstile.as_ref().map(Turnstile::widget),
-            sign_in: Default::default(),
+            sign_in: SignInWays {
+                login_url: login_url.clone(),
+                email: false,
+                turnstile: sign_in.needs_turnstile,
+                provider: None,
+            },
         };
         Ok(Self {
             shop,
@@ -68,12 +99,21 @@ impl Settings {
             edge_secret: secret::required("DOORBUSTER_EDGE_SECRET", lookup)?,
             link_keys: Keyring::from_settings("DOORBUSTER_LINK_SECRET", lookup)?,
             buyer_keys: Keyring::from_settings("DOORBUSTER_BUYER_SECRET", lookup)?,
-            login_url: optional(&text, "DOORBUSTER_LOGIN_URL", page)?,
+            login_url,
+            sign_in,
             logout_url: optional(&text, "DOORBUSTER_LOGOUT_URL", page)?,
             allowed_origins: urls("DOORBUSTER_ALLOWED_ORIGINS")?,
             address_limit: limit("DOORBUSTER_ADDRESS_LIMIT", "600")?,
             buyer_limit: limit("DOORBUSTER_BUYER_LIMIT", "20")?,
         })
+    }
+
+    pub fn look(&self) -> Look {
+        Look {
+            name: self.shop.name.clone(),
+            logo_url: self.shop.logo_url.clone(),
+            color: self.shop.color.clone(),
+        }
     }
 }
 
@@ -88,6 +128,20 @@ fn optional<T>(
     match parse(value.trim()) {
         Ok(parsed) => Ok(Some(parsed)),
         Err(fault) => Err(BadSetting::new(variable, fault)),
+    }
+}
+
+fn flag(text: &str) -> Result<bool, Invalid> {
+    text.parse()
+        .map_err(|_| Invalid("must be true or false".into()))
+}
+
+fn days(text: &str) -> Result<u32, Invalid> {
+    match text.parse() {
+        Ok(days @ 1..=MAX_SESSION_DAYS) => Ok(days),
+        _ => Err(Invalid(format!(
+            "must be a whole number from 1 to {MAX_SESSION_DAYS}"
+        ))),
     }
 }
 

@@ -62,6 +62,14 @@ impl Throttle {
         }
     }
 
+    /// Whether the key is under its limit. It counts nothing.
+    pub fn check(&self, key: &str, now: Timestamp) -> Result<(), WaitMs> {
+        match self.counts(self.hash(key), now).wait_ms(self.limit, now) {
+            0 => Ok(()),
+            wait_ms => Err(wait_ms),
+        }
+    }
+
     fn hash(&self, key: &str) -> u64 {
         let mut hasher = DefaultHasher::new();
         hasher.write_u64(self.seed);

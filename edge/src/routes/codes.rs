@@ -1,0 +1,80 @@
+//! Signing in with a code by e-mail. The origin sends and checks it, and the edge begins the
+//! session.
+
+use doorbuster_shared::input::{from_json, to_json};
+use doorbuster_shared::problem::{Code, Problem};
+use doorbuster_shared::sign_in::{
+    CHECK_PATH, CodeAnswer, CodeAttempt, CodeOrder, CodeRequest, SEND_PATH, SignedIn,
+};
+
+use super::session::describe;
+use crate::platform::exchange::Request;
+use crate::platform::{call::Call, challenge, host, snapshots, throttling, upstream};
+use crate::rules::{reply::Reply, session, sign_in, throttle, turnstile};
+
+/// `POST /api/login/email`. The edge refuses in this order: the throttles, a shop with no mail, the
+/// body, a crowd, and Turnstile.
+pub async fn ask(call: &Call<'_>, body: &[u8]) -> Result<Reply, Problem> {
+    throttling::pass_login(call).await?;
+    snapshots::require_mail(call).await?;
+    let request: CodeRequest = from_json(body)?;
+    let next = session::local_path(request.next.as_deref().unwrap_or("/"))?;
+    let visit = call.visit();
+    let visit = visit.ok_or_else(|| Problem::invalid("the Host is too long"))?;
+
+    let code_requests = &call.isolate.code_requests;
+    code_requests.borrow().check_room(host::now())?;
+    if call.settings().sign_in.needs_turnstile {
+        let Some(token) = &request.turnstile_token else {
+            return Err(turnstile::failed("turnstile_token: a code needs one"));
+        };
+        challenge::check(call, Some(token)).await?;
+    }
+    code_requests.borrow_mut().count(host::now());
+
+    let address = call.address();
+    let order = CodeOrder {
+        id: host::random(),
+        email: request.email,
+        next,
+        visit,
+        address: address.map(|address| throttle::address_key(Some(&address))),
+    };
+    Ok(post(call, SEND_PATH, &to_json(&order)).await)
+}
+
+/// `POST /api/login/code`. A code that is wrong, used or old is `unauthorized`, and leaves any
+/// session as it was.
+pub async fn answer(call: &Call<'_>, body: &[u8]) -> Result<Reply, Problem> {
+    throttling::pass_login(call).await?;
+    snapshots::require_mail(call).await?;
+    let CodeAnswer { email, code } = from_json(body)?;
+    let attempt = CodeAttempt {
+        id: host::random(),
+        email,
+        code,
+    };
+    let reply = post(call, CHECK_PATH, &to_json(&attempt)).await;
+    match reply.status {
+        200 => {}
+        403 => {
+            let detail = "the code is wrong, has been used, or has expired";
+            return Err(Problem::new(Code::Unauthorized, detail));
+        }
+        _ => return Ok(reply),
+    }
+
+    let SignedIn { buyer } = serde_json::from_str(reply.text())
+        .map_err(|_| Problem::new(Code::Internal, "the edge cannot read who signed in"))?;
+    let site = call.target.site;
+    let begun = sign_in::begin(buyer, Vec::new(), call.settings(), site, host::now());
+    Ok(Reply::json(200, &describe(call, begun.session)).with("set-cookie", begun.cookie))
+}
+
+async fn post(call: &Call<'_>, path: &str, json: &str) -> Reply {
+    let request = Request {
+        json: Some(json),
+        ..Request::new("POST", path)
+    };
+    upstream::pass_on(call, request).await
+}
