@@ -50,7 +50,7 @@ export let shopUrl = originIn("DOORBUSTER_SHOP_URL");
 
 /**
  * Starts a whole system for this file of tests, and points every helper at it. Await it at the top
- * of the file. Its logs are left in `.dev/own-stacks/`.
+ * of the file. Its logs are left in `own-stacks/`, under `.dev/test/` or `.dev/`.
  * @param {object} options
  * @param {boolean} [options.mail] mailpit, for `mailbox`.
  * @param {boolean} [options.stripe] The stand-in, for `stripeStandIn`.
@@ -79,7 +79,7 @@ export async function useOwnStack({ shop = true, settings = {}, ...services }) {
     return exited;
   });
 
-  const tools = /^DOORBUSTER_(BINARY|CACHE_DIR|CHROMIUM|SYSTEM_TOOLS|TASK_RUNNER)$/;
+  const tools = /^DOORBUSTER_(BINARY|CACHE_DIR|CHROMIUM|SYSTEM_TOOLS|TASK_RUNNER|TEST_STACK)$/;
   for (const name of Object.keys(process.env)) {
     if (name.startsWith("DOORBUSTER_") && !tools.test(name)) delete process.env[name];
   }

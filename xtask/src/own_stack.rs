@@ -36,7 +36,12 @@ pub struct Options {
 /// closes, so that even a test that crashes leaves nothing running. The logs stay.
 pub fn run(options: &Options) -> Result<()> {
     let name = format!("browser-{}", std::process::id());
-    let folder = root().join(".dev/own-stacks").join(name);
+    // Under `./dev test`, it is in the folder that the next run empties.
+    let parent = match Env::inherited().get("TEST_STACK") {
+        "" => root().join(".dev"),
+        shared => shared.into(),
+    };
+    let folder = parent.join("own-stacks").join(name);
     let _ = fs::remove_dir_all(&folder);
     let outcome = start(&folder, options).and_then(|stack| {
         println!("{}", serde_json::to_string(&stack.env.0)?);

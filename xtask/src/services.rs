@@ -50,7 +50,8 @@ impl Service {
             }
         }
         let others = match self {
-            Self::Mail => vec![("MAIL_FROM", "Example shop <sales@shop.example>".into())],
+            // With no display name, so that a shell can read the `env` file.
+            Self::Mail => vec![("MAIL_FROM", "sales@shop.example".into())],
             Self::Stripe => vec![
                 ("STRIPE_KEY", format!("sk_test_{}", random_hex()?)),
                 ("STRIPE_WEBHOOK_SECRET", format!("whsec_{}", random_hex()?)),

@@ -120,6 +120,7 @@ fn run_suite(suite: Suite, stack: &Stack, filters: &[String]) -> Result<()> {
                 .clone()
                 .with("CHROMIUM", tools::chromium()?.display())
                 .with("TASK_RUNNER", xtask::target().join("debug/xtask").display())
+                .with("TEST_STACK", stack.folder.display())
                 .with("BINARY", stack.origin_binary().display());
             xtask::run(env.apply(command("npm").arg("test")))
         }

@@ -63,6 +63,9 @@ pub fn up(is_release: bool) -> Result<()> {
         stack.process(Part::Origin).stop()?;
     }
     for &part in Part::all() {
+        if part == Part::Stripe && stack.env.get("STRIPE_KEY").is_empty() {
+            continue;
+        }
         step(&format!("Starting {}", part.name()));
         stack.server(part)?.start()?;
     }
