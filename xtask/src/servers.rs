@@ -15,11 +15,8 @@ const EDGE_VARIABLES: &[&str] = &[
     "LINK_SECRET_ALT",
     "BUYER_SECRET",
     "BUYER_SECRET_ALT",
-    "LOGIN_URL",
     "LOGOUT_URL",
-    "OIDC_ISSUER",
-    "OIDC_CLIENT_ID",
-    "OIDC_CLIENT_SECRET",
+    "SESSION_DAYS",
     "ALLOWED_ORIGINS",
     "ADDRESS_LIMIT",
     "BUYER_LIMIT",
@@ -30,6 +27,9 @@ const EDGE_VARIABLES: &[&str] = &[
     "TURNSTILE_SECRET",
     "TURNSTILE_URL",
 ];
+
+/// Every variable that starts with one of these is the edge's too.
+const EDGE_FAMILIES: [&str; 2] = ["LOGIN_", "OIDC_"];
 
 pub fn loopback(port: u16) -> String {
     format!("http://127.0.0.1:{port}")
@@ -71,8 +71,10 @@ pub fn origin(folder: &Path, name: &str, binary: &Path, env: &Env) -> Result<Ser
 /// The part of the settings that the Worker reads.
 pub fn edge_env(env: &Env) -> Env {
     let is_for_edge = |key: &str| {
-        key.strip_prefix(PREFIX)
-            .is_some_and(|name| EDGE_VARIABLES.contains(&name))
+        key.strip_prefix(PREFIX).is_some_and(|name| {
+            EDGE_VARIABLES.contains(&name)
+                || EDGE_FAMILIES.iter().any(|family| name.starts_with(family))
+        })
     };
     Env(env
         .0
