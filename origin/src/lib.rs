@@ -41,6 +41,10 @@ pub mod checkup {
         pub use crate::gate::{Checkup, Topology};
     }
 
+    pub mod stripe {
+        pub use crate::providers::stripe::{Endpoint, Stripe, StripeSettings};
+    }
+
     pub mod ledger {
         pub use crate::error::Error;
         pub use crate::ledger::Schema;

@@ -33,6 +33,10 @@ pub struct Metrics {
     pub ledger_up: Gauge,
     pub unreadable_sales: Gauge,
     pub dead_webhooks: Gauge,
+    pub failed_refunds: Gauge,
+    pub overdue_stripe_calls: Gauge,
+    stripe_calls: ByOutcome,
+    stripe_reports: ByOutcome,
     webhooks: ByOutcome,
     entries: ByOutcome,
     edge_refusals: ByOutcome,
@@ -233,6 +237,16 @@ impl Metrics {
                 "edge_refusals",
                 "Refusals at the edge that it has reported here",
             ),
+            failed_refunds: new.add(
+                "failed_refunds",
+                "Refunds through Stripe that need the staff",
+            ),
+            overdue_stripe_calls: new.add(
+                "overdue_stripe_calls",
+                "Calls owed to Stripe for over a minute",
+            ),
+            stripe_calls: new.add("stripe_calls", "Calls to Stripe, by outcome"),
+            stripe_reports: new.add("stripe_reports", "Stripe's webhooks, by outcome"),
             registry: new.0,
         }
     }
@@ -243,6 +257,18 @@ impl Metrics {
 
     pub fn count_webhook(&self, outcome: &'static str) {
         self.webhooks.get_or_create(&[("outcome", outcome)]).inc();
+    }
+
+    pub fn count_stripe_call(&self, outcome: &'static str) {
+        self.stripe_calls
+            .get_or_create(&[("outcome", outcome)])
+            .inc();
+    }
+
+    pub fn count_stripe_report(&self, outcome: &'static str) {
+        self.stripe_reports
+            .get_or_create(&[("outcome", outcome)])
+            .inc();
     }
 
     pub fn count_entry(&self, outcome: &'static str) {

@@ -18,8 +18,9 @@ use crate::metrics::Metrics;
 use crate::providers;
 use crate::services::standing::{Rosters, Standings};
 use crate::services::{
-    Auditor, Bounds, Checkout, Demand, Draws, Entries, Events, GateSync, Health, Limits,
-    MAX_OPEN_DELIVERIES, Orders, Purchases, Recovery, Sales, Storefront, Stores, Upkeep, Webhooks,
+    Auditor, Bounds, Buyers, Checkout, Demand, Draws, Entries, Events, GateSync, Health, Limits,
+    MAX_OPEN_DELIVERIES, MAX_STRIPE_CALLS, Orders, Payments, Purchases, Recovery, Sales,
+    Storefront, Stores, Upkeep, Webhooks,
 };
 use crate::settings::Settings;
 
@@ -90,7 +91,20 @@ fn wire(settings: Settings, stores: &Stores, stopping: &CancellationToken) -> Re
     let sales = Arc::new(Sales {
         stores: stores.clone(),
         drand_delay_seconds: settings.drand.as_ref().map(|drand| drand.delay_seconds),
+        stripe: settings.stripe.clone(),
     });
+    let orders = Arc::new(Orders::new(
+        stores.clone(),
+        checkout.clone(),
+        metrics.clone(),
+    ));
+    let payments = Arc::new(Payments::new(
+        stores.clone(),
+        orders.clone(),
+        client.clone(),
+        settings.stripe,
+        metrics.clone(),
+    ));
     let relays = settings.drand.map(|drand| drand.urls).unwrap_or_default();
     let draws = Arc::new(Draws::new(stores.clone(), client.clone(), relays));
     let events = Arc::new(Events {
@@ -119,6 +133,7 @@ fn wire(settings: Settings, stores: &Stores, stopping: &CancellationToken) -> Re
         draws: draws.clone(),
         events: events.clone(),
         health: health.clone(),
+        payments: payments.clone(),
         recovery: Recovery {
             stores: stores.clone(),
             metrics: metrics.clone(),
@@ -141,6 +156,10 @@ fn wire(settings: Settings, stores: &Stores, stopping: &CancellationToken) -> Re
         auditor: Auditor {
             stores: stores.clone(),
         },
+        buyers: Buyers {
+            ledger: stores.ledger.clone(),
+            has_mail: false,
+        },
         catalog: stores.catalog.clone(),
         purchases: Purchases::new(
             stores,
@@ -150,8 +169,7 @@ fn wire(settings: Settings, stores: &Stores, stopping: &CancellationToken) -> Re
             &metrics,
         ),
         rosters: Rosters::new(stores.clone()),
-        standings: Standings::new(stores.ledger.clone(), checkout.clone(), entries.clone()),
-        orders: Orders::new(stores.clone(), checkout, metrics.clone()),
+        standings: Standings::new(stores.ledger.clone(), checkout, entries.clone()),
         storefront: Storefront::new(stores.clone(), demand),
         bounds,
         draws,
@@ -159,6 +177,8 @@ fn wire(settings: Settings, stores: &Stores, stopping: &CancellationToken) -> Re
         events,
         health,
         metrics,
+        orders,
+        payments,
         sales,
         webhooks,
     };
@@ -189,6 +209,9 @@ fn fit_to_file_limit(settings: &Settings) -> u32 {
     let mut wanted = u64::from(connections) + u64::from(http::OTHER_CONNECTIONS) + OTHER_FILES;
     if settings.webhooks.is_some() {
         wanted += MAX_OPEN_DELIVERIES as u64;
+    }
+    if settings.stripe.is_some() {
+        wanted += MAX_STRIPE_CALLS as u64;
     }
     let allowed = rlimit::increase_nofile_limit(wanted).unwrap_or(wanted);
     if allowed >= wanted {

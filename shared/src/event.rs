@@ -17,6 +17,7 @@ named_enum!(EventType {
     OrderDuplicatePayment = "order.duplicate_payment",
     OrderRefunded = "order.refunded",
     OrderShipped = "order.shipped",
+    OrderChargeChanged = "order.charge_changed",
     SaleSettled = "sale.settled",
     DrawFrozen = "draw.frozen",
     DrawWon = "draw.won",

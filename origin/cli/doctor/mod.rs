@@ -7,6 +7,7 @@ mod probe;
 mod report;
 mod services;
 mod stores;
+mod stripe;
 
 use std::net::{Ipv4Addr, SocketAddr};
 
@@ -67,6 +68,8 @@ pub async fn run(arguments: Arguments, connection: &Connection, output: Output) 
             needs.as_ref().map(|needs| needs.drand.as_slice()),
         ));
     }
+    let for_stripe = needs.as_ref().map(|needs| &needs.stripe);
+    let stripe = stripe::check(settings.stripe.as_ref(), for_stripe, &edge_url, timeout).await;
     let checks = [
         vec![Check::passed(
             "settings",
@@ -83,6 +86,7 @@ pub async fn run(arguments: Arguments, connection: &Connection, output: Output) 
             needs.as_ref().map(|needs| needs.turnstile.as_slice()),
         )],
         drand,
+        stripe,
     ];
     report::print(checks.concat(), output)
 }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use doorbuster_shared::checkout::CheckoutKind;
 use doorbuster_shared::draw::{Beacon, Phase};
 use doorbuster_shared::ids::{OrderId, SaleId};
 use doorbuster_shared::sale::Status;
@@ -14,7 +15,7 @@ use serde::Deserialize;
 use serde_json::json;
 use url::Url;
 
-use super::{probe::Probe, report::Check, secrets};
+use super::{probe::Probe, report::Check, secrets, stripe};
 use crate::{admin::Admin, views};
 
 #[derive(Deserialize)]
@@ -109,6 +110,7 @@ fn useless_link() -> Result<(Buyer, Link)> {
 pub struct Needs {
     pub turnstile: Vec<SaleId>,
     pub drand: Vec<SaleId>,
+    pub stripe: stripe::Sales,
 }
 
 /// Reads the sales, which also tries the admin key.
@@ -125,6 +127,15 @@ pub async fn needs_of_sales(admin: &Admin) -> (Check, Option<Needs>) {
                 let sale: views::Sale = answer.read()?;
                 if sale.terms.turnstile && sale.status != Status::Ended {
                     needs.turnstile.push(sale.id.clone());
+                }
+                if sale.terms.checkout == CheckoutKind::Stripe && sale.settled_at.is_none() {
+                    let sales = &mut needs.stripe;
+                    let of_kind = if sale.terms.test {
+                        &mut sales.test
+                    } else {
+                        &mut sales.real
+                    };
+                    of_kind.push(sale.id.clone());
                 }
                 if sale.draw.as_ref().is_some_and(awaits_drand) {
                     needs.drand.push(sale.id);

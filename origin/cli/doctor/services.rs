@@ -16,7 +16,7 @@ const SALES_NAMED: usize = 10;
 /// Twenty rounds, which is more than a relay's cache explains.
 const STALE_AFTER_MS: i64 = 60_000;
 
-fn named(sales: &[SaleId]) -> String {
+pub fn named(sales: &[SaleId]) -> String {
     let ids: Vec<_> = sales.iter().take(SALES_NAMED).map(SaleId::as_str).collect();
     let more = if sales.len() > SALES_NAMED {
         " and more"

@@ -8,8 +8,8 @@ use tokio_util::sync::CancellationToken;
 use crate::metrics::Metrics;
 use crate::services::standing::{Rosters, Standings};
 use crate::services::{
-    Auditor, Bounds, Catalog, Draws, Entries, Events, Health, Orders, Purchases, Sales, Storefront,
-    Webhooks,
+    Auditor, Bounds, Buyers, Catalog, Draws, Entries, Events, Health, Orders, Payments, Purchases,
+    Sales, Storefront, Webhooks,
 };
 
 pub struct App {
@@ -17,13 +17,15 @@ pub struct App {
     pub stopping: CancellationToken,
     pub auditor: Auditor,
     pub bounds: Arc<Bounds>,
+    pub buyers: Buyers,
     pub catalog: Arc<Catalog>,
     pub draws: Arc<Draws>,
     pub entries: Arc<Entries>,
     pub events: Arc<Events>,
     pub health: Arc<Health>,
     pub metrics: Arc<Metrics>,
-    pub orders: Orders,
+    pub orders: Arc<Orders>,
+    pub payments: Arc<Payments>,
     pub purchases: Purchases,
     pub rosters: Rosters,
     pub sales: Arc<Sales>,

@@ -15,7 +15,7 @@ use crate::clock;
 use crate::error::Result;
 use crate::model::StoredSale;
 use crate::services::{
-    Catalog, Demand, Draws, Events, GateSync, Health, Recovery, Sales, Upkeep, Webhooks,
+    Catalog, Demand, Draws, Events, GateSync, Health, Payments, Recovery, Sales, Upkeep, Webhooks,
 };
 use sale_tasks::SaleTasks;
 use schedule::Schedule;
@@ -29,6 +29,7 @@ pub struct Jobs {
     pub draws: Arc<Draws>,
     pub events: Arc<Events>,
     pub health: Arc<Health>,
+    pub payments: Arc<Payments>,
     pub recovery: Recovery,
     pub sales: Arc<Sales>,
     pub sync: GateSync,
@@ -43,6 +44,8 @@ pub fn start(jobs: Jobs) -> JoinHandle<()> {
     // The requests that are under way when the server stops still need their connections.
     let health = jobs.health.clone();
     tokio::spawn(async move { health.keep_connected().await });
+    let paying = jobs.payments.clone().keep_in_line();
+    tokio::spawn(jobs.stopping.clone().run_until_cancelled_owned(paying));
 
     let schedule = Schedule::new(jobs.stopping.clone(), jobs);
     schedule.every(1_000, "heartbeat", |jobs| async move {
@@ -64,6 +67,9 @@ pub fn start(jobs: Jobs) -> JoinHandle<()> {
     );
     schedule.every(5_000, "dead webhooks", |jobs| async move {
         jobs.webhooks.count_dead().await
+    });
+    schedule.every(5_000, "payments for the staff", |jobs| async move {
+        jobs.payments.count_troubles().await
     });
     schedule.every(60_000, "forget buyers", |jobs| async move {
         jobs.sales.forget_leftover_buyers().await

@@ -5,12 +5,12 @@ use std::time::Duration;
 use doorbuster_shared::ids::SaleId;
 use doorbuster_shared::order_state::OrderState;
 
-use super::Ledger;
 use super::failures::within;
 use super::pool::Lease;
 use super::rows::Row;
 use super::sales::{self, Locking};
 use super::sql::sql;
+use super::{Ledger, order_changes};
 use crate::error::Result;
 use crate::rules::recount::{CountedEntries, CountedOrder, Recount};
 
@@ -35,8 +35,10 @@ async fn recount_in_snapshot(ledger: &Ledger, sale_no: u32) -> Result<Vec<String
     let mut recount = Recount::new(&stored, now);
     // `CONCAT` keeps MySQL from walking the index of all sales' buyers.
     let orders = sql!(
-        "SELECT id, buyer_key, state, pay_by_ms, order_lines FROM orders \
-          WHERE sale_no = {sale_no} ORDER BY CONCAT(buyer_key)",
+        "SELECT id, buyer_key, state, order_lines, \
+                IF(state = 'held' AND {may_lapse}, pay_by_ms, NULL) AS lapses_at_ms \
+           FROM orders o WHERE sale_no = {sale_no} ORDER BY CONCAT(buyer_key)",
+        may_lapse = order_changes::may_lapse(),
         sale_no,
     );
     let add = |row: Row<'_>| read_order(row).map(|order| recount.add_order(order));
@@ -61,7 +63,7 @@ fn read_order(row: Row<'_>) -> Result<CountedOrder> {
         id: row.order_id("id")?,
         buyer_key: row.optional_key("buyer_key")?,
         state,
-        pay_by: row.optional_time("pay_by_ms")?,
+        lapses_at: row.optional_time("lapses_at_ms")?,
         lines,
     })
 }

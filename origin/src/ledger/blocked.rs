@@ -41,18 +41,18 @@ pub async fn change(
         .await
 }
 
-/// How many of these have no order and no entry, in any sale.
-pub async fn count_unknown(ledger: &Ledger, buyers: &[BuyerId]) -> Result<u64> {
+/// Those of these who have an order or an entry, in any sale.
+pub async fn known(ledger: &Ledger, buyers: &[BuyerId]) -> Result<BTreeSet<BuyerKey>> {
     let keys: BTreeSet<_> = buyers.iter().map(BuyerKey::of).collect();
     // A row in `buyers` is not enough: blocking makes one too.
     let query = sql!(
-        "SELECT COUNT(*) FROM buyers b WHERE b.buyer_key IN ({keys}) AND ( \
+        "SELECT b.buyer_key FROM buyers b WHERE b.buyer_key IN ({keys}) AND ( \
             EXISTS (SELECT 1 FROM orders o WHERE o.buyer_key = b.buyer_key) OR \
             EXISTS (SELECT 1 FROM entries e WHERE e.buyer_key = b.buyer_key))",
         keys = Sql::list(&keys),
     );
-    let known: u64 = ledger.read(query).await?.value()?;
-    Ok(keys.len() as u64 - known)
+    let known = ledger.read(query).await?.all(|row| row.key("buyer_key"))?;
+    Ok(known.into_iter().collect())
 }
 
 /// In a fixed order that means nothing.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use doorbuster_shared::email::Email;
 use doorbuster_shared::ids::{BuyerId, SaleId};
 use doorbuster_shared::problem::Problem;
 
@@ -44,7 +45,19 @@ pub(super) fn in_sale(sale_no: u32, keys: &BTreeSet<BuyerKey>) -> Sql {
     )
 }
 
-/// Removes the id, the name, and the key too, since a guessed id would lead to it.
+/// Those who last signed in with one of these addresses, and have had an order or an entry.
+pub async fn with_emails(ledger: &Ledger, emails: &[Email]) -> Result<Vec<(Email, BuyerId)>> {
+    let query = sql!(
+        "SELECT t.email, b.id FROM contacts t FORCE INDEX (by_email) \
+           STRAIGHT_JOIN buyers b ON b.buyer_key = t.buyer_key WHERE t.email IN ({emails})",
+        emails = Sql::list(emails),
+    );
+    let mut results = ledger.read(query).await?;
+    results.all(|row| Ok((row.get("email")?, row.get("id")?)))
+}
+
+/// Removes the id, the name, the e-mail and the addresses to ship to. The key and the limit keys go
+/// too, since a guess would lead to them.
 ///
 /// It refuses, and changes nothing, while a sale that has not settled refers to the buyer.
 pub async fn erase(ledger: &Ledger, buyer: &BuyerId) -> Result<()> {
@@ -63,11 +76,32 @@ async fn try_to_erase(ledger: &Ledger, key: BuyerKey) -> Result<()> {
         sale_nos,
         key,
     );
-    let (transaction, mut results) = ledger.begin(lock.then(select_sales_of(key))).await?;
+    let (mut transaction, mut results) = ledger.begin(lock.then(select_sales_of(key))).await?;
     results.skip()?;
     results.skip()?;
     let sale_nos = take_settled_sales(&mut results)?;
 
+    let theirs = sql!(
+        "buyer_key = {key} AND sale_no + 0 IN ({sale_nos})",
+        key,
+        sale_nos
+    );
+    let select_ids = sql!(
+        "SELECT id FROM orders FORCE INDEX (by_buyer) WHERE {theirs} UNION \
+         SELECT id FROM entries FORCE INDEX (by_buyer) WHERE {theirs}",
+        theirs,
+    );
+    let ids = transaction
+        .run(select_ids)
+        .await?
+        .all(|row| row.order_id("id"))?;
+    let remove = sql!(
+        "DELETE FROM contacts WHERE buyer_key = {key}; \
+         UPDATE charges FORCE INDEX (PRIMARY) SET payer = NULL WHERE order_id IN ({ids}); \
+         DELETE FROM limit_keys WHERE id IN ({ids}) AND digest IS NOT NULL",
+        key,
+        ids = Sql::list(ids),
+    );
     let unlink = sql!(
         "UPDATE orders FORCE INDEX (by_buyer) SET buyer_key = NULL WHERE {theirs}; \
          UPDATE entries FORCE INDEX (by_buyer) SET buyer_key = NULL WHERE {theirs}; \
@@ -75,13 +109,9 @@ async fn try_to_erase(ledger: &Ledger, key: BuyerKey) -> Result<()> {
                 STRAIGHT_JOIN sales s FORCE INDEX (PRIMARY) ON s.sale_no = k.sale_no \
             SET s.blocked_count = s.blocked_count - 1; \
          DELETE FROM blocked_buyers WHERE {theirs}",
-        theirs = sql!(
-            "buyer_key = {key} AND sale_no + 0 IN ({sale_nos})",
-            key,
-            sale_nos
-        ),
+        theirs,
     );
-    transaction.commit([unlink]).await
+    transaction.commit([remove, unlink]).await
 }
 
 /// For [`take_settled_sales`].

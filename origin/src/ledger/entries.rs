@@ -64,7 +64,7 @@ pub async fn of_buyer(queues: &Queues, buyer: &BuyerId, page: &PageQuery) -> Res
 pub async fn list(
     queues: &Queues,
     id: &SaleId,
-    buyer: Option<&BuyerId>,
+    buyers: Option<&[BuyerId]>,
     page: &PageQuery,
 ) -> Result<EntryPage> {
     let ledger = queues.ledger();
@@ -76,10 +76,10 @@ pub async fn list(
         after,
         limit = page.limit.get() + 1,
     );
-    let query = match buyer.map(BuyerKey::of) {
-        Some(key) => select(
+    let query = match buyers.map(|ids| Sql::list(ids.iter().map(BuyerKey::of))) {
+        Some(keys) => select(
             "by_buyer",
-            sql!("e.buyer_key = {key} AND {rest}", key, rest),
+            sql!("e.buyer_key IN ({keys}) AND {rest}", keys, rest),
         ),
         None => select("PRIMARY", rest),
     };

@@ -4,6 +4,7 @@ use doorbuster_shared::ids::BuyerId;
 use doorbuster_shared::problem::Problem;
 
 use super::lock::Lock;
+use super::shares::{self, Wanted};
 use super::sql::{Sql, sql};
 use super::turns::Side;
 use super::{Ledger, entries, history, places};
@@ -26,12 +27,14 @@ pub async fn enter(
     Lock::new(Side::Buyers, sale_no)
         .reading(entries::select_of(sale_no, &buyers))
         .reading(history::select(sale_no, &buyers))
+        .reading_later(|stored| {
+            shares::select(stored, &Wanted::by_buyers(stored, requests.iter().copied()))
+        })
         .change(ledger, |stored, results, now| {
             let earlier = results.all(entries::read)?;
-            let history = history::take(sale_no, results)?;
-            Ok(rules::entry::enter(
-                stored, earlier, &history, requests, now,
-            ))
+            let mut history = history::take(sale_no, results)?;
+            history.shares = shares::take(results)?;
+            Ok(rules::entry::enter(stored, earlier, history, requests, now))
         })
         .await
 }
@@ -57,6 +60,10 @@ pub async fn offer(ledger: &Ledger, sale_no: u32, round: &OfferRound) -> Result<
     let stopped_at = found.get(CANDIDATES - 1).map(|last| last.rank);
     let buyers = Sql::list(found.iter().map(|waiting| waiting.buyer_key));
     let entry_nos = found.iter().map(|waiting| waiting.entry_no);
+    let wanted = Wanted {
+        ids: found.iter().map(|waiting| waiting.id).collect(),
+        keys: Vec::new(),
+    };
     let count_newcomers = sql!(
         "SELECT COUNT(*) FROM places FORCE INDEX (PRIMARY) \
           WHERE sale_no = {sale_no} AND entry_no > {known} AND state = 'waiting' AND {might_fit}",
@@ -68,13 +75,15 @@ pub async fn offer(ledger: &Ledger, sale_no: u32, round: &OfferRound) -> Result<
         .reading(entries::select_numbered(sale_no, entry_nos))
         .reading(history::select(sale_no, &buyers))
         .reading(count_newcomers)
+        .reading_later(|stored| shares::select(stored, &wanted))
         .change(ledger, |stored, results, now| {
-            let candidates = Candidates {
+            let mut candidates = Candidates {
                 entries: results.all(entries::read)?,
                 history: history::take(sale_no, results)?,
                 has_newcomers: results.value::<u64>()? > 0,
                 stopped_at,
             };
+            candidates.history.shares = shares::take(results)?;
             Ok(rules::waitlist::offer(
                 stored,
                 round.clone(),

@@ -82,6 +82,10 @@ async fn forget_if_unused(ledger: &Ledger, sale_no: u32, keys: &[BuyerKey]) -> R
     results.skip()?;
     results.skip()?;
     let keys = Sql::list(results.all(|row| row.key("buyer_key"))?);
-    let delete = sql!("DELETE FROM buyers WHERE buyer_key IN ({keys})", keys);
+    let delete = sql!(
+        "DELETE FROM buyers WHERE buyer_key IN ({keys}); \
+         DELETE FROM contacts WHERE buyer_key IN ({keys})",
+        keys,
+    );
     transaction.commit([delete]).await
 }

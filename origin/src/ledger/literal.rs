@@ -3,6 +3,8 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use doorbuster_shared::checkout::LimitBy;
+use doorbuster_shared::email::Email;
 use doorbuster_shared::entry::EntryState;
 use doorbuster_shared::event::DeliveryState;
 use doorbuster_shared::ids::{BuyerId, IdempotencyKey, OrderId, PaymentId, ProductId, SaleId, Sku};
@@ -10,9 +12,10 @@ use doorbuster_shared::input::to_json;
 use doorbuster_shared::order_state::{OrderState, Reason};
 use doorbuster_shared::timestamp::Timestamp;
 use doorbuster_shared::values::{Description, Limit, Metadata, Name, Price, WebUrl};
+use doorbuster_shared::visit::Language;
 use serde::Serialize;
 
-use crate::model::BuyerKey;
+use crate::model::{BuyerKey, Digest};
 
 /// Enough for ids and for most JSON, which hex would make twice as long. Inside single quotes, none
 /// has a meaning in any SQL mode.
@@ -89,9 +92,10 @@ literals! {
     bool, u16, u32, u64, i64, usize, Price, Limit => |number, out| Display::fmt(number, out);
     String, Name, Description, WebUrl, IdempotencyKey => |text, out| text.as_str().write(out);
     SaleId, Sku, ProductId, BuyerId, PaymentId => |id, out| id.as_str().write(out);
+    Email, Language, LimitBy => |value, out| value.as_str().write(out);
     OrderState, Reason, DeliveryState, EntryState => |name, out| name.as_str().write(out);
     Timestamp => |time, out| time.ms().write(out);
     OrderId => |id, out| id.as_bytes()[..].write(out);
-    BuyerKey => |key, out| key.0[..].write(out);
+    BuyerKey, Digest => |key, out| key.0[..].write(out);
     Metadata => |metadata, out| Json(metadata).write(out);
 }

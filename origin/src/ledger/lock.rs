@@ -25,19 +25,24 @@ const FIRST_PAUSE: Duration = Duration::from_millis(5);
 const LONGEST_PAUSE: Duration = Duration::from_millis(200);
 
 /// The plan for one change to a sale.
-pub struct Lock {
+pub struct Lock<'a> {
     side: Side,
     sale_no: u32,
     reads: Sql,
+    later_read: Option<LaterRead<'a>>,
     timeout: Duration,
 }
 
-impl Lock {
+/// Gives a query that depends on the sale, if this one needs it.
+type LaterRead<'a> = Box<dyn Fn(&StoredSale) -> Option<Sql> + Send + Sync + 'a>;
+
+impl<'a> Lock<'a> {
     pub fn new(side: Side, sale_no: u32) -> Self {
         Self {
             side,
             sale_no,
             reads: Sql::default(),
+            later_read: None,
             timeout: TIMEOUT,
         }
     }
@@ -45,6 +50,15 @@ impl Lock {
     /// Adds a query, which runs once the lock is held.
     pub fn reading(mut self, query: Sql) -> Self {
         self.reads = self.reads.then(query);
+        self
+    }
+
+    /// Adds a query that takes a round trip of its own. Its results, if it runs, follow the others'.
+    pub fn reading_later(
+        mut self,
+        query: impl Fn(&StoredSale) -> Option<Sql> + Send + Sync + 'a,
+    ) -> Self {
+        self.later_read = Some(Box::new(query));
         self
     }
 
@@ -65,7 +79,10 @@ impl Lock {
     ) -> Result<Changed<T>> {
         let attempt = || async {
             let mut locked = begin(ledger, self.sale_no, &self.reads).await?;
-            let transaction = locked.transaction;
+            let mut transaction = locked.transaction;
+            if let Some(query) = self.later_read.as_ref().and_then(|it| it(&locked.stored)) {
+                locked.results.append(transaction.run(query).await?);
+            }
             let Ruling { change, value } =
                 match rule(locked.stored, &mut locked.results, locked.now) {
                     Ok(ruling) => ruling,

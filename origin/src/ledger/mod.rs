@@ -9,6 +9,7 @@ mod billing;
 pub mod blocked;
 pub mod buyers;
 mod catalogues;
+pub mod charges;
 pub mod checkup;
 pub mod deletion;
 pub mod draws;
@@ -32,7 +33,9 @@ mod regulars;
 mod rows;
 pub mod sale_changes;
 pub mod sales;
+pub mod salt;
 mod schema;
+pub mod shares;
 mod sql;
 pub mod standing;
 mod transaction;
@@ -44,9 +47,10 @@ use std::sync::Arc;
 
 use sqlx::ConnectOptions;
 use sqlx::mysql::MySqlConnectOptions;
-use tokio::sync::Semaphore;
+use tokio::sync::{OnceCell, Semaphore};
 
 use crate::error::Result;
+use crate::model::Salt;
 use catalogues::Catalogues;
 pub use failures::TIMEOUT;
 use failures::{LOCK_WAIT_SECONDS, SILENCE_SECONDS};
@@ -87,6 +91,7 @@ pub struct Ledger {
     epoch: Arc<Epoch>,
     health: Health,
     catalogues: Catalogues,
+    salt: OnceCell<Salt>,
     tallies: Tallies,
     turns: Turns,
     lock_waits: Semaphore,
@@ -123,6 +128,7 @@ impl Ledger {
             epoch,
             health: Health::new(),
             catalogues: Catalogues::default(),
+            salt: OnceCell::new(),
             tallies: Tallies::default(),
             turns: Turns::default(),
             lock_waits: Semaphore::new(LOCK_WAITS),

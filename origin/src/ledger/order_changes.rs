@@ -9,11 +9,16 @@ use doorbuster_shared::timestamp::Timestamp;
 use super::failures::{TIMEOUT, retrying, within};
 use super::lock::{self, Lock, Locked};
 use super::orders::{self, By};
+use super::shares::{self, Wanted};
 use super::sql::{Sql, now_ms, sql};
+use super::transaction::Transaction;
 use super::turns::Side;
 use super::{Ledger, apply, history};
 use crate::error::Result;
-use crate::model::{Changed, History, OrderAnswer, OrderRequest, Ruling};
+use crate::model::{
+    Changed, History, LimitKey, OrderAnswer, OrderChange, OrderRequest, OrderRow, Ruling,
+    StoredSale,
+};
 use crate::rules;
 
 /// Holds expired in one transaction. Purchases get their turn at the lock between two.
@@ -59,12 +64,7 @@ pub async fn change(
             mut results,
         } = lock::begin(ledger, sale_no, &select).await?;
         let rows = results.all(orders::read)?;
-        let late_payers = rules::order::late_payers(&rows, requests);
-        let mut history = History::default();
-        if !late_payers.is_empty() {
-            let query = history::select(sale_no, &Sql::list(late_payers));
-            history = history::take(sale_no, &mut transaction.run(query).await?)?;
-        }
+        let history = read_history(&mut transaction, &stored, &rows, requests).await?;
 
         // Decide, and write.
         let Ruling { change, value } = rules::order::change(stored, rows, history, requests, now)?;
@@ -76,14 +76,50 @@ pub async fn change(
     within(TIMEOUT, in_turn).await
 }
 
+/// As much as the requests' payments need. Most need nothing, and take no round trip.
+async fn read_history(
+    transaction: &mut Transaction<'_>,
+    stored: &StoredSale,
+    rows: &[OrderRow],
+    requests: &[&OrderRequest],
+) -> Result<History> {
+    let late = rules::order::paid_late(rows, requests);
+    let mut history = History::default();
+    if !late.is_empty() {
+        let buyers = Sql::list(late.iter().filter_map(|row| row.buyer_key));
+        let query = history::select(stored.sale_no, &buyers);
+        history = history::take(stored.sale_no, &mut transaction.run(query).await?)?;
+    }
+    let mut wanted = Wanted::default();
+    wanted.ids.extend(late.iter().map(|row| row.id));
+    for request in requests {
+        if let OrderChange::Charge(news) = &request.change
+            && let Some(paid) = news.paid()
+        {
+            wanted.keys.extend(LimitKey::of_payment(stored, paid));
+        }
+    }
+    history.shares = shares::read(transaction, stored, &wanted).await?;
+    Ok(history)
+}
+
+/// The condition that Stripe does not keep the order `o` from lapsing.
+pub(super) fn may_lapse() -> Sql {
+    sql!(
+        "COALESCE((SELECT keeps_until_ms FROM charges c WHERE c.order_id = o.id), 0) <= {now}",
+        now = now_ms(),
+    )
+}
+
 /// When the next hold of each of the sales lapses. One that holds nothing is left out.
 pub async fn next_deadlines(ledger: &Ledger, sale_nos: &[u32]) -> Result<HashMap<u32, Timestamp>> {
     let query = sql!(
         "SELECT sale_no, \
                 (SELECT pay_by_ms FROM orders o FORCE INDEX (by_deadline) \
-                  WHERE o.sale_no = s.sale_no AND o.state = 'held' \
+                  WHERE o.sale_no = s.sale_no AND o.state = 'held' AND {may_lapse} \
                   ORDER BY o.sale_no, o.state, o.pay_by_ms LIMIT 1) AS pay_by_ms \
            FROM sales s WHERE sale_no IN ({sale_nos})",
+        may_lapse = may_lapse(),
         sale_nos = Sql::list(sale_nos),
     );
     let found = ledger.look_up(query).await?.all(|row| {
@@ -96,10 +132,11 @@ pub async fn next_deadlines(ledger: &Ledger, sale_nos: &[u32]) -> Result<HashMap
 /// Expires a batch of the sale's lapsed holds, and says how many.
 pub async fn expire(ledger: &Ledger, sale_no: u32) -> Result<Changed<usize>> {
     let lapsed = sql!(
-        "o.sale_no = {sale_no} AND o.state = 'held' AND o.pay_by_ms <= {now} \
+        "o.sale_no = {sale_no} AND o.state = 'held' AND o.pay_by_ms <= {now} AND {may_lapse} \
          ORDER BY o.pay_by_ms LIMIT {limit}",
         sale_no,
         now = now_ms(),
+        may_lapse = may_lapse(),
         limit = EXPIRY_BATCH,
     );
     Lock::new(Side::Upkeep, sale_no)

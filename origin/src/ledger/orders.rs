@@ -80,8 +80,9 @@ pub async fn list(
         conditions.push(sql!("o.state = {state}", state));
     }
     let mut by = By::Number;
-    if let Some(buyer) = &filter.buyer {
-        conditions.push(sql!("o.buyer_key = {key}", key = BuyerKey::of(buyer)));
+    if let Some(buyers) = &filter.buyers {
+        let keys = Sql::list(buyers.iter().map(BuyerKey::of));
+        conditions.push(sql!("o.buyer_key IN ({keys})", keys));
         by = By::Buyer;
     }
     if let Some(id) = &filter.payment_id {
@@ -175,7 +176,12 @@ pub(super) fn select(by: By, rest: Sql) -> Sql {
     sql!(
         "SELECT o.sale_no, o.order_no, o.id, o.buyer_key, o.state, o.reason, o.version, \
                 o.created_at_ms, o.pay_by_ms, o.order_lines, o.metadata, o.payments, o.refusal, \
-                (SELECT id FROM buyers b WHERE b.buyer_key = o.buyer_key) AS buyer \
+                (SELECT id FROM buyers b WHERE b.buyer_key = o.buyer_key) AS buyer, \
+                (SELECT email FROM contacts t WHERE t.buyer_key = o.buyer_key) AS email, \
+                (SELECT GROUP_CONCAT(kind) FROM limit_keys k FORCE INDEX (PRIMARY) \
+                  WHERE k.id = o.id AND k.digest IS NULL) AS unchecked, \
+                (SELECT charge FROM charges c WHERE c.order_id = o.id) AS charge, \
+                (SELECT payer FROM charges c WHERE c.order_id = o.id) AS payer \
            FROM orders o FORCE INDEX ({index}) WHERE {rest}",
         index,
         rest,
@@ -183,6 +189,7 @@ pub(super) fn select(by: By, rest: Sql) -> Sql {
 }
 
 pub(super) fn read(row: Row<'_>) -> Result<OrderRow> {
+    let unchecked: String = row.optional("unchecked")?.unwrap_or_default();
     Ok(OrderRow {
         sale_no: row.get("sale_no")?,
         order_no: row.get("order_no")?,
@@ -198,6 +205,13 @@ pub(super) fn read(row: Row<'_>) -> Result<OrderRow> {
         metadata: row.optional_json("metadata")?,
         payments: row.optional_json("payments")?.unwrap_or_default(),
         refusal: row.optional_json("refusal")?,
+        email: row.optional("email")?,
+        unchecked: unchecked
+            .split_terminator(',')
+            .flat_map(str::parse)
+            .collect(),
+        charge: row.optional_json("charge")?,
+        payer: row.optional_json("payer")?,
     })
 }
 

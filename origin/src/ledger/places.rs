@@ -7,6 +7,7 @@ mod queues;
 use std::collections::{BTreeSet, HashMap};
 
 use doorbuster_shared::entry::EntryState;
+use doorbuster_shared::ids::OrderId;
 
 use super::Ledger;
 use super::sql::{Sql, sql};
@@ -16,6 +17,7 @@ pub use queues::Queues;
 
 /// An entry in the queue.
 pub struct Waiting {
+    pub id: OrderId,
     pub entry_no: u64,
     pub rank: u64,
     pub buyer_key: Option<BuyerKey>,
@@ -31,12 +33,13 @@ pub async fn waiting(
 ) -> Result<Vec<Waiting>> {
     let query = sql!(
         "SELECT entry_no, rank_no, \
-                (SELECT buyer_key FROM entries e \
-                  WHERE e.sale_no = p.sale_no AND e.entry_no = p.entry_no) AS buyer_key \
+                (SELECT id FROM entries e WHERE {its_entry}) AS id, \
+                (SELECT buyer_key FROM entries e WHERE {its_entry}) AS buyer_key \
            FROM places p FORCE INDEX (by_rank) \
           WHERE sale_no = {sale_no} AND state = 'waiting' AND rank_no > {after_rank} \
             AND {matching} \
           ORDER BY rank_no LIMIT {limit}",
+        its_entry = sql!("e.sale_no = p.sale_no AND e.entry_no = p.entry_no"),
         sale_no,
         after_rank,
         matching,
@@ -44,6 +47,7 @@ pub async fn waiting(
     );
     ledger.read(query).await?.all(|row| {
         Ok(Waiting {
+            id: row.order_id("id")?,
             entry_no: row.get("entry_no")?,
             rank: row.get("rank_no")?,
             buyer_key: row.optional_key("buyer_key")?,

@@ -11,6 +11,7 @@ use super::history::Reading;
 use super::lock::{self, Locked};
 use super::rows::Results;
 use super::sales::{self, Locking};
+use super::shares::{self, Wanted};
 use super::sql::sql;
 use super::transaction::Transaction;
 use super::turns::Side;
@@ -116,9 +117,15 @@ async fn decide_and_commit(
     let mut locked: HashMap<u32, _> = locked.into_iter().map(|it| (it.sale_no, it)).collect();
     let mut rulings = Vec::new();
     for batch in batches {
-        let history = histories.remove(batch.sale_no);
-        let decide = |stored| rules::purchase::decide(stored, history, &batch.purchases, now);
-        rulings.push(locked.remove(&batch.sale_no).map(decide).transpose()?);
+        let Some(stored) = locked.remove(&batch.sale_no) else {
+            rulings.push(None);
+            continue;
+        };
+        let mut history = histories.remove(batch.sale_no);
+        let wanted = Wanted::by_buyers(&stored, batch.purchases.iter().map(|(it, _)| &**it));
+        history.shares = shares::read(&mut transaction, &stored, &wanted).await?;
+        let ruling = rules::purchase::decide(stored, history, &batch.purchases, now)?;
+        rulings.push(Some(ruling));
     }
 
     // Write.
@@ -158,8 +165,12 @@ pub async fn review(
         histories.take(&mut ledger.writes.run(query).await?)?;
     }
 
-    let history = histories.remove(sale_no);
-    let review = |it: &&Purchase| rules::purchase::review(&stored.sale, &history, it, now);
+    let mut history = histories.remove(sale_no);
+    let wanted = Wanted::by_buyers(&stored, purchases.iter().copied());
+    if let Some(query) = shares::select(&stored, &wanted) {
+        history.shares = shares::take(&mut ledger.writes.run(query).await?)?;
+    }
+    let review = |it: &&Purchase| rules::purchase::review(&stored, &history, it, now);
     Ok(Changed {
         value: purchases.iter().map(review).collect(),
         stored: Arc::new(stored),

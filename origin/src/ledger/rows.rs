@@ -19,6 +19,14 @@ impl Results {
         Self(statements.into_iter())
     }
 
+    pub fn append(&mut self, later: Self) {
+        *self = Self::new(self.0.by_ref().chain(later.0).collect());
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.as_slice().is_empty()
+    }
+
     /// Takes the next statement's rows.
     pub fn all<T>(&mut self, read: impl FnMut(Row<'_>) -> Result<T>) -> Result<Vec<T>> {
         let rows = self.0.next().ok_or_else(no_result)?;

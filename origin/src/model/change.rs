@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use doorbuster_shared::draw::{Prizes, ProductLimit};
 use doorbuster_shared::entry::EntryState;
 use doorbuster_shared::event::EventType;
-use doorbuster_shared::ids::{IdempotencyKey, Sku};
+use doorbuster_shared::ids::{IdempotencyKey, OrderId, Sku};
 use doorbuster_shared::jwt::Buyer;
 use doorbuster_shared::order::Payment;
 use doorbuster_shared::order_state::OrderState;
@@ -17,6 +17,7 @@ use doorbuster_shared::timestamp::Timestamp;
 use super::buyer::BuyerKey;
 use super::catalogue::Catalogue;
 use super::entry::{EntryRow, NewPlace};
+use super::limit_key::LimitKey;
 use super::note::Note;
 use super::order::OrderRow;
 use super::sale::StoredSale;
@@ -31,6 +32,8 @@ pub struct Change {
     pub new_orders: Vec<OrderRow>,
     pub new_entries: Vec<EntryRow>,
     pub new_places: Vec<NewPlace>,
+    /// Of orders and entries that this change writes.
+    pub new_limit_keys: Vec<(OrderId, LimitKey)>,
     /// Every other write, in order.
     pub edits: Vec<Edit>,
     /// The events, in order.
@@ -49,8 +52,10 @@ pub enum Edit {
     /// How many entries there are, how many wait, and where the draw stands.
     EntryState,
     Settled,
-    /// Each order's state, reason, version and `pay_by`, and the payments that it has gained.
+    /// Each order's state, reason, version, `pay_by` and charge, and the payments that it has gained.
     Orders(Vec<EditedOrder>),
+    /// The order's card and address no longer count.
+    PaymentKeysDropped(OrderId),
     Expired {
         order_nos: Vec<u64>,
     },
@@ -193,6 +198,7 @@ impl Change {
             new_orders: Vec::new(),
             new_entries: Vec::new(),
             new_places: Vec::new(),
+            new_limit_keys: Vec::new(),
             edits: Vec::new(),
             notes: Vec::new(),
             counted: BTreeMap::new(),

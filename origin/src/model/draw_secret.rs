@@ -15,13 +15,17 @@ impl std::fmt::Debug for DrawSecret {
     }
 }
 
+pub fn random_secret() -> [u8; 32] {
+    let mut bytes = [0; 32];
+    SystemRandom::new()
+        .fill(&mut bytes)
+        .expect("the system has a source of randomness");
+    bytes
+}
+
 impl DrawSecret {
     pub fn generate() -> Self {
-        let mut bytes = [0; 32];
-        SystemRandom::new()
-            .fill(&mut bytes)
-            .expect("the system has a source of randomness");
-        Self(bytes)
+        Self(random_secret())
     }
 
     /// Revealing it gives away nothing of the signing key.

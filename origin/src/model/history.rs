@@ -9,6 +9,7 @@ use doorbuster_shared::problem::Problem;
 
 use super::buyer::BuyerKey;
 use super::order::OrderRow;
+use super::shares::Shares;
 
 /// Their orders, and whether the sale blocks them.
 ///
@@ -18,10 +19,13 @@ use super::order::OrderRow;
 pub struct History {
     orders: HashMap<BuyerKey, Vec<OrderRow>>,
     blocked: HashSet<BuyerKey>,
+    /// Empty unless the sale has a `limit_by`.
+    pub shares: Shares,
 }
 
 impl History {
     pub fn add(&mut self, row: OrderRow) {
+        self.shares.follow(&row);
         if let Some(buyer) = row.buyer_key {
             self.orders.entry(buyer).or_default().push(row);
         }
@@ -29,6 +33,7 @@ impl History {
 
     /// Follows an order that it has into its new state.
     pub fn update(&mut self, row: &OrderRow) {
+        self.shares.follow(row);
         let theirs = row.buyer_key.and_then(|buyer| self.orders.get_mut(&buyer));
         if let Some(kept) = theirs.into_iter().flatten().find(|kept| kept.id == row.id) {
             kept.clone_from(row);

@@ -4,25 +4,33 @@ pub mod beacon;
 mod buyer;
 mod catalogue;
 mod change;
+mod charge;
 pub mod currency;
 mod delivery;
 mod draw_secret;
 mod entry;
 mod event;
 mod history;
+mod limit_key;
 mod note;
 mod order;
 mod purchase;
 mod sale;
+mod salt;
+mod shares;
 
 pub use buyer::BuyerKey;
 pub use catalogue::{Catalogue, HighestLimits, Variant};
 pub use change::{Change, Counters, Edit, EditedOrder, Ruling, Stop, Units};
+pub use charge::{
+    Call, ChargeNews, ChargeRow, Paid, Payer, Refund, Refunds, Seen, Session, Stage, Sums,
+};
 pub use delivery::{Attempt, Delivery, DeliveryTerms, Failure, LONGEST_RETRY_MS, Leased};
-pub use draw_secret::{DrawSecret, list_message};
+pub use draw_secret::{DrawSecret, list_message, random_secret};
 pub use entry::{EntryRow, NewPlace, Presenter};
 pub use event::{EventRow, Subject};
 pub use history::History;
+pub use limit_key::{Digest, LimitKey};
 pub use note::{EntryThen, Note, OrderThen};
 pub use order::{
     BilledItems, Billing, BillingTerms, ItemFacts, OrderAnswer, OrderChange, OrderFilter,
@@ -30,6 +38,8 @@ pub use order::{
 };
 pub use purchase::{Decision, Purchase, Route, Verdict};
 pub use sale::{Changed, Heading, StoredSale};
+pub use salt::Salt;
+pub use shares::Shares;
 
 #[cfg(test)]
 pub mod samples;

@@ -7,6 +7,7 @@ use doorbuster_shared::sale::Sale;
 use doorbuster_shared::timestamp::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::charge::ChargeRow;
 use super::entry::EntryRow;
 use super::order::OrderRow;
 
@@ -44,6 +45,8 @@ pub struct OrderThen {
     pub pay_by_ms: Option<i64>,
     /// How many it had.
     pub payments: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub charge: Option<Box<ChargeRow>>,
 }
 
 impl Note {
@@ -55,6 +58,7 @@ impl Note {
             reason: row.reason,
             pay_by_ms: row.pay_by.map(Timestamp::ms),
             payments: row.payments.len(),
+            charge: row.charge.clone(),
         };
         Self {
             kind,
@@ -96,6 +100,7 @@ impl OrderThen {
         row.reason = self.reason;
         row.pay_by = self.pay_by_ms.map(Timestamp::from_ms);
         row.payments.truncate(self.payments);
+        row.charge.clone_from(&self.charge);
         row
     }
 }

@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use doorbuster_shared::checkout::{CheckoutKind, LimitBy};
+use doorbuster_shared::email::Email;
 use doorbuster_shared::ids::{BuyerId, OrderId, PaymentId, ProductId, SaleId, Sku};
 use doorbuster_shared::order::{OrderLine, PayRequest, Payment};
 use doorbuster_shared::order_state::{Action, OrderState, Reason};
@@ -14,6 +16,7 @@ use doorbuster_shared::values::{Currency, Metadata, Name, WebUrl};
 use serde::Deserialize;
 
 use super::buyer::BuyerKey;
+use super::charge::{ChargeNews, ChargeRow, Payer, Stage};
 
 #[derive(Clone, Debug)]
 pub struct OrderRow {
@@ -35,6 +38,19 @@ pub struct OrderRow {
     pub payments: Vec<Payment>,
     /// What the buyer of a `rejected` order heard, and hears again if they send the link again.
     pub refusal: Option<Problem>,
+    /// The buyer's, as it is now.
+    pub email: Option<Email>,
+    /// The kinds of limit key for which it had no value.
+    pub unchecked: Vec<LimitBy>,
+    pub charge: Option<Box<ChargeRow>>,
+    /// Once Stripe has captured the money, and until the buyer is erased.
+    pub payer: Option<Box<Payer>>,
+}
+
+impl OrderRow {
+    pub fn stage(&self) -> Option<Stage> {
+        self.charge.as_ref().map(|charge| charge.stage)
+    }
 }
 
 /// A request to change an order.
@@ -54,13 +70,15 @@ pub enum OrderChange {
     /// To this `pay_by`.
     Extend(Timestamp),
     Act(Action),
+    Charge(ChargeNews),
 }
 
 #[derive(Clone, Default)]
 pub struct OrderFilter {
     pub sale: Option<SaleId>,
     pub state: Option<OrderState>,
-    pub buyer: Option<BuyerId>,
+    /// Any of these.
+    pub buyers: Option<Vec<BuyerId>>,
     pub payment_id: Option<PaymentId>,
 }
 
@@ -94,6 +112,8 @@ pub struct ItemFacts {
 /// does not know are still listed and announced.
 #[derive(Clone, Deserialize)]
 pub struct BillingTerms {
+    #[serde(default)]
+    pub checkout: CheckoutKind,
     pub checkout_url: Option<WebUrl>,
     pub currency: Currency,
     pub currency_exponent: u8,
@@ -120,6 +140,7 @@ impl<'a> Billing<'a> {
         Self {
             sale: sale.id.clone(),
             terms: BillingTerms {
+                checkout: sale.terms.checkout,
                 checkout_url: sale.terms.checkout_url.clone(),
                 currency: sale.terms.currency.clone(),
                 currency_exponent: sale.terms.currency_exponent,

@@ -106,6 +106,10 @@ impl Purchase {
             metadata: self.link.metadata.clone(),
             payments: Vec::new(),
             refusal: None,
+            email: self.buyer.email.clone(),
+            unchecked: Vec::new(),
+            charge: None,
+            payer: None,
         }
     }
 

@@ -125,6 +125,10 @@ pub fn order_of(purchase: &Purchase, state: OrderState) -> OrderRow {
         metadata: None,
         payments: Vec::new(),
         refusal: None,
+        email: None,
+        unchecked: Vec::new(),
+        charge: None,
+        payer: None,
     }
 }
 

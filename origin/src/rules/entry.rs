@@ -5,15 +5,16 @@ use std::collections::HashMap;
 use doorbuster_shared::draw::{Draw, Phase};
 use doorbuster_shared::entry::EntryState;
 use doorbuster_shared::event::EventType;
-use doorbuster_shared::limits;
+use doorbuster_shared::limits::{ENTRIES, JOINS};
 use doorbuster_shared::problem::{Code, Problem};
 use doorbuster_shared::ranking::Want;
 use doorbuster_shared::sale::{Sale, check_joining};
 use doorbuster_shared::timestamp::Timestamp;
 
-use super::{purchase, waitlist};
+use super::{limits, purchase, waitlist};
 use crate::model::{
-    BuyerKey, Change, Edit, EntryRow, History, NewPlace, Note, Purchase, Ruling, StoredSale,
+    BuyerKey, Change, Edit, EntryRow, History, LimitKey, NewPlace, Note, Purchase, Ruling,
+    StoredSale,
 };
 
 /// The answer to a request to enter, with the entry as it is stored or as it is shown.
@@ -38,7 +39,7 @@ impl<E> Entered<E> {
 pub fn enter(
     stored: StoredSale,
     earlier: Vec<EntryRow>,
-    history: &History,
+    mut history: History,
     requests: &[&Purchase],
     now: Timestamp,
 ) -> Ruling<Vec<Entered<EntryRow>>> {
@@ -51,10 +52,12 @@ pub fn enter(
     let mut outcomes = Vec::with_capacity(requests.len());
     for request in requests {
         let own = by_buyer.entry(Some(request.buyer_key)).or_default();
-        outcomes.push(match judge(change.sale(), history, own, request, now) {
+        outcomes.push(match judge(&change.stored, &history, own, request, now) {
             Ok(Judgement::Repeats(row)) => Entered::Again(row.clone()),
             Ok(Judgement::MayEnter) => {
                 let row = add(&mut change, request);
+                let keys = LimitKey::of_buyer(&change.stored, &request.buyer);
+                limits::keep(&mut change, &mut history.shares, row.id, &keys);
                 own.push(row.clone());
                 Entered::New(row)
             }
@@ -74,21 +77,24 @@ enum Judgement<'a> {
 
 /// `own` is the buyer's entries.
 fn judge<'a>(
-    sale: &Sale,
+    stored: &StoredSale,
     history: &History,
     own: &'a [EntryRow],
     request: &Purchase,
     now: Timestamp,
 ) -> Result<Judgement<'a>, Problem> {
+    let sale = &stored.sale;
     let link = &request.link;
     if let Some(row) = own.iter().find(|row| row.id == link.order_id) {
         return Ok(Judgement::Repeats(row));
     }
     purchase::check_access(sale, history, request, now)?;
-    let buying = sale.check_units(&link.lines, &history.owned(request.buyer_key));
+    let buying = purchase::check_units(stored, history, request);
 
     if let Some(draw) = &sale.draw {
         check_draw_takes_entry(sale, draw, own)?;
+        let keys = LimitKey::of_buyer(stored, &request.buyer);
+        limits::check_first_entry(&history.shares, &keys)?;
         buying?;
         return Ok(Judgement::MayEnter);
     }
@@ -99,8 +105,8 @@ fn judge<'a>(
         let detail = "the buyer is waiting for other lines; leave first";
         return Err(Problem::new(Code::AlreadyExists, detail));
     }
-    if own.len() >= limits::JOINS {
-        let detail = format!("a buyer may join {} times", limits::JOINS);
+    if own.len() >= JOINS {
+        let detail = format!("a buyer may join {} times", JOINS);
         return Err(Problem::new(Code::LimitReached, detail));
     }
     check_joining(sale.terms.waitlist, sale.waitlist_room(), buying)?;
@@ -116,8 +122,8 @@ fn check_draw_takes_entry(sale: &Sale, draw: &Draw, own: &[EntryRow]) -> Result<
         let detail = "a buyer may enter a draw once";
         return Err(Problem::new(Code::LimitReached, detail));
     }
-    if sale.entries >= limits::ENTRIES {
-        let detail = format!("a draw takes {} entries", limits::ENTRIES);
+    if sale.entries >= ENTRIES {
+        let detail = format!("a draw takes {} entries", ENTRIES);
         return Err(Problem::new(Code::LimitReached, detail));
     }
     Ok(())

@@ -1,15 +1,19 @@
 //! Making an order. A purchase, a draw and an offer to the queue all end here.
 
+use doorbuster_shared::checkout::CheckoutKind;
 use doorbuster_shared::event::EventType;
 use doorbuster_shared::jwt::Buyer;
 use doorbuster_shared::link::Link;
-use doorbuster_shared::order_state::OrderState;
+use doorbuster_shared::order;
+use doorbuster_shared::order_state::{OrderState, Step};
 use doorbuster_shared::problem::Problem;
+use doorbuster_shared::sale::Terms;
 
+use super::order::take_step;
 use crate::model::{Change, EntryRow, Note, OrderRow, Purchase, Stop, Units};
 
-/// Makes a `held` order, takes its units, and tells the shop. The caller has checked that the
-/// buyer may have them.
+/// Makes a `held` order, takes its units, and tells the shop. One that nobody takes money for goes
+/// on to `paid`. The caller has checked that the buyer may have the units.
 pub fn hold(change: &mut Change, purchase: &Purchase) -> Result<OrderRow, Stop> {
     let mut row = next_order(change, purchase, OrderState::Held);
     let seconds = change.sale().terms.pay_within_seconds.get();
@@ -20,8 +24,26 @@ pub fn hold(change: &mut Change, purchase: &Purchase) -> Result<OrderRow, Stop> 
     }
     let note = Note::of_order(EventType::OrderHeld, &row);
     change.notes.push(note);
+    if needs_no_checkout(&change.sale().terms, &row) {
+        take_step(change, &mut row, PAID)?;
+    }
     change.new_orders.push(row.clone());
     Ok(row)
+}
+
+const PAID: Step = Step {
+    state: OrderState::Paid,
+    reason: None,
+    event: EventType::OrderPaid,
+};
+
+fn needs_no_checkout(terms: &Terms, row: &OrderRow) -> bool {
+    match terms.checkout {
+        CheckoutKind::None => true,
+        // Stripe's page would have nothing to ask for.
+        CheckoutKind::Stripe => terms.shipping.is_none() && order::total(&row.lines) == 0,
+        _ => false,
+    }
 }
 
 /// Makes a `rejected` order, which has no units and only remembers the refusal.
@@ -34,7 +56,7 @@ pub fn reject(change: &mut Change, purchase: &Purchase, refusal: Problem) -> Ord
 }
 
 /// Holds an entry's units. `cause` is the event that tells the shop how it won.
-pub fn award(change: &mut Change, entry: &EntryRow, cause: EventType) -> Result<(), Stop> {
+pub fn award(change: &mut Change, entry: &EntryRow, cause: EventType) -> Result<OrderRow, Stop> {
     // A buyer cannot be erased while their sale can still sell.
     let Some(id) = entry.buyer.clone() else {
         return Err(Stop::Broken(format!("entry {} has no buyer", entry.id)));
@@ -48,7 +70,7 @@ pub fn award(change: &mut Change, entry: &EntryRow, cause: EventType) -> Result<
     };
     let row = hold(change, &Purchase::new(link, Buyer::new(id)))?;
     change.notes.push(Note::of_order(cause, &row));
-    Ok(())
+    Ok(row)
 }
 
 fn next_order(change: &mut Change, purchase: &Purchase, state: OrderState) -> OrderRow {

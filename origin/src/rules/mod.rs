@@ -6,11 +6,13 @@
 
 pub mod blocking;
 pub mod catalogue;
+pub mod charge;
 pub mod delivery;
 pub mod draw;
 pub mod entry;
 mod hold;
 pub mod items;
+mod limits;
 pub mod order;
 pub mod purchase;
 pub mod recount;

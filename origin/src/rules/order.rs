@@ -1,7 +1,7 @@
 //! An order's life after the purchase. `doorbuster_shared::order_state` says which state follows
 //! which, and this says what that does to the units.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use doorbuster_shared::draw::Draw;
 use doorbuster_shared::event::EventType;
@@ -13,16 +13,18 @@ use doorbuster_shared::problem::{Code, Problem};
 use doorbuster_shared::sale::Sale;
 use doorbuster_shared::timestamp::Timestamp;
 
-use super::waitlist;
+use super::limits::{check_keys, check_with_keys};
+use super::{charge, waitlist};
 use crate::model::{
-    BuyerKey, Change, Edit, EditedOrder, History, Note, OrderAnswer, OrderChange, OrderRequest,
-    OrderRow, Ruling, Stop, StoredSale, Units,
+    Change, Edit, EditedOrder, History, Note, OrderAnswer, OrderChange, OrderRequest, OrderRow,
+    Ruling, Stop, StoredSale, Units,
 };
 
 /// Decides the requests in order, each against what those before it have left, with an answer for
 /// each. One that is refused, or that has been granted before, changes nothing.
 ///
-/// `rows` are the orders that they name, and `history` is that of [`late_payers`].
+/// `rows` are the orders that they name, and `history` is that of [`paid_late`], with the
+/// shares of every card and address that the requests bring.
 pub fn change(
     stored: StoredSale,
     rows: Vec<OrderRow>,
@@ -50,17 +52,18 @@ pub fn change(
             answers.push(Err(Problem::not_found("order")));
             continue;
         };
-        let step = match &request.change {
-            OrderChange::Pay(payment) => pay(change.sale(), row, &history, payment, now),
-            OrderChange::Extend(pay_by) => extend(row, *pay_by, now),
-            OrderChange::Act(action) => row.state.after(row.reason, *action),
-        };
-        if let Ok(Some(step)) = step {
-            take_step(&mut change, row, step)?;
+        let version = row.version;
+        answers.push(
+            match grant(&mut change, row, &mut history, &request.change) {
+                Ok(()) => Ok(row.clone()),
+                Err(Stop::Refused(refusal)) if row.version == version => Err(refusal),
+                Err(stop) => return Err(stop),
+            },
+        );
+        if row.version != version {
             history.update(row);
             edited.push(row.id);
         }
-        answers.push(step.map(|_| row.clone()));
     }
 
     if !edited.is_empty() {
@@ -70,14 +73,40 @@ pub fn change(
     Ok(change.finish(answers))
 }
 
-/// The buyers who pay for an order that has lapsed, or that one of these requests may cancel. Only
-/// such a payment takes units, so only their limits and blocks matter.
-pub fn late_payers(rows: &[OrderRow], requests: &[&OrderRequest]) -> BTreeSet<BuyerKey> {
+/// Every step raises the order's version, so one that has none has not changed.
+fn grant(
+    change: &mut Change,
+    row: &mut OrderRow,
+    history: &mut History,
+    request: &OrderChange,
+) -> Result<(), Stop> {
+    let step = match request {
+        OrderChange::Charge(news) => return charge::hear(change, row, history, news),
+        OrderChange::Extend(pay_by) => extend(row, *pay_by, change.now)?,
+        OrderChange::Pay(payment) => pay(change.sale(), row, history, payment, change.now)?,
+        OrderChange::Act(action) => act(row, *action)?,
+    };
+    step.map_or(Ok(()), |step| take_step(change, row, step))
+}
+
+fn act(row: &mut OrderRow, action: Action) -> Result<Option<Step>, Problem> {
+    charge::check_not_pinned(row)?;
+    let step = row.state.after(row.reason, action)?;
+    if step.is_some_and(|step| step.state == OrderState::Refunded) {
+        charge::ask_for_refund(row);
+    }
+    Ok(step)
+}
+
+/// The orders that are paid for after they have lapsed, or that one of these requests may cancel.
+/// Only such a payment takes units, so only their buyers' limits and blocks matter.
+pub fn paid_late<'a>(rows: &'a [OrderRow], requests: &[&OrderRequest]) -> Vec<&'a OrderRow> {
     let mut paid = HashSet::new();
     let mut acted_on = HashSet::new();
     for request in requests {
-        match request.change {
+        match &request.change {
             OrderChange::Pay(_) => paid.insert(request.id),
+            OrderChange::Charge(news) => news.paid().is_some() && paid.insert(request.id),
             OrderChange::Act(_) => acted_on.insert(request.id),
             OrderChange::Extend(_) => false,
         };
@@ -85,8 +114,7 @@ pub fn late_payers(rows: &[OrderRow], requests: &[&OrderRequest]) -> BTreeSet<Bu
     let may_be_late = |row: &&OrderRow| {
         paid.contains(&row.id) && (!row.state.is_live() || acted_on.contains(&row.id))
     };
-    let late = rows.iter().filter(may_be_late);
-    late.filter_map(|row| row.buyer_key).collect()
+    rows.iter().filter(may_be_late).collect()
 }
 
 /// Expires holds whose time has run out, and says how many.
@@ -112,7 +140,7 @@ pub fn expire(
 
 /// Moves the order's units from where its old state has them to where its new one does, and tells
 /// the shop.
-fn take_step(change: &mut Change, row: &mut OrderRow, step: Step) -> Result<(), Stop> {
+pub(super) fn take_step(change: &mut Change, row: &mut OrderRow, step: Step) -> Result<(), Stop> {
     let from = Units::of(row.state);
     let to = match (from, step.reason) {
         (Units::Sold, Some(Reason::WrittenOff)) => Units::WrittenOff,
@@ -143,6 +171,7 @@ fn pay(
     if row.payments.iter().any(is_known) {
         return Ok(None);
     }
+    charge::check_not_pinned(row)?;
     let obstacle = match row.state {
         state if state.is_live() => None,
         _ => obstacle(sale, row, history),
@@ -167,7 +196,7 @@ fn pay(
 
 /// What would stop a lapsed order from taking its units again: all that stops a purchase, but for
 /// the window and a pause. The buyer did buy within the window, and their money has been taken.
-fn obstacle(sale: &Sale, row: &OrderRow, history: &History) -> Option<Reason> {
+pub(super) fn obstacle(sale: &Sale, row: &OrderRow, history: &History) -> Option<Reason> {
     // A buyer is erased only once their sales have settled.
     let (Some(buyer), None) = (row.buyer_key, sale.settled_at) else {
         return Some(Reason::Settled);
@@ -176,7 +205,12 @@ fn obstacle(sale: &Sale, row: &OrderRow, history: &History) -> Option<Reason> {
         return Some(Reason::Forbidden);
     }
     let lines: Vec<_> = row.lines.iter().map(OrderLine::unpriced).collect();
-    match sale.check_units(&lines, &history.owned(buyer)) {
+    let keys = history.shares.keys_of(row.id);
+    let checked = check_with_keys(
+        sale.check_units(&lines, &history.owned(buyer)),
+        check_keys(sale, &history.shares, row.id, &lines, &keys),
+    );
+    match checked {
         Err(refusal) if refusal.code == Code::LimitReached => Some(Reason::LimitReached),
         Err(_) => Some(Reason::SoldOut),
         // The units that look free are for the winners who have yet to be written.
@@ -187,7 +221,7 @@ fn obstacle(sale: &Sale, row: &OrderRow, history: &History) -> Option<Reason> {
 
 /// Gives the order a later `pay_by`, unless this is an earlier call sent again.
 fn extend(row: &mut OrderRow, pay_by: Timestamp, now: Timestamp) -> Result<Option<Step>, Problem> {
-    // Only an extension raises a held order's version.
+    // At the shop's own checkout, only an extension raises a held order's version.
     let was_extended = row.version > 1;
     if was_extended && row.pay_by == Some(pay_by) {
         return Ok(None);

@@ -6,8 +6,10 @@ use doorbuster_shared::problem::Problem;
 use doorbuster_shared::sale::Sale;
 use doorbuster_shared::timestamp::Timestamp;
 
-use super::hold;
-use crate::model::{Change, Decision, History, Purchase, Route, Ruling, Stop, StoredSale};
+use super::{hold, limits};
+use crate::model::{
+    Change, Decision, History, LimitKey, Purchase, Route, Ruling, Stop, StoredSale,
+};
 
 /// What the ledger makes of a purchase. Without the sale's lock, only `Known` is sure to last.
 #[derive(Clone, Debug)]
@@ -42,7 +44,7 @@ fn decide_one(
     route: Route,
 ) -> Result<Decision, Stop> {
     let keeps_refusal = route == Route::Stream && change.sale().settled_at.is_none();
-    let decision = match review(change.sale(), history, purchase, change.now) {
+    let decision = match review(&change.stored, history, purchase, change.now) {
         Review::Known(decision) => return Ok(decision),
         Review::WouldRefuse(refusal) if !keeps_refusal => return Ok(Decision::Refused(refusal)),
         Review::WouldRefuse(refusal) => {
@@ -51,6 +53,8 @@ fn decide_one(
         }
         Review::WouldAccept => {
             let row = hold::hold(change, purchase)?;
+            let keys = LimitKey::of_buyer(&change.stored, &purchase.buyer);
+            limits::keep(change, &mut history.shares, row.id, &keys);
             history.add(row.clone());
             Decision::Won(row.into())
         }
@@ -61,20 +65,39 @@ fn decide_one(
 }
 
 /// A used link comes first, so that it leads back to its order whatever has happened since.
-pub fn review(sale: &Sale, history: &History, purchase: &Purchase, now: Timestamp) -> Review {
+pub fn review(
+    stored: &StoredSale,
+    history: &History,
+    purchase: &Purchase,
+    now: Timestamp,
+) -> Review {
     if let Some(row) = history.order(purchase.buyer_key, purchase.link.order_id) {
         return Review::Known(match &row.refusal {
             Some(refusal) => Decision::Refused(refusal.clone()),
             None => Decision::Again(row.clone().into()),
         });
     }
-    let owned = history.owned(purchase.buyer_key);
-    let checked = check_access(sale, history, purchase, now)
-        .and_then(|()| sale.check_units(&purchase.link.lines, &owned));
+    let checked = check_access(&stored.sale, history, purchase, now)
+        .and_then(|()| check_units(stored, history, purchase));
     match checked {
         Ok(()) => Review::WouldAccept,
         Err(refusal) => Review::WouldRefuse(refusal),
     }
+}
+
+/// Whether the buyer may have the link's lines, by the stock and by every limit.
+pub(super) fn check_units(
+    stored: &StoredSale,
+    history: &History,
+    purchase: &Purchase,
+) -> Result<(), Problem> {
+    let sale = &stored.sale;
+    let link = &purchase.link;
+    let keys = LimitKey::of_buyer(stored, &purchase.buyer);
+    limits::check_with_keys(
+        sale.check_units(&link.lines, &history.owned(purchase.buyer_key)),
+        limits::check_keys(sale, &history.shares, link.order_id, &link.lines, &keys),
+    )
 }
 
 /// Whether a buyer who has at most `owned` units could meet a limit in any of these purchases.

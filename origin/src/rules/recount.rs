@@ -18,7 +18,8 @@ pub struct CountedOrder {
     pub id: OrderId,
     pub buyer_key: Option<BuyerKey>,
     pub state: OrderState,
-    pub pay_by: Option<Timestamp>,
+    /// A hold's `pay_by`, unless Stripe keeps it from lapsing.
+    pub lapses_at: Option<Timestamp>,
     /// Only those of an order that has its units are looked at.
     pub lines: Vec<OrderLine>,
 }
@@ -63,7 +64,7 @@ impl<'a> Recount<'a> {
     pub fn add_order(&mut self, order: CountedOrder) {
         self.orders += 1;
         let overdue_from = self.now.plus_ms(-OVERDUE_MS);
-        if order.state == OrderState::Held && order.pay_by < Some(overdue_from) {
+        if order.lapses_at.is_some_and(|at| at < overdue_from) {
             self.overdue += 1;
         }
         if !order.state.is_live() {

@@ -54,7 +54,12 @@ pub fn change(
 
 fn apply_patch(sale: &mut Sale, patch: &SalePatch) -> Result<(), Problem> {
     let window = sale.window();
+    let checkout = sale.terms.checkout;
     patch.apply(&mut sale.terms)?;
+    if sale.terms.checkout != checkout && sale.order_count > 0 {
+        let detail = "checkout: cannot change once the sale has an order";
+        return Err(Problem::wrong_state(detail));
+    }
     if sale.window() != window {
         check_not_settled(sale)?;
     }

@@ -13,7 +13,7 @@ use doorbuster_shared::problem::{Code, Problem};
 use doorbuster_shared::sale::{Offer, Sale, check_basket};
 use doorbuster_shared::timestamp::Timestamp;
 
-use super::hold;
+use super::{hold, limits};
 use crate::model::{Change, Edit, EntryRow, History, Note, Ruling, Stop, StoredSale};
 
 /// How every change but a purchase begins. It writes down that those who still waited at a
@@ -150,7 +150,7 @@ pub fn offer(
     }
 
     candidates.entries.sort_unstable_by_key(|row| row.rank);
-    hand_out(&mut change, &mut round, &candidates)?;
+    hand_out(&mut change, &mut round, &mut candidates)?;
 
     let offered = match candidates.stopped_at {
         Some(rank) if change.sale().has_offers_due(now) => {
@@ -172,7 +172,7 @@ pub fn offer(
 fn hand_out(
     change: &mut Change,
     round: &mut OfferRound,
-    candidates: &Candidates,
+    candidates: &mut Candidates,
 ) -> Result<(), Stop> {
     let mut outcomes = Vec::new();
     for row in &candidates.entries {
@@ -186,7 +186,8 @@ fn hand_out(
                 round.spend(change.sale(), sku, quantity.get().into())?;
                 change.use_kept_units(sku, quantity.get().into())?;
             }
-            hold::award(change, row, EventType::WaitlistOffered)?;
+            let order = hold::award(change, row, EventType::WaitlistOffered)?;
+            candidates.history.add(order);
         }
     }
     for state in [EntryState::Won, EntryState::Lost, EntryState::Excluded] {
@@ -214,7 +215,12 @@ fn state_after_offer(
     if history.check_not_blocked(buyer).is_err() {
         return EntryState::Excluded;
     }
-    match round.check_units(sale, &row.lines, &history.owned(buyer)) {
+    let keys = history.shares.keys_of(row.id);
+    let of_keys = limits::check_keys(sale, &history.shares, row.id, &row.lines, &keys);
+    match round
+        .check_units(sale, &row.lines, &history.owned(buyer))
+        .and(of_keys)
+    {
         Ok(()) => EntryState::Won,
         Err(_) => EntryState::Lost,
     }

@@ -1,14 +1,16 @@
-//! The audit: the ledger's recount, and whether the gate agrees with the ledger.
+//! The audit: the ledger's recount, whether the gate agrees with the ledger, and which payments need
+//! the staff.
 
 use std::time::Duration;
 
+use doorbuster_shared::checkout::{CheckoutKind, LimitBy};
 use doorbuster_shared::ids::SaleId;
 use doorbuster_shared::sale::Audit;
 
 use super::stores::Stores;
 use crate::error::Result;
 use crate::gate::{GateDown, Shard};
-use crate::ledger;
+use crate::ledger::{self, charges::Trouble};
 
 /// The gate may lag by a round or two of sync, so only a difference that lasts is reported.
 const LOOKS: usize = 10;
@@ -37,11 +39,38 @@ impl Auditor {
             at_gate = self.look_at_gate(id).await?;
         }
         problems.extend(at_gate.problems);
+        let mut warnings = at_gate.warnings;
+        warnings.extend(self.look_at_payments(id).await?);
         Ok(Audit {
             ok: problems.is_empty(),
             problems,
-            warnings: at_gate.warnings,
+            warnings,
         })
+    }
+
+    async fn look_at_payments(&self, id: &SaleId) -> Result<Vec<String>> {
+        let ledger = &self.stores.ledger;
+        let stored = ledger::sales::by_id(ledger, id).await?;
+        let troubles = ledger::charges::troubles(ledger, Some(stored.sale_no)).await?;
+        let mut warnings = Vec::new();
+        warnings.extend(worded(troubles.failed_refunds, "refunds that have failed"));
+        warnings.extend(worded(
+            troubles.overdue_calls,
+            "calls to Stripe that are over a minute late",
+        ));
+        for (by, count) in ledger::shares::count_unchecked(ledger, stored.sale_no).await? {
+            warnings.push(format!(
+                "orders and entries that passed limit_by with no {by}: {count}"
+            ));
+        }
+        let terms = &stored.sale.terms;
+        let needs_payment = terms.limit_by.iter().filter(|by| **by != LimitBy::Email);
+        for by in needs_payment.filter(|_| terms.checkout != CheckoutKind::Stripe) {
+            warnings.push(format!(
+                "limit_by {by} does nothing: only the checkout \"stripe\" learns it"
+            ));
+        }
+        Ok(warnings)
     }
 
     async fn look_at_gate(&self, id: &SaleId) -> Result<Findings> {
@@ -79,4 +108,13 @@ impl Auditor {
         }
         Ok(())
     }
+}
+
+fn worded(Trouble { count, orders }: Trouble, what: &str) -> Option<String> {
+    let named = orders.into_iter().map(|(id, cause)| match cause {
+        Some(cause) => format!("{id} ({cause})"),
+        None => id.to_string(),
+    });
+    let named = named.collect::<Vec<_>>().join(", ");
+    (count > 0).then(|| format!("{what}: {count}, such as for order {named}"))
 }

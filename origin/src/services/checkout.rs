@@ -1,11 +1,12 @@
 //! Shows an order to callers, with the way to pay for it while it is held.
 
+use doorbuster_shared::checkout::CheckoutKind;
 use doorbuster_shared::jwt;
 use doorbuster_shared::order::{self, Order, OrderLine};
 use doorbuster_shared::order_state::OrderState;
 use doorbuster_shared::secret::Key;
 
-use crate::model::{Billing, ItemFacts, OrderRow};
+use crate::model::{Billing, ItemFacts, OrderRow, Payer};
 
 pub struct Checkout {
     /// The shop has it too, and verifies the hand-off with it.
@@ -19,6 +20,10 @@ impl Checkout {
         for line in &mut order.lines {
             line.metadata = None;
         }
+        order.unchecked.clear();
+        if let Some(charge) = &mut order.charge {
+            charge.failure = None;
+        }
         order
     }
 
@@ -30,6 +35,9 @@ impl Checkout {
                 describe(line, facts);
             }
         }
+        let charged = row.charge.as_ref().and_then(|charge| charge.charged());
+        // An event from before the capture does not show what came with it.
+        let Payer { email, ship_to } = *row.payer.filter(|_| charged.is_some()).unwrap_or_default();
         let mut order = Order {
             id: row.id,
             version: row.version,
@@ -47,14 +55,15 @@ impl Checkout {
             payments: row.payments,
             metadata: row.metadata,
             test: terms.test,
-            checkout: Default::default(),
-            charged: None,
-            charge: None,
-            ship_to: None,
-            email: None,
-            unchecked: Vec::new(),
+            checkout: terms.checkout,
+            charged,
+            charge: row.charge.map(|charge| charge.present(email).into()),
+            ship_to: ship_to.map(Box::new),
+            email: row.email,
+            unchecked: row.unchecked,
         };
         if order.state == OrderState::Held
+            && order.checkout == CheckoutKind::Shop
             && let Some(url) = terms.checkout_url
             && let Some(token) = jwt::checkout_token(&order, &self.key)
         {

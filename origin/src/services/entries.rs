@@ -108,10 +108,10 @@ impl Entries {
     pub async fn list(
         &self,
         id: &SaleId,
-        buyer: Option<&BuyerId>,
+        buyers: Option<&[BuyerId]>,
         page: &PageQuery,
     ) -> Result<EntryPage> {
-        ledger::entries::list(&self.queues, id, buyer, page).await
+        ledger::entries::list(&self.queues, id, buyers, page).await
     }
 
     pub async fn queue(&self, id: &SaleId, page: &PageQuery) -> Result<EntryPage> {

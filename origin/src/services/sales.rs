@@ -5,14 +5,16 @@ use std::sync::Arc;
 use doorbuster_shared::draw::Mode;
 use doorbuster_shared::ids::{BuyerId, IdempotencyKey, SaleId};
 use doorbuster_shared::page::{BuyerPage, PageQuery, SalePage};
-use doorbuster_shared::sale::Sale;
+use doorbuster_shared::sale::{Sale, Terms};
 use doorbuster_shared::sale_input::{NewSale, SaleCopy, StockChange};
 
+use super::payments;
 use super::stores::Stores;
 use crate::error::Result;
 use crate::ledger::sale_changes::Draft;
 use crate::ledger::{self, Ledger};
 use crate::model::{Changed, DrawSecret, currency};
+use crate::providers::stripe::StripeSettings;
 use crate::rules;
 use crate::rules::blocking::Blocking;
 use crate::rules::items::ItemChange;
@@ -22,12 +24,14 @@ pub struct Sales {
     pub stores: Stores,
     /// How long after a new draw's close its drand round lies. With none, draws go by a seed.
     pub drand_delay_seconds: Option<u32>,
+    pub stripe: Option<StripeSettings>,
 }
 
 impl Sales {
     pub async fn create(&self, request: NewSale) -> Result<Sale> {
         let exponent = currency::exponent(&request.currency)?;
         let (id, terms, items) = request.into_parts(exponent)?;
+        payments::check_sale(self.stripe.as_ref(), &terms)?;
         let draw = (terms.mode == Mode::Draw).then(|| {
             let secret = DrawSecret::generate();
             let draw = rules::draw::plan(terms.ends_at, &secret, self.drand_delay_seconds);
@@ -59,6 +63,16 @@ impl Sales {
     }
 
     pub async fn change(&self, id: &SaleId, request: SaleChange<'_>) -> Result<Sale> {
+        // The other terms that this looks at are fixed at creation, so it needs no lock.
+        if let SaleChange::Patch(patch) = request
+            && let Some(checkout) = patch.checkout
+        {
+            let terms = Terms {
+                checkout,
+                ..self.show(id).await?.terms
+            };
+            payments::check_sale(self.stripe.as_ref(), &terms)?;
+        }
         let changed = ledger::sale_changes::change(self.ledger(), id, request).await?;
         Ok(self.publish(changed).await)
     }
@@ -91,10 +105,6 @@ impl Sales {
             self.forget_buyers(sale_no).await;
         }
         Ok(sale)
-    }
-
-    pub async fn count_unknown(&self, buyers: &[BuyerId]) -> Result<u64> {
-        ledger::blocked::count_unknown(self.ledger(), buyers).await
     }
 
     pub async fn blocked(&self, id: &SaleId, page: &PageQuery) -> Result<BuyerPage> {

@@ -33,7 +33,10 @@ pub fn routes() -> Vec<Route> {
         Route::get("/admin/sales/{sale}/blocked", blocked)
             .named("list_blocked_buyers", "The buyers that the sale turns away"),
         Route::post("/admin/buyers/erase", erase)
-            .named("erase_buyer", "Removes a buyer's id and name")
+            .named(
+                "erase_buyer",
+                "Removes a buyer's id, name, e-mail and addresses",
+            )
             .refuses(&[WrongState]),
     ]
 }
@@ -43,9 +46,12 @@ async fn entries(
     Path(id): Path<SaleId>,
     Query(query): Query<EntryQuery>,
 ) -> Result<Reply<EntryPage>> {
-    let buyer = query.buyer.as_ref();
     let page = query.page();
-    app.entries.list(&id, buyer, &page).await.map(Reply)
+    let buyers = app.buyers.matching(query.buyer).await?;
+    app.entries
+        .list(&id, buyers.as_deref(), &page)
+        .await
+        .map(Reply)
 }
 
 async fn waitlist(
@@ -70,13 +76,16 @@ async fn set_blocked(
     request: &BlockRequest,
     blocking: Blocking,
 ) -> Result<Reply<BlockedCount>> {
-    let buyers = request.checked()?;
+    let named = app.buyers.named(request.checked()?).await?;
     // First, so that a failure here leaves nothing changed.
     let unknown = match blocking {
-        Blocking::Block => Some(app.sales.count_unknown(buyers).await?),
+        Blocking::Block => Some(app.buyers.count_unknown(&named).await?),
         Blocking::Unblock => None,
     };
-    let sale = app.sales.change_blocked(id, buyers, blocking).await?;
+    let sale = app
+        .sales
+        .change_blocked(id, &named.concat(), blocking)
+        .await?;
     let count = sale.blocked_count;
     Ok(Reply(BlockedCount { count, unknown }))
 }
@@ -106,6 +115,6 @@ async fn blocked(
 }
 
 async fn erase(State(app): Shared, Json(request): Json<EraseRequest>) -> Result<NoContent> {
-    app.orders.erase_buyer(&request.buyer).await?;
+    app.buyers.erase(&request.buyer).await?;
     Ok(NoContent)
 }

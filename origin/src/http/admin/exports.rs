@@ -149,7 +149,7 @@ async fn read_part(app: &App, query: ExportQuery, position: Position) -> Result<
     let filter = OrderFilter {
         sale: query.sale,
         state: query.state,
-        buyer: query.buyer,
+        buyers: app.buyers.matching(query.buyer).await?,
         payment_id: query.payment_id,
     };
     let page = PageQuery {

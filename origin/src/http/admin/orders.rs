@@ -47,7 +47,10 @@ pub fn routes() -> Vec<Route> {
             .within(Bound::OrderChanges)
             .refuses(&[WrongState]),
         Route::post("/admin/orders/{order}/refund", refund)
-            .named("refund_order", "Records a refund")
+            .named(
+                "refund_order",
+                "Refunds an order, through Stripe if that took the money",
+            )
             .open_to(Access::Shop)
             .within(Bound::OrderChanges)
             .refuses(&[WrongState]),
@@ -59,7 +62,7 @@ async fn find(app: &App, sale: Option<SaleId>, query: OrderQuery) -> Result<Repl
     let filter = OrderFilter {
         sale,
         state: query.state,
-        buyer: query.buyer,
+        buyers: app.buyers.matching(query.buyer).await?,
         payment_id: query.payment_id,
     };
     app.orders.list(&filter, &page).await.map(Reply)

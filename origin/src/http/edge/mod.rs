@@ -3,6 +3,7 @@
 mod buy;
 mod entries;
 mod orders;
+mod payments;
 mod request_log;
 mod shopper;
 mod standing;
@@ -16,6 +17,7 @@ use axum::http::{HeaderValue, Method};
 use axum::middleware::{self, Next};
 use axum::response::Response;
 use axum::routing::{get, post};
+use doorbuster_shared::checkout::STRIPE_HOOK_PATH;
 use doorbuster_shared::forward::{
     self, BLOCKED_PREFIX, INDEX_PATH, JOIN_PREFIX, LISTING_PATH, ROSTER_PREFIX, SNAPSHOT_PREFIX,
     WINNERS_PREFIX,
@@ -84,6 +86,8 @@ fn router(app: &Arc<App>) -> Router {
         .route("/orders", get(orders::list))
         .route("/orders/{id}", get(orders::show))
         .route("/orders/{id}/cancel", post(orders::cancel))
+        .route("/orders/{id}/checkout", post(payments::open))
+        .route(STRIPE_HOOK_PATH, post(payments::report))
         .fallback(answer::no_such_route)
         .method_not_allowed_fallback(answer::wrong_method)
         .layer(middleware::from_fn_with_state(app.clone(), guard))

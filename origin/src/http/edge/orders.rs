@@ -27,7 +27,11 @@ pub async fn show(
     Vouched(buyer): Vouched,
     Path(id): Path<OrderId>,
 ) -> Result<Response> {
-    let order = app.orders.show(id, Some(&buyer.id));
+    let order = async {
+        let order = app.orders.show(id, Some(&buyer.id)).await?;
+        app.payments.hasten(&order).await;
+        Ok(order)
+    };
     with_permit(&app, app.bounds.order_call(), order).await
 }
 

@@ -6,7 +6,7 @@ use doorbuster_shared::draw::Prizes;
 use doorbuster_shared::sale::Item;
 use serde_json::json;
 
-use super::{catalogue, new_rows, orders};
+use super::{catalogue, charges, new_rows, orders};
 use crate::ledger::literal::Json;
 use crate::ledger::sql::{Sql, insert, merged_into, new_row, set, sql};
 use crate::ledger::{buyers, forgetting};
@@ -14,12 +14,14 @@ use crate::model::{BuyerKey, Catalogue, Change, Edit, StoredSale};
 
 /// A sale's rows, in the order that they are deleted. The outbox and the events come last, so that
 /// what has just been added to them is locked only for a moment.
-const TABLES_OF_A_SALE: [&str; 13] = [
+const TABLES_OF_A_SALE: [&str; 15] = [
     "entries",
     "places",
     "blocked_buyers",
     "orders",
     "payment_ids",
+    "charges",
+    "limit_keys",
     "stock_changes",
     "items",
     "variants",
@@ -47,7 +49,15 @@ pub fn statements(change: &Change, edit: &Edit) -> Vec<Sql> {
             draw = sale.draw.as_ref().map(|draw| merged_into("draw", draw)),
         )),
         Edit::Settled => update_sale(set!(settled_at_ms = sale.settled_at)),
-        Edit::Orders(edited) => orders::statements(*sale_no, edited),
+        Edit::Orders(edited) => {
+            let mut statements = orders::statements(*sale_no, edited);
+            statements.extend(charges::statements(change, edited));
+            statements
+        }
+        Edit::PaymentKeysDropped(id) => vec![sql!(
+            "DELETE FROM limit_keys WHERE id = {id} AND kind IN ('card', 'address')",
+            id,
+        )],
         Edit::Expired { order_nos } => vec![sql!(
             "UPDATE orders FORCE INDEX (PRIMARY) SET state = 'expired', version = version + 1 \
               WHERE sale_no = {sale_no} AND order_no IN ({order_nos})",

@@ -5,12 +5,13 @@
 //! newer origin knows of a row stays as it is.
 
 pub mod catalogue;
+mod charges;
 mod counters;
 mod edits;
 pub mod new_rows;
 mod orders;
 
-use super::sql::{Sql, insert};
+use super::sql::{Sql, insert, upsert};
 use crate::model::Change;
 
 /// The statements for the changes of different sales, which share as many as they can. An empty
@@ -25,6 +26,7 @@ pub fn statements(changes: &[&Change]) -> Vec<Sql> {
     // Buyers first, so that nobody who erases or forgets one can slip in before the rows that refer
     // to them.
     let mut statements = new_rows::buyers(&changes);
+    statements.extend(new_rows::contacts(&changes));
     for change in &changes {
         for edit in &change.edits {
             statements.extend(edits::statements(change, edit));
@@ -36,6 +38,8 @@ pub fn statements(changes: &[&Change]) -> Vec<Sql> {
     statements.extend(insert("entries", entries.map(new_rows::entry)));
     let places = changes.iter().flat_map(|change| new_rows::places(change));
     statements.extend(insert("places", places));
+    let limit_keys = changes.iter().flat_map(|it| new_rows::limit_keys(it));
+    statements.extend(upsert("limit_keys", limit_keys));
 
     statements.extend(counters::of_items(&changes));
     statements.extend(counters::of_sales(&changes));

@@ -7,7 +7,7 @@ use doorbuster_shared::order::BareLines;
 use doorbuster_shared::sale::Item;
 
 use crate::ledger::literal::Json;
-use crate::ledger::sql::{NewRow, Sql, insert, new_row, sql};
+use crate::ledger::sql::{NewRow, Sql, insert, new_row, sql, upsert};
 use crate::model::{Change, EntryRow, OrderRow};
 
 /// They are sorted by key, so that two commits lock the buyers whom they share in the same order.
@@ -26,6 +26,27 @@ pub fn buyers(changes: &[&Change]) -> Vec<Sql> {
         .into_iter()
         .map(keeping_name)
         .collect()
+}
+
+/// A buyer who brings no e-mail keeps the one that they had.
+pub fn contacts(changes: &[&Change]) -> Vec<Sql> {
+    let buyers = changes.iter().flat_map(|change| &change.buyers);
+    let rows = buyers.filter_map(|(buyer_key, buyer)| {
+        let visit = buyer.visit.as_ref();
+        Some(new_row!(
+            buyer_key,
+            email = buyer.email.as_ref()?,
+            language = visit.map(|visit| visit.language),
+            site = visit.map(|visit| &visit.site),
+        ))
+    });
+    upsert("contacts", rows)
+}
+
+pub fn limit_keys(change: &Change) -> impl Iterator<Item = NewRow> {
+    let sale_no = change.stored.sale_no;
+    let keys = change.new_limit_keys.iter();
+    keys.map(move |(id, key)| new_row!(id, kind = key.by, sale_no, digest = key.digest))
 }
 
 /// MySQL's parser takes as long over a `NULL` as over a value, and most orders have three.

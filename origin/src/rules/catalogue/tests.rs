@@ -145,7 +145,7 @@ fn the_audit_holds_a_buyer_to_the_highest_limit_since_the_first_order() {
             id: row.id,
             buyer_key: row.buyer_key,
             state: row.state,
-            pay_by: None,
+            lapses_at: None,
             lines: row.lines,
         });
         let problems = recount.problems();

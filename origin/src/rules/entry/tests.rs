@@ -27,7 +27,7 @@ fn name_of(entered: &Entered<EntryRow>) -> &'static str {
 /// What Ada hears of her link 9, for one tee.
 fn outcome(stored: StoredSale, earlier: Vec<EntryRow>, blocked: &[&str]) -> &'static str {
     let request = purchase("ada", 9, 1);
-    let ruling = enter(stored, earlier, &history(&[], blocked), &[&request], now());
+    let ruling = enter(stored, earlier, history(&[], blocked), &[&request], now());
     let is_new = matches!(ruling.value[0], Entered::New(_));
     assert_eq!(ruling.change.is_empty(), !is_new);
     name_of(&ruling.value[0])
@@ -38,7 +38,7 @@ fn a_buyer_enters_an_open_draw_once() {
     let mut closed = open_draw();
     closed.sale.draw.as_mut().unwrap().phase = Phase::Closed;
     let mut full = open_draw();
-    full.sale.entries = limits::ENTRIES;
+    full.sale.entries = ENTRIES;
     for (stored, earlier, expected) in [
         (open_draw(), None, "entered"),
         (open_draw(), Some(entry("ada", 9, 1, InDraw)), "again"),
@@ -75,8 +75,8 @@ fn a_buyer_waits_only_for_what_is_sold_out_and_only_once_at_a_time() {
             vec![entry("ada", 1, 2, Waiting)],
             "already_exists",
         ),
-        (sold_out(), left(limits::JOINS - 1), "waiting"),
-        (sold_out(), left(limits::JOINS), "limit_reached"),
+        (sold_out(), left(JOINS - 1), "waiting"),
+        (sold_out(), left(JOINS), "limit_reached"),
     ] {
         assert_eq!(outcome(stored, earlier, &[]), expected);
     }
@@ -92,7 +92,7 @@ fn a_batch_joins_the_queue_in_order() {
     let ruling = enter(
         sold_out(),
         vec![],
-        &History::default(),
+        History::default(),
         &requests.each_ref(),
         now(),
     );

@@ -47,9 +47,9 @@ fn apply_all(
     requests: &[OrderRequest],
 ) -> Ruling<Vec<OrderAnswer>> {
     let requests: Vec<_> = requests.iter().collect();
-    let payers = late_payers(rows, &requests);
+    let late = paid_late(rows, &requests);
     let mut theirs = rows.to_vec();
-    theirs.retain(|row| payers.contains(&row.buyer_key.unwrap()));
+    theirs.retain(|row| late.iter().any(|it| it.buyer_key == row.buyer_key));
     change(
         stored,
         rows.to_vec(),

@@ -19,7 +19,11 @@ fn decide_all(
 }
 
 fn reviewed(sale: &Sale, history: &History, purchase: &Purchase, now: Timestamp) -> &'static str {
-    match review(sale, history, purchase, now) {
+    let stored = StoredSale {
+        sale: sale.clone(),
+        ..samples::sale(0)
+    };
+    match review(&stored, history, purchase, now) {
         Review::Known(decision) => name_of(&decision),
         Review::WouldRefuse(refusal) => refusal.code.as_str(),
         Review::WouldAccept => "accept",

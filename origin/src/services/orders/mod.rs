@@ -13,7 +13,7 @@ use super::stores::Stores;
 use crate::error::Result;
 use crate::ledger::{self, Page};
 use crate::metrics::Metrics;
-use crate::model::{Billing, OrderChange, OrderFilter, OrderRequest, OrderRow};
+use crate::model::{Billing, ChargeNews, OrderChange, OrderFilter, OrderRequest, OrderRow};
 use changes::Changes;
 
 pub struct Orders {
@@ -69,6 +69,16 @@ impl Orders {
         Ok(self.present(changed.value, billing, reader))
     }
 
+    /// Gives the order as the news has left it. It is safe to tell the same again.
+    pub(super) async fn tell(&self, id: OrderId, news: ChargeNews) -> Result<OrderRow> {
+        let request = OrderRequest {
+            id,
+            owner: None,
+            change: OrderChange::Charge(news),
+        };
+        Ok(self.changes.ask(request).await?.value)
+    }
+
     /// Newest first.
     pub async fn of_buyer(&self, buyer: &BuyerId, page: &PageQuery) -> Result<OrderPage> {
         let found = ledger::orders::of_buyer(&self.stores.ledger, buyer, page).await?;
@@ -79,10 +89,6 @@ impl Orders {
     pub async fn list(&self, filter: &OrderFilter, page: &PageQuery) -> Result<OrderPage> {
         let found = ledger::orders::list(&self.stores.ledger, filter, page).await?;
         Ok(self.present_page(found, Reader::Shop))
-    }
-
-    pub async fn erase_buyer(&self, buyer: &BuyerId) -> Result<()> {
-        ledger::buyers::erase(&self.stores.ledger, buyer).await
     }
 
     fn present(&self, row: OrderRow, billing: Billing<'_>, reader: Reader) -> Order {

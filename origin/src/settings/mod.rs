@@ -1,6 +1,8 @@
 //! The server's settings. They come from the environment only, so that no secret shows in a process
 //! list.
 
+mod stripe;
+
 use std::net::SocketAddr;
 use std::ops::RangeInclusive;
 
@@ -13,6 +15,7 @@ use url::Url;
 use crate::gate::Topology;
 use crate::model::DeliveryTerms;
 use crate::providers::drand::DrandSettings;
+use crate::providers::stripe::StripeSettings;
 use crate::providers::webhooks::WebhookSettings;
 
 pub struct Settings {
@@ -27,6 +30,7 @@ pub struct Settings {
     pub checkout_key: Key,
     pub webhooks: Option<WebhookSettings>,
     pub drand: Option<DrandSettings>,
+    pub stripe: Option<StripeSettings>,
     pub event_retention_days: u32,
     pub max_connections: u32,
     pub max_purchases: u32,
@@ -63,6 +67,7 @@ impl Settings {
             checkout_key,
             webhooks: env.webhooks()?,
             drand: env.drand()?,
+            stripe: env.stripe()?,
             event_retention_days: env.number("DOORBUSTER_EVENT_RETENTION_DAYS", 30, 1..=36_500)?,
             max_connections: env.number("DOORBUSTER_MAX_CONNECTIONS", 8_192, 16..=1_000_000)?,
             max_purchases: env.number("DOORBUSTER_MAX_PURCHASES", 4_096, 1..=1_000_000)?,

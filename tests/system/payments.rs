@@ -1,0 +1,1 @@
+//! Stripe Checkout, against the stand-in.
