@@ -43,5 +43,12 @@ const edge :Workerd.Worker = (
     (name = "DOORBUSTER_LOGIN_TURNSTILE", fromEnvironment = "DOORBUSTER_LOGIN_TURNSTILE"),
     (name = "DOORBUSTER_LOGIN_LIMIT", fromEnvironment = "DOORBUSTER_LOGIN_LIMIT"),
     (name = "DOORBUSTER_SESSION_DAYS", fromEnvironment = "DOORBUSTER_SESSION_DAYS"),
+    (name = "DOORBUSTER_EDGE_URL", fromEnvironment = "DOORBUSTER_EDGE_URL"),
+    (name = "DOORBUSTER_ID_SALT", fromEnvironment = "DOORBUSTER_ID_SALT"),
+    (name = "DOORBUSTER_OIDC_ISSUER", fromEnvironment = "DOORBUSTER_OIDC_ISSUER"),
+    (name = "DOORBUSTER_OIDC_CLIENT_ID", fromEnvironment = "DOORBUSTER_OIDC_CLIENT_ID"),
+    (name = "DOORBUSTER_OIDC_CLIENT_SECRET", fromEnvironment = "DOORBUSTER_OIDC_CLIENT_SECRET"),
+    (name = "DOORBUSTER_OIDC_NAME", fromEnvironment = "DOORBUSTER_OIDC_NAME"),
+    (name = "DOORBUSTER_OIDC_SCOPES", fromEnvironment = "DOORBUSTER_OIDC_SCOPES"),
   ],
 );

@@ -1,10 +1,16 @@
 //! What ends at the edge: pages, logins, throttles, and the crowd.
 
 mod audience;
+mod browser;
+mod codes;
 mod copies;
 mod cut_off;
 mod deploys;
 mod floods;
+mod oidc;
+mod oidc_faults;
+mod payments;
+mod reminders;
 pub mod scripted;
 mod stalls;
 mod summaries;

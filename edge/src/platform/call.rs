@@ -51,9 +51,10 @@ impl Call<'_> {
     /// long to be one.
     pub fn visit(&self) -> Option<Visit> {
         let languages = self.header(RequestHeader::AcceptLanguage);
+        let site = self.settings().edge_url.as_deref();
         Some(Visit {
             language: Language::preferred(&languages.unwrap_or_default()),
-            site: self.target.site.parse().ok()?,
+            site: site.unwrap_or(self.target.site).parse().ok()?,
         })
     }
 

@@ -1,4 +1,4 @@
-// What every request asks of JavaScript, each in one call. host.rs declares these.
+// What the wasm asks of JavaScript, each in one call. host.rs declares these.
 
 /** @param {Request} request @param {string} name */
 export const requestHeader = (request, name) => request.headers.get(name);
@@ -22,3 +22,22 @@ export function hasValues(env, sources) {
  * @param {string} [text]
  */
 export const newResponse = (status, headers, text) => new Response(text, { status, headers });
+
+/**
+ * Whether a public key made this signature. One that cannot be imported made none.
+ * @param {string} algorithmJson WebCrypto's parameters, for both the import and the check.
+ * @param {string} keyJson A JSON Web Key.
+ * @param {Uint8Array} signature A view of wasm's memory, which may move during a wait.
+ * @param {string} text
+ */
+export async function verifies(algorithmJson, keyJson, signature, text) {
+  const ownSignature = signature.slice();
+  try {
+    const algorithm = JSON.parse(algorithmJson);
+    const jwk = JSON.parse(keyJson);
+    const key = await crypto.subtle.importKey("jwk", jwk, algorithm, false, ["verify"]);
+    return await crypto.subtle.verify(algorithm, key, ownSignature, new TextEncoder().encode(text));
+  } catch {
+    return false;
+  }
+}

@@ -37,6 +37,8 @@ pub enum RequestHeader {
     Accept = "accept",
     AcceptLanguage = "accept-language",
     Address = "cf-connecting-ip",
+    /// From a proxy that passes on whatever `Host` the client sent, as `deploy/nginx.conf` does.
+    AnyHost = "doorbuster-any-host",
     Authorization = "authorization",
     ContentLength = "content-length",
     Cookie = "cookie",
@@ -59,6 +61,15 @@ extern "C" {
         headers: &Headers,
         text: Option<&str>,
     ) -> Result<Response, JsValue>;
+
+    #[wasm_bindgen(js_name = verifies)]
+    fn verify(algorithm: &str, key: &str, signature: &[u8], text: &str) -> js_sys::Promise;
+}
+
+/// Whether a public key signed `text`, by WebCrypto. The algorithm and the key are JSON.
+pub async fn verifies(algorithm: &str, key: &str, signature: &[u8], text: &str) -> bool {
+    let verdict = verify(algorithm, key, signature, text).await;
+    verdict.is_ok_and(|verdict| verdict == JsValue::TRUE)
 }
 
 pub fn now() -> Timestamp {
@@ -216,7 +227,10 @@ pub fn respond(reply: &Reply) -> Result<Response, JsValue> {
 
     let headers = common_headers(format)?;
     for (name, value) in &reply.headers {
-        headers.set(name, value)?;
+        match *name {
+            "set-cookie" => headers.append(name, value)?,
+            _ => headers.set(name, value)?,
+        }
     }
     new_response(reply.status, &headers, text)
 }

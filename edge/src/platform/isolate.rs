@@ -9,8 +9,8 @@ use worker::js_sys::{Array, Reflect};
 use worker::{Env, wasm_bindgen::JsValue};
 
 use super::{cache::CacheSpace, host};
+use crate::rules::{oidc::kept::Kept, sign_in::CodeRequests, stripe::FalseReports};
 use crate::rules::{origins::Origins, refusals::Refusals, settings::Settings};
-use crate::rules::{sign_in::CodeRequests, stripe::FalseReports};
 use crate::rules::{store::Store, throttle::Throttle};
 
 pub struct Isolate {
@@ -20,6 +20,7 @@ pub struct Isolate {
     pub logins: Limiter,
     pub code_requests: RefCell<CodeRequests>,
     pub false_reports: RefCell<FalseReports>,
+    pub provider: RefCell<Kept>,
     pub origins: RefCell<Origins>,
     pub store: Store,
     pub cache_space: CacheSpace,
@@ -91,6 +92,7 @@ impl Isolate {
             logins: limiter("address", settings.sign_in.limit, "LOGIN_LIMITER"),
             code_requests: RefCell::default(),
             false_reports: FalseReports::new(u64::from_ne_bytes(host::random())).into(),
+            provider: RefCell::default(),
             origins: Origins::new(settings.origin_urls.len(), first_turn.into()).into(),
             store: Store::new(u64::from_ne_bytes(host::random())),
             cache_space: CacheSpace::new(&settings),

@@ -1,8 +1,9 @@
-//! What the rules need from outside: workerd, its cache and bindings, the origin and Turnstile.
+//! What the rules need from outside: workerd, its cache and bindings, the origin, Turnstile and
+//! the OpenID Connect provider.
 //!
 //! Each file imports only those on the lines below its own:
 //!
-//! 1. `rosters`, `throttling`, `challenge`: with `snapshots`, the steps that routes take
+//! 1. `rosters`, `throttling`, `challenge`, `provider`: with `snapshots`, the steps that routes take
 //! 2. `snapshots`
 //! 3. `refresh`
 //! 4. `upstream`
@@ -18,6 +19,7 @@ pub mod exchange;
 pub mod host;
 pub mod isolate;
 pub mod promise;
+pub mod provider;
 mod refresh;
 pub mod rosters;
 pub mod snapshots;

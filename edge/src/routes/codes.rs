@@ -6,21 +6,23 @@ use doorbuster_shared::problem::{Code, Problem};
 use doorbuster_shared::sign_in::{
     CHECK_PATH, CodeAnswer, CodeAttempt, CodeOrder, CodeRequest, SEND_PATH, SignedIn,
 };
+use doorbuster_shared::visit::Visit;
+use worker::console_error;
 
 use super::session::describe;
 use crate::platform::exchange::Request;
+use crate::platform::host::RequestHeader;
 use crate::platform::{call::Call, challenge, host, snapshots, throttling, upstream};
 use crate::rules::{reply::Reply, session, sign_in, throttle, turnstile};
 
 /// `POST /api/login/email`. The edge refuses in this order: the throttles, a shop with no mail, the
-/// body, a crowd, and Turnstile.
+/// body, an unknown site, a crowd, and Turnstile.
 pub async fn ask(call: &Call<'_>, body: &[u8]) -> Result<Reply, Problem> {
     throttling::pass_login(call).await?;
     snapshots::require_mail(call).await?;
     let request: CodeRequest = from_json(body)?;
     let next = session::local_path(request.next.as_deref().unwrap_or("/"))?;
-    let visit = call.visit();
-    let visit = visit.ok_or_else(|| Problem::invalid("the Host is too long"))?;
+    let visit = trusted_visit(call)?;
 
     let code_requests = &call.isolate.code_requests;
     code_requests.borrow().check_room(host::now())?;
@@ -41,6 +43,18 @@ pub async fn ask(call: &Call<'_>, body: &[u8]) -> Result<Reply, Problem> {
         address: address.map(|address| throttle::address_key(Some(&address))),
     };
     Ok(post(call, SEND_PATH, &to_json(&order)).await)
+}
+
+/// The mail's link leads to the visit's site, and anyone can ask for anyone's mail. So a stranger
+/// who could name the site would be sent the code of whoever followed the link.
+fn trusted_visit(call: &Call<'_>) -> Result<Visit, Problem> {
+    if call.settings().edge_url.is_none() && call.header(RequestHeader::AnyHost).is_some() {
+        let detail = "the edge is not set up: behind this proxy, codes need DOORBUSTER_EDGE_URL";
+        console_error!("{detail}");
+        return Err(Problem::new(Code::Internal, detail));
+    }
+    let visit = call.visit();
+    visit.ok_or_else(|| Problem::invalid("the Host is too long"))
 }
 
 /// `POST /api/login/code`. A code that is wrong, used or old is `unauthorized`, and leaves any

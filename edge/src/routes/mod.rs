@@ -5,6 +5,7 @@ mod codes;
 mod documents;
 mod entries;
 mod forwarding;
+mod oidc;
 mod orders;
 mod proofs;
 mod purchase;
@@ -139,6 +140,8 @@ async fn dispatch(
         Route::Me => session::me(call),
         Route::AskForCode => codes::ask(call, body).await,
         Route::AnswerCode => codes::answer(call, body).await,
+        Route::LeaveForProvider => oidc::leave(call).await,
+        Route::BackFromProvider => oidc::come_back(call).await,
 
         Route::Page => documents::page(call).await,
         Route::PrivatePage => documents::private_page(call).await,

@@ -1,16 +1,16 @@
 //! How this edge is set up, for whoever has its secret.
 
-use doorbuster_shared::check::{EdgeCheck, OriginCheck};
+use doorbuster_shared::check::{EdgeCheck, OidcCheck, OriginCheck};
 use doorbuster_shared::problem::{Code, Problem};
 use doorbuster_shared::secret::Keyring;
-use futures_util::future::{OptionFuture, join, join_all};
+use futures_util::future::{OptionFuture, join_all, join3};
 
 use crate::platform::host::RequestHeader;
-use crate::platform::{call::Call, challenge, host, upstream};
-use crate::rules::{reply::Reply, session};
+use crate::platform::{call::Call, challenge, host, provider, upstream};
+use crate::rules::{oidc, reply::Reply, session};
 
-/// `GET /api/check`. It tries every origin and Turnstile at once. One that fails is reported in
-/// the answer, which is still a 200.
+/// `GET /api/check`. It tries every origin, Turnstile and the provider at once. One that fails is
+/// reported in the answer, which is still a 200.
 pub async fn report(call: &Call<'_>) -> Result<Reply, Problem> {
     check_secret(call)?;
     let isolate = call.isolate;
@@ -23,7 +23,14 @@ pub async fn report(call: &Call<'_>) -> Result<Reply, Problem> {
     };
     let origins = join_all(settings.origin_urls.iter().map(try_origin));
     let siteverify = OptionFuture::from(settings.turnstile.as_ref().map(challenge::probe));
-    let (origins, siteverify) = join(origins, siteverify).await;
+    let try_provider = async |client: &oidc::Client| OidcCheck {
+        issuer: client.issuer.clone(),
+        redirect_uri: oidc::redirect_uri(call.target.site),
+        error: provider::probe(client, call.target.site).await.err(),
+        has_salt: client.salt.is_some(),
+    };
+    let oidc = OptionFuture::from(settings.oidc.as_ref().map(try_provider));
+    let (origins, siteverify, oidc) = join3(origins, siteverify, oidc).await;
 
     let check = EdgeCheck {
         now_ms,
@@ -35,7 +42,7 @@ pub async fn report(call: &Call<'_>) -> Result<Reply, Problem> {
         rate_limit_bindings: isolate.addresses.binding.is_some()
             && isolate.buyers.binding.is_some(),
         sees_address: call.address().is_some(),
-        oidc: None,
+        oidc,
         has_login_url: call.settings().login_url.is_some(),
     };
     Ok(Reply::json(200, &check))

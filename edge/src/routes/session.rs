@@ -3,7 +3,7 @@
 use doorbuster_shared::{jwt::Session, problem::Problem, shopper::Me};
 
 use crate::platform::{call::Call, host};
-use crate::rules::{reply::Reply, session, sign_in};
+use crate::rules::{oidc::flow, reply::Reply, session, sign_in};
 
 /// `POST /session`
 pub fn log_in(call: &Call<'_>, form: &[u8]) -> Result<Reply, Problem> {
@@ -13,7 +13,12 @@ pub fn log_in(call: &Call<'_>, form: &[u8]) -> Result<Reply, Problem> {
 
 /// `DELETE /session`
 pub fn log_out(call: &Call<'_>) -> Reply {
-    session::log_out(call.target.site)
+    let site = call.target.site;
+    let reply = session::log_out(site);
+    match call.settings().oidc {
+        Some(_) => reply.with("set-cookie", flow::noting_log_out(site)),
+        None => reply,
+    }
 }
 
 /// `GET /api/me`

@@ -4,11 +4,13 @@
 pub mod addresses;
 pub mod admission;
 pub mod audience;
+pub mod cookies;
 pub mod copies;
 pub mod cors;
 pub mod document;
 pub mod links;
 pub mod listing;
+pub mod oidc;
 pub mod origins;
 pub mod refusals;
 pub mod reminders;

@@ -32,6 +32,8 @@ pub enum Route {
     Standing(SaleId),
     AskForCode,
     AnswerCode,
+    LeaveForProvider,
+    BackFromProvider,
     Reminder(SaleId),
     Unsubscribe,
     Checkout(OrderId),
@@ -57,6 +59,12 @@ impl<'a> Target<'a> {
         let (site, path) = url.split_at(path_start);
         Self { site, path, query }
     }
+
+    /// The first of this name in the query, for a route that lets a browser add others.
+    pub fn parameter(&self, wanted: &str) -> Option<String> {
+        let mut parameters = form_urlencoded::parse(self.query.as_bytes());
+        parameters.find_map(|(name, value)| (name == wanted).then(|| value.into_owned()))
+    }
 }
 
 impl Route {
@@ -69,6 +77,8 @@ impl Route {
         let (route, wanted) = match segments[..] {
             [""] | ["orders" | "logout"] | ["sales" | "orders", _] => (Ok(Self::Page), "GET"),
             ["login"] => (Ok(Self::PrivatePage), "GET"),
+            ["login", "oidc"] => (Ok(Self::LeaveForProvider), "GET"),
+            ["login", "oidc", "callback"] => (Ok(Self::BackFromProvider), "GET"),
             ["unsubscribe", _] if method == "POST" => (Ok(Self::Unsubscribe), "POST"),
             ["unsubscribe", _] => (Ok(Self::PrivatePage), "GET"),
             ["api", "login", "email"] => (Ok(Self::AskForCode), "POST"),

@@ -7,7 +7,7 @@ use doorbuster_shared::shopper::LoginForm;
 use doorbuster_shared::{input::from_query, limits, timestamp::Timestamp};
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
-use super::reply::Reply;
+use super::{cookies, reply::Reply};
 
 const COOKIE: &str = "doorbuster_session";
 /// What a `Location` header cannot have as it is, beside all that is not ASCII.
@@ -32,12 +32,8 @@ pub fn authenticate(
         return Session::verify(token, keys, now);
     }
     let cookies = cookies().unwrap_or_default();
-    let ours = cookies
-        .split(';')
-        .filter_map(|cookie| cookie.trim().split_once('='))
-        .find(|(name, _)| *name == COOKIE);
-    match ours {
-        Some((_, token)) => Session::verify(token, keys, now),
+    match cookies::find(&cookies, COOKIE) {
+        Some(token) => Session::verify(token, keys, now),
         None => Err(Problem::new(
             Code::Unauthorized,
             "there is no buyer token: log in first",
@@ -61,7 +57,7 @@ pub fn log_in(form: &[u8], site: &str, keys: &Keyring, now: Timestamp) -> Result
 /// The `Set-Cookie` that keeps a session's token for as long as it is good.
 pub fn cookie_for(token: &str, session: &Session, site: &str, now: Timestamp) -> String {
     let seconds = (session.expires_at.ms_since(now) / 1_000).max(1);
-    cookie(token, seconds, site)
+    cookies::set(COOKIE, token, "/", seconds, site)
 }
 
 /// A login form's `next`, if that is a path on this site, whatever is wrong with the rest.
@@ -71,16 +67,7 @@ pub fn next_of(form: &[u8]) -> Option<String> {
 }
 
 pub fn log_out(site: &str) -> Reply {
-    Reply::empty(204).with("set-cookie", cookie("", 0, site))
-}
-
-fn cookie(token: &str, seconds: i64, site: &str) -> String {
-    let secure = if site.starts_with("https:") {
-        "; Secure"
-    } else {
-        ""
-    };
-    format!("{COOKIE}={token}; Path=/; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}")
+    Reply::empty(204).with("set-cookie", cookies::clear(COOKIE, "/", site))
 }
 
 /// Browsers read `//host` as another site, take `\` for `/`, and skip tabs and newlines.

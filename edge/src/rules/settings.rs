@@ -2,16 +2,18 @@
 
 use std::num::NonZeroU32;
 
-use doorbuster_shared::secret::{self, BadSetting, Keyring};
+use doorbuster_shared::secret::{self, BadSetting, Key, Keyring};
 use doorbuster_shared::shopper::{Look, Shop};
 use doorbuster_shared::sign_in::SignInWays;
-use doorbuster_shared::{input::Invalid, values::WebUrl};
+use doorbuster_shared::{input::Invalid, values::Name, values::WebUrl};
 
+use super::cookies::MAX_DAYS;
+use super::oidc::{Client, discovery};
 use super::turnstile::{self, Turnstile};
 
 const MAX_ORIGINS: usize = 64;
-/// Browsers keep no cookie for longer.
-const MAX_SESSION_DAYS: u32 = 400;
+/// Of a client's id, its secret, or its scopes. Apple's secrets, which are JWTs, are the longest.
+const CLIENT_TEXT_BYTES: usize = 2_000;
 
 pub struct Settings {
     /// With no slash at the end.
@@ -19,6 +21,8 @@ pub struct Settings {
     pub edge_secret: String,
     pub link_keys: Keyring,
     pub buyer_keys: Keyring,
+    /// The site that mails and Stripe lead back to, if not the one that a request names.
+    pub edge_url: Option<String>,
     pub login_url: Option<String>,
     pub logout_url: Option<String>,
     /// The other sites whose pages may call the edge.
@@ -29,6 +33,7 @@ pub struct Settings {
     pub shop: Shop,
     pub turnstile: Option<Turnstile>,
     pub sign_in: SignIn,
+    pub oidc: Option<Client>,
 }
 
 /// For the sessions that the edge itself begins.
@@ -80,6 +85,12 @@ impl Settings {
                 "needs DOORBUSTER_TURNSTILE_SITE_KEY and DOORBUSTER_TURNSTILE_SECRET",
             ));
         }
+        let oidc = read_client(&text)?;
+        let provider_name = optional(&text, "DOORBUSTER_OIDC_NAME", str::parse::<Name>)?;
+        let provider = oidc.as_ref().map(|client| match provider_name {
+            Some(name) => name.to_string(),
+            None => discovery::host_of(&client.issuer).into(),
+        });
         let shop = Shop {
             name: optional(&text, "DOORBUSTER_SHOP_NAME", str::parse)?,
             logo_url: optional(&text, "DOORBUSTER_SHOP_LOGO_URL", str::parse)?,
@@ -89,7 +100,7 @@ impl Settings {
                 login_url: login_url.clone(),
                 email: false,
                 turnstile: sign_in.needs_turnstile,
-                provider: None,
+                provider,
             },
         };
         Ok(Self {
@@ -101,6 +112,8 @@ impl Settings {
             buyer_keys: Keyring::from_settings("DOORBUSTER_BUYER_SECRET", lookup)?,
             login_url,
             sign_in,
+            oidc,
+            edge_url: optional(&text, "DOORBUSTER_EDGE_URL", site)?,
             logout_url: optional(&text, "DOORBUSTER_LOGOUT_URL", page)?,
             allowed_origins: urls("DOORBUSTER_ALLOWED_ORIGINS")?,
             address_limit: limit("DOORBUSTER_ADDRESS_LIMIT", "600")?,
@@ -138,9 +151,9 @@ fn flag(text: &str) -> Result<bool, Invalid> {
 
 fn days(text: &str) -> Result<u32, Invalid> {
     match text.parse() {
-        Ok(days @ 1..=MAX_SESSION_DAYS) => Ok(days),
+        Ok(days @ 1..=MAX_DAYS) => Ok(days),
         _ => Err(Invalid(format!(
-            "must be a whole number from 1 to {MAX_SESSION_DAYS}"
+            "must be a whole number from 1 to {MAX_DAYS}"
         ))),
     }
 }
@@ -190,6 +203,46 @@ fn read_turnstile(text: &impl Fn(&str) -> Option<String>) -> Result<Option<Turns
     }
 }
 
+fn read_client(text: &impl Fn(&str) -> Option<String>) -> Result<Option<Client>, BadSetting> {
+    let variables @ [issuer, id, secret] = [
+        "DOORBUSTER_OIDC_ISSUER",
+        "DOORBUSTER_OIDC_CLIENT_ID",
+        "DOORBUSTER_OIDC_CLIENT_SECRET",
+    ];
+    let salt = secret::optional("DOORBUSTER_ID_SALT", text)?;
+    let Some(one_set) = variables.into_iter().find(|name| text(name).is_some()) else {
+        return Ok(None);
+    };
+    let required = |variable: &str, parse: fn(&str) -> Result<String, Invalid>| {
+        optional(text, variable, parse)?
+            .ok_or_else(|| BadSetting::new(variable, format!("must be set if {one_set} is")))
+    };
+    Ok(Some(Client {
+        issuer: required(issuer, discovery::issuer)?,
+        id: required(id, client_text)?,
+        secret: required(secret, client_text)?,
+        scopes: optional(text, "DOORBUSTER_OIDC_SCOPES", scopes)?
+            .unwrap_or_else(|| "openid email profile".into()),
+        salt: salt.map(|salt| Key::new(salt.as_bytes())),
+    }))
+}
+
+fn client_text(text: &str) -> Result<String, Invalid> {
+    if text.len() > CLIENT_TEXT_BYTES || text.contains(char::is_control) {
+        let fault = format!("must be one line of at most {CLIENT_TEXT_BYTES} bytes");
+        return Err(Invalid(fault));
+    }
+    Ok(text.into())
+}
+
+fn scopes(text: &str) -> Result<String, Invalid> {
+    if !text.split(' ').any(|scope| scope == "openid") {
+        let fault = "must have openid among them, with spaces between";
+        return Err(Invalid(fault.into()));
+    }
+    client_text(text)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -199,6 +252,8 @@ mod tests {
             _ if variable == changed => Some(value.into()),
             "DOORBUSTER_ORIGIN_URL" => Some("http://a.example/, http://b.example".into()),
             "DOORBUSTER_TURNSTILE_SITE_KEY" => Some("key".into()),
+            "DOORBUSTER_OIDC_ISSUER" => Some("https://id.example/shop/".into()),
+            "DOORBUSTER_OIDC_CLIENT_ID" => Some("shop".into()),
             _ if variable.ends_with("_SECRET") => Some("0123456789abcdef0123456789abcdef".into()),
             _ => None,
         })
@@ -218,6 +273,19 @@ mod tests {
     }
 
     #[test]
+    fn a_provider_is_called_by_its_host_unless_it_is_named() {
+        let called = |name| {
+            read("DOORBUSTER_OIDC_NAME", name)
+                .unwrap()
+                .shop
+                .sign_in
+                .provider
+        };
+        assert_eq!(called("").unwrap(), "id.example");
+        assert_eq!(called("Club").unwrap(), "Club");
+    }
+
+    #[test]
     fn a_bad_value_is_refused_by_its_name() {
         for (variable, value) in [
             ("DOORBUSTER_ORIGIN_URL", ""),
@@ -231,6 +299,17 @@ mod tests {
             ("DOORBUSTER_TURNSTILE_SITE_KEY", ""),
             ("DOORBUSTER_TURNSTILE_SECRET", ""),
             ("DOORBUSTER_TURNSTILE_URL", "https://a.example;script-src"),
+            ("DOORBUSTER_EDGE_URL", "https://a.example/sale"),
+            ("DOORBUSTER_SESSION_DAYS", "0"),
+            ("DOORBUSTER_SESSION_DAYS", "401"),
+            ("DOORBUSTER_LOGIN_LIMIT", "0"),
+            ("DOORBUSTER_LOGIN_TURNSTILE", "yes"),
+            ("DOORBUSTER_ID_SALT", "short"),
+            ("DOORBUSTER_OIDC_ISSUER", ""),
+            ("DOORBUSTER_OIDC_ISSUER", "http://id.example"),
+            ("DOORBUSTER_OIDC_CLIENT_ID", ""),
+            ("DOORBUSTER_OIDC_CLIENT_SECRET", ""),
+            ("DOORBUSTER_OIDC_SCOPES", "openid,email"),
         ] {
             assert_eq!(read(variable, value).err().unwrap().variable, variable);
         }

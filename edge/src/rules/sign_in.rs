@@ -5,9 +5,8 @@ use std::num::NonZeroU32;
 use doorbuster_shared::jwt::{Buyer, Session};
 use doorbuster_shared::{ids::BuyerId, limits, problem::Problem, timestamp::Timestamp};
 
-use super::{session, settings::Settings, throttle::Throttle};
+use super::{cookies::DAY_SECONDS, session, settings::Settings, throttle::Throttle};
 
-const DAY_SECONDS: i64 = 24 * 3_600;
 /// How many requests for a code one isolate passes on in 10 seconds.
 const CODE_REQUESTS: NonZeroU32 = NonZeroU32::new(1_000).unwrap();
 

@@ -1,9 +1,11 @@
-//! The edge: its clock, its secrets, and what it says of its way to the origins.
+//! The edge: its clock, its secrets, and what it says of its way to the origins and to its
+//! OpenID Connect provider.
 
 use std::time::Duration;
 
+use doorbuster_shared::check::{EdgeCheck, OidcCheck};
 use doorbuster_shared::secret::{Key, Keyring};
-use doorbuster_shared::{check::EdgeCheck, shopper::Clock, timestamp::Timestamp};
+use doorbuster_shared::{shopper::Clock, timestamp::Timestamp};
 use reqwest::{Method, StatusCode};
 use url::Url;
 
@@ -86,6 +88,7 @@ pub async fn check(url: &Url, settings: &Settings, timeout: Duration) -> Finding
         addresses(&edge),
         rate_limits(&edge),
     ]);
+    checks.extend(edge.oidc.as_ref().map(oidc));
     Findings {
         checks,
         clock: Some(skew),
@@ -197,6 +200,38 @@ fn rate_limits(edge: &EdgeCheck) -> Check {
             remedy,
         )
     }
+}
+
+/// A provider tells only a shopper's browser whether it allows the redirect URI, so that is shown.
+fn oidc(provider: &OidcCheck) -> Check {
+    let OidcCheck {
+        issuer,
+        redirect_uri,
+        ..
+    } = provider;
+    if let Some(fault) = &provider.error {
+        let remedy = format!(
+            "Register a web client there with the redirect URI {redirect_uri}, and give the edge \
+             its DOORBUSTER_OIDC_ISSUER, DOORBUSTER_OIDC_CLIENT_ID and \
+             DOORBUSTER_OIDC_CLIENT_SECRET."
+        );
+        return Check::failed(
+            "oidc",
+            format!("nobody can sign in at {issuer}: {fault}"),
+            &remedy,
+        );
+    }
+    let detail =
+        format!("{issuer} accepts the edge, and must allow the redirect URI {redirect_uri}");
+    if provider.has_salt {
+        return Check::passed("oidc", detail);
+    }
+    Check::warning(
+        "oidc",
+        format!("{detail}; with no salt, a buyer's id can be worked out from their account there"),
+        "Before anyone signs in, give the edge a DOORBUSTER_ID_SALT from `openssl rand -hex 32`. \
+         Setting or changing it later makes everyone a new buyer.",
+    )
 }
 
 /// The edge opens a sale by its own clock, and the ledger by MySQL's, so these two matter most.

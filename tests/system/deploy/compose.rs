@@ -135,7 +135,8 @@ async fn the_compose_files_settings_make_a_system_that_sells_and_warns_of_nothin
             .iter()
             .all(|name| world.env.get(name).contains("@127.0.0.1:"))
     );
-    let for_edge = Env::load(&world.folder.join("edge.env")).unwrap().0;
+    let mut for_edge = Env::load(&world.folder.join("edge.env")).unwrap().0;
+    assert_eq!(for_edge.remove("DOORBUSTER_ID_SALT").unwrap().len(), 64);
     assert!(
         for_edge.len() == 3
             && for_edge

@@ -3,7 +3,7 @@
 
 mod alerts;
 mod compose;
-mod nginx;
+pub mod nginx;
 
 fn shipped(name: &str) -> String {
     std::fs::read_to_string(xtask::root().join("deploy").join(name)).unwrap()

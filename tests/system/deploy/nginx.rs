@@ -14,6 +14,7 @@ use xtask::{debian, env::Env, ports, root, servers};
 
 use super::shipped;
 use crate::cli::Cli;
+use crate::edge::scripted::Origin;
 use crate::stock::count;
 
 const WORKERS: [&str; 4] = ["8801", "8802", "8803", "8804"];
@@ -343,4 +344,49 @@ async fn the_site_is_whole_over_https() {
     let large = Answer::of(large).await;
     assert_eq!(large.header("cache-control"), "no-store");
     large.refused(413, "too_large");
+}
+
+#[tokio::test]
+async fn the_log_has_no_secret_from_a_mail_and_a_client_cannot_choose_a_mails_site() {
+    let origin = Origin::start(&[]).await;
+    origin.has_mail(&[]);
+    origin.answers("/login/email", 202, json!({}));
+    origin.answers("/unsubscribe/", 200, json!({}));
+    let mut front = Front::start(&[]).await;
+    let api = front.at(1);
+    let restart = async |world: &mut World, edge_url: &str| {
+        for name in WORKERS {
+            let mut server = world.server(name).clone();
+            server.env.set("ORIGIN_URL", &origin.url);
+            server.env.set("EDGE_URL", edge_url);
+            world.add(server).await;
+        }
+    };
+    // nginx may rest a process that has just been restarted.
+    let ask = async || {
+        let request = api.request("EDGE_URL", "POST /api/login/email");
+        let request = request.header("host", "other.example");
+        let answer = Answer::of(request.json(&json!({"email": "ada@example.com"}))).await;
+        (answer.status != 503).then_some(answer)
+    };
+
+    restart(&mut front.world, "").await;
+    let refusal = eventually("the edge answers", ask).await;
+    let problem = refusal.refused(500, "internal");
+    assert!(problem.to_string().contains("DOORBUSTER_EDGE_URL"));
+    restart(&mut front.world, "https://sale.shop.example").await;
+    eventually("the edge answers", ask).await.is(202);
+    let [order] = &origin.heard("POST /login/email")[..] else {
+        panic!("only the second request is passed on");
+    };
+    assert!(order.contains(r#""site":"https://sale.shop.example""#));
+
+    api.edge("GET /login?code=hidden").await.is(200);
+    api.edge("GET /login/oidc/callback?code=hidden")
+        .await
+        .is(404);
+    api.edge("GET /unsubscribe/hidden").await.is(200);
+    api.edge("POST /unsubscribe/hidden").await.is(200);
+    let log = front.log_with(" /unsubscribe/", 2).await;
+    assert!(!log.contains("hidden"), "{log}");
 }

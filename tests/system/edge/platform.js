@@ -69,7 +69,7 @@ export default {
       return new Response(null, { status: 204 });
     }
     const deployed = { ...env, ...changes };
-    for (const name of ["ADDRESS_LIMITER", "BUYER_LIMITER"])
+    for (const name of ["ADDRESS_LIMITER", "BUYER_LIMITER", "LOGIN_LIMITER"])
       deployed[name] = name in changes ? new Ratelimit(name) : undefined;
     return edge.fetch(request, deployed, context);
   },

@@ -7,10 +7,10 @@ use std::sync::{Arc, Mutex};
 use doorbuster_shared::forward;
 use harness::{Answer, Api, World, in_seconds};
 use serde_json::{Value, json};
-use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{RwLock, RwLockWriteGuard};
-use xtask::{ports, root, servers};
+use xtask::{root, servers};
 
 /// The status with which an origin does not answer at all: a proxy in front of it does.
 pub const TURNED_AWAY: u16 = 414;
@@ -27,7 +27,7 @@ struct Script {
     /// By the start of the path. Anything else is a 404.
     answers: HashMap<String, (u16, Value)>,
     stale_ms: Option<u64>,
-    /// The head of each request.
+    /// Each request, as its head and then its body.
     heard: Vec<String>,
 }
 
@@ -51,9 +51,12 @@ impl Origin {
     }
 
     async fn serve(self, mut stream: BufReader<TcpStream>) -> std::io::Result<()> {
-        let mut head = String::new();
-        while stream.read_line(&mut head).await? > 2 {}
-        let response = self.script.lock().unwrap().respond(head);
+        let mut request = String::new();
+        while stream.read_line(&mut request).await? > 2 {}
+        let length = header(&request, "content-length").parse().unwrap_or(0);
+        let mut body = (&mut stream).take(length);
+        body.read_to_string(&mut request).await?;
+        let response = self.script.lock().unwrap().respond(request);
         drop(self.may_answer.read().await);
         stream.write_all(response.as_bytes()).await
     }
@@ -80,6 +83,15 @@ impl Origin {
         self.answers(forward::LISTING_PATH, 200, json!({"sales": snapshots}));
     }
 
+    /// Says in its index that it sends mail, and has these sales.
+    pub fn has_mail(&self, ids: &[&str]) {
+        self.answers(
+            forward::INDEX_PATH,
+            200,
+            json!({"sales": ids, "has_mail": true}),
+        );
+    }
+
     pub fn answers(&self, path: &str, status: u16, body: Value) {
         self.script
             .lock()
@@ -92,7 +104,7 @@ impl Origin {
         self.script.lock().unwrap().stale_ms = stale_ms;
     }
 
-    /// The heads of the requests that had these words.
+    /// The requests that had these words.
     pub fn heard(&self, words: &str) -> Vec<String> {
         self.script
             .lock()
@@ -106,8 +118,8 @@ impl Origin {
 }
 
 impl Script {
-    fn respond(&mut self, head: String) -> String {
-        let path = head.split(' ').nth(1).unwrap_or_default();
+    fn respond(&mut self, request: String) -> String {
+        let path = request.split(' ').nth(1).unwrap_or_default();
         let scripted = self
             .answers
             .iter()
@@ -117,8 +129,11 @@ impl Script {
             || (404, problem(404, "not_found")),
             |(_, answer)| answer.clone(),
         );
-        self.heard.push(head);
-        let body = body.to_string();
+        self.heard.push(request);
+        let body = match status {
+            204 => String::new(),
+            _ => body.to_string(),
+        };
         let mut headers = format!("Content-Length: {}\r\nConnection: close\r\n", body.len());
         if status != TURNED_AWAY {
             headers += &format!("{}: 1\r\n", forward::ORIGIN_HEADER);
@@ -128,6 +143,17 @@ impl Script {
         }
         format!("HTTP/1.1 {status} X\r\n{headers}\r\n{body}")
     }
+}
+
+/// A header of a request that an origin heard, or nothing.
+pub fn header<'a>(request: &'a str, name: &str) -> &'a str {
+    let mut headers = request.lines().filter_map(|line| line.split_once(": "));
+    let found = headers.find(|(it, _)| it.eq_ignore_ascii_case(name));
+    found.unwrap_or_default().1
+}
+
+pub fn body(request: &str) -> &str {
+    request.split_once("\r\n\r\n").unwrap().1
 }
 
 pub fn problem(status: u16, code: &str) -> Value {
@@ -155,15 +181,15 @@ pub fn snapshot(id: &str, version: u64, available: u64) -> Value {
 
 /// The edge's bundle in workerd, inside `platform.js`.
 pub async fn edge_before(origins: &[&Origin], settings: &[(&str, &str)]) -> World {
-    let mut world = World::empty().set(settings);
-    let port = ports::free().unwrap();
+    with_edge(World::empty().set(settings), origins).await
+}
+
+/// The same, in a world that may have other servers.
+pub async fn with_edge(mut world: World, origins: &[&Origin]) -> World {
+    let port = world.edge_port();
     let urls: Vec<_> = origins.iter().map(|origin| origin.url.as_str()).collect();
     world.env.set("EDGE_URL", servers::loopback(port));
-    let env = world
-        .env
-        .clone()
-        .with("EDGE_PORT", port)
-        .with("ORIGIN_URL", urls.join(","));
+    let env = world.env.clone().with("ORIGIN_URL", urls.join(","));
     let platform = root().join("tests/system/edge/platform.js");
     let script = root().join("edge/build/index.js");
     let wasm = root().join("edge/build/index_bg.wasm");

@@ -1,6 +1,7 @@
 //! The shoppers' routes. The edge serves them, and the origin only describes them.
 
 use axum::http::Method;
+use doorbuster_shared::checkout::CheckoutPage;
 use doorbuster_shared::draw::{Proof, ProofQuery};
 use doorbuster_shared::entry::Entry;
 use doorbuster_shared::link::{IssuedLink, LinkRequest};
@@ -8,6 +9,7 @@ use doorbuster_shared::order::Order;
 use doorbuster_shared::page::{EntryPage, OrderPage, PageQuery, PublicSalePage, SaleSummaryPage};
 use doorbuster_shared::problem::Code::{self, *};
 use doorbuster_shared::shopper::{Clock, LoginForm, Me, Shop, Winners};
+use doorbuster_shared::sign_in::{CodeAnswer, CodeRequest, Reminder};
 use doorbuster_shared::snapshot::PublicSale;
 use doorbuster_shared::standing::{Standing, StandingQuery};
 
@@ -26,8 +28,15 @@ enum OrderOrEntry {
     Entry(Box<Entry>),
 }
 
+/// An object with no fields.
+#[derive(schemars::JsonSchema)]
+struct Accepted {}
+
+/// OpenID Connect's two routes are for browsers alone, and `/hooks/stripe` for Stripe alone, so they
+/// are left out, as the pages are.
 pub fn operations() -> impl Iterator<Item = Operation> {
-    [visiting(), buying(), entering()].into_iter().flatten()
+    let groups = [visiting(), signing_in(), buying(), entering(), reminding()];
+    groups.into_iter().flatten()
 }
 
 fn visiting() -> Vec<Operation> {
@@ -47,8 +56,29 @@ fn visiting() -> Vec<Operation> {
             .named("time", "The clock that sales open by")
             .answers::<Clock>(200),
         Operation::new(Method::GET, "/api/shop", Public)
-            .named("shop", "The shop's look, and its Turnstile widget")
+            .named(
+                "shop",
+                "The shop's look, its Turnstile widget, and its ways to sign in",
+            )
             .answers::<Shop>(200),
+    ]
+}
+
+fn signing_in() -> Vec<Operation> {
+    vec![
+        Operation::new(Method::POST, "/api/login/email", Public)
+            .named(
+                "ask_for_code",
+                "Mails a code, whether or not the address is known",
+            )
+            .body::<CodeRequest>()
+            .answers::<Accepted>(202)
+            .refuses(&[NotFound, RateLimited, ChallengeFailed]),
+        Operation::new(Method::POST, "/api/login/code", Public)
+            .named("answer_code", "Spends a code, and sets the session cookie")
+            .body::<CodeAnswer>()
+            .answers::<Me>(200)
+            .refuses(&[Unauthorized, NotFound, RateLimited]),
     ]
 }
 
@@ -108,6 +138,13 @@ fn buying() -> Vec<Operation> {
             .named("cancel_own_order", "Gives up a hold")
             .answers::<Order>(200)
             .refuses(&[WrongState]),
+        Operation::new(Method::POST, "/api/orders/{order}/checkout", Buyer)
+            .named(
+                "open_checkout",
+                "Stripe's page for a held order, the same one on a repeat",
+            )
+            .answers::<CheckoutPage>(200)
+            .refuses(&[WrongState]),
     ]
 }
 
@@ -140,5 +177,33 @@ fn entering() -> Vec<Operation> {
             .query::<ProofQuery>()
             .answers::<Proof>(200)
             .refuses(&[WrongState, RateLimited]),
+    ]
+}
+
+fn reminding() -> Vec<Operation> {
+    let reminder = |method| {
+        let operation = Operation::new(method, "/api/sales/{sale}/reminder", Buyer);
+        operation.refuses(&[InvalidRequest, NotInvited, WrongState])
+    };
+    vec![
+        reminder(Method::GET)
+            .named(
+                "get_reminder",
+                "Whether the buyer will be mailed before the sale starts",
+            )
+            .answers::<Reminder>(200),
+        reminder(Method::POST)
+            .named("set_reminder", "Asks for that mail")
+            .answers::<Reminder>(201),
+        reminder(Method::DELETE)
+            .named("clear_reminder", "Calls that mail off")
+            .answers_nothing(204),
+        Operation::new(Method::POST, "/unsubscribe/{token}", Public)
+            .named(
+                "unsubscribe",
+                "Ends all of an address's reminders, as in RFC 8058",
+            )
+            .answers::<Accepted>(200)
+            .refuses(&[RateLimited]),
     ]
 }
