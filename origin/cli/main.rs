@@ -14,6 +14,7 @@ mod ids;
 mod interrupt;
 mod item;
 mod order;
+mod order_text;
 mod output;
 mod product;
 mod rush;

@@ -3,17 +3,17 @@
 use std::{collections::BTreeMap, time::Duration};
 
 use anyhow::{Context, Result};
-use doorbuster::import::{buyers, numbers::Money};
-use doorbuster::{export::major_units, spreadsheet::printed_id};
+use doorbuster::import::numbers::Money;
 use doorbuster_shared::ids::{BuyerId, OrderId, PaymentId, SaleId};
 use doorbuster_shared::order::{ExtendRequest, PayRequest, RefundRequest};
-use doorbuster_shared::values::{Amount, Metadata};
+use doorbuster_shared::values::Amount;
 use doorbuster_shared::{order_state::OrderState, timestamp::Timestamp};
 use serde_json::value::{RawValue, to_raw_value};
 
 use super::admin::{Admin, Answer, Call};
-use super::output::{self, Output, or_blank, time};
-use super::views::{Event, Order, Word};
+use super::order_text::{describe, row, summary};
+use super::output::{self, Output};
+use super::views::{Event, Order};
 use super::{duration, export, failure::Failure};
 
 #[derive(clap::Subcommand)]
@@ -63,7 +63,7 @@ pub enum Command {
         #[arg(conflicts_with = "pay_by")]
         by: Option<Duration>,
     },
-    /// Record that the shop has refunded an order. No money moves
+    /// Refund an order. Money moves only if Stripe took it
     Refund {
         order: OrderId,
         /// Put its units on sale again. Otherwise they are written off
@@ -212,126 +212,4 @@ async fn show(id: OrderId, admin: &Admin, output: Output) -> Result<()> {
     }
     let events: Vec<Event> = events.iter().map(Answer::read).collect::<Result<_>>()?;
     output::print(&describe(&order.read()?, &events))
-}
-
-fn state(order: &Order) -> String {
-    with_reason(&order.state, order.reason.as_deref())
-}
-
-fn with_reason(state: impl std::fmt::Display, reason: Option<&str>) -> String {
-    reason.map_or(state.to_string(), |reason| {
-        format!("{state} ({})", output::printable(reason))
-    })
-}
-
-fn buyer(order: &Order) -> String {
-    order
-        .buyer
-        .as_ref()
-        .map_or("(erased)".into(), |buyer| buyers::printed(buyer.as_str()))
-}
-
-fn total(order: &Order) -> String {
-    format!(
-        "{} {}",
-        major_units(order.total, order.currency_exponent),
-        order.currency
-    )
-}
-
-fn row(order: Order) -> [String; 7] {
-    let lines: Vec<_> = order
-        .lines
-        .iter()
-        .map(|line| format!("{} × {}", line.quantity, printed_id(line.sku.as_str())))
-        .collect();
-    let id = order.id.to_string();
-    let sale = order.sale.to_string();
-    [
-        id,
-        sale,
-        state(&order),
-        buyer(&order),
-        total(&order),
-        time(order.created_at),
-        lines.join(", "),
-    ]
-}
-
-fn summary(order: Order) -> String {
-    let note = match (&order.state, order.pay_by, order.payments.len()) {
-        (Word::Known(OrderState::Held), Some(pay_by), _) => {
-            format!(" It must be paid by {}.", time(pay_by))
-        }
-        (Word::Known(OrderState::RefundDue), ..) => {
-            format!(
-                " It has no units, so give the buyer {} back.",
-                total(&order)
-            )
-        }
-        (Word::Known(OrderState::Paid | OrderState::Shipped), _, count @ 2..) => {
-            format!(" It has been paid {count} times.")
-        }
-        _ => String::new(),
-    };
-    format!("{} is {}.{note}", order.id, state(&order))
-}
-
-fn describe(order: &Order, events: &[Event]) -> String {
-    let money = |minor| major_units(minor, order.currency_exponent);
-    let fields = output::fields([
-        ("Order", Some(order.id.to_string())),
-        (
-            "Sale",
-            Some(format!(
-                "{}{}",
-                order.sale,
-                if order.test { " (test)" } else { "" }
-            )),
-        ),
-        ("State", Some(state(order))),
-        ("Buyer", Some(buyer(order))),
-        ("Total", Some(total(order))),
-        ("Created", Some(time(order.created_at))),
-        (
-            "Pay by",
-            order
-                .pay_by
-                .filter(|_| order.state == OrderState::Held)
-                .map(time),
-        ),
-        ("Metadata", order.metadata.as_ref().map(Metadata::to_json)),
-    ]);
-    let lines = order.lines.iter().map(|line| {
-        [
-            printed_id(line.sku.as_str()),
-            line.quantity.to_string(),
-            money(line.price.get()),
-            or_blank(line.name.as_ref()),
-            line.options.to_string(),
-        ]
-    });
-    let header = ["SKU", ">QUANTITY", ">PRICE", "?NAME", "?OPTIONS"];
-    let mut parts = vec![fields, output::table(header, lines)];
-    if !order.payments.is_empty() {
-        let payments = order.payments.iter().map(|payment| {
-            let amount = or_blank(payment.amount.map(|amount| money(amount.get())));
-            [
-                printed_id(payment.payment_id.as_str()),
-                amount,
-                time(payment.received_at),
-            ]
-        });
-        parts.push(output::table(["PAYMENT", ">AMOUNT", "RECEIVED"], payments));
-    }
-    if !events.is_empty() {
-        let history = events.iter().map(|event| {
-            let then = event
-                .about("state")
-                .map(|state| with_reason(state, event.about("reason")));
-            [time(event.timestamp), event.kind.clone(), or_blank(then)]
-        });
-        parts.push(output::table(["WHEN", "EVENT", "STATE"], history));
-    }
-    parts.join("\n\n")
 }

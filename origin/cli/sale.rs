@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
+use doorbuster_shared::checkout::{CheckoutKind, LimitBy};
 use doorbuster_shared::ids::{BuyerId, IdempotencyKey, SaleId, Sku};
 use doorbuster_shared::product::SaleLink;
 use doorbuster_shared::sale_input::{SaleCopy, SalePatch, StockChange};
@@ -23,7 +24,7 @@ use super::views::{Sale, Word};
 use super::{entry, files, ids, item, product};
 use doorbuster::currency;
 
-const OPTIONAL_FIELDS: [&str; 9] = [
+const OPTIONAL_FIELDS: [&str; 11] = [
     "description",
     "image_url",
     "checkout_url",
@@ -33,6 +34,8 @@ const OPTIONAL_FIELDS: [&str; 9] = [
     "public_from",
     "price_note",
     "links",
+    "shipping",
+    "limit_by",
 ];
 
 #[derive(clap::Subcommand)]
@@ -130,6 +133,15 @@ struct EditedFields {
     /// The shop's checkout
     #[arg(long, value_name = "URL")]
     checkout_url: Option<WebUrl>,
+    /// Who takes the money: shop, stripe or none
+    #[arg(long, value_name = "KIND")]
+    checkout: Option<CheckoutKind>,
+    /// Whether Stripe Tax works out the tax
+    #[arg(long, value_name = "BOOL")]
+    automatic_tax: Option<bool>,
+    /// What limits are also counted over: email, card and address, with commas between
+    #[arg(long, value_name = "KINDS", value_delimiter = ',')]
+    limit_by: Option<Vec<LimitBy>>,
     /// With an offset, such as 2027-03-01T10:00:00+01:00
     #[arg(long, value_name = "TIME")]
     starts_at: Option<Timestamp>,
@@ -322,7 +334,7 @@ async fn edit(arguments: Edit, admin: &Admin) -> Result<Answer> {
     }
     changes.extend(options);
     for field in clear {
-        let nothing = if field == "links" {
+        let nothing = if field == "links" || field == "limit_by" {
             json!([])
         } else {
             Value::Null

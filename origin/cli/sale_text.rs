@@ -1,6 +1,7 @@
 //! A sale as people read it: a row of the list, or all of it.
 
 use doorbuster::{export::major_units, spreadsheet::printed_id};
+use doorbuster_shared::checkout::{CheckoutKind, Country, ShippingRate};
 use doorbuster_shared::draw::{Beacon, Mode, Phase};
 use doorbuster_shared::ids::SaleId;
 use doorbuster_shared::product::Product;
@@ -175,21 +176,46 @@ pub fn describe_parts(
             (terms.shards.get() > 1).then(|| terms.shards.to_string()),
         ),
         ("Image", terms.image_url.as_ref().map(WebUrl::to_string)),
-        (
-            "Checkout",
-            terms.checkout_url.as_ref().map(WebUrl::to_string),
-        ),
     ];
     let links = terms.links.iter();
     let links = links.map(|link| ("Link", Some(format!("{}: {}", link.label, link.url))));
     let mut parts = vec![output::fields(
-        stated.into_iter().chain(links).chain(progress),
+        stated
+            .into_iter()
+            .chain(checkout_fields(terms))
+            .chain(links)
+            .chain(progress),
     )];
     if !terms.products.is_empty() {
         parts.push(product_table(&terms.products, items));
     }
     parts.push(item_table(items, terms));
     parts.join("\n\n")
+}
+
+fn checkout_fields(terms: &Terms) -> Vec<Field> {
+    let checkout = match terms.checkout {
+        CheckoutKind::Shop => terms.checkout_url.as_ref().map(WebUrl::to_string),
+        other => Some(other.to_string()),
+    };
+    let limit_by: Vec<_> = terms.limit_by.iter().map(|by| by.as_str()).collect();
+    let mut fields = vec![
+        ("Checkout", checkout),
+        (
+            "Limit by",
+            (!limit_by.is_empty()).then(|| limit_by.join(", ")),
+        ),
+        ("Automatic tax", terms.automatic_tax.then(|| "yes".into())),
+    ];
+    if let Some(shipping) = &terms.shipping {
+        let countries: Vec<_> = shipping.countries.iter().map(Country::as_str).collect();
+        fields.push(("Ships to", Some(countries.join(", "))));
+        for ShippingRate { name, price } in &shipping.rates {
+            let price = major_units(price.get(), terms.currency_exponent);
+            fields.push(("Shipping rate", Some(format!("{name}: {price}"))));
+        }
+    }
+    fields
 }
 
 fn product_table(products: &[Product], items: &[Item]) -> String {

@@ -3,6 +3,7 @@
 //! The server may be newer than this binary, and have states, modes and event types that it does
 //! not know. So where the API's own types have an enum, these have the server's word.
 
+use doorbuster_shared::checkout::ShipTo;
 use doorbuster_shared::draw::{Mode, Phase};
 use doorbuster_shared::ids::{BuyerId, OrderId, SaleId, Sku};
 use doorbuster_shared::order::{OrderLine, Payment};
@@ -97,6 +98,24 @@ pub struct Order {
     pub payments: Vec<Payment>,
     pub metadata: Option<Metadata>,
     pub test: bool,
+    pub email: Option<String>,
+    pub charged: Option<u64>,
+    pub charge: Option<Charge>,
+    pub ship_to: Option<ShipTo>,
+    #[serde(default)]
+    pub unchecked: Vec<String>,
+}
+
+#[derive(Deserialize)]
+pub struct Charge {
+    pub state: String,
+    pub reason: Option<String>,
+    pub limit_by: Option<String>,
+    pub shipping: u64,
+    pub shipping_rate: Option<String>,
+    pub tax: u64,
+    pub refunded: u64,
+    pub failure: Option<String>,
 }
 
 #[derive(Deserialize)]

@@ -29,11 +29,8 @@ pub fn with_own_items(mut fields: Fields) -> Result<SaleFile, String> {
         );
     }
     let WithCurrency { currency } = fields.read()?;
-    let money = Money {
-        currency: &currency,
-        exponent: currency::exponent(&currency).map_err(|problem| problem.detail)?,
-        mark: None,
-    };
+    let money = money_in(&currency)?;
+    spell_shipping_as_api(&mut fields, money)?;
     let mut whole_price = None;
     if let Some(Node::List(items)) = fields.get_mut("items") {
         for (index, item) in items.iter_mut().enumerate() {
@@ -56,6 +53,36 @@ pub fn with_own_items(mut fields: Fields) -> Result<SaleFile, String> {
         sale: fields.read().map_err(with_hint)?,
         notes: note.into_iter().collect(),
     })
+}
+
+fn money_in(currency: &Currency) -> Result<Money<'_>, String> {
+    Ok(Money {
+        currency,
+        exponent: currency::exponent(currency).map_err(|problem| problem.detail)?,
+        mark: None,
+    })
+}
+
+/// A rate's price is read as an item's is, and a country's code in either case.
+fn spell_shipping_as_api(fields: &mut Fields, money: Money<'_>) -> Result<(), String> {
+    let Some(Node::Object(shipping)) = fields.get_mut("shipping") else {
+        return Ok(());
+    };
+    if let Some(Node::List(countries)) = shipping.get_mut("countries") {
+        for country in countries {
+            if let Node::Scalar(Value::String(code)) = country {
+                *code = code.trim().to_ascii_uppercase();
+            }
+        }
+    }
+    if let Some(Node::List(rates)) = shipping.get_mut("rates") {
+        for (index, rate) in rates.iter_mut().enumerate() {
+            let Node::Object(rate) = rate else { continue };
+            spell_as_api(rate, money)
+                .map_err(|cause| format!("shipping.rates[{index}].{cause}"))?;
+        }
+    }
+    Ok(())
 }
 
 /// Turns `"99.00"` into 9900, and `"unlimited"` into null.
@@ -128,8 +155,10 @@ impl Frame {
             entry.remove("id");
             changes.push((id, entry.read().map_err(in_entry)?));
         }
+        let WithCurrency { currency } = fields.read()?;
+        spell_shipping_as_api(&mut fields, money_in(&currency)?)?;
         Ok(Self {
-            sale: fields.read()?,
+            sale: fields.read().map_err(with_hint)?,
             changes,
         })
     }

@@ -1,8 +1,12 @@
 //! Orders as a CSV for spreadsheets. The admin API and `doorbuster order export` both write theirs
 //! here, so the two give the same bytes.
 
+mod columns;
+
 use std::{borrow::Cow, collections::HashMap};
 
+use doorbuster_shared::checkout::ShipTo;
+use doorbuster_shared::email::Email;
 use doorbuster_shared::ids::{BuyerId, OrderId, SaleId, Sku};
 use doorbuster_shared::order::{self, OrderLine, Payment};
 use doorbuster_shared::values::{Currency, Metadata, Name};
@@ -11,6 +15,7 @@ use rust_decimal::Decimal;
 use serde::Deserialize;
 
 use crate::spreadsheet;
+use columns::{COLUMNS, Cell, Row};
 
 /// Ends an export that broke off and cannot be taken back. It is neither a row of the table nor
 /// JSON.
@@ -36,10 +41,32 @@ pub struct Order {
     payments: Vec<Payment>,
     metadata: Option<Metadata>,
     test: bool,
+    email: Option<Email>,
+    charged: Option<u64>,
+    charge: Option<Charge>,
+    ship_to: Option<Box<ShipTo>>,
+    #[serde(default)]
+    unchecked: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct Charge {
+    shipping: u64,
+    shipping_rate: Option<String>,
+    tax: u64,
+    refunded: u64,
+    email: Option<Email>,
 }
 
 impl From<order::Order> for Order {
     fn from(order: order::Order) -> Self {
+        let charge = order.charge.map(|charge| Charge {
+            shipping: charge.shipping,
+            shipping_rate: charge.shipping_rate,
+            tax: charge.tax,
+            refunded: charge.refunded,
+            email: charge.email,
+        });
         Self {
             id: order.id,
             sale: order.sale,
@@ -55,6 +82,11 @@ impl From<order::Order> for Order {
             payments: order.payments,
             metadata: order.metadata,
             test: order.test,
+            email: order.email,
+            charged: order.charged,
+            charge,
+            ship_to: order.ship_to,
+            unchecked: order.unchecked.iter().map(|by| by.to_string()).collect(),
         }
     }
 }
@@ -73,92 +105,6 @@ pub fn major_units(minor: u64, exponent: u8) -> String {
         // No currency has more places than a `Decimal`, but the exponent comes over the network.
         Err(_) => format!("{minor}e-{exponent}"),
     }
-}
-
-/// One line of an order.
-struct Row<'a> {
-    order: &'a Order,
-    line: &'a OrderLine,
-    item_name: Option<&'a Name>,
-}
-
-enum Cell {
-    /// Doorbuster's own text, which needs no care.
-    Plain(String),
-    /// Text that someone else chose, and that has to stay text.
-    Text(String),
-    /// In minor units.
-    Money(u64),
-}
-
-impl Cell {
-    fn plain(value: impl ToString) -> Self {
-        Self::Plain(value.to_string())
-    }
-
-    fn text(value: impl ToString) -> Self {
-        Self::Text(value.to_string())
-    }
-
-    fn blank() -> Self {
-        Self::Plain(String::new())
-    }
-}
-
-/// A heading, and how to fill the cell below it.
-type Column = (&'static str, fn(&Row) -> Cell);
-
-const COLUMNS: [Column; 20] = [
-    ("order_id", |row| Cell::plain(row.order.id)),
-    ("sale", |row| Cell::text(&row.order.sale)),
-    ("state", |row| Cell::text(&row.order.state)),
-    ("reason", |row| optional_text(row.order.reason.as_ref())),
-    ("buyer", |row| optional_text(row.order.buyer.as_ref())),
-    ("sku", |row| Cell::text(&row.line.sku)),
-    ("item_name", |row| optional_text(row.item_name)),
-    ("quantity", |row| Cell::plain(row.line.quantity)),
-    ("price", |row| Cell::Money(row.line.price.get())),
-    ("line_total", line_total),
-    ("order_total", |row| Cell::Money(row.order.total)),
-    ("currency", |row| Cell::plain(&row.order.currency)),
-    ("created_at", |row| Cell::plain(row.order.created_at)),
-    ("pay_by", pay_by),
-    ("payment_ids", payment_ids),
-    ("metadata", metadata),
-    ("test", |row| Cell::plain(row.order.test)),
-    ("product", |row| optional_text(row.line.product.as_ref())),
-    ("options", options),
-    ("item_metadata", item_metadata),
-];
-
-fn optional_text(value: Option<impl ToString>) -> Cell {
-    value.map_or_else(Cell::blank, Cell::text)
-}
-
-fn line_total(Row { line, .. }: &Row) -> Cell {
-    Cell::Money(line.price.get() * u64::from(line.quantity.get()))
-}
-
-fn pay_by(Row { order, .. }: &Row) -> Cell {
-    order.pay_by.map_or_else(Cell::blank, Cell::plain)
-}
-
-fn payment_ids(Row { order, .. }: &Row) -> Cell {
-    let payments = order.payments.iter();
-    let ids: Vec<_> = payments.map(|it| it.payment_id.as_str()).collect();
-    Cell::Text(ids.join(" "))
-}
-
-fn metadata(Row { order, .. }: &Row) -> Cell {
-    optional_text(order.metadata.as_ref().map(Metadata::to_json))
-}
-
-fn options(Row { line, .. }: &Row) -> Cell {
-    Cell::Text(line.options.to_string())
-}
-
-fn item_metadata(Row { line, .. }: &Row) -> Cell {
-    optional_text(line.metadata.as_ref().map(Metadata::to_json))
 }
 
 /// Writes the file in parts: [`Sheet::head`] once, and then [`Sheet::rows`] for each page.
@@ -259,7 +205,9 @@ mod tests {
                 },
             ],
             "payments": [{"payment_id": "pi_1", "received_at": at}],
-            "metadata": {"gift": true},
+            "metadata": {"gift": true}, "charged": 3_005, "unchecked": ["card"],
+            "charge": {"shipping": 500, "tax": 0, "refunded": 5, "email": "ada@example.com"},
+            "ship_to": {"name": "=Ada", "line1": "1 Main St", "postal_code": "01067"},
         });
         let orders = [serde_json::from_value(order).unwrap()];
         let names = ItemNames::from([("007".parse().unwrap(), "Tea, green".parse().unwrap())]);
@@ -269,12 +217,15 @@ mod tests {
         let start = format!("{id};drop;paid;;\"'=a;b\"");
         let end = format!(r#"25,05;EUR;{at};;pi_1;"{{""gift"":true}}";false"#);
         let variant = r#"'=cup;Colour: Red, Size: S;"{""id"":7}""#;
+        let paid = "ada@example.com;30,05;5,00;0,00;0,05;;'=Ada;1 Main St;;;;'01067;;card";
         let expected = format!(
             "\u{feff}order_id;sale;state;reason;buyer;sku;item_name;quantity;price;line_total;\
              order_total;currency;created_at;pay_by;payment_ids;metadata;test;\
-             product;options;item_metadata\r\n\
-             {start};'007;Tea, green;2;12,50;25,00;{end};;;\r\n\
-             {start};b;Cup;1;0,05;0,05;{end};{variant}\r\n"
+             product;options;item_metadata;email;charged;shipping;tax;refunded;shipping_rate;\
+             ship_name;ship_line1;ship_line2;ship_city;ship_state;ship_postal_code;ship_country;\
+             unchecked\r\n\
+             {start};'007;Tea, green;2;12,50;25,00;{end};;;;{paid}\r\n\
+             {start};b;Cup;1;0,05;0,05;{end};{variant};{paid}\r\n"
         );
         assert_eq!(String::from_utf8(file).unwrap(), expected);
     }

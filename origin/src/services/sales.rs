@@ -5,7 +5,7 @@ use std::sync::Arc;
 use doorbuster_shared::draw::Mode;
 use doorbuster_shared::ids::{BuyerId, IdempotencyKey, SaleId};
 use doorbuster_shared::page::{BuyerPage, PageQuery, SalePage};
-use doorbuster_shared::sale::{Sale, Terms};
+use doorbuster_shared::sale::Sale;
 use doorbuster_shared::sale_input::{NewSale, SaleCopy, StockChange};
 
 use super::payments;
@@ -63,14 +63,12 @@ impl Sales {
     }
 
     pub async fn change(&self, id: &SaleId, request: SaleChange<'_>) -> Result<Sale> {
-        // The other terms that this looks at are fixed at creation, so it needs no lock.
+        // What this refuses is in the patch, or fixed at creation, so it needs no lock.
         if let SaleChange::Patch(patch) = request
-            && let Some(checkout) = patch.checkout
+            && (patch.checkout.is_some() || patch.shipping.is_some())
         {
-            let terms = Terms {
-                checkout,
-                ..self.show(id).await?.terms
-            };
+            let mut terms = self.show(id).await?.terms;
+            patch.write_to(&mut terms);
             payments::check_sale(self.stripe.as_ref(), &terms)?;
         }
         let changed = ledger::sale_changes::change(self.ledger(), id, request).await?;

@@ -237,6 +237,7 @@ async fn every_example_file_makes_a_sale() {
         "rehearsal.toml",
         "tea-set.json",
         "studio-draw.toml",
+        "night-market.toml",
     ];
     for file in std::fs::read_dir(&cli.folder).unwrap() {
         let name = file.unwrap().file_name().into_string().unwrap();

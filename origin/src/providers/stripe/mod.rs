@@ -2,6 +2,7 @@
 
 mod answers;
 mod checkup;
+mod countries;
 mod page;
 mod reports;
 mod units;
@@ -15,6 +16,7 @@ use sha2::{Digest, Sha256};
 
 use crate::model::{Call, ChargeRow, OrderRow, Refunds, Seen, Session};
 pub use checkup::Endpoint;
+pub use countries::check_countries;
 pub use page::Page;
 pub use reports::{is_signed, subject_of};
 pub use units::Units;

@@ -20,7 +20,7 @@ use tokio::time::{Instant, timeout_at};
 use super::Payments;
 use crate::error::{Error, Result};
 use crate::model::{ChargeNews, OrderRow, Stage, StoredSale};
-use crate::providers::stripe::{Page, StripeError, StripeSettings, Units};
+use crate::providers::stripe::{Page, StripeError, StripeSettings, Units, check_countries};
 use crate::rules::charge::{check_payable, pay_by_in_outage};
 use crate::{clock, ledger};
 
@@ -42,6 +42,7 @@ pub fn check_sale(settings: Option<&StripeSettings>, terms: &Terms) -> Result<()
         return Ok(());
     }
     Units::of(&terms.currency)?;
+    terms.shipping.as_ref().map_or(Ok(()), check_countries)?;
     if terms.test && settings.is_some_and(|it| it.test_key.is_none()) {
         return Err(Problem::invalid(format!("test: {NO_TEST_KEY}")));
     }
