@@ -54,7 +54,16 @@
  * @property {number} entries
  * @property {number} waiting
  * @property {Draw | null} draw
+ * @property {Checkout} [checkout] This and the next two are missing from an old edge.
+ * @property {Shipping | null} [shipping]
+ * @property {LimitBy[]} [limit_by]
  */
+
+/** @typedef {"shop" | "stripe" | "none"} Checkout */
+
+/** @typedef {"email" | "card" | "address"} LimitBy */
+
+/** @typedef {{countries: string[], rates: {name: string, price: number}[]}} Shipping */
 
 /**
  * What a sale's items come to.
@@ -120,6 +129,24 @@
  * @property {string | null} pay_by
  * @property {string | null} checkout_url
  * @property {boolean} test
+ * @property {Checkout} [checkout] This and the rest are missing from an old origin.
+ * @property {number | null} [charged] What Stripe took, with shipping and tax.
+ * @property {Charge | null} [charge]
+ * @property {Record<"name" | "line1" | "line2" | "city" | "state" | "postal_code" | "country",
+ *   string | null> | null} [ship_to]
+ */
+
+/**
+ * How an order's latest visit to Stripe stands.
+ * @typedef {object} Charge
+ * @property {"open" | "expired" | "authorised" | "declined" | "released" | "captured"
+ *   | "refunding" | "refunded" | "refund_failed"} state
+ * @property {string | null} reason Why it was released.
+ * @property {LimitBy | null} limit_by
+ * @property {number} shipping
+ * @property {string | null} shipping_rate
+ * @property {number} tax
+ * @property {number} refunded
  */
 
 /** @typedef {{sku: string, quantity: number}} Line */
@@ -132,6 +159,7 @@
  * @typedef {object} Login
  * @property {string} buyer
  * @property {string | null} name
+ * @property {string | null} [email]
  * @property {string[]} groups
  * @property {string} expires_at
  * @property {string | null} logout_url
@@ -146,6 +174,8 @@
  * @property {number} [limit]
  * @property {string} [product]
  * @property {string} [sku]
+ * @property {LimitBy} [limit_by]
+ * @property {boolean} [payment_unavailable]
  * @property {boolean} [cooldown]
  * @property {number} [retry_after_seconds]
  * @property {boolean} [challenge_unavailable]

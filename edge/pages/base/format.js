@@ -22,6 +22,12 @@ export const count = (value) => value.toLocaleString(locales);
 /** Such as "a, b and c", in the page's language. @param {string[]} names */
 export const list = (names) => new Intl.ListFormat(language).format(names);
 
+/** In the page's language. @param {string} code Such as DE. */
+export function countryName(code) {
+  if (!/^[A-Z]{2}$/.test(code)) return code;
+  return new Intl.DisplayNames(language, { type: "region" }).of(code) ?? code;
+}
+
 /** @param {number} share */
 export const percent = (share) => share.toLocaleString(locales, { style: "percent" });
 

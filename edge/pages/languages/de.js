@@ -74,6 +74,14 @@ export default {
     named: (limit, name) => `${name}: höchstens ${limit} Stück pro Person.`,
     owned: (units) => `Sie haben bereits ${units} Stück bestellt.`,
     counted: "Ihre früheren Bestellungen zählen mit.",
+    kinds: { email: "E-Mail-Adresse", card: "Karte", address: "Anschrift" },
+    countsBy: (kinds) => `Das Limit gilt auch pro ${kinds}.`,
+    shared: {
+      email:
+        "Ein anderes Konto mit demselben Postfach hat bereits teilgenommen und zählt für das Limit mit.",
+      card: "Mit dieser Karte wurde das Limit dieser Aktion bereits ausgeschöpft.",
+      address: "Für diese Anschrift wurde das Limit dieser Aktion bereits ausgeschöpft.",
+    },
   },
 
   window: {
@@ -245,7 +253,8 @@ export default {
     terms: (limit, time) =>
       `Die Teilnahme ist kostenlos und lässt sich nicht ändern. Höchstens ${limit} Stück pro Person. Wer ausgelost wird, hat ${time} Zeit zum Bezahlen.`,
     title: "So funktioniert die Verlosung",
-    how: "Ob Sie früh oder spät teilnehmen, spielt keine Rolle. Bei Teilnahmeschluss wird die Teilnahmeliste festgeschrieben, mit Pseudonymen veröffentlicht und dann in eine zufällige Rangfolge gebracht. Was Gewinner nicht bezahlen, geht an die Nächsten in der Rangfolge.",
+    how: "Ob Sie früh oder spät teilnehmen, spielt keine Rolle. Bei Teilnahmeschluss wird die Teilnahmeliste festgeschrieben, mit Pseudonymen veröffentlicht und dann in eine zufällige Rangfolge gebracht.",
+    unpaid: "Was Gewinner nicht bezahlen, geht an die Nächsten in der Rangfolge.",
     drand: (round) =>
       `Der Zufallswert stammt aus Runde ${round} von drand, einer öffentlichen Zufallsquelle. Niemand kann ihn vor Teilnahmeschluss kennen.`,
     seed: "Diese Verlosung nutzt keine öffentliche Zufallsquelle, sondern einen Startwert, auf den sich der Shop vorab festgelegt hat. Der Shop kann ihn nicht ändern, aber kennen. Das schützt weniger vor Eingriffen des Betreibers.",
@@ -412,5 +421,160 @@ export default {
       "Die Reservierung war beendet, und dieses Konto kann nicht mehr teilnehmen.",
     "refund_due settled": "Die Reservierung war beendet und die Aktion vorbei.",
     "refund_due cancelled_by_operator": "Der Shop hatte sie storniert.",
+  },
+
+  login: {
+    withProvider: (name) => `Weiter mit ${name}`,
+    withShop: "Shop-Konto verwenden",
+    or: "oder",
+    address: "E-Mail-Adresse",
+    send: "Code senden",
+    crowded: "Der Andrang ist sehr groß. Diese Seite versucht es weiter für Sie.",
+    checkMail: "Sehen Sie in Ihr Postfach",
+    sentTo: "Ein Code ist unterwegs an",
+    orLink:
+      "Geben Sie ihn hier ein oder öffnen Sie den Link in der E-Mail. Sehen Sie auch im Spam-Ordner nach.",
+    code: "Code",
+    shortCode: "Geben Sie den ganzen Code ein. Er steht im Betreff der E-Mail.",
+    sendAgain: "Erneut senden",
+    sentAgain: "Ein weiterer Code ist unterwegs. Jeder Code der letzten 10 Minuten gilt.",
+    anotherAddress: "Andere Adresse verwenden",
+    haveCode: "Ich habe schon einen Code",
+    tryAgainIn: (time) => `Neuer Versuch möglich in ${time}.`,
+    faults: {
+      badAddress: "Geben Sie eine E-Mail-Adresse ein, etwa name@example.com.",
+      wrongCode:
+        "Dieser Code ist falsch, verbraucht oder zu alt. Jeder unbenutzte Code der letzten 10 Minuten gilt. Nach mehreren Fehlversuchen funktioniert nur noch der Link in der E-Mail.",
+      throttled: "Es gab zu viele Versuche für diese Adresse oder aus diesem Netzwerk.",
+      busy: "Die Website ist gerade ausgelastet. Bitte versuchen Sie es gleich noch einmal.",
+      noMail: "Dieser Shop kann zurzeit keine Codes senden.",
+    },
+    failures: {
+      denied: (name) => `Die Anmeldung mit ${name} wurde abgebrochen oder abgelehnt.`,
+      expired: (name) =>
+        `Die Anmeldung mit ${name} hat zu lange gedauert oder in einem anderen Browser begonnen. Bitte versuchen Sie es erneut.`,
+      unavailable: (name) =>
+        `Die Anmeldung mit ${name} funktioniert gerade nicht. Bitte versuchen Sie es gleich noch einmal.`,
+    },
+    linkFor: "Dieser Link meldet Sie an als",
+    replaces: (name) => `Sie sind dann nicht mehr als ${name} angemeldet.`,
+    spentLink: "Dieser Link wurde bereits verwendet oder ist älter als 10 Minuten.",
+    newCode: "Neuen Code anfordern",
+    notMine: "Das ist nicht meine Adresse",
+    switchAccount: "Anderes Konto verwenden",
+  },
+  reminder: {
+    set: "Erinnerung erhalten",
+    isSet: (address) => `Eine Erinnerung an ${address} ist eingerichtet.`,
+    undo: "Erinnerung löschen",
+    faults: {
+      busy: "Die Website ist gerade ausgelastet. Bitte versuchen Sie es gleich noch einmal.",
+      started: "Die Aktion beginnt gerade. Für eine Erinnerung ist es zu spät.",
+      noAddress: "Dieses Konto hat keine E-Mail-Adresse für eine Erinnerung.",
+      unavailable: "Für diese Aktion sind keine Erinnerungen möglich.",
+    },
+  },
+  unsubscribe: {
+    title: "Erinnerungen abbestellen?",
+    detail:
+      "Damit enden alle Erinnerungen an Ihre Adresse. E-Mails zu Ihren Bestellungen sind nicht betroffen.",
+    confirm: "Alle abbestellen",
+    done: "Erinnerungen abbestellt",
+    doneDetail: "Auf der Seite einer Aktion können Sie jederzeit eine neue einrichten.",
+    badLink: "Dieser Link funktioniert nicht",
+    badLinkDetail: "Vielleicht ist er unvollständig. Öffnen Sie ihn erneut aus der E-Mail.",
+  },
+  shipping: {
+    to: (countries) => `Lieferländer: ${countries}.`,
+    toMany: (number) => `Lieferung in ${number} Länder.`,
+    free: "Der Versand ist kostenlos.",
+    costs: (price) => `Der Versand kostet ${price}.`,
+    from: (price) => `Versand ab ${price}.`,
+  },
+  paying: {
+    plusShipping: (total) => `${total} + Versand bezahlen`,
+    atStripe: "Sie bezahlen bei Stripe und sehen dort vorher etwaige Versandkosten und Steuern.",
+    opening: "Zahlungsseite wird geöffnet…",
+    reopen: "Zurück zur Zahlungsseite",
+    obstacles: {
+      stripe: "Der Zahlungsdienst Stripe antwortet nicht.",
+      site: "Die Website ist ausgelastet oder nicht erreichbar.",
+    },
+    keepsTrying: "Diese Seite versucht es weiter für Sie.",
+    tryLater:
+      "Ihre Bestellung bleibt für die angezeigte Zeit reserviert. Bitte versuchen Sie es gleich noch einmal.",
+    changed: "Diese Bestellung kann gerade nicht bezahlt werden. Sie wird geprüft…",
+  },
+  charge: {
+    confirming: "Wird bestätigt",
+    fresh: {
+      title: "Ihre Zahlung wird bestätigt",
+      detail: "Das dauert meist nur wenige Sekunden. Sie müssen nicht erneut bezahlen.",
+    },
+    capturing: {
+      title: "Ihre Zahlung wird bestätigt",
+      detail:
+        "Ihre Zahlung ist genehmigt, Stripe muss sie noch abschließen. Die Bestellung bleibt so lange reserviert. Bitte bezahlen Sie nicht erneut. Das Ergebnis erscheint hier und bei Ihren Bestellungen.",
+    },
+    unreported: {
+      title: "Noch keine Nachricht von Stripe",
+      detail:
+        "Stripe hat für diese Bestellung keine Zahlung gemeldet. Falls Sie bezahlt haben, bezahlen Sie nicht erneut: Diese Seite prüft weiter, und abgebucht wird nur, wenn Sie die Bestellung erhalten.",
+    },
+    nothing: "Es wurde nichts abgebucht.",
+    declined: "Die Zahlung ist fehlgeschlagen. Es wurde nichts abgebucht.",
+    pageClosed: "Die Zahlungsseite wurde geschlossen. Es wurde nichts abgebucht.",
+    released: {
+      title: "Die Bestellung ist nicht zustande gekommen",
+      detail:
+        "Für diese Zahlung wurde nichts abgebucht. Ihre Bank zeigt sie vielleicht noch einige Tage als vorgemerkt an.",
+    },
+    releases: {
+      limit_reached:
+        "Sie hatten das Limit dieser Aktion bereits mit einer anderen Bestellung erreicht.",
+      sold_out: "Die Reservierung war vor Ihrer Zahlung beendet und der Rest ausverkauft.",
+      settled: "Die Reservierung war vor Ihrer Zahlung beendet und die Aktion vorbei.",
+      forbidden: "Dieses Konto kann an dieser Aktion nicht mehr teilnehmen.",
+      cancelled_by_operator: "Der Shop hatte die Bestellung storniert.",
+    },
+    refunding: {
+      label: "Erstattung läuft",
+      title: "Ihre Erstattung läuft",
+      detail: "Der Betrag wird auf Ihr Zahlungsmittel zurückgebucht.",
+    },
+    refunded: {
+      label: "Erstattet",
+      title: "Betrag erstattet",
+      detail:
+        "Der Betrag wurde auf Ihr Zahlungsmittel zurückgebucht. Bis Ihre Bank ihn anzeigt, können einige Tage vergehen.",
+    },
+    refund_failed: {
+      label: "Erstattung offen",
+      title: "Ihnen steht eine Erstattung vom Shop zu",
+      detail:
+        "Die Erstattung ist fehlgeschlagen. Der Shop kann das sehen. Fragen Sie dort nach, falls Sie nichts hören.",
+    },
+  },
+  receipt: {
+    shipping: "Versand",
+    tax: "Steuern",
+    taxIncluded: "Davon Steuern",
+    charged: "Abgebucht",
+    refunded: "Erstattet",
+    shipTo: "Lieferanschrift",
+  },
+  free: {
+    entry: "Die Teilnahme ist kostenlos und lässt sich nicht ändern.",
+    waiting:
+      "Wenn Ware zurückkommt und Sie an der Reihe sind, gehört sie Ihnen. Das sehen Sie dann hier.",
+    won: {
+      label: "Bestätigt",
+      detail: "Ihre Bestellung ist bestätigt. Um alles Weitere kümmert sich der Shop.",
+    },
+    takenBack: {
+      label: "Storniert",
+      title: "Bestellung storniert",
+      detail: "Der Shop hat diese Bestellung zurückgenommen.",
+    },
   },
 };

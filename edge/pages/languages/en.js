@@ -78,6 +78,15 @@ export default {
     named: /** @type {Phrase} */ ((limit, name) => `Limit ${limit} per shopper for ${name}.`),
     owned: /** @type {Phrase} */ ((units) => `You have already ordered ${units}.`),
     counted: "Your earlier orders count towards it.",
+    /** For `countsBy`. @type {Table} */
+    kinds: { email: "e-mail address", card: "card", address: "address" },
+    countsBy: /** @type {Phrase} */ ((kinds) => `The limit also counts for each ${kinds}.`),
+    /** By what an order shares with another account's. @type {Table} */
+    shared: {
+      email: "Another account with the same mailbox has taken part, and counts towards the limit.",
+      card: "This card has already been used for as much as this sale's limit allows.",
+      address: "This address has already been used for as much as this sale's limit allows.",
+    },
   },
 
   window: {
@@ -254,8 +263,8 @@ export default {
     title: "How the draw works",
     how:
       "Entering early or late makes no difference. At the close, the list of entries is " +
-      "frozen and published under pseudonyms, and then ranked at random. Units that winners " +
-      "do not pay for go down the ranking.",
+      "frozen and published under pseudonyms, and then ranked at random.",
+    unpaid: "Units that winners do not pay for go down the ranking.",
     drand: /** @type {Phrase} */ (
       (round) =>
         `The randomness is round ${round} of drand, a public beacon. ` +
@@ -412,5 +421,160 @@ export default {
     "refund_due forbidden": "The hold had ended, and this account can no longer take part.",
     "refund_due settled": "The hold had ended, and the sale was over.",
     "refund_due cancelled_by_operator": "The shop had cancelled it.",
+  },
+
+  login: {
+    withProvider: /** @type {Phrase} */ ((name) => `Continue with ${name}`),
+    withShop: "Use your shop account",
+    or: "or",
+    address: "E-mail address",
+    send: "Send me a code",
+    crowded: "The site is very busy. This page keeps trying for you.",
+    checkMail: "Check your e-mail",
+    sentTo: "A code is on its way to",
+    orLink: "Enter it here, or open the link in the mail. Look in your spam folder too.",
+    code: "Code",
+    shortCode: "Enter the whole code. It is in the mail's subject.",
+    sendAgain: "Send again",
+    sentAgain: "Another code is on its way. Any code from the last 10 minutes works.",
+    anotherAddress: "Use another address",
+    haveCode: "I already have a code",
+    tryAgainIn: /** @type {Phrase} */ ((time) => `You can try again in ${time}.`),
+    faults: {
+      badAddress: "Enter an e-mail address, such as name@example.com.",
+      wrongCode:
+        "That code is wrong, used or too old. Any unused code from the last 10 minutes works. " +
+        "After several wrong tries codes stop working, but the link in the mail still does.",
+      throttled: "There were too many tries for this address or from this network.",
+      busy: "The site is too busy just now. Try again in a moment.",
+      noMail: "This shop cannot send codes at the moment.",
+    },
+    /** By the provider's name. */
+    failures: {
+      denied: /** @type {Phrase} */ ((name) => `The login with ${name} was cancelled or refused.`),
+      expired: /** @type {Phrase} */ (
+        (name) => `The login with ${name} took too long, or began in another browser. Try again.`
+      ),
+      unavailable: /** @type {Phrase} */ (
+        (name) => `The login with ${name} is not working just now. Try again in a moment.`
+      ),
+    },
+    linkFor: "This link logs you in as",
+    replaces: /** @type {Phrase} */ ((name) => `You will no longer be logged in as ${name}.`),
+    spentLink: "This link has been used already, or is more than 10 minutes old.",
+    newCode: "Get a new code",
+    notMine: "That is not my address",
+    switchAccount: "Use another account",
+  },
+  reminder: {
+    set: "Remind me",
+    isSet: /** @type {Phrase} */ ((address) => `A reminder is set for ${address}.`),
+    undo: "Cancel the reminder",
+    faults: {
+      busy: "The site is too busy for that just now. Try again in a moment.",
+      started: "The sale is starting, so it is too late for a reminder.",
+      noAddress: "This account has no e-mail address to send a reminder to.",
+      unavailable: "Reminders are not available for this sale.",
+    },
+  },
+  unsubscribe: {
+    title: "Stop reminders?",
+    detail: "This ends all the reminders for your address. Mail about your orders is not affected.",
+    confirm: "Stop all reminders",
+    done: "Your reminders are off",
+    doneDetail: "You can set a new one on any sale's page.",
+    badLink: "This link does not work",
+    badLinkDetail: "It may have been cut short. Open it again from the mail.",
+  },
+  shipping: {
+    to: /** @type {Phrase} */ ((countries) => `Ships to: ${countries}.`),
+    toMany: /** @type {Phrase} */ ((number) => `Ships to ${number} countries.`),
+    free: "Shipping is free.",
+    costs: /** @type {Phrase} */ ((price) => `Shipping costs ${price}.`),
+    from: /** @type {Phrase} */ ((price) => `Shipping from ${price}.`),
+  },
+  paying: {
+    plusShipping: /** @type {Phrase} */ ((total) => `Pay ${total} + shipping`),
+    atStripe: "You pay on Stripe's page, which first shows any shipping and tax.",
+    opening: "Opening the payment page…",
+    reopen: "Back to the payment page",
+    obstacles: {
+      stripe: "Stripe, which takes the payment, is not answering.",
+      site: "The site is busy or out of reach.",
+    },
+    keepsTrying: "This page keeps trying for you.",
+    tryLater: "Your order is held for the time shown. Try again in a moment.",
+    changed: "This order cannot be paid just now. Checking it…",
+  },
+  /** How a payment at Stripe stands. */
+  charge: {
+    confirming: "Confirming",
+    fresh: {
+      title: "Confirming your payment",
+      detail: "This usually takes a few seconds. There is no need to pay again.",
+    },
+    capturing: {
+      title: "Confirming your payment",
+      detail:
+        "Your payment is approved, and Stripe has yet to complete it. The order is kept for you " +
+        "meanwhile, so do not pay again. The result will show here and under My orders.",
+    },
+    unreported: {
+      title: "No word from Stripe yet",
+      detail:
+        "Stripe has not reported a payment for this order. If you paid, do not pay again: " +
+        "this page keeps checking, and you are only charged if you get the order.",
+    },
+    nothing: "Nothing was charged.",
+    declined: "The payment did not go through, and nothing was charged.",
+    pageClosed: "The payment page has closed, and nothing was charged.",
+    released: {
+      title: "This order did not go through",
+      detail:
+        "Nothing was charged for this payment. Your bank may show it as pending for a few days.",
+    },
+    /** By reason. @type {Table} */
+    releases: {
+      limit_reached: "You had already reached this sale's limit with another order.",
+      sold_out: "The hold had ended before you paid, and the rest had sold out.",
+      settled: "The hold had ended before you paid, and the sale was over.",
+      forbidden: "This account can no longer take part in this sale.",
+      cancelled_by_operator: "The shop had cancelled the order.",
+    },
+    refunding: {
+      label: "Refund under way",
+      title: "Your refund is under way",
+      detail: "The money is being sent back the way you paid.",
+    },
+    refunded: {
+      label: "Refunded",
+      title: "Order refunded",
+      detail:
+        "The money has been sent back the way you paid. Your bank may take some days to show it.",
+    },
+    refund_failed: {
+      label: "Refund due",
+      title: "The shop owes you a refund",
+      detail: "The refund did not go through. The shop can see that. Ask it if you hear nothing.",
+    },
+  },
+  receipt: {
+    shipping: "Shipping",
+    tax: "Tax",
+    taxIncluded: "Of which tax",
+    charged: "Charged",
+    refunded: "Refunded",
+    shipTo: "Delivery address",
+  },
+  /** For a sale that takes no payment. */
+  free: {
+    entry: "Entry is free, and cannot be changed.",
+    waiting: "If units come back and your turn comes, they are yours, and that shows here.",
+    won: { label: "Confirmed", detail: "Your order is confirmed. The shop takes it from here." },
+    takenBack: {
+      label: "Cancelled",
+      title: "Order cancelled",
+      detail: "The shop has taken this order back.",
+    },
   },
 };

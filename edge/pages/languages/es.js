@@ -69,6 +69,13 @@ export default {
     named: (limit, name) => `${name}: límite de ${limit} por persona.`,
     owned: (units) => `Ya has pedido ${units}.`,
     counted: "Tus pedidos anteriores cuentan para el límite.",
+    kinds: { email: "correo electrónico", card: "tarjeta", address: "dirección" },
+    countsBy: (kinds) => `El límite también cuenta por ${kinds}.`,
+    shared: {
+      email: "Otra cuenta con el mismo buzón ya ha participado y cuenta para el límite.",
+      card: "Con esta tarjeta ya se ha comprado todo lo que permite el límite de esta venta.",
+      address: "Para esta dirección ya se ha comprado todo lo que permite el límite de esta venta.",
+    },
   },
 
   window: {
@@ -230,7 +237,8 @@ export default {
     terms: (limit, time) =>
       `La inscripción es gratis y no se puede cambiar. Límite de ${limit} por persona. Los ganadores tienen ${time} para pagar.`,
     title: "Cómo funciona el sorteo",
-    how: "Da igual inscribirse antes o después. Al cierre, la lista de inscripciones se congela, se publica con seudónimos y luego se ordena al azar. Las unidades que los ganadores no paguen pasan a los siguientes en ese orden.",
+    how: "Da igual inscribirse antes o después. Al cierre, la lista de inscripciones se congela, se publica con seudónimos y luego se ordena al azar.",
+    unpaid: "Las unidades que los ganadores no paguen pasan a los siguientes en ese orden.",
     drand: (round) =>
       `El valor aleatorio es la ronda ${round} de drand, una fuente pública de azar. Nadie puede conocerlo antes de que cierre la inscripción.`,
     seed: "Este sorteo usa una semilla que la tienda fijó de antemano, no una fuente pública de azar. La tienda no puede cambiarla, pero sí conocerla, así que protege menos frente al organizador.",
@@ -385,5 +393,158 @@ export default {
     "refund_due forbidden": "La reserva había terminado y esta cuenta ya no puede participar.",
     "refund_due settled": "La reserva había terminado y la venta había finalizado.",
     "refund_due cancelled_by_operator": "La tienda lo había cancelado.",
+  },
+
+  login: {
+    withProvider: (name) => `Continuar con ${name}`,
+    withShop: "Usar tu cuenta de la tienda",
+    or: "o",
+    address: "Correo electrónico",
+    send: "Enviarme un código",
+    crowded: "El sitio está muy saturado. Esta página sigue intentándolo por ti.",
+    checkMail: "Revisa tu correo",
+    sentTo: "Hay un código en camino a",
+    orLink: "Escríbelo aquí o abre el enlace del correo. Mira también en la carpeta de spam.",
+    code: "Código",
+    shortCode: "Escribe el código completo. Está en el asunto del correo.",
+    sendAgain: "Enviar de nuevo",
+    sentAgain: "Hay otro código en camino. Sirve cualquiera de los últimos 10 minutos.",
+    anotherAddress: "Usar otro correo",
+    haveCode: "Ya tengo un código",
+    tryAgainIn: (time) => `Puedes volver a intentarlo en ${time}.`,
+    faults: {
+      badAddress: "Escribe un correo electrónico, como nombre@example.com.",
+      wrongCode:
+        "Ese código es incorrecto, ya se usó o ha caducado. Sirve cualquier código sin usar de los últimos 10 minutos. Tras varios errores los códigos dejan de servir, pero el enlace del correo sigue funcionando.",
+      throttled: "Ha habido demasiados intentos con este correo o desde esta red.",
+      busy: "El sitio está saturado. Inténtalo de nuevo en un momento.",
+      noMail: "Esta tienda no puede enviar códigos por ahora.",
+    },
+    failures: {
+      denied: (name) => `El acceso con ${name} se canceló o fue rechazado.`,
+      expired: (name) =>
+        `El acceso con ${name} tardó demasiado o empezó en otro navegador. Inténtalo de nuevo.`,
+      unavailable: (name) =>
+        `El acceso con ${name} no funciona ahora. Inténtalo de nuevo en un momento.`,
+    },
+    linkFor: "Con este enlace inicias sesión como",
+    replaces: (name) => `Se cerrará la sesión de ${name}.`,
+    spentLink: "Este enlace ya se ha usado o tiene más de 10 minutos.",
+    newCode: "Pedir otro código",
+    notMine: "Ese no es mi correo",
+    switchAccount: "Usar otra cuenta",
+  },
+  reminder: {
+    set: "Recordármelo",
+    isSet: (address) => `Recordatorio activado para ${address}.`,
+    undo: "Cancelar el recordatorio",
+    faults: {
+      busy: "El sitio está saturado. Inténtalo de nuevo en un momento.",
+      started: "La venta está empezando, así que ya es tarde para un recordatorio.",
+      noAddress: "Esta cuenta no tiene un correo al que enviar el recordatorio.",
+      unavailable: "No hay recordatorios para esta venta.",
+    },
+  },
+  unsubscribe: {
+    title: "¿Desactivar los recordatorios?",
+    detail:
+      "Se cancelarán todos los recordatorios de tu correo. No afecta a los mensajes sobre tus pedidos.",
+    confirm: "Desactivarlos todos",
+    done: "Recordatorios desactivados",
+    doneDetail: "Puedes activar otro en la página de cualquier venta.",
+    badLink: "Este enlace no funciona",
+    badLinkDetail: "Puede que esté incompleto. Ábrelo de nuevo desde el correo.",
+  },
+  shipping: {
+    to: (countries) => `Envíos a: ${countries}.`,
+    toMany: (number) => `Envíos a ${number} países.`,
+    free: "El envío es gratis.",
+    costs: (price) => `El envío cuesta ${price}.`,
+    from: (price) => `Envío desde ${price}.`,
+  },
+  paying: {
+    plusShipping: (total) => `Pagar ${total} + envío`,
+    atStripe:
+      "Pagas en la página de Stripe, que antes muestra el envío y los impuestos, si los hay.",
+    opening: "Abriendo la página de pago…",
+    reopen: "Volver a la página de pago",
+    obstacles: {
+      stripe: "Stripe, que gestiona el pago, no responde.",
+      site: "El sitio está saturado o inaccesible.",
+    },
+    keepsTrying: "Esta página sigue intentándolo por ti.",
+    tryLater:
+      "Tu pedido sigue reservado durante el tiempo indicado. Inténtalo de nuevo en un momento.",
+    changed: "Este pedido no se puede pagar ahora. Comprobándolo…",
+  },
+  charge: {
+    confirming: "Confirmando",
+    fresh: {
+      title: "Confirmando tu pago",
+      detail: "Suele tardar unos segundos. No hace falta pagar otra vez.",
+    },
+    capturing: {
+      title: "Confirmando tu pago",
+      detail:
+        "Tu pago está autorizado y falta que Stripe lo complete. Mientras tanto, el pedido sigue reservado: no pagues otra vez. El resultado aparecerá aquí y en tus pedidos.",
+    },
+    unreported: {
+      title: "Aún sin noticias de Stripe",
+      detail:
+        "Stripe no ha comunicado ningún pago de este pedido. Si has pagado, no pagues otra vez: esta página sigue comprobándolo y solo se te cobra si consigues el pedido.",
+    },
+    nothing: "No se ha cobrado nada.",
+    declined: "El pago no se completó y no se ha cobrado nada.",
+    pageClosed: "La página de pago se ha cerrado y no se ha cobrado nada.",
+    released: {
+      title: "Este pedido no se completó",
+      detail:
+        "No se ha cobrado nada por este pago. Tu banco puede mostrarlo como pendiente unos días.",
+    },
+    releases: {
+      limit_reached: "Ya habías alcanzado el límite de esta venta con otro pedido.",
+      sold_out: "La reserva terminó antes de que pagaras y el resto se había agotado.",
+      settled: "La reserva terminó antes de que pagaras y la venta había acabado.",
+      forbidden: "Esta cuenta ya no puede participar en esta venta.",
+      cancelled_by_operator: "La tienda había cancelado el pedido.",
+    },
+    refunding: {
+      label: "Reembolso en curso",
+      title: "Tu reembolso está en curso",
+      detail: "El dinero se está devolviendo a tu medio de pago.",
+    },
+    refunded: {
+      label: "Reembolsado",
+      title: "Pedido reembolsado",
+      detail:
+        "El dinero se ha devuelto a tu medio de pago. Tu banco puede tardar unos días en mostrarlo.",
+    },
+    refund_failed: {
+      label: "Reembolso pendiente",
+      title: "La tienda te debe un reembolso",
+      detail:
+        "El reembolso no se completó. La tienda puede verlo. Pregúntale si no recibes noticias.",
+    },
+  },
+  receipt: {
+    shipping: "Envío",
+    tax: "Impuestos",
+    taxIncluded: "Impuestos incluidos",
+    charged: "Cobrado",
+    refunded: "Reembolsado",
+    shipTo: "Dirección de entrega",
+  },
+  free: {
+    entry: "La inscripción es gratis y no se puede cambiar.",
+    waiting: "Si vuelven unidades y llega tu turno, serán tuyas y lo verás aquí.",
+    won: {
+      label: "Confirmado",
+      detail: "Tu pedido está confirmado. La tienda se encarga del resto.",
+    },
+    takenBack: {
+      label: "Cancelado",
+      title: "Pedido cancelado",
+      detail: "La tienda ha anulado este pedido.",
+    },
   },
 };

@@ -72,6 +72,13 @@ export default {
     named: (limit, name) => `${name}\u00a0: limite de ${limit} par personne.`,
     owned: (units) => `Vous en avez déjà commandé ${units}.`,
     counted: "Vos commandes précédentes comptent dans cette limite.",
+    kinds: { email: "adresse e-mail", card: "carte", address: "adresse postale" },
+    countsBy: (kinds) => `La limite s’applique aussi par ${kinds}.`,
+    shared: {
+      email: "Un autre compte lié à la même boîte mail a déjà participé et compte dans la limite.",
+      card: "La limite de cette vente est déjà atteinte avec cette carte.",
+      address: "La limite de cette vente est déjà atteinte pour cette adresse.",
+    },
   },
 
   window: {
@@ -242,7 +249,8 @@ export default {
     terms: (limit, time) =>
       `L’inscription est gratuite et non modifiable. Limite de ${limit} par personne. Les gagnants ont ${time} pour payer.`,
     title: "Comment se déroule le tirage",
-    how: "S’inscrire tôt ou tard ne change rien. À la clôture, la liste des inscriptions est figée et publiée sous pseudonymes, puis classée au hasard. Les articles que les gagnants ne paient pas passent aux suivants du classement.",
+    how: "S’inscrire tôt ou tard ne change rien. À la clôture, la liste des inscriptions est figée et publiée sous pseudonymes, puis classée au hasard.",
+    unpaid: "Les articles que les gagnants ne paient pas passent aux suivants du classement.",
     drand: (round) =>
       `La valeur aléatoire provient du tour ${round} de drand, une source publique de hasard. Personne ne peut la connaître avant la clôture des inscriptions.`,
     seed: "Ce tirage utilise une valeur initiale sur laquelle la boutique s’est engagée à l’avance, et non une source publique de hasard. La boutique ne peut pas la modifier, mais peut la connaître\u00a0: la protection vis-à-vis de l’organisateur est donc moindre.",
@@ -408,5 +416,159 @@ export default {
     "refund_due forbidden": "La réservation avait pris fin et ce compte ne peut plus participer.",
     "refund_due settled": "La réservation avait pris fin et la vente était terminée.",
     "refund_due cancelled_by_operator": "La boutique l’avait annulée.",
+  },
+
+  login: {
+    withProvider: (name) => `Continuer avec ${name}`,
+    withShop: "Utiliser votre compte de la boutique",
+    or: "ou",
+    address: "Adresse e-mail",
+    send: "Recevoir un code",
+    crowded: "Le site est très sollicité. Cette page continue d’essayer pour vous.",
+    checkMail: "Consultez vos e-mails",
+    sentTo: "Un code est en route vers",
+    orLink: "Saisissez-le ici ou ouvrez le lien de l’e-mail. Regardez aussi dans vos indésirables.",
+    code: "Code",
+    shortCode: "Saisissez le code en entier. Il figure dans l’objet de l’e-mail.",
+    sendAgain: "Renvoyer un code",
+    sentAgain: "Un autre code est en route. Tout code des 10 dernières minutes est valable.",
+    anotherAddress: "Changer d’adresse",
+    haveCode: "J’ai déjà un code",
+    tryAgainIn: (time) => `Vous pourrez réessayer dans ${time}.`,
+    faults: {
+      badAddress: "Saisissez une adresse e-mail, comme nom@example.com.",
+      wrongCode:
+        "Ce code est erroné, déjà utilisé ou trop ancien. Tout code inutilisé des 10 dernières minutes est valable. Après plusieurs erreurs, seul le lien de l’e-mail fonctionne encore.",
+      throttled: "Il y a eu trop de tentatives pour cette adresse ou depuis ce réseau.",
+      busy: "Le site est saturé. Veuillez réessayer dans un instant.",
+      noMail: "Cette boutique ne peut pas envoyer de code pour le moment.",
+    },
+    failures: {
+      denied: (name) => `La connexion avec ${name} a été annulée ou refusée.`,
+      expired: (name) =>
+        `La connexion avec ${name} a pris trop de temps ou a commencé dans un autre navigateur. Veuillez réessayer.`,
+      unavailable: (name) =>
+        `La connexion avec ${name} ne fonctionne pas pour le moment. Veuillez réessayer dans un instant.`,
+    },
+    linkFor: "Ce lien vous connecte en tant que",
+    replaces: (name) => `La session de ${name} sera fermée.`,
+    spentLink: "Ce lien a déjà servi ou date de plus de 10 minutes.",
+    newCode: "Demander un nouveau code",
+    notMine: "Ce n’est pas mon adresse",
+    switchAccount: "Changer de compte",
+  },
+  reminder: {
+    set: "Recevoir un rappel",
+    isSet: (address) => `Un rappel est programmé pour ${address}.`,
+    undo: "Annuler le rappel",
+    faults: {
+      busy: "Le site est saturé. Veuillez réessayer dans un instant.",
+      started: "La vente commence\u00a0: il est trop tard pour un rappel.",
+      noAddress: "Ce compte n’a pas d’adresse e-mail à laquelle envoyer un rappel.",
+      unavailable: "Les rappels ne sont pas disponibles pour cette vente.",
+    },
+  },
+  unsubscribe: {
+    title: "Arrêter les rappels\u00a0?",
+    detail:
+      "Tous les rappels prévus pour votre adresse seront annulés. Les e-mails liés à vos commandes ne sont pas concernés.",
+    confirm: "Arrêter tous les rappels",
+    done: "Vos rappels sont annulés",
+    doneDetail: "Vous pouvez en demander un autre sur la page de chaque vente.",
+    badLink: "Ce lien ne fonctionne pas",
+    badLinkDetail: "Il est peut-être incomplet. Rouvrez-le depuis l’e-mail.",
+  },
+  shipping: {
+    to: (countries) => `Pays de livraison\u00a0: ${countries}.`,
+    toMany: (number) => `Livraison dans ${number} pays.`,
+    free: "La livraison est gratuite.",
+    costs: (price) => `La livraison coûte ${price}.`,
+    from: (price) => `Livraison à partir de ${price}.`,
+  },
+  paying: {
+    plusShipping: (total) => `Payer ${total} + livraison`,
+    atStripe:
+      "Vous payez sur la page de Stripe, qui affiche d’abord les éventuels frais de livraison et taxes.",
+    opening: "Ouverture du paiement…",
+    reopen: "Revenir à la page de paiement",
+    obstacles: {
+      stripe: "Stripe, qui traite le paiement, ne répond pas.",
+      site: "Le site est saturé ou injoignable.",
+    },
+    keepsTrying: "Cette page continue d’essayer pour vous.",
+    tryLater:
+      "Votre commande reste réservée pendant le temps indiqué. Veuillez réessayer dans un instant.",
+    changed: "Cette commande ne peut pas être payée pour le moment. Vérification en cours…",
+  },
+  charge: {
+    confirming: "En confirmation",
+    fresh: {
+      title: "Confirmation de votre paiement",
+      detail: "Cela prend en général quelques secondes. Inutile de payer à nouveau.",
+    },
+    capturing: {
+      title: "Confirmation de votre paiement",
+      detail:
+        "Votre paiement est autorisé et Stripe doit encore le finaliser. La commande vous reste réservée\u00a0: ne payez pas à nouveau. Le résultat s’affichera ici et dans vos commandes.",
+    },
+    unreported: {
+      title: "Pas encore de réponse de Stripe",
+      detail:
+        "Stripe n’a signalé aucun paiement pour cette commande. Si vous avez payé, ne payez pas à nouveau\u00a0: cette page continue de vérifier, et le débit n’a lieu que si vous obtenez la commande.",
+    },
+    nothing: "Rien n’a été débité.",
+    declined: "Le paiement n’a pas abouti et rien n’a été débité.",
+    pageClosed: "La page de paiement s’est fermée et rien n’a été débité.",
+    released: {
+      title: "Cette commande n’a pas abouti",
+      detail:
+        "Rien n’a été débité pour ce paiement. Votre banque peut l’afficher en attente pendant quelques jours.",
+    },
+    releases: {
+      limit_reached: "Vous aviez déjà atteint la limite de cette vente avec une autre commande.",
+      sold_out: "La réservation avait pris fin avant votre paiement et le stock était épuisé.",
+      settled: "La réservation avait pris fin avant votre paiement et la vente était terminée.",
+      forbidden: "Ce compte ne peut plus participer à cette vente.",
+      cancelled_by_operator: "La boutique avait annulé la commande.",
+    },
+    refunding: {
+      label: "Remboursement en cours",
+      title: "Votre remboursement est en cours",
+      detail: "La somme est en cours de restitution sur votre moyen de paiement.",
+    },
+    refunded: {
+      label: "Remboursée",
+      title: "Commande remboursée",
+      detail:
+        "La somme a été restituée sur votre moyen de paiement. Votre banque peut mettre quelques jours à l’afficher.",
+    },
+    refund_failed: {
+      label: "À rembourser",
+      title: "La boutique vous doit un remboursement",
+      detail:
+        "Le remboursement n’a pas abouti. La boutique peut le voir. Contactez-la si vous restez sans nouvelles.",
+    },
+  },
+  receipt: {
+    shipping: "Livraison",
+    tax: "Taxes",
+    taxIncluded: "Dont taxes",
+    charged: "Débité",
+    refunded: "Remboursé",
+    shipTo: "Adresse de livraison",
+  },
+  free: {
+    entry: "L’inscription est gratuite et non modifiable.",
+    waiting:
+      "Si des articles reviennent et que votre tour vient, ils sont à vous et vous le verrez ici.",
+    won: {
+      label: "Confirmée",
+      detail: "Votre commande est confirmée. La boutique s’occupe de la suite.",
+    },
+    takenBack: {
+      label: "Annulée",
+      title: "Commande annulée",
+      detail: "La boutique a annulé cette commande.",
+    },
   },
 };

@@ -1,6 +1,6 @@
-// The trip to the shop's login page and back.
+// The trip to a login page and back.
 //
-// It leaves the sale in the tab's history twice, with the shop's pages between. So a page that has
+// It leaves the sale in the tab's history twice, with the login's pages between. So a page that has
 // come back logged in steps back to where the shopper left, and Back then leaves the sale.
 import { sleep } from "../base/pace.js";
 import { recall, remember } from "../base/storage.js";

@@ -1,7 +1,9 @@
 // Renews a login that would lapse before the start, by a trip through the shop's login page. One
 // that outlasts the start is left alone, since a shop that is down would strand the shopper.
 import { msUntil } from "../base/clock.js";
+import { hasLoginPage } from "../base/shop.js";
 import { opensAt } from "./phase.js";
+import { isFromShop } from "./session.js";
 
 /** @import { Sale } from "../types.js" */
 /** @import { Session } from "./session.js" */
@@ -17,13 +19,20 @@ const share = 0.5 + Math.random() / 2;
 /** A shopper is warned of a login that leaves less time than this to buy. */
 const ENOUGH_MS = 10 * 60_000;
 
+/** Where this very login can be renewed. @param {Session} session */
+export function renewalUrl({ login, loginUrl, shopLoginUrl }) {
+  if (login && isFromShop(login)) return shopLoginUrl;
+  return hasLoginPage() ? loginUrl : null;
+}
+
 /**
  * Whether to offer the trip, and leave the choice to the shopper.
  * @param {Session} session
  * @param {Sale} sale
  */
-export function lapsesSoon({ login, loginUrl }, sale) {
-  if (!login || !loginUrl) return false;
+export function lapsesSoon(session, sale) {
+  const { login } = session;
+  if (!login || !renewalUrl(session)) return false;
   const startMs = Math.max(0, msUntil(opensAt(sale, login)));
   const neededMs = Math.min(startMs + ENOUGH_MS, msUntil(sale.ends_at));
   const leftMs = msUntil(login.expires_at);
@@ -31,8 +40,8 @@ export function lapsesSoon({ login, loginUrl }, sale) {
 }
 
 /** @param {Session} session @param {Sale} sale */
-export function renewIfDue({ login, loginUrl }, sale) {
-  if (!login || !loginUrl) return;
+export function renewIfDue({ login, shopLoginUrl }, sale) {
+  if (!login || !shopLoginUrl || !isFromShop(login)) return;
   const start = opensAt(sale, login);
   if (Date.parse(login.expires_at) > Date.parse(start) + LATEST_MS) return;
   const leftMs = msUntil(start);
@@ -51,5 +60,5 @@ export function renewIfDue({ login, loginUrl }, sale) {
     // With nowhere to count trips, making one could start a loop.
     return;
   }
-  location.replace(loginUrl);
+  location.replace(shopLoginUrl);
 }

@@ -2,12 +2,28 @@
 import { call } from "../base/api.js";
 import { msUntil } from "../base/clock.js";
 import { read, whenShownAgain } from "../base/pace.js";
+import { hasLoginPage } from "../base/shop.js";
 import { forgetAll, recall, remember } from "../base/storage.js";
 import { forgetLinks } from "./link-store.js";
 
 /** @import { Login } from "../types.js" */
 
-/** @typedef {{login: Login | null, loginUrl: string | null}} Session */
+/**
+ * @typedef {object} Session
+ * @property {Login | null} login
+ * @property {string | null} loginUrl Where Log in leads, with the way back to this page.
+ * @property {string | null} shopLoginUrl The same for the shop's own login, if it has one.
+ */
+
+/** @param {Login} login */
+export const accountName = ({ name, email, buyer }) => name ?? email ?? buyer;
+
+/**
+ * Whether the shop's own login made it. The shop does not know a buyer who came by e-mail or
+ * through a provider, and would log somebody else in.
+ * @param {Login} login
+ */
+export const isFromShop = ({ buyer }) => !/^(email|oidc)_[\w-]{16,}$/.test(buyer);
 
 /** Its cookie can go a moment before its time. @param {{expires_at: string}} login */
 const hasRunOut = ({ expires_at }) => msUntil(expires_at) < 5000;
@@ -19,15 +35,20 @@ export function returningTo(address, path) {
   return url.href;
 }
 
-/** @returns {Promise<Session>} */
-export async function loadSession() {
-  const answer = await read("/api/me");
+/**
+ * @param {Promise<void>} [shopLoaded] For the first call, which runs beside the one for the shop.
+ * @returns {Promise<Session>}
+ */
+export async function loadSession(shopLoaded) {
+  const [answer] = await Promise.all([read("/api/me"), shopLoaded]);
   const { login_url } = answer.kind === "ok" ? answer.body : answer.problem;
   // An error's page is nothing to come back to.
   const path = /^\/(sales\/|orders)/.test(location.pathname) ? location.pathname : "/";
+  const shopLoginUrl = login_url ? returningTo(login_url, path) : null;
   return {
     login: answer.kind === "ok" ? answer.body : null,
-    loginUrl: login_url ? returningTo(login_url, path) : null,
+    loginUrl: hasLoginPage() ? `/login?${new URLSearchParams({ next: path })}` : shopLoginUrl,
+    shopLoginUrl,
   };
 }
 
@@ -47,15 +68,16 @@ export function claimTab({ login }) {
 /**
  * Ends the login here, and then at the shop. False if the edge did not answer.
  * @param {Login} login
+ * @param {string} [next] The path to end on.
  */
-export async function logOut({ logout_url }) {
+export async function logOut({ logout_url }, next) {
   const answer = await call("DELETE", "/session");
   if (answer.kind !== "ok") return false;
   forgetAll("sessionStorage");
   forgetAll("localStorage");
   await forgetLinks();
   // Only a sale's page is of use to whoever comes next.
-  const path = location.pathname.startsWith("/sales/") ? location.pathname : "/";
+  const path = next ?? (location.pathname.startsWith("/sales/") ? location.pathname : "/");
   location.replace(logout_url ? returningTo(logout_url, path) : path);
   return true;
 }

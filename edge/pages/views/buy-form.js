@@ -7,12 +7,14 @@ import { strings } from "../base/strings.js";
 import { hasWindow } from "../state/catalogue.js";
 import { nextStep } from "../state/next-step.js";
 import { isOver } from "../state/phase.js";
-import { lapsesSoon } from "../state/renewal.js";
+import { lapsesSoon, renewalUrl } from "../state/renewal.js";
 import { createBasketList } from "./basket-list.js";
 import * as words from "./form-words.js";
 import { loginButton, loginLink } from "./login.js";
 import { createPicker } from "./picker.js";
 import { faultText, refusalText, sentences } from "./reasons.js";
+import { createRemindMe } from "./remind-me.js";
+import { shippingNote } from "./shipping.js";
 
 /** @import { Line, Sale } from "../types.js" */
 /** @import { Asker, Progress } from "../state/asker.js" */
@@ -62,12 +64,15 @@ export function createBuyForm({ basket, session, standing, asker, actions, loose
   const access = h("p", { class: "note" });
   const renewal = h("p", { class: "note bad" });
   const terms = h("p", { class: "terms" });
+  const shipping = h("div", { class: "terms" });
+  const remindMe = createRemindMe(basket.sale, session);
   const others = h("a", { class: "plain", href: "/" }, strings.allSales);
-  const element = h("form", { novalidate: "" }, chooser.element, dock);
-  element.append(access, renewal, terms, others);
+  const element = h("form", { novalidate: "" }, chooser.element, dock, remindMe?.element);
+  element.append(access, renewal, terms, shipping, others);
   const updateTotal = region(total);
   const updateAction = region(action);
   const updateRenewal = region(renewal);
+  const updateShipping = region(shipping);
 
   const refused = () => (progress.kind === "refused" ? progress.problem : null);
   const next = () => nextStep(basket, session.login, standing?.entry, refused());
@@ -136,7 +141,8 @@ export function createBuyForm({ basket, session, standing, asker, actions, loose
   }
 
   function renderRenewal() {
-    const { login, loginUrl } = session;
+    const { login } = session;
+    const loginUrl = renewalUrl(session);
     const isDue = lapsesSoon(session, basket.sale);
     updateRenewal(isDue && login?.expires_at, () =>
       isDue && login && loginUrl
@@ -163,6 +169,7 @@ export function createBuyForm({ basket, session, standing, asker, actions, loose
     renderMessage();
     renderRenewal();
     prepareChallenge(step);
+    remindMe?.render(step === "upcoming");
     chooser.element.disabled = progress.kind === "working";
     stop.hidden = progress.kind !== "working" || !STOPPABLE.includes(progress.step);
     others.hidden = !["sold_out", "not_invited", "drawn", "ended"].includes(step);
@@ -173,6 +180,8 @@ export function createBuyForm({ basket, session, standing, asker, actions, loose
   function renderChoice() {
     chooser.render();
     setText(terms, words.termsText(basket.sale));
+    shipping.hidden = isOver(basket.sale);
+    updateShipping(basket.sale.shipping ?? null, () => [shippingNote(basket.sale)]);
     total.hidden = !chooser.showsTotal();
     dock.classList.toggle("chosen", basket.choices.length > 0 && !isOver(basket.sale));
     const sum = money(basket.total, basket.sale);

@@ -3,20 +3,21 @@ import { saleApi } from "../base/api.js";
 import { h } from "../base/dom.js";
 import { count, dateTime } from "../base/format.js";
 import { facts } from "./parts.js";
+import { sentences } from "./reasons.js";
 import { strings } from "../base/strings.js";
 
 /** @param {string | null} text */
 const code = (text) => text && h("code", {}, text);
 
 /** @param {import("../types.js").Sale} sale */
-export function drawFacts({ id, draw, entries }) {
+export function drawFacts({ id, draw, entries, checkout }) {
   if (!draw) return [];
   const words = strings.draw;
   const { beacon } = draw;
   const proof = new URL(saleApi(id, "proof"), location.href).href;
   return [
     h("h2", {}, words.title),
-    h("p", { class: "muted" }, words.how),
+    h("p", { class: "muted" }, sentences(words.how, checkout !== "none" && words.unpaid)),
     beacon.type === "drand"
       ? h("p", { class: "muted" }, words.drand(String(beacon.round)))
       : h("p", { class: "note bad" }, words.seed),

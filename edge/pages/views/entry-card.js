@@ -25,10 +25,13 @@ export function receiptOffer({ receipt, sale }) {
 }
 
 /** @param {Entry} entry @param {Sale} sale */
-function wordsFor({ state }, { draw }) {
+function wordsFor({ state }, { draw, checkout }) {
   const words = strings.entry;
   if (state === "entered") return draw?.phase === "decided" ? words.fetching : words.entered;
-  if (state === "waiting") return draw ? words.nextInDraw : words.waiting;
+  if (state === "waiting") {
+    const waiting = draw ? words.nextInDraw : words.waiting;
+    return checkout === "none" ? { ...waiting, detail: strings.free.waiting } : waiting;
+  }
   if (state === "lost") return draw ? words.lostDraw : words.lost;
   return state === "excluded" ? words.excluded : words.left;
 }

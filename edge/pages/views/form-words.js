@@ -58,10 +58,22 @@ export function accessText(sale, login) {
   return strings.access[kind][who](time);
 }
 
+/** Only Stripe tells of a card and an address. @param {Sale} sale */
+function limitByText({ limit_by = [], checkout }) {
+  const kinds = limit_by.filter((kind) => kind === "email" || checkout === "stripe");
+  const names = kinds.flatMap((kind) => strings.limits.kinds[kind] ?? []);
+  return names.length > 0 && strings.limits.countsBy(list(names));
+}
+
 /** @param {Sale} sale */
 export function termsText(sale) {
-  const words = sale.draw ? strings.draw.terms : strings.terms;
-  return isOver(sale) ? "" : words(count(overallLimit(sale)), duration(sale.pay_within_seconds));
+  if (isOver(sale)) return "";
+  const limit = count(overallLimit(sale));
+  const terms =
+    sale.checkout === "none"
+      ? sentences(sale.draw && strings.free.entry, strings.limits.sale(limit))
+      : (sale.draw ? strings.draw.terms : strings.terms)(limit, duration(sale.pay_within_seconds));
+  return sentences(terms, limitByText(sale));
 }
 
 /** @param {NextStep} next @param {Sale} sale */

@@ -1,6 +1,7 @@
 import { h } from "../base/dom.js";
 import { shop, shopName } from "../base/shop.js";
 import { strings } from "../base/strings.js";
+import { accountName } from "../state/session.js";
 import { loginLink, logOutButton } from "./login.js";
 import { image } from "./parts.js";
 
@@ -21,8 +22,7 @@ export function showHeader({ login, loginUrl }) {
     ? logOutButton(login, "plain")
     : loginUrl && loginLink(loginUrl, "", strings.logIn);
   const who =
-    login &&
-    h("p", { class: "who" }, strings.loggedInAs, " ", h("bdi", {}, login.name ?? login.buyer));
+    login && h("p", { class: "who" }, strings.loggedInAs, " ", h("bdi", {}, accountName(login)));
   const nav = h("nav", {}, link("/orders", strings.myOrders), account);
   document.body.prepend(h("header", {}, brand, who, nav));
 }

@@ -1,5 +1,6 @@
 // The controls that log in and out.
 import { button, h, onPlainClick } from "../base/dom.js";
+import { hasLoginPage } from "../base/shop.js";
 import { strings } from "../base/strings.js";
 import { leaveForLogin } from "../state/login-trip.js";
 import { logOut } from "../state/session.js";
@@ -24,5 +25,18 @@ export function loginButton({ loginUrl }, ...children) {
 export function logOutButton(login, className) {
   return button(strings.logOut, className, async () => {
     if (!(await logOut(login))) alert(strings.logOutFailed);
+  });
+}
+
+/**
+ * Logs out, so that another account can log in and come back to this page.
+ * @param {import("../state/session.js").Session} session
+ */
+export function switchAccountButton({ login, loginUrl }) {
+  if (!login || !loginUrl) return null;
+  // A shop's logout was only ever asked to return to a plain path.
+  const next = hasLoginPage() && !login.logout_url ? loginUrl : location.pathname;
+  return button(strings.login.switchAccount, "", async () => {
+    if (!(await logOut(login, next))) alert(strings.logOutFailed);
   });
 }

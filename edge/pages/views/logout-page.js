@@ -1,6 +1,6 @@
 // Where a shop sends a customer who logs out there, so that the login here ends too.
 import { strings } from "../base/strings.js";
-import { logOut } from "../state/session.js";
+import { accountName, logOut } from "../state/session.js";
 import { logOutButton } from "./login.js";
 import { showNotice } from "./page.js";
 
@@ -9,12 +9,12 @@ import { showNotice } from "./page.js";
  * the start.
  * @param {import("../state/session.js").Session} session
  */
-export async function showLogout({ login, loginUrl }) {
+export async function showLogout({ login, shopLoginUrl }) {
   if (!login) return location.replace("/");
-  const isFromShop = [loginUrl, login.logout_url].some(
+  const isFromShop = [shopLoginUrl, login.logout_url].some(
     (address) => address && document.referrer.startsWith(`${new URL(address).origin}/`),
   );
   if (isFromShop && (await logOut(login))) return;
-  const account = `${strings.loggedInAs} ${login.name ?? login.buyer}`;
+  const account = `${strings.loggedInAs} ${accountName(login)}`;
   showNotice(strings.logOut, isFromShop ? strings.logOutFailed : account, logOutButton(login, ""));
 }

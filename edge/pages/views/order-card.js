@@ -4,33 +4,20 @@ import { msUntil } from "../base/clock.js";
 import { h, region, setText } from "../base/dom.js";
 import { countdown, dateTime, money } from "../base/format.js";
 import { strings } from "../base/strings.js";
-import { pictureOf } from "../state/catalogue.js";
+import { confirmationOf } from "../state/confirming.js";
 import { isOverdue } from "../state/orders.js";
-import { askingFirst, badge, facts, image, lineText, testBadge } from "./parts.js";
-import { refusalText, sentences } from "./reasons.js";
+import { receipt, shipTo } from "./order-receipt.js";
+import { orderWords } from "./order-words.js";
+import { askingFirst, badge, facts, testBadge } from "./parts.js";
+import { createPayButton } from "./pay-button.js";
+import { refusalText } from "./reasons.js";
 
 /** @import { Order, Sale } from "../types.js" */
 
 /** @param {Order} order */
-export const stateBadge = ({ state }) => badge(state, strings.states[state]?.label ?? state);
-
-/** @param {Order} order @param {Sale | undefined} sale */
-function receipt(order, sale) {
-  /** @param {string} label @param {number} amount @param {string | null} picture */
-  const row = (label, amount, picture) =>
-    h(
-      "tr",
-      {},
-      h("th", { scope: "row" }, h("span", {}, image(picture, "thumbnail"), h("bdi", {}, label))),
-      h("td", {}, money(amount, order)),
-    );
-  const rows = order.lines.map((line) => {
-    const item = sale?.items.find(({ sku }) => sku === line.sku);
-    const picture = sale && item ? pictureOf(sale, item) : null;
-    return row(lineText(line, sale), line.price * line.quantity, picture);
-  });
-  const total = row(strings.total, order.total, null);
-  return h("table", {}, h("tbody", {}, ...rows), h("tfoot", {}, total));
+export function stateBadge(order) {
+  const { kind, label } = orderWords(order);
+  return badge(kind, label);
 }
 
 /**
@@ -53,9 +40,11 @@ export function createOrderCard({ onOrder, onDoubt }) {
   const updateActions = region(actions);
   const updateFacts = region(details);
 
+  const payButton = createPayButton(onDoubt);
   const cancelArea = askingFirst(strings.cancel, () => cancel().then(() => summary.focus()));
 
   async function cancel() {
+    payButton.stop();
     setText(message, "");
     const answer = await call("POST", `/api${orderPath(id)}/cancel`);
     if (answer.kind === "ok") return onOrder(answer.body);
@@ -66,13 +55,22 @@ export function createOrderCard({ onOrder, onDoubt }) {
   }
 
   /** @param {Order} held @param {boolean} isLoggedOut */
+  function wayToPay(held, isLoggedOut) {
+    if (held.checkout === "stripe") return !isLoggedOut && payButton.element;
+    return held.checkout_url
+      ? h("a", { class: "button", href: held.checkout_url }, strings.pay(money(held.total, held)))
+      : h("p", { class: "note" }, strings.noCheckout);
+  }
+
+  /** @param {Order} held @param {boolean} isLoggedOut */
   function paying(held, isLoggedOut) {
+    const confirmation = confirmationOf(held);
+    if (confirmation === "unreported" && !isOverdue(held)) return [wayToPay(held, isLoggedOut)];
+    if (confirmation) return [];
     if (isOverdue(held)) return [h("p", { class: "note" }, strings.timeIsUp)];
     return [
       held.pay_by && h("div", { class: "clock" }, h("span", {}, strings.timeToPay), timeLeft),
-      held.checkout_url
-        ? h("a", { class: "button", href: held.checkout_url }, strings.pay(money(held.total, held)))
-        : h("p", { class: "note" }, strings.noCheckout),
+      wayToPay(held, isLoggedOut),
       !isLoggedOut && cancelArea,
     ];
   }
@@ -87,30 +85,37 @@ export function createOrderCard({ onOrder, onDoubt }) {
      * @param {Sale} [known.sale]
      * @param {boolean} known.isLoggedOut
      * @param {boolean} [known.onSalePage]
-     * @param {string} [known.heldTitle] Says how the order was won.
+     * @param {string} [known.wonTitle] Says how the order was won.
      */
-    render({ order, sale, isLoggedOut, onSalePage, heldTitle }) {
+    render({ order, sale, isLoggedOut, onSalePage, wonTitle }) {
       id = order.id;
       const { state } = order;
       if (state === "cancelled") setText(message, "");
-      updateActions(
-        [state, order.pay_by, Boolean(order.checkout_url), isOverdue(order), isLoggedOut],
-        () => (state === "held" ? paying(order, isLoggedOut) : []),
+      const confirmation = confirmationOf(order);
+      // Not by `pay_by` itself: the first tap on Pay moves it, and the button must keep the focus.
+      const ways = [Boolean(order.pay_by), Boolean(order.checkout_url), isOverdue(order)];
+      updateActions([state, confirmation, ways, isLoggedOut], () =>
+        state === "held" ? paying(order, isLoggedOut) : [],
       );
+      if (actions.contains(payButton.element)) payButton.render(order, sale);
+      else payButton.stop();
+      const isFreeWin = order.checkout === "none" && state === "paid";
+      element.classList.toggle("untimed", isFreeWin || confirmation !== null);
 
-      const words = strings.states[state] ?? strings.otherState;
-      const title = (state === "held" && heldTitle) || words.title;
-      const detail = sentences(words.detail, strings.reasons[`${state} ${order.reason}`]);
-      updateSummary([title, detail], () => [
+      const words = orderWords(order, wonTitle);
+      const isAwaited = confirmation === "fresh" || confirmation === "capturing";
+      updateSummary(words, () => [
         h("div", { class: "badges" }, stateBadge(order), !onSalePage && testBadge(order)),
-        h("h2", {}, title),
-        h("p", { class: "muted" }, detail),
+        h("h2", isAwaited ? { class: "working" } : {}, words.title),
+        h("p", { class: "muted" }, words.detail),
+        words.warning && h("p", { class: "note bad" }, words.warning),
       ]);
-      updateLines([sale?.title, order.lines], () => [
+      updateLines([sale?.title, order.lines, order.charged, order.charge, order.ship_to], () => [
         sale &&
           !onSalePage &&
           h("a", { class: "from", href: salePath(sale.id), dir: "auto" }, sale.title),
         receipt(order, sale),
+        shipTo(order),
       ]);
       updateFacts(id, () => [
         facts(

@@ -4,15 +4,35 @@ import { onTick } from "../base/clock.js";
 import { h } from "../base/dom.js";
 import { poll } from "../base/pace.js";
 import { strings } from "../base/strings.js";
+import { noteReturn } from "../state/confirming.js";
 import { longestPollMs } from "../state/orders.js";
-import { loginButton } from "./login.js";
+import { accountName } from "../state/session.js";
+import { loginButton, switchAccountButton } from "./login.js";
 import { createOrderCard } from "./order-card.js";
 import { showConnection, showNotice, showPage } from "./page.js";
 
 /** @import { Answer, Order, Sale } from "../types.js" */
+/** @import { Session } from "../state/session.js" */
 
-/** @param {string} id @param {import("../state/session.js").Session} session */
+/**
+ * The edge does not say whether another account has the order, so the page names this one.
+ * @param {Session} session
+ */
+function showMissing(session) {
+  const name = session.login && h("strong", {}, h("bdi", {}, accountName(session.login)));
+  const ways = h(
+    "div",
+    { class: "stack centred" },
+    h("p", {}, strings.loggedInAs, " ", name),
+    switchAccountButton(session),
+    h("a", { class: "button secondary", href: "/orders" }, strings.myOrders),
+  );
+  showNotice(strings.noOrder, strings.noOrderDetail, ways);
+}
+
+/** @param {string} id @param {Session} session */
 export function showOrder(id, session) {
+  noteReturn(id);
   const askToLogIn = () =>
     showNotice(strings.logInForOrders, null, loginButton(session, strings.logIn));
   if (!session.login) return askToLogIn();
@@ -62,8 +82,7 @@ export function showOrder(id, session) {
 
     polling.stop();
     order = null;
-    const toOrders = h("a", { class: "button secondary", href: "/orders" }, strings.myOrders);
-    showNotice(strings.noOrder, strings.noOrderDetail, toOrders);
+    showMissing(session);
   }
 
   const polling = poll(

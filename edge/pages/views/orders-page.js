@@ -65,7 +65,7 @@ export async function showOrders(session) {
   /** @param {Order} order */
   const orderRow = (order) =>
     order.state !== "rejected" &&
-    row(order, orderPath(order.id), stateBadge(order), money(order.total, order));
+    row(order, orderPath(order.id), stateBadge(order), money(order.charged ?? order.total, order));
 
   /** @param {Entry} entry */
   function entryRow(entry) {

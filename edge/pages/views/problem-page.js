@@ -10,11 +10,11 @@ const meta = (name) => document.querySelector(`meta[name=${name}]`)?.getAttribut
 /** The code of the error with which the edge served this document, if it did. */
 export const edgeProblem = meta("problem");
 
-/** @param {string} code @param {import("../state/session.js").Session} session */
-export function showProblem(code, { loginUrl }) {
+/** @param {string} code @param {{shopLoginUrl: string | null}} session */
+export function showProblem(code, { shopLoginUrl }) {
   const isFailedLogin = location.pathname === "/session" && code !== "method_not_allowed";
   if (isFailedLogin && code !== "internal") {
-    const href = loginUrl && returningTo(loginUrl, meta("next") ?? "/");
+    const href = shopLoginUrl && returningTo(shopLoginUrl, meta("next") ?? "/");
     const again = href ? h("a", { class: "button", href }, strings.logIn) : undefined;
     showNotice(strings.loginFailed, href ? strings.loginFailedDetail : strings.noLogin, again);
   } else if (code === "not_found" || code === "method_not_allowed") {

@@ -42,12 +42,14 @@ export function faultText(fault) {
 }
 
 /** @param {Problem} problem @param {Sale} [sale] */
-export function refusalText({ code, detail, skus, limit, product, sku }, sale) {
+export function refusalText({ code, detail, skus, limit, product, sku, limit_by }, sale) {
   if (code === "sold_out" && sale && skus?.length)
     return strings.notEnough(list(skus.map((each) => nameOf(each, sale))));
+  const shared = code === "limit_reached" && limit_by && strings.limits.shared[limit_by];
   if (code === "limit_reached" && limit) {
     const name = sku ? nameOf(sku, sale) : sale?.products.find(({ id }) => id === product)?.name;
-    return sentences(limitText(limit, name ?? product), strings.limits.counted);
+    return sentences(limitText(limit, name ?? product), shared || strings.limits.counted);
   }
+  if (shared) return shared;
   return strings.refusals[code] ?? strings.refused(detail ?? code);
 }

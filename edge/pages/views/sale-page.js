@@ -90,7 +90,7 @@ function createSaleView(sale, session, refreshSale) {
     setText(title, sale.title);
     setText(description, [sale.description, only?.description].filter(Boolean).join("\n\n"));
     updateLinks(sale.links, () => [saleLinks(sale)]);
-    updateDraw([sale.draw, sale.entries], () => drawFacts(sale));
+    updateDraw([sale.draw, sale.entries, sale.checkout], () => drawFacts(sale));
     panel.update(sale);
     render();
   }

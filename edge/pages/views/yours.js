@@ -2,6 +2,7 @@
 import { orderPath } from "../base/api.js";
 import { h, region } from "../base/dom.js";
 import { strings } from "../base/strings.js";
+import { confirmationOf } from "../state/confirming.js";
 import { counts } from "../state/orders.js";
 import { createEntryCard } from "./entry-card.js";
 import { createOrderCard } from "./order-card.js";
@@ -64,7 +65,7 @@ export function createYours(standing, entering) {
   }
 
   /** @param {Order} order @param {Sale} sale */
-  function heldTitle(order, sale) {
+  function wonTitle(order, sale) {
     if (order.id !== standing.entry?.order_id) return undefined;
     return sale.draw ? strings.entry.wonDraw : strings.entry.offered;
   }
@@ -72,7 +73,7 @@ export function createYours(standing, entering) {
   /** The ways to the live orders that have no card. @param {Sale} sale */
   function renderLinks(sale) {
     const rest = standing.orders.filter((order) => counts(order) && !shown.includes(order));
-    const toPay = rest.filter(({ state }) => state === "held");
+    const toPay = rest.filter((order) => order.state === "held" && !confirmationOf(order));
     const labels = toPay.map(({ lines }) => strings.stillToPay(choiceText(lines, sale)));
     updateLinks([labels, rest.map(({ id }) => id)], () => [
       ...toPay.map(({ id }, index) =>
@@ -104,8 +105,8 @@ export function createYours(standing, entering) {
         () => shown.map((order) => cardOf(order).element),
       );
       for (const order of shown) {
-        const title = heldTitle(order, sale);
-        cardOf(order).render({ order, sale, isLoggedOut, heldTitle: title, onSalePage: true });
+        const title = wonTitle(order, sale);
+        cardOf(order).render({ order, sale, isLoggedOut, wonTitle: title, onSalePage: true });
       }
       const entry = entryToShow(standing);
       entryCard.render(isBrowsing && entry?.state !== "waiting" ? null : entry, sale, isLoggedOut);
