@@ -13,6 +13,19 @@ export type AnySchema =
     }
   | BlockedCount
   | BuyerPage
+  | Charge
+  | "open"
+  | "expired"
+  | "authorised"
+  | "declined"
+  | "released"
+  | "captured"
+  | "refunding"
+  | "refunded"
+  | "refund_failed"
+  | "shop"
+  | "stripe"
+  | "none"
   | Clock
   | "invalid_request"
   | "unauthorized"
@@ -81,6 +94,9 @@ export type AnySchema =
   | Item
   | LatencyBucket
   | LeftOutRow
+  | "email"
+  | "card"
+  | "address"
   | Line
   | LiveFigures
   | Me
@@ -93,13 +109,10 @@ export type AnySchema =
   | "held"
   | "paid"
   | "shipped"
-  | "expired"
   | "cancelled"
   | "refund_due"
-  | "refunded"
   | Owned
   | Payment
-  | "open"
   | "closed"
   | "frozen"
   | "drawing"
@@ -123,7 +136,11 @@ export type AnySchema =
   | SalePage
   | SaleSummary
   | SaleSummaryPage
+  | ShipTo
+  | Shipping
+  | ShippingRate
   | Shop
+  | SignInWays
   | Standing
   | "upcoming"
   | TurnstileWidget
@@ -144,6 +161,40 @@ export interface BlockedCount {
 export interface BuyerPage {
   buyers: string[];
   next_cursor: string | null;
+}
+export interface Charge {
+  email: string | null;
+  failure: string | null;
+  limit_by: "email" | "card" | "address" | null;
+  reason:
+    | "not_started"
+    | "ended"
+    | "paused"
+    | "sold_out"
+    | "limit_reached"
+    | "link_expired"
+    | "invalid_request"
+    | "forbidden"
+    | "cancelled_by_buyer"
+    | "cancelled_by_operator"
+    | "settled"
+    | "restocked"
+    | "written_off"
+    | null;
+  refunded: number;
+  shipping: number;
+  shipping_rate: string | null;
+  state:
+    | "open"
+    | "expired"
+    | "authorised"
+    | "declined"
+    | "released"
+    | "captured"
+    | "refunding"
+    | "refunded"
+    | "refund_failed";
+  tax: number;
 }
 export interface Clock {
   now_ms: number;
@@ -224,10 +275,14 @@ export interface Event {
 }
 export interface Order {
   buyer: string | null;
+  charge: Charge | null;
+  charged: number | null;
+  checkout: "shop" | "stripe" | "none";
   checkout_url: string | null;
   created_at: string;
   currency: string;
   currency_exponent: number;
+  email: string | null;
   id: string;
   lines: OrderLine[];
   metadata: {
@@ -251,6 +306,7 @@ export interface Order {
     | "written_off"
     | null;
   sale: string;
+  ship_to: ShipTo | null;
   state:
     | "pending"
     | "rejected"
@@ -263,6 +319,7 @@ export interface Order {
     | "refunded";
   test: boolean;
   total: number;
+  unchecked?: ("email" | "card" | "address")[];
   version: number;
 }
 export interface OrderLine {
@@ -283,8 +340,19 @@ export interface Payment {
   payment_id: string;
   received_at: string;
 }
+export interface ShipTo {
+  city: string | null;
+  country: string | null;
+  line1: string | null;
+  line2: string | null;
+  name: string | null;
+  postal_code: string | null;
+  state: string | null;
+}
 export interface Sale {
+  automatic_tax: boolean;
   blocked_count: number;
+  checkout: "shop" | "stripe" | "none";
   checkout_url: string | null;
   cooldown_seconds: number | null;
   created_at: string;
@@ -299,6 +367,7 @@ export interface Sale {
   image_url: string | null;
   invited_group: string | null;
   items: Item[];
+  limit_by: ("email" | "card" | "address")[];
   limit_per_buyer: number;
   links: SaleLink[];
   listed: boolean;
@@ -311,6 +380,7 @@ export interface Sale {
   public_from: string | null;
   settled_at: string | null;
   shards: number;
+  shipping: Shipping | null;
   show_winners: boolean;
   starts_at: string;
   status: "upcoming" | "open" | "paused" | "sold_out" | "ended";
@@ -355,6 +425,21 @@ export interface Product {
   images: string[];
   limit_per_buyer: number | null;
   name: string;
+}
+export interface Shipping {
+  /**
+   * @minItems 1
+   * @maxItems 250
+   */
+  countries: string[];
+  /**
+   * @maxItems 5
+   */
+  rates: ShippingRate[];
+}
+export interface ShippingRate {
+  name: string;
+  price: number;
 }
 export interface EventPage {
   events: Event[];
@@ -428,6 +513,7 @@ export interface LiveFigures {
 }
 export interface Me {
   buyer: string;
+  email: string | null;
   expires_at: string;
   groups: string[];
   login_url: string | null;
@@ -478,9 +564,11 @@ export interface Problem {
   cooldown?: boolean | null;
   detail: string;
   limit?: number | null;
+  limit_by?: "email" | "card" | "address" | null;
   login_url?: string | null;
   may_return?: boolean | null;
   now_ms?: number | null;
+  payment_unavailable?: boolean | null;
   product?: string | null;
   retry_after_seconds?: number | null;
   sku?: string | null;
@@ -534,6 +622,7 @@ export interface PublicItem {
   total: number | null;
 }
 export interface PublicSale {
+  checkout: "shop" | "stripe" | "none";
   cooldown_seconds: number | null;
   created_at: string | null;
   currency: string;
@@ -546,6 +635,7 @@ export interface PublicSale {
   image_url: string | null;
   invited_group: string | null;
   items: PublicItem[];
+  limit_by: ("email" | "card" | "address")[];
   limit_per_buyer: number;
   links: SaleLink[];
   mode: "first_come" | "draw";
@@ -553,6 +643,7 @@ export interface PublicSale {
   price_note: string | null;
   products: Product[];
   public_from: string | null;
+  shipping: Shipping | null;
   show_winners: boolean;
   starts_at: string;
   status: "upcoming" | "open" | "paused" | "sold_out" | "ended";
@@ -600,7 +691,14 @@ export interface Shop {
   color: string | null;
   logo_url: string | null;
   name: string | null;
+  sign_in: SignInWays;
   turnstile: TurnstileWidget | null;
+}
+export interface SignInWays {
+  email: boolean;
+  login_url: string | null;
+  provider: string | null;
+  turnstile: boolean;
 }
 export interface TurnstileWidget {
   script_url: string;

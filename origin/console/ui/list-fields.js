@@ -1,8 +1,10 @@
 // Fields that hold a list, typed as one entry on each line.
 import { InputError } from "../lib/input-error.js";
+import { majorUnits, parsePrice } from "../lib/money.js";
 import { el } from "./dom.js";
 import { field } from "./fields.js";
 
+/** @import { Denomination } from "../lib/money.js" */
 /** @import { Field } from "./fields.js" */
 
 /**
@@ -56,6 +58,20 @@ export const linksField = (stored) =>
     parse(line) {
       const match = line.match(/^(.+?)\s+(https?:\/\/\S+)$/i);
       return match && { label: match[1], url: match[2] };
+    },
+  });
+
+/** @param {{name: string, price: number}[]} stored @param {() => Denomination} denomination */
+export const ratesField = (stored, denomination) =>
+  listField({
+    name: "shipping.rates",
+    label: "Shipping rates",
+    hint: "A name and a price on each line, such as: Standard 4.90. With none, shipping is free.",
+    stored,
+    write: ({ name, price }) => `${name} ${majorUnits(price, denomination().currency_exponent)}`,
+    parse(line) {
+      const match = line.match(/^(.+?)[\s:]+([\d０-９]\S*)$/);
+      return match && { name: match[1], price: parsePrice(match[2], denomination()) };
     },
   });
 

@@ -12,9 +12,9 @@ import { el, svg, update } from "./dom.js";
 
 /** @type {Record<string, string[]>} */
 const TONES = {
-  good: ["open", "paid", "shipped", "won", "decided"],
-  warn: ["paused", "held", "waiting", "sold_out"],
-  bad: ["refund_due", "rejected", "excluded"],
+  good: ["open", "paid", "shipped", "won", "decided", "captured"],
+  warn: ["paused", "held", "waiting", "sold_out", "authorised", "refunding", "unchecked"],
+  bad: ["refund_due", "rejected", "excluded", "declined", "refund_failed"],
   info: ["upcoming", "entered", "draw", "waitlist"],
 };
 

@@ -4,6 +4,7 @@ import { button, el } from "../ui/dom.js";
 import { choiceField, grid, wholeField } from "../ui/fields.js";
 import { form, valuesOf } from "../ui/form.js";
 import { bar, card, note, title } from "../ui/parts.js";
+import { withCheckoutTerms } from "./checkout-fields.js";
 import { itemFields } from "./item-fields.js";
 import { idField, saleFields, testField } from "./sale-fields.js";
 
@@ -77,20 +78,24 @@ export async function newSalePage() {
     required: true,
     hint: "More than 1 only for a Redis Cluster. Fixed at creation.",
   });
-  const { zone, setDraw, page, times, buying, access, crowd } = saleFields({});
-  mode.control.addEventListener("change", () => setDraw(mode.read() === "draw"));
   // With no currency the form is not sent, but its prices are still checked.
-  const items = itemList(() => ({
+  const denomination = () => ({
     currency: currency.control.value || "The price",
     currency_exponent: exponents[currency.control.value] ?? 2,
-  }));
+  });
+  const { zone, setDraw, page, times, buying, paying, access, crowd } = saleFields(
+    {},
+    denomination,
+  );
+  mode.control.addEventListener("change", () => setDraw(mode.read() === "draw"));
+  const items = itemList(denomination);
   const fixed = [id, currency, mode, test];
 
   /** @param {Record<string, unknown>} values */
   async function submit(values) {
     const terms = Object.entries(values).filter(([name]) => !name.startsWith("items["));
     const sale = await admin("POST", ["sales"], {
-      body: { ...Object.fromEntries(terms), items: items.read() },
+      body: { ...withCheckoutTerms(Object.fromEntries(terms)), items: items.read() },
     });
     toast(`Created ${sale.id}.`);
     location.hash = `#/sales/${sale.id}`;
@@ -105,6 +110,7 @@ export async function newSalePage() {
     card("Its page", grid(page)),
     card("When", grid([zone, ...times])),
     card("Items", items.element),
+    card("Paying and shipping", grid(paying)),
     card("Buying", grid(buying)),
     card("Who may buy", grid(access)),
     card("The crowd", grid([...crowd, shards])),
@@ -114,6 +120,7 @@ export async function newSalePage() {
     ...page,
     ...times,
     ...items.fields(),
+    ...paying,
     ...buying,
     ...access,
     ...crowd,

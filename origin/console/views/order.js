@@ -21,6 +21,7 @@ import {
   title,
 } from "../ui/parts.js";
 import { toast } from "../ui/toast.js";
+import { chargeCard, chargeWarnings, shipToCard } from "./order-charge.js";
 
 /** @import { Visit } from "../main.js" */
 /** @import { Event as ShopEvent, Order } from "../lib/types.js" */
@@ -38,6 +39,7 @@ function summary(order) {
     Id: code(order.id),
     Sale: saleLink(order.sale),
     Buyer: buyersOrders || buyerName(null),
+    "E-mail": order.email,
     Reason: order.reason && words(order.reason),
     Total: money(order.total, order),
     Placed: time(order.created_at),
@@ -93,7 +95,7 @@ function history(events) {
 
 /** @param {Visit} visit */
 export async function orderPage({ id, signal }) {
-  const head = el("div");
+  const head = el("div", { class: "stack" });
   const body = el("div", { class: "pair" });
   const problem = errorBox("This may be out of date.");
   let shownVersion = 0;
@@ -134,6 +136,7 @@ export async function orderPage({ id, signal }) {
         heading,
         order.state === "held" && button("Cancel order", () => cancel(order), { class: "danger" }),
       ),
+      ...chargeWarnings(order),
     );
     update(
       body,
@@ -141,6 +144,8 @@ export async function orderPage({ id, signal }) {
       card("History", history(events)),
       card("Lines", lines(order)),
       card("Payments", payments(order)),
+      chargeCard(order),
+      shipToCard(order),
     );
   }
 

@@ -2,6 +2,7 @@
 import { admin, ApiError, queryString } from "../lib/api.js";
 import { linesText, words } from "../lib/format.js";
 import { money } from "../lib/money.js";
+import { el } from "../ui/dom.js";
 import { choiceField, grid, textField } from "../ui/fields.js";
 import { form } from "../ui/form.js";
 import { pagedList } from "../ui/paged-list.js";
@@ -35,10 +36,20 @@ const STATES = [
   "rejected",
 ];
 
+/** What needs the operator shows in the list too. @param {Order} order */
+const stateBadges = ({ state, charge, unchecked }) =>
+  el(
+    "span",
+    { class: "badges" },
+    badge(state),
+    charge?.state === "refund_failed" && badge("refund_failed"),
+    !!unchecked?.length && badge("unchecked"),
+  );
+
 /** @type {Column<Order>[]} */
 const COLUMNS = [
   { title: "Order", cell: (order) => orderLink(order.id) },
-  { title: "State", cell: (order) => badge(order.state) },
+  { title: "State", cell: stateBadges },
   { title: "Sale", cell: (order) => saleLink(order.sale) },
   { title: "Buyer", cell: (order) => buyerName(order.buyer) },
   { title: "Items", cell: (order) => linesText(order.lines) },

@@ -2,7 +2,9 @@
 import { checkField, longTextField, textField, wholeField } from "../ui/fields.js";
 import { linksField } from "../ui/list-fields.js";
 import { timeField, zoneField } from "../ui/time-field.js";
+import { checkoutFields } from "./checkout-fields.js";
 
+/** @import { Denomination } from "../lib/money.js" */
 /** @import { Sale } from "../lib/types.js" */
 
 const REQUIRED = { required: true };
@@ -26,8 +28,10 @@ export const listedField = (isListed) =>
 /**
  * In groups, each of which is a card. `zone` only says how times are typed, and is not sent.
  * @param {Partial<Sale>} sale
+ * @param {() => Denomination} denomination A new sale's can still change.
  */
-export function saleFields(sale) {
+export function saleFields(sale, denomination) {
+  const { paying, limitBy } = checkoutFields(sale, denomination);
   const zone = zoneField();
   const waitlist = checkField("waitlist", "Keep a waitlist", sale.waitlist ?? false, {
     hint: "Freed units go to the queue before the public.",
@@ -71,17 +75,11 @@ export function saleFields(sale) {
     ],
     buying: [
       wholeField("limit_per_buyer", "Units for each buyer", sale.limit_per_buyer ?? 1, REQUIRED),
-      wholeField("pay_within_seconds", "Seconds to pay", sale.pay_within_seconds ?? 900, {
-        ...REQUIRED,
-        hint: "How long a win is held. 900 is 15 minutes.",
-      }),
-      textField("checkout_url", "Checkout address", sale.checkout_url, {
-        ...address,
-        hint: "Where a winner goes to pay.",
-      }),
+      ...limitBy,
       waitlist,
       waitlistSize,
     ],
+    paying,
     access: [
       textField("invited_group", "Invited group", sale.invited_group, {
         hint: "Only buyers whose token has this in its groups claim. Empty for everyone.",

@@ -6,6 +6,7 @@ import { grid } from "../ui/fields.js";
 import { changesSince, form, valuesOf } from "../ui/form.js";
 import { card, note } from "../ui/parts.js";
 import { toast } from "../ui/toast.js";
+import { withCheckoutTerms } from "./checkout-fields.js";
 import { saleFields } from "./sale-fields.js";
 
 /** @import { Sale } from "../lib/types.js" */
@@ -21,15 +22,15 @@ function whyTimesAreFixed(sale) {
 
 /** @param {OpenSale} open */
 export function settingsTab({ sale, accept }) {
-  const { zone, page, times, buying, access, crowd } = saleFields(sale);
-  const fields = [...page, ...times, ...buying, ...access, ...crowd];
-  const saved = valuesOf(fields);
+  const { zone, page, times, buying, paying, access, crowd } = saleFields(sale, () => sale);
+  const fields = [...page, ...times, ...paying, ...buying, ...access, ...crowd];
+  const saved = withCheckoutTerms(valuesOf(fields));
   const fixed = whyTimesAreFixed(sale);
   for (const { control } of times) control.disabled = !!fixed;
 
   /** @param {Record<string, unknown>} values */
   async function submit(values) {
-    const body = changesSince(saved, values);
+    const body = changesSince(saved, withCheckoutTerms(values));
     const count = Object.keys(body).length;
     if (count === 0) return toast("Nothing was changed.");
     accept(await admin("PATCH", ["sales", sale.id], { body }));
@@ -40,6 +41,7 @@ export function settingsTab({ sale, accept }) {
   const content = [
     card("Its page", grid(page)),
     card("When", fixed && note(fixed), grid([zone, ...times])),
+    card("Paying and shipping", grid(paying)),
     card("Buying", grid(buying)),
     card("Who may buy", grid(access)),
     card("The crowd", grid(crowd)),
