@@ -9,6 +9,7 @@ mod crowd;
 mod faults;
 mod findings;
 mod journal;
+mod payments;
 mod queues;
 mod report;
 mod rig;
@@ -26,6 +27,7 @@ use std::time::{Duration, Instant};
 
 use clap::Parser;
 use futures_util::FutureExt;
+use tokio::runtime::Runtime;
 
 use report::Report;
 use rig::{Rig, Topology};
@@ -37,6 +39,9 @@ use run::{Limits, Run};
     about = "Breaks a running sale at random, and checks that every promise held"
 )]
 struct Options {
+    /// Break payments at the Stripe stand-in instead, and compare its books with the ledger
+    #[arg(long, conflicts_with_all = ["recover_within", "on_offer_within"])]
+    payments: bool,
     /// How many runs to make
     #[arg(long, default_value_t = 6, value_parser = clap::value_parser!(u64).range(0..=1_000))]
     runs: u64,
@@ -52,12 +57,12 @@ struct Options {
     /// gone
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u64).range(1..=120))]
     on_offer_within: u64,
-    /// Run one Redis topology after the other, and not side by side. It takes longer, and a third
-    /// of the CPU
+    /// Make one run after the other, and not several side by side. It takes longer, and less of
+    /// the CPU
     #[arg(long)]
     one_at_a_time: bool,
-    /// Also show that the drill can fail: by sabotage for each kind of finding, and on an origin
-    /// that trusts its gate
+    /// Also show that the drill can fail: by sabotage for each kind of finding, and, without
+    /// --payments, on an origin that trusts its gate
     #[arg(long)]
     control: bool,
     #[arg(long, env = "DOORBUSTER_SCRATCH_FOLDER", hide = true)]
@@ -144,8 +149,22 @@ async fn run_on(topology: Topology, options: &Options) -> Vec<Report> {
 fn main() -> anyhow::Result<ExitCode> {
     let options = &Options::parse();
     rlimit::increase_nofile_limit(16_384)?;
-    let runtime = &tokio::runtime::Runtime::new()?;
+    let runtime = &Runtime::new()?;
+    let (passed, total) = if options.payments {
+        payments::drill(options, runtime)
+    } else {
+        drill(options, runtime)
+    };
+    println!("drill: {passed} passed, {} failed", total - passed);
+    Ok(if passed == total {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
+}
 
+/// Gives how many of its parts passed, and how many there are.
+fn drill(options: &Options, runtime: &Runtime) -> (usize, usize) {
     // Each topology has a system and a thread of its own, so that one's checker holds up no other's
     // probes.
     let mut reports = Vec::new();
@@ -177,10 +196,5 @@ fn main() -> anyhow::Result<ExitCode> {
             passed += 1;
         }
     }
-    println!("drill: {passed} passed, {} failed", total - passed);
-    Ok(if passed == total {
-        ExitCode::SUCCESS
-    } else {
-        ExitCode::FAILURE
-    })
+    (passed, total)
 }

@@ -32,6 +32,12 @@ impl StripeStandIn {
         self.control("GET books", Value::Null).await.is(200)
     }
 
+    /// The same, for the one session that has this id or this payment.
+    pub async fn books_of(&self, id: &str) -> Value {
+        let line = format!("GET books/{id}");
+        self.control(&line, Value::Null).await.is(200)
+    }
+
     pub async fn sessions_of(&self, order: &str) -> Vec<Value> {
         self.entries("sessions", "client_reference_id", order).await
     }

@@ -61,7 +61,14 @@ export class Account {
     return /** @type {Payment} */ (this.find("payment_intent", id).checkout);
   }
 
-  payments() {
-    return /** @type {Payment[]} */ (this.checkouts.filter((checkout) => checkout.intent));
+  /** @param {string} id A session's, or that of anything that came of one. */
+  checkoutWith(id) {
+    const found = this.#byId.get(id);
+    if (!found) throw noSuch("object", id);
+    return found.checkout;
+  }
+
+  payments(checkouts = this.checkouts) {
+    return /** @type {Payment[]} */ (checkouts.filter((checkout) => checkout.intent));
   }
 }

@@ -4,7 +4,7 @@ import { Faults, onlyKnown } from "./faults.js";
 import { json, match } from "./http.js";
 import { cancel } from "./payments.js";
 import { createRefund, failRefund } from "./refunds.js";
-import { paySession } from "./sessions.js";
+import { createSession, paySession } from "./sessions.js";
 
 /** @import { Account } from "./account.js" */
 /** @import { Api } from "./api.js" */
@@ -18,7 +18,15 @@ const CONTROLS = {
     const successUrl = paySession(account, checkout, body);
     return { session: id, payment_intent: checkout.intent?.id ?? null, success_url: successUrl };
   },
+  // Money that the origin never asked for, to show that a check of the books can fail.
+  "POST /stand-in/sessions/{id}/charge-again"({ account, id }) {
+    const { parameters } = account.checkout(id);
+    const session = createSession(account, { ...parameters, payment_intent_data: undefined });
+    paySession(account, account.checkout(session.id), {});
+    return { session: session.id, payment_intent: session.payment_intent };
+  },
   "GET /stand-in/books": ({ account }) => books(account),
+  "GET /stand-in/books/{id}": ({ account, id }) => books(account, [account.checkoutWith(id)]),
   "GET /stand-in/requests": ({ api }) => ({ requests: api.log }),
   "POST /stand-in/refunds": ({ account, body }) =>
     createRefund(account, onlyKnown(body, ["payment_intent", "amount"])),
@@ -57,26 +65,29 @@ function bodyOf({ body }) {
 }
 
 /** All that happened, oldest first. @param {Account} account */
-export function books(account) {
+export function books(account, checkouts = account.checkouts) {
   return {
-    sessions: account.checkouts.map(({ session, parameters }) => ({
+    sessions: checkouts.map(({ session, parameters }) => ({
       id: session.id,
       client_reference_id: session.client_reference_id,
       status: session.status,
       payment_intent: session.payment_intent,
       parameters,
     })),
-    payments: account.payments().map(({ session, intent, charge, refunds }) => ({
-      id: intent.id,
-      session: session.id,
-      order: session.client_reference_id,
-      status: intent.status,
-      currency: intent.currency,
-      amount: intent.amount,
-      captured: intent.amount_received,
-      refunded: charge?.amount_refunded ?? 0,
-      refunds,
-    })),
+    payments: account
+      .payments(checkouts)
+      .map(({ session, intent, charge, capturedAtMs, refunds }) => ({
+        id: intent.id,
+        session: session.id,
+        order: session.client_reference_id,
+        status: intent.status,
+        currency: intent.currency,
+        amount: intent.amount,
+        captured: intent.amount_received,
+        captured_at_ms: capturedAtMs ?? null,
+        refunded: charge?.amount_refunded ?? 0,
+        refunds,
+      })),
     reports: account.reports.counts(),
   };
 }

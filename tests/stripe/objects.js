@@ -52,6 +52,7 @@
  * @property {ShippingRate[]} rates
  * @property {PaymentIntent} [intent] From the first try to pay.
  * @property {Charge} [charge] From the first card that is accepted.
+ * @property {number} [capturedAtMs]
  * @property {Refund[]} refunds
  */
 

@@ -82,7 +82,7 @@ export function authorise(account, checkout, amount, number, isWallet) {
   if (intent.capture_method === "manual") {
     account.reports.send("payment_intent.amount_capturable_updated", intent);
   } else {
-    capture(account, { ...checkout, intent }, {});
+    capture(account, account.payment(intent.id), {});
   }
 }
 
@@ -116,7 +116,8 @@ function newIntent({ session, parameters }) {
  * @param {Stripe.PaymentIntentCaptureParams} parameters
  * @param {boolean} isDeclined By a fault. The authorisation then stays as it is.
  */
-export function capture(account, { session, intent, charge }, parameters, isDeclined = false) {
+export function capture(account, payment, parameters, isDeclined = false) {
+  const { session, intent, charge } = payment;
   if (intent.status !== "requires_capture" || !charge) {
     throw unexpectedState(
       `This PaymentIntent could not be captured because it has a status of ${intent.status}.`,
@@ -129,6 +130,7 @@ export function capture(account, { session, intent, charge }, parameters, isDecl
   }
   if (isDeclined) throw cardDeclined();
 
+  payment.capturedAtMs = Date.now();
   charge.captured = true;
   charge.amount_captured = amount;
   intent.status = "succeeded";

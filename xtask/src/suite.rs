@@ -21,7 +21,7 @@ pub enum Suite {
     Rust,
     /// The pages and the example shop, in Chromium and Firefox
     Browser,
-    /// A short fault drill
+    /// A short fault drill, of sales and of payments
     Drill,
 }
 
@@ -134,7 +134,11 @@ fn run_suite(suite: Suite, stack: &Stack, filters: &[String]) -> Result<()> {
                 "--on-offer-within=45",
                 "--control",
             ];
-            run_tool("drill", &stack.folder.join("drill"), false, &arguments)
+            let of_sales = run_tool("drill", &stack.folder.join("drill"), false, &arguments);
+            // One of these two seeds has an outage.
+            let arguments = ["--payments", "--runs=2", "--control"];
+            let folder = stack.folder.join("payment-drill");
+            of_sales.and(run_tool("drill", &folder, false, &arguments))
         }
     }
 }
