@@ -19,10 +19,7 @@ pub async fn at_stripe(run: &Run<'_>, mut random: Rng) {
         return;
     }
     // The pages that are open go on taking payments.
-    let pages = random.usize(10..=17);
-    while run.is_playing() && run.journal.borrow().pages.len() < pages {
-        sleep_ms(100).await;
-    }
+    run.until_wins(run.stock - random.usize(..3)).await;
     let fault = random.choice(["drop", "500", "429"]).unwrap();
     let outage = json!({"api": [{"fault": fault}], "reports": {"hold": 1}});
     stripe.set_faults(outage).await;

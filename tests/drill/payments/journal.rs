@@ -27,6 +27,8 @@ pub struct Payer {
 /// What a run came to try. These show that the drill was not idle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
 pub enum Tally {
+    /// Those that a shopper heard of.
+    Wins,
     Orders,
     Pages,
     Authorisations,

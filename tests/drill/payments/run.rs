@@ -15,10 +15,11 @@ use super::rig::Rig;
 use super::{checker, faults, points, shoppers};
 use crate::sale::Sale;
 
+const STOCK: usize = 13;
 pub const HOLD_SECONDS: u64 = 4;
-/// After this nobody begins anything. Only the time in which the edge reaches an origin counts, so
-/// that a slow machine's run is longer, and not emptier.
-pub const PLAY_MS: u64 = 14_000;
+/// From the moment of selling out. After this nobody begins anything. Only the time in which the edge
+/// reaches an origin counts, so that a slow machine's run is longer, and not emptier.
+pub const PLAY_MS: u64 = 11_000;
 const TICK_MS: u64 = 500;
 const LONGEST_PLAY: Duration = Duration::from_secs(120);
 /// The harness's price for an item, and then each shipping rate's.
@@ -41,7 +42,7 @@ pub struct Run<'a> {
 pub async fn play(rig: &Rig, seed: u64) -> Report {
     let stripe = rig.world.stripe();
     let reports_before = stripe.books().await["reports"].take();
-    let run = Run::open(rig, seed, shoppers::FIRST_WAVE.len(), HOLD_SECONDS).await;
+    let run = Run::open(rig, seed, STOCK, HOLD_SECONDS).await;
     let mut random = Rng::with_seed(seed);
     rig.checkpoint.aim_at(points::aims(seed));
     tokio::join!(
@@ -105,7 +106,16 @@ impl<'a> Run<'a> {
         self.played_ms.get() < PLAY_MS && self.began.elapsed() < LONGEST_PLAY
     }
 
+    /// Or until the play is over.
+    pub async fn until_wins(&self, count: usize) {
+        let wins = || self.journal.borrow().tallies.get(&Tally::Wins).copied();
+        while self.is_playing() && wins() < Some(count as u64) {
+            sleep_ms(100).await;
+        }
+    }
+
     async fn keep_time(&self) {
+        self.until_wins(self.stock).await;
         // Only an origin can say that there is no such order.
         let line = "GET /api/orders/01900000-0000-7000-8000-000000000000";
         while self.is_playing() {

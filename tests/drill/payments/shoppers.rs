@@ -1,10 +1,16 @@
 //! The shoppers of a run. Each has one habit, and goes through the edge as the pages do.
 
+use std::pin::pin;
+use std::time::Duration;
+
 use fastrand::Rng;
 use futures_util::future::join_all;
 use harness::{Shopper, sleep_ms};
+use tokio::sync::Semaphore;
+use tokio::time::timeout;
 
-use super::run::{PLAY_MS, Run};
+use super::journal::Tally;
+use super::run::Run;
 use super::staff;
 use super::visit::Visit;
 use Habit::*;
@@ -31,8 +37,8 @@ pub enum Habit {
     NeverTaps,
 }
 
-/// They come at the start, and there is a unit for each.
-pub const FIRST_WAVE: [Habit; 18] = [
+/// A run has a shopper with each of these, and some more who have any.
+const HABITS: [Habit; 18] = [
     PaysAtOnce,
     PaysAtOnce,
     PaysAndLeaves,
@@ -52,57 +58,71 @@ pub const FIRST_WAVE: [Habit; 18] = [
     LeavesPageOpen,
     NeverTaps,
 ];
-/// They wait for freed units, and so stand in the way of late payments.
-const LATECOMERS: usize = 10;
+const MORE_SHOPPERS: usize = 10;
 /// Within the edge's throttle for a buyer.
 pub const POLL_MS: u64 = 700;
+/// So many are between their first try and their page at once. On a slow machine the crowd then comes
+/// more slowly, where all at once they would only hear `busy` until their holds had lapsed.
+const AT_THE_DOOR: usize = 3;
+/// One who has no page by then makes room, and goes on tapping.
+const LONGEST_AT_THE_DOOR: Duration = Duration::from_secs(2);
 
 pub async fn crowd(run: &Run<'_>, mut random: Rng) {
-    let mut arrivals = Vec::new();
-    for habit in FIRST_WAVE {
-        arrivals.push((habit, random.u64(..1_200)));
+    let mut habits = HABITS.to_vec();
+    random.shuffle(&mut habits);
+    for _ in 0..MORE_SHOPPERS {
+        habits.extend(random.choice(HABITS));
     }
-    for _ in 0..LATECOMERS {
-        let habit = random.choice(FIRST_WAVE).unwrap();
-        arrivals.push((habit, random.u64(1_500..PLAY_MS / 2)));
-    }
-    let mut visits = Vec::new();
-    for (number, (habit, after_ms)) in arrivals.into_iter().enumerate() {
-        let random = random.fork();
-        visits.push(async move {
-            sleep_ms(after_ms).await;
-            shop(run, number, habit, random).await
-        });
-    }
-    join_all(visits).await;
+    let door = Semaphore::new(AT_THE_DOOR);
+    let come = |(number, habit)| shop(run, &door, number, habit, random.fork());
+    join_all(habits.into_iter().enumerate().map(come)).await;
 }
 
 /// A shopper whose hold lapses before they have a page starts again.
-async fn shop(run: &Run<'_>, number: usize, habit: Habit, mut random: Rng) -> Option<()> {
+async fn shop(run: &Run<'_>, door: &Semaphore, number: usize, habit: Habit, mut random: Rng) {
     let shopper = run.rig.world.shopper();
-    loop {
-        let order = win(run, &shopper).await.filter(|_| habit != NeverTaps)?;
+    // The latecomers wait for freed units, and so stand in the way of late payments.
+    if number >= run.stock {
+        run.until_wins(run.stock).await;
+        sleep_ms(random.u64(..3_000)).await;
+    }
+    while run.is_playing() {
+        let place = door.acquire().await;
+        let Some(order) = try_to_win(run, &shopper).await else {
+            drop(place);
+            sleep_ms(POLL_MS).await;
+            continue;
+        };
+        run.count(Tally::Wins);
+        if habit == NeverTaps {
+            return;
+        }
         let mut visit = Visit::new(run, shopper.clone(), &order, number, habit, random.fork());
-        let pages = visit.ask_for_pages().await;
+        let pages = {
+            let mut asking = pin!(visit.ask_for_pages());
+            let early = timeout(LONGEST_AT_THE_DOOR, &mut asking).await;
+            drop(place);
+            match early {
+                Ok(pages) => pages,
+                Err(_) => asking.await,
+            }
+        };
         if !pages.is_empty() {
-            return tokio::join!(visit.play(&pages), staff::look_after(run, &order, random)).0;
+            if visit.use_pages(&pages).await {
+                tokio::join!(visit.watch(), staff::look_after(run, &order, random));
+            }
+            return;
         }
     }
 }
 
-/// Gives the order's id, unless the play ends first.
-async fn win(run: &Run<'_>, shopper: &Shopper) -> Option<String> {
-    let mut link = None;
+/// Sends one link until the answer is definite. Gives the order's id if it has won.
+async fn try_to_win(run: &Run<'_>, shopper: &Shopper) -> Option<String> {
+    let link = run.sale.ask(shopper, "a:1").await.ok()?;
     while run.is_playing() {
-        if link.is_none() {
-            link = run.sale.ask(shopper, "a:1").await.ok();
-        }
-        if let Some(sent) = &link {
-            let answer = run.sale.send(sent).await;
-            if matches!(answer.status, 200 | 201) {
-                return Some(sent.order_id.clone());
-            }
-            link = link.filter(|_| answer.asks_for_retry());
+        let answer = run.sale.send(&link).await;
+        if !answer.asks_for_retry() {
+            return matches!(answer.status, 200 | 201).then_some(link.order_id);
         }
         sleep_ms(POLL_MS).await;
     }

@@ -70,7 +70,7 @@ pub async fn look_after(run: &Run<'_>, order: &str, mut random: Rng) -> Option<(
     Some(())
 }
 
-/// Gives the payment's id, unless the play ends first. One that is being captured then still counts.
+/// Gives the payment's id, unless it is released or the play ends first. One that is being captured then still counts.
 async fn until_paid(run: &Run<'_>, order: &str) -> Option<String> {
     let line = format!("GET /admin/orders/{order}");
     for _ in 0..MOST_POLLS {
@@ -79,8 +79,10 @@ async fn until_paid(run: &Run<'_>, order: &str) -> Option<String> {
         if let Some(payment) = order["payments"][0]["payment_id"].as_str() {
             return Some(payment.into());
         }
-        if !run.is_playing() && order["charge"]["state"] != "authorised" {
-            break;
+        match order["charge"]["state"].as_str() {
+            Some("authorised") => {}
+            Some("open" | "declined") if run.is_playing() => {}
+            _ => break,
         }
     }
     None

@@ -50,14 +50,13 @@ impl<'a> Visit<'a> {
         pages.into_iter().flatten().collect()
     }
 
-    pub async fn play(&mut self, pages: &[String]) -> Option<()> {
+    /// Says whether the shopper has paid on any.
+    pub async fn use_pages(&mut self, pages: &[String]) -> bool {
+        let mut has_paid = false;
         for page in pages {
-            self.use_page(page).await;
+            has_paid |= self.use_page(page).await.is_some();
         }
-        match self.habit {
-            LeavesPageOpen | PaysAndLeaves => None,
-            _ => self.watch().await,
-        }
+        has_paid
     }
 
     async fn use_page(&mut self, page: &str) -> Option<()> {
@@ -82,14 +81,19 @@ impl<'a> Visit<'a> {
                     sleep_ms(delay_ms).await;
                     self.pay(page).await
                 };
-                tokio::join!(staff::act(run, order, "cancel", json!({})), paying);
-                return Some(());
+                let cancelling = staff::act(run, order, "cancel", json!({}));
+                return tokio::join!(cancelling, paying).1.map(drop);
+            }
+            // A hold is so short that a declined capture would leave no time to pay again.
+            PaysAtOnce | LosesAuthorisation => {
+                let later = json!({"pay_by": harness::in_seconds(12)});
+                staff::act(self.run, self.order, "extend", later).await;
             }
             _ => sleep_ms(self.random.u64(..1_000)).await,
         }
         let payment = self.pay(page).await?;
         if self.habit == LosesAuthorisation {
-            sleep_ms(self.random.u64(..500)).await;
+            sleep_ms(self.random.u64(..100)).await;
             let line = format!("POST payments/{payment}/cancel");
             let stripe = self.run.rig.world.stripe();
             stripe.control(&line, Value::Null).await;
@@ -98,8 +102,8 @@ impl<'a> Visit<'a> {
     }
 
     /// Waits on the order's page for the outcome, and pays anew after a capture is declined.
-    async fn watch(&mut self) -> Option<()> {
-        while self.run.is_playing() {
+    pub async fn watch(&mut self) -> Option<()> {
+        while self.habit != PaysAndLeaves && self.run.is_playing() {
             let order = self.call("GET", "").await.body;
             match (order["state"].as_str(), order["charge"]["state"].as_str()) {
                 (Some("held"), Some("declined")) => {
