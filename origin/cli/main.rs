@@ -13,6 +13,7 @@ mod files;
 mod ids;
 mod interrupt;
 mod item;
+mod mail;
 mod order;
 mod order_text;
 mod output;
@@ -71,6 +72,9 @@ enum Command {
     /// List webhooks and send them again
     #[command(subcommand)]
     Webhook(webhook::Command),
+    /// List mails, try dead ones again, or send a sample
+    #[command(subcommand)]
+    Mail(mail::Command),
     /// Rehearse: release a crowd of buyers on a test sale, and check the result
     Rush(rush::Arguments),
     /// Recompute a draw from its public proof. It needs no key
@@ -137,6 +141,7 @@ async fn dispatch(cli: Cli) -> Result<()> {
         Command::Audit { sale } => audit::run(&sale, &connection.open()?, output).await,
         Command::Token(arguments) => token::run(arguments, output),
         Command::Webhook(command) => webhook::run(command, &connection.open()?, output).await,
+        Command::Mail(command) => mail::run(command, &connection.open()?, output).await,
         Command::Rush(arguments) => rush::run(arguments, &connection.open()?, output).await,
         Command::Verify(arguments) => verify::run(arguments, output).await,
         Command::Doctor(arguments) => doctor::run(arguments, &connection, output).await,
@@ -175,6 +180,9 @@ mod tests {
             "buyer block drop ada bob",
             "buyer unblock drop --file ids.csv --column email",
             "webhook redeliver --dead",
+            "mail list --state dead",
+            "mail retry --dead",
+            "mail test ada@example.com",
             "rush",
             "rush --draw 30s",
             "rush --sale drop",

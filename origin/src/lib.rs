@@ -29,6 +29,7 @@ mod serve;
 
 pub use http::openapi_document;
 pub use model::currency;
+pub use model::mail::MailState;
 pub use serve::serve;
 
 /// For `doorbuster doctor`, which tries the stores and the relays as the server would use them.
@@ -39,6 +40,10 @@ pub mod checkup {
 
     pub mod gate {
         pub use crate::gate::{Checkup, Topology};
+    }
+
+    pub mod mail {
+        pub use crate::providers::mail::{MailSettings, Smtp};
     }
 
     pub mod stripe {

@@ -35,6 +35,11 @@ pub struct Metrics {
     pub dead_webhooks: Gauge,
     pub failed_refunds: Gauge,
     pub overdue_stripe_calls: Gauge,
+    /// Mails that are due and not yet sent.
+    pub mail_backlog: Gauge,
+    pub dead_mails: Gauge,
+    mails: ByOutcome,
+    login_codes: ByOutcome,
     stripe_calls: ByOutcome,
     stripe_reports: ByOutcome,
     webhooks: ByOutcome,
@@ -247,6 +252,16 @@ impl Metrics {
             ),
             stripe_calls: new.add("stripe_calls", "Calls to Stripe, by outcome"),
             stripe_reports: new.add("stripe_reports", "Stripe's webhooks, by outcome"),
+            mail_backlog: new.add("mail_backlog", "Mails that are due, up to 100,000"),
+            dead_mails: new.add("dead_mails", "Mails that were given up on, up to 100,000"),
+            mails: new.add(
+                "mail_attempts",
+                "Attempts to send a mail, by the state they left",
+            ),
+            login_codes: new.add(
+                "login_codes",
+                "Requests for codes and tries at them, by outcome",
+            ),
             registry: new.0,
         }
     }
@@ -257,6 +272,16 @@ impl Metrics {
 
     pub fn count_webhook(&self, outcome: &'static str) {
         self.webhooks.get_or_create(&[("outcome", outcome)]).inc();
+    }
+
+    pub fn count_mail(&self, outcome: &'static str) {
+        self.mails.get_or_create(&[("outcome", outcome)]).inc();
+    }
+
+    pub fn count_login_code(&self, outcome: &'static str) {
+        self.login_codes
+            .get_or_create(&[("outcome", outcome)])
+            .inc();
     }
 
     pub fn count_stripe_call(&self, outcome: &'static str) {

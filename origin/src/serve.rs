@@ -16,6 +16,7 @@ use crate::jobs::{self, Jobs};
 use crate::ledger::Ledger;
 use crate::metrics::Metrics;
 use crate::providers;
+use crate::services::mail::{Mailer, Surroundings};
 use crate::services::standing::{Rosters, Standings};
 use crate::services::{
     Auditor, Bounds, Buyers, Checkout, Demand, Draws, Entries, Events, GateSync, Health, Limits,
@@ -107,12 +108,14 @@ fn wire(settings: Settings, stores: &Stores, stopping: &CancellationToken) -> Re
     ));
     let relays = settings.drand.map(|drand| drand.urls).unwrap_or_default();
     let draws = Arc::new(Draws::new(stores.clone(), client.clone(), relays));
+    let has_mail = settings.mail.is_some();
     let events = Arc::new(Events {
         ledger: stores.ledger.clone(),
         checkout: checkout.clone(),
         bounds: bounds.clone(),
         retention_days: settings.event_retention_days,
         has_webhooks: settings.webhooks.is_some(),
+        has_mail,
     });
     let webhooks = Arc::new(Webhooks {
         ledger: stores.ledger.clone(),
@@ -120,6 +123,15 @@ fn wire(settings: Settings, stores: &Stores, stopping: &CancellationToken) -> Re
         client,
         settings: settings.webhooks,
         metrics: metrics.clone(),
+    });
+    let mailer = settings.mail.map(|mail| {
+        let surroundings = Surroundings {
+            stores: stores.clone(),
+            events: events.clone(),
+            metrics: metrics.clone(),
+            link_keys: settings.link_keys.clone(),
+        };
+        Arc::new(Mailer::new(mail, surroundings))
     });
     let health = Arc::new(Health {
         stores: stores.clone(),
@@ -133,6 +145,7 @@ fn wire(settings: Settings, stores: &Stores, stopping: &CancellationToken) -> Re
         draws: draws.clone(),
         events: events.clone(),
         health: health.clone(),
+        mailer: mailer.clone(),
         payments: payments.clone(),
         recovery: Recovery {
             stores: stores.clone(),
@@ -158,7 +171,7 @@ fn wire(settings: Settings, stores: &Stores, stopping: &CancellationToken) -> Re
         },
         buyers: Buyers {
             ledger: stores.ledger.clone(),
-            has_mail: false,
+            has_mail,
         },
         catalog: stores.catalog.clone(),
         purchases: Purchases::new(
@@ -170,12 +183,13 @@ fn wire(settings: Settings, stores: &Stores, stopping: &CancellationToken) -> Re
         ),
         rosters: Rosters::new(stores.clone()),
         standings: Standings::new(stores.ledger.clone(), checkout, entries.clone()),
-        storefront: Storefront::new(stores.clone(), demand),
+        storefront: Storefront::new(stores.clone(), demand, has_mail),
         bounds,
         draws,
         entries,
         events,
         health,
+        mailer,
         metrics,
         orders,
         payments,
@@ -208,6 +222,9 @@ fn fit_to_file_limit(settings: &Settings) -> u32 {
     let connections = settings.max_connections;
     let mut wanted = u64::from(connections) + u64::from(http::OTHER_CONNECTIONS) + OTHER_FILES;
     if settings.webhooks.is_some() {
+        wanted += MAX_OPEN_DELIVERIES as u64;
+    }
+    if settings.mail.is_some() {
         wanted += MAX_OPEN_DELIVERIES as u64;
     }
     if settings.stripe.is_some() {

@@ -17,6 +17,7 @@ mod imports;
 mod input;
 mod limit_by;
 mod links;
+mod mail;
 mod migrations;
 mod model;
 mod newer;

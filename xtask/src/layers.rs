@@ -50,6 +50,7 @@ const ORIGIN: Layout = Layout {
         ("sqlx", "ledger error settings"),
         ("redis", "gate"),
         ("reqwest", "providers services"),
+        ("lettre", "providers settings"),
         ("axum", "http"),
         ("tokio", "ledger gate services http jobs serve"),
     ],

@@ -2,6 +2,7 @@
 //! leaves no trace.
 
 mod edge;
+mod mail;
 mod origin;
 mod probe;
 mod report;
@@ -70,6 +71,7 @@ pub async fn run(arguments: Arguments, connection: &Connection, output: Output) 
     }
     let for_stripe = needs.as_ref().map(|needs| &needs.stripe);
     let stripe = stripe::check(settings.stripe.as_ref(), for_stripe, &edge_url, timeout).await;
+    let mail = mail::check(settings.mail.as_ref(), timeout).await;
     let checks = [
         vec![Check::passed(
             "settings",
@@ -87,6 +89,7 @@ pub async fn run(arguments: Arguments, connection: &Connection, output: Output) 
         )],
         drand,
         stripe,
+        mail,
     ];
     report::print(checks.concat(), output)
 }

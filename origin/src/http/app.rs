@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use doorbuster_shared::problem::{Code, Problem};
 use doorbuster_shared::secret::Keyring;
 use tokio_util::sync::CancellationToken;
 
 use crate::metrics::Metrics;
+use crate::services::mail::Mailer;
 use crate::services::standing::{Rosters, Standings};
 use crate::services::{
     Auditor, Bounds, Buyers, Catalog, Draws, Entries, Events, Health, Orders, Payments, Purchases,
@@ -23,6 +25,8 @@ pub struct App {
     pub entries: Arc<Entries>,
     pub events: Arc<Events>,
     pub health: Arc<Health>,
+    /// `None` if no SMTP server is set.
+    pub mailer: Option<Arc<Mailer>>,
     pub metrics: Arc<Metrics>,
     pub orders: Arc<Orders>,
     pub payments: Arc<Payments>,
@@ -32,6 +36,15 @@ pub struct App {
     pub standings: Standings,
     pub storefront: Storefront,
     pub webhooks: Arc<Webhooks>,
+}
+
+impl App {
+    /// Where mail is not set up, its routes are not found.
+    pub fn mailer(&self) -> Result<&Mailer, Problem> {
+        let detail = "this origin sends no mail: DOORBUSTER_SMTP_URL is not set";
+        let mailer = self.mailer.as_deref();
+        mailer.ok_or_else(|| Problem::new(Code::NotFound, detail))
+    }
 }
 
 /// What callers prove themselves with.

@@ -8,12 +8,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use doorbuster_shared::admission;
-use tokio::task::JoinHandle;
+use tokio::task::{JoinHandle, JoinSet};
 use tokio_util::sync::CancellationToken;
 
 use crate::clock;
 use crate::error::Result;
 use crate::model::StoredSale;
+use crate::services::mail::Mailer;
 use crate::services::{
     Catalog, Demand, Draws, Events, GateSync, Health, Payments, Recovery, Sales, Upkeep, Webhooks,
 };
@@ -29,6 +30,7 @@ pub struct Jobs {
     pub draws: Arc<Draws>,
     pub events: Arc<Events>,
     pub health: Arc<Health>,
+    pub mailer: Option<Arc<Mailer>>,
     pub payments: Arc<Payments>,
     pub recovery: Recovery,
     pub sales: Arc<Sales>,
@@ -40,7 +42,12 @@ pub struct Jobs {
 
 /// Gives the one task that has work to finish when the server stops.
 pub fn start(jobs: Jobs) -> JoinHandle<()> {
-    let delivering = tokio::spawn(jobs.webhooks.clone().deliver(jobs.stopping.clone()));
+    let mut couriers = JoinSet::new();
+    couriers.spawn(jobs.webhooks.clone().deliver(jobs.stopping.clone()));
+    if let Some(mailer) = &jobs.mailer {
+        couriers.spawn(mailer.post.clone().deliver(jobs.stopping.clone()));
+        schedule_mail(mailer.clone(), jobs.stopping.clone());
+    }
     // The requests that are under way when the server stops still need their connections.
     let health = jobs.health.clone();
     tokio::spawn(async move { health.keep_connected().await });
@@ -81,7 +88,26 @@ pub fn start(jobs: Jobs) -> JoinHandle<()> {
     schedule.every(250, "upkeep", move |jobs| upkeep(jobs, upkeeps.clone()));
     let steps = SaleTasks::default();
     schedule.every(200, "draws", move |jobs| draws(jobs, steps.clone()));
-    delivering
+    tokio::spawn(async move { while couriers.join_next().await.is_some() {} })
+}
+
+fn schedule_mail(mailer: Arc<Mailer>, stopping: CancellationToken) {
+    let schedule = Schedule::new(stopping, mailer);
+    schedule.every(400, "mail for events", |mailer| async move {
+        mailer.notices.follow_feed().await
+    });
+    schedule.every(1_000, "mail for losers", |mailer| async move {
+        mailer.notices.tell_losers().await
+    });
+    schedule.every(1_000, "reminders", |mailer| async move {
+        mailer.reminders.queue_due().await
+    });
+    schedule.every(5_000, "count mails", |mailer| async move {
+        mailer.post.tend().await
+    });
+    schedule.every(600_000, "prune mails", |mailer| async move {
+        mailer.prune().await
+    });
 }
 
 async fn end_slot(jobs: Arc<Jobs>) -> Result<()> {

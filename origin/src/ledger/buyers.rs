@@ -6,11 +6,11 @@ use doorbuster_shared::email::Email;
 use doorbuster_shared::ids::{BuyerId, SaleId};
 use doorbuster_shared::problem::Problem;
 
-use super::Ledger;
 use super::failures::{TIMEOUT, retrying, within};
 use super::rows::Results;
 use super::sql::{Sql, sql};
 use super::turns::{NO_SALE, Side};
+use super::{Ledger, mail};
 use crate::error::Result;
 use crate::model::BuyerKey;
 
@@ -56,8 +56,8 @@ pub async fn with_emails(ledger: &Ledger, emails: &[Email]) -> Result<Vec<(Email
     results.all(|row| Ok((row.get("email")?, row.get("id")?)))
 }
 
-/// Removes the id, the name, the e-mail and the addresses to ship to. The key and the limit keys go
-/// too, since a guess would lead to them.
+/// Removes the id, the name, the e-mail, the addresses to ship to, and the buyer's reminders, login
+/// codes and mails. The key and the limit keys go too, since a guess would lead to them.
 ///
 /// It refuses, and changes nothing, while a sale that has not settled refers to the buyer.
 pub async fn erase(ledger: &Ledger, buyer: &BuyerId) -> Result<()> {
@@ -95,6 +95,7 @@ async fn try_to_erase(ledger: &Ledger, key: BuyerKey) -> Result<()> {
         .run(select_ids)
         .await?
         .all(|row| row.order_id("id"))?;
+    let remove_mail = mail::erasure::of_buyer(&mut transaction, key, &ids).await?;
     let remove = sql!(
         "DELETE FROM contacts WHERE buyer_key = {key}; \
          UPDATE charges FORCE INDEX (PRIMARY) SET payer = NULL WHERE order_id IN ({ids}); \
@@ -111,7 +112,7 @@ async fn try_to_erase(ledger: &Ledger, key: BuyerKey) -> Result<()> {
          DELETE FROM blocked_buyers WHERE {theirs}",
         theirs,
     );
-    transaction.commit([remove, unlink]).await
+    transaction.commit([remove_mail, remove, unlink]).await
 }
 
 /// For [`take_settled_sales`].

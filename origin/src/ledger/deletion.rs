@@ -21,10 +21,10 @@ const EVENTS_AT_ONCE: u64 = 5_000;
 
 /// Deletes the sale with all that it has, and lists its buyers for `forgetting`.
 ///
-/// After an error, a test sale may still be there without its events.
+/// After an error, a test sale may still be there without its events and mails.
 pub async fn delete_sale(ledger: &Ledger, id: &SaleId) -> Result<Changed<()>> {
     let stored = sales::by_id(ledger, id).await?;
-    // The relay and the webhooks take all sales' rows together, and would wait for these as long as
+    // The relay and the couriers take all sales' rows together, and would wait for these as long as
     // they were locked.
     if stored.sale.terms.test {
         let its_own = Sql::assignment("sale_no", &stored.sale_no);
@@ -33,6 +33,9 @@ pub async fn delete_sale(ledger: &Ledger, id: &SaleId) -> Result<Changed<()>> {
             .await?;
         ledger
             .delete_in_batches(sql!("events"), &its_own, EVENTS_AT_ONCE)
+            .await?;
+        ledger
+            .delete_in_batches(sql!("mails"), &its_own, EVENTS_AT_ONCE)
             .await?;
     }
     Lock::new(Side::Operator, stored.sale_no)

@@ -15,6 +15,7 @@ use doorbuster_shared::values::{Description, Limit, Metadata, Name, Price, WebUr
 use doorbuster_shared::visit::Language;
 use serde::Serialize;
 
+use crate::model::mail::{MailKind, MailState, Tag};
 use crate::model::{BuyerKey, Digest};
 
 /// Enough for ids and for most JSON, which hex would make twice as long. Inside single quotes, none
@@ -92,10 +93,11 @@ literals! {
     bool, u16, u32, u64, i64, usize, Price, Limit => |number, out| Display::fmt(number, out);
     String, Name, Description, WebUrl, IdempotencyKey => |text, out| text.as_str().write(out);
     SaleId, Sku, ProductId, BuyerId, PaymentId => |id, out| id.as_str().write(out);
-    Email, Language, LimitBy => |value, out| value.as_str().write(out);
+    Email, Language, LimitBy, MailKind, MailState => |value, out| value.as_str().write(out);
     OrderState, Reason, DeliveryState, EntryState => |name, out| name.as_str().write(out);
     Timestamp => |time, out| time.ms().write(out);
     OrderId => |id, out| id.as_bytes()[..].write(out);
+    Tag => |tag, out| tag[..].write(out);
     BuyerKey, Digest => |key, out| key.0[..].write(out);
     Metadata => |metadata, out| Json(metadata).write(out);
 }

@@ -22,6 +22,7 @@ mod health;
 mod history;
 mod literal;
 mod lock;
+pub mod mail;
 pub mod migrate;
 pub mod order_changes;
 pub mod orders;

@@ -176,11 +176,12 @@ async fn restart(ledger: &Ledger, matching: &Sql) -> Result<u64> {
     ledger.execute(update).await
 }
 
-/// Deletes the events that have been in `state` for longer than `days`.
-pub async fn prune(ledger: &Ledger, state: DeliveryState, days: u32) -> Result<()> {
+/// Deletes the events that have been in `state` for longer than `days`, up to a position.
+pub async fn prune(ledger: &Ledger, state: DeliveryState, days: u32, up_to: u64) -> Result<()> {
     let outdated = sql!(
-        "delivery = {state} AND due_at_ms < {now} - {kept_ms}",
+        "delivery = {state} AND due_at_ms < {now} - {kept_ms} AND position + 0 <= {up_to}",
         state,
+        up_to,
         now = now_ms(),
         kept_ms = i64::from(days) * 86_400_000,
     );

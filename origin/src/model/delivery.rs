@@ -1,4 +1,4 @@
-//! A delivery: one event on its way to one destination, with retries of its own.
+//! A delivery: one event or mail on its way to one destination, with retries of its own.
 
 use doorbuster_shared::event::DeliveryState;
 use doorbuster_shared::timestamp::Timestamp;
@@ -9,7 +9,7 @@ use super::event::EventRow;
 pub const LONGEST_RETRY_MS: f64 = 4.0 * 3_600_000.0;
 
 pub struct Delivery {
-    /// Its event's.
+    /// Its event's, or its mail's number.
     pub position: u64,
     pub state: DeliveryState,
     /// When a pending one is next tried, or when any other was last.
@@ -30,6 +30,21 @@ pub struct Failure {
     pub cause: String,
     /// How long the destination asked to be left alone. 0 if it did not.
     pub retry_after_ms: i64,
+}
+
+/// How an attempt ended.
+pub enum Ending {
+    Delivered,
+    /// Another may do better.
+    Failed(Failure),
+    /// The destination will never take it, for this cause.
+    Rejected(String),
+}
+
+impl From<Result<(), Failure>> for Ending {
+    fn from(outcome: Result<(), Failure>) -> Self {
+        outcome.map_or_else(Self::Failed, |()| Self::Delivered)
+    }
 }
 
 /// What one attempt has made of a delivery.

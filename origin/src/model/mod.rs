@@ -12,6 +12,7 @@ mod entry;
 mod event;
 mod history;
 mod limit_key;
+pub mod mail;
 mod note;
 mod order;
 mod purchase;
@@ -25,7 +26,7 @@ pub use change::{Change, Counters, Edit, EditedOrder, Ruling, Stop, Units};
 pub use charge::{
     Call, ChargeNews, ChargeRow, Paid, Payer, Refund, Refunds, Seen, Session, Stage, Sums,
 };
-pub use delivery::{Attempt, Delivery, DeliveryTerms, Failure, LONGEST_RETRY_MS, Leased};
+pub use delivery::{Attempt, Delivery, DeliveryTerms, Ending, Failure, LONGEST_RETRY_MS, Leased};
 pub use draw_secret::{DrawSecret, list_message, random_secret};
 pub use entry::{EntryRow, NewPlace, Presenter};
 pub use event::{EventRow, Subject};

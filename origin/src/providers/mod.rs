@@ -1,6 +1,7 @@
 //! The services outside that the origin calls. None of them knows of a store.
 
 pub mod drand;
+pub mod mail;
 pub mod stripe;
 pub mod webhooks;
 

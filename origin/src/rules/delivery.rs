@@ -3,7 +3,7 @@
 use doorbuster_shared::event::DeliveryState;
 use doorbuster_shared::timestamp::Timestamp;
 
-use crate::model::{Attempt, Delivery, Failure, LONGEST_RETRY_MS};
+use crate::model::{Attempt, Delivery, Ending, LONGEST_RETRY_MS};
 
 const FIRST_RETRY_MS: f64 = 2_000.0;
 /// What the ledger has room for.
@@ -14,7 +14,7 @@ const ERROR_CHARS: usize = 255;
 /// It is tried for `retry_seconds` from its first attempt. `jitter` is a random number from 0 to 1.
 pub fn after_attempt(
     delivery: &Delivery,
-    outcome: Result<(), Failure>,
+    ending: Ending,
     retry_seconds: u32,
     jitter: f64,
     now: Timestamp,
@@ -25,10 +25,17 @@ pub fn after_attempt(
         retry_in_ms: 0,
         error: None,
     };
-    let Err(failure) = outcome else {
-        return attempt;
+    let shortened = |cause: &str| Some(cause.chars().take(ERROR_CHARS).collect());
+    let failure = match ending {
+        Ending::Delivered => return attempt,
+        Ending::Failed(failure) => failure,
+        Ending::Rejected(cause) => {
+            attempt.state = DeliveryState::Dead;
+            attempt.error = shortened(&cause);
+            return attempt;
+        }
     };
-    attempt.error = Some(failure.cause.chars().take(ERROR_CHARS).collect());
+    attempt.error = shortened(&failure.cause);
 
     let trying_for_ms = now.ms_since(delivery.first_attempt_at.unwrap_or(now));
     let left_ms = i64::from(retry_seconds) * 1_000 - trying_for_ms;
@@ -53,6 +60,7 @@ fn back_off_ms(earlier_failures: u32, jitter: f64) -> i64 {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::Failure;
 
     #[test]
     fn retries_start_soon_and_level_off() {
@@ -86,7 +94,8 @@ mod tests {
                 retry_after_ms,
             });
             let now = Timestamp::from_ms(now_ms);
-            let attempt = after_attempt(&delivery, failure.map_or(Ok(()), Err), 60, 0.0, now);
+            let ending = failure.map_or(Ending::Delivered, Ending::Failed);
+            let attempt = after_attempt(&delivery, ending, 60, 0.0, now);
             assert_eq!((attempt.state, attempt.retry_in_ms), (state, retry_in_ms));
         }
     }

@@ -62,6 +62,10 @@ impl Buyers {
         for buyer in self.named(std::slice::from_ref(name)).await?.concat() {
             ledger::buyers::erase(&self.ledger, &buyer).await?;
         }
+        // Someone who has only asked for a code or a reminder is in no contact.
+        if let Ok(email) = name.as_str().parse::<Email>() {
+            ledger::mail::erasure::erase_address(&self.ledger, &email).await?;
+        }
         Ok(())
     }
 }

@@ -30,6 +30,7 @@ pub struct Events {
     pub bounds: Arc<Bounds>,
     pub retention_days: u32,
     pub has_webhooks: bool,
+    pub has_mail: bool,
 }
 
 /// An event, or its webhook, as callers see it.
@@ -115,7 +116,7 @@ impl Events {
         self.bounds.purchases_in_flight() > RUSH_IN_FLIGHT
     }
 
-    async fn give_way_to_rush(&self) {
+    pub(super) async fn give_way_to_rush(&self) {
         let since = Instant::now();
         while self.is_rush() && since.elapsed() < RELAY_GIVES_WAY {
             tokio::time::sleep(RUSH_LOOK_EVERY).await;
@@ -123,9 +124,15 @@ impl Events {
     }
 
     /// Dead webhooks are kept until they are redelivered. With no webhook address, events stay
-    /// pending and age out so.
+    /// pending and age out so. None goes before it has been turned into mail.
     pub async fn prune(&self) -> Result<()> {
-        let prune = |state| ledger::webhooks::prune(&self.ledger, state, self.retention_days);
+        let mut up_to = u64::MAX;
+        if self.has_mail {
+            let cursor = ledger::mail::feed::cursor(&self.ledger).await?;
+            up_to = cursor.map_or(0, |cursor| cursor.position);
+        }
+        let days = self.retention_days;
+        let prune = |state| ledger::webhooks::prune(&self.ledger, state, days, up_to);
         if !self.has_webhooks {
             prune(DeliveryState::Pending).await?;
         }

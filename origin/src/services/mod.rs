@@ -15,6 +15,7 @@ mod entries;
 mod events;
 mod health;
 mod job_log;
+pub mod mail;
 mod orders;
 mod payments;
 mod per_sale;

@@ -23,14 +23,16 @@ const LISTED_MS: i64 = 86_400_000;
 pub struct Storefront {
     stores: Stores,
     demand: Arc<Demand>,
+    has_mail: bool,
     block_lists: PerSale<Mutex<Option<BlockList>>>,
 }
 
 impl Storefront {
-    pub fn new(stores: Stores, demand: Arc<Demand>) -> Self {
+    pub fn new(stores: Stores, demand: Arc<Demand>, has_mail: bool) -> Self {
         Self {
             stores,
             demand,
+            has_mail,
             block_lists: PerSale::default(),
         }
     }
@@ -39,7 +41,7 @@ impl Storefront {
         let sales = self.stores.catalog.ids().into_iter().collect();
         Index {
             sales,
-            has_mail: false,
+            has_mail: self.has_mail,
         }
     }
 

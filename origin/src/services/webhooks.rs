@@ -15,7 +15,7 @@ use super::events::{Events, Shown};
 use crate::error::Result;
 use crate::ledger::{self, Ledger};
 use crate::metrics::Metrics;
-use crate::model::{Delivery, DeliveryTerms, EventRow, Failure};
+use crate::model::{Delivery, DeliveryTerms, Ending, EventRow};
 use crate::providers::webhooks::{self, WebhookSettings};
 
 /// How long an event that this origin does not know is left for one that does, before it comes up
@@ -87,8 +87,9 @@ impl Destination for Shop {
         Ok(Some(parcels))
     }
 
-    async fn send(&self, event: &Event) -> Result<(), Failure> {
-        webhooks::send(&self.webhooks.client, &self.settings, event).await
+    async fn send(&self, event: &Event) -> Ending {
+        let outcome = webhooks::send(&self.webhooks.client, &self.settings, event).await;
+        outcome.into()
     }
 
     async fn record(&self, report: &Report) -> Result<()> {

@@ -1,6 +1,7 @@
 //! The server's settings. They come from the environment only, so that no secret shows in a process
 //! list.
 
+mod mail;
 mod stripe;
 
 use std::net::SocketAddr;
@@ -15,6 +16,7 @@ use url::Url;
 use crate::gate::Topology;
 use crate::model::DeliveryTerms;
 use crate::providers::drand::DrandSettings;
+use crate::providers::mail::MailSettings;
 use crate::providers::stripe::StripeSettings;
 use crate::providers::webhooks::WebhookSettings;
 
@@ -31,6 +33,7 @@ pub struct Settings {
     pub webhooks: Option<WebhookSettings>,
     pub drand: Option<DrandSettings>,
     pub stripe: Option<StripeSettings>,
+    pub mail: Option<MailSettings>,
     pub event_retention_days: u32,
     pub max_connections: u32,
     pub max_purchases: u32,
@@ -68,6 +71,7 @@ impl Settings {
             webhooks: env.webhooks()?,
             drand: env.drand()?,
             stripe: env.stripe()?,
+            mail: env.mail()?,
             event_retention_days: env.number("DOORBUSTER_EVENT_RETENTION_DAYS", 30, 1..=36_500)?,
             max_connections: env.number("DOORBUSTER_MAX_CONNECTIONS", 8_192, 16..=1_000_000)?,
             max_purchases: env.number("DOORBUSTER_MAX_PURCHASES", 4_096, 1..=1_000_000)?,

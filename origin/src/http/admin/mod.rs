@@ -7,6 +7,7 @@ mod events;
 mod exports;
 mod guard;
 mod imports;
+mod mails;
 mod monitoring;
 mod orders;
 mod queries;
@@ -33,6 +34,7 @@ fn routes() -> Vec<Route> {
     routes.extend(exports::routes());
     routes.extend(imports::routes());
     routes.extend(events::routes());
+    routes.extend(mails::routes());
     routes.extend(monitoring::routes());
     routes
 }

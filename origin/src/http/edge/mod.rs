@@ -2,6 +2,7 @@
 
 mod buy;
 mod entries;
+mod mail;
 mod orders;
 mod payments;
 mod request_log;
@@ -20,9 +21,10 @@ use axum::routing::{get, post};
 use doorbuster_shared::checkout::STRIPE_HOOK_PATH;
 use doorbuster_shared::forward::{
     self, BLOCKED_PREFIX, INDEX_PATH, JOIN_PREFIX, LISTING_PATH, ROSTER_PREFIX, SNAPSHOT_PREFIX,
-    WINNERS_PREFIX,
+    UNSUBSCRIBE_PREFIX, WINNERS_PREFIX,
 };
 use doorbuster_shared::problem::{Code, Problem};
+use doorbuster_shared::sign_in;
 
 use super::answer::{self, refuse};
 use super::app::App;
@@ -88,6 +90,18 @@ fn router(app: &Arc<App>) -> Router {
         .route("/orders/{id}/cancel", post(orders::cancel))
         .route("/orders/{id}/checkout", post(payments::open))
         .route(STRIPE_HOOK_PATH, post(payments::report))
+        .route(sign_in::SEND_PATH, post(mail::send_code))
+        .route(sign_in::CHECK_PATH, post(mail::check_code))
+        .route(
+            "/sales/{id}/reminder",
+            get(mail::show_reminder)
+                .post(mail::set_reminder)
+                .delete(mail::end_reminder),
+        )
+        .route(
+            &format!("{UNSUBSCRIBE_PREFIX}{{token}}"),
+            post(mail::unsubscribe),
+        )
         .fallback(answer::no_such_route)
         .method_not_allowed_fallback(answer::wrong_method)
         .layer(middleware::from_fn_with_state(app.clone(), guard))

@@ -9,13 +9,15 @@ use doorbuster_shared::forward;
 use doorbuster_shared::ids::SaleId;
 use doorbuster_shared::problem::Problem;
 
+use super::mail::hear_look;
 use super::shopper::if_room;
 use crate::error::Result;
 use crate::http::answer::ok;
 use crate::http::app::App;
 use crate::http::extract::Path;
 
-pub async fn index(State(app): State<Arc<App>>) -> Result<Response> {
+pub async fn index(State(app): State<Arc<App>>, headers: HeaderMap) -> Result<Response> {
+    hear_look(&app, &headers);
     ok(&app.storefront.index())
 }
 

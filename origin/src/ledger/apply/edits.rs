@@ -12,9 +12,9 @@ use crate::ledger::sql::{Sql, insert, merged_into, new_row, set, sql};
 use crate::ledger::{buyers, forgetting};
 use crate::model::{BuyerKey, Catalogue, Change, Edit, StoredSale};
 
-/// A sale's rows, in the order that they are deleted. The outbox and the events come last, so that
+/// A sale's rows, in the order that they are deleted. The mails, the outbox and the events come last, so that
 /// what has just been added to them is locked only for a moment.
-const TABLES_OF_A_SALE: [&str; 15] = [
+const TABLES_OF_A_SALE: [&str; 18] = [
     "entries",
     "places",
     "blocked_buyers",
@@ -27,6 +27,9 @@ const TABLES_OF_A_SALE: [&str; 15] = [
     "variants",
     "products",
     "catalogues",
+    "reminders",
+    "draws_to_mail",
+    "mails",
     "outbox",
     "events",
     "sales",

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use doorbuster_shared::timestamp::Timestamp;
 
 use super::window::{Number, Window};
-use crate::model::{Attempt, Delivery, DeliveryTerms, Failure};
+use crate::model::{Attempt, Delivery, DeliveryTerms, Ending};
 use crate::rules;
 
 /// How often the ledger is asked while nothing is due.
@@ -23,7 +23,7 @@ const MAX_AHEAD: usize = 512;
 
 /// A leased delivery, with what is to be sent.
 pub struct Parcel<Message> {
-    /// The event's, for the log.
+    /// The event's or the mail's, for the log.
     pub id: String,
     pub delivery: Delivery,
     pub message: Message,
@@ -116,15 +116,15 @@ impl<Message> Dispatch<Message> {
     pub fn end(
         &mut self,
         begun: &Begun<Message>,
-        outcome: Result<(), Failure>,
+        ending: Ending,
         jitter: f64,
         now: Instant,
     ) -> &Attempt {
-        self.window.end(begun.number, &outcome, now);
+        self.window.end(begun.number, &ending, now);
         let attempts = &mut self.unreported.attempts;
         attempts.push(rules::delivery::after_attempt(
             &begun.parcel.delivery,
-            outcome,
+            ending,
             self.terms.retry_seconds,
             jitter,
             begun.parcel.leased_at,

@@ -18,7 +18,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::job_log::JobLog;
 use crate::error::Result;
-use crate::model::{DeliveryTerms, Failure};
+use crate::model::{DeliveryTerms, Ending};
 use dispatch::{Begun, Dispatch};
 pub use dispatch::{Parcel, Report};
 pub use window::MAX_OPEN;
@@ -30,7 +30,7 @@ const STOP_WITHIN: Duration = Duration::from_secs(1);
 
 /// Where deliveries go, and where their state is kept.
 pub trait Destination: Send + Sync + 'static {
-    /// What is sent, made from the delivery's event.
+    /// What is sent, made when the delivery is leased.
     type Message: Send + Sync;
     /// What the log calls one of its deliveries.
     const NAME: &str;
@@ -46,7 +46,7 @@ pub trait Destination: Send + Sync + 'static {
     ) -> impl Future<Output = Result<Option<Vec<Parcel<Self::Message>>>>> + Send;
 
     /// One attempt, which ends within the terms' time-out.
-    fn send(&self, message: &Self::Message) -> impl Future<Output = Result<(), Failure>> + Send;
+    fn send(&self, message: &Self::Message) -> impl Future<Output = Ending> + Send;
 
     /// Ends the leases. If this fails, they run out, and the deliveries are attempted again.
     fn record(&self, report: &Report) -> impl Future<Output = Result<()>> + Send;
@@ -95,7 +95,7 @@ struct Leased<Message> {
 }
 
 struct Sent<Message> {
-    outcome: Result<(), Failure>,
+    ending: Ending,
     begun: Begun<Message>,
 }
 
@@ -128,23 +128,18 @@ impl<D: Destination> Courier<D> {
         while let Some(begun) = self.dispatch.begin(Instant::now()) {
             let destination = self.destination.clone();
             self.sending.spawn(async move {
-                let outcome = destination.send(&begun.parcel.message).await;
-                Sent { outcome, begun }
+                let ending = destination.send(&begun.parcel.message).await;
+                Sent { ending, begun }
             });
         }
     }
 
-    fn end(&mut self, Sent { outcome, begun }: Sent<D::Message>) {
+    fn end(&mut self, Sent { ending, begun }: Sent<D::Message>) {
         let jitter = fastrand::f64();
-        let attempt = self.dispatch.end(&begun, outcome, jitter, Instant::now());
+        let attempt = self.dispatch.end(&begun, ending, jitter, Instant::now());
         if attempt.state == DeliveryState::Dead {
             let error = &attempt.error;
-            tracing::error!(
-                id = begun.parcel.id,
-                error,
-                "a {} ran out of retries",
-                D::NAME
-            );
+            tracing::error!(id = begun.parcel.id, error, "a {} was given up", D::NAME);
         }
     }
 

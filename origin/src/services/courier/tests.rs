@@ -78,7 +78,13 @@ impl State {
             Answer::Hangs => (TIMEOUT_MS, Err(failure(0))),
             Answer::RefusesFor(ms) => (1, Err(failure(ms))),
         };
-        (now_ms + takes_ms, Sent { outcome, begun })
+        (
+            now_ms + takes_ms,
+            Sent {
+                ending: outcome.into(),
+                begun,
+            },
+        )
     }
 
     fn record(&mut self, report: Report, now_ms: u64) {
@@ -115,7 +121,7 @@ fn play(rows: Vec<Row>, origins: usize, for_ms: u64, answer: fn(u64, u32) -> Ans
         let now = began_at + Duration::from_millis(now_ms);
         for Origin { dispatch, open } in &mut origins {
             for (_, sent) in open.extract_if(.., |(ends_ms, _)| *ends_ms <= now_ms) {
-                dispatch.end(&sent.begun, sent.outcome, 0.0, now);
+                dispatch.end(&sent.begun, sent.ending, 0.0, now);
             }
             while let Some(begun) = dispatch.begin(now) {
                 let delivery = &begun.parcel.delivery;

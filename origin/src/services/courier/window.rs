@@ -6,7 +6,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::model::Failure;
+use crate::model::{Ending, Failure};
 
 /// With those beside the window. Each is a connection.
 pub const MAX_OPEN: usize = 1_024;
@@ -83,12 +83,13 @@ impl Window {
         number
     }
 
-    pub fn end(&mut self, number: Number, outcome: &Result<(), Failure>, now: Instant) {
+    pub fn end(&mut self, number: Number, ending: &Ending, now: Instant) {
         self.open -= 1;
         self.slots.retain(|slot| slot.number != number);
-        match outcome {
-            Ok(()) => self.note_delivery(number),
-            Err(failure) => self.note_failure(failure, now),
+        match ending {
+            // A rejection is of the one delivery. The destination itself works.
+            Ending::Delivered | Ending::Rejected(_) => self.note_delivery(number),
+            Ending::Failed(failure) => self.note_failure(failure, now),
         }
     }
 

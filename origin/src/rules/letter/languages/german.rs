@@ -1,0 +1,65 @@
+use crate::rules::letter::words::Words;
+
+pub const WORDS: Words = Words {
+    thousands: '.',
+    decimal: ',',
+    language: "de",
+    time: "%d.%m.%Y, %H:%M Uhr",
+    time_soon: "{time}, in etwa {minutes} Min.",
+    subject: "{heading}: {sale}",
+    test_subject: "[Test] {subject}",
+    test: "Dies ist ein Testverkauf. Es wird nichts wirklich verkauft.",
+
+    code_subject: "{code} ist Ihr Anmeldecode",
+    code_heading: "Ihr Anmeldecode",
+    code_intro: "Geben Sie diesen Code ein oder nutzen Sie den Link, um sich als {email} \
+        anzumelden.",
+    code_note: "Er gilt einmal und {minutes} Min. lang. Geben Sie ihn nicht weiter. Wenn Sie ihn \
+        nicht angefordert haben, ignorieren Sie diese E-Mail.",
+    sign_in: "Anmelden",
+
+    won_heading: "Sie haben gewonnen",
+    won_intro: "Sie wurden ausgelost.",
+    turn_heading: "Sie sind an der Reihe",
+    turn_intro: "Worauf Sie gewartet haben, ist frei geworden, und Sie waren als Nächstes dran.",
+    held_heading: "Ihre Bestellung wartet",
+    held_intro: "Ihre Bestellung ist reserviert, aber noch nicht bezahlt.",
+    pay_by: "Bezahlen bis",
+    pay: "Jetzt bezahlen",
+    pay_note: "Ohne rechtzeitige Zahlung verfällt die Bestellung und kann an jemand anderen gehen.",
+
+    paid_heading: "Ihr Zahlungsbeleg",
+    paid_intro: "Vielen Dank. Ihre Bestellung ist bezahlt.",
+    confirmed_heading: "Ihre Bestellung ist bestätigt",
+    confirmed_intro: "Vielen Dank. Sie gehört Ihnen. Es wurde nichts abgebucht.",
+    shipped_heading: "Ihre Bestellung ist unterwegs",
+    shipped_intro: "Wir haben sie verschickt.",
+    refunded_heading: "Ihre Bestellung wurde erstattet",
+    refunded_intro: "Es kann einige Tage dauern, bis das Geld bei Ihnen ist.",
+    cancelled_heading: "Ihre Bestellung wurde storniert",
+    cancelled_intro: "Der Shop hat diese Bestellung zurückgenommen.",
+    total: "Summe der Artikel",
+    shipping: "Versand",
+    tax: "Steuer",
+    tax_included: "Enthaltene Steuer",
+    charged: "Bezahlt",
+    refunded: "Erstattet",
+    ship_to: "Lieferadresse",
+    see_order: "Bestellung ansehen",
+    order_id: "Bestellung {id}",
+
+    lost_heading: "Diesmal leider nicht",
+    lost_intro: "Danke für Ihre Teilnahme. Sie wurden nicht ausgelost.",
+    lost_waiting: "Sie stehen weiter auf der Warteliste: Wenn jemand nicht bezahlt, können Sie \
+        nachrücken.",
+    lost_for_good: "Das Ergebnis ist endgültig, und es wurde nichts abgebucht.",
+    see_sale: "Zum Verkauf",
+
+    soon_heading: "Bald geht es los",
+    open_heading: "Es geht los",
+    opens: "Beginn",
+    opens_early: "Beginn des Vorabzugangs für Eingeladene",
+    opens_for_all: "Beginn für alle",
+    reminder_note: "Sie wollten an diesen Verkauf erinnert werden.",
+    unsubscribe: "Alle Erinnerungen abbestellen",
+};

@@ -1,0 +1,62 @@
+//! Mail's settings, and what the doctor says of them.
+
+use serde_json::json;
+
+use super::{assert_has, world};
+use crate::cli::Cli;
+
+#[track_caller]
+fn assert_line(report: &str, start: &str) {
+    let words = |line: &str| line.split_whitespace().collect::<Vec<_>>().join(" ");
+    let is_there = report.lines().any(|line| words(line).starts_with(start));
+    assert!(is_there, "no line starts with {start} in\n{report}");
+}
+
+#[tokio::test]
+async fn the_doctor_logs_in_sends_nothing_and_never_shows_the_password() {
+    let world = world(1, &[]).await;
+    let url = world
+        .env
+        .get("SMTP_URL")
+        .replace("//", "//shop:s3cret-word@");
+    let cli = Cli::of(&world).with("SMTP_URL", &url);
+    let report = async |cli: Cli| {
+        let ran = cli.run("doctor").await;
+        assert!(!format!("{ran:?}").contains("s3cret"), "{ran:?}");
+        ran.stdout
+    };
+    let healthy = report(Cli::of(&world)).await;
+    assert_line(&healthy, "ok smtp");
+    assert_line(&healthy, "ok mail links");
+    assert!(!report(cli.with("SMTP_URL", "")).await.contains("smtp"));
+
+    let without_site = Cli::of(&world).with("EDGE_URL", "");
+    let line = format!("doctor --edge-url {}", world.env.get("EDGE_URL"));
+    assert_line(&without_site.run(&line).await.stdout, "WARN mail links");
+
+    let refusal = json!({"Authentication": {"ErrorCode": 535, "Probability": 100}});
+    world.mailbox().set_faults(refusal).await;
+    let without_tls = cli.with("SMTP_URL", &format!("{url}?tls=required"));
+    for (cli, words) in [
+        (cli.with("SMTP_URL", &url), "cannot be used"),
+        (without_tls, "STARTTLS"),
+    ] {
+        let report = report(cli).await;
+        assert_line(&report, "FAIL smtp");
+        assert_has(&report, &[words, "DOORBUSTER_SMTP_URL"]);
+    }
+    for (name, value) in [
+        ("SMTP_URL", "https://shop:s3cret-word@127.0.0.1"),
+        ("MAIL_FROM", ""),
+        ("MAIL_FROM", "a@shop.example\r\nBcc: b@shop.example"),
+        ("MAIL_OFF", "code"),
+        ("MAIL_TIME_ZONE", "Mars/Olympus"),
+        ("MAIL_PER_SECOND", "0"),
+    ] {
+        assert_line(
+            &report(cli.with(name, value)).await,
+            &format!("FAIL settings DOORBUSTER_{name}"),
+        );
+    }
+    assert_eq!(world.mailbox().count().await, 0);
+}
