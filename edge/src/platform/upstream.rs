@@ -106,7 +106,9 @@ async fn ask_any(
             last_failed = Some(index);
             continue;
         };
-        let has_committed = request.method != "GET" && answer.reply.status < 300;
+        // A 202 promises nothing, so another origin may do better.
+        let is_done = matches!(answer.reply.status, 200 | 201 | 204);
+        let has_committed = request.method != "GET" && is_done;
         if answer.stale_ms.is_none() || has_committed {
             return Ok(answer);
         }
