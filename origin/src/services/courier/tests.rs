@@ -3,6 +3,7 @@
 use doorbuster_shared::timestamp::Timestamp;
 
 use super::*;
+use crate::model::Failure;
 use crate::model::Delivery;
 
 const WINDOW: usize = 32;
