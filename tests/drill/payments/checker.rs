@@ -85,7 +85,8 @@ fn check_money(evidence: &Evidence, order: &Order, found: &mut Findings) {
     }
 }
 
-/// `paid` was said once in the feed, and by nobody before the capture. All times are this machine's.
+/// `paid` was said once in the feed, and by nobody before the capture. All times are this
+/// machine's.
 fn check_announcement(evidence: &Evidence, journal: &Journal, order: &Order, found: &mut Findings) {
     let id = &order.id;
     let its_own = evidence.events.iter().filter(|event| event.order == *id);

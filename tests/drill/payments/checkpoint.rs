@@ -129,8 +129,8 @@ impl Checkpoint {
         }
     }
 
-    /// `None` unless the step is aimed at. It also waits for every origin to be up, or a slow machine
-    /// would have none for most of a run.
+    /// `None` unless the step is aimed at. It also waits for every origin to be up, or a slow
+    /// machine would have none for most of a run.
     async fn take_aim(&self, step: Step, origins: &[Origin]) -> Option<Shot> {
         let is_at_step = |point: &Point| point.0 == step;
         let is_aimed_at = self.aims.lock().unwrap().iter().any(is_at_step);

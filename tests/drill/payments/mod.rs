@@ -1,5 +1,6 @@
 //! The payment drill: shoppers pay at the Stripe stand-in while its reports and answers go wrong,
-//! and origins are killed between the steps of a payment. Then its books must agree with the ledger.
+//! and origins are killed between the steps of a payment. Then its books must agree with the
+//! ledger.
 //!
 //! `run` plays one seed, with `shoppers`, `staff` and `faults`. Every call and report passes a
 //! `checkpoint`, which kills at the run's `points`. `checker` judges the `evidence` that is left.

@@ -17,8 +17,8 @@ use crate::sale::Sale;
 
 const STOCK: usize = 13;
 pub const HOLD_SECONDS: u64 = 4;
-/// From the moment of selling out. After this nobody begins anything. Only the time in which the edge
-/// reaches an origin counts, so that a slow machine's run is longer, and not emptier.
+/// From the moment of selling out. After this nobody begins anything. Only the time in which the
+/// edge reaches an origin counts, so that a slow machine's run is longer, and not emptier.
 pub const PLAY_MS: u64 = 11_000;
 const TICK_MS: u64 = 500;
 const LONGEST_PLAY: Duration = Duration::from_secs(120);
@@ -137,7 +137,8 @@ impl<'a> Run<'a> {
         (evidence, findings)
     }
 
-    /// Checks until nothing is left that time could mend. What it cannot mend ends the wait at once.
+    /// Checks until nothing is left that time could mend. What it cannot mend ends the wait at
+    /// once.
     pub async fn come_to_rest(&self) -> (Evidence, Findings) {
         let deadline = Instant::now() + REST_WITHIN;
         loop {

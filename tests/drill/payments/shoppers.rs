@@ -61,8 +61,8 @@ const HABITS: [Habit; 18] = [
 const MORE_SHOPPERS: usize = 10;
 /// Within the edge's throttle for a buyer.
 pub const POLL_MS: u64 = 700;
-/// So many are between their first try and their page at once. On a slow machine the crowd then comes
-/// more slowly, where all at once they would only hear `busy` until their holds had lapsed.
+/// So many are between their first try and their page at once. On a slow machine the crowd then
+/// comes more slowly, where all at once they would only hear `busy` until their holds had lapsed.
 const AT_THE_DOOR: usize = 3;
 /// One who has no page by then makes room, and goes on tapping.
 const LONGEST_AT_THE_DOOR: Duration = Duration::from_secs(2);

@@ -70,7 +70,8 @@ pub async fn look_after(run: &Run<'_>, order: &str, mut random: Rng) -> Option<(
     Some(())
 }
 
-/// Gives the payment's id, unless it is released or the play ends first. One that is being captured then still counts.
+/// Gives the payment's id, unless it is released or the play ends first. One that is being captured
+/// then still counts.
 async fn until_paid(run: &Run<'_>, order: &str) -> Option<String> {
     let line = format!("GET /admin/orders/{order}");
     for _ in 0..MOST_POLLS {
