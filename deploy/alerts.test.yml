@@ -15,6 +15,8 @@ tests:
       - { series: 'doorbuster_purchases_total{outcome="busy"}', values: 0+50x62 }
       - { series: doorbuster_set_aside_entries_total, values: 3x62 }
       - { series: doorbuster_dead_webhooks, values: 0x62 }
+      - { series: doorbuster_failed_refunds, values: 0x62 }
+      - { series: doorbuster_overdue_stripe_calls, values: 0x62 }
       - { series: doorbuster_draw_overdue_seconds, values: 0x30 5 10 0x30 }
     promql_expr_test:
       - expr: count_over_time(ALERTS{alertstate="firing"}[5m])
@@ -32,6 +34,8 @@ tests:
       - { series: 'doorbuster_purchases_total{outcome="busy"}', values: 0+50x36 }
       - { series: doorbuster_set_aside_entries_total, values: 0 1x35 }
       - { series: doorbuster_dead_webhooks, values: 2x36 }
+      - { series: doorbuster_failed_refunds, values: 1x36 }
+      - { series: doorbuster_overdue_stripe_calls, values: 3x36 }
       - { series: doorbuster_draw_overdue_seconds, values: 0+5x36 }
     promql_expr_test:
       - expr: count by (alertname) (ALERTS{alertstate="firing"})
@@ -44,6 +48,8 @@ tests:
           - { labels: '{alertname="DoorbusterPurchasesRefusedAsBusy"}', value: 1 }
           - { labels: '{alertname="DoorbusterPurchaseSetAside"}', value: 1 }
           - { labels: '{alertname="DoorbusterWebhooksDead"}', value: 1 }
+          - { labels: '{alertname="DoorbusterStripeOverdue"}', value: 1 }
+          - { labels: '{alertname="DoorbusterRefundFailed"}', value: 1 }
           - { labels: '{alertname="DoorbusterDrawOverdue"}', value: 1 }
 
   - name: nothing is scraped

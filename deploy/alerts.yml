@@ -47,6 +47,18 @@ groups:
         annotations:
           summary: A purchase in the gate's stream could not be committed. Read the origin's log, and run the sale's audit.
 
+      - alert: DoorbusterStripeOverdue
+        expr: max(doorbuster_overdue_stripe_calls) > 0
+        labels: { severity: critical }
+        annotations:
+          summary: Payments or refunds wait for Stripe. The sale's audit has the cause, and `doorbuster doctor` tries the key.
+
+      - alert: DoorbusterRefundFailed
+        expr: max(doorbuster_failed_refunds) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: A shopper has not had their money back. The sale's audit names the order. Mend the cause, and refund it again.
+
       - alert: DoorbusterDrawOverdue
         expr: max(doorbuster_draw_overdue_seconds) > 120
         labels: { severity: warning }
