@@ -113,7 +113,7 @@ impl Rig {
             "DATABASE_URL",
             mysql::url(mysql_port, world.env.get("MYSQL_PASSWORD"), "doorbuster"),
         );
-        let edge_port = free_port();
+        let edge_port = world.edge_port();
         world.env.set("EDGE_PORT", edge_port);
         world.env.set("EDGE_URL", loopback(edge_port));
 

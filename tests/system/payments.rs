@@ -1,6 +1,7 @@
 //! Stripe Checkout, against the stand-in: P9.
 
 mod faults;
+mod guide;
 mod refunds;
 mod set_up;
 
@@ -68,6 +69,22 @@ pub async fn books(world: &World, order: &Value) -> String {
         format!("{status} {} {}", it["captured"], it["refunded"])
     };
     payments.iter().map(line).collect::<Vec<_>>().join(", ")
+}
+
+/// Runs the statements of charges, limit keys and mail, for a test of another kind of database.
+pub async fn pay_and_refund(world: &World) {
+    let sale = world
+        .create(stripe_sale(2, json!({"limit_by": ["card"]})))
+        .await;
+    let payer = json!({"email": "payer@example.com"});
+    let order = win_and_pay(world, &world.shopper(), &sale, payer).await;
+    world.until_state(&order, "paid").await;
+    world.mailbox().wait_for_count("payer@example.com", 1).await;
+    let same_card = win_and_pay(world, &world.shopper(), &sale, json!({})).await;
+    until_charge(world, &same_card, "released").await;
+    world.act(&order, "refund", json!({})).await.is(200);
+    until_charge(world, &order, "refunded").await;
+    world.assert_clean_audit(&sale).await;
 }
 
 #[tokio::test]
@@ -163,7 +180,7 @@ async fn a_winner_pays_on_stripes_page_and_the_order_has_the_sums_and_the_addres
     let shown = cli.text(&format!("order show {}", id(&order))).await;
     assert_has_row(&shown, "Charged 38.50");
     assert_has_row(&shown, "Ship to =Ada, Am Markt 1, 01067, Dresden, DE");
-    let export = cli.text(&format!("order export --sale {sale}")).await;
+    let export = cli.text(&format!("order export {sale}")).await;
     let cells =
         "ada@example.com,38.50,15.00,3.50,0.00,Express,'=Ada,Am Markt 1,,Dresden,,'01067,DE,";
     assert!(export.contains(cells), "{export}");

@@ -122,10 +122,16 @@ pub async fn finish(
     update(ledger, assignments, of_order(leased.order_id)).await
 }
 
-/// Ends a lease in which it has not. Whatever was due stays so.
+/// Ends a lease in which it has not. A call that is owed, or a sign of news, stays due. The sweep
+/// waits as long again as Stripe has not answered, so that charges which it will never know of, as
+/// after a change of account, do not crowd out the others.
 pub async fn fail(ledger: &Ledger, leased: Leased, cause: &str, retry_in_ms: i64) -> Result<()> {
     let assignments = set!(
         leased_until_ms = sql!("{now} + {retry_in_ms}", now = now_ms(), retry_in_ms),
+        sweep_at_ms = sql!(
+            "GREATEST(sweep_at_ms, 2 * {now} - looked_at_ms)",
+            now = now_ms()
+        ),
         failures = leased.failures.saturating_add(1),
         last_error = cause.chars().take(ERROR_CHARS).collect::<String>(),
     );

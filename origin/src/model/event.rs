@@ -20,11 +20,17 @@ pub struct EventRow {
 impl EventRow {
     pub fn new(position: u64, sale_no: u32, at: Timestamp, note: &str) -> Self {
         let as_plain_json = |_| serde_json::from_str(note).unwrap_or_default();
+        let with_true_type = |mut note: Note<String>| {
+            note.kind = note.newer_type.take().unwrap_or(note.kind);
+            note
+        };
         Self {
             position,
             sale_no,
             at,
-            note: serde_json::from_str(note).map_err(as_plain_json),
+            note: serde_json::from_str(note)
+                .map(with_true_type)
+                .map_err(as_plain_json),
         }
     }
 

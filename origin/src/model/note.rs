@@ -18,6 +18,10 @@ pub struct Note<Kind = EventType> {
     /// It is read as text, since a newer origin has more types.
     #[serde(rename = "type")]
     pub kind: Kind,
+    /// The true type, where `kind` only stands in for it. The first release fails on a type that it
+    /// does not know, and so could never be gone back to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub newer_type: Option<Kind>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub order: Option<OrderThen>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -60,8 +64,14 @@ impl Note {
             payments: row.payments.len(),
             charge: row.charge.clone(),
         };
+        let is_newer = kind == EventType::OrderChargeChanged;
         Self {
-            kind,
+            kind: if is_newer {
+                EventType::OrderExtended
+            } else {
+                kind
+            },
+            newer_type: is_newer.then_some(kind),
             order: Some(then),
             sale: None,
             entry: None,
@@ -71,6 +81,7 @@ impl Note {
     pub fn of_sale(kind: EventType, sale: Sale) -> Self {
         Self {
             kind,
+            newer_type: None,
             order: None,
             sale: Some(sale.into()),
             entry: None,
@@ -85,6 +96,7 @@ impl Note {
         };
         Self {
             kind,
+            newer_type: None,
             order: None,
             sale: None,
             entry: Some(then),

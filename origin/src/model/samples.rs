@@ -12,7 +12,7 @@ use doorbuster_shared::timestamp::Timestamp;
 use serde_json::{Value, json};
 
 use super::{
-    BuyerKey, Change, Decision, EntryRow, HighestLimits, History, OrderRow, Purchase, Stop,
+    BuyerKey, Change, Decision, EntryRow, HighestLimits, History, Note, OrderRow, Purchase, Stop,
     StoredSale,
 };
 
@@ -177,6 +177,7 @@ pub fn code_of(stop: &Stop) -> &'static str {
 
 /// The types of the change's events, with spaces between.
 pub fn events(change: &Change) -> String {
-    let kinds: Vec<_> = change.notes.iter().map(|note| note.kind.as_str()).collect();
+    let kind = |note: &Note| note.newer_type.unwrap_or(note.kind).as_str();
+    let kinds: Vec<_> = change.notes.iter().map(kind).collect();
     kinds.join(" ")
 }

@@ -2,9 +2,10 @@
 //!
 //! To add a check, write its two halves and list them in [`CHECKS`]. A half fails by panicking.
 
+use doorbuster_shared::visit::{Language, Visit};
 use futures_util::future::{LocalBoxFuture, join_all};
 use harness::api::insist;
-use harness::{Answer, Shopper, in_seconds, item, merged, now, sale};
+use harness::{Answer, Shopper, in_seconds, item, merged, now, sale, until};
 use serde_json::{Value, json};
 
 use super::System;
@@ -28,11 +29,12 @@ macro_rules! check {
     };
 }
 
-pub const CHECKS: [Check; 4] = [
+pub const CHECKS: [Check; 5] = [
     check!("selling and paying", sell_half, sell_out_and_pay),
     check!("a draw", enter_draw, decide_draw),
     check!("a waitlist", fill_waitlist, serve_waitlist),
     check!("a catalogue", make_catalogue, keep_catalogue),
+    check!("a payment at Stripe", pay_at_stripe, keep_charge),
 ];
 
 const STOCK: usize = 20;
@@ -234,4 +236,57 @@ async fn keep_catalogue(system: &System<'_>, begun: Value) {
     );
     let second = shopper.via(new).buy_at_origin(sale, "b:1").await;
     second.refused(409, "limit_reached");
+}
+
+/// Only a new origin can take one. It is called with the edge left out, which may be released.
+async fn pay_at_stripe(system: &System<'_>) -> Value {
+    let Some(new) = &system.new_origin else {
+        return Value::Null;
+    };
+    let terms = json!({
+        "checkout": "stripe", "limit_by": ["email", "card"], "shipping": {"countries": ["US"]},
+    });
+    let sale = new.create(sale(2, terms)).await;
+    let mut shopper = new.shopper();
+    shopper.buyer.email = "ada@example.com".parse().ok();
+    shopper.buyer.visit = Some(Visit {
+        language: Language::English,
+        site: new.env.get("EDGE_URL").parse().unwrap(),
+    });
+    let order = shopper.buy_at_origin(&sale, "a:1").await.is(201);
+    let line = format!("POST /orders/{}/checkout", text(&order["id"]));
+    let page = insist(|| shopper.call_origin(&line)).await.is(200);
+    new.stripe()
+        .pay(text(&page["url"]), json!({}))
+        .await
+        .is(200);
+    new.until_state(&order, "paid").await
+}
+
+/// A released origin reads the order and all its events, and ships it.
+async fn keep_charge(system: &System<'_>, paid: Value) {
+    if paid.is_null() {
+        return;
+    }
+    let first = system.origin(0);
+    let shipped = first.act(&paid, "ship", json!({})).await.is(200);
+    assert_eq!(shipped["payments"], paid["payments"]);
+    assert_eq!(first.history(&paid).await.len(), 5);
+
+    let Some(new) = &system.new_origin else {
+        return;
+    };
+    assert_eq!(new.history(&paid).await[2], "order.charge_changed");
+    let kept = new.order(&paid).await;
+    for field in ["email", "charged", "charge", "ship_to"] {
+        assert!(
+            !kept[field].is_null() && kept[field] == paid[field],
+            "{field}"
+        );
+    }
+    new.act(&paid, "refund", json!({})).await.is(200);
+    until("the money has gone back", async || {
+        new.order(&paid).await["charge"]["state"] == "refunded"
+    })
+    .await;
 }

@@ -83,6 +83,7 @@ pub async fn check(folder: &Path, released: &Version, new: &Version) {
     let version = |age: Age| if age == Released { released } else { new };
     let shop = Mock::start(200).await;
     let world = World::in_folder(folder, &new.origin).set(&[("WEBHOOK_URL", &shop.url)]);
+    let world = world.with_stripe().await.with_mail().await;
     let mut rig = Rig::with_stores(world, Clock::REAL).await;
     let mut running: &[Age] = &[];
     let mut released_routes: Option<Surface> = None;

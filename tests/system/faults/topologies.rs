@@ -263,6 +263,7 @@ async fn valkey_and_mariadb() {
     // Nothing listens at the webhook address, which still has the claiming and recording statements
     // run.
     let nowhere = xtask::servers::loopback(ports::free().unwrap());
+    let world = world.with_stripe().await.with_mail().await;
     let world = world.set(&[("WEBHOOK_URL", &nowhere)]).serving(2).await;
     assert!(
         world
@@ -291,6 +292,7 @@ async fn valkey_and_mariadb() {
         .is(204);
     run_a_sale(&world).await;
     run_a_draw(&world).await;
+    crate::payments::pay_and_refund(&world).await;
     assert!(
         !world.server("origin-0").log().contains("ledger failed"),
         "{}",

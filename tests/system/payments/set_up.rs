@@ -215,7 +215,7 @@ async fn a_sale_file_states_the_checkout_as_people_write_it() {
         assert_has_row(&shown, row);
     }
     let copy = cli
-        .json("sale copy drop --id copy --starts-at 2031-01-01T10:00:00Z")
+        .json("sale copy drop copy --starts-at 2031-01-01T10:00:00Z")
         .await;
     assert_eq!(copy["shipping"]["rates"][0]["price"], 490);
 
