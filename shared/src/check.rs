@@ -23,9 +23,9 @@ pub struct EdgeCheck {
     /// Null if it has no OpenID Connect provider.
     #[serde(default)]
     pub oidc: Option<OidcCheck>,
-    /// Whether it sends shoppers to a login of the shop's own.
+    /// Whether it refuses to send codes until it has a `DOORBUSTER_EDGE_URL`.
     #[serde(default)]
-    pub has_login_url: bool,
+    pub needs_edge_url: bool,
 }
 
 /// What the edge has found of its OpenID Connect provider.

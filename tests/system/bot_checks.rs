@@ -196,7 +196,10 @@ async fn a_sale_that_needs_turnstile_gives_no_link_on_an_edge_without_keys() {
     insist(|| ask_with(&shopper, &links, "good"))
         .await
         .refused(403, "challenge_failed");
-    let shop = json!({"name": "<Shop>", "logo_url": null, "color": "#0B6B5D", "turnstile": null});
+    let shop = json!({
+        "name": "<Shop>", "logo_url": null, "color": "#0B6B5D", "turnstile": null,
+        "sign_in": {"login_url": null, "email": false, "turnstile": false, "provider": null},
+    });
     assert_eq!(world.edge("GET /api/shop").await.is(200), shop);
     assert!(
         world

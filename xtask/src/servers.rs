@@ -17,6 +17,7 @@ const EDGE_VARIABLES: &[&str] = &[
     "BUYER_SECRET_ALT",
     "LOGOUT_URL",
     "SESSION_DAYS",
+    "ID_SALT",
     "ALLOWED_ORIGINS",
     "ADDRESS_LIMIT",
     "BUYER_LIMIT",

@@ -48,13 +48,17 @@ pub async fn ask(call: &Call<'_>, body: &[u8]) -> Result<Reply, Problem> {
 /// The mail's link leads to the visit's site, and anyone can ask for anyone's mail. So a stranger
 /// who could name the site would be sent the code of whoever followed the link.
 fn trusted_visit(call: &Call<'_>) -> Result<Visit, Problem> {
-    if call.settings().edge_url.is_none() && call.header(RequestHeader::AnyHost).is_some() {
+    if can_caller_name_site(call) {
         let detail = "the edge is not set up: behind this proxy, codes need DOORBUSTER_EDGE_URL";
         console_error!("{detail}");
         return Err(Problem::new(Code::Internal, detail));
     }
     let visit = call.visit();
     visit.ok_or_else(|| Problem::invalid("the Host is too long"))
+}
+
+pub fn can_caller_name_site(call: &Call<'_>) -> bool {
+    call.settings().edge_url.is_none() && call.header(RequestHeader::AnyHost).is_some()
 }
 
 /// `POST /api/login/code`. A code that is wrong, used or old is `unauthorized`, and leaves any

@@ -43,7 +43,7 @@ pub async fn report(call: &Call<'_>) -> Result<Reply, Problem> {
             && isolate.buyers.binding.is_some(),
         sees_address: call.address().is_some(),
         oidc,
-        has_login_url: call.settings().login_url.is_some(),
+        needs_edge_url: super::codes::can_caller_name_site(call),
     };
     Ok(Reply::json(200, &check))
 }

@@ -89,6 +89,13 @@ pub async fn check(url: &Url, settings: &Settings, timeout: Duration) -> Finding
         rate_limits(&edge),
     ]);
     checks.extend(edge.oidc.as_ref().map(oidc));
+    if edge.needs_edge_url && settings.mail.is_some() {
+        checks.push(Check::failed(
+            "codes",
+            "the edge sends no codes, since its proxy passes on any host name",
+            "Give the edge DOORBUSTER_EDGE_URL.",
+        ));
+    }
     Findings {
         checks,
         clock: Some(skew),

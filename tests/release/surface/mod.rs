@@ -60,6 +60,8 @@ impl Surface {
                 None => lost.push(subject.clone()),
             }
         }
+        // The edge refuses this by itself once its snapshot has caught up, and then has no id to give.
+        lost.retain(|it| !it.ends_with("waitlist_full: x-request-id"));
         lost
     }
 
