@@ -112,3 +112,16 @@ async fn a_refund_that_fails_at_once_or_later_is_put_before_the_staff() {
     assert_eq!(books(&world, &order).await, "succeeded 1000 1000");
     assert_eq!(world.counts(&sale).await, [1, 0, 0, 1]);
 }
+
+#[tokio::test]
+async fn so_is_one_from_the_dashboard_that_failed_while_no_origin_ran() {
+    let world = world(1).await;
+    let sale = world.create(stripe_sale(1, json!({}))).await;
+    let (order, payment) = paid_order(&world, &sale).await;
+    world.kill("origin-0").await;
+    let refund = world.stripe().refund(&payment, None).await;
+    world.stripe().fail_refund(id(&refund)).await;
+    world.revive("origin-0").await;
+    let failed = until_charge(&world, &order, "refund_failed").await;
+    assert_eq!(failed["state"], "paid");
+}

@@ -14,7 +14,7 @@ use reqwest::{Client, Method, RequestBuilder, StatusCode};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use sha2::{Digest, Sha256};
 
-use crate::model::{Call, ChargeRow, OrderRow, Refunds, Seen, Session};
+use crate::model::{Call, ChargeRow, OrderRow, Refunds, Seen, Session, Stage};
 pub use checkup::Endpoint;
 pub use countries::check_countries;
 pub use page::Page;
@@ -109,11 +109,12 @@ impl Stripe<'_> {
         let path = format!("checkout/sessions/{}", charge.session.id);
         let query = [("expand[]", "payment_intent.latest_charge")];
         let session: answers::Session = self.get(&path, &query).await?;
-        // One that has failed is in no sum, so a refund that is known of is looked up too.
-        let knows_refunds = charge.refund.is_some() || charge.refunds != Refunds::default();
+        // A refund that has failed shows only in their list. The look that finds the capture is
+        // spared it, since a shopper waits for that one.
+        let may_have_failed = charge.stage == Stage::Captured;
         let mut refunds = Refunds::default();
         if let Some(payment) = session.captured_payment()
-            && (knows_refunds || payment.has_refunds())
+            && (may_have_failed || payment.has_refunds())
         {
             let query = [("payment_intent", payment.id.as_str()), ("limit", "100")];
             let list: answers::List<answers::Refund> = self.get("refunds", &query).await?;

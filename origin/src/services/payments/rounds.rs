@@ -21,7 +21,7 @@ const AT_ONCE: usize = 32;
 /// The connections to Stripe that one origin may have.
 pub const MAX_OPEN_CALLS: usize = AT_ONCE + MAX_OPENINGS;
 const ROUND_EVERY: Duration = Duration::from_millis(200);
-/// That is 10 a second, of the 100 calls that Stripe allows a live account.
+/// That is up to 20 calls a second, of the 100 that Stripe allows a live account.
 const SWEEPS_IN_ROUND: usize = 2;
 /// Short, so that another origin soon goes on where one has died.
 const LEASE_MS: i64 = 4_000;
