@@ -39,6 +39,17 @@ fn check_books(evidence: &Evidence, journal: &Journal, found: &mut Findings) {
         if payment.captured > 0 && shown != Some(payment.captured) {
             found.add(ChargeDiffers, format!("{case}: the page showed {shown:?}"));
         }
+        let is_unmended = payment
+            .refunds
+            .last()
+            .is_some_and(|it| it.status == "failed");
+        if is_unmended
+            && !evidence
+                .order(&payment.order)
+                .is_some_and(Order::has_failed_refund)
+        {
+            found.add(StaffNotTold, &case);
+        }
         if payment.status == "requires_capture" {
             found.add(AuthorisationLeft, &case);
         }
