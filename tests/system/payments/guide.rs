@@ -18,7 +18,8 @@ async fn sign_in(world: &World) -> Shopper {
             == 202
     })
     .await;
-    let code = world.mailbox().wait_for(ADDRESS, "").await.code();
+    let mail = world.mailbox().wait_for(ADDRESS, "").await;
+    let code = mail.code();
     let signed_in = insist(|| {
         post(
             "POST /api/login/code",
