@@ -445,7 +445,8 @@ export default {
       badAddress: "Geben Sie eine E-Mail-Adresse ein, etwa name@example.com.",
       wrongCode:
         "Dieser Code ist falsch, verbraucht oder zu alt. Jeder unbenutzte Code der letzten 10 Minuten gilt. Nach mehreren Fehlversuchen funktioniert nur noch der Link in der E-Mail.",
-      throttled: "Es gab zu viele Versuche für diese Adresse oder aus diesem Netzwerk.",
+      throttled:
+        "Es gab zu viele Anfragen für diese Adresse, aus diesem Netzwerk oder bei diesem Shop.",
       busy: "Die Website ist gerade ausgelastet. Bitte versuchen Sie es gleich noch einmal.",
       noMail: "Dieser Shop kann zurzeit keine Codes senden.",
     },

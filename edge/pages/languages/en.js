@@ -445,7 +445,8 @@ export default {
       wrongCode:
         "That code is wrong, used or too old. Any unused code from the last 10 minutes works. " +
         "After several wrong tries codes stop working, but the link in the mail still does.",
-      throttled: "There were too many tries for this address or from this network.",
+      throttled:
+        "There were too many requests for this address, from this network or at this shop.",
       busy: "The site is too busy just now. Try again in a moment.",
       noMail: "This shop cannot send codes at the moment.",
     },

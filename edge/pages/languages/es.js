@@ -416,7 +416,8 @@ export default {
       badAddress: "Escribe un correo electrónico, como nombre@example.com.",
       wrongCode:
         "Ese código es incorrecto, ya se usó o ha caducado. Sirve cualquier código sin usar de los últimos 10 minutos. Tras varios errores los códigos dejan de servir, pero el enlace del correo sigue funcionando.",
-      throttled: "Ha habido demasiados intentos con este correo o desde esta red.",
+      throttled:
+        "Ha habido demasiadas solicitudes con este correo, desde esta red o en esta tienda.",
       busy: "El sitio está saturado. Inténtalo de nuevo en un momento.",
       noMail: "Esta tienda no puede enviar códigos por ahora.",
     },

@@ -439,7 +439,8 @@ export default {
       badAddress: "Saisissez une adresse e-mail, comme nom@example.com.",
       wrongCode:
         "Ce code est erroné, déjà utilisé ou trop ancien. Tout code inutilisé des 10 dernières minutes est valable. Après plusieurs erreurs, seul le lien de l’e-mail fonctionne encore.",
-      throttled: "Il y a eu trop de tentatives pour cette adresse ou depuis ce réseau.",
+      throttled:
+        "Il y a eu trop de demandes pour cette adresse, depuis ce réseau ou sur cette boutique.",
       busy: "Le site est saturé. Veuillez réessayer dans un instant.",
       noMail: "Cette boutique ne peut pas envoyer de code pour le moment.",
     },

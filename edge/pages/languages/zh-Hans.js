@@ -354,7 +354,7 @@ export default {
       badAddress: "请输入邮箱地址，例如 name@example.com。",
       wrongCode:
         "验证码有误、已使用或已过期。10 分钟内未使用的任一验证码均可使用。多次输错后验证码将失效，但邮件中的链接仍然有效。",
-      throttled: "此邮箱或此网络的尝试次数过多。",
+      throttled: "此邮箱、此网络或本商店的请求过多。",
       busy: "网站繁忙，请稍后重试。",
       noMail: "商店暂时无法发送验证码。",
     },

@@ -62,8 +62,8 @@ export function createEmailForm({ next, knownAddress, onStep, onLogin }) {
   const element = h("form", { class: "stack", novalidate: "" }, intro, address.element);
   element.append(code.element, challenge.element, submit, ...status.elements, haveCode, ways);
 
-  /** @param {string} email */
-  function showStep(email) {
+  /** @param {string} email @param {boolean} [takesFocus] */
+  function showStep(email, takesFocus = true) {
     sentTo = email;
     const isCodeStep = Boolean(email);
     address.element.hidden = isCodeStep;
@@ -77,7 +77,7 @@ export function createEmailForm({ next, knownAddress, onStep, onLogin }) {
     // The token should be ready before the tap.
     if (!isCodeStep && shop.sign_in?.turnstile) challenge.prepare();
     onStep(isCodeStep);
-    (isCodeStep ? code : address).input.focus();
+    if (takesFocus) (isCodeStep ? code : address).input.focus();
   }
 
   /** One request at a time, so that a double tap sends one mail. @param {() => Promise<void>} act */
@@ -142,11 +142,14 @@ export function createEmailForm({ next, knownAddress, onStep, onLogin }) {
   return {
     element,
 
-    /** Call once the form is in the page. */
-    start() {
+    /**
+     * Call once the form is in the page.
+     * @param {boolean} isOnlyWay If not, a phone's keyboard must not open over the others.
+     */
+    start(isOnlyWay) {
       const awaited = awaitedCode()?.email ?? "";
       address.input.value = awaited || knownAddress;
-      showStep(awaited);
+      showStep(awaited, isOnlyWay || Boolean(awaited));
     },
   };
 }

@@ -87,7 +87,7 @@ function showWays({ shopLoginUrl }, knownAddress) {
     },
   });
   showCard(heading, others, form.element);
-  form.start();
+  form.start(!provider && !shopUrl);
 }
 
 /** @param {Session} session @param {MailLink | null} link */
