@@ -23,7 +23,7 @@ test("the files, and nothing else, need no key, and carry the security headers",
     "/console/styles/base.css",
     "/console/currencies.json",
   ]) {
-    const { status, headers } = await fetch(adminUrl + path);
+    const { status, headers } = await fetch(adminUrl() + path);
     assert.equal(status, 200, path);
     assert.match(
       headers.get("content-security-policy"),
@@ -32,14 +32,14 @@ test("the files, and nothing else, need no key, and carry the security headers",
     assert.equal(headers.get("x-content-type-options"), "nosniff");
   }
   for (const path of ["/console/missing.js", "/admin/sales", "/metrics"])
-    assert.equal((await fetch(adminUrl + path)).status, 401, path);
+    assert.equal((await fetch(adminUrl() + path)).status, 401, path);
   assert.equal((await fetch(`${setting("DOORBUSTER_ORIGIN_URL")}/console/`)).ok, false);
 });
 
 test("only the admin key signs in, and only its own tab keeps it", async (t) => {
   const sale = await createSale({ title: '<img src=x onerror="alert(1)"> 跑鞋' });
   const page = await newStranger(t, "/", PHONE_AT_NIGHT);
-  assert.equal(page.url(), `${adminUrl}/console/`);
+  assert.equal(page.url(), `${adminUrl()}/console/`);
   await signIn(page, "不对");
   await seesAtField(page, "Admin key", "not this origin's admin key");
   await assertAccessible(page);

@@ -4,12 +4,13 @@ import axe from "axe-core";
 import { newVisitor } from "./shopper.js";
 import { setting } from "./stack.js";
 
-export const adminUrl = new URL(setting("DOORBUSTER_ADMIN_URL")).origin;
+/** Read when it is needed, since a file of tests may start a system of its own. */
+export const adminUrl = () => new URL(setting("DOORBUSTER_ADMIN_URL")).origin;
 
 /** At the sign-in page, on a desktop in Berlin. */
 export async function newStranger(t, path = "/", options = {}) {
   const page = await newVisitor(t, {
-    baseURL: adminUrl,
+    baseURL: adminUrl(),
     viewport: { width: 1280, height: 800 },
     timezoneId: "Europe/Berlin",
     ...options,
