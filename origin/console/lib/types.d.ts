@@ -1,6 +1,7 @@
 // What the API answers. `npm run types` generates this from the OpenAPI document.
 
 export type AnySchema =
+  | Accepted
   | Audit
   | {
       chain: string;
@@ -26,6 +27,7 @@ export type AnySchema =
   | "shop"
   | "stripe"
   | "none"
+  | CheckoutPage
   | Clock
   | "invalid_request"
   | "unauthorized"
@@ -76,6 +78,7 @@ export type AnySchema =
   | "order.duplicate_payment"
   | "order.refunded"
   | "order.shipped"
+  | "order.charge_changed"
   | "sale.settled"
   | "draw.frozen"
   | "draw.won"
@@ -99,6 +102,15 @@ export type AnySchema =
   | "address"
   | Line
   | LiveFigures
+  | Mail
+  | "code"
+  | "turn"
+  | "held"
+  | "paid"
+  | "shipped"
+  | "reminder"
+  | MailPage
+  | "dropped"
   | Me
   | "first_come"
   | "draw"
@@ -106,9 +118,6 @@ export type AnySchema =
   | OrderLine
   | OrderPage
   | "rejected"
-  | "held"
-  | "paid"
-  | "shipped"
   | "cancelled"
   | "refund_due"
   | Owned
@@ -132,6 +141,7 @@ export type AnySchema =
   | "restocked"
   | "written_off"
   | Redelivered
+  | Reminder
   | SaleLink
   | SalePage
   | SaleSummary
@@ -143,12 +153,16 @@ export type AnySchema =
   | SignInWays
   | Standing
   | "upcoming"
+  | TestMailResult
   | TurnstileWidget
   | Webhook
   | WebhookPage
   | Winner
   | Winners;
 
+export interface Accepted {
+  [k: string]: never;
+}
 export interface Audit {
   ok: boolean;
   problems: string[];
@@ -195,6 +209,9 @@ export interface Charge {
     | "refunded"
     | "refund_failed";
   tax: number;
+}
+export interface CheckoutPage {
+  url: string;
 }
 export interface Clock {
   now_ms: number;
@@ -265,6 +282,7 @@ export interface Event {
     | "order.duplicate_payment"
     | "order.refunded"
     | "order.shipped"
+    | "order.charge_changed"
     | "sale.settled"
     | "draw.frozen"
     | "draw.won"
@@ -511,6 +529,20 @@ export interface LiveFigures {
   };
   stream_depth: number;
 }
+export interface Mail {
+  attempts: number;
+  created_at: string;
+  id: string;
+  kind: "code" | "won" | "turn" | "held" | "paid" | "shipped" | "refunded" | "reminder" | "lost";
+  last_error: string | null;
+  next_attempt_at: string | null;
+  state: "pending" | "delivered" | "dead" | "dropped";
+  to: string | null;
+}
+export interface MailPage {
+  mails: Mail[];
+  next_cursor: string | null;
+}
 export interface Me {
   buyer: string;
   email: string | null;
@@ -662,6 +694,9 @@ export interface PublicSalePage {
 export interface Redelivered {
   count: number;
 }
+export interface Reminder {
+  is_set: boolean;
+}
 export interface SalePage {
   next_cursor: string | null;
   sales: Sale[];
@@ -708,6 +743,9 @@ export interface Standing {
   entry: Entry | null;
   orders: Order[];
   owned: Owned[];
+}
+export interface TestMailResult {
+  error: string | null;
 }
 export interface Webhook {
   attempts: number;
