@@ -79,8 +79,8 @@ export default {
     owned: /** @type {Phrase} */ ((units) => `You have already ordered ${units}.`),
     counted: "Your earlier orders count towards it.",
     /** For `countsBy`. @type {Table} */
-    kinds: { email: "e-mail address", card: "card", address: "address" },
-    countsBy: /** @type {Phrase} */ ((kinds) => `The limit also counts for each ${kinds}.`),
+    kinds: { email: "e-mail address", card: "card", address: "postal address" },
+    countsBy: /** @type {Phrase} */ ((kinds) => `The limit also applies per ${kinds}.`),
     /** By what an order shares with another account's. @type {Table} */
     shared: {
       email: "Another account with the same mailbox has taken part, and counts towards the limit.",

@@ -459,10 +459,10 @@ export default {
   },
   shipping: {
     to: (countries) => `配送先：${countries}。`,
-    toMany: (number) => `${number}の国・地域に配送します。`,
+    toMany: (number) => `${number}の国・地域に配送。`,
     free: "送料は無料です。",
     costs: (price) => `送料は${price}です。`,
-    from: (price) => `送料は${price}からです。`,
+    from: (price) => `送料${price}から。`,
   },
   paying: {
     plusShipping: (total) => `${total}＋送料を支払う`,

@@ -68,7 +68,7 @@ export function journeyTests() {
     ]);
     await page.goto(`/sales/${sale.id}`);
     await see(page, "Ships to: Germany and Austria. Shipping from €4.90.");
-    await see(page, "The limit also counts for each e-mail address, card, and address.");
+    await see(page, "The limit also applies per e-mail address, card, and postal address.");
     await page.getByLabel("Size 42").check();
     await link(page, "Log in to buy").click();
     const email = await logInByEmail(page);
