@@ -76,7 +76,7 @@ async fn remind(fan: &Shopper, sale: &str) {
 
 async fn mails(world: &World, state: &str) -> Vec<Value> {
     world
-        .list(&format!("/admin/mails?state={state}"), "mails")
+        .list(&format!("/admin/mails?state={state}&"), "mails")
         .await
 }
 

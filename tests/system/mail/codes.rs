@@ -3,7 +3,8 @@
 use futures_util::future::join_all;
 use harness::api::insist;
 use harness::mailbox::Mail;
-use harness::{Answer, Api, World, sale};
+use harness::world::run_sql;
+use harness::{Answer, Api, World, sale, until};
 use serde_json::{Value, json};
 
 use super::{answer_code, ask_for_code, assert_has, fan, post, until_quiet, world};
@@ -198,4 +199,27 @@ async fn sending_is_limited_and_a_stranger_cannot_use_up_a_fans_share() {
     }
     let expected = [&[202; 3][..], &[429], &[202; 9], &[429]].concat();
     assert_eq!(statuses, expected);
+}
+
+#[tokio::test]
+async fn purchases_shed_requests_for_codes_but_not_their_answers() {
+    let world = world(1, &[("MAX_PURCHASES", "2")]).await;
+    let id = world.create(sale(100, json!({}))).await;
+    let mail = new_code(&world, ADA).await;
+    let right = attempt(ADA, mail.code());
+    let mut holder = world.mysql().await;
+    run_sql(&mut holder, "BEGIN; SELECT 1 FROM sales FOR UPDATE").await;
+    let is_shed = async || {
+        world.shopper().buy_at_origin(&id, "a:1").await;
+        let order = code_order("bo@example.com", "192.0.2.1");
+        let answer = Answer::of(world.as_edge("POST /login/email").json(&order)).await;
+        answer.body["detail"]
+            .to_string()
+            .contains("purchases first")
+    };
+    until("a code is answered while requests are shed", async || {
+        let check = world.as_edge("POST /login/code").json(&right);
+        is_shed().await && Answer::of(check).await.status == 200
+    })
+    .await;
 }

@@ -15,7 +15,11 @@ fn page_of(world: &World, order: &Value) -> String {
 
 #[tokio::test]
 async fn a_draws_winner_losers_and_next_in_line_are_each_told_once() {
-    let world = world(2, &[("MAIL_TIME_ZONE", "Asia/Tokyo")]).await;
+    let world = world(
+        2,
+        &[("MAIL_TIME_ZONE", "Asia/Tokyo"), ("SHOP_NAME", "Kiln")],
+    )
+    .await;
     let paid = world.create(draw(1, json!({"title": "Boots"}))).await;
     let free = json!({"title": "Tickets", "checkout": "none", "test": true});
     let free = world.create(draw(1, free)).await;
@@ -57,9 +61,15 @@ async fn a_draws_winner_losers_and_next_in_line_are_each_told_once() {
     let won = mail(winner, "You won: Boots").await;
     assert_has(
         &won.text,
-        &["Pay by", "(Asia/Tokyo), in about", "1 × Item a: 10.00 EUR"],
+        &[
+            "Pay by",
+            "(Asia/Tokyo)",
+            "in about",
+            "1 × Item a: 10.00 EUR",
+        ],
     );
     assert_eq!(won.link("/orders/"), page_of(&world, &order));
+    assert_has(&won.html, &["Kiln"]);
     let lost = mail(loser, "Not this time: Boots").await;
     assert_has(&lost.text, &["still in line", &format!("/sales/{paid}")]);
     insist(|| winner.cancel(&order)).await.is(200);
@@ -128,8 +138,9 @@ async fn an_unpaid_win_is_mailed_in_the_shoppers_language_and_text_stays_text() 
         &[("SHOP_NAME", shop), ("MAIL_REPLY_TO", "help@shop.example")],
     )
     .await;
-    let title = "Größe \"9\" <script>{sale}\r\nBcc: bo@example.com =?utf-8?q?=0A?=";
-    let name = json!({"name": "<img src=x>\r\n.\r\n靴", "price": 123_456});
+    // No name can hold CR or LF, but it can hold these.
+    let title = "Größe \"9\" <script>{sale}\u{2028}Bcc: bo@example.com =?utf-8?q?=0A?=";
+    let name = json!({"name": "<img src=x> . 靴", "price": 123_456});
     let terms = json!({
         "title": title, "currency": "JPY", "pay_within_seconds": 3_600,
         "items": [merged(item("a", 5), name)],

@@ -67,7 +67,7 @@ async fn a_reminder_follows_the_start_and_goes_with_its_sale() {
         .mailbox()
         .wait_for("ada@example.com", "Opening soon: Boots")
         .await;
-    assert_has(&mail.text, &["(UTC), in about", &format!("/sales/{id}")]);
+    assert_has(&mail.text, &["(UTC)", "in about", &format!("/sales/{id}")]);
     start_in(&world, &id, -1).await;
     world
         .mailbox()

@@ -14,7 +14,11 @@ fn assert_line(report: &str, start: &str) {
 
 #[tokio::test]
 async fn the_doctor_logs_in_sends_nothing_and_never_shows_the_password() {
-    let world = world(1, &[]).await;
+    let mut world = world(1, &[]).await;
+    let with_login = ["--smtp-auth-accept-any", "--smtp-auth-allow-insecure"];
+    world
+        .add(world.server("mail").clone().arguments(with_login))
+        .await;
     let url = world
         .env
         .get("SMTP_URL")
@@ -25,7 +29,7 @@ async fn the_doctor_logs_in_sends_nothing_and_never_shows_the_password() {
         assert!(!format!("{ran:?}").contains("s3cret"), "{ran:?}");
         ran.stdout
     };
-    let healthy = report(Cli::of(&world)).await;
+    let healthy = report(cli.clone()).await;
     assert_line(&healthy, "ok smtp");
     assert_line(&healthy, "ok mail links");
     assert!(!report(cli.with("SMTP_URL", "")).await.contains("smtp"));
@@ -38,7 +42,7 @@ async fn the_doctor_logs_in_sends_nothing_and_never_shows_the_password() {
     world.mailbox().set_faults(refusal).await;
     let without_tls = cli.with("SMTP_URL", &format!("{url}?tls=required"));
     for (cli, words) in [
-        (cli.with("SMTP_URL", &url), "cannot be used"),
+        (cli.with("SMTP_URL", &url), "535"),
         (without_tls, "STARTTLS"),
     ] {
         let report = report(cli).await;

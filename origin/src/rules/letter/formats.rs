@@ -51,18 +51,17 @@ pub fn minutes(ms: i64) -> i64 {
     ((ms + 30_000) / 60_000).max(1)
 }
 
-pub fn time(at: Timestamp, now: Timestamp, zone: &TimeZone, words: &Words) -> String {
+/// As one line, or two.
+pub fn time(at: Timestamp, now: Timestamp, zone: &TimeZone, words: &Words) -> Vec<String> {
     let Ok(instant) = jiff::Timestamp::from_millisecond(at.ms()) else {
-        return at.to_string();
+        return vec![at.to_string()];
     };
     let clock = instant.to_zoned_datetime(zone.clone()).strftime(words.time);
     let time = format!("{clock} ({})", zone.iana_name().unwrap_or("UTC"));
     let minutes = minutes(at.ms_since(now));
     if at <= now || minutes > NEAR_MINUTES {
-        return time;
+        return vec![time];
     }
-    fill(
-        words.time_soon,
-        &[("time", &time), ("minutes", &minutes.to_string())],
-    )
+    let soon = fill(words.time_soon, &[("minutes", &minutes.to_string())]);
+    vec![time, soon]
 }

@@ -160,7 +160,7 @@ impl Writer<'_> {
             None => vec![(words.opens, terms.starts_at)],
         };
         for (label, at) in openings {
-            page.blocks.push(Block::Fact(label, vec![self.time(at)]));
+            page.blocks.push(Block::Fact(label, self.time(at)));
         }
         page.button(words.see_sale, self.link(&format!("/sales/{}", sale.id)));
         page.blocks.push(Block::Note(words.reminder_note.into()));
@@ -188,7 +188,7 @@ impl Writer<'_> {
         Some(format!("{}{path}", site.as_str().trim_end_matches('/')))
     }
 
-    fn time(&self, at: Timestamp) -> String {
+    fn time(&self, at: Timestamp) -> Vec<String> {
         formats::time(at, self.desk.now, self.desk.time_zone, self.words)
     }
 }

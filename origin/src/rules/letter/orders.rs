@@ -44,7 +44,7 @@ impl Writer<'_> {
         let link = self.link(&format!("/orders/{}", order.id));
         if let Some(pay_by) = pay_by {
             page.blocks
-                .push(Block::Fact(words.pay_by, vec![self.time(pay_by)]));
+                .push(Block::Fact(words.pay_by, self.time(pay_by)));
             page.button(words.pay, link);
             page.blocks.push(self.bill(kind, order, sale));
             page.blocks.push(Block::Note(words.pay_note.into()));

@@ -121,7 +121,7 @@ fn every_language_has_its_own_words_with_the_same_values_in_them() {
         for (key, text) in json!(words).as_object().unwrap() {
             assert_eq!(names_in(text), names_in(&english[key]), "{language} {key}");
         }
-        assert!(formats::time(at(0), at(0), &TimeZone::UTC, words).contains("08:00"));
+        assert!(formats::time(at(0), at(0), &TimeZone::UTC, words)[0].contains("08:00"));
     }
 }
 
@@ -151,7 +151,7 @@ fn money_and_times_are_written_as_the_language_has_them() {
         ),
     ] {
         assert_eq!(
-            formats::time(at(0), at(now), &zone, Words::of(language)),
+            formats::time(at(0), at(now), &zone, Words::of(language)).join(", "),
             text
         );
     }
@@ -173,4 +173,10 @@ fn a_button_can_be_read_whatever_its_colour() {
             }
         );
     }
+}
+
+#[test]
+fn other_peoples_text_stays_on_its_line_and_fills_in_nothing() {
+    assert_eq!(one_line("a\r\nBcc: b\0\u{85}c\u{2028}"), "a Bcc: b c");
+    assert_eq!(fill("{a}: {b}", &[("a", "{b}"), ("b", "{a}")]), "{b}: {a}");
 }

@@ -3,8 +3,8 @@
 use doorbuster_shared::timestamp::Timestamp;
 
 use super::*;
-use crate::model::Failure;
 use crate::model::Delivery;
+use crate::model::Failure;
 
 const WINDOW: usize = 32;
 const TIMEOUT_MS: u64 = 10_000;

@@ -5,7 +5,7 @@ pub const WORDS: Words = Words {
     decimal: '.',
     language: "zh-Hans",
     time: "%Y年%-m月%-d日 %H:%M",
-    time_soon: "{time}，约 {minutes} 分钟后",
+    time_soon: "约 {minutes} 分钟后",
     subject: "{heading}：{sale}",
     test_subject: "【测试】{subject}",
     test: "这是一次测试发售，不会实际售出商品。",

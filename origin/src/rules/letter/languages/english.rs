@@ -5,7 +5,7 @@ pub const WORDS: Words = Words {
     decimal: '.',
     language: "en",
     time: "%-d %b %Y, %H:%M",
-    time_soon: "{time}, in about {minutes} min",
+    time_soon: "in about {minutes} min",
     subject: "{heading}: {sale}",
     test_subject: "[Test] {subject}",
     test: "This is a test sale. Nothing is really sold.",

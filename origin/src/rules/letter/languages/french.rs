@@ -5,7 +5,7 @@ pub const WORDS: Words = Words {
     decimal: ',',
     language: "fr",
     time: "%d/%m/%Y à %H:%M",
-    time_soon: "{time}, dans environ {minutes} min",
+    time_soon: "dans environ {minutes} min",
     subject: "{heading}\u{a0}: {sale}",
     test_subject: "[Test] {subject}",
     test: "Ceci est une vente test. Rien n’est réellement vendu.",

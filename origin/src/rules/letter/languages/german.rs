@@ -5,7 +5,7 @@ pub const WORDS: Words = Words {
     decimal: ',',
     language: "de",
     time: "%d.%m.%Y, %H:%M Uhr",
-    time_soon: "{time}, in etwa {minutes} Min.",
+    time_soon: "in etwa {minutes} Min.",
     subject: "{heading}: {sale}",
     test_subject: "[Test] {subject}",
     test: "Dies ist ein Testverkauf. Es wird nichts wirklich verkauft.",

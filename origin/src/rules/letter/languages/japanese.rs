@@ -5,7 +5,7 @@ pub const WORDS: Words = Words {
     decimal: '.',
     language: "ja",
     time: "%Y年%-m月%-d日 %H:%M",
-    time_soon: "{time}、あと約{minutes}分",
+    time_soon: "あと約{minutes}分",
     subject: "{heading}：{sale}",
     test_subject: "【テスト】{subject}",
     test: "これはテスト販売です。実際の販売は行われません。",

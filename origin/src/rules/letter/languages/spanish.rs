@@ -5,7 +5,7 @@ pub const WORDS: Words = Words {
     decimal: ',',
     language: "es",
     time: "%d/%m/%Y, %H:%M",
-    time_soon: "{time}, dentro de unos {minutes} min",
+    time_soon: "dentro de unos {minutes} min",
     subject: "{heading}: {sale}",
     test_subject: "[Prueba] {subject}",
     test: "Esta es una venta de prueba. No se vende nada de verdad.",
