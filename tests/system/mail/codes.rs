@@ -210,7 +210,10 @@ async fn purchases_shed_requests_for_codes_but_not_their_answers() {
     let mut holder = world.mysql().await;
     run_sql(&mut holder, "BEGIN; SELECT 1 FROM sales FOR UPDATE").await;
     let is_shed = async || {
-        world.shopper().buy_at_origin(&id, "a:1").await;
+        let shopper = world.shopper();
+        shopper
+            .send_to_origin(&shopper.sign(&id, "a:1", 60_000))
+            .await;
         let order = code_order("bo@example.com", "192.0.2.1");
         let answer = Answer::of(world.as_edge("POST /login/email").json(&order)).await;
         answer.body["detail"]
