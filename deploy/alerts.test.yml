@@ -15,6 +15,8 @@ tests:
       - { series: 'doorbuster_purchases_total{outcome="busy"}', values: 0+50x62 }
       - { series: doorbuster_set_aside_entries_total, values: 3x62 }
       - { series: doorbuster_dead_webhooks, values: 0x62 }
+      - { series: 'doorbuster_mail_attempts_total{outcome="delivered"}', values: 0+50x62 }
+      - { series: 'doorbuster_mail_attempts_total{outcome="dead"}', values: 0+1x62 }
       - { series: doorbuster_failed_refunds, values: 0x62 }
       - { series: doorbuster_overdue_stripe_calls, values: 0x62 }
       - { series: doorbuster_draw_overdue_seconds, values: 0x30 5 10 0x30 }
@@ -34,6 +36,7 @@ tests:
       - { series: 'doorbuster_purchases_total{outcome="busy"}', values: 0+50x36 }
       - { series: doorbuster_set_aside_entries_total, values: 0 1x35 }
       - { series: doorbuster_dead_webhooks, values: 2x36 }
+      - { series: 'doorbuster_mail_attempts_total{outcome="pending"}', values: 0+5x36 }
       - { series: doorbuster_failed_refunds, values: 1x36 }
       - { series: doorbuster_overdue_stripe_calls, values: 3x36 }
       - { series: doorbuster_draw_overdue_seconds, values: 0+5x36 }
@@ -50,6 +53,7 @@ tests:
           - { labels: '{alertname="DoorbusterWebhooksDead"}', value: 1 }
           - { labels: '{alertname="DoorbusterStripeOverdue"}', value: 1 }
           - { labels: '{alertname="DoorbusterRefundFailed"}', value: 1 }
+          - { labels: '{alertname="DoorbusterMailFailing"}', value: 1 }
           - { labels: '{alertname="DoorbusterDrawOverdue"}', value: 1 }
 
   - name: nothing is scraped

@@ -59,6 +59,15 @@ groups:
         annotations:
           summary: A shopper has not had their money back. The sale's audit names the order. Mend the cause, and refund it again.
 
+      - alert: DoorbusterMailFailing
+        expr: >
+          sum(rate(doorbuster_mail_attempts_total{outcome=~"pending|dead"}[2m]))
+          / sum(rate(doorbuster_mail_attempts_total{outcome!="dropped"}[2m])) > 0.5
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: Most mail is not taken, so codes and wins do not arrive. `doorbuster mail list --state pending` has the server's words.
+
       - alert: DoorbusterDrawOverdue
         expr: max(doorbuster_draw_overdue_seconds) > 120
         labels: { severity: warning }

@@ -177,6 +177,7 @@
  * @property {LimitBy} [limit_by]
  * @property {boolean} [payment_unavailable]
  * @property {boolean} [cooldown]
+ * @property {string} [code_limit]
  * @property {number} [retry_after_seconds]
  * @property {boolean} [challenge_unavailable]
  * @property {boolean} [challenge_spent]

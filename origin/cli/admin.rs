@@ -368,6 +368,7 @@ struct Page {
         alias = "orders",
         alias = "events",
         alias = "webhooks",
+        alias = "mails",
         alias = "entries",
         alias = "buyers"
     )]

@@ -4,13 +4,12 @@ use anyhow::{Result, bail};
 use doorbuster::MailState;
 use doorbuster_shared::email::Email;
 use doorbuster_shared::event::Redelivered;
-use doorbuster_shared::limits;
 use doorbuster_shared::timestamp::Timestamp;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::admin::Admin;
-use super::output::{Output, or_blank, table, time};
+use super::output::{Output, or_blank, time};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -33,12 +32,6 @@ pub enum Command {
     Test { address: Email },
 }
 
-#[derive(Default, Deserialize)]
-struct Page {
-    mails: Vec<Value>,
-    next_cursor: Option<String>,
-}
-
 /// The kind and the state are text, since a newer origin may have more.
 #[derive(Deserialize)]
 struct Mail {
@@ -58,7 +51,21 @@ struct Tested {
 
 pub async fn run(command: Command, admin: &Admin, output: Output) -> Result<()> {
     match command {
-        Command::List { state } => list(state, admin, output).await,
+        Command::List { state } => {
+            let header = [
+                "ID",
+                "KIND",
+                "TO",
+                "STATE",
+                ">ATTEMPTS",
+                "NEXT ATTEMPT",
+                "LAST ERROR",
+            ];
+            let list = admin
+                .get(&["mails"])
+                .query("state", state.map(MailState::as_str));
+            output.list("mails", list.pages(), header, row).await
+        }
         Command::Retry { id, .. } => {
             let call = match id {
                 Some(id) => admin.post(&["mails", &id.to_string(), "redeliver"]),
@@ -81,41 +88,6 @@ pub async fn run(command: Command, admin: &Admin, output: Output) -> Result<()> 
             })
         }
     }
-}
-
-async fn list(state: Option<MailState>, admin: &Admin, output: Output) -> Result<()> {
-    let mut all = Page::default();
-    loop {
-        let call = admin
-            .get(&["mails"])
-            .query("state", state.map(MailState::as_str))
-            .query("limit", Some(limits::PAGE))
-            .query("cursor", all.next_cursor);
-        let page: Page = call.fetch().await?;
-        all.mails.extend(page.mails);
-        all.next_cursor = page.next_cursor;
-        if all.next_cursor.is_none() {
-            break;
-        }
-    }
-    let header = [
-        "ID",
-        "KIND",
-        "TO",
-        "STATE",
-        ">ATTEMPTS",
-        "NEXT ATTEMPT",
-        "LAST ERROR",
-    ];
-    let rows = all
-        .mails
-        .iter()
-        .map(|mail| Mail::deserialize(mail).map(row));
-    let text = match rows.collect::<Result<Vec<_>, _>>()? {
-        rows if rows.is_empty() => "No mails.".into(),
-        rows => table(header, rows),
-    };
-    output.either(&json!({"mails": all.mails}), &text)
 }
 
 fn row(mail: Mail) -> [String; 7] {

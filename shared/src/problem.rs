@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::checkout::LimitBy;
 use crate::ids::{ProductId, Sku};
 use crate::product::Product;
+use crate::sign_in::CodeLimit;
 use crate::timestamp::Timestamp;
 use crate::values::Limit;
 
@@ -119,6 +120,9 @@ pub struct Extra {
     /// With `rate_limited`: true if the cause is the sale's `cooldown_seconds`, not a throttle.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cooldown: Option<bool>,
+    /// With `rate_limited`, for a code by e-mail, unless the cause is the edge's throttle.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub code_limit: Option<CodeLimit>,
     /// With `busy`: true if the cause is that Turnstile could not check the token, not the crowd.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub challenge_unavailable: Option<bool>,

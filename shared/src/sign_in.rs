@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::checked::{bytes_within, checked_string};
+use crate::order_state::named_enum;
 use crate::values::TurnstileToken;
 use crate::{email::Email, jwt::Buyer, limits, visit::Visit};
 
@@ -17,6 +18,15 @@ checked_string!(
     LoginCode,
     |text| bytes_within(text, limits::LOGIN_CODE_BYTES),
     { "type": "string", "minLength": 1, "maxLength": limits::LOGIN_CODE_BYTES }
+);
+
+named_enum!(
+    /// Whose codes are past their limit.
+    CodeLimit {
+        Network = "network",
+        Recipient = "recipient",
+        Shop = "shop",
+    }
 );
 
 /// `POST /api/login/email`

@@ -75,12 +75,17 @@ suite("the ways to log in", sideBySide(2), () => {
       if (sent.push(route.request().postDataJSON().turnstile_token) === 1)
         return refuse(route, 503, "busy");
       const headers = { "retry-after": "300" };
-      return route.fulfill({ status: 429, headers, json: { code: "rate_limited" } });
+      return route.fulfill({
+        status: 429,
+        headers,
+        json: { code: "rate_limited", code_limit: "recipient" },
+      });
     });
     await page.goto("/login");
     await page.getByLabel("E-mail address").fill("ada@example.com");
     await button(page, "Send me a code").click();
     await see(page, "This page keeps trying");
+    await see(page, "The latest one still works");
     await see(page, /You can try again in 0[45]:\d\d/);
     assert.equal(new Set(sent.filter((token) => tokens.has(token))).size, 2);
     await inspect(page, "login-throttled");

@@ -38,6 +38,15 @@ impl Api {
     }
 }
 
+fn token_for(api: &Api, buyer: &Buyer, groups: Vec<String>) -> String {
+    let session = Session {
+        buyer: buyer.clone(),
+        expires_at: now().plus_seconds(3_600),
+        groups,
+    };
+    session.sign(&Key::new(api.env.get("BUYER_SECRET").as_bytes()))
+}
+
 impl Shopper {
     pub fn new(api: &Api, id: &str) -> Self {
         Self::in_groups(api, id, &[])
@@ -49,12 +58,7 @@ impl Shopper {
             name: format!("Name of {id}").parse().ok(),
             ..Buyer::new(id.parse().unwrap())
         };
-        let session = Session {
-            buyer: buyer.clone(),
-            expires_at: now().plus_seconds(3_600),
-            groups,
-        };
-        let token = session.sign(&Key::new(api.env.get("BUYER_SECRET").as_bytes()));
+        let token = token_for(api, &buyer, groups);
         let address =
             Ipv6Addr::from_bits((0x2001_0db8 << 96) | (u128::from(fastrand::u32(..)) << 64))
                 .to_string();
@@ -64,6 +68,13 @@ impl Shopper {
             token,
             address,
         }
+    }
+
+    /// The same buyer, with a token that has this address and no groups.
+    pub fn with_email(mut self, email: &str) -> Self {
+        self.buyer.email = Some(email.parse().unwrap());
+        self.token = token_for(&self.api, &self.buyer, Vec::new());
+        self
     }
 
     pub fn id(&self) -> &str {

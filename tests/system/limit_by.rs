@@ -1,10 +1,8 @@
 //! One person, one share: limits over e-mails, cards and addresses, on every way to a unit.
 
-use doorbuster_shared::jwt::Session;
-use doorbuster_shared::secret::Key;
 use futures_util::future::join_all;
 use harness::api::insist;
-use harness::{Answer, Shopper, World, eventually, item, merged, now, sale, until};
+use harness::{Answer, Shopper, World, eventually, item, merged, sale, until};
 use serde_json::{Value, json};
 
 use crate::payments::{books, id, page, stripe_sale, win_and_pay, world};
@@ -12,15 +10,7 @@ use crate::stock::count;
 
 /// A new account at the shop, whose token has this address.
 fn account(world: &World, email: &str) -> Shopper {
-    let mut shopper = world.shopper();
-    shopper.buyer.email = Some(email.parse().unwrap());
-    let session = Session {
-        buyer: shopper.buyer.clone(),
-        expires_at: now().plus_seconds(3_600),
-        groups: Vec::new(),
-    };
-    shopper.token = session.sign(&Key::new(world.env.get("BUYER_SECRET").as_bytes()));
-    shopper
+    world.shopper().with_email(email)
 }
 
 fn by_email(stock: u64, changes: Value) -> Value {

@@ -7,10 +7,8 @@ mod orders;
 mod reminders;
 mod set_up;
 
-use doorbuster_shared::jwt::Session;
-use doorbuster_shared::secret::Key;
 use harness::api::insist;
-use harness::{Answer, Shopper, World, now, until};
+use harness::{Answer, Shopper, World, until};
 use serde_json::{Value, json};
 
 /// Not yet serving.
@@ -24,15 +22,7 @@ async fn world(origins: usize, settings: &[(&str, &str)]) -> World {
 
 /// One whom the shop has signed in, as `{name}@example.com`.
 fn fan(world: &World, name: &str) -> Shopper {
-    let mut shopper = Shopper::new(world, name);
-    shopper.buyer.email = address(&shopper).parse().ok();
-    let session = Session {
-        buyer: shopper.buyer.clone(),
-        expires_at: now().plus_seconds(3_600),
-        groups: Vec::new(),
-    };
-    shopper.token = session.sign(&Key::new(world.env.get("BUYER_SECRET").as_bytes()));
-    shopper
+    Shopper::new(world, name).with_email(&format!("{name}@example.com"))
 }
 
 fn address(fan: &Shopper) -> String {

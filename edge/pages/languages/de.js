@@ -445,8 +445,10 @@ export default {
       badAddress: "Geben Sie eine E-Mail-Adresse ein, etwa name@example.com.",
       wrongCode:
         "Dieser Code ist falsch, verbraucht oder zu alt. Jeder unbenutzte Code der letzten 10 Minuten gilt. Nach mehreren Fehlversuchen funktioniert nur noch der Link in der E-Mail.",
-      throttled:
-        "Es gab zu viele Anfragen für diese Adresse, aus diesem Netzwerk oder bei diesem Shop.",
+      throttled: "Aus diesem Netzwerk kamen zu viele Anfragen.",
+      recipientLimit:
+        "An diese Adresse wurden schon mehrere Codes gesendet. Der neueste gilt noch.",
+      shopLimit: "Der Shop versendet gerade so viele Codes, wie er kann.",
       busy: "Die Website ist gerade ausgelastet. Bitte versuchen Sie es gleich noch einmal.",
       noMail: "Dieser Shop kann zurzeit keine Codes senden.",
     },

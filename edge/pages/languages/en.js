@@ -445,8 +445,9 @@ export default {
       wrongCode:
         "That code is wrong, used or too old. Any unused code from the last 10 minutes works. " +
         "After several wrong tries codes stop working, but the link in the mail still does.",
-      throttled:
-        "There were too many requests for this address, from this network or at this shop.",
+      throttled: "There were too many requests from this network.",
+      recipientLimit: "This address has been sent several codes. The latest one still works.",
+      shopLimit: "The shop is sending as many codes as it can just now.",
       busy: "The site is too busy just now. Try again in a moment.",
       noMail: "This shop cannot send codes at the moment.",
     },

@@ -416,8 +416,10 @@ export default {
       badAddress: "Escribe un correo electrónico, como nombre@example.com.",
       wrongCode:
         "Ese código es incorrecto, ya se usó o ha caducado. Sirve cualquier código sin usar de los últimos 10 minutos. Tras varios errores los códigos dejan de servir, pero el enlace del correo sigue funcionando.",
-      throttled:
-        "Ha habido demasiadas solicitudes con este correo, desde esta red o en esta tienda.",
+      throttled: "Ha habido demasiadas solicitudes desde esta red.",
+      recipientLimit:
+        "Ya se han enviado varios códigos a esta dirección. El último sigue siendo válido.",
+      shopLimit: "La tienda está enviando ahora todos los códigos que puede.",
       busy: "El sitio está saturado. Inténtalo de nuevo en un momento.",
       noMail: "Esta tienda no puede enviar códigos por ahora.",
     },

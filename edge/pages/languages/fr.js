@@ -439,8 +439,10 @@ export default {
       badAddress: "Saisissez une adresse e-mail, comme nom@example.com.",
       wrongCode:
         "Ce code est erroné, déjà utilisé ou trop ancien. Tout code inutilisé des 10 dernières minutes est valable. Après plusieurs erreurs, seul le lien de l’e-mail fonctionne encore.",
-      throttled:
-        "Il y a eu trop de demandes pour cette adresse, depuis ce réseau ou sur cette boutique.",
+      throttled: "Il y a eu trop de demandes depuis ce réseau.",
+      recipientLimit:
+        "Plusieurs codes ont déjà été envoyés à cette adresse. Le dernier est encore valable.",
+      shopLimit: "La boutique envoie en ce moment autant de codes qu’elle le peut.",
       busy: "Le site est saturé. Veuillez réessayer dans un instant.",
       noMail: "Cette boutique ne peut pas envoyer de code pour le moment.",
     },

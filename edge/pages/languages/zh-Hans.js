@@ -354,7 +354,9 @@ export default {
       badAddress: "请输入邮箱地址，例如 name@example.com。",
       wrongCode:
         "验证码有误、已使用或已过期。10 分钟内未使用的任一验证码均可使用。多次输错后验证码将失效，但邮件中的链接仍然有效。",
-      throttled: "此邮箱、此网络或本商店的请求过多。",
+      throttled: "来自此网络的请求过多。",
+      recipientLimit: "已向此邮箱发送了多个验证码，最新的一个仍然有效。",
+      shopLimit: "本商店目前发送的验证码已达上限。",
       busy: "网站繁忙，请稍后重试。",
       noMail: "商店暂时无法发送验证码。",
     },

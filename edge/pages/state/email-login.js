@@ -8,9 +8,10 @@ import { adoptChoice, awaitCode, forgetAwaitedCode } from "./awaited-code.js";
 /** @import { Challenge } from "./challenge.js" */
 
 /**
- * `waitMs` comes with `throttled`.
- * @typedef {{kind: "done" | "badAddress" | "wrongCode" | "throttled" | "busy" | "unanswered"
- *   | "noMail" | "challengeFailed" | "challengeUnavailable", waitMs?: number}} Outcome
+ * `waitMs` comes with a limit: `throttled` is the network's, and the others say whose.
+ * @typedef {{kind: "done" | "badAddress" | "wrongCode" | "throttled" | "recipientLimit"
+ *   | "shopLimit" | "busy" | "unanswered" | "noMail" | "challengeFailed" | "challengeUnavailable",
+ *   waitMs?: number}} Outcome
  */
 
 /** How long the page asks again by itself while the site is busy. */
@@ -22,6 +23,12 @@ export const plainAddress = (typed) => typed.normalize("NFKC").trim().toLowerCas
 /** Without the spaces and dashes that come with pasting. @param {string} typed */
 export const plainCode = (typed) => typed.normalize("NFKC").replace(/\D/g, "");
 
+/** The edge's own throttle names none. @param {string} [codeLimit] @returns {Outcome["kind"]} */
+function limitOf(codeLimit) {
+  if (codeLimit === "recipient") return "recipientLimit";
+  return codeLimit === "shop" ? "shopLimit" : "throttled";
+}
+
 /** @param {Answer<unknown>} answer @returns {Outcome} */
 function outcomeOf(answer) {
   if (answer.kind === "ok") return { kind: "done" };
@@ -32,7 +39,7 @@ function outcomeOf(answer) {
     case "unauthorized":
       return { kind: "wrongCode" };
     case "rate_limited":
-      return { kind: "throttled", waitMs: answer.retryAfterMs || 1000 };
+      return { kind: limitOf(answer.problem.code_limit), waitMs: answer.retryAfterMs || 1000 };
     case "busy":
       return { kind: "busy" };
     case "not_found":

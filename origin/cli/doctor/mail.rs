@@ -7,7 +7,7 @@ use doorbuster::checkup::mail::{MailSettings, Smtp};
 use super::report::Check;
 
 const SERVER: &str = "smtp";
-const LINKS: &str = "mail links";
+const LINKS: &str = "mail_links";
 
 /// None where mail is not set up.
 pub async fn check(settings: Option<&MailSettings>, timeout: Duration) -> Vec<Check> {

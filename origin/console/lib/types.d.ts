@@ -53,6 +53,8 @@ export type AnySchema =
   | "rate_limited"
   | "internal"
   | "busy"
+  | "network"
+  | "recipient"
   | "pending"
   | "delivered"
   | "dead"
@@ -593,6 +595,7 @@ export interface Problem {
     | "rate_limited"
     | "internal"
     | "busy";
+  code_limit?: "network" | "recipient" | "shop" | null;
   cooldown?: boolean | null;
   detail: string;
   limit?: number | null;

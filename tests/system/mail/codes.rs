@@ -185,7 +185,10 @@ async fn sending_is_limited_and_a_stranger_cannot_use_up_a_fans_share() {
         ask_for_code(&world, email).await.is(202);
         let refusal = ask_for_code(&world, email).await;
         assert_eq!(refusal.header("retry-after"), "60");
-        refusal.refused(429, "rate_limited");
+        assert_eq!(
+            refusal.refused(429, "rate_limited")["code_limit"],
+            "recipient"
+        );
         let mail = world.mailbox().wait_for(email, "code").await;
         answer_code(&world, email, mail.code()).await.is(200);
     }
@@ -199,6 +202,22 @@ async fn sending_is_limited_and_a_stranger_cannot_use_up_a_fans_share() {
     }
     let expected = [&[202; 3][..], &[429], &[202; 9], &[429]].concat();
     assert_eq!(statuses, expected);
+}
+
+#[tokio::test]
+async fn a_new_fan_whose_address_has_dots_gets_a_code_after_a_days_flood() {
+    let world = world(1, &[("CODES_PER_RECIPIENT", "1")]).await;
+    let fan = "ada.lovelace@gmail.com";
+    for _ in 0..5 {
+        ask_for_code(&world, fan).await.is(202);
+        let_minutes_pass(&world, 11).await;
+    }
+    for alias in ["adalovelace+1@gmail.com", "adalovelace+2@gmail.com", fan] {
+        ask_for_code(&world, alias).await.is(202);
+    }
+    let live = "SELECT email FROM login_codes \
+                 WHERE is_mailed AND created_at_ms > (UNIX_TIMESTAMP() - 600) * 1000 ORDER BY email";
+    assert_eq!(world.sql(live).await, [[fan], ["adalovelace+1@gmail.com"]]);
 }
 
 #[tokio::test]

@@ -1,5 +1,6 @@
 //! Mail's settings, and what the doctor says of them.
 
+use harness::World;
 use serde_json::json;
 
 use super::{assert_has, world};
@@ -31,12 +32,12 @@ async fn the_doctor_logs_in_sends_nothing_and_never_shows_the_password() {
     };
     let healthy = report(cli.clone()).await;
     assert_line(&healthy, "ok smtp");
-    assert_line(&healthy, "ok mail links");
+    assert_line(&healthy, "ok mail_links");
     assert!(!report(cli.with("SMTP_URL", "")).await.contains("smtp"));
 
     let without_site = Cli::of(&world).with("EDGE_URL", "");
     let line = format!("doctor --edge-url {}", world.env.get("EDGE_URL"));
-    assert_line(&without_site.run(&line).await.stdout, "WARN mail links");
+    assert_line(&without_site.run(&line).await.stdout, "WARN mail_links");
 
     let refusal = json!({"Authentication": {"ErrorCode": 535, "Probability": 100}});
     world.mailbox().set_faults(refusal).await;
@@ -63,4 +64,40 @@ async fn the_doctor_logs_in_sends_nothing_and_never_shows_the_password() {
         );
     }
     assert_eq!(world.mailbox().count().await, 0);
+}
+
+#[tokio::test]
+async fn mail_goes_over_tls_and_starttls_to_a_server_that_is_trusted() {
+    for (scheme, flag) in [
+        ("smtps", "--smtp-require-tls"),
+        ("smtp", "--smtp-require-starttls"),
+    ] {
+        let mut world = World::with_stores().await.with_mail().await;
+        let tls = world.certificates();
+        let arguments = [
+            format!("--smtp-tls-cert={}", tls.certificate.display()),
+            format!("--smtp-tls-key={}", tls.key.display()),
+            "--smtp-auth-accept-any".into(),
+            flag.into(),
+        ];
+        world
+            .add(world.server("mail").clone().arguments(arguments))
+            .await;
+        let port = world.env.get("SMTP_PORT").to_owned();
+        let query = if scheme == "smtp" {
+            "?tls=required"
+        } else {
+            ""
+        };
+        let url = format!("{scheme}://shop:s3cret%40word@127.0.0.1:{port}{query}");
+        let mut world = world.set(&[("SMTP_URL", &url)]).serving(1).await;
+
+        Cli::of(&world).text("mail test ada@example.com").await;
+        world.mailbox().wait_for_count("ada@example.com", 1).await;
+        assert_line(&Cli::of(&world).run("doctor").await.stdout, "ok smtp");
+
+        // The doctor now trusts a new authority, which has not signed the server's certificate.
+        world.certificates();
+        assert_line(&Cli::of(&world).run("doctor").await.stdout, "FAIL smtp");
+    }
 }

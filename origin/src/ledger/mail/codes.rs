@@ -82,12 +82,14 @@ fn select_asked(requests: &[Request]) -> Sql {
           WHERE created_at_ms > {now} - 60000; \
          SELECT network, COUNT(*) AS count FROM login_codes FORCE INDEX (by_network) \
           WHERE network IN ({networks}) AND created_at_ms > {now} - {lifetime} GROUP BY network; \
-         SELECT mailbox, COUNT(*) AS in_day, SUM(created_at_ms > {now} - {lifetime}) AS in_lifetime \
+         SELECT mailbox, COUNT(*) AS in_day, SUM(created_at_ms > {now} - {lifetime}) AS in_lifetime, \
+                MAX({is_fresh} AND email LIKE '%+%') AS has_fresh_tagged, \
+                MAX({is_fresh} AND email NOT LIKE '%+%') AS has_fresh_untagged \
            FROM login_codes FORCE INDEX (by_mailbox) \
           WHERE mailbox IN ({mailboxes}) AND is_mailed = 1 AND created_at_ms > {now} - {day} \
           GROUP BY mailbox; \
          SELECT email FROM login_codes FORCE INDEX (by_email) \
-          WHERE email IN ({emails}) AND created_at_ms > {now} - {fresh} AND spent_by IS NULL; \
+          WHERE email IN ({emails}) AND {is_fresh}; \
          SELECT DISTINCT email FROM contacts FORCE INDEX (by_email) WHERE email IN ({emails})",
         now = now_ms(),
         ids = Sql::list(requests.iter().map(|it| it.order.id)),
@@ -95,7 +97,11 @@ fn select_asked(requests: &[Request]) -> Sql {
         mailboxes = Sql::list(requests.iter().map(|it| it.mailbox)),
         emails = Sql::list(requests.iter().map(|it| &it.order.email)),
         lifetime = LIFETIME_MS,
-        fresh = FRESH_MS,
+        is_fresh = sql!(
+            "created_at_ms > {now} - {fresh} AND spent_by IS NULL",
+            now = now_ms(),
+            fresh = FRESH_MS
+        ),
         day = DAY_MS,
     )
 }
@@ -108,6 +114,8 @@ fn take_asked(results: &mut Results) -> Result<Asked> {
         let mailed = Mailed {
             in_lifetime: row.get("in_lifetime")?,
             in_day: row.get("in_day")?,
+            has_fresh_tagged: row.flag("has_fresh_tagged")?,
+            has_fresh_untagged: row.flag("has_fresh_untagged")?,
         };
         Ok((row.bytes("mailbox")?, mailed))
     })?;

@@ -57,6 +57,10 @@ pub struct Request {
 pub struct Mailed {
     pub in_lifetime: u32,
     pub in_day: u32,
+    /// Whether it has an unspent code of at most [`FRESH_MS`], for an address with a `+tag` and for
+    /// one without. They count apart, since few fans use a tag and a flood does.
+    pub has_fresh_tagged: bool,
+    pub has_fresh_untagged: bool,
 }
 
 /// What has been asked for so far, as far as it bears on some requests.
@@ -120,9 +124,16 @@ impl Asked {
         self.with_fresh_code.insert(email.clone());
         // A stranger can make up any number of aliases, but none that is either of these.
         let is_the_fans_own = email.canonical() == email.as_str() || self.of_buyers.contains(email);
-        if is_past_limit && !is_the_fans_own {
+        // Nor can a flood leave a mailbox with no mail that signs in.
+        let has_fresh = if email.as_str().contains('+') {
+            &mut mailed.has_fresh_tagged
+        } else {
+            &mut mailed.has_fresh_untagged
+        };
+        if is_past_limit && !is_the_fans_own && *has_fresh {
             return Grant::Withheld;
         }
+        *has_fresh = true;
         mailed.in_lifetime += 1;
         mailed.in_day += 1;
         Grant::Mailed

@@ -14,7 +14,7 @@ use crate::model::{EventRow, Note, OrderRow, Salt};
 const LIMITS: CodeLimits = CodeLimits {
     per_network: 2,
     per_recipient: 2,
-    per_minute: 9,
+    per_minute: 11,
 };
 
 fn request(id: u8, email: &str, network: u8) -> Request {
@@ -35,8 +35,8 @@ fn requests_are_limited_but_a_fans_own_address_always_has_a_code() {
         .of_buyers
         .insert("ada+shop@example.com".parse().unwrap());
     let all_day = Mailed {
-        in_lifetime: 0,
         in_day: 8,
+        ..Mailed::default()
     };
     asked.by_mailbox.insert([b'c'; 16], all_day);
     for (id, email, network, grant) in [
@@ -50,8 +50,10 @@ fn requests_are_limited_but_a_fans_own_address_always_has_a_code() {
         (7, "ada@example.com", 7, Grant::Mailed),
         (8, "ada+shop@example.com", 8, Grant::Mailed),
         (9, "ada+shop@example.com", 9, Grant::RecipientLimited),
-        (10, "cy+1@example.com", 10, Grant::Withheld),
-        (11, "cy@example.com", 11, Grant::Mailed),
+        (10, "cy+1@gmail.com", 10, Grant::Mailed),
+        (15, "cy+2@gmail.com", 15, Grant::Withheld),
+        (11, "c.y@gmail.com", 11, Grant::Mailed),
+        (16, "c.y@googlemail.com", 16, Grant::Withheld),
         (12, "di@example.com", 12, Grant::Mailed),
         (13, "ed@example.com", 13, Grant::Mailed),
         (14, "fi@example.com", 14, Grant::ShopLimited),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use doorbuster_shared::jwt::Buyer;
 use doorbuster_shared::problem::{Code, Problem};
-use doorbuster_shared::sign_in::{CodeAttempt, CodeOrder, SignedIn};
+use doorbuster_shared::sign_in::{CodeAttempt, CodeLimit, CodeOrder, SignedIn};
 
 use super::Surroundings;
 use super::batched::Batched;
@@ -72,19 +72,27 @@ impl Codes {
             Grant::RecipientLimited => "recipient_limited",
             Grant::ShopLimited => "shop_limited",
         });
-        let (detail, wait_ms) = match grant {
+        let (limit, detail, wait_ms) = match grant {
             Grant::Mailed | Grant::Repeated | Grant::Withheld => return Ok(()),
-            Grant::NetworkLimited => ("this network has asked for too many codes", ASK_AGAIN_MS),
+            Grant::NetworkLimited => (
+                CodeLimit::Network,
+                "this network has asked for too many codes",
+                ASK_AGAIN_MS,
+            ),
             Grant::RecipientLimited => (
+                CodeLimit::Recipient,
                 "this address has asked for too many codes; the last one still works",
                 ASK_AGAIN_MS,
             ),
             Grant::ShopLimited => (
+                CodeLimit::Shop,
                 "the shop is sending all the codes it can",
                 SHOP_ASK_AGAIN_MS,
             ),
         };
-        Err(Problem::rate_limited(detail, wait_ms).into())
+        let mut refusal = Problem::rate_limited(detail, wait_ms);
+        refusal.extra.code_limit = Some(limit);
+        Err(refusal.into())
     }
 
     /// Spends the code. Every refusal is the same `forbidden`.
