@@ -5,7 +5,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::{event::EventType, problem::Problem};
 
-/// An enum whose variants have one spelling, on the wire and in the ledger.
+/// An enum whose variants have one spelling, on the wire and in the ledger. It is exported for the
+/// origin's own enums alone.
+#[doc(hidden)]
+#[macro_export]
 macro_rules! named_enum {
     ($(#[$doc:meta])* $name:ident { $($variant:ident = $text:literal,)* }) => {
         $(#[$doc])*

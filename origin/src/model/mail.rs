@@ -2,6 +2,7 @@
 
 use doorbuster_shared::email::Email;
 use doorbuster_shared::entry::EntryState;
+use doorbuster_shared::named_enum;
 use doorbuster_shared::timestamp::Timestamp;
 use doorbuster_shared::values::WebUrl;
 use doorbuster_shared::visit::Language;
@@ -21,35 +22,7 @@ pub fn tag(salt: &Salt, purpose: &'static str, value: &[u8]) -> Tag {
     std::array::from_fn(|index| hash[index])
 }
 
-/// An enum whose variants have the same names in JSON, in the ledger and in settings.
-macro_rules! named {
-    ($(#[$doc:meta])* $name:ident { $($variant:ident = $text:literal,)* }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-        pub enum $name {
-            $(#[serde(rename = $text)] $variant,)*
-        }
-
-        impl $name {
-            pub const ALL: &[Self] = &[$(Self::$variant),*];
-
-            pub const fn as_str(self) -> &'static str {
-                match self { $(Self::$variant => $text,)* }
-            }
-        }
-
-        impl std::str::FromStr for $name {
-            type Err = String;
-
-            fn from_str(text: &str) -> Result<Self, String> {
-                let found = Self::ALL.iter().find(|it| it.as_str() == text).copied();
-                found.ok_or_else(|| format!("must be one of {}", [$($text),*].join(", ")))
-            }
-        }
-    };
-}
-
-named!(
+named_enum!(
     /// `code` signs a shopper in. `won` and `lost` are a draw's results, `turn` is an offer to the
     /// queue, and `held` is a first-come win that is still unpaid.
     MailKind {
@@ -65,7 +38,7 @@ named!(
     }
 );
 
-named!(
+named_enum!(
     /// `delivered`: the SMTP server took it. `dead`: the server refused it for good, or the retries
     /// ran out. `dropped`: it was no longer true or wanted when its turn came.
     MailState {
