@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 
 use doorbuster_shared::sale::{Item, Sale};
+use doorbuster_shared::{ids::SaleId, room::wire::RoomStatus};
 use doorbuster_shared::{problem::Code, timestamp::Timestamp};
 use prometheus_client::encoding::text::encode_registry;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
@@ -13,6 +14,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 type ByOutcome = Family<[(&'static str, &'static str); 1], Counter>;
+type BySale = Family<Vec<(&'static str, String)>, Gauge>;
 
 pub struct Metrics {
     registry: Registry,
@@ -145,7 +147,6 @@ impl Registrar {
 /// The ledger's own figures, which every origin reports alike. They are made anew for each scrape,
 /// so a sale that has settled leaves none behind.
 fn of_sales<'a>(sales: impl Iterator<Item = &'a Sale>, now: Timestamp) -> Registry {
-    type BySale = Family<Vec<(&'static str, String)>, Gauge>;
     let mut registrar = Registrar::new();
     let units: BySale = registrar.add(
         "sale_units",
@@ -182,6 +183,31 @@ fn of_sales<'a>(sales: impl Iterator<Item = &'a Sale>, now: Timestamp) -> Regist
         if let Some(due_at) = sale.draw_due_at() {
             let late_seconds = now.ms_since(due_at) / 1_000;
             overdue.set(overdue.get().max(late_seconds));
+        }
+    }
+    registrar.0
+}
+
+/// Estimates, by the census that this origin has heard.
+fn of_rooms(rooms: &[(SaleId, RoomStatus)]) -> Registry {
+    let mut registrar = Registrar::new();
+    let tickets: BySale = registrar.add("room_tickets", "Tickets in a waiting room, estimated");
+    let called: BySale = registrar.add("room_called", "Those that are called for any item");
+    let waiting: BySale = registrar.add(
+        "room_waiting",
+        "Those that are yet to be called for an item that has units",
+    );
+    for (id, status) in rooms {
+        let of_sale = vec![("sale", id.to_string())];
+        let most_called = status.items.iter().map(|item| item.called).max();
+        let on_offer = status.items.iter().filter(|item| item.available != Some(0));
+        let most_waiting = on_offer.map(|item| item.waiting).max();
+        for (family, count) in [
+            (&tickets, status.people),
+            (&called, most_called.unwrap_or(0)),
+            (&waiting, most_waiting.unwrap_or(0)),
+        ] {
+            family.get_or_create(&of_sale).set(count as i64);
         }
     }
     registrar.0
@@ -337,9 +363,14 @@ impl Metrics {
     }
 
     /// Prometheus's text format, with the figures of `sales` as they stand at `now`.
-    pub fn text<'a>(&self, sales: impl Iterator<Item = &'a Sale>, now: Timestamp) -> String {
+    pub fn text<'a>(
+        &self,
+        sales: impl Iterator<Item = &'a Sale>,
+        rooms: &[(SaleId, RoomStatus)],
+        now: Timestamp,
+    ) -> String {
         let mut text = String::new();
-        for registry in [&self.registry, &of_sales(sales, now)] {
+        for registry in [&self.registry, &of_sales(sales, now), &of_rooms(rooms)] {
             encode_registry(&mut text, registry).expect("a String takes any text");
         }
         // The encoder writes OpenMetrics. In Prometheus's text format a counter's `_total` is part

@@ -20,7 +20,7 @@ use crate::services::mail::{Mailer, Surroundings};
 use crate::services::standing::{Rosters, Standings};
 use crate::services::{
     Auditor, Bounds, Buyers, Checkout, Demand, Draws, Entries, Events, GateSync, Health, Limits,
-    MAX_OPEN_DELIVERIES, MAX_STRIPE_CALLS, Orders, Payments, Purchases, Recovery, Sales,
+    MAX_OPEN_DELIVERIES, MAX_STRIPE_CALLS, Orders, Payments, Purchases, Recovery, Rooms, Sales,
     Storefront, Stores, Upkeep, Webhooks,
 };
 use crate::settings::Settings;
@@ -94,6 +94,7 @@ fn wire(settings: Settings, stores: &Stores, stopping: &CancellationToken) -> Re
         drand_delay_seconds: settings.drand.as_ref().map(|drand| drand.delay_seconds),
         stripe: settings.stripe.clone(),
     });
+    let rooms = Arc::new(Rooms::new(stores.clone()));
     let orders = Arc::new(Orders::new(
         stores.clone(),
         checkout.clone(),
@@ -151,6 +152,7 @@ fn wire(settings: Settings, stores: &Stores, stopping: &CancellationToken) -> Re
             stores: stores.clone(),
             metrics: metrics.clone(),
         },
+        rooms: rooms.clone(),
         sales: sales.clone(),
         sync: GateSync::new(stores.clone(), metrics.clone()),
         upkeep: Upkeep::new(stores.clone(), metrics.clone()),
@@ -183,7 +185,7 @@ fn wire(settings: Settings, stores: &Stores, stopping: &CancellationToken) -> Re
         ),
         rosters: Rosters::new(stores.clone()),
         standings: Standings::new(stores.ledger.clone(), checkout, entries.clone()),
-        storefront: Storefront::new(stores.clone(), demand, has_mail),
+        storefront: Storefront::new(stores.clone(), demand, rooms.clone(), has_mail),
         bounds,
         draws,
         entries,
@@ -193,6 +195,7 @@ fn wire(settings: Settings, stores: &Stores, stopping: &CancellationToken) -> Re
         metrics,
         orders,
         payments,
+        rooms,
         sales,
         webhooks,
     };

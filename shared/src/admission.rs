@@ -6,6 +6,7 @@
 //! When a sale opens there are no purchases yet, so the estimate starts from its [`Audience`].
 
 use crate::audience::{Audience, COUNTED_MS};
+use crate::draw::Mode;
 use crate::ids::{BuyerId, SaleId, Sku};
 use crate::sale::{Sale, Status};
 use crate::{secret::Key, timestamp::Timestamp};
@@ -209,7 +210,9 @@ fn openings(sale: &Sale) -> impl Iterator<Item = Timestamp> {
 }
 
 fn hint(sale: &Sale) -> f64 {
-    let expected = sale.terms.expected_buyers;
+    // In a waiting room only those who are called ask for links, however large the crowd.
+    let is_room = sale.terms.mode == Mode::WaitingRoom;
+    let expected = sale.terms.expected_buyers.filter(|_| !is_room);
     expected.map_or(0.0, |buyers| buyers.get().into())
 }
 

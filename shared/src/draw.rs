@@ -15,6 +15,7 @@ named_enum!(
     Mode {
         FirstCome = "first_come",
         Draw = "draw",
+        WaitingRoom = "waiting_room",
     }
 );
 

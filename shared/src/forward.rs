@@ -25,6 +25,10 @@ pub const REFUSALS_HEADER: &str = "doorbuster-refusals";
 /// [`crate::audience::Audience::report`] writes it.
 pub const AUDIENCE_HEADER: &str = "doorbuster-audience";
 
+/// On a request for a waiting room's snapshot: when the sale was created, in milliseconds, then
+/// `=` and its [`crate::room::census::Census`].
+pub const CENSUS_HEADER: &str = "doorbuster-census";
+
 /// On a request for the index or for a code: the shop's [`Look`], as base64url JSON.
 pub const LOOK_HEADER: &str = "doorbuster-look";
 
@@ -32,6 +36,7 @@ pub const LOOK_HEADER: &str = "doorbuster-look";
 pub const UNSUBSCRIBE_PREFIX: &str = "/unsubscribe/";
 
 /// Followed by a link's path. The link is the edge's word for what a buyer wants to wait for.
+/// In a waiting room, `?key=` and their key follow.
 pub const JOIN_PREFIX: &str = "/waitlist";
 
 pub const INDEX_PATH: &str = "/snapshot/index";

@@ -26,6 +26,7 @@ pub mod page;
 pub mod problem;
 pub mod product;
 pub mod ranking;
+pub mod room;
 pub mod sale;
 pub mod sale_input;
 pub mod secret;

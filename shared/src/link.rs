@@ -20,6 +20,7 @@ use serde::{Deserialize, Serialize};
 use crate::ids::{BuyerId, OrderId, SaleId};
 use crate::order::{Line, Lines};
 use crate::problem::{Code, Problem};
+use crate::room::ticket::SignedTicket;
 use crate::secret::Keyring;
 use crate::values::{Metadata, TurnstileToken};
 use crate::{limits, timestamp::Timestamp};
@@ -42,6 +43,9 @@ pub struct LinkRequest {
     /// Needed if the sale has `turnstile`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub turnstile_token: Option<TurnstileToken>,
+    /// Needed in a waiting room, where it stands for `turnstile_token` too.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ticket: Option<SignedTicket>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

@@ -45,6 +45,7 @@ codes! {
     InvalidRequest = "invalid_request", 400, "Invalid request";
     Unauthorized = "unauthorized", 401, "Unauthorized";
     InvalidLink = "invalid_link", 403, "Invalid link";
+    InvalidTicket = "invalid_ticket", 403, "Invalid ticket";
     ChallengeFailed = "challenge_failed", 403, "Challenge failed";
     Forbidden = "forbidden", 403, "Forbidden";
     NotInvited = "not_invited", 403, "Not invited";
@@ -53,6 +54,7 @@ codes! {
     NotStarted = "not_started", 409, "Not started";
     Ended = "ended", 409, "Ended";
     Paused = "paused", 409, "Paused";
+    NotYourTurn = "not_your_turn", 409, "Not your turn";
     SoldOut = "sold_out", 409, "Sold out";
     LimitReached = "limit_reached", 409, "Limit reached";
     WrongState = "wrong_state", 409, "Wrong state";

@@ -11,8 +11,8 @@ use crate::order_state::named_enum;
 use crate::problem::{Code, Problem};
 use crate::product::{Options, Product, Products, SaleLink};
 use crate::values::{
-    CooldownSeconds, Currency, Description, ExpectedBuyers, Group, HoldSeconds, Limit, Metadata,
-    Name, Price, Shards, WaitlistSize, WebUrl,
+    AdmitPerMinute, CooldownSeconds, Currency, Description, ExpectedBuyers, Group, HoldSeconds,
+    Limit, Metadata, Name, Price, Shards, WaitlistSize, WebUrl,
 };
 use crate::{limits, timestamp::Timestamp};
 
@@ -56,6 +56,9 @@ pub struct Terms {
     pub automatic_tax: bool,
     #[serde(default)]
     pub limit_by: Vec<LimitBy>,
+    /// In a waiting room. Null is 30 minutes before the start.
+    pub room_opens_at: Option<Timestamp>,
+    pub admit_per_minute: Option<AdmitPerMinute>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

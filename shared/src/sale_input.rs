@@ -18,8 +18,8 @@ use crate::input::{nullable, sent};
 use crate::product::{Options, Product, Products, SaleLink, check_catalogue};
 use crate::sale::{Item, Terms};
 use crate::values::{
-    CooldownSeconds, Currency, Description, ExpectedBuyers, Group, HoldSeconds, Limit, Metadata,
-    Name, Price, Shards, Stock, WaitlistSize, WebUrl,
+    AdmitPerMinute, CooldownSeconds, Currency, Description, ExpectedBuyers, Group, HoldSeconds,
+    Limit, Metadata, Name, Price, Shards, Stock, WaitlistSize, WebUrl,
 };
 use crate::{limits, problem::Problem, timestamp::Timestamp};
 pub use copy::SaleCopy;
@@ -105,6 +105,13 @@ pub struct NewSale {
     /// Orders that share one of these count as one buyer's, for every limit.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub limit_by: Vec<LimitBy>,
+    /// With the mode `waiting_room`: from when shoppers can join. By default that is 30 minutes
+    /// before the start.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub room_opens_at: Option<Timestamp>,
+    /// With the mode `waiting_room`: about the most shoppers a minute who are sent on to pay.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub admit_per_minute: Option<AdmitPerMinute>,
     #[schemars(length(min = 1, max = limits::ITEMS))]
     pub items: Vec<NewItem>,
 }
@@ -240,6 +247,8 @@ patch! {
     shipping: SentShipping,
     automatic_tax: bool,
     limit_by: Vec<LimitBy>,
+    room_opens_at: Option<Timestamp>,
+    admit_per_minute: Option<AdmitPerMinute>,
 }
 
 impl SalePatch {
@@ -274,7 +283,34 @@ fn check_terms_agree(terms: &Terms) -> Result<(), Problem> {
             "waitlist: is for first-come sales; a draw's ranking is its waitlist",
         ));
     }
+    check_room(terms)?;
     check_checkout(terms)
+}
+
+fn check_room(terms: &Terms) -> Result<(), Problem> {
+    let for_room = [
+        ("room_opens_at", terms.room_opens_at.is_some()),
+        ("admit_per_minute", terms.admit_per_minute.is_some()),
+    ];
+    check_needs(
+        for_room,
+        terms.mode == Mode::WaitingRoom,
+        "the mode \"waiting_room\"",
+    )?;
+    let starts_at = terms.starts_at;
+    if terms.room_opens_at.is_some_and(|at| at > starts_at) {
+        let detail = format!("room_opens_at: must not be after starts_at ({starts_at})");
+        return Err(Problem::invalid(detail));
+    }
+    Ok(())
+}
+
+/// Refuses the first of the fields that is set, unless the sale has what they need.
+fn check_needs(fields: [(&str, bool); 2], has_it: bool, needed: &str) -> Result<(), Problem> {
+    match fields.into_iter().find(|&(_, is_set)| is_set && !has_it) {
+        Some((field, _)) => Err(Problem::invalid(format!("{field}: needs {needed}"))),
+        None => Ok(()),
+    }
 }
 
 fn check_checkout(terms: &Terms) -> Result<(), Problem> {
@@ -282,12 +318,8 @@ fn check_checkout(terms: &Terms) -> Result<(), Problem> {
         ("shipping", terms.shipping.is_some()),
         ("automatic_tax", terms.automatic_tax),
     ];
-    for (field, is_set) in for_stripe {
-        if is_set && terms.checkout != CheckoutKind::Stripe {
-            let detail = format!("{field}: needs the checkout \"stripe\"");
-            return Err(Problem::invalid(detail));
-        }
-    }
+    let has_stripe = terms.checkout == CheckoutKind::Stripe;
+    check_needs(for_stripe, has_stripe, "the checkout \"stripe\"")?;
     for (index, kind) in terms.limit_by.iter().enumerate() {
         if terms.limit_by[..index].contains(kind) {
             return Err(Problem::invalid(format!("limit_by: {kind} appears twice")));
@@ -345,6 +377,8 @@ impl NewSale {
             shipping: self.shipping,
             automatic_tax: self.automatic_tax,
             limit_by: self.limit_by,
+            room_opens_at: self.room_opens_at,
+            admit_per_minute: self.admit_per_minute,
         };
         check_terms_agree(&terms)?;
         let items: Vec<Item> = self.items.into_iter().map(Item::from).collect();

@@ -9,11 +9,12 @@ use crate::ids::{ProductId, SaleId, Sku};
 use crate::order::Line;
 use crate::problem::{Code, Problem};
 use crate::product::{self, Options, Product, Products, SaleLink};
+use crate::room::{OPENS_BEFORE_MS, RoomSnapshot};
 use crate::sale::{Offer, Sale, Status, Window, check_basket};
 use crate::timestamp::Timestamp;
 use crate::values::{
-    CooldownSeconds, Currency, Description, Group, HoldSeconds, Limit, Name, Price, WaitlistSize,
-    WebUrl,
+    AdmitPerMinute, CooldownSeconds, Currency, Description, Group, HoldSeconds, Limit, Name, Price,
+    WaitlistSize, WebUrl,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -58,6 +59,9 @@ pub struct PublicSale {
     pub shipping: Option<Shipping>,
     #[serde(default)]
     pub limit_by: Vec<LimitBy>,
+    /// Null unless the sale is a waiting room.
+    pub room_opens_at: Option<Timestamp>,
+    pub admit_per_minute: Option<AdmitPerMinute>,
     pub items: Vec<PublicItem>,
 }
 
@@ -99,6 +103,9 @@ pub struct Snapshot {
     /// Every order so far. An origin that keeps no rosters does not send it.
     #[serde(default)]
     pub order_count: Option<u64>,
+    /// In a waiting room's own snapshot, and not in a listing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub room: Option<Box<RoomSnapshot>>,
 }
 
 /// The sales that shoppers see in the list, sorted by id.
@@ -170,6 +177,8 @@ impl Snapshot {
 
     pub(crate) fn without_items(sale: &Sale) -> Self {
         let terms = sale.terms.clone();
+        let usual_opening = terms.starts_at.plus_ms(-OPENS_BEFORE_MS);
+        let room_opens_at = terms.room_opens_at.unwrap_or(usual_opening);
         let public = PublicSale {
             id: sale.id.clone(),
             created_at: Some(sale.created_at),
@@ -202,6 +211,8 @@ impl Snapshot {
             checkout: terms.checkout,
             shipping: terms.shipping,
             limit_by: terms.limit_by,
+            room_opens_at: (terms.mode == Mode::WaitingRoom).then_some(room_opens_at),
+            admit_per_minute: terms.admit_per_minute,
             items: Vec::new(),
         };
         Self {
@@ -214,6 +225,7 @@ impl Snapshot {
             version: sale.version,
             age_ms: 0,
             order_count: Some(sale.order_count),
+            room: None,
         }
     }
 
@@ -229,11 +241,15 @@ impl Snapshot {
         }
     }
 
-    /// The sale with its status by the caller's clock, so that it opens on time however old the
-    /// snapshot is.
-    pub fn sale_at(&self, now: Timestamp) -> PublicSale {
+    /// By the caller's clock, so that the sale opens on time however old the snapshot is.
+    pub fn status_at(&self, now: Timestamp) -> Status {
         let has_units = self.sale.items.iter().any(|item| item.available != Some(0));
-        let status = self.window().status(now, has_units);
+        self.window().status(now, has_units)
+    }
+
+    /// The sale with its status by the caller's clock.
+    pub fn sale_at(&self, now: Timestamp) -> PublicSale {
+        let status = self.status_at(now);
         let waitlist_open =
             self.waitlist_room > 0 && matches!(status, Status::Open | Status::SoldOut);
         PublicSale {

@@ -28,6 +28,7 @@ checked_number!(HoldSeconds(u32), 1, limits::HOLD_SECONDS);
 checked_number!(CooldownSeconds(u32), 0, limits::COOLDOWN_SECONDS);
 checked_number!(Shards(u32), 1, limits::SHARDS);
 checked_number!(WaitlistSize(u32), 1, limits::WAITLIST);
+checked_number!(AdmitPerMinute(u32), 1, limits::ADMIT_PER_MINUTE);
 checked_number!(PageSize(u32), 1, limits::PAGE);
 
 impl Default for Limit {

@@ -11,6 +11,7 @@ pub mod mailbox;
 pub mod mock;
 pub mod proxy;
 pub mod replication;
+pub mod room;
 mod services;
 pub mod shopper;
 pub mod stripe;
@@ -24,6 +25,7 @@ use serde_json::{Value, json};
 
 pub use api::{Answer, Api};
 pub use mailbox::{Mail, Mailbox};
+pub use room::Waiter;
 pub use shopper::Shopper;
 pub use stripe::StripeStandIn;
 pub use world::World;

@@ -14,6 +14,7 @@
 
 pub mod cache;
 pub mod call;
+pub mod census;
 pub mod challenge;
 pub mod exchange;
 pub mod host;

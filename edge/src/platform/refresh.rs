@@ -19,15 +19,15 @@ const MAX_POLLS: u128 = FETCH_TIMEOUT_MS as u128 / POLL.as_millis();
 /// How to ask an origin for a document.
 pub struct Source {
     pub path: String,
-    /// A report that rides along, if the origin is asked and not the cache.
-    pub audience: Option<String>,
+    /// A header that rides along, if the origin is asked and not the cache.
+    pub report: Option<(&'static str, String)>,
 }
 
 impl Source {
     pub fn at(path: impl Into<String>) -> Self {
         Self {
             path: path.into(),
-            audience: None,
+            report: None,
         }
     }
 }
@@ -121,8 +121,11 @@ fn read_if_newer<T: Document>(
 /// `None` unless an origin answered with the document or a 404.
 async fn fetch(call: &Call<'_>, source: &Source) -> Option<Fetched> {
     let asked_at = host::now();
-    let audience = source.audience.as_deref();
-    let answer = upstream::get(call, &source.path, audience, FETCH_TIMEOUT_MS)
+    let report = source
+        .report
+        .as_ref()
+        .map(|(name, text)| (*name, text.as_str()));
+    let answer = upstream::get(call, &source.path, report, FETCH_TIMEOUT_MS)
         .await
         .ok()?;
     let json = match answer.reply.status {

@@ -13,7 +13,7 @@ use doorbuster_shared::timestamp::Timestamp;
 use doorbuster_shared::{blocked::BlockList, forward, shopper::Winners};
 
 use super::refresh::{self, Source};
-use super::{call::Call, host};
+use super::{call::Call, census, host};
 use crate::rules::links::Age;
 use crate::rules::store::{SaleMemory, SaleSlot};
 use crate::rules::{copies::Dated, listing::Listing};
@@ -33,7 +33,7 @@ pub async fn sale(call: &Call<'_>, id: &SaleId) -> Result<SaleView, Problem> {
     let slot = slot_of(call, id).await?;
     let source = || Source {
         path: format!("{}{id}", forward::SNAPSHOT_PREFIX),
-        audience: slot.audience_report(host::now()),
+        report: report(call, id, &slot),
     };
     let copy = refresh::load(call, &slot.snapshot, source).await?;
 
@@ -49,12 +49,27 @@ pub async fn sale(call: &Call<'_>, id: &SaleId) -> Result<SaleView, Problem> {
         at_edge_ms: slot.snapshot.borrow().silence_ms(host::now()),
         at_origin_ms: copy.unconfirmed_ms(fetched_at),
     };
+    let memory = slot.memory_of(&snapshot);
+    memory.crowd.borrow_mut().hear(&snapshot);
     Ok(SaleView {
-        memory: slot.memory_of(&snapshot),
+        memory,
         snapshot,
         age,
         read_at: copy.read_at(),
     })
+}
+
+/// What a refresh tells the origin of those who wait. A waiting room's census goes to the data
+/// centre too, since this refresh may be served from its cache.
+fn report(call: &Call<'_>, id: &SaleId, slot: &SaleSlot) -> Option<(&'static str, String)> {
+    let Some(memory) = slot.memory_of_room() else {
+        let audience = slot.audience_report(host::now())?;
+        return Some((forward::AUDIENCE_HEADER, audience));
+    };
+    let report = memory.census_report()?;
+    let key = census::pool_key(call, id, &memory);
+    call.context.wait_until(census::pool(key, memory));
+    Some((forward::CENSUS_HEADER, report))
 }
 
 async fn slot_of(call: &Call<'_>, id: &SaleId) -> Result<Rc<SaleSlot>, Problem> {

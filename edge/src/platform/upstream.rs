@@ -51,11 +51,11 @@ pub async fn pass_on(call: &Call<'_>, request: Request<'_>) -> Reply {
 pub async fn get(
     call: &Call<'_>,
     path: &str,
-    audience: Option<&str>,
+    header: Option<(&str, &str)>,
     timeout_ms: u32,
 ) -> Result<Answer, Problem> {
     let request = Request {
-        header: audience.map(|report| (forward::AUDIENCE_HEADER, report)),
+        header,
         ..Request::new("GET", path)
     };
     ask_any(call, request, timeout_ms).await

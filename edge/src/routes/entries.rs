@@ -22,9 +22,10 @@ pub async fn show(call: &Call<'_>, id: &SaleId, body: &[u8]) -> Result<Reply, Pr
 /// link to the origin itself.
 pub async fn join(call: &Call<'_>, id: &SaleId, body: &[u8]) -> Result<Reply, Problem> {
     let session = throttling::pass_buyer(call).await?;
-    let link = purchase::issue_link(call, id, &session, Purpose::JoinWaitlist, body).await?;
+    let (link, key) = purchase::issue_link(call, id, &session, Purpose::JoinWaitlist, body).await?;
 
-    let path = format!("{}{}", forward::JOIN_PREFIX, link.url);
+    let query = key.map(|key| format!("?key={}", key.0)).unwrap_or_default();
+    let path = format!("{}{}{query}", forward::JOIN_PREFIX, link.url);
     let reply = upstream::forward(call, "POST", &path, &session.buyer).await;
     // The ledger refused what the snapshot allowed, so the snapshot may be behind.
     if reply.status == 409 {

@@ -10,6 +10,7 @@ mod orders;
 mod proofs;
 mod purchase;
 mod reminders;
+mod room;
 mod sales;
 mod self_check;
 mod session;
@@ -113,6 +114,8 @@ async fn dispatch(
     match route {
         Route::Link(id) => purchase::ask_for_link(call, &id, body).await,
         Route::Buy => purchase::buy(call, body).await,
+        Route::Room(id) => room::ask(call, &id, body).await,
+        Route::RoomStatus(id) => room::status(call, &id).await,
 
         Route::Standing(id) => standing::show(call, &id).await,
         Route::Orders => orders::list(call).await,

@@ -1,12 +1,15 @@
 //! A purchase, in its two requests: the buyer asks for a link, and then posts to it.
 
 use doorbuster_shared::blocked;
+use doorbuster_shared::draw::Mode;
 use doorbuster_shared::ids::SaleId;
 use doorbuster_shared::input::{NoFields, from_json};
 use doorbuster_shared::jwt::Session;
 use doorbuster_shared::link::{IssuedLink, Link, LinkRequest};
 use doorbuster_shared::problem::{Code, Problem};
+use doorbuster_shared::room::key::LineKey;
 
+use super::room;
 use crate::platform::{call::Call, challenge, host, snapshots, throttling, upstream};
 use crate::rules::links::{self, Ask, Purpose};
 use crate::rules::reply::Reply;
@@ -15,23 +18,31 @@ use crate::rules::reply::Reply;
 /// never used costs nobody anything.
 pub async fn ask_for_link(call: &Call<'_>, id: &SaleId, body: &[u8]) -> Result<Reply, Problem> {
     let session = throttling::pass_buyer(call).await?;
-    let link = issue_link(call, id, &session, Purpose::Buy, body).await?;
+    let (link, _) = issue_link(call, id, &session, Purpose::Buy, body).await?;
     Ok(Reply::json(201, &link))
 }
 
-/// Signs a link, or gives the first refusal of these: the body, the sale's existence, the rules in
-/// [`links::issue`], the sale's blocked buyers, and Turnstile.
+/// Signs a link, or gives the first refusal of these: the body, the sale's existence, a waiting
+/// room's turn, the rules in [`links::issue`], the sale's blocked buyers, and Turnstile.
+///
+/// In a waiting room it gives the ticket's key too.
 pub async fn issue_link(
     call: &Call<'_>,
     id: &SaleId,
     session: &Session,
     purpose: Purpose,
     body: &[u8],
-) -> Result<IssuedLink, Problem> {
+) -> Result<(IssuedLink, Option<LineKey>), Problem> {
     let mut request: LinkRequest = from_json(body)?;
     let turnstile_token = request.turnstile_token.take();
     let buyer = &session.buyer.id;
-    let view = snapshots::sale(call, id).await?;
+    let mut view = snapshots::sale(call, id).await?;
+    let mut line_key = None;
+    if view.snapshot.sale.mode == Mode::WaitingRoom {
+        let key;
+        (key, view) = room::wait_for_turn(call, id, session, &request, purpose, view).await?;
+        line_key = Some(key);
+    }
 
     let ask = Ask {
         buyer,
@@ -53,10 +64,10 @@ pub async fn issue_link(
     if snapshots::is_blocked(call, id, &view, buyer).await {
         return Err(blocked::refusal());
     }
-    if view.snapshot.sale.turnstile {
+    if view.snapshot.sale.turnstile && line_key.is_none() {
         challenge::check(call, turnstile_token.as_ref()).await?;
     }
-    Ok(link)
+    Ok((link, line_key))
 }
 
 /// `POST /buy/{link}`. An authentic link goes to the origin whatever its age or the stock, because

@@ -18,7 +18,7 @@ pub fn count_reader(
     let sale = &snapshot.sale;
     let is_near = |opening: &Timestamp| (1..=COUNTED_MS).contains(&opening.ms_since(now));
     let has_near_opening = is_near(&sale.starts_at) || sale.public_from.iter().any(is_near);
-    if sale.mode == Mode::Draw || !has_near_opening {
+    if sale.mode != Mode::FirstCome || !has_near_opening {
         return;
     }
     let Some(session) = session() else { return };

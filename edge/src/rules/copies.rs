@@ -216,6 +216,15 @@ impl Document for Snapshot {
         let by_sale = self.sale.created_at?.cmp(&kept.sale.created_at?);
         Some(by_sale.then(self.version.cmp(&kept.version)))
     }
+
+    /// A ticket that this isolate has told of its turn stays called, whichever origin answers next.
+    fn inherit(&mut self, kept: &Self, _read_at: Timestamp) {
+        if let (Some(own), Some(kept)) = (&mut self.room, &kept.room)
+            && own.secret == kept.secret
+        {
+            own.room.keep_thresholds_of(&kept.room);
+        }
+    }
 }
 
 fn without_crowd(json: &str) -> serde_json::Result<Snapshot> {

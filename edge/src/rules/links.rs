@@ -61,9 +61,7 @@ pub fn issue(
         lines, metadata, ..
     } = ask.request;
 
-    snapshot
-        .check_window(groups, now)
-        .map_err(|refusal| explain_groups(refusal, groups))?;
+    check_window(snapshot, groups, now)?;
     check_stock(snapshot, age, &lines, ask.purpose)?;
     if age.at_edge_ms > MAX_SILENCE_MS {
         return Err(Problem::busy("the origin cannot be reached"));
@@ -118,15 +116,21 @@ fn check_stock(
     Err(refusal)
 }
 
-/// A `groups` claim of an unknown shape does not fail the login, so this is where the shop can
-/// learn of it.
-fn explain_groups(mut refusal: Problem, groups: &[String]) -> Problem {
-    if refusal.code == Code::NotInvited && groups.is_empty() {
-        refusal.detail.push_str(
-            ", and the buyer token names no group: `groups` must be a name or a list of names",
-        );
-    }
-    refusal
+/// Whether the sale is open to the buyer. A `groups` claim of an unknown shape does not fail the
+/// login, so this is where the shop can learn of it.
+pub(super) fn check_window(
+    snapshot: &Snapshot,
+    groups: &[String],
+    now: Timestamp,
+) -> Result<(), Problem> {
+    snapshot.check_window(groups, now).map_err(|mut refusal| {
+        if refusal.code == Code::NotInvited && groups.is_empty() {
+            refusal.detail.push_str(
+                ", and the buyer token names no group: `groups` must be a name or a list of names",
+            );
+        }
+        refusal
+    })
 }
 
 #[cfg(test)]

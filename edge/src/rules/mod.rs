@@ -15,6 +15,7 @@ pub mod origins;
 pub mod refusals;
 pub mod reminders;
 pub mod reply;
+pub mod room;
 pub mod route;
 pub mod session;
 pub mod settings;

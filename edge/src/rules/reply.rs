@@ -7,8 +7,8 @@ use serde::Serialize;
 const PAGE_POLICY: &str = "default-src 'none'; style-src 'self'; connect-src 'self'; \
     img-src 'self' https: http: data:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
 
-/// Every answer is personal or goes stale within seconds, so each is sent with `Cache-Control:
-/// no-store`.
+/// Nearly every answer is personal or goes stale within seconds, so each is sent with
+/// `Cache-Control: no-store` unless it has that header itself.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Reply {
     pub status: u16,

@@ -16,6 +16,7 @@ use doorbuster_shared::summary::LightSnapshot;
 use doorbuster_shared::{blocked::BlockList, ids::SaleId, shopper::Winners, timestamp::Timestamp};
 
 use super::copies::{Dated, Document, OUT_OF_DATE_MS};
+use super::room::Crowd;
 use super::standing::Confirmation;
 use super::{admission::Arrivals, listing::Listing, slot::Slot, throttle::Throttle};
 
@@ -61,6 +62,9 @@ pub struct SaleMemory {
     pub roster_confirmation: RefCell<Confirmation>,
     pub arrivals: RefCell<Arrivals>,
     pub audience: RefCell<Audience>,
+    pub crowd: RefCell<Crowd>,
+    /// When the crowd's latest news will be passed on, whether or not another request comes.
+    pub passes_on_at: Cell<Timestamp>,
 }
 
 impl Store {
@@ -185,6 +189,13 @@ impl SaleSlot {
         self.memory.borrow().audience.borrow().report(now)
     }
 
+    /// The sale's memory, if it is a waiting room that anyone has joined.
+    pub fn memory_of_room(&self) -> Option<Rc<SaleMemory>> {
+        let memory = self.memory.borrow();
+        let has_crowd = memory.crowd.borrow().report().is_some();
+        has_crowd.then(|| memory.clone())
+    }
+
     /// Call when the id no longer names a sale that the edge can read.
     pub fn forget_sale(&self) {
         self.memory.take();
@@ -192,6 +203,13 @@ impl SaleSlot {
 }
 
 impl SaleMemory {
+    /// What the origin should hear of the sale's waiting room. It begins with the sale's time of
+    /// creation, so that a deleted sale's crowd is not taken for that of a new one with its id.
+    pub fn census_report(&self) -> Option<String> {
+        let created_ms = self.created_at.unwrap_or_default().ms();
+        Some(format!("{created_ms}={}", self.crowd.borrow().report()?))
+    }
+
     /// The origin's path for one of this sale's documents. The origin ignores the query, which
     /// keeps a deleted sale's copies in the data centre's cache apart from this one's.
     pub fn path(&self, prefix: &str, id: &SaleId) -> String {

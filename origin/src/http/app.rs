@@ -11,7 +11,7 @@ use crate::services::mail::Mailer;
 use crate::services::standing::{Rosters, Standings};
 use crate::services::{
     Auditor, Bounds, Buyers, Catalog, Draws, Entries, Events, Health, Orders, Payments, Purchases,
-    Sales, Storefront, Webhooks,
+    Rooms, Sales, Storefront, Webhooks,
 };
 
 pub struct App {
@@ -31,6 +31,7 @@ pub struct App {
     pub orders: Arc<Orders>,
     pub payments: Arc<Payments>,
     pub purchases: Purchases,
+    pub rooms: Arc<Rooms>,
     pub rosters: Rosters,
     pub sales: Arc<Sales>,
     pub standings: Standings,

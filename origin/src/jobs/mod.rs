@@ -16,7 +16,8 @@ use crate::error::Result;
 use crate::model::StoredSale;
 use crate::services::mail::Mailer;
 use crate::services::{
-    Catalog, Demand, Draws, Events, GateSync, Health, Payments, Recovery, Sales, Upkeep, Webhooks,
+    Catalog, Demand, Draws, Events, GateSync, Health, Payments, Recovery, Rooms, Sales, Upkeep,
+    Webhooks,
 };
 use sale_tasks::SaleTasks;
 use schedule::Schedule;
@@ -33,6 +34,7 @@ pub struct Jobs {
     pub mailer: Option<Arc<Mailer>>,
     pub payments: Arc<Payments>,
     pub recovery: Recovery,
+    pub rooms: Arc<Rooms>,
     pub sales: Arc<Sales>,
     pub sync: GateSync,
     pub upkeep: Upkeep,
@@ -86,6 +88,8 @@ pub fn start(jobs: Jobs) -> JoinHandle<()> {
     schedule.every(400, "sync", move |jobs| sync(jobs, recoveries.clone()));
     let upkeeps = SaleTasks::default();
     schedule.every(250, "upkeep", move |jobs| upkeep(jobs, upkeeps.clone()));
+    let rounds = SaleTasks::default();
+    schedule.every(200, "rooms", move |jobs| rooms(jobs, rounds.clone()));
     let steps = SaleTasks::default();
     schedule.every(200, "draws", move |jobs| draws(jobs, steps.clone()));
     tokio::spawn(async move { while couriers.join_next().await.is_some() {} })
@@ -136,6 +140,19 @@ async fn upkeep(jobs: Arc<Jobs>, upkeeps: SaleTasks) -> Result<()> {
             if let Err(error) = jobs.upkeep.tend(&due).await {
                 let sale = &due.sale.stored().sale.id;
                 tracing::warn!(%error, %sale, "upkeep failed, and will be tried again");
+            }
+        });
+    }
+    Ok(())
+}
+
+async fn rooms(jobs: Arc<Jobs>, rounds: SaleTasks) -> Result<()> {
+    for sale in jobs.rooms.find_due() {
+        let rooms = jobs.rooms.clone();
+        rounds.start(sale.sale_no, async move {
+            if let Err(error) = rooms.steer(&sale).await {
+                let sale = &sale.stored().sale.id;
+                tracing::warn!(%error, %sale, "a line did not move, and will be tried again");
             }
         });
     }

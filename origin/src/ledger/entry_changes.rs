@@ -1,5 +1,7 @@
 //! Entering, leaving the queue, and offering it freed units, each under the sale's lock.
 
+use std::collections::BTreeSet;
+
 use doorbuster_shared::ids::BuyerId;
 use doorbuster_shared::problem::Problem;
 
@@ -24,17 +26,27 @@ pub async fn enter(
     requests: &[&Purchase],
 ) -> Result<Changed<Vec<Entered<EntryRow>>>> {
     let buyers = Sql::list(requests.iter().map(|request| request.buyer_key));
-    Lock::new(Side::Buyers, sale_no)
-        .reading(entries::select_of(sale_no, &buyers))
+    let is_by_key = requests.iter().any(|request| request.line_key.is_some());
+    let mut lock = Lock::new(Side::Buyers, sale_no);
+    if is_by_key {
+        lock = lock.reading(places::select_ranks(sale_no));
+    }
+    lock.reading(entries::select_of(sale_no, &buyers))
         .reading(history::select(sale_no, &buyers))
         .reading_later(|stored| {
             shares::select(stored, &Wanted::by_buyers(stored, requests.iter().copied()))
         })
         .change(ledger, |stored, results, now| {
+            let mut ranks = BTreeSet::new();
+            if is_by_key {
+                ranks.extend(results.all(|row| row.get::<u64>("rank_no"))?);
+            }
             let earlier = results.all(entries::read)?;
             let mut history = history::take(sale_no, results)?;
             history.shares = shares::take(results)?;
-            Ok(rules::entry::enter(stored, earlier, history, requests, now))
+            Ok(rules::entry::enter(
+                stored, earlier, ranks, history, requests, now,
+            ))
         })
         .await
 }

@@ -31,6 +31,7 @@ mod places;
 mod pool;
 pub mod purchases;
 mod regulars;
+pub mod rooms;
 mod rows;
 pub mod sale_changes;
 pub mod sales;

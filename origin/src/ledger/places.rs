@@ -2,6 +2,7 @@
 //! purchase.
 
 mod blocks;
+mod by_key;
 mod queues;
 
 use std::collections::{BTreeSet, HashMap};
@@ -62,6 +63,9 @@ pub async fn of_entries(
     stored: &StoredSale,
     rows: &[&EntryRow],
 ) -> Result<HashMap<u64, u64>> {
+    if stored.room.is_some() && !rows.is_empty() {
+        return queues.places_by_key(stored, rows).await;
+    }
     if stored.sale.items.len() > 1 && !rows.is_empty() {
         return queues.places(stored, rows).await;
     }
@@ -108,6 +112,14 @@ async fn of_ranks(
         places.insert(rank, (rank - head).saturating_sub(gone) + 1);
     }
     Ok(places)
+}
+
+/// The `rank_no` of all who wait.
+pub(super) fn select_ranks(sale_no: u32) -> Sql {
+    sql!(
+        "SELECT rank_no FROM {its_places} AND state = 'waiting'",
+        its_places = its_places(sale_no),
+    )
 }
 
 /// What follows `FROM`, to be gone on with by `AND`.

@@ -6,6 +6,7 @@ use doorbuster_shared::draw::Draw;
 use doorbuster_shared::ids::{IdempotencyKey, SaleId};
 use doorbuster_shared::limits;
 use doorbuster_shared::problem::{Code, Problem};
+use doorbuster_shared::room::ticket::RoomSecret;
 use doorbuster_shared::sale::{Item, Terms};
 use doorbuster_shared::sale_input::StockChange;
 
@@ -29,6 +30,7 @@ pub struct Draft {
     pub terms: Terms,
     pub items: Vec<Item>,
     pub draw: Option<(Draw, DrawSecret)>,
+    pub room: Option<RoomSecret>,
 }
 
 /// Refuses an id that is taken, and a sale past the limit on those that have not settled.
@@ -74,12 +76,19 @@ async fn try_to_create(ledger: &Ledger, draft: &Draft) -> Result<StoredSale> {
     stored.sale.terms.clone_from(&draft.terms);
     stored.sale.items.clone_from(&draft.items);
     stored.highest_product_limits = rules::catalogue::highest_limits(&stored.sale, &Arc::default());
-    let writes = catalogue::statements(sale_no, &Catalogue::default(), &Catalogue::of(&stored));
+    let mut writes = catalogue::statements(sale_no, &Catalogue::default(), &Catalogue::of(&stored));
+    let room = stored.room.as_ref();
+    writes.extend(insert(
+        "rooms",
+        room.map(|own| new_row!(sale_no, state = Json(&own.room))),
+    ));
     transaction.commit(writes).await?;
     Ok(stored)
 }
 
 fn insert_sale(draft: &Draft) -> Sql {
+    let draw_secret = draft.draw.as_ref().map(|(_, secret)| &secret.0[..]);
+    let room_secret = draft.room.as_ref().map(|secret| &secret.0[..]);
     let row = new_row!(
         id = draft.id,
         gate_id = fastrand::u64(..),
@@ -90,7 +99,7 @@ fn insert_sale(draft: &Draft) -> Sql {
         highest_limit = draft.terms.limit_per_buyer,
         created_at_ms = now_ms(),
         draw = draft.draw.as_ref().map(|(draw, _)| Json(draw)),
-        draw_secret = draft.draw.as_ref().map(|(_, secret)| &secret.0[..]),
+        draw_secret = draw_secret.or(room_secret),
     );
     Sql::joined(";", insert("sales", [row]))
 }

@@ -2,16 +2,18 @@
 
 use std::collections::HashMap;
 
+use doorbuster_shared::draw::Mode;
 use doorbuster_shared::ids::SaleId;
 use doorbuster_shared::page::{self, PageQuery, SalePage};
 use doorbuster_shared::problem::Problem;
 use doorbuster_shared::product::Options;
-use doorbuster_shared::sale::{Item, Sale, Status};
+use doorbuster_shared::room::{RoomSnapshot, ticket::RoomSecret};
+use doorbuster_shared::sale::{Item, Sale, Status, Terms};
 use doorbuster_shared::timestamp::Timestamp;
 
-use super::Ledger;
 use super::rows::{Results, Row};
 use super::sql::{Sql, now_ms, sql};
+use super::{Ledger, rooms};
 use crate::error::{Error, Result};
 use crate::model::{DrawSecret, Heading, HighestLimits, StoredSale};
 
@@ -166,22 +168,32 @@ pub(super) fn select(sale_nos: &[u32], locking: Locking) -> Sql {
     )
 }
 
-/// The sales of a [`select`], each with its catalogue. `run` is called only for a catalogue that is
-/// new to this origin. A sale that cannot be read is set apart, and fails no other.
+/// The sales of a [`select`], each with its catalogue and its room. `run` is called only for a
+/// waiting room, or a catalogue that is new to this origin. A sale that cannot be read is set apart,
+/// and fails no other.
 pub(super) async fn take<Running: Future<Output = Result<Results>>>(
     ledger: &Ledger,
     results: &mut Results,
     run: impl FnOnce(Sql) -> Running,
 ) -> Result<Found> {
     let mut found = take_rows(results)?;
-    if let Some(query) = ledger.catalogues.add_kept(&mut found) {
-        let mut results = run(query).await?;
+    let catalogues = ledger.catalogues.add_kept(&mut found);
+    let rooms = rooms::select(&found);
+    let queries = catalogues.iter().chain(&rooms).cloned();
+    let Some(query) = queries.reduce(Sql::then) else {
+        return Ok(found);
+    };
+    let mut results = run(query).await?;
+    if catalogues.is_some() {
         ledger.catalogues.add_read(&mut found, &mut results)?;
+    }
+    if rooms.is_some() {
+        rooms::add(&mut found, &mut results)?;
     }
     Ok(found)
 }
 
-/// Without their catalogues.
+/// Without their catalogues, and with their rooms as if new.
 fn take_rows(results: &mut Results) -> Result<Found> {
     let mut sales = Vec::new();
     let mut unreadable = HashMap::new();
@@ -233,24 +245,35 @@ fn take_rows(results: &mut Results) -> Result<Found> {
     })
 }
 
-/// For a [`select`] of one sale, whose catalogue does not matter: it is left out. So this sale must
-/// not be ruled on, or shown. It fails if the sale is not there, or cannot be read.
+/// For a [`select`] of one sale, whose catalogue and room do not matter: they are left out. So it
+/// must not be ruled on, or shown. It fails if the sale is not there, or cannot be read.
 pub(super) fn take_one(results: &mut Results) -> Result<(StoredSale, Timestamp)> {
     take_rows(results)?.only()
 }
 
 /// Without its items, and so without its status.
 fn read_sale(row: Row<'_>) -> Result<StoredSale> {
+    let mut terms: Terms = row.json("terms")?;
+    let draw = row.optional_json("draw")?;
+    let secret = row.optional_bytes("draw_secret")?;
+    // A secret with no draw marks a waiting room, in columns that no release writes anew.
+    let room = secret
+        .filter(|_| draw.is_none() && terms.mode == Mode::FirstCome)
+        .map(|secret| {
+            terms.mode = Mode::WaitingRoom;
+            RoomSnapshot::new(RoomSecret(secret), &terms).into()
+        });
     Ok(StoredSale {
         sale_no: row.get("sale_no")?,
         gate_id: row.get("gate_id")?,
         highest_limit: row.get("highest_limit")?,
         highest_product_limits: HighestLimits::default(),
         blocked_at: row.optional_time("blocked_at_ms")?,
-        draw_secret: row.optional_bytes("draw_secret")?.map(DrawSecret),
+        draw_secret: secret.filter(|_| draw.is_some()).map(DrawSecret),
+        room,
         sale: Sale {
             id: row.get("id")?,
-            terms: row.json("terms")?,
+            terms,
             paused: row.flag("paused")?,
             version: row.get("version")?,
             created_at: row.time("created_at_ms")?,
@@ -259,7 +282,7 @@ fn read_sale(row: Row<'_>) -> Result<StoredSale> {
             blocked_count: row.get("blocked_count")?,
             entries: row.get("entry_count")?,
             waiting: row.get("waiting")?,
-            draw: row.optional_json("draw")?,
+            draw,
             status: Status::Upcoming,
             items: Vec::new(),
         },

@@ -10,6 +10,7 @@ use doorbuster_shared::jwt::Buyer;
 use doorbuster_shared::order::Payment;
 use doorbuster_shared::order_state::OrderState;
 use doorbuster_shared::problem::Problem;
+use doorbuster_shared::room::{RoomSnapshot, key::LineKey};
 use doorbuster_shared::sale::{Item, Sale};
 use doorbuster_shared::sale_input::StockChange;
 use doorbuster_shared::timestamp::Timestamp;
@@ -52,6 +53,8 @@ pub enum Edit {
     /// How many entries there are, how many wait, and where the draw stands.
     EntryState,
     Settled,
+    /// How a waiting room's line stands.
+    Room,
     /// Each order's state, reason, version, `pay_by` and charge, and the payments that it has gained.
     Orders(Vec<EditedOrder>),
     /// The order's card and address no longer count.
@@ -237,6 +240,17 @@ impl Change {
         self.notes.push(Note::of_sale(kind, sale));
     }
 
+    /// It does nothing unless the sale is a waiting room.
+    pub fn edit_room(&mut self, edit: impl FnOnce(&mut RoomSnapshot)) {
+        let Some(own) = &mut self.stored.room else {
+            return;
+        };
+        edit(own);
+        if !self.edits.iter().any(|it| matches!(it, Edit::Room)) {
+            self.edits.push(Edit::Room);
+        }
+    }
+
     /// Each item whose units have moved, with the counters that it had before.
     pub fn counted_items(&self) -> impl Iterator<Item = (&Item, Counters)> {
         let items = &self.sale().items;
@@ -272,11 +286,25 @@ impl Change {
 
     /// Puts the units that were kept for the queue on offer to all.
     pub fn release_kept_units(&mut self) {
-        for (position, item) in self.stored.sale.items.iter_mut().enumerate() {
+        for position in 0..self.sale().items.len() {
+            let item = &mut self.stored.sale.items[position];
             if item.for_waitlist > 0 {
+                let was_offered = item.offer().available;
                 self.counted.entry(position).or_insert(Counters::of(item));
                 item.for_waitlist = 0;
+                self.note_offer(position, was_offered);
             }
+        }
+    }
+
+    /// In a waiting room, an item that comes back after a sell-out goes to the next in line.
+    fn note_offer(&mut self, position: usize, was_offered: Option<u64>) {
+        let room = self.stored.room.as_ref();
+        let has_called = room.is_some_and(|it| it.room.threshold(position) > LineKey::FRONT);
+        let is_offered = || self.sale().items[position].offer().available;
+        if has_called && was_offered == Some(0) && is_offered() != Some(0) {
+            let now = self.now;
+            self.edit_room(|own| own.room.reopen(position, now));
         }
     }
 
@@ -301,6 +329,7 @@ impl Change {
         self.counted.entry(position).or_insert(before);
 
         let was_free = item.available.unwrap_or(0);
+        let was_offered = item.offer().available;
         item.total = after.total;
         item.held = after.held;
         item.sold = after.sold;
@@ -310,6 +339,7 @@ impl Change {
         if has_queue && is_free > was_free {
             item.for_waitlist += is_free - was_free;
         }
+        self.note_offer(position, was_offered);
         Ok(())
     }
 }

@@ -22,6 +22,9 @@ impl EventRow {
         let as_plain_json = |_| serde_json::from_str(note).unwrap_or_default();
         let with_true_type = |mut note: Note<String>| {
             note.kind = note.newer_type.take().unwrap_or(note.kind);
+            if let (Some(sale), Some(mode)) = (&mut note.sale, note.newer_mode.take()) {
+                sale.terms.mode = mode;
+            }
             note
         };
         Self {

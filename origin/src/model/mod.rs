@@ -38,7 +38,7 @@ pub use order::{
     OrderRequest, OrderRow,
 };
 pub use purchase::{Decision, Purchase, Route, Verdict};
-pub use sale::{Changed, Heading, StoredSale};
+pub use sale::{Changed, Heading, StoredSale, released_mode};
 pub use salt::Salt;
 pub use shares::Shares;
 

@@ -1,5 +1,6 @@
 //! An event as it is stored.
 
+use doorbuster_shared::draw::Mode;
 use doorbuster_shared::entry::EntryState;
 use doorbuster_shared::event::EventType;
 use doorbuster_shared::order_state::{OrderState, Reason};
@@ -10,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::charge::ChargeRow;
 use super::entry::EntryRow;
 use super::order::OrderRow;
+use super::sale::released_mode;
 
 /// What never changes about an order or an entry, and its buyer, are read from its row when the
 /// event is, so erasing a buyer reaches past events too.
@@ -22,6 +24,9 @@ pub struct Note<Kind = EventType> {
     /// does not know, and so could never be gone back to.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub newer_type: Option<Kind>,
+    /// The same for the sale's mode.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub newer_mode: Option<Mode>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub order: Option<OrderThen>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -72,16 +77,20 @@ impl Note {
                 kind
             },
             newer_type: is_newer.then_some(kind),
+            newer_mode: None,
             order: Some(then),
             sale: None,
             entry: None,
         }
     }
 
-    pub fn of_sale(kind: EventType, sale: Sale) -> Self {
+    pub fn of_sale(kind: EventType, mut sale: Sale) -> Self {
+        let mode = sale.terms.mode;
+        sale.terms.mode = released_mode(mode);
         Self {
             kind,
             newer_type: None,
+            newer_mode: (sale.terms.mode != mode).then_some(mode),
             order: None,
             sale: Some(sale.into()),
             entry: None,
@@ -97,6 +106,7 @@ impl Note {
         Self {
             kind,
             newer_type: None,
+            newer_mode: None,
             order: None,
             sale: None,
             entry: Some(then),

@@ -6,6 +6,7 @@ use doorbuster_shared::link::Link;
 use doorbuster_shared::order::{Line, OrderLine};
 use doorbuster_shared::order_state::OrderState;
 use doorbuster_shared::problem::Problem;
+use doorbuster_shared::room::key::LineKey;
 use doorbuster_shared::sale::Sale;
 use doorbuster_shared::timestamp::Timestamp;
 use doorbuster_shared::values::Price;
@@ -19,6 +20,8 @@ pub struct Purchase {
     pub link: Link,
     pub buyer: Buyer,
     pub buyer_key: BuyerKey,
+    /// For a waiting room's waitlist: where the buyer stands in its line.
+    pub line_key: Option<LineKey>,
 }
 
 /// What the gate says of a purchase. None of it is final.
@@ -65,6 +68,7 @@ impl Purchase {
             buyer_key: BuyerKey::of(&buyer.id),
             link,
             buyer,
+            line_key: None,
         }
     }
 

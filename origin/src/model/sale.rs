@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
+use doorbuster_shared::draw::Mode;
 use doorbuster_shared::ids::SaleId;
+use doorbuster_shared::room::RoomSnapshot;
 use doorbuster_shared::sale::Sale;
 use doorbuster_shared::timestamp::Timestamp;
 
@@ -23,7 +25,18 @@ pub struct StoredSale {
     /// When the list of blocked buyers last changed. `None` if it is empty.
     pub blocked_at: Option<Timestamp>,
     pub draw_secret: Option<DrawSecret>,
+    /// `None` unless the sale is a waiting room.
+    pub room: Option<Box<RoomSnapshot>>,
     pub sale: Sale,
+}
+
+/// What is stored for a mode. The first release fails on one that it does not know, in its other work
+/// too, and so could never be gone back to.
+pub fn released_mode(mode: Mode) -> Mode {
+    match mode {
+        Mode::WaitingRoom => Mode::FirstCome,
+        known => known,
+    }
 }
 
 /// Enough to tell whether a sale has changed.

@@ -1,11 +1,13 @@
 //! Small sales, orders and purchases for the tables that test the rules.
 
+use doorbuster_shared::draw::Mode;
 use doorbuster_shared::entry::EntryState;
 use doorbuster_shared::ids::{BuyerId, OrderId};
 use doorbuster_shared::jwt::Buyer;
 use doorbuster_shared::link::Link;
 use doorbuster_shared::order::Lines;
 use doorbuster_shared::order_state::OrderState;
+use doorbuster_shared::room::{RoomSnapshot, ticket::RoomSecret};
 use doorbuster_shared::sale::Sale;
 use doorbuster_shared::sale_input::NewSale;
 use doorbuster_shared::timestamp::Timestamp;
@@ -53,6 +55,8 @@ pub fn sale_with(stock: u64, terms: Value) -> StoredSale {
         highest_product_limits: HighestLimits::new(limits.collect()),
         blocked_at: None,
         draw_secret: None,
+        room: (terms.mode == Mode::WaitingRoom)
+            .then(|| RoomSnapshot::new(RoomSecret([0; 32]), &terms).into()),
         sale: Sale::new(id, terms, items, at(-100)),
     };
     read_at(stored, now())

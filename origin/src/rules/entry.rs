@@ -1,6 +1,6 @@
 //! Entering a draw, and joining a waitlist.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use doorbuster_shared::draw::{Draw, Phase};
 use doorbuster_shared::entry::EntryState;
@@ -8,6 +8,7 @@ use doorbuster_shared::event::EventType;
 use doorbuster_shared::limits::{ENTRIES, JOINS};
 use doorbuster_shared::problem::{Code, Problem};
 use doorbuster_shared::ranking::Want;
+use doorbuster_shared::room::key::LineKey;
 use doorbuster_shared::sale::{Sale, check_joining};
 use doorbuster_shared::timestamp::Timestamp;
 
@@ -35,10 +36,12 @@ impl<E> Entered<E> {
     }
 }
 
-/// Decides the requests in order. `earlier` has all the entries of their buyers in this sale.
+/// Decides the requests in order. `earlier` has all the entries of their buyers in this sale. For a
+/// waiting room, `ranks` has those of all who wait.
 pub fn enter(
     stored: StoredSale,
     earlier: Vec<EntryRow>,
+    mut ranks: BTreeSet<u64>,
     mut history: History,
     requests: &[&Purchase],
     now: Timestamp,
@@ -55,7 +58,7 @@ pub fn enter(
         outcomes.push(match judge(&change.stored, &history, own, request, now) {
             Ok(Judgement::Repeats(row)) => Entered::Again(row.clone()),
             Ok(Judgement::MayEnter) => {
-                let row = add(&mut change, request);
+                let row = add(&mut change, request, &mut ranks);
                 let keys = LimitKey::of_buyer(&change.stored, &request.buyer);
                 limits::keep(&mut change, &mut history.shares, row.id, &keys);
                 own.push(row.clone());
@@ -109,6 +112,10 @@ fn judge<'a>(
         let detail = format!("a buyer may join {} times", JOINS);
         return Err(Problem::new(Code::LimitReached, detail));
     }
+    if stored.room.is_some() != request.line_key.is_some() {
+        let detail = "a waiting room's waitlist needs a ticket, and no other takes one";
+        return Err(Problem::new(Code::NotYourTurn, detail));
+    }
     check_joining(sale.terms.waitlist, sale.waitlist_room(), buying)?;
     Ok(Judgement::MayEnter)
 }
@@ -129,7 +136,7 @@ fn check_draw_takes_entry(sale: &Sale, draw: &Draw, own: &[EntryRow]) -> Result<
     Ok(())
 }
 
-fn add(change: &mut Change, request: &Purchase) -> EntryRow {
+fn add(change: &mut Change, request: &Purchase, ranks: &mut BTreeSet<u64>) -> EntryRow {
     change.stored.sale.entries += 1;
     let mut row = EntryRow {
         sale_no: change.stored.sale_no,
@@ -144,7 +151,11 @@ fn add(change: &mut Change, request: &Purchase) -> EntryRow {
         state: EntryState::Entered,
     };
     if change.sale().draw.is_none() {
-        join_queue(change, &mut row);
+        let (rank, place) = match request.line_key {
+            Some(key) => rank_by_key(key, ranks),
+            None => (row.entry_no, change.sale().waiting + 1),
+        };
+        join_queue(change, &mut row, rank, place);
     }
     let buyer = request.buyer.clone();
     change.buyers.insert(request.buyer_key, buyer);
@@ -152,9 +163,19 @@ fn add(change: &mut Change, request: &Purchase) -> EntryRow {
     row
 }
 
-/// A waitlist's entries are ranked as they come.
-fn join_queue(change: &mut Change, row: &mut EntryRow) {
-    row.rank = Some(row.entry_no);
+/// A waitlist's entries are ranked as they come, but a waiting room's by their keys. It gives the
+/// first free rank from the key on, since tickets can share one, and the place in the whole queue.
+fn rank_by_key(key: LineKey, ranks: &mut BTreeSet<u64>) -> (u64, u64) {
+    // Ranks count from 1.
+    let mut rank = u64::from(key.0) + 1;
+    while !ranks.insert(rank) {
+        rank += 1;
+    }
+    (rank, ranks.range(..=rank).count() as u64)
+}
+
+fn join_queue(change: &mut Change, row: &mut EntryRow, rank: u64, place: u64) {
+    row.rank = Some(rank);
     row.state = EntryState::Waiting;
 
     let line = &row.lines[0];
@@ -164,14 +185,13 @@ fn join_queue(change: &mut Change, row: &mut EntryRow) {
     };
     change.new_places.push(NewPlace {
         entry_no: row.entry_no,
-        rank: row.entry_no,
+        rank,
         has_won: false,
         first_line,
     });
 
     change.stored.sale.waiting += 1;
-    let place = Some(change.sale().waiting);
-    let note = Note::of_entry(EventType::WaitlistJoined, row, place);
+    let note = Note::of_entry(EventType::WaitlistJoined, row, Some(place));
     change.notes.push(note);
 }
 

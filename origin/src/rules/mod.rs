@@ -18,6 +18,7 @@ pub mod mail;
 pub mod order;
 pub mod purchase;
 pub mod recount;
+pub mod room;
 pub mod sale;
 pub mod verdict;
 pub mod waitlist;

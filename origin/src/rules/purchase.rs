@@ -6,7 +6,7 @@ use doorbuster_shared::problem::Problem;
 use doorbuster_shared::sale::Sale;
 use doorbuster_shared::timestamp::Timestamp;
 
-use super::{hold, limits};
+use super::{hold, limits, room};
 use crate::model::{
     Change, Decision, History, LimitKey, Purchase, Route, Ruling, Stop, StoredSale,
 };
@@ -53,6 +53,7 @@ fn decide_one(
         }
         Review::WouldAccept => {
             let row = hold::hold(change, purchase)?;
+            room::count_purchase(change, &purchase.link);
             let keys = LimitKey::of_buyer(&change.stored, &purchase.buyer);
             limits::keep(change, &mut history.shares, row.id, &keys);
             history.add(row.clone());
@@ -78,6 +79,7 @@ pub fn review(
         });
     }
     let checked = check_access(&stored.sale, history, purchase, now)
+        .and_then(|()| room::check_link(stored, &purchase.link))
         .and_then(|()| check_units(stored, history, purchase));
     match checked {
         Ok(()) => Review::WouldAccept,

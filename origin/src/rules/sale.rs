@@ -1,6 +1,6 @@
 //! A sale's own life: new terms, the pause, the close, settling and deletion.
 
-use doorbuster_shared::draw::{Draw, Phase};
+use doorbuster_shared::draw::{Draw, Mode, Phase};
 use doorbuster_shared::event::EventType;
 use doorbuster_shared::ids::ProductId;
 use doorbuster_shared::problem::Problem;
@@ -8,7 +8,7 @@ use doorbuster_shared::sale::{Sale, Status, Terms};
 use doorbuster_shared::sale_input::{ProductPatch, SalePatch};
 use doorbuster_shared::timestamp::Timestamp;
 
-use super::{catalogue, draw, waitlist};
+use super::{catalogue, draw, room, waitlist};
 use crate::model::{Catalogue, Change, Edit, Ruling, Stop, StoredSale};
 
 /// An operator's request. To repeat one changes nothing.
@@ -32,7 +32,7 @@ pub fn change(
     let earlier_terms = sale.terms.clone();
     let was_paused = sale.paused;
     match request {
-        SaleChange::Patch(patch) => apply_patch(sale, patch)?,
+        SaleChange::Patch(patch) => apply_patch(sale, patch, now)?,
         SaleChange::PatchProduct(id, patch) => patch_product(sale, id, patch)?,
         SaleChange::Pause => set_paused(sale, true)?,
         SaleChange::Resume => set_paused(sale, false)?,
@@ -46,17 +46,21 @@ pub fn change(
     }
     catalogue::finish(&mut change, earlier_catalogue)?;
     adjust_draw(&mut change, &earlier_terms)?;
+    room::follow_sale(&mut change, &earlier_terms, was_paused);
     if let SaleChange::Close = request {
         close_queue_of_decided_draw(&mut change);
     }
     Ok(change.finish(()))
 }
 
-fn apply_patch(sale: &mut Sale, patch: &SalePatch) -> Result<(), Problem> {
+fn apply_patch(sale: &mut Sale, patch: &SalePatch, now: Timestamp) -> Result<(), Problem> {
     let window = sale.window();
-    let checkout = sale.terms.checkout;
+    let earlier = sale.terms.clone();
     patch.apply(&mut sale.terms)?;
-    if sale.terms.checkout != checkout && sale.order_count > 0 {
+    if earlier.mode == Mode::WaitingRoom {
+        room::check_terms(&earlier, &sale.terms, now)?;
+    }
+    if sale.terms.checkout != earlier.checkout && sale.order_count > 0 {
         let detail = "checkout: cannot change once the sale has an order";
         return Err(Problem::wrong_state(detail));
     }
@@ -86,6 +90,8 @@ fn end_window(sale: &mut Sale, now: Timestamp) {
     if sale.status != Status::Ended {
         sale.terms.ends_at = now;
         sale.terms.starts_at = sale.terms.starts_at.min(now.plus_ms(-1));
+        let opens_at = sale.terms.room_opens_at;
+        sale.terms.room_opens_at = opens_at.map(|at| at.min(sale.terms.starts_at));
     }
 }
 

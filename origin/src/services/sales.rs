@@ -5,6 +5,7 @@ use std::sync::Arc;
 use doorbuster_shared::draw::Mode;
 use doorbuster_shared::ids::{BuyerId, IdempotencyKey, SaleId};
 use doorbuster_shared::page::{BuyerPage, PageQuery, SalePage};
+use doorbuster_shared::room::ticket::RoomSecret;
 use doorbuster_shared::sale::Sale;
 use doorbuster_shared::sale_input::{NewSale, SaleCopy, StockChange};
 
@@ -13,7 +14,7 @@ use super::stores::Stores;
 use crate::error::Result;
 use crate::ledger::sale_changes::Draft;
 use crate::ledger::{self, Ledger};
-use crate::model::{Changed, DrawSecret, currency};
+use crate::model::{Changed, DrawSecret, currency, random_secret};
 use crate::providers::stripe::StripeSettings;
 use crate::rules;
 use crate::rules::blocking::Blocking;
@@ -37,11 +38,13 @@ impl Sales {
             let draw = rules::draw::plan(terms.ends_at, &secret, self.drand_delay_seconds);
             (draw, secret)
         });
+        let room = (terms.mode == Mode::WaitingRoom).then(|| RoomSecret(random_secret()));
         let draft = Draft {
             id,
             terms,
             items,
             draw,
+            room,
         };
         let stored = Arc::new(ledger::sale_changes::create(self.ledger(), &draft).await?);
         Ok(self.publish(Changed { value: (), stored }).await)

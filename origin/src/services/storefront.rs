@@ -13,8 +13,10 @@ use tokio::sync::Mutex;
 use super::catalog::CachedSale;
 use super::demand::Demand;
 use super::per_sale::PerSale;
+use super::rooms::Rooms;
 use super::stores::Stores;
 use crate::error::Result;
+use crate::model::StoredSale;
 use crate::{clock, ledger};
 
 /// A sale that has settled stays in the shoppers' list this long after its end.
@@ -23,15 +25,17 @@ const LISTED_MS: i64 = 86_400_000;
 pub struct Storefront {
     stores: Stores,
     demand: Arc<Demand>,
+    rooms: Arc<Rooms>,
     has_mail: bool,
     block_lists: PerSale<Mutex<Option<BlockList>>>,
 }
 
 impl Storefront {
-    pub fn new(stores: Stores, demand: Arc<Demand>, has_mail: bool) -> Self {
+    pub fn new(stores: Stores, demand: Arc<Demand>, rooms: Arc<Rooms>, has_mail: bool) -> Self {
         Self {
             stores,
             demand,
+            rooms,
             has_mail,
             block_lists: PerSale::default(),
         }
@@ -47,7 +51,9 @@ impl Storefront {
 
     pub fn listing(&self) -> Listing {
         let age = self.stores.catalog.age();
-        let sales = self.listed().map(|sale| self.snapshot_at(&sale, age));
+        let sales = self
+            .listed()
+            .map(|sale| self.snapshot_at(&sale, &sale.stored(), age));
         Listing {
             sales: sales.collect(),
         }
@@ -75,19 +81,31 @@ impl Storefront {
         })
     }
 
-    /// `audience` is the asking isolate's report of those who wait for the sale, if it has one.
-    pub async fn snapshot(&self, id: &SaleId, audience: Option<&str>) -> Result<Snapshot> {
+    /// `audience` is the asking isolate's report of those who wait for the sale, if it has one, and
+    /// `census` that of the tickets in its waiting room.
+    pub async fn snapshot(
+        &self,
+        id: &SaleId,
+        audience: Option<&str>,
+        census: Option<&str>,
+    ) -> Result<Snapshot> {
         let age = self.stores.catalog.age();
         let sale = self.stores.catalog.find(id).await?;
         if let Some(report) = audience {
             self.demand.hear(&sale, report);
         }
-        Ok(self.snapshot_at(&sale, age))
+        if let Some(report) = census {
+            self.rooms.hear(&sale, report);
+        }
+        let stored = sale.stored();
+        Ok(Snapshot {
+            room: self.rooms.for_edge(&sale, &stored),
+            ..self.snapshot_at(&sale, &stored, age)
+        })
     }
 
     /// Take `age` from the catalog before the sale, so that it is never younger than the copy.
-    fn snapshot_at(&self, sale: &Arc<CachedSale>, age: Duration) -> Snapshot {
-        let stored = sale.stored();
+    fn snapshot_at(&self, sale: &Arc<CachedSale>, stored: &StoredSale, age: Duration) -> Snapshot {
         Snapshot {
             blocked_at: stored.blocked_at,
             age_ms: age.as_millis() as u64,

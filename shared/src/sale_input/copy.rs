@@ -59,6 +59,8 @@ impl SaleCopy {
             shipping: terms.shipping,
             automatic_tax: terms.automatic_tax,
             limit_by: terms.limit_by,
+            room_opens_at: terms.room_opens_at.map(|at| at.plus_ms(later_ms)),
+            admit_per_minute: terms.admit_per_minute,
             items: items.into_iter().map(as_new).collect::<Result<_, _>>()?,
         })
     }

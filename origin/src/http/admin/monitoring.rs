@@ -29,7 +29,10 @@ async fn metrics(State(app): Shared) -> PrometheusText {
     app.health.update_gauges();
     let stored = app.health.sales_to_report();
     let sales = stored.iter().map(|stored| &stored.sale);
-    PrometheusText(app.metrics.text(sales, clock::now()))
+    PrometheusText(
+        app.metrics
+            .text(sales, &app.rooms.to_report(), clock::now()),
+    )
 }
 
 async fn live_figures(State(app): Shared) -> Reply<LiveFigures> {

@@ -7,6 +7,7 @@ use doorbuster_shared::problem::Code::{
     AlreadyExists, IdempotencyMismatch, NotEnoughStock, WrongState,
 };
 use doorbuster_shared::problem::Problem;
+use doorbuster_shared::room::wire::RoomStatus;
 use doorbuster_shared::sale::{Audit, Sale};
 use doorbuster_shared::sale_input::{
     ItemPatch, ItemPut, NewSale, ProductPatch, SaleCopy, SalePatch, StockChange,
@@ -66,6 +67,8 @@ pub fn routes() -> Vec<Route> {
             .named("close_sale", "Ends the sale now, or a decided draw's queue")
             .within(Bound::Brakes)
             .refuses(&[WrongState]),
+        Route::get("/admin/sales/{sale}/room", room)
+            .named("get_room", "How a waiting room's line stands"),
         Route::get("/admin/sales/{sale}/audit", audit).named(
             "audit_sale",
             "Recounts orders against counters, limits and the gate",
@@ -164,6 +167,10 @@ async fn resume(State(app): Shared, Path(id): Path<SaleId>, _: NoBody) -> Result
 
 async fn close(State(app): Shared, Path(id): Path<SaleId>, _: NoBody) -> Result<Reply<Sale>> {
     app.sales.change(&id, SaleChange::Close).await.map(Reply)
+}
+
+async fn room(State(app): Shared, Path(id): Path<SaleId>) -> Result<Reply<RoomStatus>> {
+    app.rooms.status(&id).await.map(Reply)
 }
 
 async fn audit(State(app): Shared, Path(id): Path<SaleId>) -> Result<Reply<Audit>> {

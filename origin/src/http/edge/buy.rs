@@ -12,6 +12,7 @@ use doorbuster_shared::entry::Entry;
 use doorbuster_shared::forward::JOIN_PREFIX;
 use doorbuster_shared::jwt::Buyer;
 use doorbuster_shared::link::Link;
+use doorbuster_shared::room::key::LineKey;
 
 use super::shopper::Vouched;
 use crate::error::Result;
@@ -32,7 +33,13 @@ pub async fn buy(State(app): State<Arc<App>>, request: Request) -> Response {
         Ok((sale, entry)) if sale.stored().sale.terms.mode == Mode::Draw => {
             return answer_entry(&app, Box::pin(app.entries.enter(&sale, entry)).await);
         }
-        Ok((sale, purchase)) => app.purchases.buy(&sale, purchase).await,
+        Ok((sale, purchase)) => {
+            let outcome = app.purchases.buy(&sale, purchase).await;
+            if !outcome.is_final() {
+                app.rooms.note_strain(&sale);
+            }
+            outcome
+        }
         Err(error) => Outcome::Refused(error.into_problem()),
     };
     let response = answer_purchase(&app, outcome);
@@ -43,8 +50,14 @@ pub async fn buy(State(app): State<Arc<App>>, request: Request) -> Response {
 
 pub async fn join(State(app): State<Arc<App>>, Vouched(buyer): Vouched, uri: Uri) -> Response {
     let path = uri.path().strip_prefix(JOIN_PREFIX).unwrap_or_default();
+    let key = uri.query().and_then(|query| query.strip_prefix("key="));
+    let line_key = key.and_then(|key| key.parse().ok()).map(LineKey);
     let entered = match open_link(&app, path, buyer).await {
-        Ok((sale, entry)) => app.entries.enter(&sale, entry).await,
+        Ok((sale, entry)) => {
+            app.entries
+                .enter(&sale, Purchase { line_key, ..entry })
+                .await
+        }
         Err(error) => Entered::Refused(error.into_problem()),
     };
     answer_entry(&app, entered)

@@ -35,9 +35,10 @@ pub async fn snapshot(
     Path(id): Path<SaleId>,
     headers: HeaderMap,
 ) -> Result<Response> {
-    let audience = headers.get(forward::AUDIENCE_HEADER);
-    let audience = audience.and_then(|report| report.to_str().ok());
-    ok(&app.storefront.snapshot(&id, audience).await?)
+    let report = |name| headers.get(name).and_then(|report| report.to_str().ok());
+    let audience = report(forward::AUDIENCE_HEADER);
+    let census = report(forward::CENSUS_HEADER);
+    ok(&app.storefront.snapshot(&id, audience, census).await?)
 }
 
 pub async fn block_list(State(app): State<Arc<App>>, Path(id): Path<SaleId>) -> Result<Response> {

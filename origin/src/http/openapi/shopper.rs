@@ -8,6 +8,7 @@ use doorbuster_shared::link::{IssuedLink, LinkRequest};
 use doorbuster_shared::order::Order;
 use doorbuster_shared::page::{EntryPage, OrderPage, PageQuery, PublicSalePage, SaleSummaryPage};
 use doorbuster_shared::problem::Code::{self, *};
+use doorbuster_shared::room::wire::{RoomRequest, RoomStatus, Turn};
 use doorbuster_shared::shopper::{Clock, LoginForm, Me, Shop, Winners};
 use doorbuster_shared::sign_in::{CodeAnswer, CodeRequest, Reminder};
 use doorbuster_shared::snapshot::PublicSale;
@@ -18,6 +19,7 @@ use super::operation::Operation;
 
 const WINDOW_AND_STOCK: &[Code] = &[NotStarted, Ended, Paused, SoldOut, LimitReached];
 const BOT_CHECKS: &[Code] = &[ChallengeFailed, NotInvited];
+const TURN: &[Code] = &[NotYourTurn, InvalidTicket];
 
 /// A first-come sale answers with an order, and a draw with an entry.
 #[derive(schemars::JsonSchema)]
@@ -35,7 +37,14 @@ struct Accepted {}
 /// OpenID Connect's two routes are for browsers alone, and `/hooks/stripe` for Stripe alone, so they
 /// are left out, as the pages are.
 pub fn operations() -> impl Iterator<Item = Operation> {
-    let groups = [visiting(), signing_in(), buying(), entering(), reminding()];
+    let groups = [
+        visiting(),
+        signing_in(),
+        buying(),
+        waiting(),
+        entering(),
+        reminding(),
+    ];
     groups.into_iter().flatten()
 }
 
@@ -109,6 +118,7 @@ fn buying() -> Vec<Operation> {
             .body::<LinkRequest>()
             .answers::<IssuedLink>(201)
             .refuses(WINDOW_AND_STOCK)
+            .refuses(TURN)
             .refuses(BOT_CHECKS),
         Operation::new(Method::POST, "/buy/{link}", Buyer)
             .named(
@@ -148,6 +158,23 @@ fn buying() -> Vec<Operation> {
     ]
 }
 
+fn waiting() -> Vec<Operation> {
+    vec![
+        Operation::new(Method::POST, "/api/sales/{sale}/room", Buyer)
+            .named(
+                "ask_room",
+                "Joins a waiting room, or says how a ticket stands. Ask again after Retry-After",
+            )
+            .body::<RoomRequest>()
+            .answers::<Turn>(200)
+            .refuses(&[NotStarted, Ended, InvalidTicket])
+            .refuses(BOT_CHECKS),
+        Operation::new(Method::GET, "/api/sales/{sale}/room", Public)
+            .named("get_public_room", "How a waiting room's line stands")
+            .answers::<RoomStatus>(200),
+    ]
+}
+
 fn entering() -> Vec<Operation> {
     vec![
         Operation::new(Method::POST, "/api/sales/{sale}/waitlist", Buyer)
@@ -160,6 +187,7 @@ fn entering() -> Vec<Operation> {
             .answers::<Entry>(200)
             .refuses(&[NotStarted, Ended, Paused, LimitReached])
             .refuses(&[WrongState, AlreadyExists, WaitlistFull, LinkExpired])
+            .refuses(TURN)
             .refuses(BOT_CHECKS),
         Operation::new(Method::POST, "/api/sales/{sale}/waitlist/leave", Buyer)
             .named("leave_waitlist", "Gives up a place in the queue")

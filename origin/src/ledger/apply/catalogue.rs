@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use crate::ledger::literal::Json;
 use crate::ledger::sql::{Sql, new_row, sql, upsert};
 use crate::model::Catalogue;
+use crate::model::released_mode;
 
 /// The fields of [`Terms`] that are stored with the catalogue.
 const NOT_IN_TERMS: [&str; 3] = ["products", "links", "price_note"];
@@ -14,6 +15,7 @@ const NOT_IN_TERMS: [&str; 3] = ["products", "links", "price_note"];
 /// What goes in the `terms` column.
 pub fn terms_without(terms: &Terms) -> Value {
     let mut json = json!(terms);
+    json["mode"] = json!(released_mode(terms.mode));
     if let Value::Object(fields) = &mut json {
         fields.retain(|name, _| !NOT_IN_TERMS.contains(&name.as_str()));
     }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use doorbuster_shared::draw::Prizes;
+use doorbuster_shared::room::RoomSnapshot;
 use doorbuster_shared::sale::Item;
 use serde_json::json;
 
@@ -14,7 +15,7 @@ use crate::model::{BuyerKey, Catalogue, Change, Edit, StoredSale};
 
 /// A sale's rows, in the order that they are deleted. The mails, the outbox and the events come last, so that
 /// what has just been added to them is locked only for a moment.
-const TABLES_OF_A_SALE: [&str; 18] = [
+const TABLES_OF_A_SALE: [&str; 19] = [
     "entries",
     "places",
     "blocked_buyers",
@@ -27,6 +28,7 @@ const TABLES_OF_A_SALE: [&str; 18] = [
     "variants",
     "products",
     "catalogues",
+    "rooms",
     "reminders",
     "draws_to_mail",
     "mails",
@@ -52,6 +54,7 @@ pub fn statements(change: &Change, edit: &Edit) -> Vec<Sql> {
             draw = sale.draw.as_ref().map(|draw| merged_into("draw", draw)),
         )),
         Edit::Settled => update_sale(set!(settled_at_ms = sale.settled_at)),
+        Edit::Room => Vec::from_iter(stored.room.as_ref().map(|own| update_room(*sale_no, own))),
         Edit::Orders(edited) => {
             let mut statements = orders::statements(*sale_no, edited);
             statements.extend(charges::statements(change, edited));
@@ -112,6 +115,18 @@ pub fn statements(change: &Change, edit: &Edit) -> Vec<Sql> {
 fn update_sale(sale_no: u32, assignments: Sql) -> Sql {
     sql!(
         "UPDATE sales SET {assignments} WHERE sale_no = {sale_no}",
+        assignments,
+        sale_no
+    )
+}
+
+fn update_room(sale_no: u32, own: &RoomSnapshot) -> Sql {
+    let assignments = set!(
+        state = merged_into("state", &own.room),
+        census = own.census.to_string(),
+    );
+    sql!(
+        "UPDATE rooms SET {assignments} WHERE sale_no = {sale_no}",
         assignments,
         sale_no
     )

@@ -13,6 +13,7 @@ use doorbuster_shared::standing::shelf::Shelf;
 use tokio::sync::Mutex;
 
 use super::blocks::{self, BLOCK_RANKS, Block, Waiter, block_of};
+use super::by_key::KeyedQueue;
 use super::{gone_states, its_places, select_end};
 use crate::clock;
 use crate::error::{Error, Result};
@@ -37,6 +38,8 @@ struct Queue {
     survey: Option<Survey>,
     /// Each is at least as new as the survey.
     blocks: BTreeMap<u64, Block>,
+    /// A waiting room's, in place of those, with the sale's counts and the time before its read.
+    by_key: Option<(KeyedQueue, (u64, u64), Instant)>,
 }
 
 /// Enough of a queue to tell which of its blocks have changed.
@@ -83,8 +86,7 @@ impl Queues {
     ) -> Result<HashMap<u64, u64>> {
         let asked_at = Instant::now();
         let source = Source::of(self.ledger.clone(), stored);
-        let waiter = |row: &&EntryRow| Some(source.waiter(row.rank?, &row.lines));
-        let waiters: Vec<Waiter> = rows.iter().filter_map(waiter).collect();
+        let waiters = source.waiters_of(rows);
         let furthest = waiters.iter().map(|waiter| waiter.rank).max().unwrap_or(0);
 
         let queue = self.kept.lock().get(stored.gate_id, clock::now());
@@ -95,16 +97,37 @@ impl Queues {
         });
         work.await.map_err(|_| Error::ConnectionLost)?
     }
+
+    /// The same for a waiting room.
+    pub(super) async fn places_by_key(
+        &self,
+        stored: &StoredSale,
+        rows: &[&EntryRow],
+    ) -> Result<HashMap<u64, u64>> {
+        let asked_at = Instant::now();
+        let source = Source::of(self.ledger.clone(), stored);
+        let queue = self.kept.lock().get(stored.gate_id, clock::now());
+        let kept = &mut queue.lock().await.by_key;
+        let current = kept
+            .take()
+            .filter(|(_, counts, at)| source.is_shown_by(*counts, *at, asked_at));
+        let (queue, ..) = kept.insert(match current {
+            Some(current) => current,
+            None => {
+                let began_at = Instant::now();
+                let all = source.waiters(0, block_of(u32::MAX.into()) + 1).await?;
+                (KeyedQueue::new(all), source.counts, began_at)
+            }
+        });
+        Ok(queue.places(source.waiters_of(rows)))
+    }
 }
 
 impl Queue {
     /// Leaves it with every block up to that of `rank`, as the ledger had them at `asked_at` or
     /// later. If it fails, what has been read stays.
     async fn catch_up(&mut self, source: &Source, asked_at: Instant, rank: u64) -> Result<()> {
-        let holds = |survey: &Survey| {
-            survey.began_at >= asked_at
-                || (survey.counts == source.counts && survey.began_at.elapsed() < COUNTS_HOLD)
-        };
+        let holds = |it: &Survey| source.is_shown_by(it.counts, it.began_at, asked_at);
         if !self.survey.as_ref().is_some_and(holds) {
             let new = source.survey().await?;
             let both = self.survey.as_ref().zip(new.as_ref());
@@ -149,6 +172,16 @@ impl Source {
             has_single_lines: stored.highest_limit == 1,
             positions: skus.zip(0..).collect(),
         }
+    }
+
+    /// Whether a read that began at that time, after those counts, shows the queue at `asked_at`.
+    fn is_shown_by(&self, counts: (u64, u64), began_at: Instant, asked_at: Instant) -> bool {
+        began_at >= asked_at || (counts == self.counts && began_at.elapsed() < COUNTS_HOLD)
+    }
+
+    fn waiters_of(&self, rows: &[&EntryRow]) -> Vec<Waiter> {
+        let waiter = |row: &&EntryRow| Some(self.waiter(row.rank?, &row.lines));
+        rows.iter().filter_map(waiter).collect()
     }
 
     fn waiter(&self, rank: u64, lines: &[Line]) -> Waiter {

@@ -27,7 +27,14 @@ fn name_of(entered: &Entered<EntryRow>) -> &'static str {
 /// What Ada hears of her link 9, for one tee.
 fn outcome(stored: StoredSale, earlier: Vec<EntryRow>, blocked: &[&str]) -> &'static str {
     let request = purchase("ada", 9, 1);
-    let ruling = enter(stored, earlier, history(&[], blocked), &[&request], now());
+    let ruling = enter(
+        stored,
+        earlier,
+        BTreeSet::new(),
+        history(&[], blocked),
+        &[&request],
+        now(),
+    );
     let is_new = matches!(ruling.value[0], Entered::New(_));
     assert_eq!(ruling.change.is_empty(), !is_new);
     name_of(&ruling.value[0])
@@ -92,6 +99,7 @@ fn a_batch_joins_the_queue_in_order() {
     let ruling = enter(
         sold_out(),
         vec![],
+        BTreeSet::new(),
         History::default(),
         &requests.each_ref(),
         now(),

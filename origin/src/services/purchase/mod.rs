@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use doorbuster_shared::order::Order;
 use doorbuster_shared::order_state::OrderState;
-use doorbuster_shared::problem::Problem;
+use doorbuster_shared::problem::{Code, Problem};
 use tokio::runtime::Handle;
 
 use super::batcher::Batcher;
@@ -37,6 +37,17 @@ pub enum Outcome {
     /// In the gate's stream, and not yet in the ledger. It promises nothing.
     Pending(Order),
     Refused(Problem),
+}
+
+impl Outcome {
+    /// If not, the buyer will send the link again.
+    pub fn is_final(&self) -> bool {
+        match self {
+            Self::Won(_) | Self::Again(_) => true,
+            Self::Pending(_) => false,
+            Self::Refused(problem) => problem.code != Code::Busy,
+        }
+    }
 }
 
 pub struct Purchases {

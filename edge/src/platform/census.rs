@@ -1,0 +1,74 @@
+//! How a waiting room's census gets from the isolate that counted a ticket to the origin.
+//!
+//! It rides on the requests for the snapshot. But only one of a data centre's isolates makes each
+//! of those, so they pool their counts in its cache, where whichever asks next finds them all.
+
+use std::{rc::Rc, time::Duration};
+
+use doorbuster_shared::{ids::SaleId, room::census::Census};
+use worker::wasm_bindgen::{JsCast, JsValue};
+use worker::{Context, Delay};
+
+use super::{cache, call::Call, host, snapshots};
+use crate::rules::{copies::Fetched, route::Target, store::SaleMemory};
+
+const POOL_PREFIX: &str = "/census/";
+const POOL_SECONDS: u32 = 120;
+/// By then the snapshot is due for a refresh.
+const PASS_ON_AFTER: Duration = Duration::from_secs(1);
+
+/// Merges the isolate's census and the data centre's, both ways. Two isolates can overwrite each
+/// other's, and the one that lost makes that good the next time.
+pub async fn pool(key: String, memory: Rc<SaleMemory>) {
+    let cached = cache::get(&key).await.and_then(|cached| cached.json);
+    let mut pooled: Census = cached.and_then(|it| it.parse().ok()).unwrap_or_default();
+    let has_news = {
+        let mut crowd = memory.crowd.borrow_mut();
+        crowd.merge(&pooled);
+        crowd.report().is_some_and(|own| pooled.merge(own))
+    };
+    if has_news {
+        let copy = Fetched {
+            json: Some(pooled.to_string()),
+            asked_at: host::now(),
+            stale_ms: 0,
+        };
+        cache::put(key, copy, POOL_SECONDS).await;
+    }
+}
+
+pub fn pool_key(call: &Call<'_>, id: &SaleId, memory: &SaleMemory) -> String {
+    call.cache_key(&memory.path(POOL_PREFIX, id))
+}
+
+/// Call after counting a ticket. An isolate refreshes a snapshot only for a request, and this may
+/// have been its last for a while. So if the ticket was news, it reads the sale once more by itself.
+pub fn pass_on_soon(call: &Call<'_>, id: &SaleId, memory: &SaleMemory) {
+    let now = host::now();
+    let is_planned = now < memory.passes_on_at.get();
+    if !memory.crowd.borrow_mut().take_news() || is_planned {
+        return;
+    }
+    let delay_ms = PASS_ON_AFTER.as_millis() as i64;
+    memory.passes_on_at.set(now.plus_ms(delay_ms));
+
+    let isolate = call.isolate.clone();
+    let env = call.env.clone();
+    let context = Context::new(JsValue::from(call.context.as_ref()).unchecked_into());
+    let request = Clone::clone(call.request);
+    let id = id.clone();
+    call.context.wait_until(async move {
+        Delay::from(PASS_ON_AFTER).await;
+        let url = request.url();
+        let later = Call {
+            isolate: &isolate,
+            env: &env,
+            context: &context,
+            request: &request,
+            method: "GET",
+            target: &Target::split(&url),
+        };
+        // If this fails, the next request's refresh carries the census.
+        let _ = snapshots::sale(&later, &id).await;
+    });
+}
