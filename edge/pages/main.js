@@ -4,6 +4,7 @@ import { loadStrings } from "./base/strings.js";
 import { returnFromLogin } from "./state/login-trip.js";
 import { takeMailLink } from "./state/mail-link.js";
 import { claimTab, followOtherTabs, loadSession } from "./state/session.js";
+import { takeTicketLink } from "./state/ticket-link.js";
 import { showHeader } from "./views/header.js";
 import { showList } from "./views/list-page.js";
 import { showLogin } from "./views/login-page.js";
@@ -21,6 +22,11 @@ const [section, id] = location.pathname.split("/").filter(Boolean);
 const isLoginPage = section === "login" && !id && !edgeProblem;
 // Before any wait, so that the code is in the address bar for as short a time as can be.
 const mailLink = isLoginPage ? takeMailLink() : null;
+if (section === "sales") {
+  takeTicketLink();
+  // A link to the page that is open loads nothing.
+  addEventListener("hashchange", takeTicketLink);
+}
 
 /** @param {Session} session */
 function showAddressed(session) {

@@ -40,6 +40,8 @@
  * @property {number} pay_within_seconds
  * @property {boolean} test
  * @property {string} status
+ * @property {"first_come" | "draw" | "waiting_room"} mode
+ * @property {string | null} [room_opens_at]
  * @property {Item[]} items
  * @property {Product[]} products
  * @property {{label: string, url: string}[]} links
@@ -82,7 +84,8 @@
 /**
  * A sale as the list has it.
  * @typedef {Pick<Sale, "id" | "title" | "image_url" | "currency" | "currency_exponent"
- *   | "starts_at" | "ends_at" | "test" | "status" | "invited_group" | "public_from" | "draw">
+ *   | "starts_at" | "ends_at" | "test" | "status" | "invited_group" | "public_from" | "draw"
+ *   | "mode">
  *   & {goods: Goods}} Summary
  */
 
@@ -97,6 +100,19 @@
  * @property {boolean} frozen_late
  * @property {string | null} reveal
  * @property {number} winners
+ */
+
+/**
+ * How a waiting room's line stands, for one ticket and one choice.
+ * @typedef {object} RoomAnswer
+ * @property {string} ticket
+ * @property {"before_start" | "waiting" | "called" | "sold_out"} state
+ * @property {number | null} place Null until the line is shuffled.
+ * @property {number | null} wait_seconds
+ * @property {"likely" | "possible" | "unlikely"} outlook
+ * @property {number} people
+ * @property {boolean} may_return
+ * @property {boolean} waitlist Whether this ticket can join it now.
  */
 
 /**

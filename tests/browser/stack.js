@@ -256,11 +256,12 @@ export const joinWaitlist = (sale, token, sku) =>
  * @param {{id: string}} sale
  * @param {string} buyer Their token.
  * @param {string} sku
+ * @param {string} [ticket] For a waiting room.
  */
-export async function buy(sale, buyer, sku) {
+export async function buy(sale, buyer, sku, ticket) {
   const lines = [{ sku, quantity: 1 }];
   const link = await eventually(
-    () => asBuyer(buyer, "POST", `/api/sales/${sale.id}/links`, { lines }),
+    () => asBuyer(buyer, "POST", `/api/sales/${sale.id}/links`, { lines, ticket }),
     1000,
   );
   return eventually(async () => {

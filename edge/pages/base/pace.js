@@ -28,6 +28,9 @@ export function backOffMs(attempt, retryAfterMs, longestMs) {
   );
 }
 
+/** About a minute: the pace of all other polls while a shopper waits in a waiting room. */
+export const restMs = () => backOffMs(0, 48_000, 0);
+
 /** @returns {Promise<void>} */
 async function untilVisible() {
   while (document.hidden)
@@ -62,9 +65,11 @@ export async function read(path) {
  * @param {() => Promise<Answer<Body>>} ask
  * @param {(answer: Answer<Body>) => void} show
  * @param {() => number} longestMs
+ * @param {() => boolean} [mayRest] Whether to ask only once a minute, whatever changes.
  */
-export function poll(ask, show, longestMs) {
+export function poll(ask, show, longestMs, mayRest) {
   let stopped = false;
+  let isUrgent = false;
   let wake = () => {};
   const hurry = () => wake();
   document.addEventListener("visibilitychange", hurry);
@@ -76,6 +81,7 @@ export function poll(ask, show, longestMs) {
     while (!stopped) {
       /** @type {Promise<void>} */
       const woken = new Promise((resolve) => (wake = resolve));
+      isUrgent = false;
       const answer = await ask();
       if (stopped) break;
       show(answer);
@@ -84,18 +90,22 @@ export function poll(ask, show, longestMs) {
       unchanged = current === last ? unchanged + 1 : 0;
       last = current;
       const soonest = sleep(backOffMs(0, answer.retryAfterMs, 1000));
-      await Promise.race([
-        woken,
-        sleep(backOffMs(unchanged + 2, answer.retryAfterMs, longestMs())),
-      ]);
+      const usualMs = backOffMs(unchanged + 2, answer.retryAfterMs, longestMs());
+      await Promise.race([woken, sleep(mayRest?.() && answer.kind === "ok" ? restMs() : usualMs)]);
       await soonest;
-      await untilVisible();
+      while (document.hidden && !isUrgent)
+        await new Promise((resolve) => (wake = () => resolve(null)));
     }
   })();
 
   return {
     /** Asks again as soon as the pace allows. */
     hurry,
+    /** The same, even in a hidden tab. */
+    insist() {
+      isUrgent = true;
+      wake();
+    },
     stop() {
       stopped = true;
       document.removeEventListener("visibilitychange", hurry);

@@ -150,6 +150,9 @@ export default {
     paused: "Pausiert",
     all_held: "Derzeit ausverkauft",
     sold_out: "Ausverkauft",
+    arm: "Kaufen, sobald ich dran bin",
+    armed: "Wird gekauft, sobald Sie dran sind",
+    barred: "Nicht verfügbar",
     partly_gone: "Teilweise ausverkauft",
     queue_full: "Die Warteliste ist voll",
     waiting: "Bereits auf der Warteliste",
@@ -239,6 +242,8 @@ export default {
       "Die Sicherheitsprüfung wurde nicht bestanden. Sie können es erneut versuchen.",
     challenge_unavailable:
       "Die Sicherheitsprüfung konnte nicht ausgeführt werden. Versuchen Sie es erneut. Klappt es wieder nicht, deaktivieren Sie Inhaltsblocker für diese Website.",
+    not_your_turn: "Für diese Auswahl sind Sie noch nicht an der Reihe. Sie behalten Ihren Platz.",
+    invalid_ticket: "Ihr Platz konnte nicht bestätigt werden. Wir prüfen ihn.",
     waitlist_full: "Die Warteliste ist leider voll.",
     already_exists:
       "Sie warten bereits auf etwas anderes. Um das zu ändern, verlassen Sie zuerst die Warteliste.",
@@ -247,6 +252,50 @@ export default {
     unauthorized: "Ihre Anmeldung ist abgelaufen. Bitte melden Sie sich erneut an.",
   },
   refused: (cause) => `Das hat nicht geklappt: ${cause}`,
+
+  room: {
+    label: "Warteraum",
+    opens: (time) => `Der Warteraum öffnet am ${time}`,
+    stay: "Öffnen Sie diese Seite dann oder irgendwann vor dem Start, und Sie erhalten automatisch einen Platz.",
+    logInFirst: "Für einen Platz in der Warteschlange müssen Sie angemeldet sein.",
+    logIn: "Anmelden und Platz erhalten",
+    joining: "Sie erhalten gleich Ihren Platz…",
+    inRoom: "Sie sind im Warteraum",
+    fair: "Alle, die zum Start hier sind, erhalten einen zufälligen Platz. Früher kommen oder neu laden bringt nichts.",
+    crowded: "Es warten mehr Personen, als es Artikel gibt. Sie brauchen also etwas Glück.",
+    shuffling: "Die Plätze werden verteilt…",
+    inLine: "Sie sind in der Warteschlange",
+    keeps: "Neu laden hilft nicht, kostet aber auch nicht Ihren Platz.",
+    people: "Wartende",
+    place: "Ihr Platz",
+    wait: "Wartezeit",
+    about: (amount) => `ca. ${amount}`,
+    soon: "unter 1 Minute",
+    outlooks: {
+      likely: (name) => `${name}: reicht wahrscheinlich, bis Sie dran sind.`,
+      possible: (name) => `${name}: reicht vielleicht, bis Sie dran sind.`,
+      unlikely: (name) => `${name}: reicht wahrscheinlich nicht, bis Sie dran sind.`,
+    },
+    chooseAnother: "Sie können etwas anderes wählen, ohne Ihren Platz zu verlieren.",
+    mayReturn: "Unbezahlte Artikel können wieder frei werden, und Sie behalten Ihren Platz.",
+    far: "Die Warteliste ist nur für die, die weit vorn standen.",
+    join: "Frei werdende Artikel gehen zuerst an die Warteliste, in der Reihenfolge der Warteschlange. Der Eintrag ist kostenlos.",
+    mail: "Ist einer für Sie dabei, erhalten Sie eine E-Mail.",
+    armed:
+      "Lassen Sie diese Seite geöffnet, sie bestellt für Sie. Ihre Auswahl können Sie noch ändern.",
+    disarm: "Nicht für mich kaufen",
+    move: "Auf einem anderen Gerät fortfahren",
+    moveHow:
+      "Öffnen Sie dort diesen Link, melden Sie sich mit demselben Konto an und wählen Sie erneut.",
+    copy: "Link kopieren",
+    copied: "Kopiert",
+    news: {
+      moved: "Ihr Platz ist jetzt auch auf diesem Gerät.",
+      foreign:
+        "Der Platz aus diesem Link gehört zu einem anderen Konto oder gilt nicht mehr. Melden Sie sich mit jenem Konto an und öffnen Sie den Link erneut.",
+      lost: "Ihr früherer Platz gilt nicht mehr. Dies ist ein neuer.",
+    },
+  },
 
   draw: {
     label: "Verlosung",

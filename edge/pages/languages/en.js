@@ -159,6 +159,9 @@ export default {
     paused: "Paused",
     all_held: "Sold out for now",
     sold_out: "Sold out",
+    arm: "Buy when it is my turn",
+    armed: "Set to buy at your turn",
+    barred: "Not available",
     partly_gone: "Partly sold out",
     queue_full: "The waitlist is full",
     waiting: "Already on the waitlist",
@@ -245,6 +248,8 @@ export default {
     challenge_unavailable:
       "The check against bots could not run. " +
       "Try again, and if it fails again, turn off any content blocker for this site.",
+    not_your_turn: "It is not your turn for this choice yet. You keep your place.",
+    invalid_ticket: "Your place could not be confirmed. This page is checking it.",
     waitlist_full: "Sorry, the waitlist is full.",
     already_exists:
       "You are already waiting for something else. Leave the waitlist first to change it.",
@@ -252,6 +257,51 @@ export default {
     unauthorized: "Your login has run out. Log in again to go on.",
   },
   refused: /** @type {Phrase} */ ((cause) => `That did not work: ${cause}`),
+
+  room: {
+    label: "Waiting room",
+    opens: /** @type {Phrase} */ ((time) => `The waiting room opens on ${time}`),
+    stay: "Have this page open then, or at any time before the start, and it takes a place for you.",
+    logInFirst: "You need to be logged in to have a place in the line.",
+    logIn: "Log in to get a place",
+    joining: "Getting your place…",
+    inRoom: "You are in the waiting room",
+    fair:
+      "Everyone who is here at the start gets a random place, " +
+      "so coming early or reloading gains nothing.",
+    crowded: "There are more shoppers than units, so it will take a lucky place.",
+    shuffling: "Giving out the places…",
+    inLine: "You are in line",
+    keeps: "Reloading neither helps nor costs you your place.",
+    people: "Shoppers here",
+    place: "Your place",
+    wait: "Your wait",
+    about: /** @type {Phrase} */ ((amount) => `about ${amount}`),
+    soon: "under a minute",
+    outlooks: {
+      likely: /** @type {Phrase} */ ((name) => `${name}: likely to last until your turn.`),
+      possible: /** @type {Phrase} */ ((name) => `${name}: may or may not last until your turn.`),
+      unlikely: /** @type {Phrase} */ ((name) => `${name}: unlikely to last until your turn.`),
+    },
+    chooseAnother: "You can choose something else without losing your place.",
+    mayReturn: "Unpaid orders may come back, and you keep your place.",
+    far: "The waitlist is only for those who were near the front.",
+    join: "Units that come back go to the waitlist first, in the order of the line. Joining is free.",
+    mail: "You get an e-mail if one is yours.",
+    armed: "Keep this page open, and it orders for you. You can still change your choice.",
+    disarm: "Do not buy for me",
+    move: "Continue on another device",
+    moveHow: "Open this link there, log in to the same account, and choose again.",
+    copy: "Copy the link",
+    copied: "Copied",
+    news: {
+      moved: "Your place is now on this device too.",
+      foreign:
+        "That link's place is another account's, or no longer counts. " +
+        "To use it, log in to that account and open the link again.",
+      lost: "Your earlier place no longer counts, so this is a new one.",
+    },
+  },
 
   draw: {
     label: "Draw",

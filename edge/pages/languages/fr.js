@@ -148,6 +148,9 @@ export default {
     paused: "En pause",
     all_held: "Épuisé pour l’instant",
     sold_out: "Épuisé",
+    arm: "Acheter à mon tour",
+    armed: "Achat prévu à votre tour",
+    barred: "Non disponible",
     partly_gone: "En partie épuisé",
     queue_full: "Liste d’attente complète",
     waiting: "Déjà sur la liste d’attente",
@@ -235,6 +238,8 @@ export default {
     challenge_failed: "La vérification anti-robots a échoué. Vous pouvez réessayer.",
     challenge_unavailable:
       "La vérification anti-robots n’a pas pu s’exécuter. Réessayez et, si le problème persiste, désactivez tout bloqueur de contenu pour ce site.",
+    not_your_turn: "Ce n’est pas encore votre tour pour ce choix. Vous gardez votre place.",
+    invalid_ticket: "Votre place n’a pas pu être confirmée. Cette page la vérifie.",
     waitlist_full: "Désolés, la liste d’attente est complète.",
     already_exists:
       "Vous attendez déjà autre chose. Pour changer, quittez d’abord la liste d’attente.",
@@ -243,6 +248,49 @@ export default {
     unauthorized: "Votre session a expiré. Reconnectez-vous pour continuer.",
   },
   refused: (cause) => `L’opération a échoué\u00a0: ${cause}`,
+
+  room: {
+    label: "Salle d’attente",
+    opens: (time) => `La salle d’attente ouvre le ${time}`,
+    stay: "Ouvrez cette page à ce moment-là, ou avant le début de la vente\u00a0: elle prend une place pour vous.",
+    logInFirst: "Connectez-vous pour avoir une place dans la file.",
+    logIn: "Se connecter pour avoir une place",
+    joining: "Attribution de votre place…",
+    inRoom: "Vous êtes dans la salle d’attente",
+    fair: "Toutes les personnes présentes au début reçoivent une place au hasard\u00a0: arriver tôt ou recharger ne sert à rien.",
+    crowded: "Il y a plus de personnes que d’articles\u00a0: il faudra un peu de chance.",
+    shuffling: "Attribution des places…",
+    inLine: "Vous êtes dans la file",
+    keeps: "Recharger la page ne change pas votre place.",
+    people: "Personnes présentes",
+    place: "Votre place",
+    wait: "Attente",
+    about: (amount) => `env. ${amount}`,
+    soon: "moins d’une minute",
+    outlooks: {
+      likely: (name) => `${name}\u00a0: il en restera probablement à votre tour.`,
+      possible: (name) => `${name}\u00a0: il en restera peut-être à votre tour.`,
+      unlikely: (name) => `${name}\u00a0: il n’en restera probablement plus à votre tour.`,
+    },
+    chooseAnother: "Vous pouvez choisir autre chose sans perdre votre place.",
+    mayReturn: "Des articles non payés peuvent revenir en stock, et vous gardez votre place.",
+    far: "La liste d’attente est réservée aux personnes qui étaient en tête de file.",
+    join: "Les articles qui reviennent en stock vont d’abord à la liste d’attente, dans l’ordre de la file. L’inscription est gratuite.",
+    mail: "Vous recevrez un e-mail si l’un d’eux est pour vous.",
+    armed:
+      "Gardez cette page ouverte\u00a0: elle commande pour vous. Vous pouvez encore changer votre choix.",
+    disarm: "Ne pas acheter pour moi",
+    move: "Continuer sur un autre appareil",
+    moveHow: "Ouvrez-y ce lien, connectez-vous au même compte et refaites votre choix.",
+    copy: "Copier le lien",
+    copied: "Copié",
+    news: {
+      moved: "Votre place est maintenant aussi sur cet appareil.",
+      foreign:
+        "La place de ce lien appartient à un autre compte ou n’est plus valable. Connectez-vous à ce compte, puis rouvrez le lien.",
+      lost: "Votre ancienne place n’est plus valable. En voici une nouvelle.",
+    },
+  },
 
   draw: {
     label: "Tirage au sort",

@@ -41,8 +41,13 @@ export class Asker {
   unsure = false;
   #needsToken;
 
-  /** @param {(progress: Progress) => void} report @param {() => boolean} needsToken */
-  constructor(report, needsToken) {
+  /**
+   * @param {(progress: Progress) => void} report
+   * @param {() => boolean} needsToken
+   * @param {() => string | undefined} ticket The shopper's place in a waiting room.
+   */
+  constructor(report, needsToken, ticket) {
+    this.ticket = ticket;
     this.report = report;
     this.#needsToken = needsToken;
   }
@@ -67,7 +72,8 @@ export class Asker {
       if (this.givenUp) break;
       if (token === "") return refusal({ code: "challenge_unavailable" });
 
-      const answer = await call("POST", path, { lines, turnstile_token: token });
+      const payload = { lines, ticket: this.ticket(), turnstile_token: token };
+      const answer = await call("POST", path, payload);
       const problem = answer.kind === "ok" ? undefined : answer.problem;
       const mayHavePassed = answer.kind === "ok" || !answer.endedAtEdge;
       if (

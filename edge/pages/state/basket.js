@@ -59,6 +59,11 @@ export class Basket {
     return this.choices.map(({ item, quantity }) => ({ sku: item.sku, quantity }));
   }
 
+  /** Whether any of the choice is in stock. */
+  get hasStock() {
+    return this.choices.some(({ item }) => item.available !== 0);
+  }
+
   /** What the shopper has ordered already. */
   get owned() {
     return this.#toChoices(this.#standing?.owned ?? []);
@@ -102,6 +107,11 @@ export class Basket {
     }
   }
 
+  /** @param {string} sku */
+  knows(sku) {
+    return this.#items.has(sku);
+  }
+
   /** @param {Item} item */
   quantityOf(item) {
     return Number(this.#quantities.get(item.sku) ?? (this.isSingle ? 1 : 0));
@@ -115,6 +125,12 @@ export class Basket {
     this.hasLostItem = false;
     this.#store();
     for (const listener of this.#listeners) listener();
+  }
+
+  /** Takes a choice that was made in another tab. @param {Line[]} lines */
+  replace(lines) {
+    this.#quantities = new Map(lines.map(({ sku, quantity }) => [sku, String(quantity)]));
+    this.#store();
   }
 
   /** For a choice that has become an order or an entry. */

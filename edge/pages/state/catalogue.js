@@ -1,4 +1,5 @@
 // A sale's items, as the products that a shop window shows.
+import { hasRoom } from "./phase.js";
 
 /** @import { Item, Product, Sale } from "../types.js" */
 
@@ -116,6 +117,7 @@ export const pictureOf = (sale, item) => item.image_url ?? productOf(sale, item)
  */
 export function availabilityOf(sale, items) {
   if (items.some((item) => item.available !== 0)) return "in_stock";
-  if (sale.waitlist_open) return "waitlist";
+  // A waiting room's waitlist is not open to everyone.
+  if (sale.waitlist_open) return hasRoom(sale) ? "all_held" : "waitlist";
   return items.some((item) => item.may_return) ? "all_held" : "sold_out";
 }

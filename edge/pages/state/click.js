@@ -6,10 +6,10 @@ import { recall, remember } from "../base/storage.js";
 /** @import { Line } from "../types.js" */
 
 /** How far the page's clock may be from the ledger's. */
-const CLOCK_ERROR_MS = 2000;
+export const CLOCK_ERROR_MS = 2000;
 
 /** @param {Line[]} lines */
-const fingerprint = (lines) =>
+export const fingerprint = (lines) =>
   JSON.stringify(lines.map(({ sku, quantity }) => [sku, quantity]).sort());
 
 export class Click {

@@ -8,7 +8,7 @@ import { accessOf, isOutsider, isOver, opensAt, phaseOf } from "./phase.js";
 /**
  * @typedef {"buy" | "enter" | "join" | "upcoming" | "paused" | "all_held" | "sold_out"
  *   | "partly_gone" | "queue_full" | "waiting" | "not_invited" | "drawing" | "drawn"
- *   | "ended"} NextStep
+ *   | "ended" | "arm" | "armed" | "barred"} NextStep The last three are a waiting room's.
  */
 
 /**

@@ -26,6 +26,9 @@ export function opensAt(sale, login) {
 }
 
 /** @param {Heading} sale */
+export const hasRoom = (sale) => sale.mode === "waiting_room";
+
+/** @param {Heading} sale */
 export const isOver = (sale) => sale.status === "ended" || msUntil(sale.ends_at) <= 0;
 
 /**

@@ -80,11 +80,19 @@ export class Purchase {
 
   /** @param {Line[]} lines @returns {Promise<Progress>} */
   async #askForLink(lines) {
-    const answer = await this.#asker.post(saleApi(this.#key[0], "links"), lines);
-    if (answer.kind !== "ok") return answer;
-    if (this.#asker.givenUp) return { kind: "idle" };
-    const { url, order_id, expires_at } = answer.body;
-    return this.#send({ url, order_id, expires_at, sends: 0, state: "open" });
+    for (let attempt = 0; ; attempt++) {
+      const answer = await this.#asker.post(saleApi(this.#key[0], "links"), lines);
+      if (answer.kind !== "ok") return answer;
+      if (this.#asker.givenUp) return { kind: "idle" };
+      const { url, order_id, expires_at } = answer.body;
+      const outcome = await this.#send({ url, order_id, expires_at, sends: 0, state: "open" });
+
+      // In a waiting room, units that come back void the links that are out. That is no fault of
+      // the shopper's, and should not cost a second click.
+      const isVoided = outcome.kind === "refused" && outcome.problem.code === "link_expired";
+      if (!isVoided || !this.#asker.ticket() || attempt >= 2) return outcome;
+      if (attempt) await this.#asker.pause(0, 0);
+    }
   }
 
   /** @param {Link} link @returns {Promise<Progress>} */

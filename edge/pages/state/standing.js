@@ -5,7 +5,7 @@
 // origin, so the page reads only as often as that something can change.
 import { call, saleApi } from "../base/api.js";
 import { msUntil, now } from "../base/clock.js";
-import { backOffMs, whenShownAgain } from "../base/pace.js";
+import { backOffMs, restMs, whenShownAgain } from "../base/pace.js";
 import { recall, remember } from "../base/storage.js";
 import { counts, longestPollMs } from "./orders.js";
 import { isOver } from "./phase.js";
@@ -57,6 +57,7 @@ export class Standing {
   /** Counts what came by other ways, since a read that left before may come back after. */
   #changes = 0;
   #reads = 0;
+  #isInLine = false;
 
   /** @param {Sale} sale @param {() => void} onChange */
   constructor(sale, onChange) {
@@ -71,9 +72,14 @@ export class Standing {
     return !this.orders.length && !this.entry;
   }
 
-  /** Call on every tick. It reads if that is due. @param {Sale} sale */
-  follow(sale) {
+  /**
+   * Call on every tick. It reads if that is due.
+   * @param {Sale} sale
+   * @param {boolean} isInLine Whether the shopper waits in a waiting room.
+   */
+  follow(sale, isInLine) {
     this.#sale = sale;
+    this.#isInLine = isInLine;
     const { entry } = this;
     const isAlive = entry?.state === "entered" || entry?.state === "waiting";
     if (isAlive && this.#news !== newsOf(sale)) {
@@ -149,7 +155,8 @@ export class Standing {
     if (this.entry) return Infinity;
     // One more look covers what the edge had yet to learn at the end.
     if (isOver(sale) && this.#unchanged > 1) return Infinity;
-    return Math.max(0, msUntil(sale.starts_at)) + backOffMs(3 * this.#unchanged, 0, 20_000);
+    const pauseMs = this.#isInLine ? restMs() : backOffMs(3 * this.#unchanged, 0, 20_000);
+    return Math.max(0, msUntil(sale.starts_at)) + pauseMs;
   }
 
   /** @param {boolean} mustAskOrigin */

@@ -6,7 +6,7 @@ import { countdown, dateTime, money } from "../base/format.js";
 import { strings } from "../base/strings.js";
 import { hasWindow } from "../state/catalogue.js";
 import { nextStep } from "../state/next-step.js";
-import { isOver } from "../state/phase.js";
+import { hasRoom, isOver, phaseOf } from "../state/phase.js";
 import { lapsesSoon, renewalUrl } from "../state/renewal.js";
 import { createBasketList } from "./basket-list.js";
 import * as words from "./form-words.js";
@@ -14,6 +14,7 @@ import { loginButton, loginLink } from "./login.js";
 import { createPicker } from "./picker.js";
 import { faultText, refusalText, sentences } from "./reasons.js";
 import { createRemindMe } from "./remind-me.js";
+import { waitlistHint } from "./room-words.js";
 import { shippingNote } from "./shipping.js";
 
 /** @import { Line, Sale } from "../types.js" */
@@ -33,10 +34,11 @@ const STOPPABLE = ["checking", "crowded", "throttled", "unreachable", "unverifie
  * @param {import("../state/session.js").Session} parts.session
  * @param {import("../state/standing.js").Standing | null} parts.standing
  * @param {Asker} parts.asker
+ * @param {import("../state/turn.js").Turn | null} parts.turn In a waiting room, once logged in.
  * @param {Partial<Record<NextStep, (lines: Line[]) => void>>} parts.actions
  * @param {() => string} parts.looseEnd A warning about what is picked, and not in the basket.
  */
-export function createBuyForm({ basket, session, standing, asker, actions, looseEnd }) {
+export function createBuyForm({ basket, session, standing, asker, turn, actions, looseEnd }) {
   /** @type {Progress} */
   let progress = { kind: "idle" };
   /** What the shopper's last tap could not do. @type {Fault | null} */
@@ -60,7 +62,12 @@ export function createBuyForm({ basket, session, standing, asker, actions, loose
   const cooldown = h("p", { class: "message bad cooldown" });
   const stop = button(strings.stopTrying, "plain", () => (asker.givenUp = true));
   const dock = h("div", { class: "dock" }, total, asker.challenge.element, action);
-  dock.append(message, cooldown, stop);
+  const disarm = button(strings.room.disarm, "plain", () => {
+    turn?.disarm();
+    render();
+    submit.focus();
+  });
+  dock.append(message, cooldown, stop, disarm);
   const access = h("p", { class: "note" });
   const renewal = h("p", { class: "note bad" });
   const terms = h("p", { class: "terms" });
@@ -75,15 +82,31 @@ export function createBuyForm({ basket, session, standing, asker, actions, loose
   const updateShipping = region(shipping);
 
   const refused = () => (progress.kind === "refused" ? progress.problem : null);
-  const next = () => nextStep(basket, session.login, standing?.entry, refused());
+  const next = () => {
+    const usual = nextStep(basket, session.login, standing?.entry, refused());
+    return turn?.step(usual) ?? usual;
+  };
   const loggedOut = () =>
-    !session.login || progress.kind === "logged_out" || msUntil(session.login.expires_at) <= 0;
+    !session.login ||
+    progress.kind === "logged_out" ||
+    Boolean(turn?.isLoggedOut) ||
+    msUntil(session.login.expires_at) <= 0;
   const coolsDown = () => next() === "buy" && performance.now() < cooldownUntilMs;
   const canAct = () =>
     next() in actions &&
     progress.kind !== "working" &&
     performance.now() - answeredMs >= PAUSE_BETWEEN_CLICKS_MS &&
     !coolsDown();
+
+  function hint() {
+    const step = next();
+    if (!hasRoom(basket.sale)) return words.hintText(step, basket);
+    if (loggedOut()) return "";
+    const armed = turn?.isArmed && step !== "ended" && step !== "barred" && strings.room.armed;
+    if (step === "join") return sentences(waitlistHint(session.login), armed);
+    const isPaused = phaseOf(basket.sale, session.login) === "paused";
+    return sentences(isPaused ? strings.hints.paused : words.hintText(step, basket), armed);
+  }
 
   /** What the shopper must mend or weigh first, if anything. */
   function warning() {
@@ -94,8 +117,7 @@ export function createBuyForm({ basket, session, standing, asker, actions, loose
     if (fault && fault.kind !== "empty") return faultText(fault);
     if (progress.kind === "interrupted") return strings.interrupted;
     const problem = refused();
-    if (problem?.code === "sold_out")
-      return sentences(refusalText(problem, basket.sale), words.hintText(next(), basket));
+    if (problem?.code === "sold_out") return sentences(refusalText(problem, basket.sale), hint());
     if (problem) return refusalText(problem, basket.sale);
     if (fault) return "";
     return sentences(words.placeWarning(next(), basket, standing?.entry), looseEnd());
@@ -111,7 +133,7 @@ export function createBuyForm({ basket, session, standing, asker, actions, loose
     } else {
       text = warning();
       isBad = Boolean(text);
-      text ||= words.hintText(next(), basket);
+      text ||= hint();
     }
     setText(message, text);
     message.classList.toggle("bad", isBad);
@@ -137,6 +159,7 @@ export function createBuyForm({ basket, session, standing, asker, actions, loose
     else setText(label, isWorking ? working : strings.buttons[step]);
     setText(choice, words.buttonChoice(basket));
     submit.setAttribute("aria-disabled", String(!canAct()));
+    submit.classList.toggle("armed", step === "armed");
     label.classList.toggle("working", isWorking);
   }
 
@@ -157,6 +180,8 @@ export function createBuyForm({ basket, session, standing, asker, actions, loose
   /** The token should be ready before the click. @param {NextStep} step */
   function prepareChallenge(step) {
     const { sale } = basket;
+    // A waiting room makes its own check, once.
+    if (hasRoom(sale)) return;
     const mayClick = !element.hidden && progress.kind !== "working" && !loggedOut();
     if (isOver(sale)) asker.challenge.element.hidden = true;
     else if (sale.turnstile && mayClick && step !== "not_invited") asker.challenge.prepare();
@@ -169,7 +194,10 @@ export function createBuyForm({ basket, session, standing, asker, actions, loose
     renderMessage();
     renderRenewal();
     prepareChallenge(step);
-    remindMe?.render(step === "upcoming");
+    const isRoomStep = step === "arm" || step === "armed";
+    const phase = isRoomStep ? phaseOf(basket.sale, session.login) : step;
+    remindMe?.render(phase === "upcoming");
+    disarm.hidden = !turn?.isArmed || progress.kind === "working" || step === "ended";
     chooser.element.disabled = progress.kind === "working";
     stop.hidden = progress.kind !== "working" || !STOPPABLE.includes(progress.step);
     others.hidden = !["sold_out", "not_invited", "drawn", "ended"].includes(step);
@@ -210,6 +238,7 @@ export function createBuyForm({ basket, session, standing, asker, actions, loose
     renderChoice,
     focus: () => submit.focus(),
     isWorking: () => progress.kind === "working",
+    isLoggedOut: loggedOut,
 
     /** @param {Progress} now */
     show(now) {
@@ -242,6 +271,12 @@ export function createBuyForm({ basket, session, standing, asker, actions, loose
         ? hasStockChanged
         : ["paused", "not_started"].includes(code) && sale.status !== before.status;
       if (isOutdated) progress = { kind: "idle" };
+    },
+
+    /** The same, after a waiting room's answer has changed. */
+    forgetTurn() {
+      const isOutdated = ["sold_out", "not_your_turn", "invalid_ticket", "no_waitlist"];
+      if (isOutdated.includes(refused()?.code ?? "")) progress = { kind: "idle" };
     },
 
     /** The same, after the shopper's orders have changed. */

@@ -8,17 +8,22 @@ import { hasWindow } from "../state/catalogue.js";
 import { Click } from "../state/click.js";
 import { Entering } from "../state/entering.js";
 import { hasOpenLink } from "../state/link-store.js";
-import { isOver } from "../state/phase.js";
+import { accessOf, hasRoom, isOutsider, isOver } from "../state/phase.js";
 import { Purchase } from "../state/purchase.js";
+import { Room } from "../state/room.js";
 import { Standing } from "../state/standing.js";
+import { Turn } from "../state/turn.js";
 import { createBuyForm } from "./buy-form.js";
 import { loginButton } from "./login.js";
 import { choiceText, refusalText, sentences } from "./reasons.js";
+import { createRoomCard } from "./room-card.js";
 import { createShopWindow } from "./shop-window.js";
 import { createYours } from "./yours.js";
 
 /** @import { Line, Sale } from "../types.js" */
 /** @import { Progress } from "../state/asker.js" */
+
+/** @typedef {{hurry: () => void, insist: () => void}} SalePoll */
 
 /** A winner must not read "Sold out" while their order is on its way. Nor may that wait be long. */
 const FIRST_READ_MS = 1500;
@@ -26,9 +31,9 @@ const FIRST_READ_MS = 1500;
 /**
  * @param {Sale} sale The sale as it is at first.
  * @param {import("../state/session.js").Session} session
- * @param {() => void} refreshSale
+ * @param {SalePoll} salePoll
  */
-export function createBuyPanel(sale, session, refreshSale) {
+export function createBuyPanel(sale, session, salePoll) {
   const madeMs = performance.now();
   const click = new Click(sale.id);
   /** Says that a click led to an earlier order or entry, and not to what it asked for. */
@@ -41,25 +46,47 @@ export function createBuyPanel(sale, session, refreshSale) {
   let states = "";
   let wasOver = isOver(sale);
   let allowsMore = true;
+  let isJoiningWaitlist = false;
+  /** Whether the purchase under way began with no touch. */
+  let isUnattended = false;
+  /** The room's last word on the shopper's turn. */
+  let roomState = "";
 
   const buyer = session.login?.buyer;
-  const asker = new Asker(report, () => sale.turnstile);
+  const room =
+    session.login && hasRoom(sale) ? new Room(sale, session.login, onRoom, salePoll.insist) : null;
+  const asker = new Asker(
+    report,
+    () => sale.turnstile && !room,
+    () => room?.place?.ticket,
+  );
   const standing = buyer ? new Standing(sale, onStanding) : null;
   const purchase = buyer && standing && !sale.draw && new Purchase(sale, buyer, standing, asker);
   const entering = standing && new Entering(sale.id, standing, asker);
   const yours = standing && entering && createYours(standing, entering);
   const basket = new Basket(sale, standing);
+  const turn = buyer && standing && room ? new Turn(basket, buyer, standing, room) : null;
+  const roomCard = hasRoom(sale) ? createRoomCard(room, basket) : null;
+  const buy = clicking((lines) => purchase && purchase.buy(lines));
   const shopWindow = hasWindow(sale) ? createShopWindow(basket, () => !isLocked()) : null;
   const form = createBuyForm({
     basket,
     session,
     standing,
     asker,
+    turn,
     looseEnd: () => shopWindow?.looseEnd() ?? "",
     actions: {
-      buy: clicking((lines) => purchase && purchase.buy(lines)),
+      buy,
+      arm() {
+        turn?.arm();
+        report({ kind: "idle" });
+      },
       enter: clicking((lines) => entering?.enter(lines)),
-      join: clicking((lines) => entering?.join(lines)),
+      join: clicking((lines) => {
+        isJoiningWaitlist = true;
+        entering?.join(lines);
+      }),
     },
   });
 
@@ -85,6 +112,10 @@ export function createBuyPanel(sale, session, refreshSale) {
   function browse() {
     browsingPast = yours?.newest ?? "";
     mismatch = refusal = "";
+  }
+
+  function isInLine() {
+    return Boolean(room?.isWaiting);
   }
 
   /** Whether the choice is out of the shopper's hands: on its way, or in a draw already. */
@@ -114,7 +145,10 @@ export function createBuyPanel(sale, session, refreshSale) {
     if (next.kind === "done") browsingPast = "";
     if (isFinished) {
       settle(next);
-      refreshSale();
+      turn?.settle(next, !isJoiningWaitlist);
+      isJoiningWaitlist = isUnattended = false;
+      if (turn?.isArmed) salePoll.insist();
+      else salePoll.hurry();
     }
     renderAll();
     // The form says it then, and knows when it stops being true.
@@ -125,7 +159,7 @@ export function createBuyPanel(sale, session, refreshSale) {
   function onStanding() {
     const current = standing?.orders.map(({ id, state }) => id + state).join() ?? "";
     if (states && current !== states) {
-      refreshSale();
+      salePoll.hurry();
       form.forgetLimit();
       mismatch = refusal = "";
     }
@@ -138,6 +172,38 @@ export function createBuyPanel(sale, session, refreshSale) {
       form.show({ kind: "idle" });
     }
     renderAll();
+  }
+
+  function onRoom() {
+    const state = room?.status?.state ?? "";
+    if (state !== roomState) form.forgetTurn();
+    roomState = state;
+    // A hidden tab would not hear that the pause is over, or that there are enough units again.
+    if (turn?.hasCome && (sale.status === "paused" || basket.fault)) salePoll.insist();
+    render();
+  }
+
+  /** @param {boolean} isShopping Whether the form is on show, or about to be. */
+  function followRoom(isShopping) {
+    const { login } = session;
+    const isShutOut = login && accessOf(sale) === "invited" && isOutsider(sale, login);
+    const isWanted = isShopping && allowsMore && !isOver(sale) && !isShutOut;
+    const skus = basket.lines.map(({ sku }) => sku);
+    room?.follow(sale, skus, isWanted, Boolean(turn?.isArmed));
+    if (!roomCard) return;
+    roomCard.element.hidden = !isWanted || form.element.hidden;
+    roomCard.render(login);
+  }
+
+  /** Buys what the shopper has asked for, if their turn has come. */
+  function takeTurn() {
+    if (!turn) return;
+    // Another tab has called it off.
+    if (isUnattended && !turn.isArmed) asker.givenUp = true;
+    if (!turn.hasCome || form.isWorking() || form.isLoggedOut() || isOver(sale)) return;
+    if (sale.status === "paused" || basket.fault) return;
+    isUnattended = true;
+    buy(basket.lines);
   }
 
   function offersMore() {
@@ -162,17 +228,19 @@ export function createBuyPanel(sale, session, refreshSale) {
 
   /** What changes with time. */
   function render() {
-    if (wasOver !== isOver(sale)) return renderAll();
-    standing?.follow(sale);
+    if (wasOver !== isOver(sale) || turn?.follow()) return renderAll();
     const isLate = performance.now() - madeMs > FIRST_READ_MS;
     const isAwaited = standing?.status === "loading" && !isLate;
     // A click that is under way must stay in view, whatever else the shopper has.
-    const isBrowsing = form.isWorking() || (browsingPast === yours?.newest && !isOver(sale));
+    const goesOn = browsingPast === yours?.newest || Boolean(turn?.isArmed);
+    const isBrowsing = form.isWorking() || (goesOn && !isOver(sale));
     const hasCards = Boolean(standing && !standing.isEmpty) && !isBrowsing;
 
     // A product says that it is in the basket, so the basket must be there to see.
     const showsBasket = shopWindow && basket.choices.length && !sale.draw && !isOver(sale);
     form.element.hidden = isAwaited || (hasCards && !showsBasket);
+    followRoom(isAwaited || !form.element.hidden);
+    standing?.follow(sale, isInLine());
     form.render();
     yours?.render(sale, isBrowsing);
     setText(
@@ -185,6 +253,7 @@ export function createBuyPanel(sale, session, refreshSale) {
     const hasOrdered = standing?.orders.length && standing.entry?.state !== "waiting";
     setText(again, hasOrdered ? strings.buyAgain : strings.backToSale);
     has.classList.toggle("filled", hasCards);
+    if (!isAwaited) takeTurn();
   }
 
   function renderAll() {
@@ -199,6 +268,8 @@ export function createBuyPanel(sale, session, refreshSale) {
     click.end();
     browse();
     renderAll();
+    // The stock on show may be a minute old.
+    if (isInLine()) salePoll.hurry();
   });
 
   // A link that was stored is taken up below, and its progress replaces this.
@@ -215,8 +286,12 @@ export function createBuyPanel(sale, session, refreshSale) {
   return {
     has,
     form: form.element,
+    room: roomCard?.element,
     window: shopWindow?.element,
     render,
+    isInLine,
+    /** A trip to renew the login must cost neither the joining of the line nor the turn. */
+    mayLeave: () => !room || !(form.isWorking() || (room.isWaiting && !room.place)),
 
     /** @param {Sale} current */
     update(current) {

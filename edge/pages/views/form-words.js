@@ -3,7 +3,7 @@ import { count, dateTime, duration, list } from "../base/format.js";
 import { strings } from "../base/strings.js";
 import { overallLimit } from "../state/limits.js";
 import { isDurable } from "../state/link-store.js";
-import { accessOf, isOutsider, isOver } from "../state/phase.js";
+import { accessOf, hasRoom, isOutsider, isOver } from "../state/phase.js";
 import { choiceText, sentences } from "./reasons.js";
 
 /** @import { Entry, Login, Sale } from "../types.js" */
@@ -43,7 +43,7 @@ export function hintText(next, { choices }) {
  * @param {Entry | null | undefined} entry
  */
 export function placeWarning(next, basket, entry) {
-  const isAtStake = next === "buy" && entry?.state === "waiting";
+  const isAtStake = ["buy", "arm", "armed"].includes(next) && entry?.state === "waiting";
   if (!isAtStake || !basket.hasNoRoomFor(entry.lines, basket.choices)) return "";
   return strings.costsPlace(choiceText(entry.lines, basket.sale));
 }
@@ -79,6 +79,7 @@ export function termsText(sale) {
 /** @param {NextStep} next @param {Sale} sale */
 export function loginLabel(next, sale) {
   if (sale.draw) return isOver(sale) ? strings.logInForEntry : strings.logInToEnter;
+  if (hasRoom(sale) && next !== "sold_out") return strings.room.logIn;
   if (next === "join") return strings.logInToJoin;
   return next === "sold_out" ? strings.logIn : strings.logInToBuy;
 }

@@ -68,6 +68,7 @@ export function showList(session) {
       sale.image_url,
       urgency(sale),
       accessOf(sale),
+      sale.mode,
       sale.goods.lowest_price,
       sale.goods.list_price,
       sale.goods.highest_price,

@@ -5,7 +5,7 @@ import { poll } from "../base/pace.js";
 import { forgetDeletedSale } from "../base/storage.js";
 import { strings } from "../base/strings.js";
 import { hasWindow, listingsOf } from "../state/catalogue.js";
-import { accessOf, isOver, opensAt, phaseOf } from "../state/phase.js";
+import { accessOf, hasRoom, isOver, opensAt, phaseOf } from "../state/phase.js";
 import { renewIfDue } from "../state/renewal.js";
 import { createBuyPanel } from "./buy-panel.js";
 import { drawFacts } from "./draw-facts.js";
@@ -30,11 +30,11 @@ function longestPollMs(sale) {
  * Lays a sale out. Without a shop window, the clock, the cards and the form share one box.
  * @param {Sale} sale The sale as it is at first.
  * @param {Session} session
- * @param {() => void} refreshSale
+ * @param {import("./buy-panel.js").SalePoll} salePoll
  */
-function createSaleView(sale, session, refreshSale) {
-  const panel = createBuyPanel(sale, session, refreshSale);
-  const winners = createWinnersBoard(sale.id);
+function createSaleView(sale, session, salePoll) {
+  const panel = createBuyPanel(sale, session, salePoll);
+  const winners = createWinnersBoard(sale.id, panel.isInLine);
   const badges = h("div", { class: "badges", role: "status" });
   const title = h("h1", { dir: "auto" });
   const heading = h("div", { class: "heading" }, badges, title);
@@ -46,7 +46,7 @@ function createSaleView(sale, session, refreshSale) {
   const left = h("strong", { role: "timer" });
   const at = h("span");
   const clock = h("div", { class: "clock" }, label, left, at);
-  const box = h("section", { class: "card panel" }, clock, panel.has, panel.form);
+  const box = h("section", { class: "card panel" }, clock, panel.has, panel.room, panel.form);
   const about = h("div", { class: "about" }, description, draw, winners.element, links);
   const element = panel.window
     ? h("article", { class: "drop" }, hero, heading, panel.window, box, about)
@@ -68,11 +68,13 @@ function createSaleView(sale, session, refreshSale) {
     clock.hidden = !time.label;
     // It stays large after the start: shrinking would pull the button from under a waiting finger.
     if (msUntil(opensAt(sale, login)) > 0) clock.classList.add("large");
+    // In a waiting room, the place is what counts from then on.
+    else if (hasRoom(sale)) clock.classList.remove("large");
     if (isOver(sale)) clock.classList.remove("large");
 
     panel.render();
     winners.follow(sale);
-    if (!isOver(sale)) renewIfDue(session, sale);
+    if (!isOver(sale) && panel.mayLeave()) renewIfDue(session, sale);
   }
 
   /** @param {Sale} current */
@@ -95,7 +97,7 @@ function createSaleView(sale, session, refreshSale) {
     render();
   }
 
-  return { element, render, update, stop: () => winners.follow(null) };
+  return { element, render, update, isInLine: panel.isInLine, stop: () => winners.follow(null) };
 }
 
 /** @param {string} id @param {Session} session */
@@ -115,13 +117,13 @@ export function showSale(id, session) {
       first.created_at && current.created_at && first.created_at !== current.created_at;
     // A window can show a sale that has lost its products, but a plain list cannot become one.
     const needsWindow = hasWindow(current) && !hasWindow(first);
-    if (isAnother || needsWindow) {
+    if (isAnother || needsWindow || hasRoom(current) !== hasRoom(first)) {
       polling.stop();
       return location.reload();
     }
     sale = current;
     forgetDeletedSale(sale);
-    view ??= createSaleView(sale, session, () => polling.hurry());
+    view ??= createSaleView(sale, session, polling);
     view.update(sale);
     if (!view.element.isConnected) showPage(sale.title, view.element);
   }
@@ -137,6 +139,7 @@ export function showSale(id, session) {
       showNotice(strings.noSale, strings.noSaleDetail);
     },
     () => longestPollMs(sale),
+    () => Boolean(sale && view?.isInLine()),
   );
   onTick(() => sale && view?.render());
 }

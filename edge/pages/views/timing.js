@@ -2,7 +2,7 @@
 import { msUntil } from "../base/clock.js";
 import { countdown, dateTime } from "../base/format.js";
 import { strings } from "../base/strings.js";
-import { accessOf, isOver, opensAt, phaseOf } from "../state/phase.js";
+import { accessOf, hasRoom, isOver, opensAt, phaseOf } from "../state/phase.js";
 import { badge, testBadge } from "./parts.js";
 
 /** @import { Heading } from "../types.js" */
@@ -14,7 +14,11 @@ export function saleBadges(sale, login) {
   const access = accessOf(sale);
   const kinds = isOver(sale)
     ? []
-    : [sale.draw && strings.draw.label, access && strings.access[access].label];
+    : [
+        sale.draw && strings.draw.label,
+        hasRoom(sale) && strings.room.label,
+        access && strings.access[access].label,
+      ];
   return [
     badge(phase, strings.phases[phase]),
     ...kinds.map((label) => label && badge("kind", label)),

@@ -9,8 +9,8 @@ import { strings } from "../base/strings.js";
 
 const AT_FIRST = 10;
 
-/** @param {string} id */
-export function createWinnersBoard(id) {
+/** @param {string} id @param {() => boolean} isInLine Whether the shopper waits in a waiting room. */
+export function createWinnersBoard(id, isInLine) {
   /** @type {{rank: number, name: string, item: string}[]} */
   let winners = [];
   /** @type {ReturnType<typeof poll> | null} */
@@ -77,6 +77,7 @@ export function createWinnersBoard(id) {
             () => call("GET", saleApi(id, "winners")),
             show,
             () => (over ? 60_000 : 8000),
+            isInLine,
           ))
         : null;
     },
