@@ -115,10 +115,12 @@ pub fn client_for(base: &Url) -> ClientBuilder {
 }
 
 pub fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+    retry_after_up_to(LONGEST_RETRY_AFTER_SECONDS, headers)
+}
+
+pub fn retry_after_up_to(longest_seconds: u64, headers: &HeaderMap) -> Option<Duration> {
     let seconds: u64 = headers.get(RETRY_AFTER)?.to_str().ok()?.parse().ok()?;
-    Some(Duration::from_secs(
-        seconds.min(LONGEST_RETRY_AFTER_SECONDS),
-    ))
+    Some(Duration::from_secs(seconds.min(longest_seconds)))
 }
 
 pub fn root_cause(error: reqwest::Error) -> String {

@@ -18,6 +18,7 @@ mod order;
 mod order_text;
 mod output;
 mod product;
+mod room;
 mod rush;
 mod sale;
 mod sale_text;
@@ -185,6 +186,7 @@ mod tests {
             "mail test ada@example.com",
             "rush",
             "rush --draw 30s",
+            "rush --waiting-room --waitlist --admit-per-minute 600",
             "rush --sale drop",
         ] {
             let parsed = parse(format!("doorbuster {line}").split(' ').map(OsString::from));

@@ -4,12 +4,13 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use doorbuster_shared::checkout::{CheckoutKind, LimitBy};
+use doorbuster_shared::draw::Mode;
 use doorbuster_shared::ids::{BuyerId, IdempotencyKey, SaleId, Sku};
 use doorbuster_shared::product::SaleLink;
 use doorbuster_shared::sale_input::{SaleCopy, SalePatch, StockChange};
 use doorbuster_shared::values::{
-    CooldownSeconds, Description, ExpectedBuyers, Group, HoldSeconds, Limit, Name, WaitlistSize,
-    WebUrl,
+    AdmitPerMinute, CooldownSeconds, Description, ExpectedBuyers, Group, HoldSeconds, Limit, Name,
+    WaitlistSize, WebUrl,
 };
 use doorbuster_shared::{input, limits, problem::Problem, timestamp::Timestamp};
 use reqwest::Method;
@@ -21,10 +22,10 @@ use super::failure::Failure;
 use super::output::{self, Output};
 use super::sale_text::{self, describe, describe_parts, status};
 use super::views::{Sale, Word};
-use super::{entry, files, ids, item, product};
+use super::{entry, files, ids, item, product, room};
 use doorbuster::currency;
 
-const OPTIONAL_FIELDS: [&str; 11] = [
+const OPTIONAL_FIELDS: [&str; 13] = [
     "description",
     "image_url",
     "checkout_url",
@@ -36,6 +37,8 @@ const OPTIONAL_FIELDS: [&str; 11] = [
     "links",
     "shipping",
     "limit_by",
+    "room_opens_at",
+    "admit_per_minute",
 ];
 
 #[derive(clap::Subcommand)]
@@ -57,6 +60,8 @@ pub enum Command {
     },
     /// List those who wait for freed units, the next in line first
     Waitlist { sale: SaleId },
+    /// Show a waiting room's line: the people in it, and how far each item has called
+    Room { sale: SaleId },
     /// Change a sale's texts, times or limits, or who may buy
     Edit(Edit),
     /// Add, correct or remove an item
@@ -179,6 +184,12 @@ struct EditedFields {
     /// How many may wait at once
     #[arg(long, value_name = "COUNT")]
     waitlist_size: Option<WaitlistSize>,
+    /// When shoppers can join a waiting room. If cleared, 30 minutes before the start
+    #[arg(long, value_name = "TIME")]
+    room_opens_at: Option<Timestamp>,
+    /// A waiting room's pace: about the most shoppers a minute who are sent on to pay
+    #[arg(long, value_name = "COUNT")]
+    admit_per_minute: Option<AdmitPerMinute>,
     /// Shown beside the price, such as "Incl. VAT"
     #[arg(long, value_name = "TEXT")]
     price_note: Option<Name>,
@@ -226,6 +237,7 @@ pub async fn run(command: Command, connection: &Connection, output: Output) -> R
             format!("{} is {}.", sale.id, status(&sale))
         })
     };
+    let sets_terms = matches!(command, Command::Copy(_) | Command::Edit(_));
     let answer = match command {
         Command::Create(arguments) => return create(arguments, connection, output).await,
         Command::Copy(arguments) => copy(arguments, &connection.open()?).await?,
@@ -243,6 +255,10 @@ pub async fn run(command: Command, connection: &Connection, output: Output) -> R
             let admin = connection.open()?;
             return entry::list(admin.get(&["sales", sale.as_str(), "waitlist"]), output).await;
         }
+        Command::Room { sale } => {
+            let call = connection.open()?.get(&["sales", sale.as_str(), "room"]);
+            return output.answer(&call.send().await?, room::describe);
+        }
         Command::Show { sale } => {
             let admin = connection.open()?;
             admin.get(&["sales", sale.as_str()]).send().await?
@@ -259,7 +275,14 @@ pub async fn run(command: Command, connection: &Connection, output: Output) -> R
             return output.either(&json!({"deleted": sale}), &format!("{sale} is deleted."));
         }
     };
-    output.answer(&answer, describe)
+    output.answer(&answer, describe)?;
+    if sets_terms
+        && let Ok(sale) = answer.read::<Sale>()
+        && sale.mode == Mode::WaitingRoom
+    {
+        output::notes(&room::notes(&sale.terms));
+    }
+    Ok(())
 }
 
 async fn create(
@@ -299,6 +322,9 @@ async fn create(
         output.answer(&call.send().await?, describe)?;
     }
     output::notes(&notes);
+    if terms.mode == Mode::WaitingRoom {
+        output::notes(&room::notes(&terms));
+    }
     Ok(())
 }
 

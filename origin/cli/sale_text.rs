@@ -9,9 +9,10 @@ use doorbuster_shared::sale::{Item, Status, Terms};
 use doorbuster_shared::values::{Description, Name, WebUrl};
 
 use super::output::{self, or_blank, time};
+use super::room;
 use super::views::{self, Draw, Sale, Word};
 
-type Field = (&'static str, Option<String>);
+pub type Field = (&'static str, Option<String>);
 
 pub const HEADER: [&str; 11] = [
     "ID",
@@ -45,7 +46,7 @@ pub fn status(sale: &Sale) -> String {
     text
 }
 
-fn units(count: Option<u64>) -> String {
+pub fn units(count: Option<u64>) -> String {
     count.map_or("unlimited".into(), |count| count.to_string())
 }
 
@@ -177,11 +178,13 @@ pub fn describe_parts(
         ),
         ("Image", terms.image_url.as_ref().map(WebUrl::to_string)),
     ];
+    let of_room = (*mode == Mode::WaitingRoom).then(|| room::fields(terms));
     let links = terms.links.iter();
     let links = links.map(|link| ("Link", Some(format!("{}: {}", link.label, link.url))));
     let mut parts = vec![output::fields(
         stated
             .into_iter()
+            .chain(of_room.into_iter().flatten())
             .chain(checkout_fields(terms))
             .chain(links)
             .chain(progress),

@@ -8,9 +8,10 @@ use doorbuster_shared::draw::{Mode, Phase};
 use doorbuster_shared::ids::{BuyerId, OrderId, SaleId, Sku};
 use doorbuster_shared::order::{OrderLine, Payment};
 use doorbuster_shared::order_state::OrderState;
+use doorbuster_shared::room::wire::ItemStatus;
 use doorbuster_shared::sale::{Item, Status, Terms};
 use doorbuster_shared::timestamp::Timestamp;
-use doorbuster_shared::values::{Currency, Metadata};
+use doorbuster_shared::values::{AdmitPerMinute, Currency, Metadata};
 use serde::{Deserialize, Deserializer, de::Error};
 use serde_json::{Map, Value, json};
 
@@ -80,6 +81,17 @@ pub enum Beacon {
         #[serde(rename = "type")]
         kind: String,
     },
+}
+
+#[derive(Deserialize)]
+pub struct Room {
+    pub status: Word<Status>,
+    pub opens_at: Timestamp,
+    pub shuffled_at: Timestamp,
+    pub public_shuffled_at: Option<Timestamp>,
+    pub admit_per_minute: Option<AdmitPerMinute>,
+    pub people: u64,
+    pub items: Vec<ItemStatus>,
 }
 
 #[derive(Deserialize)]

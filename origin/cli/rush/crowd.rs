@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::{net::Ipv4Addr, sync::Arc, time::Duration};
 
 use anyhow::{Result, anyhow, bail};
+use doorbuster_shared::draw::Mode;
 use doorbuster_shared::ids::{OrderId, Sku};
 use doorbuster_shared::jwt::{Buyer, Session};
 use doorbuster_shared::link::{self, IssuedLink};
@@ -18,7 +19,7 @@ use tokio::time::{Instant, sleep, timeout_at};
 use tokio::{sync::Semaphore, task::JoinSet};
 use url::Url;
 
-use super::Arguments;
+use super::{Arguments, line};
 use crate::admin::{self, Refusal};
 use crate::failure::Failure;
 use doorbuster::clock;
@@ -26,6 +27,8 @@ use doorbuster::clock;
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(20);
 /// The edge's copy of a sale may be 2 s old.
 const EDGE_PATIENCE: Duration = Duration::from_secs(10);
+/// Those at the back of a large room are told to stay away for longer than any refusal asks.
+const LONGEST_ROOM_GAP_SECONDS: u64 = 60;
 /// 198.18.0.0/15, which RFC 2544 sets aside for benchmarks.
 const FIRST_ADDRESS: Ipv4Addr = Ipv4Addr::new(198, 18, 0, 0);
 const ADDRESS_COUNT: u32 = 1 << 17;
@@ -42,6 +45,13 @@ pub struct Tally {
     pub in_doubt: HashSet<OrderId>,
     pub refusals: BTreeMap<String, u32>,
     pub retries: BTreeMap<String, u32>,
+    /// The buyers who got into a waiting room.
+    pub tickets: u32,
+    /// The links that were sent, each once however often it was repeated.
+    pub purchases: u32,
+    /// From the release.
+    pub last_win: Option<Duration>,
+    pub room_times: Histogram<u64>,
     pub link_times: Histogram<u64>,
     pub purchase_times: Histogram<u64>,
     /// From the release to each buyer's final answer.
@@ -60,24 +70,29 @@ pub struct Crowd {
     /// share throttles.
     address_offset: Option<u32>,
     in_flight: Semaphore,
-    tally: Mutex<Tally>,
+    pub(super) tally: Mutex<Tally>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Step {
+#[derive(Clone, Copy)]
+pub enum Step {
+    Room,
     Link,
     Purchase,
 }
 
-struct Heard {
+pub struct Heard {
     status: StatusCode,
-    retry_after: Option<Duration>,
-    body: Vec<u8>,
+    pub retry_after: Option<Duration>,
+    pub body: Vec<u8>,
 }
 
-enum Gain {
+pub enum Gain {
     Order(OrderId),
     Entry(OrderId),
+}
+
+pub fn is_one_of(code: &str, codes: &[Code]) -> bool {
+    codes.iter().any(|it| code == it.as_str())
 }
 
 impl Crowd {
@@ -109,6 +124,10 @@ impl Crowd {
                 in_doubt: HashSet::new(),
                 refusals: BTreeMap::new(),
                 retries: BTreeMap::new(),
+                tickets: 0,
+                purchases: 0,
+                last_win: None,
+                room_times: times.clone(),
                 link_times: times.clone(),
                 purchase_times: times.clone(),
                 answer_times: times,
@@ -117,7 +136,8 @@ impl Crowd {
         }))
     }
 
-    /// Waits for the sale to open, lets all buyers go at once, and returns by the deadline.
+    /// Waits for the sale to open, lets all buyers go at once, and returns by the deadline. A
+    /// waiting room's buyers join before the start, and their times count from it.
     pub async fn release(self: &Arc<Self>, sale: &Sale, shows_progress: bool) -> Result<Tally> {
         let bar = if shows_progress {
             ProgressBar::new(self.buyers.into())
@@ -140,7 +160,11 @@ impl Crowd {
             .map(|number| self.token(number, &groups))
             .collect::<Result<Vec<_>>>()?;
         let shared = Arc::new(sale.clone());
-        let released = Instant::now();
+        let mut released = Instant::now();
+        if sale.terms.mode == Mode::WaitingRoom {
+            let early_ms = sale.terms.starts_at.ms_since(clock::now()).max(0);
+            released += Duration::from_millis(early_ms.unsigned_abs());
+        }
         let mut buyers = JoinSet::new();
         for ((number, token), item) in (0..).zip(tokens).zip(sale.items.iter().cycle()) {
             let crowd = self.clone();
@@ -153,7 +177,10 @@ impl Crowd {
                     .answer_times
                     .saturating_record(released.elapsed().as_micros() as u64);
                 match outcome {
-                    Ok(Gain::Order(id)) => _ = tally.won.insert(id),
+                    Ok(Gain::Order(id)) => {
+                        tally.won.insert(id);
+                        tally.last_win = Some(released.elapsed());
+                    }
                     Ok(Gain::Entry(id)) => _ = tally.entered.insert(id),
                     Err(code) => *tally.refusals.entry(code).or_default() += 1,
                 }
@@ -195,7 +222,13 @@ impl Crowd {
     }
 
     async fn wait_until_open(&self, sale: &Sale) -> Result<()> {
-        super::sleep_until(sale.terms.starts_at).await;
+        let is_room = sale.terms.mode == Mode::WaitingRoom;
+        let opens_at = if is_room {
+            line::joins_at(&sale.terms, self.buyers)
+        } else {
+            sale.terms.starts_at
+        };
+        super::sleep_until(opens_at).await;
         let give_up_at = Instant::now() + EDGE_PATIENCE;
         loop {
             let response = self
@@ -208,6 +241,7 @@ impl Crowd {
             let public = response.json::<PublicSale>().await;
             let seen = match public.map(|public| public.status) {
                 Ok(Status::Open) => return Ok(()),
+                Ok(Status::Upcoming) if is_room => return Ok(()),
                 // After a restock, the edge's `sold_out` may be out of date.
                 Ok(Status::SoldOut) if sale.status != Status::Open => return Ok(()),
                 Ok(other) => other.to_string(),
@@ -255,6 +289,9 @@ impl Crowd {
                 Ipv4Addr::from_bits(FIRST_ADDRESS.to_bits() + (offset + number) % ADDRESS_COUNT);
             request.header("cf-connecting-ip", address.to_string())
         };
+        if sale.terms.mode == Mode::WaitingRoom {
+            return self.buy_in_turn(sale, sku, post).await;
+        }
         let wish = json!({"lines": [{"sku": sku, "quantity": 1}]});
         let ask_for = |what: &str| post(&format!("/api/sales/{}/{what}", sale.id)).json(&wish);
         loop {
@@ -265,23 +302,13 @@ impl Crowd {
                     Gain::Order(id)
                 }),
                 Err(code) if code == Code::SoldOut.as_str() && sale.terms.waitlist => {
-                    let entry = self
-                        .until_decided(Step::Purchase, || ask_for("waitlist"))
-                        .await;
-                    let entry = entry.and_then(|body| {
-                        serde_json::from_slice(&body).map_err(|_| "unreadable_entry".into())
-                    });
-                    entry.map(|entry: Entry| Gain::Entry(entry.id))
+                    self.join_waitlist(|| ask_for("waitlist")).await
                 }
                 Err(code) => Err(code),
             };
             match outcome {
                 // `wrong_state` is from an edge that still has the units on offer.
-                Err(code)
-                    if [Code::LinkExpired, Code::WrongState]
-                        .iter()
-                        .any(|it| code == it.as_str()) =>
-                {
+                Err(code) if is_one_of(&code, &[Code::LinkExpired, Code::WrongState]) => {
                     self.back_off(code, 0, None).await;
                 }
                 outcome => return outcome,
@@ -289,17 +316,27 @@ impl Crowd {
         }
     }
 
-    async fn use_a_link(
+    pub(super) async fn join_waitlist(
+        &self,
+        ask: impl Fn() -> RequestBuilder,
+    ) -> Result<Gain, String> {
+        let heard = self.until_decided(Step::Purchase, ask).await?;
+        let entry: Entry = serde_json::from_slice(&heard.body).map_err(|_| "unreadable_entry")?;
+        Ok(Gain::Entry(entry.id))
+    }
+
+    pub(super) async fn use_a_link(
         &self,
         ask: impl Fn() -> RequestBuilder,
         post: impl Fn(&str) -> RequestBuilder,
     ) -> Result<OrderId, String> {
-        let issued =
-            serde_json::from_slice::<IssuedLink>(&self.until_decided(Step::Link, ask).await?).ok();
+        let heard = self.until_decided(Step::Link, ask).await?;
+        let issued = serde_json::from_slice::<IssuedLink>(&heard.body).ok();
         // Anything but a path could send the buyer's token to another host.
         let issued = issued
             .filter(|issued| issued.url.starts_with(link::PATH_PREFIX))
             .ok_or("unreadable_link")?;
+        self.tally.lock().purchases += 1;
         self.tally.lock().in_doubt.insert(issued.order_id);
         let outcome = self
             .until_decided(Step::Purchase, || post(&issued.url))
@@ -308,12 +345,12 @@ impl Crowd {
         outcome.map(|_| issued.order_id)
     }
 
-    /// Sends the same request until the answer is a body or a refusal's code.
-    async fn until_decided(
+    /// Sends the same request until the answer is a success or a refusal's code.
+    pub(super) async fn until_decided(
         &self,
         step: Step,
         request: impl Fn() -> RequestBuilder,
-    ) -> Result<Vec<u8>, String> {
+    ) -> Result<Heard, String> {
         let mut attempt = 0;
         loop {
             let (cause, retry_after) = match self.timed(step, &request).await {
@@ -321,7 +358,7 @@ impl Crowd {
                 Ok(heard) if heard.status == StatusCode::ACCEPTED => {
                     ("pending".into(), heard.retry_after)
                 }
-                Ok(heard) if heard.status.is_success() => return Ok(heard.body),
+                Ok(heard) if heard.status.is_success() => return Ok(heard),
                 Ok(Heard {
                     status,
                     retry_after,
@@ -349,13 +386,16 @@ impl Crowd {
         let sent = Instant::now();
         let response = request().send().await?;
         let status = response.status();
-        let retry_after = admin::retry_after(response.headers());
+        let retry_after = match step {
+            Step::Room => admin::retry_after_up_to(LONGEST_ROOM_GAP_SECONDS, response.headers()),
+            Step::Link | Step::Purchase => admin::retry_after(response.headers()),
+        };
         let body = response.bytes().await?;
         let mut tally = self.tally.lock();
-        let times = if step == Step::Link {
-            &mut tally.link_times
-        } else {
-            &mut tally.purchase_times
+        let times = match step {
+            Step::Room => &mut tally.room_times,
+            Step::Link => &mut tally.link_times,
+            Step::Purchase => &mut tally.purchase_times,
         };
         times.saturating_record(sent.elapsed().as_micros() as u64);
         Ok(Heard {
@@ -367,7 +407,12 @@ impl Crowd {
 
     /// At least a second and never sooner than asked, with jitter so that the crowd does not come
     /// back in step.
-    async fn back_off(&self, cause: String, attempt: i32, retry_after: Option<Duration>) {
+    pub(super) async fn back_off(
+        &self,
+        cause: String,
+        attempt: i32,
+        retry_after: Option<Duration>,
+    ) {
         *self.tally.lock().retries.entry(cause).or_default() += 1;
         let own = Duration::from_secs_f64(1.5_f64.powi(attempt).min(4.0));
         let wait = own.max(retry_after.unwrap_or_default());

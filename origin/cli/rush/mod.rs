@@ -3,13 +3,16 @@
 
 mod crowd;
 mod entrants;
+mod line;
 mod report;
+mod room_figures;
 
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use doorbuster_shared::sale::{Sale, Status};
-use doorbuster_shared::{draw::Mode, ids::SaleId, timestamp::Timestamp, values::Stock};
+use doorbuster_shared::values::{AdmitPerMinute, Stock};
+use doorbuster_shared::{draw::Mode, ids::SaleId, timestamp::Timestamp};
 use serde_json::json;
 
 use self::{crowd::Crowd, entrants::Entrants, report::Report};
@@ -27,7 +30,7 @@ pub struct Arguments {
     /// A sale that was created with `test = true` [default: a new one, deleted afterwards]
     sale: Option<SaleId>,
     #[arg(long = "sale", hide = true)]
-    #[arg(conflicts_with_all = ["sale", "stock", "keep", "draw", "waitlist"])]
+    #[arg(conflicts_with_all = ["sale", "stock", "keep", "draw", "waitlist", "waiting_room"])]
     sale_option: Option<SaleId>,
     /// How many buyers. Each wants one unit
     #[arg(long, default_value_t = 1_000)]
@@ -40,6 +43,13 @@ pub struct Arguments {
     #[arg(long, value_name = "DURATION", value_parser = deadline)]
     #[arg(conflicts_with_all = ["sale", "waitlist"])]
     draw: Option<Duration>,
+    /// Make the new sale a waiting room, which the buyers join just before its start
+    #[arg(long, conflicts_with_all = ["sale", "draw"])]
+    waiting_room: bool,
+    /// The new waiting room's pace
+    #[arg(long, value_name = "COUNT", requires = "waiting_room")]
+    #[arg(conflicts_with_all = ["sale", "sale_option", "draw"])]
+    admit_per_minute: Option<AdmitPerMinute>,
     /// Give the new sale a waitlist, which buyers who hear sold_out join
     #[arg(long, conflicts_with = "sale")]
     waitlist: bool,
@@ -168,18 +178,29 @@ async fn new_sale(name: &str, arguments: &Arguments, admin: &Admin) -> Result<Sa
         .map_or(seconds, |window| window.as_secs() as u32);
     let mode = if arguments.draw.is_some() {
         Mode::Draw
+    } else if arguments.waiting_room {
+        Mode::WaitingRoom
     } else {
         Mode::FirstCome
     };
+    // A room starts once its crowd has joined. Any other sale starts in the past, so that it is
+    // open even by a clock that is behind this one.
+    let starts_at = match mode {
+        Mode::WaitingRoom => now.plus_ms(line::lead_ms(arguments.buyers)),
+        _ => now.plus_ms(-60_000),
+    };
     let stock = arguments.stock;
     let item = json!({"sku": "unit", "name": "Rehearsal unit", "price": 100, "stock": stock});
-    let sale = json!({
+    let mut sale = json!({
         "id": name, "title": "Rehearsal", "currency": "EUR", "test": true, "listed": false,
-        // It starts in the past, so that it is open even by a clock that is behind this one.
-        "starts_at": now.plus_ms(-60_000), "ends_at": now.plus_seconds(open_seconds),
+        "starts_at": starts_at, "ends_at": now.plus_seconds(open_seconds),
         "mode": mode, "waitlist": arguments.waitlist,
-        "pay_within_seconds": seconds, "expected_buyers": arguments.buyers,
-        "items": [item],
+        "pay_within_seconds": seconds, "items": [item],
     });
+    if arguments.waiting_room {
+        sale["admit_per_minute"] = json!(arguments.admit_per_minute);
+    } else {
+        sale["expected_buyers"] = json!(arguments.buyers);
+    }
     admin.post(&["sales"]).body(&sale).only_once().fetch().await
 }

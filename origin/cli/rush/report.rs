@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, HashSet};
 
 use anyhow::{Result, ensure};
 use doorbuster_shared::sale::{Audit, Sale};
-use doorbuster_shared::{ids::OrderId, order::Order, order_state::OrderState};
+use doorbuster_shared::{draw::Mode, ids::OrderId, order::Order, order_state::OrderState};
 use hdrhistogram::Histogram;
 use indicatif::HumanCount;
 use serde_json::{Value, json};
 
-use super::{crowd::Tally, entrants::Finding};
+use super::{crowd::Tally, entrants::Finding, room_figures::RoomFigures};
 use crate::admin::{Admin, Answer};
 use crate::output::{self, Output};
 use crate::{audit, failure::Failure, order::Filter};
@@ -85,6 +85,11 @@ impl<'a> Report<'a> {
         self.sale.items.iter().map(|item| item.available).sum()
     }
 
+    fn room(&self) -> Option<RoomFigures> {
+        let is_room = self.sale.terms.mode == Mode::WaitingRoom;
+        is_room.then(|| RoomFigures::of(&self.tally, self.units()))
+    }
+
     fn json(&self, is_kept: bool) -> Value {
         let tally = &self.tally;
         let percentiles = |times: &Histogram<u64>| -> Value {
@@ -102,6 +107,7 @@ impl<'a> Report<'a> {
             "winners": tally.won.len(), "refusals": tally.refusals,
             "unanswered": self.unanswered(), "retries": tally.retries,
             "latency_ms": {
+                "room": percentiles(&tally.room_times),
                 "link": percentiles(&tally.link_times),
                 "purchase": percentiles(&tally.purchase_times),
                 "answer": percentiles(&tally.answer_times),
@@ -110,6 +116,7 @@ impl<'a> Report<'a> {
             "audit": self.audit,
             "entries": tally.entered.len(),
             "checks": self.findings,
+            "room": self.room(),
         })
     }
 
@@ -147,6 +154,7 @@ impl<'a> Report<'a> {
             ("Retried", by_kind(&tally.retries)),
         ]);
         let steps = [
+            ("Ask the room", &tally.room_times),
             ("Get a link", &tally.link_times),
             ("Purchase", &tally.purchase_times),
             ("Final answer", &tally.answer_times),
@@ -181,7 +189,10 @@ impl<'a> Report<'a> {
             verdicts.push("✗ The audit failed".into());
         }
         verdicts.extend(audit::findings(audit).map(|finding| format!("  {finding}")));
-        [title, outcomes, latencies, verdicts.join("\n")].join("\n\n")
+        let mut parts = vec![title, outcomes];
+        parts.extend(self.room().map(|room| room.text()));
+        parts.extend([latencies, verdicts.join("\n")]);
+        parts.join("\n\n")
     }
 }
 

@@ -9,6 +9,7 @@ mod export;
 mod failures;
 mod life;
 mod newer_origin;
+mod room;
 mod rush;
 mod verify;
 
