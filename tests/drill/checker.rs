@@ -17,8 +17,8 @@ pub struct Tables {
     events: Vec<Event>,
     totals: Units,
     restocks: Vec<Restock>,
-    /// The `order_no` of each entry, in the order of their turns.
-    entries: Vec<Option<i64>>,
+    /// In the order of a draw's ranking, or else of their coming.
+    entries: Vec<Entry>,
     /// Whether some events have yet to reach the feed.
     pub is_relaying: bool,
 }
@@ -30,6 +30,13 @@ struct Order {
     version: i64,
     units: Units,
     payments: String,
+}
+
+struct Entry {
+    order_no: Option<i64>,
+    lines: String,
+    /// In a waiting room, where the waitlist goes by the tickets' keys.
+    rank: Option<i64>,
 }
 
 struct Event {
@@ -143,9 +150,11 @@ impl Tables {
         let turn =
             format!("SHA2(CONCAT(UNHEX(s.draw ->> '$.reveal'), {pseudonym}), 256), e.entry_no");
         let tables = "sales s JOIN entries e USING (sale_no) LEFT JOIN orders o ON o.id = e.id";
+        let rank = "(SELECT rank_no FROM rooms r JOIN places p USING (sale_no) \
+                      WHERE r.sale_no = s.sale_no AND p.entry_no = e.entry_no)";
         let entries = select(
             mysql,
-            ["o.order_no"],
+            ["o.order_no", "e.entry_lines", rank],
             format!("{tables} WHERE s.id = '{sale}' ORDER BY {turn}"),
         )
         .await;
@@ -159,8 +168,12 @@ impl Tables {
                 .collect(),
             restocks: restocks.into_iter().map(restock).collect(),
             entries: entries
-                .iter()
-                .map(|[order_no]| order_no.parse().ok())
+                .into_iter()
+                .map(|[order_no, lines, rank]| Entry {
+                    order_no: order_no.parse().ok(),
+                    lines,
+                    rank: rank.parse().ok(),
+                })
                 .collect(),
             is_relaying: !select(mysql, ["id"], format!("outbox WHERE {of_sale}"))
                 .await
@@ -171,7 +184,7 @@ impl Tables {
     pub fn unserved_entries(&self) -> usize {
         self.entries
             .iter()
-            .filter(|order_no| order_no.is_none())
+            .filter(|entry| entry.order_no.is_none())
             .count()
     }
 
@@ -360,18 +373,30 @@ impl Tables {
 
     /// Nobody pays in a drill's draw or waitlist. So each hold lapses, and every entry must come to
     /// an order in its turn.
+    ///
+    /// A waiting room's entry may come to the front just after a round of offers has looked at the
+    /// queue. So it is sure to be served first only if it was there first, and is ahead by its key.
     fn check_entries(&self, found: &mut Findings) {
         found.add_many(
             EntryNotServed,
             self.unserved_entries() as i64,
             "an entry has no order",
         );
-        let served: Vec<i64> = self.entries.iter().flatten().copied().collect();
-        for pair in served.windows(2).filter(|pair| pair[0] > pair[1]) {
-            found.add(
-                EntryOutOfTurn,
-                format!("order number {} came before {}", pair[1], pair[0]),
-            );
+        let with_order = self
+            .entries
+            .iter()
+            .filter_map(|it| Some((it, it.order_no?)));
+        let served: Vec<(&Entry, i64)> = with_order.collect();
+        for (index, &(entry, order_no)) in served.iter().enumerate() {
+            let mut passed_over = served[..index].iter().filter(|(earlier, its_order_no)| {
+                earlier.lines == entry.lines
+                    && earlier.rank <= entry.rank
+                    && *its_order_no > order_no
+            });
+            if let Some((_, its_order_no)) = passed_over.next() {
+                let example = format!("order number {order_no} came before {its_order_no}");
+                found.add(EntryOutOfTurn, example);
+            }
         }
         found.from_entries = served.len();
     }

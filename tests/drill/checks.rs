@@ -6,10 +6,11 @@ use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
 use harness::world::run_sql;
-use harness::{Answer, Api, World, sleep_ms};
+use harness::{Answer, Api, World, sleep_ms, until};
+use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use crate::checker::Tables;
+use crate::checker::{Tables, of_sale};
 use crate::findings::Finding;
 use crate::rig::Rig;
 use crate::sale::Sale;
@@ -123,8 +124,37 @@ pub async fn gate(rig: &Rig, watch: &Watch, sale: &Sale, shards: &[u32], rounds:
         .await;
 }
 
+/// Makes new holds long ones, and waits until the short ones have lapsed.
+pub async fn lengthen_holds(world: &World, sale: &Sale) {
+    let edit = format!("PATCH /admin/sales/{}", sale.id);
+    let lengthen = async || {
+        let terms = json!({"pay_within_seconds": 900});
+        world.admin_with(&edit, terms).await.status == 200
+    };
+    until("new holds are long ones", lengthen).await;
+    let count_short = format!(
+        "SELECT COUNT(*) FROM orders \
+          WHERE {} AND state = 'held' AND pay_by_ms < created_at_ms + 900000",
+        of_sale(&sale.id)
+    );
+    let have_lapsed = async || world.sql_number(&count_short).await == 0;
+    until("the short holds have lapsed", have_lapsed).await;
+}
+
 /// Sends a new buyer through the edge for each free unit, again and again, until none is left.
-pub async fn sell_the_rest(world: &World, watch: &Watch, sale: &Sale, within: Duration) {
+pub async fn sell_to_newcomers(world: &World, watch: &Watch, sale: &Sale, within: Duration) {
+    let buy = async |sku: &str| drop(sale.try_once(sku).await);
+    sell_the_rest(world, watch, sale, within, buy).await;
+}
+
+/// `buy` tries once for a unit of an item.
+pub async fn sell_the_rest(
+    world: &World,
+    watch: &Watch,
+    sale: &Sale,
+    within: Duration,
+    buy: impl AsyncFn(&str),
+) {
     let deadline = Instant::now() + within;
     loop {
         let tables = tables(world, sale).await;
@@ -139,7 +169,7 @@ pub async fn sell_the_rest(world: &World, watch: &Watch, sale: &Sale, within: Du
                 .iter()
                 .for_each(|sku| watch.note(Finding::UnitNotOnOffer, sku));
         }
-        join_all(units.iter().map(|sku| sale.try_once(sku))).await;
+        join_all(units.iter().map(|sku| buy(sku))).await;
         sleep_ms(200).await;
     }
 }

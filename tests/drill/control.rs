@@ -1,6 +1,7 @@
 //! Shows that the drill can fail. One scripted failover to a stale replica is played twice: on the
 //! product, and on a patched copy whose ledger believes the gate. The copy is built here, and never
-//! ships. Then comes [`sabotage`], for every other kind of finding.
+//! ships. A waiting room is spoiled meanwhile, and then comes [`sabotage`], for every other kind of
+//! finding.
 
 use std::cell::Cell;
 use std::fs;
@@ -14,8 +15,9 @@ use serde_json::json;
 use crate::findings::Findings;
 use crate::rig::{Rig, Topology};
 use crate::run::{Limits, check_sale};
+use crate::sabotage::{self, Tally};
 use crate::sale::Sale;
-use crate::{checks, sabotage};
+use crate::{checks, room};
 
 const STOCK: i64 = 20;
 /// A sync may reach the stale replica before any purchase does, and mend it.
@@ -23,7 +25,17 @@ const TRIES: usize = 4;
 
 pub async fn run(folder: &Path, limits: Limits) -> bool {
     let copy = folder.join("patched");
-    let patched = blocking(move || build_without_second_check(&copy)).await;
+    let mut tally = Tally::default();
+    // A room mostly waits for its rounds, so it can share the machine with a build.
+    let in_room = async {
+        let binary = folder.join("bin/doorbuster");
+        let rig = Rig::start(&folder.join("control"), &binary, Topology::Sentinel).await;
+        (room::control::run(&rig, limits, &mut tally).await, rig)
+    };
+    let build = blocking(move || build_without_second_check(&copy));
+    let (patched, (room, rig)) = tokio::join!(build, in_room);
+    println!("\nA waiting room with no faults: {room}");
+
     let on_patched = async {
         play(
             &Rig::start(
@@ -36,20 +48,15 @@ pub async fn run(folder: &Path, limits: Limits) -> bool {
         )
         .await
     };
-    let on_product = async {
-        let rig = Rig::start(
-            &folder.join("control"),
-            &folder.join("bin/doorbuster"),
-            Topology::Sentinel,
-        )
-        .await;
-        (play(&rig, false).await, rig)
-    };
-    let ((product, rig), patched) = tokio::join!(on_product, on_patched);
+    let (product, patched) = tokio::join!(play(&rig, false), on_patched);
     println!("\nFailover to a stale replica, on the product: {product}");
     println!("The same with the ledger's second check taken out, which must fail: {patched}\n");
-    let is_all_found = sabotage::run(&rig, limits).await;
-    product.is_clean() && product.rejected > 0 && patched.count("oversold") > 0 && is_all_found
+    let is_all_found = sabotage::run(&rig, limits, tally).await;
+    room.is_clean()
+        && product.is_clean()
+        && product.rejected > 0
+        && patched.count("oversold") > 0
+        && is_all_found
 }
 
 fn build_without_second_check(copy: &Path) -> Result<PathBuf> {

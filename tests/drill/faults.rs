@@ -35,6 +35,7 @@ pub enum Fault {
     ClusterFailover,
     DeadClusterNode,
     ResendLinks,
+    KillEdge,
 }
 
 use Fault::*;
@@ -42,8 +43,9 @@ use Fault::*;
 const EVERY_ORIGIN: [usize; 2] = [0, 1];
 
 /// The seeds 1 to 3, 4 to 6 and so on each have the three topologies. They deal out among them all
-/// the faults that any topology can have, and each adds its own.
-pub fn schedule(seed: u64) -> Vec<Fault> {
+/// the faults that any topology can have, and each adds its own. Only a waiting room has
+/// anything to lose with the edge's memory.
+pub fn schedule(seed: u64, has_room: bool) -> Vec<Fault> {
     let mut deck = [
         KillOrigin,
         KillEveryOrigin,
@@ -76,6 +78,9 @@ pub fn schedule(seed: u64) -> Vec<Fault> {
         Topology::Cluster => [&deck[8..], &[ClusterFailover, DeadClusterNode]].concat(),
     };
     random.shuffle(&mut faults);
+    if has_room {
+        faults.insert(random.usize(..=faults.len()), KillEdge);
+    }
     faults
 }
 
@@ -176,6 +181,7 @@ impl<'a> Strike<'a> {
             SentinelFailover | ClusterFailover => return self.fail_over_redis().await,
             DeadClusterNode => self.dead_cluster_node().await,
             ResendLinks => self.resend_links().await,
+            KillEdge => self.kill_edge().await,
         }
         Repair::Nothing
     }
@@ -186,6 +192,18 @@ impl<'a> Strike<'a> {
         join_all(names.iter().map(|name| world.kill(name))).await;
         sleep_ms(self.pause_ms).await;
         join_all(names.iter().map(|name| world.revive(name))).await;
+    }
+
+    /// The edge's time follows the origins', so they count as disabled until it is back.
+    async fn kill_edge(&self) {
+        let world = &self.run.rig.world;
+        self.begin(&EVERY_ORIGIN).await;
+        world.kill("edge").await;
+        if let Some(room) = &self.run.room {
+            room.log.edge_restarts();
+        }
+        sleep_ms(self.pause_ms).await;
+        world.revive("edge").await;
     }
 
     async fn freeze_with_lock(&self) {
@@ -385,7 +403,7 @@ impl<'a> Strike<'a> {
         let newcomers = async {
             self.begin(&[]).await;
             sleep_ms(3_000).await;
-            checks::sell_the_rest(&rig.world, watch, &sale, watch.limit).await;
+            checks::sell_to_newcomers(&rig.world, watch, &sale, watch.limit).await;
             checks::listing(&rig.world, watch).await;
             is_over.set(true);
         };

@@ -18,6 +18,12 @@ pub enum Finding {
     PaymentNotStored,
     RestockNotStored,
     EntryOutOfTurn,
+    ThresholdFell,
+    /// A ticket that had been told of its call was later told to wait for the same item.
+    CallWithdrawn,
+    TicketRefused,
+    /// For a ticket that still waits, for another buyer's, or for none.
+    LinkWithoutCall,
     WonTwice,
     WonAfterFinalRefusal,
     OrderNotAskedFor,
@@ -46,13 +52,18 @@ pub enum Finding {
     ReadinessUntrue,
     /// The sales list failed, and with it every sale's shop window.
     ListingDown,
+    /// Shoppers wait for an item that has free units, and nobody is called.
+    LineStalled,
     /// A large crowd's batches met none of the faults.
     NoOverlap,
+    /// Nobody in a waiting room bought when they were called.
+    NoWinFromCall,
 }
 
-pub const COUNTS: [&str; 9] = [
+pub const COUNTS: [&str; 10] = [
     "oversold",
     "lost",
+    "jumped",
     "doubled",
     "altered",
     "unannounced",
@@ -68,6 +79,8 @@ impl Finding {
         match self {
             PastStock | PastStockEarlier | PastBuyersLimit => "oversold",
             WinNotStored | PaymentNotStored | RestockNotStored | EntryOutOfTurn => "lost",
+            ThresholdFell | CallWithdrawn | TicketRefused => "lost",
+            LinkWithoutCall => "jumped",
             WonTwice | WonAfterFinalRefusal | OrderNotAskedFor => "doubled",
             PaymentStoredTwice | RestockAppliedTwice | EventTwice => "doubled",
             OtherBuyerStored | OtherLinesStored | OtherOrderShown => "altered",
@@ -75,8 +88,8 @@ impl Finding {
             UnitNotOnOffer | StaleSellOut | EntryNotServed => "stranded",
             PaymentNotFound | OrderPageNotFound | PaymentLate => "unpaid",
             SellingNotBack | PayingNotBack | PauseNotBack | GateNotBack | ReadinessUntrue
-            | ListingDown => "unrecovered",
-            NoOverlap => "untried",
+            | ListingDown | LineStalled => "unrecovered",
+            NoOverlap | NoWinFromCall => "untried",
         }
     }
 }
@@ -90,6 +103,10 @@ pub struct Findings {
     pub from_entries: usize,
     pub rejected: usize,
     pub payments: usize,
+    /// Of a waiting room: those who joined, those who heard that they were called, and their wins.
+    pub tickets: usize,
+    pub calls: usize,
+    pub from_calls: usize,
 }
 
 impl Findings {
@@ -115,6 +132,9 @@ impl Findings {
         self.from_entries += other.from_entries;
         self.rejected += other.rejected;
         self.payments += other.payments;
+        self.tickets += other.tickets;
+        self.calls += other.calls;
+        self.from_calls += other.from_calls;
     }
 
     pub fn has(&self, finding: Finding) -> bool {
@@ -144,6 +164,9 @@ impl fmt::Display for Findings {
             from_entries,
             rejected,
             payments,
+            tickets,
+            calls,
+            from_calls,
         } = self;
         let verdict = if self.is_clean() {
             "zero in every count"
@@ -155,6 +178,12 @@ impl fmt::Display for Findings {
             "{verdict} ({wins} wins, {from_entries} of them by entry, {rejected} rejected, \
              {payments} payments)"
         )?;
+        if *tickets > 0 {
+            write!(
+                f,
+                "; in a waiting room, {tickets} tickets, {calls} called, {from_calls} bought"
+            )?;
+        }
         for (finding, (number, example)) in found {
             write!(
                 f,

@@ -13,6 +13,7 @@ mod payments;
 mod queues;
 mod report;
 mod rig;
+mod room;
 mod run;
 mod sabotage;
 mod sale;
@@ -40,7 +41,7 @@ use run::{Limits, Run};
 )]
 struct Options {
     /// Break payments at the Stripe stand-in instead, and compare its books with the ledger
-    #[arg(long, conflicts_with_all = ["recover_within", "on_offer_within"])]
+    #[arg(long, conflicts_with_all = ["recover_within", "on_offer_within", "rooms"])]
     payments: bool,
     /// How many runs to make
     #[arg(long, default_value_t = 6, value_parser = clap::value_parser!(u64).range(0..=1_000))]
@@ -61,6 +62,9 @@ struct Options {
     /// the CPU
     #[arg(long)]
     one_at_a_time: bool,
+    /// Give every run a waiting room, and not every fourth
+    #[arg(long)]
+    rooms: bool,
     /// Also show that the drill can fail: by sabotage for each kind of finding, and, without
     /// --payments, on an origin that trusts its gate
     #[arg(long)]
@@ -76,14 +80,21 @@ impl Options {
             on_offer_within: Duration::from_secs(self.on_offer_within),
         }
     }
+
+    /// By default no run has both a waiting room and a large crowd.
+    fn has_room(&self, seed: u64) -> bool {
+        self.rooms || seed % 4 == 1
+    }
 }
 
-async fn run_seed(rig: &Rig, seed: u64, limits: Limits) -> Report {
+async fn run_seed(rig: &Rig, seed: u64, options: &Options) -> Report {
     let began = Instant::now();
     // Every fourth, which comes to each topology in turn.
     let surge = (seed % 4 == 2).then_some(surge::BUYERS);
-    let run = Run::open(rig, seed, limits, surge).await;
-    let recoveries = run.under_load(run.strike(&faults::schedule(seed))).await;
+    let has_room = options.has_room(seed);
+    let run = Run::open(rig, seed, options.limits(), surge, has_room).await;
+    let faults = faults::schedule(seed, has_room);
+    let recoveries = run.under_load(run.strike(&faults)).await;
     let findings = run.check().await;
     run.clear_up().await;
     Report {
@@ -116,7 +127,7 @@ async fn run_on(topology: Topology, options: &Options) -> Vec<Report> {
                 .await
             }
         };
-        let report = AssertUnwindSafe(run_seed(&rig, seed, options.limits()))
+        let report = AssertUnwindSafe(run_seed(&rig, seed, options))
             .catch_unwind()
             .await
             .ok();
@@ -125,7 +136,7 @@ async fn run_on(topology: Topology, options: &Options) -> Vec<Report> {
             None => println!(
                 "seed {seed}, {}: FAILED, on the panic above. Faults: {:?}",
                 topology.name(),
-                faults::schedule(seed)
+                faults::schedule(seed, options.has_room(seed))
             ),
         }
         if report

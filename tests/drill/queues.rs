@@ -3,7 +3,7 @@
 
 use futures_util::future::join_all;
 use harness::api::insist;
-use harness::{Shopper, World, in_seconds, merged, sleep_ms};
+use harness::{Shopper, World, eventually, in_seconds, merged, sleep_ms};
 use serde_json::{Value, json};
 
 use crate::sale::Sale;
@@ -75,7 +75,11 @@ impl Queue {
         let joined = shopper.join(&self.sale.id, "a:1").await;
         // A join whose reply was lost has made an entry too, and the buyer's own list is where they
         // learn of it.
-        let own = insist(|| shopper.call("GET /api/entries")).await.is(200);
+        let list = async || {
+            let answer = insist(|| shopper.call("GET /api/entries")).await;
+            (answer.status != 0).then_some(answer)
+        };
+        let own = eventually("the edge is up", list).await.is(200);
         let listed = own["entries"].as_array().unwrap().iter();
         let mut journal = self.sale.journal.borrow_mut();
         for id in listed

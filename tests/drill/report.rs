@@ -21,6 +21,8 @@ pub struct Recovery {
     pub paying_back: Duration,
     /// From the fault's end until a pause at each origin was known to both.
     pub pause_back: Duration,
+    /// From the fault's end until the edge had a new call, in a run with a waiting room.
+    pub line_back: Option<Duration>,
 }
 
 const COLUMNS: [&str; 5] = [
@@ -76,11 +78,24 @@ impl fmt::Display for Report {
                 f,
                 " back: selling {selling:.1} s, paying {paying:.1} s, pause {pause:.1} s"
             )?;
+            if let Some(line) = recovery.line_back {
+                write!(f, ", line {:.1} s", line.as_secs_f64())?;
+            }
             if recovery.met_overlap {
                 write!(f, "; met overlapping batches")?;
             }
         }
         Ok(())
+    }
+}
+
+/// Empty if there are no times.
+fn median_and_longest(seconds: impl Iterator<Item = f64>) -> String {
+    let mut times: Vec<f64> = seconds.collect();
+    times.sort_by(f64::total_cmp);
+    match times.last() {
+        Some(longest) => format!("{:.1} / {longest:.1}", times[times.len() / 2]),
+        None => String::new(),
     }
 }
 
@@ -96,24 +111,16 @@ pub fn summarise(reports: &[Report]) {
     }
     println!("\nSeconds, as median / longest:\n");
     println!(
-        "| Fault | Times | With overlapping batches | {} |",
+        "| Fault | Times | With overlapping batches | {} | Line back |",
         COLUMNS.join(" | ")
     );
-    println!("|---|{}", "--:|".repeat(2 + COLUMNS.len()));
+    println!("|---|{}", "--:|".repeat(3 + COLUMNS.len()));
     for (fault, recoveries) in &by_fault {
-        let cell = |column: usize| {
-            let mut times: Vec<f64> = recoveries
-                .iter()
-                .map(|recovery| recovery.seconds()[column])
-                .collect();
-            times.sort_by(f64::total_cmp);
-            format!(
-                "{:.1} / {:.1}",
-                times[times.len() / 2],
-                times[times.len() - 1]
-            )
-        };
-        let cells: Vec<String> = (0..COLUMNS.len()).map(cell).collect();
+        let cell =
+            |column: usize| median_and_longest(recoveries.iter().map(|it| it.seconds()[column]));
+        let mut cells: Vec<String> = (0..COLUMNS.len()).map(cell).collect();
+        let lines_back = recoveries.iter().filter_map(|it| it.line_back);
+        cells.push(median_and_longest(lines_back.map(|it| it.as_secs_f64())));
         let with_overlap = recoveries
             .iter()
             .filter(|recovery| recovery.met_overlap)

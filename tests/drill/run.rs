@@ -4,15 +4,15 @@ use std::cell::RefCell;
 use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
-use harness::{PATIENCE, sleep_ms, until};
+use harness::{PATIENCE, sleep_ms};
 use serde_json::json;
 
-use crate::checker::of_sale;
 use crate::faults::{Fault, Repair, Strike};
 use crate::findings::{Finding, Findings};
 use crate::queues::Queue;
 use crate::report::Recovery;
 use crate::rig::Rig;
+use crate::room::{self, Room};
 use crate::sale::Sale;
 use crate::surge::Surge;
 use crate::timeline::{Place, Service};
@@ -38,6 +38,7 @@ pub struct Run<'a> {
     pub surge: Option<Surge>,
     pub draw: Queue,
     pub waitlist: Queue,
+    pub room: Option<Room>,
     /// A sale for each origin to pause and resume.
     pub switches: [Sale; 2],
     /// Those that faults have made for themselves.
@@ -48,7 +49,13 @@ pub struct Run<'a> {
 
 impl<'a> Run<'a> {
     /// `surge` is how many buyers a large crowd has, if there is to be one.
-    pub async fn open(rig: &'a Rig, seed: u64, limits: Limits, surge: Option<usize>) -> Self {
+    pub async fn open(
+        rig: &'a Rig,
+        seed: u64,
+        limits: Limits,
+        surge: Option<usize>,
+        has_room: bool,
+    ) -> Self {
         let world = &rig.world;
         let watch = Watch::new(world, limits.recover_within);
         let terms =
@@ -63,6 +70,11 @@ impl<'a> Run<'a> {
             Queue::waitlist(world, fastrand::Rng::with_seed(!seed - 1)),
         );
         watch.gather_winners(&sale).await;
+        // Last, since it starts in a moment.
+        let mut room = None;
+        if has_room {
+            room = Some(Room::open(world, 2, watch.timeline.try_for).await);
+        }
         let switches = [first_switch, second_switch];
         Self {
             rig,
@@ -71,6 +83,7 @@ impl<'a> Run<'a> {
             surge,
             draw,
             waitlist,
+            room,
             switches,
             side_sales: RefCell::default(),
             seed,
@@ -85,12 +98,14 @@ impl<'a> Run<'a> {
             self.watch.is_over.set(true);
             value
         };
+        let wait_in = |room| room::crowd::run(room, &self.watch, self.seed);
         let (value, ..) = tokio::join!(
             script,
             self.watch.probe(&self.sale),
             crowd::run(&self.sale, &self.watch, self.seed),
             self.draw.run(&self.rig.world),
             self.waitlist.run(&self.rig.world),
+            join_all(self.room.iter().map(wait_in)),
         );
         value
     }
@@ -127,7 +142,9 @@ impl<'a> Run<'a> {
 
         let ended_at = Instant::now();
         let every_shard: Vec<u32> = (0..rig.topology.shards()).collect();
-        let (selling_back, paying_back, pauses, ..) = tokio::join!(
+        let line_moves = |room| room::checks::line_moves(room, watch, PROBE);
+        let (line_back, selling_back, paying_back, pauses, ..) = tokio::join!(
+            join_all(self.room.iter().map(line_moves)),
             watch.until_back(Service::Selling, ended_at),
             watch.until_back(Service::Paying, ended_at),
             join_all([0, 1].map(|index| checks::pause(
@@ -156,6 +173,7 @@ impl<'a> Run<'a> {
             selling_back,
             paying_back,
             pause_back: pauses.into_iter().max().unwrap_or_default(),
+            line_back: line_back.first().copied(),
         };
 
         match repair {
@@ -176,29 +194,20 @@ impl<'a> Run<'a> {
             ..
         } = self;
         watch.scene.replace("after the faults".into());
-        let edit = format!("PATCH /admin/sales/{}", sale.id);
-        let lengthen = async || {
-            world
-                .admin_with(&edit, json!({"pay_within_seconds": 900}))
-                .await
-                .status
-                == 200
+        let within = self.limits.on_offer_within;
+        let sell_out = async {
+            checks::lengthen_holds(world, sale).await;
+            for sale in self.surge.iter().map(|surge| &surge.sale).chain([sale]) {
+                checks::sell_to_newcomers(world, watch, sale, within).await;
+            }
         };
-        until("new holds are long ones", lengthen).await;
-        let short = format!(
-            "{} AND state = 'held' AND pay_by_ms < created_at_ms + 900000",
-            of_sale(&sale.id)
-        );
-        let count_short = format!("SELECT COUNT(*) FROM orders WHERE {short}");
-        until("the short holds have lapsed", async || {
-            world.sql_number(&count_short).await == 0
-        })
-        .await;
-        for sale in self.surge.iter().map(|surge| &surge.sale).chain([sale]) {
-            checks::sell_the_rest(world, watch, sale, self.limits.on_offer_within).await;
-        }
+        let wind_up = |room| room::checks::wind_up(world, room, watch, within);
+        tokio::join!(sell_out, join_all(self.room.iter().map(wind_up)));
 
         let mut findings = watch.findings.take();
+        if let Some(room) = &self.room {
+            findings.merge(&room::checks::take_findings(room));
+        }
         let side_sales = self.side_sales.take();
         for sale in self.sales().chain(&side_sales) {
             findings.merge(&check_sale(self.rig, sale).await);
@@ -220,6 +229,7 @@ impl<'a> Run<'a> {
         [&self.sale, &self.draw.sale, &self.waitlist.sale]
             .into_iter()
             .chain(self.surge.iter().map(|surge| &surge.sale))
+            .chain(self.room.iter().map(|room| &room.sale))
     }
 }
 

@@ -24,17 +24,17 @@ use crate::timeline::Service;
 use crate::watch::{PROBE, Watch};
 
 /// What is broken for good is not worth a longer wait.
-const SHORT_LIMIT: Duration = Duration::from_secs(4);
+pub const SHORT_LIMIT: Duration = Duration::from_secs(4);
 
 /// The kinds that have fired, and those that a sabotage should have fired and did not.
 #[derive(Default)]
-struct Tally {
+pub struct Tally {
     fired: BTreeSet<Finding>,
     missed: Vec<Finding>,
 }
 
 impl Tally {
-    fn expect(&mut self, kinds: &[Finding], findings: &Findings) {
+    pub fn expect(&mut self, kinds: &[Finding], findings: &Findings) {
         for &kind in kinds {
             if findings.has(kind) && findings.count(kind.count()) > 0 {
                 self.fired.insert(kind);
@@ -45,9 +45,9 @@ impl Tally {
     }
 }
 
-/// Leaves the rig broken.
-pub async fn run(rig: &Rig, limits: Limits) -> bool {
-    let mut run = Run::open(rig, 0, limits, None).await;
+/// `tally` has the kinds that were tried before. It leaves the rig broken.
+pub async fn run(rig: &Rig, limits: Limits, mut tally: Tally) -> bool {
+    let mut run = Run::open(rig, 0, limits, None, false).await;
     let queue = Sale::create(&rig.world, &[("a", 1)], json!({"waitlist": true})).await;
     let has_all_to_spoil = async || !run.sale.journal.borrow().payments.is_empty();
     run.under_load(until("a winner has paid", has_all_to_spoil))
@@ -57,7 +57,6 @@ pub async fn run(rig: &Rig, limits: Limits) -> bool {
     untouched.merge(&crate::run::check_sale(rig, &queue).await);
     println!("A run with no faults: {untouched}");
 
-    let mut tally = Tally::default();
     spoil_the_ledger(rig, &run.sale, &queue, &mut tally).await;
     spoil_the_journal(rig, &run.sale, &mut tally).await;
     run.watch = Watch::new(&rig.world, SHORT_LIMIT);
@@ -285,7 +284,7 @@ async fn spoil_the_system(run: &mut Run<'_>, tally: &mut Tally) {
             == 200
     })
     .await;
-    checks::sell_the_rest(world, watch, &switches[1], SHORT_LIMIT).await;
+    checks::sell_to_newcomers(world, watch, &switches[1], SHORT_LIMIT).await;
     tally.expect(&[UnitNotOnOffer], &watch.findings.take());
     checks::restock_on_offer(watch, sale).await;
     tally.expect(&[UnitNotOnOffer], &watch.findings.take());

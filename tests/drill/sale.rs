@@ -82,7 +82,16 @@ impl Sale {
 
     /// Asks the edge for a link, once.
     pub async fn ask(&self, shopper: &Shopper, wish: &str) -> Result<Link, Box<Answer>> {
-        let answer = shopper.ask(&self.id, wish).await;
+        self.link_in(shopper, wish, shopper.ask(&self.id, wish).await)
+    }
+
+    /// The link in the edge's answer to a request for one.
+    pub fn link_in(
+        &self,
+        shopper: &Shopper,
+        wish: &str,
+        answer: Answer,
+    ) -> Result<Link, Box<Answer>> {
         match (
             answer.body["url"].as_str(),
             answer.body["order_id"].as_str(),
