@@ -32,6 +32,7 @@ export type AnySchema =
   | "invalid_request"
   | "unauthorized"
   | "invalid_link"
+  | "invalid_ticket"
   | "challenge_failed"
   | "forbidden"
   | "not_invited"
@@ -40,6 +41,7 @@ export type AnySchema =
   | "not_started"
   | "ended"
   | "paused"
+  | "not_your_turn"
   | "sold_out"
   | "limit_reached"
   | "wrong_state"
@@ -97,6 +99,7 @@ export type AnySchema =
   | ImportedItems
   | IssuedLink
   | Item
+  | ItemStatus
   | LatencyBucket
   | LeftOutRow
   | "email"
@@ -116,12 +119,16 @@ export type AnySchema =
   | Me
   | "first_come"
   | "draw"
+  | "waiting_room"
   | NewItem
   | OrderLine
   | OrderPage
   | "rejected"
   | "cancelled"
   | "refund_due"
+  | "likely"
+  | "possible"
+  | "unlikely"
   | Owned
   | Payment
   | "closed"
@@ -144,6 +151,7 @@ export type AnySchema =
   | "written_off"
   | Redelivered
   | Reminder
+  | RoomStatus
   | SaleLink
   | SalePage
   | SaleSummary
@@ -156,6 +164,9 @@ export type AnySchema =
   | Standing
   | "upcoming"
   | TestMailResult
+  | Turn
+  | "before_start"
+  | "called"
   | TurnstileWidget
   | Webhook
   | WebhookPage
@@ -370,6 +381,7 @@ export interface ShipTo {
   state: string | null;
 }
 export interface Sale {
+  admit_per_minute: number | null;
   automatic_tax: boolean;
   blocked_count: number;
   checkout: "shop" | "stripe" | "none";
@@ -391,13 +403,14 @@ export interface Sale {
   limit_per_buyer: number;
   links: SaleLink[];
   listed: boolean;
-  mode: "first_come" | "draw";
+  mode: "first_come" | "draw" | "waiting_room";
   order_count: number;
   paused: boolean;
   pay_within_seconds: number;
   price_note: string | null;
   products: Product[];
   public_from: string | null;
+  room_opens_at: string | null;
   settled_at: string | null;
   shards: number;
   shipping: Shipping | null;
@@ -517,6 +530,13 @@ export interface IssuedLink {
   order_id: string;
   url: string;
 }
+export interface ItemStatus {
+  available: number | null;
+  called: number;
+  sku: string;
+  threshold: number;
+  waiting: number;
+}
 export interface LatencyBucket {
   count: number;
   within_seconds: number | null;
@@ -574,6 +594,7 @@ export interface Problem {
     | "invalid_request"
     | "unauthorized"
     | "invalid_link"
+    | "invalid_ticket"
     | "challenge_failed"
     | "forbidden"
     | "not_invited"
@@ -582,6 +603,7 @@ export interface Problem {
     | "not_started"
     | "ended"
     | "paused"
+    | "not_your_turn"
     | "sold_out"
     | "limit_reached"
     | "wrong_state"
@@ -657,6 +679,7 @@ export interface PublicItem {
   total: number | null;
 }
 export interface PublicSale {
+  admit_per_minute: number | null;
   checkout: "shop" | "stripe" | "none";
   cooldown_seconds: number | null;
   created_at: string | null;
@@ -673,11 +696,12 @@ export interface PublicSale {
   limit_by: ("email" | "card" | "address")[];
   limit_per_buyer: number;
   links: SaleLink[];
-  mode: "first_come" | "draw";
+  mode: "first_come" | "draw" | "waiting_room";
   pay_within_seconds: number;
   price_note: string | null;
   products: Product[];
   public_from: string | null;
+  room_opens_at: string | null;
   shipping: Shipping | null;
   show_winners: boolean;
   starts_at: string;
@@ -700,6 +724,15 @@ export interface Redelivered {
 export interface Reminder {
   is_set: boolean;
 }
+export interface RoomStatus {
+  admit_per_minute: number | null;
+  items: ItemStatus[];
+  opens_at: string;
+  people: number;
+  public_shuffled_at: string | null;
+  shuffled_at: string;
+  status: "upcoming" | "open" | "paused" | "sold_out" | "ended";
+}
 export interface SalePage {
   next_cursor: string | null;
   sales: Sale[];
@@ -714,7 +747,7 @@ export interface SaleSummary {
   id: string;
   image_url: string | null;
   invited_group: string | null;
-  mode: "first_come" | "draw";
+  mode: "first_come" | "draw" | "waiting_room";
   public_from: string | null;
   starts_at: string;
   status: "upcoming" | "open" | "paused" | "sold_out" | "ended";
@@ -749,6 +782,16 @@ export interface Standing {
 }
 export interface TestMailResult {
   error: string | null;
+}
+export interface Turn {
+  may_return: boolean;
+  outlook: "likely" | "possible" | "unlikely";
+  people: number;
+  place: number | null;
+  state: "before_start" | "waiting" | "called" | "sold_out";
+  ticket: string;
+  wait_seconds: number | null;
+  waitlist: boolean;
 }
 export interface Webhook {
   attempts: number;

@@ -15,7 +15,7 @@ const TONES = {
   good: ["open", "paid", "shipped", "won", "decided", "captured"],
   warn: ["paused", "held", "waiting", "sold_out", "authorised", "refunding", "unchecked"],
   bad: ["refund_due", "rejected", "excluded", "declined", "refund_failed"],
-  info: ["upcoming", "entered", "draw", "waitlist"],
+  info: ["upcoming", "entered", "draw", "waiting_room", "waitlist"],
 };
 
 /** @param {string} state */
@@ -33,6 +33,7 @@ export function saleBadges(sale) {
     sale.settled_at ? "settled" : sale.status,
     isPausedAhead && "paused",
     sale.draw && "draw",
+    sale.mode === "waiting_room" && "waiting_room",
     sale.waitlist && "waitlist",
     sale.test && "test",
   ];

@@ -15,7 +15,8 @@ export async function copySale(sale) {
     title: `Copy ${sale.title}`,
     text:
       "The copy gets this sale's settings, products and items, with each item's total as its " +
-      "stock. It gets no orders, entries or blocked buyers.",
+      "stock. It gets no orders, entries or blocked buyers." +
+      (sale.mode === "waiting_room" ? " Its room opens as long before its start, and empty." : ""),
     fields: [
       id,
       textField("title", "Title", sale.title, { required: true }),

@@ -100,13 +100,15 @@ export function liveTab({ watch, timeline }) {
         ),
     );
     const hasEntries = !!sale.draw || sale.waitlist;
+    // In a waiting room, "Waiting" would be taken for its line.
+    const queue = sale.mode === "waiting_room" ? "On the waitlist" : "Waiting";
     const counters = {
       Available: units(available),
       Held: number(held),
       Sold: number(sold),
       Orders: number(sale.order_count),
       Entries: hasEntries && number(sale.entries),
-      Waiting: hasEntries && number(waitingIn(sale)),
+      [queue]: hasEntries && number(waitingIn(sale)),
     };
     update(
       view,

@@ -11,6 +11,11 @@ import { idField, saleFields, testField } from "./sale-fields.js";
 /** @import { Denomination } from "../lib/money.js" */
 /** @import { Field } from "../ui/fields.js" */
 
+const MODE_HINT =
+  "First come is quickest, and suits a sale with enough for most. A waiting room suits a crowd " +
+  "far larger than the stock: all who are there at the start are shuffled into a line, so speed " +
+  "gains nothing. In a draw, buyers enter until the end, and anyone can verify the result.";
+
 /** A list of items that can grow and shrink. @param {() => Denomination} denomination */
 function itemList(denomination) {
   /** @type {{fields: Field[], legend: HTMLElement, remove: HTMLElement}[]} */
@@ -66,12 +71,11 @@ export async function newSalePage() {
     "Who gets the units",
     [
       ["first_come", "First come, first served"],
+      ["waiting_room", "A waiting room"],
       ["draw", "A draw"],
     ],
     "first_come",
-    {
-      hint: "In a draw, buyers enter until the end, and anyone can verify the result.",
-    },
+    { hint: MODE_HINT, wide: true },
   );
   const test = testField(false);
   const shards = wholeField("shards", "Shards", 1, {
@@ -83,11 +87,11 @@ export async function newSalePage() {
     currency: currency.control.value || "The price",
     currency_exponent: exponents[currency.control.value] ?? 2,
   });
-  const { zone, setDraw, page, times, buying, paying, access, crowd } = saleFields(
+  const { zone, setMode, page, times, buying, paying, access, crowd } = saleFields(
     {},
     denomination,
   );
-  mode.control.addEventListener("change", () => setDraw(mode.read() === "draw"));
+  mode.control.addEventListener("change", () => setMode(mode.read()));
   const items = itemList(denomination);
   const fixed = [id, currency, mode, test];
 

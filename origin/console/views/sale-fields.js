@@ -3,11 +3,16 @@ import { checkField, longTextField, textField, wholeField } from "../ui/fields.j
 import { linksField } from "../ui/list-fields.js";
 import { timeField, zoneField } from "../ui/time-field.js";
 import { checkoutFields } from "./checkout-fields.js";
+import { paceField, roomOpensField } from "./room-fields.js";
 
 /** @import { Denomination } from "../lib/money.js" */
 /** @import { Sale } from "../lib/types.js" */
 
 const REQUIRED = { required: true };
+const WAITLIST_HINT = "Freed units go to the queue before the public.";
+const ROOM_WAITLIST_HINT =
+  "Strongly advised. Without it, returned units go to whoever is still on the page, and " +
+  "scripts stay longer than people.";
 
 export const idField = () =>
   textField("id", "Id", "", {
@@ -33,28 +38,45 @@ export const listedField = (isListed) =>
 export function saleFields(sale, denomination) {
   const { paying, limitBy } = checkoutFields(sale, denomination);
   const zone = zoneField();
-  const waitlist = checkField("waitlist", "Keep a waitlist", sale.waitlist ?? false, {
-    hint: "Freed units go to the queue before the public.",
-  });
+  const waitlist = checkField("waitlist", "Keep a waitlist", sale.waitlist ?? false);
   const waitlistSize = wholeField("waitlist_size", "Waitlist size", sale.waitlist_size ?? 1000, {
     ...REQUIRED,
     hint: "Up to 100,000 buyers.",
   });
   const address = { attributes: { type: "url" } };
-  let isDraw = sale.mode === "draw";
+  const roomOpens = roomOpensField(sale, zone.control);
+  const pace = paceField(sale.admit_per_minute, {
+    hint: "About the most who are sent on to the checkout. If empty, as many as the stock allows.",
+  });
+  const expected = wholeField("expected_buyers", "Expected buyers", sale.expected_buyers, {
+    hint: "Only a hint, for scripts: those who wait on the page are counted.",
+  });
+  let mode = sale.mode ?? "first_come";
+  let isWaitlistChosen = false;
 
-  function showWaitlist() {
-    waitlist.element.hidden = isDraw;
-    waitlistSize.element.hidden = isDraw || !waitlist.read();
+  function showThoseInUse() {
+    const isRoom = mode === "waiting_room";
+    waitlist.element.hidden = mode === "draw";
+    waitlist.hint.textContent = isRoom ? ROOM_WAITLIST_HINT : WAITLIST_HINT;
+    waitlistSize.element.hidden = mode === "draw" || !waitlist.read();
+    roomOpens.element.hidden = !isRoom;
+    pace.element.hidden = !isRoom;
+    expected.element.hidden = isRoom;
   }
-  waitlist.control.addEventListener("change", showWaitlist);
-  showWaitlist();
+  waitlist.control.addEventListener("change", () => {
+    isWaitlistChosen = true;
+    showThoseInUse();
+  });
+  showThoseInUse();
 
   return {
     zone,
-    setDraw(/** @type {boolean} */ value) {
-      isDraw = value;
-      showWaitlist();
+    /** For a new sale. Its waitlist follows the mode, until the operator has chosen. */
+    setMode(/** @type {Sale["mode"]} */ value) {
+      mode = value;
+      const box = /** @type {HTMLInputElement} */ (waitlist.control);
+      if (!isWaitlistChosen) box.checked = mode === "waiting_room";
+      showThoseInUse();
     },
     page: [
       textField("title", "Title", sale.title, REQUIRED),
@@ -72,6 +94,7 @@ export function saleFields(sale, denomination) {
     times: [
       timeField("starts_at", "Starts", sale.starts_at, zone.control, REQUIRED),
       timeField("ends_at", "Ends", sale.ends_at, zone.control, REQUIRED),
+      roomOpens,
     ],
     buying: [
       wholeField("limit_per_buyer", "Units for each buyer", sale.limit_per_buyer ?? 1, REQUIRED),
@@ -92,9 +115,8 @@ export function saleFields(sale, denomination) {
       }),
     ],
     crowd: [
-      wholeField("expected_buyers", "Expected buyers", sale.expected_buyers, {
-        hint: "Only a hint, for scripts: those who wait on the page are counted.",
-      }),
+      expected,
+      pace,
       wholeField("cooldown_seconds", "Cooldown in seconds", sale.cooldown_seconds, {
         hint: "The least time between a buyer's purchases.",
       }),

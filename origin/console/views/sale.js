@@ -10,6 +10,7 @@ import { auditTab } from "./audit.js";
 import { blockedTab } from "./blocked.js";
 import { entriesTab } from "./entries.js";
 import { itemsTab } from "./items.js";
+import { lineTab } from "./line.js";
 import { liveTab } from "./live.js";
 import { ordersTab } from "./orders.js";
 import { saleActions } from "./sale-actions.js";
@@ -41,6 +42,7 @@ const POLL_MS = 2000;
 /** @type {Tab[]} */
 const TABS = [
   { path: "", name: () => "Live", view: liveTab },
+  { path: "line", name: (sale) => sale.mode === "waiting_room" && "Line", view: lineTab },
   { path: "items", name: () => "Items", view: itemsTab },
   { path: "orders", name: () => "Orders", view: ordersTab },
   {
