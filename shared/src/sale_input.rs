@@ -280,7 +280,7 @@ fn check_terms_agree(terms: &Terms) -> Result<(), Problem> {
     }
     if terms.waitlist && terms.mode == Mode::Draw {
         return Err(Problem::invalid(
-            "waitlist: is for first-come sales; a draw's ranking is its waitlist",
+            "waitlist: is for first-come sales and waiting rooms; a draw's ranking is its waitlist",
         ));
     }
     check_room(terms)?;

@@ -48,8 +48,8 @@ async fn ask_with(shopper: &Shopper, path: &str, token: &str) -> Answer {
     Answer::of(request.json(&json!({"lines": lines("a:1"), "turnstile_token": token}))).await
 }
 
-#[tokio::test]
-async fn turnstile_is_asked_last_passes_a_token_once_and_fails_closed() {
+/// A system whose Turnstile is a mock that answers as [`verify_tokens`] has it.
+pub async fn with_turnstile() -> (World, Mock) {
     let turnstile = Mock::start(500).await;
     verify_tokens(&turnstile);
     let keys = [
@@ -57,7 +57,12 @@ async fn turnstile_is_asked_last_passes_a_token_once_and_fails_closed() {
         ("TURNSTILE_SECRET", "the-secret"),
         ("TURNSTILE_URL", &turnstile.url),
     ];
-    let world = World::start_with(&keys).await;
+    (World::start_with(&keys).await, turnstile)
+}
+
+#[tokio::test]
+async fn turnstile_is_asked_last_passes_a_token_once_and_fails_closed() {
+    let (world, turnstile) = with_turnstile().await;
     let shopper = world.shopper();
     let early = json!({"turnstile": true, "starts_at": in_seconds(600)});
     let early = world.create(sale(1, early)).await;

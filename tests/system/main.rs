@@ -27,6 +27,7 @@ mod order_life;
 mod payments;
 mod products;
 mod regulars;
+mod room;
 mod running_a_sale;
 mod server;
 mod standing;

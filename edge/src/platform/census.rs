@@ -14,7 +14,7 @@ use crate::rules::{copies::Fetched, route::Target, store::SaleMemory};
 
 const POOL_PREFIX: &str = "/census/";
 const POOL_SECONDS: u32 = 120;
-/// By then the snapshot is due for a refresh.
+/// As often as a snapshot is refreshed anyway.
 const PASS_ON_AFTER: Duration = Duration::from_secs(1);
 
 /// Merges the isolate's census and the data centre's, both ways. Two isolates can overwrite each
@@ -42,11 +42,11 @@ pub fn pool_key(call: &Call<'_>, id: &SaleId, memory: &SaleMemory) -> String {
 }
 
 /// Call after counting a ticket. An isolate refreshes a snapshot only for a request, and this may
-/// have been its last for a while. So if the ticket was news, it reads the sale once more by itself.
+/// have been its last for a while. So while it has news, it goes on reading the sale by itself.
 pub fn pass_on_soon(call: &Call<'_>, id: &SaleId, memory: &SaleMemory) {
     let now = host::now();
     let is_planned = now < memory.passes_on_at.get();
-    if !memory.crowd.borrow_mut().take_news() || is_planned {
+    if !memory.crowd.borrow().has_news() || is_planned {
         return;
     }
     let delay_ms = PASS_ON_AFTER.as_millis() as i64;
@@ -68,7 +68,10 @@ pub fn pass_on_soon(call: &Call<'_>, id: &SaleId, memory: &SaleMemory) {
             method: "GET",
             target: &Target::split(&url),
         };
-        // If this fails, the next request's refresh carries the census.
-        let _ = snapshots::sale(&later, &id).await;
+        // Another request may have refreshed it just before the latest ticket came.
+        if let Ok(view) = snapshots::sale(&later, &id).await {
+            view.memory.passes_on_at.take();
+            pass_on_soon(&later, &id, &view.memory);
+        }
     });
 }

@@ -67,6 +67,7 @@ fn report(call: &Call<'_>, id: &SaleId, slot: &SaleSlot) -> Option<(&'static str
         return Some((forward::AUDIENCE_HEADER, audience));
     };
     let report = memory.census_report()?;
+    memory.crowd.borrow_mut().take_news();
     let key = census::pool_key(call, id, &memory);
     call.context.wait_until(census::pool(key, memory));
     Some((forward::CENSUS_HEADER, report))

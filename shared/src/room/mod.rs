@@ -71,6 +71,8 @@ pub struct Calls {
     /// The units that called tickets have bought, whatever has become of them.
     pub bought: u64,
     pub round: Round,
+    /// How many rounds in a row have sold nothing.
+    pub empty_rounds: u8,
     /// The time up to which `admit_per_minute` has been used.
     pub paced_until: Timestamp,
 }

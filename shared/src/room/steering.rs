@@ -15,6 +15,8 @@ use crate::{sale::Sale, timestamp::Timestamp};
 const SHARE_OF_STOCK: f64 = 0.5;
 /// What the density has been counts for as many units as this, against a round's result.
 const PRIOR_UNITS: f64 = 1.0;
+/// It counts for half as much after each empty round, up to this many.
+const MOST_DOUBTS: u8 = 3;
 /// Before anyone has bought, a ticket is taken to want its limit, up to this.
 const MOST_UNITS_EXPECTED: u32 = 10;
 pub(super) const LEAST_STRIDE: f64 = 20.0;
@@ -318,7 +320,14 @@ const fn end_of(pool: Pool) -> LineKey {
 fn learn(calls: &mut Calls, highest: f64) {
     let bought = calls.bought.saturating_sub(calls.round.bought_before) as f64;
     let expected = calls.round.tickets * calls.density;
-    let surprise = (bought + PRIOR_UNITS) / (expected + PRIOR_UNITS);
+    // One empty round may be chance. Each further one makes it likelier that most have left.
+    let prior = PRIOR_UNITS / f64::from(1 << calls.empty_rounds.min(MOST_DOUBTS));
+    if bought > 0.0 {
+        calls.empty_rounds = 0;
+    } else if expected > 0.0 {
+        calls.empty_rounds = calls.empty_rounds.saturating_add(1);
+    }
+    let surprise = (bought + prior) / (expected + prior);
     calls.density = (calls.density * surprise).clamp(1e-9, highest.max(bought));
 }
 

@@ -42,7 +42,11 @@ impl Crowd {
         (!self.census.is_empty()).then_some(&self.census)
     }
 
-    /// Whether it has counted a ticket since this was last called.
+    pub const fn has_news(&self) -> bool {
+        self.has_news
+    }
+
+    /// Whether it has counted a ticket since this was last called. Call on passing the census on.
     pub fn take_news(&mut self) -> bool {
         std::mem::take(&mut self.has_news)
     }
