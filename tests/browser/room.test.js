@@ -26,7 +26,9 @@ import {
   button,
   endFaults,
   link,
+  logInAtShop,
   newShopper,
+  newVisitor,
   nudge,
   radio,
   record,
@@ -59,7 +61,7 @@ suite("a waiting room", sideBySide(3), () => {
     await resume(sale);
     const bought = ahead.map((buyer, index) => buyAtTurn(sale, buyer, index ? "41" : "42"));
     await see(lucky, /^Your placeabout (1[0-8]|\d)$/);
-    await see(late, "Unpaid orders may come back, and you keep your place.");
+    await see(late, "Size 42 · Sold out for now");
     await inspect(late, "room-sold-out");
     await choose(late, "41");
     await see(late, "You are in line");
@@ -109,6 +111,25 @@ suite("a waiting room", sideBySide(3), () => {
     assert.deepEqual(lines.map(({ sku }) => sku).sort(), ["hoodie-black-M", "tee-white-L"]);
   });
 
+  test("in a shop window, the place stays beside a phone's button", async (t) => {
+    const sale = await createDrop({ mode: "waiting_room", limit_per_buyer: 1 });
+    await pause(sale);
+    await joinCrowd(sale, 2);
+    const page = await newVisitor(t);
+    await page.goto(`/sales/${sale.id}`);
+    await page.getByRole("main").getByRole("link", { name: "Log in", exact: true }).click();
+    await logInAtShop(page);
+    await link(page, "Harbour Hoodie").click();
+    await radio(page, "M").check();
+    await arm(page);
+    await see(page, "Your place · about 3");
+    await inspect(page, "room-window");
+    await radio(page, "L").check();
+    await resume(sale);
+    await see(page, "You got it!");
+    assert.equal((await ordersOf(sale))[0].lines[0].sku, "hoodie-black-L");
+  });
+
   test("two tabs buy once, and neither a reload nor cancelling buys again", async (t) => {
     const sale = await createHeldRoom({ 41: 9 }, { limit_per_buyer: 3 });
     const page = await newShopper(t);
@@ -125,6 +146,7 @@ suite("a waiting room", sideBySide(3), () => {
     await resume(sale);
     await see(page, "You got it!");
     await page.reload();
+    await see(second, "You got it!");
     await button(page, "Cancel order").click();
     await button(page, "Yes, cancel it").click();
     await see(page, "Order cancelled");

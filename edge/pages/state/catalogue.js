@@ -118,6 +118,6 @@ export const pictureOf = (sale, item) => item.image_url ?? productOf(sale, item)
 export function availabilityOf(sale, items) {
   if (items.some((item) => item.available !== 0)) return "in_stock";
   // A waiting room's waitlist is not open to everyone.
-  if (sale.waitlist_open) return hasRoom(sale) ? "all_held" : "waitlist";
+  if (sale.waitlist_open && !hasRoom(sale)) return "waitlist";
   return items.some((item) => item.may_return) ? "all_held" : "sold_out";
 }

@@ -79,6 +79,8 @@ export class Standing {
    */
   follow(sale, isInLine) {
     this.#sale = sale;
+    // At the shopper's turn, another tab or device may be the one that buys.
+    if (this.#isInLine && !isInLine) this.#readWithin(backOffMs(3, 0, 4000));
     this.#isInLine = isInLine;
     const { entry } = this;
     const isAlive = entry?.state === "entered" || entry?.state === "waiting";

@@ -35,10 +35,20 @@ const STOPPABLE = ["checking", "crowded", "throttled", "unreachable", "unverifie
  * @param {import("../state/standing.js").Standing | null} parts.standing
  * @param {Asker} parts.asker
  * @param {import("../state/turn.js").Turn | null} parts.turn In a waiting room, once logged in.
+ * @param {HTMLElement} [parts.brief] How the shopper stands in a waiting room.
  * @param {Partial<Record<NextStep, (lines: Line[]) => void>>} parts.actions
  * @param {() => string} parts.looseEnd A warning about what is picked, and not in the basket.
  */
-export function createBuyForm({ basket, session, standing, asker, turn, actions, looseEnd }) {
+export function createBuyForm({
+  basket,
+  session,
+  standing,
+  asker,
+  turn,
+  brief,
+  actions,
+  looseEnd,
+}) {
   /** @type {Progress} */
   let progress = { kind: "idle" };
   /** What the shopper's last tap could not do. @type {Fault | null} */
@@ -61,7 +71,7 @@ export function createBuyForm({ basket, session, standing, asker, turn, actions,
   const message = h("p", { class: "message", role: "status" });
   const cooldown = h("p", { class: "message bad cooldown" });
   const stop = button(strings.stopTrying, "plain", () => (asker.givenUp = true));
-  const dock = h("div", { class: "dock" }, total, asker.challenge.element, action);
+  const dock = h("div", { class: "dock" }, brief, total, asker.challenge.element, action);
   const disarm = button(strings.room.disarm, "plain", () => {
     turn?.disarm();
     render();

@@ -66,7 +66,7 @@ export function createBuyPanel(sale, session, salePoll) {
   const yours = standing && entering && createYours(standing, entering);
   const basket = new Basket(sale, standing);
   const turn = buyer && standing && room ? new Turn(basket, buyer, standing, room) : null;
-  const roomCard = hasRoom(sale) ? createRoomCard(room, basket) : null;
+  const roomCard = hasRoom(sale) ? createRoomCard(room, basket, session) : null;
   const buy = clicking((lines) => purchase && purchase.buy(lines));
   const shopWindow = hasWindow(sale) ? createShopWindow(basket, () => !isLocked()) : null;
   const form = createBuyForm({
@@ -75,6 +75,7 @@ export function createBuyPanel(sale, session, salePoll) {
     standing,
     asker,
     turn,
+    brief: roomCard?.brief,
     looseEnd: () => shopWindow?.looseEnd() ?? "",
     actions: {
       buy,
@@ -192,7 +193,7 @@ export function createBuyPanel(sale, session, salePoll) {
     room?.follow(sale, skus, isWanted, Boolean(turn?.isArmed));
     if (!roomCard) return;
     roomCard.element.hidden = !isWanted || form.element.hidden;
-    roomCard.render(login);
+    roomCard.render();
   }
 
   /** Buys what the shopper has asked for, if their turn has come. */

@@ -33,7 +33,7 @@ function values(sale, { items }, option) {
 export function tileState({ items }, basket) {
   const { sale } = basket;
   const kind = availabilityOf(sale, items);
-  const someWait = sale.waitlist_open && items.some((item) => item.available === 0);
+  const someWait = items.some((item) => availabilityOf(sale, [item]) === "waitlist");
   return {
     kind: isOver(sale) ? "in_stock" : kind,
     someWait: someWait && kind === "in_stock",

@@ -1,10 +1,12 @@
 // A waiting room's card: the shopper's place, the wait, and the outlook for their choice.
 import { button, h, region, setText } from "../base/dom.js";
 import { strings } from "../base/strings.js";
+import { hasWindow } from "../state/catalogue.js";
 import { ticketLink } from "../state/ticket-link.js";
+import { loginButton } from "./login.js";
 import { obstacleText, roughly, ruleText, summaryOf, waitText } from "./room-words.js";
 
-/** @import { Login, RoomAnswer, Sale } from "../types.js" */
+/** @import { RoomAnswer, Sale } from "../types.js" */
 
 /** @param {RoomAnswer | null | undefined} status @param {Sale} sale @returns {string[][]} */
 function figuresOf(status, sale) {
@@ -40,8 +42,10 @@ function createMove() {
 /**
  * @param {import("../state/room.js").Room | null} room Null for a visitor who is not logged in.
  * @param {import("../state/basket.js").Basket} basket
+ * @param {import("../state/session.js").Session} session
  */
-export function createRoomCard(room, basket) {
+export function createRoomCard(room, basket, session) {
+  let said = summaryOf(room, basket);
   const title = h("h2");
   const text = h("p");
   const news = h("p");
@@ -55,14 +59,20 @@ export function createRoomCard(room, basket) {
   const move = createMove();
   const element = h("div", { class: "room" }, summary, figures, room?.challenge.element);
   element.append(obstacle, retry, rule, move.element);
+  // In a shop window the form's button can be far below, and on a phone the card far above.
+  if (!room && hasWindow(basket.sale)) summary.after(loginButton(session, strings.logIn));
+  const brief = h("p", { class: "brief", "aria-hidden": "true" });
 
   return {
     element,
+    /** The gist, for beside the form's button. */
+    brief,
 
-    /** @param {Login | null} login */
-    render(login) {
+    render() {
       const { sale } = basket;
-      const said = summaryOf(room, basket);
+      // While the room is asked about a new choice, the words stay, so that nothing jumps twice.
+      const isAsking = room?.status && !room.current && !room.delay && !room.refusal;
+      if (!isAsking) said = summaryOf(room, basket);
       setText(title, said.title);
       setText(text, said.text);
       text.className = said.tone ? `message ${said.tone}` : "message";
@@ -74,15 +84,18 @@ export function createRoomCard(room, basket) {
       updateFigures(rows, () =>
         rows.map(([label, value]) => h("div", {}, h("dt", {}, label), h("dd", {}, value))),
       );
+      const place = status?.state === "waiting" && rows[0]?.join(" · ");
+      const gist = [place || said.title, said.warning].filter(Boolean).join(" · ");
+      setText(brief, status && !element.hidden ? gist : "");
       element.classList.toggle("called", status?.state === "called");
       setText(obstacle, room ? obstacleText(room) : "");
       retry.hidden = !room?.isStuck;
-      setText(rule, ruleText(room, basket, login));
+      setText(rule, ruleText(room, basket, session.login));
 
       // Before the start, any device gets the same place by itself.
-      const place = status && status.state !== "before_start" && room?.place;
-      move.element.hidden = !place;
-      setText(move.address, place ? ticketLink(sale.id, place) : "");
+      const held = status && status.state !== "before_start" && room?.place;
+      move.element.hidden = !held;
+      setText(move.address, held ? ticketLink(sale.id, held) : "");
     },
   };
 }

@@ -10,7 +10,7 @@ import { choiceText, refusalText, sentences } from "./reasons.js";
 /** @import { Basket } from "../state/basket.js" */
 /** @import { Room } from "../state/room.js" */
 
-/** @typedef {{title: string, text: string, tone?: "good" | "bad"}} Summary */
+/** @typedef {{title: string, text: string, tone?: "good" | "bad", warning?: string}} Summary */
 
 /** An estimate, to two digits. @param {number} value */
 export const roughly = (value) => strings.room.about(count(Number(value.toPrecision(2))));
@@ -38,24 +38,26 @@ function soldOut({ may_return, waitlist }, basket) {
   const words = strings.room;
   const isFull = sale.waitlist && sale.waiting >= sale.waitlist_size;
   const whyNoWaitlist = isFull ? strings.refusals.waitlist_full : sale.waitlist_open && words.far;
-  const kind = may_return ? "all_held" : "sold_out";
+  const isPartly = choices.length > 1 && basket.hasStock;
+  const kind = strings.buttons[isPartly ? "partly_gone" : may_return ? "all_held" : "sold_out"];
+  const name = choices.length === 1 && !basket.isSingle && choices[0].item.name;
   return {
-    title: strings.buttons[choices.length > 1 && basket.hasStock ? "partly_gone" : kind],
+    title: name ? `${name} · ${kind}` : kind,
     text: sentences(may_return && words.mayReturn, !waitlist && whyNoWaitlist, otherChoice(basket)),
     tone: "bad",
   };
 }
 
-/** @param {RoomAnswer} status @param {Room} room @param {Basket} basket @returns {Summary} */
-function inLine({ outlook }, room, basket) {
+/** @param {RoomAnswer} status @param {Basket} basket @returns {Summary} */
+function inLine({ outlook }, basket) {
   const words = strings.room;
   const { sale, lines } = basket;
   const isUnlikely = outlook === "unlikely";
   const name = lines.length ? choiceText(lines, sale) : sale.title;
-  const text = sentences(words.outlooks[outlook](name), isUnlikely && otherChoice(basket));
+  const forecast = words.outlooks[outlook](name);
+  const text = sentences(forecast, isUnlikely && otherChoice(basket));
   const tone = isUnlikely ? "bad" : outlook === "likely" ? "good" : undefined;
-  // The last answer says nothing of a choice that has changed since.
-  return { title: words.inLine, text: room.current ? text : "", tone };
+  return { title: words.inLine, text, tone, warning: isUnlikely ? forecast : "" };
 }
 
 /**
@@ -73,14 +75,14 @@ export function summaryOf(room, basket) {
   const { status, refusal } = room;
   if (refusal) return { title: words.label, text: refusalText(refusal), tone: "bad" };
   if (!status) return { title: words.joining, text: "" };
+  // The last answer says nothing of a choice that has changed since.
+  if (!room.current && status.state !== "before_start") return { title: words.inLine, text: "" };
 
   if (status.state === "called") return { title: strings.entry.offered, text: "" };
-  if (status.state === "sold_out" && room.current) return soldOut(status, basket);
+  if (status.state === "sold_out") return soldOut(status, basket);
   if (status.state === "before_start")
     return { title: words.inRoom, text: status.outlook === "unlikely" ? words.crowded : "" };
-  return status.place === null
-    ? { title: words.shuffling, text: "" }
-    : inLine(status, room, basket);
+  return status.place === null ? { title: words.shuffling, text: "" } : inLine(status, basket);
 }
 
 /**
