@@ -70,6 +70,9 @@ pub struct Crowd {
     /// share throttles.
     address_offset: Option<u32>,
     in_flight: Semaphore,
+    /// A room's polls get only half of the connections. Otherwise a buyer who is called would wait
+    /// behind them all for each step, and the line would take that buyer to have left.
+    polls_in_flight: Semaphore,
     pub(super) tally: Mutex<Tally>,
 }
 
@@ -117,6 +120,7 @@ impl Crowd {
             address_offset: (send_addresses || admin::is_loopback(&edge))
                 .then(|| fastrand::u32(..ADDRESS_COUNT)),
             in_flight: Semaphore::new(concurrency as usize),
+            polls_in_flight: Semaphore::new(concurrency.div_ceil(2) as usize),
             tally: Mutex::new(Tally {
                 buyers,
                 won: HashSet::new(),
@@ -382,6 +386,10 @@ impl Crowd {
 
     /// The wait for a free connection is this program's own, so it is not part of a request's time.
     async fn timed(&self, step: Step, request: impl Fn() -> RequestBuilder) -> Result<Heard> {
+        let _poll_permit = match step {
+            Step::Room => Some(self.polls_in_flight.acquire().await?),
+            Step::Link | Step::Purchase => None,
+        };
         let _permit = self.in_flight.acquire().await?;
         let sent = Instant::now();
         let response = request().send().await?;
