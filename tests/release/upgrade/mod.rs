@@ -2,6 +2,7 @@
 //! the steps.
 
 mod checks;
+mod rooms;
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -16,6 +17,7 @@ use crate::rig::{Rig, Version, text};
 use crate::surface::{Surface, tour};
 use Age::{New, Released};
 use checks::CHECKS;
+use rooms::Rooms;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Age {
@@ -88,6 +90,7 @@ pub async fn check(folder: &Path, released: &Version, new: &Version) {
     let mut running: &[Age] = &[];
     let mut released_routes: Option<Surface> = None;
     let mut left_open: Vec<Value> = Vec::new();
+    let mut rooms: Option<Rooms> = None;
 
     for stage in STAGES {
         step(stage.name);
@@ -126,6 +129,21 @@ pub async fn check(folder: &Path, released: &Version, new: &Version) {
             let begun = (check.begin)(&system).await;
             (check.finish)(&system, begun).await;
             println!("ok  {}", check.name);
+        }
+        match (stage.edge, stage.origins[0], &mut rooms) {
+            (Released, New, _) => {
+                rooms::meet_released_edge(&system).await;
+                println!("ok  a waiting room that the edge cannot read");
+            }
+            (New, New, _) => {
+                rooms = Some(Rooms::run(&system).await);
+                println!("ok  two waiting rooms");
+            }
+            (_, Released, Some(rooms)) => {
+                rooms.meet_released_origin(&system, &shop).await;
+                println!("ok  those waiting rooms, at a released origin");
+            }
+            (_, Released, None) => {}
         }
         let routes = tour::take(&rig).await;
         let lost = released_routes
