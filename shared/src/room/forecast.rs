@@ -90,6 +90,17 @@ impl Line<'_> {
             Outlook::Unlikely
         };
 
+        if self.calls_everyone(threshold, free) {
+            return Forecast {
+                place: place as u64,
+                wait_ms: NEAR_GAP_MS,
+                outlook,
+                gap_ms: NEAR_GAP_MS,
+            };
+        }
+
+        // As far as the doubt allows, the wait is for a turn, and not for the sell-out.
+        let reach = (2.0 * place).clamp(reach, reach * doubt);
         // At first the rounds grow, and then each sells half of what is left.
         let stride = self.stride(key, position, free);
         let left_at_turn = (1.0 - place / reach).max(0.5 / free);
@@ -113,6 +124,16 @@ impl Line<'_> {
             outlook,
             gap_ms: (rounds_before(place, stride) as i64 * ROUND_MS).clamp(NEAR_GAP_MS, longest_ms),
         }
+    }
+
+    /// Whether the item's next round is for all who wait, however far back.
+    fn calls_everyone(&self, threshold: LineKey, free: f64) -> bool {
+        let items = self.sale.items.iter();
+        let stock = steering::LimitedStock::of(items.map(|item| (item.total, item.available)));
+        let waiting = self.curve.between(threshold, LineKey::END);
+        free > 0.0
+            && self.sale.admit_per_minute.is_none()
+            && stock.has_unit_for_each(self.curve.people(), waiting, free)
     }
 
     /// Before the shuffle, when it is the same for everyone.
@@ -165,8 +186,8 @@ impl Line<'_> {
         // It starts from one unit for as many tickets as there are items to choose from.
         let evidence = bought + 1.0;
         let reach = units * (answered + self.sale.items.len() as f64) / evidence;
-        // With no sale yet, nine in ten may have left.
-        let of_density = 6.0 / evidence.powi(2) + 2.0 / evidence.sqrt();
+        // With no sale yet, nine in ten may have left, and few of the rest want this item.
+        let of_density = 30.0 / evidence.powi(3) + 2.0 / evidence.sqrt();
         (reach, 1.0 + of_density + 1.5 / units.max(1.0).sqrt())
     }
 

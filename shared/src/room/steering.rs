@@ -5,11 +5,14 @@
 //! have left only lower the density. As the stock nears zero the rounds shrink with it, so few are
 //! called for nothing, and among those few, speed hardly counts.
 
+mod stock;
+
 use super::census::KEPT;
 use super::curve::Curve;
-use super::key::{LineKey, Pool};
+use super::key::{LineKey, Lot, Pool};
 use super::{Calls, GROWTH, ROUND_MS, Room, Round, longest_gap_ms, spread_ms};
 use crate::{sale::Sale, timestamp::Timestamp};
+pub(super) use stock::LimitedStock;
 
 /// The share of the free units that a round aims to sell.
 const SHARE_OF_STOCK: f64 = 0.5;
@@ -26,13 +29,10 @@ pub(super) const MOST_UNITS_IN_ROUND: u64 = 80_000;
 const QUICK_ROUND_MS: i64 = 500;
 /// After a cut-off, the last reports of the grace need this long to arrive.
 const REPORTS_MS: i64 = 300;
+/// A ticket takes about this long to get from its isolate, through its data centre, to the origin.
+const TRAVEL_MS: i64 = 2_000;
 /// An origin that no edge has told of the room lately lets one that knows better go first.
 const DEFER_MS: i64 = 1_000;
-/// A crowd of up to this many is called at once if the sale has a unit for each, however the units
-/// are shared among its items.
-const SMALL_CROWD: f64 = 1_000.0;
-/// A census that is not exact may count this much too high.
-const CENSUS_SLACK: f64 = 1.2;
 /// `admit_per_minute` allows for those who have left only once this many units have been bought.
 const UNITS_FOR_TURNOUT: u64 = 10;
 
@@ -118,6 +118,7 @@ pub(super) fn tickets_a_minute(
 
 /// What all of a sale's items are steered by, at one moment.
 struct Helm<'a> {
+    room: &'a Room,
     curve: &'a Curve,
     contact: Contact,
     now: Timestamp,
@@ -129,24 +130,19 @@ struct Helm<'a> {
     limited: LimitedStock,
 }
 
-/// Of the items that are not unlimited.
-#[derive(Clone, Copy, Default)]
-struct LimitedStock {
-    items: f64,
-    total: f64,
-    free: f64,
-}
-
 impl<'a> Helm<'a> {
     /// `None` until the first pool can be called.
     fn new(
         sale: &Sale,
-        room: &Room,
+        room: &'a Room,
         curve: &'a Curve,
         contact: Contact,
         now: Timestamp,
     ) -> Option<Self> {
-        let ready_since = |pool| ready_at(room, pool, curve, contact).filter(|&at| at <= now);
+        let stocks = sale.items.iter();
+        let limited = LimitedStock::of(stocks.map(|item| (item.total, item.offer().available)));
+        let ready_at = |pool| ready_at(room, pool, curve, contact, limited);
+        let ready_since = |pool| ready_at(pool).filter(|&at| at <= now);
         let first_ready_at = ready_since(Pool::First)?;
         let public_ready_at = ready_since(Pool::Public);
         let has_units = |position: usize| {
@@ -154,16 +150,9 @@ impl<'a> Helm<'a> {
             item.is_some_and(|item| item.offer().available != Some(0))
         };
         let pace = |rate: u32| tickets_a_minute(rate, room, curve, has_units) / 60_000.0;
-        let mut limited = LimitedStock::default();
-        for item in &sale.items {
-            if let (Some(total), Some(free)) = (item.total, item.offer().available) {
-                limited.items += 1.0;
-                limited.total += total as f64;
-                limited.free += free as f64;
-            }
-        }
         let limit = sale.terms.limit_per_buyer.get();
         Some(Self {
+            room,
             curve,
             contact,
             now,
@@ -178,7 +167,7 @@ impl<'a> Helm<'a> {
     fn next_round(&self, mut calls: Calls, available: Option<u64>) -> Option<Calls> {
         let free = available.unwrap_or(u64::MAX).min(MOST_UNITS_IN_ROUND) as f64;
         let pool = self.pool_to_call(calls.threshold);
-        let waiting = self.curve.between(calls.threshold, end_of(pool));
+        let waiting = self.waiting(calls.threshold, pool);
         if free == 0.0 || waiting == 0.0 {
             return None;
         }
@@ -198,7 +187,8 @@ impl<'a> Helm<'a> {
         } else {
             return None;
         };
-        let is_rushed = tickets < waiting && self.has_unit_for_each(waiting, free);
+        let people = self.curve.before(end_of(self.pool_to_call(LineKey::END)));
+        let is_rushed = tickets < waiting && self.limited.has_unit_for_each(people, waiting, free);
         if is_rushed {
             tickets = waiting;
         }
@@ -226,6 +216,38 @@ impl<'a> Helm<'a> {
             Pool::Public
         } else {
             Pool::First
+        }
+    }
+
+    /// The key up to which the census of a pool is whole. The first reports of a sudden crowd show a
+    /// handful, and to call the last of those would call the thousands who came before them.
+    fn counted_end(&self, pool: Pool) -> LineKey {
+        if pool == Pool::First && self.is_public_ready {
+            return end_of(pool);
+        }
+        let any_lot = Lot {
+            shuffle: 0,
+            sample: 0,
+        };
+        let key = LineKey::of(self.room, pool, any_lot, self.now.plus_ms(-TRAVEL_MS));
+        key.map_or(end_of(pool), |key| {
+            key.clamp(pool.first_late(), end_of(pool))
+        })
+    }
+
+    /// The tickets that a pool has left to call.
+    fn waiting(&self, threshold: LineKey, pool: Pool) -> f64 {
+        let end = self.counted_end(pool);
+        let counted = self.curve.between(threshold, end);
+        let late = Pool::ALL.map(|pool| self.curve.between(pool.first_late(), end_of(pool)));
+        // A census that samples the late shows only the last of a trickle, who is always too new.
+        let may_hide_some = late.iter().sum::<f64>() >= KEPT as f64
+            && threshold < end
+            && self.curve.between(end, end_of(pool)) > 0.0;
+        if may_hide_some {
+            counted.max(1.0)
+        } else {
+            counted
         }
     }
 
@@ -257,21 +279,6 @@ impl<'a> Helm<'a> {
         wanted.min(calls.stride).floor().max(1.0)
     }
 
-    /// Whether the crowd is smaller than the stock, and so is not made to wait. A large one is, for
-    /// an item that has less than an even share of that stock.
-    fn has_unit_for_each(&self, waiting: f64, item_free: f64) -> bool {
-        let LimitedStock { items, total, free } = self.limited;
-        let people = self.curve.before(end_of(self.pool_to_call(LineKey::END)));
-        let slack = if people < KEPT as f64 {
-            1.0
-        } else {
-            CENSUS_SLACK
-        };
-        people <= total * slack
-            && waiting <= free * slack
-            && waiting <= SMALL_CROWD.max(item_free * items) * slack
-    }
-
     /// As many of the tickets as `admit_per_minute` allows, or `None` if it allows none yet.
     fn pace(&self, calls: &mut Calls, tickets: f64) -> Option<f64> {
         let Some(tickets_a_ms) = self.tickets_a_ms else {
@@ -286,27 +293,38 @@ impl<'a> Helm<'a> {
         Some(tickets)
     }
 
-    /// Whoever calls the last known ticket calls the whole shuffle, with any that went unreported.
+    /// Whoever calls the last known ticket calls all up to it, with any that went unreported.
     fn threshold_after(&self, from: LineKey, tickets: f64, waiting: f64, pool: Pool) -> LineKey {
         let threshold = if tickets < waiting {
             self.curve.key_after(self.curve.before(from) + tickets)
         } else {
-            let after_last = self.curve.key_after(self.curve.before(end_of(pool)));
-            after_last.max(pool.first_late())
+            self.counted_end(pool)
         };
         threshold.max(from)
     }
 }
 
 /// When a pool's pages all know their places, and its census is in.
-fn ready_at(room: &Room, pool: Pool, curve: &Curve, contact: Contact) -> Option<Timestamp> {
+fn ready_at(
+    room: &Room,
+    pool: Pool,
+    curve: &Curve,
+    contact: Contact,
+    stock: LimitedStock,
+) -> Option<Timestamp> {
     let people = curve.people();
     let cutoff = room.cutoff_of(pool)?;
     let moved_at = room.moved_at.filter(|&at| at < cutoff);
     let known_at = moved_at.map_or(cutoff, |at| cutoff.max(at.plus_ms(longest_gap_ms(people))));
     let is_informed = known_at.ms_since(contact.last_report_at) < ROUND_MS / 2;
     let deferred_ms = if is_informed { 0 } else { DEFER_MS };
-    Some(known_at.plus_ms(spread_ms(people) + REPORTS_MS + deferred_ms))
+    // A call of the whole shuffle takes in those whose reports are still on their way.
+    let reports_ms = if stock.outnumbers(people) {
+        0
+    } else {
+        REPORTS_MS
+    };
+    Some(known_at.plus_ms(spread_ms(people) + reports_ms + deferred_ms))
 }
 
 const fn end_of(pool: Pool) -> LineKey {
