@@ -155,4 +155,9 @@ async fn measure_the_rest(stand: &mut Stand, report: &mut Report, parts: &[Part]
     if has(Part::Simulation) {
         simulation::run(report);
     }
+    if has(Part::Room) {
+        let results = simulation::room::run();
+        report.figure("room_targets_missed", results.missed_targets() as f64);
+        report.room = Some(results);
+    }
 }

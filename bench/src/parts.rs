@@ -43,6 +43,8 @@ pub enum Part {
     Operations,
     /// Admission across 2,000 simulated isolates
     Simulation,
+    /// The waiting room, with 1,000,000 simulated shoppers
+    Room,
 }
 
 use Part::*;
@@ -50,7 +52,7 @@ use Part::*;
 /// What `--against` compares unless `--only` says otherwise.
 const COMPARED: [Part; 5] = [HotItem, Lone, Payments, WholeLife, ManySales];
 /// These run only this checkout's binary.
-const NEVER_COMPARED: [Part; 6] = [Stored, Draw, Edge, Memory, Operations, Simulation];
+const NEVER_COMPARED: [Part; 7] = [Stored, Draw, Edge, Memory, Operations, Simulation, Room];
 
 /// The parts that `only` names, with its short forms spelled out.
 pub fn choose(only: &[Part], lineup: Lineup) -> Result<Vec<Part>> {

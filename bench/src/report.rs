@@ -58,6 +58,7 @@ pub struct Report {
     rows: Vec<Row>,
     figures: BTreeMap<String, f64>,
     pub simulation: Vec<crate::simulation::Summary>,
+    pub room: Option<crate::simulation::room::Results>,
 }
 
 pub fn median(mut values: Vec<f64>) -> f64 {
@@ -119,6 +120,7 @@ impl Report {
             "machine": usage::machine(),
             "samples": self.rows,
             "simulation": self.simulation,
+            "room": self.room,
         });
         for (key, value) in &self.figures {
             document[key] = Value::from(*value);
@@ -146,6 +148,9 @@ impl Report {
             text += &self.table(title);
         }
         text += &crate::simulation::markdown(&self.simulation);
+        if let Some(room) = &self.room {
+            text += &room.markdown();
+        }
         text += "\n| Figure | Value |\n|---|--:|\n";
         for (key, value) in &self.figures {
             text += &format!("| `{key}` | {value:.4} |\n");

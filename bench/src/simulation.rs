@@ -2,11 +2,16 @@
 //!
 //! The deciding code is the product's own: the edge's `count_reader`, `links::issue` and `Slot`,
 //! the reports that it sends, and the origin's `Estimate`. The shoppers and their pages, the
-//! network, the data centres' caches and the stock are modelled.
+//! network, the data centres' caches and the stock are modelled. [`room`] does the same for the
+//! waiting room.
 
+mod agenda;
+mod copies;
 mod page;
+pub mod room;
 mod sale;
 mod scenario;
+mod tally;
 
 use serde::Serialize;
 

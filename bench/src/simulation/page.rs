@@ -16,6 +16,11 @@ pub fn retry_gap_ms(attempt: u8, random: &mut fastrand::Rng) -> i64 {
     back_off_ms(attempt, 3_000.0, random)
 }
 
+/// Its wait for its next read of the sale, while the shopper is in a waiting room's line.
+pub fn rest_ms(random: &mut fastrand::Rng) -> i64 {
+    random.i64(48_000..72_000)
+}
+
 fn back_off_ms(attempt: u8, longest_ms: f64, random: &mut fastrand::Rng) -> i64 {
     let ms = (1_000.0 * 1.5_f64.powi(attempt.into())).min(longest_ms);
     (ms * (1.0 + random.f64() / 2.0)) as i64

@@ -1,11 +1,10 @@
 //! One simulated sale, from the first shopper's arrival until the crowd has heard of the sell-out.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::{ops::Range, rc::Rc};
 
 use doorbuster_edge::rules::links::{self, Age, Ask};
-use doorbuster_edge::rules::slot::{Next, Slot};
-use doorbuster_edge::rules::{admission::Arrivals, audience};
+use doorbuster_edge::rules::{admission::Arrivals, audience, slot::Slot};
 use doorbuster_shared::admission::{Estimate, SLOT_MS};
 use doorbuster_shared::ids::{BuyerId, Sku};
 use doorbuster_shared::jwt::{Buyer, Session};
@@ -14,7 +13,8 @@ use doorbuster_shared::{sale_input::NewSale, secret::Keyring};
 use doorbuster_shared::{snapshot::Snapshot, timestamp::Timestamp};
 use serde_json::json;
 
-use super::{Figures, page, scenario::Scenario};
+use super::copies::{self, Cached, ROUND_TRIP_MS, Source};
+use super::{Figures, agenda::Agenda, page, scenario::Scenario, tally::Tally};
 
 /// When the sale opens to the shoppers.
 const START_MS: i64 = 1_000_000;
@@ -25,11 +25,10 @@ const HIDDEN: f64 = 0.1;
 const EARLY_ACCESS_MS: i64 = 600_000;
 /// Everyone clicks within this long of the start.
 const RUSH_MS: i64 = 2_000;
-/// From a data centre to the origin and back.
-const ROUND_TRIP_MS: i64 = 60;
 /// By this long after the sell-out, every isolate has heard of it.
 const AFTERMATH_MS: i64 = 3_000;
 const GIVE_UP_MS: i64 = 120_000;
+const SPAN_MS: Range<i64> = START_MS - GATHERING_MS..START_MS + GIVE_UP_MS;
 
 enum Event {
     /// A shopper's page reads the sale. `version` is that of its last read.
@@ -55,7 +54,7 @@ enum Event {
     },
     Fetched {
         isolate: usize,
-        copy: Box<Cached>,
+        copy: Box<Cached<Rc<Snapshot>>>,
     },
     EndSlot {
         origin: usize,
@@ -71,40 +70,25 @@ struct Isolate {
     calls: usize,
 }
 
-/// What a data centre's cache has.
-#[derive(Clone)]
-struct Cached {
-    snapshot: Rc<Snapshot>,
-    asked_at: Timestamp,
-}
-
 struct Origin {
     estimate: Estimate,
     arrivals: BTreeMap<Sku, u32>,
 }
 
-/// What reached the origins in a tenth of a second.
-#[derive(Default)]
-struct OriginLoad {
-    purchases: u32,
-    snapshot_reads: u32,
-}
-
 struct Simulation {
     scenario: Scenario,
     random: fastrand::Rng,
-    /// By millisecond, from the start of the gathering.
-    agenda: Vec<Vec<Event>>,
+    agenda: Agenda<Event>,
     keys: Keyring,
     /// One for each item.
     requests: Vec<LinkRequest>,
     isolates: Vec<Isolate>,
-    caches: Vec<Option<Cached>>,
+    caches: Vec<Option<Cached<Rc<Snapshot>>>>,
     origins: Vec<Origin>,
     sale: Sale,
     units_left: u32,
-    /// By tenth of a second.
-    load: BTreeMap<i64, OriginLoad>,
+    purchases: Tally,
+    snapshot_reads: Tally,
     sold_out_at: Option<i64>,
     /// The shoppers who heard `busy` at least once.
     thinned: u32,
@@ -113,8 +97,8 @@ struct Simulation {
 pub fn play(scenario: Scenario, seed: u64) -> Figures {
     let mut simulation = Simulation::new(scenario, seed);
     simulation.gather();
-    for (index, ms) in (START_MS - GATHERING_MS..START_MS + GIVE_UP_MS).enumerate() {
-        for event in std::mem::take(&mut simulation.agenda[index]) {
+    for ms in SPAN_MS {
+        for event in simulation.agenda.take(ms) {
             simulation.happen(event, Timestamp::from_ms(ms));
         }
         if (simulation.sold_out_at).is_some_and(|at| ms > at + AFTERMATH_MS) {
@@ -166,7 +150,7 @@ impl Simulation {
         Self {
             scenario,
             random: fastrand::Rng::with_seed(seed),
-            agenda: (0..GATHERING_MS + GIVE_UP_MS).map(|_| Vec::new()).collect(),
+            agenda: Agenda::new(SPAN_MS),
             keys: Keyring::new(&seed.to_string(), None),
             requests: (0..scenario.items).map(request).collect(),
             isolates: (0..scenario.isolates).map(isolate).collect(),
@@ -174,7 +158,8 @@ impl Simulation {
             origins: (0..scenario.origins).map(origin).collect(),
             sale,
             units_left: scenario.units,
-            load: BTreeMap::new(),
+            purchases: Tally::default(),
+            snapshot_reads: Tally::default(),
             sold_out_at: None,
             thinned: 0,
         }
@@ -209,7 +194,7 @@ impl Simulation {
             self.plan_click(buyer);
         }
         for buyer in first_flooder..first_flooder + scenario.flooders {
-            self.plan(begins_ms, Event::Flood { buyer });
+            self.agenda.plan(begins_ms, Event::Flood { buyer });
         }
     }
 
@@ -228,16 +213,9 @@ impl Simulation {
         self.plan_within(START_MS, START_MS + RUSH_MS, ask);
     }
 
-    fn plan(&mut self, at_ms: i64, event: Event) {
-        let index = at_ms - (START_MS - GATHERING_MS);
-        if let Some(events) = self.agenda.get_mut(index as usize) {
-            events.push(event);
-        }
-    }
-
     fn plan_within(&mut self, from_ms: i64, to_ms: i64, event: Event) {
         let at_ms = self.random.i64(from_ms..to_ms);
-        self.plan(at_ms, event);
+        self.agenda.plan(at_ms, event);
     }
 
     /// A shopper's connection stays with one isolate, so no other can report them.
@@ -259,7 +237,7 @@ impl Simulation {
                 version,
             } => {
                 let Some(read) = self.read_sale(self.isolate_of(buyer), Some(buyer), now) else {
-                    return self.plan(ms + ROUND_TRIP_MS, event);
+                    return self.agenda.plan(ms + ROUND_TRIP_MS, event);
                 };
                 let unchanged = if read == version { unchanged + 1 } else { 0 };
                 let until_start_ms = self.sale.terms.starts_at.ms_since(now);
@@ -269,12 +247,12 @@ impl Simulation {
                     unchanged,
                     version: read,
                 };
-                self.plan(ms + gap_ms, next);
+                self.agenda.plan(ms + gap_ms, next);
             }
             Event::Flood { buyer } => {
                 let isolate = self.random.usize(..self.isolates.len());
                 self.read_sale(isolate, (buyer % 2 == 0).then_some(buyer), now);
-                self.plan(ms + 1, event);
+                self.agenda.plan(ms + 1, event);
             }
             Event::Ask {
                 buyer,
@@ -284,8 +262,7 @@ impl Simulation {
             Event::Purchase { isolate, item } => self.purchase(isolate, item, ms),
             Event::SoldOutHeard { isolate } => self.isolates[isolate].slot.hasten_refresh(),
             Event::Fetched { isolate, copy } => {
-                let slot = &mut self.isolates[isolate].slot;
-                slot.fill(copy.snapshot.clone(), copy.asked_at, self.random.u8(..));
+                copy.fill(&mut self.isolates[isolate].slot, &mut self.random);
                 self.caches[isolate % self.scenario.data_centres] = Some(*copy);
             }
             Event::EndSlot { origin } => {
@@ -293,7 +270,7 @@ impl Simulation {
                 let arrivals = std::mem::take(arrivals);
                 let arrivals_of = |sku: &Sku| arrivals.get(sku).copied().unwrap_or(0);
                 estimate.end_slot(&self.sale, now, arrivals_of);
-                self.plan(ms + SLOT_MS, event);
+                self.agenda.plan(ms + SLOT_MS, event);
             }
         }
     }
@@ -301,30 +278,26 @@ impl Simulation {
     /// The isolate's snapshot, or `None` if the request has to wait for a refresh.
     fn snapshot(&mut self, isolate: usize, now: Timestamp) -> Option<Rc<Snapshot>> {
         let slot = &mut self.isolates[isolate].slot;
-        match slot.next(now) {
-            Next::Serve => return slot.value().as_deref().cloned(),
-            Next::Wait => return None,
-            Next::Refresh => {}
-        }
-        if let Some(cached) = &self.caches[isolate % self.scenario.data_centres]
-            && slot.would_take(cached.asked_at, now)
-        {
-            slot.fill(cached.snapshot.clone(), cached.asked_at, self.random.u8(..));
-            return Some(cached.snapshot.clone());
+        let cached = self.caches[isolate % self.scenario.data_centres].as_ref();
+        match copies::look_up(slot, cached, now, &mut self.random) {
+            Source::Slot | Source::Cache => return slot.value().as_deref().cloned(),
+            Source::OtherRequest => return None,
+            Source::Origin => {}
         }
 
         // Only an isolate that the cache does not serve is heard by an origin.
-        self.load.entry(now.ms() / 100).or_default().snapshot_reads += 1;
+        self.snapshot_reads.count(now.ms());
         let origin = self.next_origin(isolate);
         let estimate = &mut self.origins[origin].estimate;
         if let Some(report) = self.isolates[isolate].audience.report(now) {
             estimate.hear(&self.sale, &report);
         }
         let copy = Box::new(Cached {
-            snapshot: Snapshot::new(&self.sale, estimate.crowd().to_vec()).into(),
+            value: Snapshot::new(&self.sale, estimate.crowd().to_vec()).into(),
             asked_at: now,
         });
-        self.plan(now.ms() + ROUND_TRIP_MS, Event::Fetched { isolate, copy });
+        self.agenda
+            .plan(now.ms() + ROUND_TRIP_MS, Event::Fetched { isolate, copy });
         None
     }
 
@@ -352,7 +325,7 @@ impl Simulation {
         };
         let isolate = self.isolate_of(buyer);
         let Some(snapshot) = self.snapshot(isolate, now) else {
-            return self.plan(ms + ROUND_TRIP_MS, again(attempt));
+            return self.agenda.plan(ms + ROUND_TRIP_MS, again(attempt));
         };
         let Isolate { slot, arrivals, .. } = &mut self.isolates[isolate];
         let ask = Ask {
@@ -369,26 +342,28 @@ impl Simulation {
         };
         match links::issue(ask, &snapshot, age, arrivals, &self.keys) {
             Err(problem) if problem.code == Code::SoldOut => {}
-            _ if buyer >= self.scenario.shoppers => self.plan(ms + 500, again(attempt)),
+            _ if buyer >= self.scenario.shoppers => self.agenda.plan(ms + 500, again(attempt)),
             Ok(_) => self.plan_within(ms + 50, ms + 300, Event::Purchase { isolate, item }),
             Err(_) => {
                 if attempt == 0 {
                     self.thinned += 1;
                 }
                 let gap_ms = page::retry_gap_ms(attempt, &mut self.random);
-                self.plan(ms + gap_ms, again(attempt + 1));
+                self.agenda.plan(ms + gap_ms, again(attempt + 1));
             }
         }
     }
 
     fn purchase(&mut self, isolate: usize, item: u16, ms: i64) {
-        self.load.entry(ms / 100).or_default().purchases += 1;
+        self.purchases.count(ms);
         let origin = self.next_origin(isolate);
         let item = &mut self.sale.items[usize::from(item)];
         let arrivals = &mut self.origins[origin].arrivals;
         *arrivals.entry(item.sku.clone()).or_default() += 1;
         if item.available == Some(0) {
-            return self.plan(ms + ROUND_TRIP_MS, Event::SoldOutHeard { isolate });
+            return self
+                .agenda
+                .plan(ms + ROUND_TRIP_MS, Event::SoldOutHeard { isolate });
         }
         item.held += 1;
         item.recount();
@@ -401,24 +376,14 @@ impl Simulation {
 
     fn figures(&self) -> Figures {
         let shoppers = f64::from(self.scenario.shoppers);
-        let purchases: u32 = self.load.values().map(|load| load.purchases).sum();
         let seconds = |ms: i64| (ms - START_MS) as f64 / 1e3;
         Figures {
-            share_at_origin: f64::from(purchases) / shoppers,
+            share_at_origin: f64::from(self.purchases.total()) / shoppers,
             share_thinned: f64::from(self.thinned) / shoppers,
-            peak_purchases_a_second: self.peak_a_second(|load| load.purchases),
-            peak_snapshots_a_second: self.peak_a_second(|load| load.snapshot_reads),
+            peak_purchases_a_second: self.purchases.peak(1),
+            peak_snapshots_a_second: self.snapshot_reads.peak(1),
             seconds_to_sell_out: self.sold_out_at.map_or(f64::INFINITY, seconds),
             units_left: self.units_left,
         }
-    }
-
-    /// The most that `count` adds up to in any ten tenths in a row.
-    fn peak_a_second(&self, count: fn(&OriginLoad) -> u32) -> u32 {
-        let in_second = |&from: &i64| {
-            let tenths = self.load.range(from..from + 10);
-            tenths.map(|(_, load)| count(load)).sum()
-        };
-        self.load.keys().map(in_second).max().unwrap_or(0)
     }
 }
