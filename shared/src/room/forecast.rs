@@ -99,6 +99,9 @@ impl Line<'_> {
             };
         }
 
+        let paced_ms = self
+            .tickets_a_minute()
+            .map(|pace| place.min(reach) / pace * 60_000.0);
         // As far as the doubt allows, the wait is for a turn, and not for the sell-out.
         let reach = (2.0 * place).clamp(reach, reach * doubt);
         // At first the rounds grow, and then each sells half of what is left.
@@ -110,9 +113,6 @@ impl Line<'_> {
             0.0
         };
         let rounds_ms = (rounds_before(place.min(reach), stride) + halving + 0.5) * ROUND_MS as f64;
-        let paced_ms = self
-            .tickets_a_minute()
-            .map(|pace| place.min(reach) / pace * 60_000.0);
 
         let longest_ms = match available {
             Some(0) => longest_gap_ms(self.curve.people()),
