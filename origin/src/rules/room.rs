@@ -101,11 +101,12 @@ pub(super) fn count_purchase(change: &mut Change, link: &Link) {
     if change.stored.room.is_none() {
         return;
     }
+    let now = change.now;
     for line in link.lines.iter() {
         let position = change.sale().position(&line.sku);
         change.edit_room(|own| {
             if let Some(calls) = position.and_then(|at| own.room.items.get_mut(at)) {
-                calls.bought += u64::from(line.quantity.get());
+                calls.count_purchase(line.quantity.get(), now);
             }
         });
     }

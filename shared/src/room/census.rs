@@ -45,7 +45,8 @@ impl Census {
     pub fn merge(&mut self, other: &Self) -> bool {
         let mut has_changed = false;
         for (own, theirs) in self.shuffled.iter_mut().zip(&other.shuffled) {
-            for &key in theirs {
+            // Most merges bring nothing new, and this walks both sets once.
+            for key in Vec::from_iter(theirs.difference(own).copied()) {
                 has_changed |= keep_lowest(own, key, KEPT);
             }
         }

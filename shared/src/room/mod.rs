@@ -70,6 +70,7 @@ pub struct Calls {
     pub stride: f64,
     /// The units that called tickets have bought, whatever has become of them.
     pub bought: u64,
+    pub last_bought_at: Timestamp,
     pub round: Round,
     /// How many rounds in a row have sold nothing.
     pub empty_rounds: u8,
@@ -174,6 +175,11 @@ impl Room {
 }
 
 impl Calls {
+    pub fn count_purchase(&mut self, units: u32, now: Timestamp) {
+        self.bought += u64::from(units);
+        self.last_bought_at = now;
+    }
+
     fn begin_sweep(&mut self, now: Timestamp) {
         self.sweep_at = Some(now.plus_ms(SWEEP_NOTICE_MS));
         // The sweep's last ticket is already at the edge, and buys within a second.

@@ -27,6 +27,9 @@ pub(super) const LEAST_STRIDE: f64 = 20.0;
 pub(super) const MOST_UNITS_IN_ROUND: u64 = 80_000;
 /// Calls that the stock is sure to cover need no answers first, and are only this far apart.
 const QUICK_ROUND_MS: i64 = 500;
+/// A round goes on until nothing has been bought for this long, up to its longest.
+const QUIET_MS: i64 = 1_500;
+const LONGEST_ROUND_MS: i64 = 3 * ROUND_MS;
 /// After a cut-off, the last reports of the grace need this long to arrive.
 const REPORTS_MS: i64 = 300;
 /// A ticket takes about this long to get from its isolate, through its data centre, to the origin.
@@ -181,7 +184,7 @@ impl<'a> Helm<'a> {
             self.begin_round(&mut calls, free)
         } else if self.is_covered(&mut calls, waiting, free) {
             waiting
-        } else if self.contact.has_seen_answers(calls.round.at, self.now) {
+        } else if self.is_answered(&calls) {
             learn(&mut calls, self.units_for_ticket);
             self.begin_round(&mut calls, free)
         } else {
@@ -263,6 +266,14 @@ impl<'a> Helm<'a> {
         since_ms >= QUICK_ROUND_MS
             && calls.sweep_at.is_none()
             && calls.round.tickets + waiting <= covered
+    }
+
+    /// Whether those who were called have had their say. While their purchases still trickle in, the
+    /// edge or the network is slow, and the rest of them must not be taken for gone.
+    fn is_answered(&self, calls: &Calls) -> bool {
+        let is_quiet = self.now.ms_since(calls.last_bought_at) >= QUIET_MS;
+        let is_overdue = self.now.ms_since(calls.round.at) >= LONGEST_ROUND_MS;
+        self.contact.has_seen_answers(calls.round.at, self.now) && (is_quiet || is_overdue)
     }
 
     /// Gives the tickets that the round should call.

@@ -138,7 +138,7 @@ impl Origin {
             return false;
         }
         if let Some(calls) = self.own.room.items.get_mut(size) {
-            calls.bought += 1;
+            calls.count_purchase(1, now);
         }
         self.hold(buyer, size, false, now);
         true

@@ -83,7 +83,7 @@ impl Play {
         }
         item.held += 1;
         item.recount();
-        self.room.items[position].bought += 1;
+        self.room.items[position].count_purchase(1, Timestamp::from_ms(self.ms));
     }
 }
 
@@ -183,6 +183,18 @@ fn the_line_stands_still_while_the_called_could_not_have_bought() {
     assert_eq!(play.called(0), 10);
     play.until(185, nobody);
     assert!(play.called(0) > 10);
+}
+
+#[test]
+fn a_round_lasts_while_its_purchases_trickle_in_but_not_for_ever() {
+    let mut play = Play::new(&[Some(100)], json!({}), &early(Pool::First, 5_000));
+    for second in 3..=14 {
+        play.until(second, nobody);
+        play.buy(0);
+    }
+    assert_eq!(play.called(0), 100);
+    play.until(15, nobody);
+    assert!(play.called(0) > 100);
 }
 
 #[test]
