@@ -10,6 +10,7 @@ import {
   choose,
   createHeldRoom,
   joinCrowd,
+  joinThrong,
   recordRoom,
   resume,
   ROOM,
@@ -19,6 +20,7 @@ import {
 } from "./room.js";
 import {
   button,
+  endFaults,
   link,
   logInAtShop,
   newShopper,
@@ -177,11 +179,12 @@ suite("a place in a waiting room", sideBySide(3), () => {
     assert.deepEqual(calls, []);
     await page.clock.runFor(400);
     await eventually(async () => assert.deepEqual(calls, [`/api/sales/${sale.id}/room`]));
+    await endFaults(page);
   });
 
   test("the room fits a narrow phone in German", async (t) => {
     const sale = await createHeldRoom({ 41: 1, 42: 1 });
-    await joinCrowd(sale, 30);
+    await joinThrong(sale, 15);
     const page = await newShopper(t, { locale: "de-DE", viewport: { width: 320, height: 640 } });
     await page.goto(`/sales/${sale.id}`);
     await choose(page, "41");

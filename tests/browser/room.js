@@ -2,9 +2,19 @@
 //
 // Those who join after the start stand in the order that they came, and a pause holds the line. So
 // a test puts each shopper where it wants them, and then lets the line go.
+import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { button, newShopper, radio, see } from "./shopper.js";
-import { admin, asBuyer, buy, buyerToken, createSale, sizes, untilPublic } from "./stack.js";
+import {
+  admin,
+  asBuyer,
+  buy,
+  buyerToken,
+  createSale,
+  eventually,
+  sizes,
+  untilPublic,
+} from "./stack.js";
 
 /** @import { Page } from "playwright-core" */
 
@@ -48,6 +58,11 @@ export async function joinCrowd(sale, count) {
   return crowd;
 }
 
+/** Joins many more, in no order, who never buy. @param {{id: string}} sale @param {number} tens */
+export async function joinThrong(sale, tens) {
+  await Promise.all(Array.from({ length: 10 }, () => joinCrowd(sale, tens)));
+}
+
 /**
  * Waits for the buyer's turn, and gives their order.
  * @param {{id: string}} sale
@@ -55,8 +70,10 @@ export async function joinCrowd(sale, count) {
  * @param {string} sku
  */
 export async function buyAtTurn(sale, { token, ticket }, sku) {
-  while ((await askRoom(sale, token, { ticket, skus: [sku] })).state === "waiting")
-    await sleep(700);
+  await eventually(async () => {
+    const { state } = await askRoom(sale, token, { ticket, skus: [sku] });
+    assert.equal(state, "called");
+  }, 700);
   return buy(sale, token, sku, ticket);
 }
 

@@ -13,6 +13,7 @@ import {
   createHeldRoom,
   createRoom,
   joinCrowd,
+  joinThrong,
   pause,
   recordRoom,
   resume,
@@ -47,7 +48,7 @@ suite("a waiting room", sideBySide(3), () => {
     const sale = await createHeldRoom({ 41: 30, 42: 1 }, { admit_per_minute: 90 });
     const ahead = await joinCrowd(sale, 18);
     const lucky = await shopperInLine(t, sale, "41");
-    await joinCrowd(sale, 20);
+    await joinThrong(sale, 15);
     const late = await shopperInLine(t, sale, "42");
     const forwarded = recordForwarded(late);
 
@@ -206,7 +207,7 @@ suite("a waiting room", sideBySide(3), () => {
     const [winner] = await joinCrowd(sale, 1);
     const first = await shopperInLine(t, sale, "41");
     const second = await shopperInLine(t, sale, "41");
-    await joinCrowd(sale, 70);
+    await joinThrong(sale, 15);
     const far = await shopperInLine(t, sale, "41");
     await resume(sale);
     const order = await buyAtTurn(sale, winner, "41");
