@@ -153,6 +153,9 @@ fn load_demo_sales(stack: &Stack) -> Result<()> {
     }
     let clothing = "low-tide.toml --items low-tide.csv --limit-per-product 1";
     create_sale(env, &example_sale(stack, clothing, now)?)?;
+    // There is time to log in and wait before this one starts.
+    let start = now.plus_seconds(180);
+    create_sale(env, &example_sale(stack, "first-light.toml", start)?)?;
     // Whoever has turned Stripe off, or put in a live key, gets no sale that uses it.
     if env.get("STRIPE_KEY").contains("_test_") {
         create_sale(env, &example_sale(stack, "night-market.toml", now)?)?;
@@ -171,9 +174,9 @@ fn load_demo_sales(stack: &Stack) -> Result<()> {
     Ok(())
 }
 
-/// A sale in `examples/sales` as JSON, moved to `now` and to this stack's shop. `arguments` are for
-/// `doorbuster sale create`.
-fn example_sale(stack: &Stack, arguments: &str, now: Timestamp) -> Result<String> {
+/// A sale in `examples/sales` as JSON, moved to `start` and to this stack's shop. `arguments` are
+/// for `doorbuster sale create`.
+fn example_sale(stack: &Stack, arguments: &str, start: Timestamp) -> Result<String> {
     let mut command = Command::new(stack.origin_binary());
     command
         .current_dir(root().join("examples/sales"))
@@ -189,8 +192,8 @@ fn example_sale(stack: &Stack, arguments: &str, now: Timestamp) -> Result<String
     let text = String::from_utf8(output.stdout)?;
     let text = text.replace(SHOP_IN_EXAMPLES, stack.env.get("SHOP_URL"));
     let mut sale: NewSale = serde_json::from_str(&text)?;
-    sale.starts_at = now;
-    sale.ends_at = now.plus_seconds(MONTH);
+    sale.starts_at = start;
+    sale.ends_at = start.plus_seconds(MONTH);
     Ok(serde_json::to_string(&sale)?)
 }
 
