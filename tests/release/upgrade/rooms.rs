@@ -23,7 +23,7 @@ struct Room {
     waiting: Vec<Value>,
 }
 
-/// The released edge cannot read a room. That costs it the whole list only while the room is listed.
+/// The released edge cannot read a room, nor the list of sales for as long as that has one.
 pub async fn meet_released_edge(system: &System<'_>) {
     let rig = system.rig;
     let origin = system.origin(0);
