@@ -1,7 +1,7 @@
 //! `doorbuster sale room`, and what else the commands say of a waiting room.
 
 use doorbuster::spreadsheet::printed_id;
-use doorbuster_shared::room::{OPENS_BEFORE_MS, wire::ItemStatus};
+use doorbuster_shared::room::wire::ItemStatus;
 use doorbuster_shared::{sale::Terms, values::AdmitPerMinute};
 
 use super::output::{self, time};
@@ -37,10 +37,8 @@ pub fn describe(room: Room) -> String {
 /// A waiting room's part of a sale's description. Defaults are shown too, since they decide how
 /// the sale runs.
 pub fn fields(terms: &Terms) -> [Field; 3] {
-    let by_default = terms.starts_at.plus_ms(-OPENS_BEFORE_MS);
-    let opens_at = terms.room_opens_at.unwrap_or(by_default);
     [
-        ("Room opens", Some(time(opens_at))),
+        ("Room opens", Some(time(terms.room_opening()))),
         ("Pace", Some(pace(terms.admit_per_minute))),
         ("Waitlist", (!terms.waitlist).then(|| "no".into())),
     ]

@@ -63,7 +63,7 @@ pub enum Command {
     /// Show a waiting room's line: the people in it, and how far each item has called
     Room { sale: SaleId },
     /// Change a sale's texts, times or limits, or who may buy
-    Edit(Edit),
+    Edit(Box<Edit>),
     /// Add, correct or remove an item
     #[command(subcommand)]
     Item(item::Command),
@@ -263,7 +263,7 @@ pub async fn run(command: Command, connection: &Connection, output: Output) -> R
             let admin = connection.open()?;
             admin.get(&["sales", sale.as_str()]).send().await?
         }
-        Command::Edit(arguments) => edit(arguments, &connection.open()?).await?,
+        Command::Edit(arguments) => edit(*arguments, &connection.open()?).await?,
         Command::Item(command) => item::run(command, &connection.open()?).await?,
         Command::Product(command) => product::run(command, &connection.open()?).await?,
         Command::Pause { sale } => return switch(sale, "pause").await,

@@ -9,7 +9,7 @@ use crate::ids::{ProductId, SaleId, Sku};
 use crate::order::Line;
 use crate::problem::{Code, Problem};
 use crate::product::{self, Options, Product, Products, SaleLink};
-use crate::room::{OPENS_BEFORE_MS, RoomSnapshot};
+use crate::room::RoomSnapshot;
 use crate::sale::{Offer, Sale, Status, Window, check_basket};
 use crate::timestamp::Timestamp;
 use crate::values::{
@@ -177,8 +177,7 @@ impl Snapshot {
 
     pub(crate) fn without_items(sale: &Sale) -> Self {
         let terms = sale.terms.clone();
-        let usual_opening = terms.starts_at.plus_ms(-OPENS_BEFORE_MS);
-        let room_opens_at = terms.room_opens_at.unwrap_or(usual_opening);
+        let room_opens_at = (terms.mode == Mode::WaitingRoom).then(|| terms.room_opening());
         let public = PublicSale {
             id: sale.id.clone(),
             created_at: Some(sale.created_at),
@@ -211,7 +210,7 @@ impl Snapshot {
             checkout: terms.checkout,
             shipping: terms.shipping,
             limit_by: terms.limit_by,
-            room_opens_at: (terms.mode == Mode::WaitingRoom).then_some(room_opens_at),
+            room_opens_at,
             admit_per_minute: terms.admit_per_minute,
             items: Vec::new(),
         };

@@ -150,7 +150,10 @@ async fn a_rooms_terms_are_checked_and_a_deleted_room_leaves_nothing() {
         .await
         .refused(404, "not_found");
     let far = world
-        .create(room(1, json!({"starts_at": in_seconds(1_900)})))
+        .create(room(
+            1,
+            json!({"starts_at": in_seconds(1_900), "listed": true}),
+        ))
         .await;
     let refusal = shopper
         .ask_room(&far, json!({}))
@@ -159,6 +162,12 @@ async fn a_rooms_terms_are_checked_and_a_deleted_room_leaves_nothing() {
     let shown = world.edge(&format!("GET /api/sales/{far}")).await.is(200);
     assert_eq!(refusal["starts_at"], shown["room_opens_at"]);
     assert_eq!(shown["mode"], "waiting_room");
+    for list in ["GET /api/sales", "GET /api/sale-summaries"] {
+        assert_eq!(
+            world.edge(list).await.is(200)["sales"][0]["mode"],
+            "waiting_room"
+        );
+    }
     world
         .edge(&format!("POST /api/sales/{far}/room"))
         .await
@@ -355,7 +364,10 @@ async fn turnstile_is_passed_once_and_a_ticket_from_before_it_keeps_its_place() 
         line.is(200)["items"][0]["called"] == 1
     })
     .await;
-    early.post("links", "a:1").await.refused(403, "challenge_failed");
+    early
+        .post("links", "a:1")
+        .await
+        .refused(403, "challenge_failed");
     early.turn("a").await.refused(403, "challenge_failed");
     let stranger = world
         .shopper()

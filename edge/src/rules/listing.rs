@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use doorbuster_shared::snapshot::Snapshot;
+use doorbuster_shared::{draw::Mode, snapshot::Snapshot};
 use doorbuster_shared::{ids::SaleId, summary::LightSnapshot, timestamp::Timestamp};
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -28,8 +28,13 @@ pub trait Form: Clone {
 }
 
 impl Form for Snapshot {
+    /// A waiting room is listed as first-come, for the sake of the first release's edge.
     fn read(json: &str, reading: &Reading<'_>) -> serde_json::Result<Self> {
-        Self::parse(json, reading)
+        let mut snapshot = Self::parse(json, reading)?;
+        if snapshot.sale.room_opens_at.is_some() {
+            snapshot.sale.mode = Mode::WaitingRoom;
+        }
+        Ok(snapshot)
     }
 
     fn snapshot(&self) -> &Snapshot {

@@ -3,7 +3,6 @@
 
 use std::time::Duration;
 
-use doorbuster_shared::room::OPENS_BEFORE_MS;
 use doorbuster_shared::room::ticket::SignedTicket;
 use doorbuster_shared::room::wire::{Turn, TurnState};
 use doorbuster_shared::sale::{Sale, Terms};
@@ -30,8 +29,7 @@ pub fn lead_ms(buyers: u32) -> i64 {
 }
 
 pub fn joins_at(terms: &Terms, buyers: u32) -> Timestamp {
-    let by_default = terms.starts_at.plus_ms(-OPENS_BEFORE_MS);
-    let opens_at = terms.room_opens_at.unwrap_or(by_default);
+    let opens_at = terms.room_opening();
     opens_at.max(terms.starts_at.plus_ms(-lead_ms(buyers)))
 }
 

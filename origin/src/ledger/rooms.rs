@@ -5,7 +5,6 @@
 
 use std::collections::HashMap;
 
-use doorbuster_shared::draw::Mode;
 use doorbuster_shared::room::Room;
 use doorbuster_shared::room::census::Census;
 use doorbuster_shared::room::steering::Contact;
@@ -17,7 +16,7 @@ use super::sales::Found;
 use super::sql::{Sql, sql};
 use super::turns::Side;
 use crate::error::Result;
-use crate::model::{Changed, StoredSale};
+use crate::model::Changed;
 use crate::rules;
 
 /// Takes whatever rounds are due, by the ledger's census together with `heard`.
@@ -36,7 +35,7 @@ pub async fn steer(
 
 /// The query for the rooms among these sales, if there are any. Its results are for [`add`].
 pub(super) fn select(found: &Found) -> Option<Sql> {
-    let rooms = found.sales.iter().filter(|stored| is_room(stored));
+    let rooms = found.sales.iter().filter(|stored| stored.room.is_some());
     let sale_nos: Vec<u32> = rooms.map(|stored| stored.sale_no).collect();
     (!sale_nos.is_empty()).then(|| {
         sql!(
@@ -77,8 +76,4 @@ pub(super) fn add(found: &mut Found, results: &mut Results) -> Result<()> {
 fn read(row: Row<'_>) -> Result<(Room, Census)> {
     let census = row.optional("census")?.unwrap_or_default();
     Ok((row.json("state")?, census))
-}
-
-fn is_room(stored: &StoredSale) -> bool {
-    stored.sale.terms.mode == Mode::WaitingRoom
 }

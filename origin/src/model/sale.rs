@@ -30,8 +30,8 @@ pub struct StoredSale {
     pub sale: Sale,
 }
 
-/// What is stored for a mode. The first release fails on one that it does not know, in its other work
-/// too, and so could never be gone back to.
+/// What stands for a mode where the first release reads it. That release fails on one that it does
+/// not know, in its other work too, and so could never be gone back to.
 pub fn released_mode(mode: Mode) -> Mode {
     match mode {
         Mode::WaitingRoom => Mode::FirstCome,

@@ -16,7 +16,7 @@ use super::per_sale::PerSale;
 use super::rooms::Rooms;
 use super::stores::Stores;
 use crate::error::Result;
-use crate::model::StoredSale;
+use crate::model::{StoredSale, released_mode};
 use crate::{clock, ledger};
 
 /// A sale that has settled stays in the shoppers' list this long after its end.
@@ -49,11 +49,15 @@ impl Storefront {
         }
     }
 
+    /// The first release's edge cannot read a listing that has a mode which it does not know. A later
+    /// one knows a waiting room by its `room_opens_at`.
     pub fn listing(&self) -> Listing {
         let age = self.stores.catalog.age();
-        let sales = self
-            .listed()
-            .map(|sale| self.snapshot_at(&sale, &sale.stored(), age));
+        let sales = self.listed().map(|sale| {
+            let mut snapshot = self.snapshot_at(&sale, &sale.stored(), age);
+            snapshot.sale.mode = released_mode(snapshot.sale.mode);
+            snapshot
+        });
         Listing {
             sales: sales.collect(),
         }

@@ -186,8 +186,10 @@ impl Line<'_> {
         // It starts from one unit for as many tickets as there are items to choose from.
         let evidence = bought + 1.0;
         let reach = units * (answered + self.sale.items.len() as f64) / evidence;
-        // With no sale yet, nine in ten may have left, and few of the rest want this item.
-        let of_density = 30.0 / evidence.powi(3) + 2.0 / evidence.sqrt();
+        // With no sale yet, nine in ten may have left. The more items there are, the fewer of the rest
+        // may want this one.
+        let other_items = (self.sale.items.len() - 1).clamp(1, 5) as f64;
+        let of_density = 6.0 * other_items / evidence.powi(3) + 2.0 / evidence.sqrt();
         (reach, 1.0 + of_density + 1.5 / units.max(1.0).sqrt())
     }
 

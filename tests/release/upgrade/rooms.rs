@@ -23,7 +23,7 @@ struct Room {
     waiting: Vec<Value>,
 }
 
-/// The released edge cannot read a room, nor the list of sales for as long as that has one.
+/// The released edge sells nothing of a room, and goes on listing the sales.
 pub async fn meet_released_edge(system: &System<'_>) {
     let rig = system.rig;
     let origin = system.origin(0);
@@ -37,13 +37,14 @@ pub async fn meet_released_edge(system: &System<'_>) {
     // One that has a list from before would go on serving that.
     rig.kill("edge").await;
     rig.revive("edge").await;
-    rig.edge("GET /api/sales").await.refused(503, "busy");
-
-    let patch = format!("PATCH /admin/sales/{id}");
-    let unlist = json!({"listed": false});
-    origin.admin_with(&patch, unlist).await.is(200);
-    insist(|| rig.edge("GET /api/sales")).await.is(200);
+    let list = insist(|| rig.edge("GET /api/sales")).await.is(200);
+    let listed = list["sales"].as_array().unwrap();
+    assert!(listed.iter().any(|sale| sale["id"] == id), "{list}");
     rig.shopper().ask(id, "a:1").await.refused(503, "busy");
+    origin
+        .admin(&format!("DELETE /admin/sales/{id}"))
+        .await
+        .is(204);
 }
 
 impl Rooms {

@@ -238,6 +238,7 @@ async fn every_example_file_makes_a_sale() {
         "tea-set.json",
         "studio-draw.toml",
         "night-market.toml",
+        "first-light.toml",
     ];
     for file in std::fs::read_dir(&cli.folder).unwrap() {
         let name = file.unwrap().file_name().into_string().unwrap();
