@@ -10,7 +10,6 @@ use crate::order::Line;
 use crate::order_state::named_enum;
 use crate::problem::{Code, Problem};
 use crate::product::{Options, Product, Products, SaleLink};
-use crate::room::OPENS_BEFORE_MS;
 use crate::values::{
     AdmitPerMinute, CooldownSeconds, Currency, Description, ExpectedBuyers, Group, HoldSeconds,
     Limit, Metadata, Name, Price, Shards, WaitlistSize, WebUrl,
@@ -60,14 +59,6 @@ pub struct Terms {
     /// In a waiting room. Null is 30 minutes before the start.
     pub room_opens_at: Option<Timestamp>,
     pub admit_per_minute: Option<AdmitPerMinute>,
-}
-
-impl Terms {
-    /// From when shoppers can join, if the sale is a waiting room.
-    pub fn room_opening(&self) -> Timestamp {
-        let by_default = self.starts_at.plus_ms(-OPENS_BEFORE_MS);
-        self.room_opens_at.unwrap_or(by_default)
-    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

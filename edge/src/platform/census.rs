@@ -49,8 +49,8 @@ pub fn pass_on_soon(call: &Call<'_>, id: &SaleId, memory: &SaleMemory) {
     if !memory.crowd.borrow().has_news() || is_planned {
         return;
     }
-    let delay_ms = PASS_ON_AFTER.as_millis() as i64;
-    memory.passes_on_at.set(now.plus_ms(delay_ms));
+    let planned_for = now.plus_ms(PASS_ON_AFTER.as_millis() as i64);
+    memory.passes_on_at.set(planned_for);
 
     let isolate = call.isolate.clone();
     let env = call.env.clone();
@@ -68,8 +68,11 @@ pub fn pass_on_soon(call: &Call<'_>, id: &SaleId, memory: &SaleMemory) {
             method: "GET",
             target: &Target::split(&url),
         };
-        // Another request may have refreshed it just before the latest ticket came.
-        if let Ok(view) = snapshots::sale(&later, &id).await {
+        // Another request may have refreshed it just before the latest ticket came. So this goes on,
+        // unless a later plan has taken over.
+        if let Ok(view) = snapshots::sale(&later, &id).await
+            && view.memory.passes_on_at.get() == planned_for
+        {
             view.memory.passes_on_at.take();
             pass_on_soon(&later, &id, &view.memory);
         }

@@ -97,6 +97,14 @@ pub struct RoomSnapshot {
     pub census: Census,
 }
 
+impl Terms {
+    /// From when shoppers can join, if the sale is a waiting room.
+    pub fn room_opening(&self) -> Timestamp {
+        let by_default = self.starts_at.plus_ms(-OPENS_BEFORE_MS);
+        self.room_opens_at.unwrap_or(by_default)
+    }
+}
+
 impl RoomSnapshot {
     /// Of a sale in which nothing has happened yet.
     pub fn new(secret: RoomSecret, terms: &Terms) -> Self {

@@ -1,4 +1,4 @@
-//! This origin's copies of the queues of sales that have several items.
+//! This origin's copies of the queues of sales that have several items, or a waiting room.
 //!
 //! The ledger has no index by item, so a queue is read once, as far as it is asked about. After
 //! that an entry can only leave it or join its end, and only those blocks are read again.
@@ -76,6 +76,10 @@ impl Queues {
         &self.ledger
     }
 
+    fn queue_of(&self, stored: &StoredSale) -> Arc<Mutex<Queue>> {
+        self.kept.lock().get(stored.gate_id, clock::now())
+    }
+
     /// The places of these waiting entries, by their ranks.
     ///
     /// The first read of a long queue takes seconds, so it goes on if the caller stops waiting.
@@ -89,8 +93,7 @@ impl Queues {
         let waiters = source.waiters_of(rows);
         let furthest = waiters.iter().map(|waiter| waiter.rank).max().unwrap_or(0);
 
-        let queue = self.kept.lock().get(stored.gate_id, clock::now());
-        let mut queue = queue.lock_owned().await;
+        let mut queue = self.queue_of(stored).lock_owned().await;
         let work = tokio::spawn(async move {
             queue.catch_up(&source, asked_at, furthest).await?;
             Ok(blocks::places(&queue.blocks, &waiters))
@@ -106,7 +109,7 @@ impl Queues {
     ) -> Result<HashMap<u64, u64>> {
         let asked_at = Instant::now();
         let source = Source::of(self.ledger.clone(), stored);
-        let queue = self.kept.lock().get(stored.gate_id, clock::now());
+        let queue = self.queue_of(stored);
         let kept = &mut queue.lock().await.by_key;
         let current = kept
             .take()
