@@ -19,9 +19,9 @@ use crate::providers;
 use crate::services::mail::{Mailer, Surroundings};
 use crate::services::standing::{Rosters, Standings};
 use crate::services::{
-    Auditor, Bounds, Buyers, Checkout, Demand, Draws, Entries, Events, GateSync, Health, Limits,
-    MAX_OPEN_DELIVERIES, MAX_STRIPE_CALLS, Orders, Payments, Purchases, Recovery, Rooms, Sales,
-    Storefront, Stores, Upkeep, Webhooks,
+    Auditor, Bounds, Buyers, Checklists, Checkout, Demand, Draws, Entries, Events, Fulfilment,
+    GateSync, Health, Limits, MAX_OPEN_DELIVERIES, MAX_STRIPE_CALLS, Orders, Payments, Purchases,
+    Recovery, Reports, Rooms, Sales, Staff, Storefront, Stores, Support, Upkeep, Webhooks,
 };
 use crate::settings::Settings;
 
@@ -95,6 +95,7 @@ fn wire(settings: Settings, stores: &Stores, stopping: &CancellationToken) -> Re
         stripe: settings.stripe.clone(),
     });
     let rooms = Arc::new(Rooms::new(stores.clone()));
+    let reports = Arc::new(Reports::new(stores.clone()));
     let orders = Arc::new(Orders::new(
         stores.clone(),
         checkout.clone(),
@@ -152,6 +153,7 @@ fn wire(settings: Settings, stores: &Stores, stopping: &CancellationToken) -> Re
             stores: stores.clone(),
             metrics: metrics.clone(),
         },
+        reports: reports.clone(),
         rooms: rooms.clone(),
         sales: sales.clone(),
         sync: GateSync::new(stores.clone(), metrics.clone()),
@@ -167,6 +169,7 @@ fn wire(settings: Settings, stores: &Stores, stopping: &CancellationToken) -> Re
             admin: settings.admin_keys,
             shop: settings.shop_keys,
         },
+        edge_url: None,
         stopping: stopping.clone(),
         auditor: Auditor {
             stores: stores.clone(),
@@ -183,6 +186,10 @@ fn wire(settings: Settings, stores: &Stores, stopping: &CancellationToken) -> Re
             checkout.clone(),
             &metrics,
         ),
+        checklists: Checklists::new(stores.clone()),
+        fulfilment: Fulfilment::new(stores.clone(), orders.clone()),
+        staff: Staff::new(stores.clone()),
+        support: Support::new(stores.clone(), orders.clone()),
         rosters: Rosters::new(stores.clone()),
         standings: Standings::new(stores.ledger.clone(), checkout, entries.clone()),
         storefront: Storefront::new(stores.clone(), demand, rooms.clone(), has_mail),
@@ -195,6 +202,7 @@ fn wire(settings: Settings, stores: &Stores, stopping: &CancellationToken) -> Re
         metrics,
         orders,
         payments,
+        reports,
         rooms,
         sales,
         webhooks,

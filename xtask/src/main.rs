@@ -46,7 +46,7 @@ enum Task {
         /// Run only this suite
         #[arg(long)]
         only: Option<suite::Suite>,
-        /// Run only the Rust tests whose names hold one of these
+        /// Run only the Rust tests, or with `--only browser` the files, whose names hold one of these
         filters: Vec<String>,
     },
     /// Break a running sale at random, and check that every promise held

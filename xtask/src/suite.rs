@@ -122,7 +122,14 @@ fn run_suite(suite: Suite, stack: &Stack, filters: &[String]) -> Result<()> {
                 .with("TASK_RUNNER", xtask::target().join("debug/xtask").display())
                 .with("TEST_STACK", stack.folder.display())
                 .with("BINARY", stack.origin_binary().display());
-            xtask::run(env.apply(command("npm").arg("test")))
+            let files = match filters {
+                [] => vec!["tests/browser/*.test.js".to_owned()],
+                names => names
+                    .iter()
+                    .map(|name| format!("tests/browser/*{name}*.test.js"))
+                    .collect(),
+            };
+            xtask::run(env.apply(command("npm").args(["test", "--"]).args(files)))
         }
         // The first three seeds have every kind of fault among them, and one has a large crowd. A
         // test may run on a busy machine, so it checks that all comes back, and not how soon.

@@ -10,20 +10,24 @@ use crate::metrics::Metrics;
 use crate::services::mail::Mailer;
 use crate::services::standing::{Rosters, Standings};
 use crate::services::{
-    Auditor, Bounds, Buyers, Catalog, Draws, Entries, Events, Health, Orders, Payments, Purchases,
-    Rooms, Sales, Storefront, Webhooks,
+    Auditor, Bounds, Buyers, Catalog, Checklists, Draws, Entries, Events, Fulfilment, Health,
+    Orders, Payments, Purchases, Reports, Rooms, Sales, Staff, Storefront, Support, Webhooks,
 };
 
 pub struct App {
     pub keys: Keys,
+    /// Where shoppers reach the edge, if the origin has been told.
+    pub edge_url: Option<String>,
     pub stopping: CancellationToken,
     pub auditor: Auditor,
     pub bounds: Arc<Bounds>,
     pub buyers: Buyers,
     pub catalog: Arc<Catalog>,
+    pub checklists: Checklists,
     pub draws: Arc<Draws>,
     pub entries: Arc<Entries>,
     pub events: Arc<Events>,
+    pub fulfilment: Fulfilment,
     pub health: Arc<Health>,
     /// `None` if no SMTP server is set.
     pub mailer: Option<Arc<Mailer>>,
@@ -31,11 +35,14 @@ pub struct App {
     pub orders: Arc<Orders>,
     pub payments: Arc<Payments>,
     pub purchases: Purchases,
+    pub reports: Arc<Reports>,
     pub rooms: Arc<Rooms>,
     pub rosters: Rosters,
     pub sales: Arc<Sales>,
+    pub staff: Staff,
     pub standings: Standings,
     pub storefront: Storefront,
+    pub support: Support,
     pub webhooks: Arc<Webhooks>,
 }
 

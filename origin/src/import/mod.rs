@@ -7,6 +7,7 @@ pub mod buyers;
 pub mod items;
 pub mod numbers;
 pub mod text;
+pub mod tracking;
 
 mod archive;
 mod delimited;

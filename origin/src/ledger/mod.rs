@@ -3,6 +3,8 @@
 //! [`Ledger`] is the connections. Each public module reads rows through it, or changes a sale in
 //! the steps of `lock`: it reads, asks a rule, and has `apply` write the rule's change.
 
+pub mod activity;
+pub mod alerts;
 mod apply;
 pub mod audit;
 mod billing;
@@ -18,6 +20,7 @@ pub mod entry_changes;
 pub mod events;
 mod failures;
 pub mod forgetting;
+pub mod fulfilment;
 mod health;
 mod history;
 mod literal;
@@ -31,6 +34,7 @@ mod places;
 mod pool;
 pub mod purchases;
 mod regulars;
+pub mod reports;
 pub mod rooms;
 mod rows;
 pub mod sale_changes;
@@ -39,7 +43,9 @@ pub mod salt;
 mod schema;
 pub mod shares;
 mod sql;
+pub mod staff;
 pub mod standing;
+pub mod support;
 mod transaction;
 mod turns;
 pub mod watch;

@@ -7,6 +7,7 @@
 pub mod blocking;
 pub mod catalogue;
 pub mod charge;
+pub mod checklist;
 pub mod delivery;
 pub mod draw;
 pub mod entry;
@@ -18,7 +19,9 @@ pub mod mail;
 pub mod order;
 pub mod purchase;
 pub mod recount;
+pub mod report;
 pub mod room;
 pub mod sale;
+pub mod support;
 pub mod verdict;
 pub mod waitlist;

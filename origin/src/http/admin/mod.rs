@@ -2,18 +2,26 @@
 //! the OpenAPI document are all made from those declarations.
 
 mod bounds;
+mod caller;
+mod checklist;
 mod entrants;
 mod events;
 mod exports;
+mod fulfilment;
 mod guard;
 mod imports;
 mod mails;
 mod monitoring;
 mod orders;
+mod previews;
 mod queries;
+mod references;
+mod reports;
 mod route;
 mod sales;
 mod signature;
+mod staff;
+mod support;
 
 use std::sync::{Arc, LazyLock};
 
@@ -35,6 +43,13 @@ fn routes() -> Vec<Route> {
     routes.extend(imports::routes());
     routes.extend(events::routes());
     routes.extend(mails::routes());
+    routes.extend(reports::routes());
+    routes.extend(support::routes());
+    routes.extend(references::routes());
+    routes.extend(previews::routes());
+    routes.extend(checklist::routes());
+    routes.extend(fulfilment::routes());
+    routes.extend(staff::routes());
     routes.extend(monitoring::routes());
     routes
 }

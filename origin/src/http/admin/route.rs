@@ -10,15 +10,21 @@ use super::bounds::Bound;
 use super::signature::Signature;
 use crate::http::app::App;
 use crate::http::openapi::{Access, Operation};
+use crate::model::staff::Role;
 
 /// A handler's first argument.
 pub type Shared = State<Arc<App>>;
 
-/// Unless it says otherwise, a route needs the admin key and counts against [`Bound::Others`]. Its
+/// With the owner and managers, all the staff. Only for a route that shows no personal data.
+pub const EVERY_ROLE: &[Role] = &[Role::Support, Role::Warehouse, Role::Viewer];
+
+/// Unless it says otherwise, a route is for the owner and managers, counts against
+/// [`Bound::Others`], and is put in the activity list when it may have changed something. Its
 /// query, body and answer are those in its handler's signature.
 pub struct Route {
     pub operation: Operation,
     pub bound: Bound,
+    pub is_recorded: bool,
     pub handler: MethodRouter<Arc<App>>,
 }
 
@@ -32,6 +38,7 @@ macro_rules! constructors {
             Self {
                 operation: H::describe(operation),
                 bound: Bound::Others,
+                is_recorded: !Method::$method.is_safe(),
                 handler: routing::$name(handler),
             }
         }
@@ -49,6 +56,22 @@ impl Route {
 
     pub fn open_to(mut self, access: Access) -> Self {
         self.operation.access = access;
+        self
+    }
+
+    pub fn also_for(mut self, roles: &[Role]) -> Self {
+        self.operation.roles.extend(roles);
+        self
+    }
+
+    pub fn only_for_the_owner(mut self) -> Self {
+        self.operation.roles = vec![Role::Owner];
+        self
+    }
+
+    /// For a route that changes nothing, or whose transaction writes to the activity list itself.
+    pub fn unrecorded(mut self) -> Self {
+        self.is_recorded = false;
         self
     }
 

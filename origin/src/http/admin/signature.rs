@@ -42,6 +42,7 @@ signature!();
 signature!(A);
 signature!(A, B);
 signature!(A, B, C);
+signature!(A, B, C, D);
 
 impl<T> Described for State<T> {}
 impl Described for NoBody {}

@@ -4,6 +4,8 @@ use axum::http::Method;
 use doorbuster_shared::problem::Code;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 
+use crate::model::staff::Role;
+
 const JSON: &str = "application/json";
 
 /// Who may call a route, which also says which listener serves it.
@@ -53,6 +55,8 @@ pub struct Operation {
     pub path: &'static str,
     pub id: &'static str,
     pub access: Access,
+    /// Whose keys open it, if it is at the admin listener and needs one.
+    pub roles: Vec<Role>,
     pub(super) summary: &'static str,
     pub(super) headers: Vec<(&'static str, SchemaOf)>,
     pub(super) query: Option<SchemaOf>,
@@ -68,6 +72,7 @@ impl Operation {
             path,
             id: "",
             access,
+            roles: vec![Role::Owner, Role::Manager],
             summary: "",
             headers: Vec::new(),
             query: None,

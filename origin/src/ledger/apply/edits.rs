@@ -15,12 +15,14 @@ use crate::model::{BuyerKey, Catalogue, Change, Edit, StoredSale};
 
 /// A sale's rows, in the order that they are deleted. The mails, the outbox and the events come last, so that
 /// what has just been added to them is locked only for a moment.
-const TABLES_OF_A_SALE: [&str; 19] = [
+const TABLES_OF_A_SALE: [&str; 21] = [
     "entries",
     "places",
     "blocked_buyers",
     "orders",
     "payment_ids",
+    "aftercare",
+    "interest",
     "charges",
     "limit_keys",
     "stock_changes",

@@ -1,0 +1,7 @@
+//! The admin routes for picking, packing and shipping.
+
+use super::route::Route;
+
+pub fn routes() -> Vec<Route> {
+    vec![]
+}

@@ -1,0 +1,1 @@
+//! Counts the deliveries and refunds that are failing.

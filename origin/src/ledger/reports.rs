@@ -1,0 +1,1 @@
+//! What a report reads, and the sketches that it keeps.

@@ -1,0 +1,1 @@
+//! What would spoil a sale, and what is going wrong now.

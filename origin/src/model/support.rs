@@ -1,0 +1,1 @@
+//! What support is shown of a buyer, and of a search.

@@ -1,0 +1,1 @@
+//! Judges whether a sale is ready.

@@ -1,0 +1,1 @@
+//! Why an order, an entry or a mail ended as it did.

@@ -1,0 +1,1 @@
+//! The signed reference that a refused shopper can quote to support.

@@ -1,0 +1,1 @@
+//! A sale's checklist, and the alerts.

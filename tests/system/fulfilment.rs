@@ -1,0 +1,1 @@
+//! Pick lists, packing exports and tracking numbers.

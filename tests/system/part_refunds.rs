@@ -1,0 +1,1 @@
+//! Refunds of some of an order's units.

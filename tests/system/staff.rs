@@ -1,0 +1,1 @@
+//! Roles, keys and the activity list.
