@@ -38,13 +38,15 @@ pub fn routes() -> Vec<Route> {
                 "import_items",
                 "Reads products and items from a file, and stores nothing",
             )
-            .within(Bound::Imports),
+            .within(Bound::Imports)
+            .unrecorded(),
         Route::post("/admin/imports/buyers", read_buyers)
             .named(
                 "import_buyers",
                 "Reads buyers' ids from a file, and stores nothing",
             )
-            .within(Bound::Imports),
+            .within(Bound::Imports)
+            .unrecorded(),
     ]
 }
 
