@@ -12,6 +12,7 @@ services:
     build:
       context: ..
       dockerfile: deploy/Dockerfile
+    # It has the secrets, and DOORBUSTER_EDGE_URL, without which no checklist can ask the edge.
     env_file: origin.env
     environment:
       DOORBUSTER_DATABASE_URL: mysql://doorbuster:${MYSQL_PASSWORD:?run ./make-secrets first}@mysql:3306/doorbuster

@@ -169,7 +169,7 @@ fn wire(settings: Settings, stores: &Stores, stopping: &CancellationToken) -> Re
             admin: settings.admin_keys,
             shop: settings.shop_keys,
         },
-        edge_url: None,
+        edge_url: settings.edge_url,
         stopping: stopping.clone(),
         auditor: Auditor {
             stores: stores.clone(),

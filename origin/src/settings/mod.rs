@@ -34,6 +34,8 @@ pub struct Settings {
     pub drand: Option<DrandSettings>,
     pub stripe: Option<StripeSettings>,
     pub mail: Option<MailSettings>,
+    /// Where shoppers reach the edge, with no slash at the end.
+    pub edge_url: Option<String>,
     pub event_retention_days: u32,
     pub max_connections: u32,
     pub max_purchases: u32,
@@ -72,6 +74,7 @@ impl Settings {
             drand: env.drand()?,
             stripe: env.stripe()?,
             mail: env.mail()?,
+            edge_url: env.edge_url(),
             event_retention_days: env.number("DOORBUSTER_EVENT_RETENTION_DAYS", 30, 1..=36_500)?,
             max_connections: env.number("DOORBUSTER_MAX_CONNECTIONS", 8_192, 16..=1_000_000)?,
             max_purchases: env.number("DOORBUSTER_MAX_PURCHASES", 4_096, 1..=1_000_000)?,
@@ -142,6 +145,18 @@ impl<F: Fn(&str) -> Option<String>> Variables<'_, F> {
         Ok(known_at
             .filter(|address| address.ip().is_loopback())
             .unwrap_or(([127, 0, 0, 1], default_port).into()))
+    }
+
+    /// Only mail depends on it, so without mail a bad one counts as none: the first release started
+    /// whatever it held.
+    fn edge_url(&self) -> Option<String> {
+        let url = Url::parse(self.text("DOORBUSTER_EDGE_URL")?.trim()).ok()?;
+        let is_plain = matches!(url.scheme(), "http" | "https")
+            && url.username().is_empty()
+            && url.password().is_none()
+            && url.query().is_none()
+            && url.fragment().is_none();
+        is_plain.then(|| url.as_str().trim_end_matches('/').to_owned())
     }
 
     fn database(&self) -> Result<MySqlConnectOptions, BadSetting> {
