@@ -1,6 +1,8 @@
 //! A sale's catalogue: products, the options that tell a product's items apart, and the shop's
 //! links.
 
+pub mod revision;
+
 use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::sync::Arc;

@@ -1,8 +1,11 @@
 //! Changing a sale's items and their stock.
 
+mod revision;
+
 use doorbuster_shared::ids::{IdempotencyKey, Sku};
 use doorbuster_shared::limits;
 use doorbuster_shared::problem::{Code, Problem};
+use doorbuster_shared::product::revision::ItemRevision;
 use doorbuster_shared::sale::{Item, Sale};
 use doorbuster_shared::sale_input::{ItemPatch, ItemPut, StockChange};
 use doorbuster_shared::timestamp::Timestamp;
@@ -16,6 +19,7 @@ pub enum ItemChange<'a> {
     Put(&'a Sku, &'a ItemPut),
     Correct(&'a Sku, &'a ItemPatch),
     Remove(&'a Sku),
+    Revise(&'a ItemRevision),
 }
 
 /// Once the sale has started, orders and places refer to the items. Then only an item's name, its
@@ -28,16 +32,19 @@ pub fn change(
     let mut change = waitlist::begin(stored, now);
     let earlier_catalogue = Catalogue::of(&change.stored);
     let sale = &mut change.stored.sale;
-    let edit = match *request {
-        ItemChange::Put(sku, request) => put(sale, sku, request)?,
-        ItemChange::Correct(sku, patch) => correct(sale, sku, |item| patch.write_to(item))?,
-        ItemChange::Remove(sku) => Some(remove(sale, sku)?),
+    let edits = match *request {
+        ItemChange::Put(sku, request) => Vec::from_iter(put(sale, sku, request)?),
+        ItemChange::Correct(sku, patch) => {
+            Vec::from_iter(correct(sale, sku, |item| patch.write_to(item))?)
+        }
+        ItemChange::Remove(sku) => vec![remove(sale, sku)?],
+        ItemChange::Revise(request) => revision::apply(sale, request)?,
     };
     if !(1..=limits::ITEMS).contains(&sale.items.len()) {
         let detail = format!("a sale must keep 1 to {} items", limits::ITEMS);
         return Err(Problem::wrong_state(detail).into());
     }
-    change.edits.extend(edit);
+    change.edits.extend(edits);
     catalogue::finish(&mut change, earlier_catalogue)?;
     Ok(change.finish(()))
 }
