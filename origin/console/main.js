@@ -4,6 +4,7 @@ import { ask } from "./ui/dialog.js";
 import { button, el, update } from "./ui/dom.js";
 import { hasUnsavedInput } from "./ui/form.js";
 import { errorBox, note, title } from "./ui/parts.js";
+import { ignoreRepeatedPresses } from "./ui/presses.js";
 import { newSalePage } from "./views/new-sale.js";
 import { orderPage } from "./views/order.js";
 import { ordersPage } from "./views/orders.js";
@@ -106,9 +107,10 @@ async function unlessUnsaved(leave) {
 }
 
 addEventListener("hashchange", ({ oldURL, newURL }) => {
+  const place = history.state;
   if (hasUnsavedInput()) history.replaceState(null, "", oldURL);
   unlessUnsaved(() => {
-    history.replaceState(null, "", newURL);
+    history.replaceState(place, "", newURL);
     show();
   });
 });
@@ -120,4 +122,5 @@ keyEvents.addEventListener("refused", async () => {
   await askForNewKey();
   if (adminKey() === null || !(hasUnsavedInput() || document.querySelector("dialog"))) show();
 });
+ignoreRepeatedPresses();
 show();

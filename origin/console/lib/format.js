@@ -45,6 +45,21 @@ export const sentence = (text) => capitalised(text) + (/[.?!]$/.test(text) ? "" 
 /** @param {unknown} error */
 export const explain = (error) => sentence(error instanceof Error ? error.message : String(error));
 
+/** The start of an order's id is its time, so the end tells orders apart. @param {string} id */
+export const shortId = (id) => `…${id.slice(-12)}`;
+
+/** Spaces, and the invisible marks that come along when text is copied from a mail or a chat. */
+const STRAY = /[\s\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069]/;
+
+/** @param {string} text */
+export function trimmed(text) {
+  let start = 0;
+  let end = text.length;
+  while (start < end && STRAY.test(text[start])) start += 1;
+  while (start < end && STRAY.test(text[end - 1])) end -= 1;
+  return text.slice(start, end);
+}
+
 /** As "Colour: Black · Size: M". @param {Record<string, string>} options */
 export const optionsText = (options) =>
   Object.entries(options)

@@ -1,4 +1,5 @@
 // Building and updating elements. A string is always text, never markup.
+import { disableDuring, isWaiting, rest } from "./presses.js";
 
 /** @typedef {Node | string | false | null | undefined} Child */
 /** @typedef {Record<string, string | number | boolean | null | undefined>} Attributes */
@@ -35,9 +36,28 @@ export const el = (tag, attributes = {}, ...children) =>
 export const svg = (tag, attributes, ...children) =>
   build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
-/** @param {string} label @param {() => unknown} action @param {Attributes} [attributes] */
+/**
+ * If `action` gives a promise, the button takes no other press until that has settled.
+ * @param {string} label
+ * @param {() => unknown} action
+ * @param {Attributes} [attributes]
+ */
 export function button(label, action, attributes = {}) {
-  return Object.assign(el("button", { type: "button", ...attributes }, label), { onclick: action });
+  const element = el("button", { type: "button", ...attributes }, label);
+  element.onclick = (event) => {
+    // `update` may have moved this handler to the button that it kept.
+    const pressed = /** @type {Element} */ (event.currentTarget);
+    if (pressed.ariaDisabled === "true") return;
+    clearOldErrors();
+    const work = action();
+    if (work instanceof Promise) disableDuring(pressed, work);
+  };
+  return element;
+}
+
+/** An error is about the last thing that was tried, so it goes when something else is. */
+export function clearOldErrors() {
+  for (const error of document.querySelectorAll("[data-passing]")) error.remove();
 }
 
 let lastId = 0;
@@ -67,6 +87,7 @@ function reconcile(parent, wanted) {
       patch(old, next);
     } else {
       old.replaceWith(next);
+      if (old instanceof HTMLButtonElement && next instanceof HTMLButtonElement) rest(next);
     }
   }
 }
@@ -76,6 +97,8 @@ const identity = (element) => `${element.tagName} ${element.getAttribute("data-k
 
 /** @param {Element} old @param {Element} next */
 function patch(old, next) {
+  if (old instanceof HTMLButtonElement && old.textContent !== next.textContent) rest(old);
+  if (isWaiting(old)) next.ariaDisabled = "true";
   // Whether a <details> is open is the reader's choice.
   for (const name of old.getAttributeNames())
     if (name !== "open" && !next.hasAttribute(name)) old.removeAttribute(name);

@@ -1,5 +1,6 @@
 import { button, el } from "./dom.js";
 import { errorBox } from "./parts.js";
+import { rest } from "./presses.js";
 
 /** Long enough for the browser to have begun saving. */
 const URL_KEPT_MS = 60_000;
@@ -18,11 +19,16 @@ export function downloader(label, viewSignal, gather) {
   const problem = errorBox("No file was saved.");
   /** @type {AbortController | null} */
   let running = null;
-  const start = button(label, async () => {
-    if (running) return running.abort();
+  const start = button(label, () => {
+    if (running) running.abort();
+    else save();
+  });
+
+  async function save() {
     running = new AbortController();
     start.textContent = "Stop";
-    problem.show(null);
+    rest(start);
+    status.textContent = "";
     try {
       const { name, parts, summary } = await gather(
         AbortSignal.any([viewSignal, running.signal]),
@@ -38,6 +44,8 @@ export function downloader(label, viewSignal, gather) {
     }
     running = null;
     start.textContent = label;
-  });
+    rest(start);
+  }
+
   return { button: start, outcome: el("div", { class: "outcome" }, status, problem.element) };
 }

@@ -1,4 +1,5 @@
 // A form's fields. Each is named as the API names it, and reads as the value that the API takes.
+import { trimmed } from "../lib/format.js";
 import { InputError } from "../lib/input-error.js";
 import { parseExactly } from "../lib/json.js";
 import { el, newId } from "./dom.js";
@@ -23,7 +24,7 @@ import { el, newId } from "./dom.js";
  * @param {string} name
  * @param {string} label
  * @param {Field["control"]} control
- * @param {(text: string) => unknown} parse Gets no empty text: that reads as null.
+ * @param {(text: string) => unknown} parse Gets no blank text: that reads as null.
  * @param {Options} options
  * @returns {Field}
  */
@@ -42,6 +43,14 @@ export function field(
     `${error.id} ${hint.id}`,
   );
   const kind = control.type === "checkbox" ? "field check" : "field";
+
+  /** @param {string} message */
+  function setError(message) {
+    error.textContent = message;
+    control.setAttribute("aria-invalid", String(message !== ""));
+  }
+  control.addEventListener("input", () => setError(""));
+
   return {
     name,
     control,
@@ -57,15 +66,22 @@ export function field(
     read() {
       if (control.validity.badInput)
         throw new InputError("This is incomplete, or not a real date.");
-      if (control.value !== "") return parse(control.value);
+      if (trimmed(control.value) !== "") return parse(textOf(control));
       if (required) throw new InputError("This is required.");
       return null;
     },
-    setError(message) {
-      error.textContent = message;
-      control.setAttribute("aria-invalid", String(message !== ""));
-    },
+    setError,
   };
+}
+
+/**
+ * What was typed, without stray spaces around it. A stored value that was left alone stays exact,
+ * so that taking a space off it counts as a change. Text of several lines is left to its parser.
+ * @param {Field["control"]} control
+ */
+function textOf(control) {
+  const isTyped = control instanceof HTMLInputElement && control.value !== control.defaultValue;
+  return isTyped ? trimmed(control.value) : control.value;
 }
 
 /** @param {string | number | null | undefined} value @param {Attributes} [attributes] */
@@ -88,7 +104,7 @@ export const textField = (name, label, value, options = {}) =>
  * @param {Options} [options]
  */
 export const longTextField = (name, label, value, options = {}) =>
-  field(name, label, el("textarea", { rows: 3 }, value), String, { wide: true, ...options });
+  field(name, label, el("textarea", { rows: 3 }, value), trimmed, { wide: true, ...options });
 
 /** @param {string} text */
 export function parseWhole(text) {

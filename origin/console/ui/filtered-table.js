@@ -1,4 +1,5 @@
-import { number } from "../lib/format.js";
+import { number, trimmed } from "../lib/format.js";
+import { recall, remember } from "../lib/place.js";
 import { el, update } from "./dom.js";
 import { input } from "./fields.js";
 import { note, table } from "./parts.js";
@@ -21,13 +22,17 @@ const MOST_SHOWN = 100;
  */
 export function filteredTable({ label, prompt, columns, keyOf, nameOf, empty }) {
   const element = el("div");
-  const filter = input("", { type: "search", "aria-label": prompt, placeholder: prompt });
+  const filter = input(recall(label), {
+    type: "search",
+    "aria-label": prompt,
+    placeholder: prompt,
+  });
   /** @type {Row[]} */
   let all = [];
 
   function show(rows = all) {
     all = rows;
-    const wanted = filter.value.trim().toLowerCase();
+    const wanted = trimmed(filter.value).toLowerCase();
     const found = all.filter((row) =>
       `${keyOf(row)} ${nameOf(row)}`.toLowerCase().includes(wanted),
     );
@@ -42,5 +47,6 @@ export function filteredTable({ label, prompt, columns, keyOf, nameOf, empty }) 
   }
 
   filter.addEventListener("input", () => show());
+  filter.addEventListener("change", () => remember(label, filter.value));
   return { element, filter, show };
 }

@@ -3,7 +3,7 @@
 import { ApiError } from "../lib/api.js";
 import { sentence } from "../lib/format.js";
 import { InputError } from "../lib/input-error.js";
-import { el } from "./dom.js";
+import { clearOldErrors, el } from "./dom.js";
 import { errorBox } from "./parts.js";
 
 /** @import { Child } from "./dom.js" */
@@ -51,15 +51,17 @@ export function form({ content, fields, label, submit, danger = false, cancel, l
     problem.element,
     el("div", { class: "actions" }, cancel, send),
   );
-  element.addEventListener("input", () => element.toggleAttribute("data-changed", true));
+  element.addEventListener("input", () => {
+    element.toggleAttribute("data-changed", true);
+    problem.show(null);
+  });
   element.addEventListener("submit", async (event) => {
     event.preventDefault();
     // Not `disabled`, which would drop the keyboard's focus.
     if (send.ariaDisabled) return;
     const inUse = fields().filter(isInUse);
-    problem.show(null);
-    const faulty = inUse.filter((field) => !check(field));
-    if (faulty.length > 0) return faulty[0].control.focus();
+    clearOldErrors();
+    if (!areValid(inUse)) return;
     send.ariaDisabled = "true";
     element.removeAttribute("data-changed");
     try {
@@ -71,6 +73,13 @@ export function form({ content, fields, label, submit, danger = false, cancel, l
     send.ariaDisabled = null;
   });
   return element;
+}
+
+/** Marks each faulty field, and puts the focus on the first. @param {Field[]} fields */
+export function areValid(fields) {
+  const faulty = fields.filter((field) => !check(field));
+  faulty[0]?.control.focus();
+  return faulty.length === 0;
 }
 
 /** @param {Field} field */

@@ -1,5 +1,6 @@
-import { admin } from "../lib/api.js";
+import { admin, queryString } from "../lib/api.js";
 import { number } from "../lib/format.js";
+import { recall, remember } from "../lib/place.js";
 import { button, el, update } from "./dom.js";
 import { errorBox, note } from "./parts.js";
 
@@ -9,7 +10,8 @@ import { errorBox, note } from "./parts.js";
 const PAGE_SIZE = 50;
 
 /**
- * One of the API's lists, a page at a time. Nothing is shown until the first `load`.
+ * One of the API's lists, a page at a time. Nothing is shown until the first `load`, which
+ * after Back or a reload opens the page that the reader was on.
  * @template Row
  * @param {object} options
  * @param {string[]} options.path
@@ -27,6 +29,9 @@ export function pagedList({ path, name, draw, empty, signal }) {
   let wanted = shown;
   let lastAsked = 0;
   let lastShown = 0;
+  let rowCount = 0;
+
+  const placeOf = (/** @type {Query} */ query) => `${path.join("/")}?${queryString(query)}`;
 
   /** @param {Query} query @param {string[]} cursors @returns {Promise<void>} */
   async function show(query, cursors) {
@@ -45,11 +50,13 @@ export function pagedList({ path, name, draw, empty, signal }) {
     const rows = page[name];
     if (rows.length === 0 && cursors.length > 0) return show(query, cursors.slice(0, -1));
     shown = { query, cursors };
+    rowCount = rows.length;
+    remember(placeOf(query), cursors.length > 0 ? cursors : undefined);
     const turnTo = (/** @type {string[] | false} */ to) => {
       if (to) show(query, to).catch(problem.show);
     };
     const step = (/** @type {string} */ label, /** @type {string[] | false} */ to) =>
-      button(label, () => turnTo(to), { "aria-disabled": String(!to) });
+      button(label, () => turnTo(to), { "aria-disabled": String(!to), "data-repeats": true });
     const first = cursors.length * PAGE_SIZE;
     const pager = el(
       "div",
@@ -72,7 +79,9 @@ export function pagedList({ path, name, draw, empty, signal }) {
 
   return {
     element: el("div", {}, problem.element, body),
-    load: (/** @type {Query} */ query = {}) => show(query, []),
+    load: (/** @type {Query} */ query = {}) =>
+      show(query, (lastAsked === 0 && recall(placeOf(query))) || []),
+    isEmpty: () => rowCount === 0,
     refresh: () => show(wanted.query, wanted.cursors).catch(problem.show),
   };
 }

@@ -1,5 +1,7 @@
 // The pieces that views are made of.
-import { explain, moment, optionsText, words } from "../lib/format.js";
+import { explain, moment, optionsText, shortId, words } from "../lib/format.js";
+import { may } from "../lib/me.js";
+import { isOngoing } from "../lib/poll.js";
 import { el, svg, update } from "./dom.js";
 
 /** @import { Child } from "./dom.js" */
@@ -12,8 +14,17 @@ import { el, svg, update } from "./dom.js";
 
 /** @type {Record<string, string[]>} */
 const TONES = {
-  good: ["open", "paid", "shipped", "won", "decided", "captured"],
-  warn: ["paused", "held", "waiting", "sold_out", "authorised", "refunding", "unchecked"],
+  good: ["open", "paid", "shipped", "won", "decided", "captured", "delivered"],
+  warn: [
+    "paused",
+    "held",
+    "waiting",
+    "sold_out",
+    "authorised",
+    "refunding",
+    "unchecked",
+    "partly_refunded",
+  ],
   bad: ["refund_due", "rejected", "excluded", "declined", "refund_failed"],
   info: ["upcoming", "entered", "draw", "waiting_room", "waitlist"],
 };
@@ -87,13 +98,21 @@ export const time = (at) => at && el("time", { datetime: at }, moment(at));
 /** @param {string} id @param {string} [text] */
 export const saleLink = (id, text = id) => el("a", { href: `#/sales/${id}` }, text);
 
-/** The start of an order's id is its time, so the end tells orders apart. @param {string} id */
-export const orderLink = (id) =>
-  el("a", { href: `#/orders/${id}`, title: id }, code(`…${id.slice(-12)}`));
+/** @param {string} id */
+export function orderLink(id) {
+  const short = code(shortId(id));
+  return may("get_order") ? el("a", { href: `#/orders/${id}`, title: id }, short) : short;
+}
 
 /** @param {string | null} buyer */
 export const buyerName = (buyer) =>
   buyer === null ? el("em", {}, "Erased") : el("bdi", {}, buyer);
+
+/** A link to the buyer's page, for those who may see it. @param {string | null} buyer */
+export function buyerLink(buyer) {
+  if (buyer === null || !may("get_buyer")) return buyerName(buyer);
+  return el("a", { href: `#/buyer?id=${encodeURIComponent(buyer)}` }, buyerName(buyer));
+}
 
 /**
  * Names and values. One with no value is left out.
@@ -155,14 +174,19 @@ export function table(label, columns, rows, keyOf) {
 }
 
 /**
- * A place for an error, which a screen reader announces. `show(null)` empties it.
+ * A place for an error, which a screen reader announces. `show(null)` empties it, and so does the
+ * next press of any button, unless the error is a poll's.
  * @param {string} [advice]
  */
 export function errorBox(advice = "") {
   const element = el("div", { role: "alert" });
-  return {
-    element,
-    show: (/** @type {unknown} */ error) =>
-      update(element, !!error && banner("bad", `${explain(error)} ${advice}`.trim())),
-  };
+
+  /** @param {unknown} error */
+  function show(error) {
+    if (!error) return update(element);
+    const message = banner("bad", `${explain(error)} ${advice}`.trim());
+    message.toggleAttribute("data-passing", !isOngoing(error));
+    update(element, message);
+  }
+  return { element, show };
 }

@@ -11,3 +11,5 @@ export function toast(text) {
   document.getElementById("toast")?.replaceChildren(message);
   setTimeout(() => (message.hidden = true), SHOWN_MS);
 }
+
+export const clearToast = () => document.getElementById("toast")?.replaceChildren();
