@@ -1,22 +1,24 @@
-//! The admin route that exports orders. It reads a page of them whenever its reader has taken the
-//! one before, so a sale's size does not matter.
+//! The admin route that exports orders.
+
+use std::sync::Arc;
 
 use axum::body::Body;
 use axum::response::{IntoResponse, Response};
 use axum::{extract::State, http::StatusCode};
 use doorbuster_shared::ids::{BuyerId, PaymentId, SaleId};
 use doorbuster_shared::page::PageQuery;
-use doorbuster_shared::problem::{Code::NotFound, Problem};
+use doorbuster_shared::problem::Code::NotFound;
 use doorbuster_shared::{input::to_json, order_state::OrderState, values::PageSize};
-use futures_util::{Stream, StreamExt, stream};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::bounds::Bound;
+use super::download::{self, Part};
 use super::route::{Route, Shared};
 use super::signature::Described;
-use crate::export::{self, ItemNames, Sheet};
+use crate::export::{ItemNames, Sheet};
 use crate::http::{answer::respond, extract::Query, openapi::Operation};
+use crate::model::staff::Role;
 use crate::{error::Result, http::app::App, model::OrderFilter};
 
 const JSON_LINES: &str = "application/x-ndjson";
@@ -25,6 +27,7 @@ pub fn routes() -> Vec<Route> {
     vec![
         Route::get("/admin/exports/orders", orders)
             .named("export_orders", "Every matching order, as one file")
+            .also_for(&[Role::Warehouse])
             .within(Bound::Exports)
             .refuses(&[NotFound]),
     ]
@@ -77,75 +80,17 @@ impl Described for Download {
     }
 }
 
-/// Where a page begins.
-#[derive(Default)]
-struct Position {
-    /// `None` on the first page.
-    cursor: Option<String>,
-    orders_before: usize,
-}
-
-/// One page of orders, as it stands in the file.
-struct Part {
-    bytes: Vec<u8>,
-    next: Option<Position>,
-}
-
-/// The first page is read before the answer begins, so that its failure is an ordinary refusal.
 async fn orders(State(app): Shared, Query(query): Query<ExportQuery>) -> Result<Download> {
     let format = query.format;
-    let fetch = move |position| {
-        let app = app.clone();
-        let query = query.clone();
-        async move { read_part(&app, query, position).await }
-    };
-    let first = fetch(Position::default()).await?;
-    let body = body_of(all_pages(first, fetch));
+    let has_end_line = query.end_line;
+    let reader = app.clone();
+    let fetch = move |cursor| read_part(reader.clone(), query.clone(), cursor);
+    let body = download::body(&app, has_end_line, fetch).await?;
     Ok(Download { format, body })
 }
 
-/// `first`, and the pages that follow it. It ends after the last one, or after an error.
-fn all_pages<Fetching: Future<Output = Result<Part>>>(
-    first: Part,
-    fetch: impl Fn(Position) -> Fetching,
-) -> impl Stream<Item = Result<Vec<u8>>> {
-    let later = stream::try_unfold(first.next, move |next| {
-        let fetching = next.map(&fetch);
-        async move {
-            let Some(fetching) = fetching else {
-                return Ok(None);
-            };
-            let part = fetching.await?;
-            Ok(Some((part.bytes, part.next)))
-        }
-    });
-    stream::iter([Ok(first.bytes)]).chain(later)
-}
-
-/// When a page fails, the status has been sent already. So the body gets [`export::INCOMPLETE`] and
-/// then an error, on which the server closes the connection without ending the body.
-fn body_of(pages: impl Stream<Item = Result<Vec<u8>>> + Send + 'static) -> Body {
-    let chunks = pages.flat_map(|page| match page {
-        Ok(bytes) => stream::iter(vec![Ok(bytes)]),
-        Err(error) => {
-            let cause = error.into_problem().detail;
-            tracing::warn!(cause, "an export broke off");
-            stream::iter(vec![Ok(export::INCOMPLETE.into()), Err(cause)])
-        }
-    });
-    // On an error the server drops what it has not flushed, and it flushes when it has to wait.
-    Body::from_stream(chunks.then(|chunk| async {
-        tokio::task::yield_now().await;
-        chunk
-    }))
-}
-
-async fn read_part(app: &App, query: ExportQuery, position: Position) -> Result<Part> {
-    let is_first = position.cursor.is_none();
-    // A stop waits for the calls under way, and this one could take minutes.
-    if app.stopping.is_cancelled() {
-        return Err(Problem::busy("the origin is stopping").into());
-    }
+async fn read_part(app: Arc<App>, query: ExportQuery, cursor: Option<String>) -> Result<Part> {
+    let is_first = cursor.is_none();
     let filter = OrderFilter {
         sale: query.sale,
         state: query.state,
@@ -153,11 +98,11 @@ async fn read_part(app: &App, query: ExportQuery, position: Position) -> Result<
         payment_id: query.payment_id,
     };
     let page = PageQuery {
-        cursor: position.cursor,
+        cursor,
         limit: PageSize::MAX,
     };
     let page = app.orders.list(&filter, &page).await?;
-    let order_count = position.orders_before + page.orders.len();
+    let order_count = page.orders.len();
 
     let mut bytes = Vec::new();
     match query.format {
@@ -177,12 +122,9 @@ async fn read_part(app: &App, query: ExportQuery, position: Position) -> Result<
         }
     }
 
-    let next = page.next_cursor.map(|cursor| Position {
-        cursor: Some(cursor),
-        orders_before: order_count,
-    });
-    if next.is_none() && query.end_line {
-        bytes.extend(format!("EXPORT COMPLETE {order_count}\r\n").as_bytes());
-    }
-    Ok(Part { bytes, next })
+    Ok(Part {
+        bytes,
+        orders: order_count,
+        next_cursor: page.next_cursor,
+    })
 }

@@ -14,14 +14,18 @@ use crate::error::Result;
 use crate::http::answer::Reply;
 use crate::http::extract::{Json, NoBody, Path, Query};
 use crate::model::mail::{MailPage, MailState};
+use crate::model::staff::Role;
 
 pub fn routes() -> Vec<Route> {
     let routes = [
-        Route::get("/admin/mails", list).named("list_mails", "How each mail's delivery stands"),
+        Route::get("/admin/mails", list)
+            .named("list_mails", "How each mail's delivery stands")
+            .also_for(&[Role::Support]),
         Route::post("/admin/mails/redeliver", redeliver_dead)
             .named("redeliver_dead_mails", "Tries every dead mail again"),
         Route::post("/admin/mails/{mail}/redeliver", redeliver)
-            .named("redeliver_mail", "Tries one dead mail again"),
+            .named("redeliver_mail", "Tries one dead mail again")
+            .also_for(&[Role::Support]),
         Route::post("/admin/mails/test", test)
             .named("send_test_mail", "Sends a sample at once, past the queue"),
     ];

@@ -1,9 +1,11 @@
 //! The admin listener. Each file of routes declares them at its top, and the router, the guard and
 //! the OpenAPI document are all made from those declarations.
 
+mod activity;
 mod bounds;
 mod caller;
 mod checklist;
+mod download;
 mod entrants;
 mod events;
 mod exports;
@@ -30,12 +32,18 @@ use axum::{Router, middleware};
 use super::answer::{self, Reply};
 use super::app::App;
 use super::openapi::{self, Access, Document};
+use crate::model::staff::Role;
 pub use bounds::MAX_CALLS;
-use {guard::Guard, route::Route};
+use guard::Guard;
+use route::{EVERY_ROLE, Route};
 
 fn routes() -> Vec<Route> {
     let document = Route::get("/openapi.json", async || Reply(openapi_document()));
-    let mut routes = vec![document.named("openapi", "This document")];
+    let mut routes = vec![
+        document
+            .named("openapi", "This document")
+            .also_for(EVERY_ROLE),
+    ];
     routes.extend(sales::routes());
     routes.extend(entrants::routes());
     routes.extend(orders::routes());
@@ -71,6 +79,13 @@ fn router_of(routes: Vec<Route>) -> Router<Arc<App>> {
         router = router.route(route.operation.path, route.handler);
     }
     router.method_not_allowed_fallback(answer::wrong_method)
+}
+
+/// The ids of the routes that a key with this role opens.
+fn operations_open_to(role: Role) -> Vec<&'static str> {
+    let operations = routes().into_iter().map(|route| route.operation);
+    let open = operations.filter(|operation| operation.roles.contains(&role));
+    open.map(|operation| operation.id).collect()
 }
 
 /// What `GET /openapi.json` answers. It depends on no setting and no store.

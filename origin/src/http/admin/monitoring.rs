@@ -3,7 +3,7 @@
 use axum::extract::State;
 
 use super::bounds::Bound;
-use super::route::{Route, Shared};
+use super::route::{EVERY_ROLE, Route, Shared};
 use crate::http::answer::{PrometheusText, Reply};
 use crate::http::{health, openapi::Access};
 use crate::{clock, metrics::LiveFigures};
@@ -12,9 +12,11 @@ pub fn routes() -> Vec<Route> {
     vec![
         Route::get("/metrics", metrics)
             .named("metrics", "Prometheus metrics")
+            .also_for(EVERY_ROLE)
             .within(Bound::Brakes),
         Route::get("/admin/metrics", live_figures)
             .named("get_live_figures", "What the console charts, as JSON")
+            .also_for(EVERY_ROLE)
             .within(Bound::Brakes),
         Route::get("/healthz", health::alive)
             .named("health", "200 while the process runs")

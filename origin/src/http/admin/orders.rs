@@ -12,6 +12,7 @@ use super::route::{Route, Shared};
 use crate::http::answer::Reply;
 use crate::http::extract::{Json, NoBody, Path, Query};
 use crate::http::openapi::Access;
+use crate::model::staff::Role;
 use crate::model::{OrderChange, OrderFilter};
 use crate::{error::Result, http::app::App};
 
@@ -19,40 +20,53 @@ pub fn routes() -> Vec<Route> {
     vec![
         Route::get("/admin/sales/{sale}/orders", list_in_sale)
             .named("list_sale_orders", "A sale's orders, in commit order")
+            .also_for(&[Role::Support, Role::Warehouse])
             .open_to(Access::Shop),
         Route::get("/admin/orders", list)
             .named("list_orders", "Orders of all sales")
+            .also_for(&[Role::Support, Role::Warehouse])
             .open_to(Access::Shop),
         Route::get("/admin/orders/{order}", show)
             .named("get_order", "An order")
+            .also_for(&[Role::Support, Role::Warehouse])
             .open_to(Access::Shop),
         Route::post("/admin/orders/{order}/pay", pay)
             .named("pay_order", "Records a payment")
+            .also_for(&[Role::Support])
             .open_to(Access::Shop)
             .within(Bound::OrderChanges)
+            .unrecorded()
             .refuses(&[WrongState, AmountMismatch]),
         Route::post("/admin/orders/{order}/cancel", cancel)
             .named("cancel_order", "Cancels a hold for good")
+            .also_for(&[Role::Support])
             .open_to(Access::Shop)
             .within(Bound::OrderChanges)
+            .unrecorded()
             .refuses(&[WrongState]),
         Route::post("/admin/orders/{order}/ship", ship)
             .named("ship_order", "Marks a paid order as shipped")
+            .also_for(&[Role::Warehouse])
             .open_to(Access::Shop)
             .within(Bound::OrderChanges)
+            .unrecorded()
             .refuses(&[WrongState]),
         Route::post("/admin/orders/{order}/extend", extend)
             .named("extend_order", "Lengthens a hold")
+            .also_for(&[Role::Support])
             .open_to(Access::Shop)
             .within(Bound::OrderChanges)
+            .unrecorded()
             .refuses(&[WrongState]),
         Route::post("/admin/orders/{order}/refund", refund)
             .named(
                 "refund_order",
                 "Refunds an order, through Stripe if that took the money",
             )
+            .also_for(&[Role::Support])
             .open_to(Access::Shop)
             .within(Bound::OrderChanges)
+            .unrecorded()
             .refuses(&[WrongState]),
     ]
 }

@@ -1,8 +1,9 @@
 //! The queries of the lists that have filters.
 
-use doorbuster_shared::ids::{BuyerId, OrderId, PaymentId};
+use doorbuster_shared::ids::{BuyerId, OrderId, PaymentId, SaleId};
+use doorbuster_shared::page::PageQuery;
+use doorbuster_shared::values::{Name, PageSize};
 use doorbuster_shared::{event::DeliveryState, order_state::OrderState};
-use doorbuster_shared::{page::PageQuery, values::PageSize};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -32,6 +33,11 @@ list_query!(OrderQuery {
     state: OrderState,
     buyer: BuyerId,
     payment_id: PaymentId
+});
+list_query!(ActivityQuery {
+    who: Name,
+    sale: SaleId,
+    order: OrderId
 });
 list_query!(EntryQuery { buyer: BuyerId });
 list_query!(EventQuery { order: OrderId });

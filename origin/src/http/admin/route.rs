@@ -56,6 +56,11 @@ impl Route {
 
     pub fn open_to(mut self, access: Access) -> Self {
         self.operation.access = access;
+        match access {
+            Access::Shop => self.operation.roles.push(Role::Shop),
+            Access::Admin => {}
+            Access::Public | Access::Buyer | Access::Probe => self.operation.roles.clear(),
+        }
         self
     }
 

@@ -13,8 +13,9 @@ use doorbuster_shared::sale_input::{
     ItemPatch, ItemPut, NewSale, ProductPatch, SaleCopy, SalePatch, StockChange,
 };
 
+use super::activity::{About, Recorded};
 use super::bounds::Bound;
-use super::route::{Route, Shared};
+use super::route::{EVERY_ROLE, Route, Shared};
 use crate::error::Result;
 use crate::http::answer::{Created, Reply};
 use crate::http::extract::{Idempotent, Json, NoBody, Path, Query};
@@ -25,8 +26,12 @@ pub fn routes() -> Vec<Route> {
         Route::post("/admin/sales", create)
             .named("create_sale", "Creates a sale")
             .refuses(&[AlreadyExists, WrongState]),
-        Route::get("/admin/sales", list).named("list_sales", "All sales, oldest first"),
-        Route::get("/admin/sales/{sale}", show).named("get_sale", "A sale, from the ledger"),
+        Route::get("/admin/sales", list)
+            .named("list_sales", "All sales, oldest first")
+            .also_for(EVERY_ROLE),
+        Route::get("/admin/sales/{sale}", show)
+            .named("get_sale", "A sale, from the ledger")
+            .also_for(EVERY_ROLE),
         Route::patch("/admin/sales/{sale}", patch)
             .named("edit_sale", "Changes texts, times, limits and products")
             .refuses(&[WrongState]),
@@ -68,16 +73,24 @@ pub fn routes() -> Vec<Route> {
             .within(Bound::Brakes)
             .refuses(&[WrongState]),
         Route::get("/admin/sales/{sale}/room", room)
-            .named("get_room", "How a waiting room's line stands"),
-        Route::get("/admin/sales/{sale}/audit", audit).named(
-            "audit_sale",
-            "Recounts orders against counters, limits and the gate",
-        ),
+            .named("get_room", "How a waiting room's line stands")
+            .also_for(EVERY_ROLE),
+        Route::get("/admin/sales/{sale}/audit", audit)
+            .named(
+                "audit_sale",
+                "Recounts orders against counters, limits and the gate",
+            )
+            .also_for(EVERY_ROLE),
     ]
 }
 
-async fn create(State(app): Shared, Json(sale): Json<NewSale>) -> Result<Created<Sale>> {
-    app.sales.create(sale).await.map(Created)
+async fn create(State(app): Shared, Json(sale): Json<NewSale>) -> Result<Recorded<Created<Sale>>> {
+    let sale = app.sales.create(sale).await?;
+    let about = About {
+        sale: Some(sale.id.clone()),
+        subject: None,
+    };
+    Ok(Recorded(about, Created(sale)))
 }
 
 async fn list(State(app): Shared, Query(page): Query<PageQuery>) -> Result<Reply<SalePage>> {
@@ -106,8 +119,13 @@ async fn copy(
     State(app): Shared,
     Path(id): Path<SaleId>,
     Json(request): Json<SaleCopy>,
-) -> Result<Created<Sale>> {
-    app.sales.copy(&id, request).await.map(Created)
+) -> Result<Recorded<Created<Sale>>> {
+    let sale = app.sales.copy(&id, request).await?;
+    let about = About {
+        sale: Some(sale.id.clone()),
+        ..About::subject(&id)
+    };
+    Ok(Recorded(about, Created(sale)))
 }
 
 async fn patch_product(

@@ -14,6 +14,7 @@ use schemars::generate::SchemaSettings;
 use schemars::{Schema, SchemaGenerator};
 use serde_json::{Map, Value, json};
 
+use crate::model::staff::Role;
 pub use operation::{Access, Operation};
 
 /// Any object. A `Value` would have the schema `true`, which is valid, but which client generators
@@ -81,10 +82,13 @@ impl Writer {
             "summary": operation.summary,
             "tags": [tag],
             "servers": [{"url": "{base}", "variables": {"base": {"default": server}}}],
-            "security": security(operation.access),
+            "security": security(operation),
             "parameters": self.parameters(operation),
             "responses": self.responses(operation),
         });
+        if matches!(operation.access, Access::Admin | Access::Shop) {
+            described["x-roles"] = json!(operation.roles);
+        }
         if let Some(body) = &operation.body {
             let schema = (body.schema)(&mut self.requests);
             let content = json!({body.media_type: {"schema": schema}});
@@ -101,6 +105,7 @@ impl Writer {
                 "order" => self.requests.subschema_for::<OrderId>(),
                 "sku" => self.requests.subschema_for::<Sku>(),
                 "product" => self.requests.subschema_for::<ProductId>(),
+                "staff" => self.requests.subschema_for::<u32>(),
                 _ => self.requests.subschema_for::<String>(),
             };
             parameters.push(required_parameter("path", name, &schema));
@@ -166,16 +171,18 @@ fn security_schemes() -> Value {
         "buyerToken": bearer("An HS256 JWT that the shop signs with DOORBUSTER_BUYER_SECRET"),
         "buyerCookie": {"type": "apiKey", "in": "cookie", "name": "doorbuster_session"},
         "adminKey": bearer("DOORBUSTER_ADMIN_KEY"),
+        "staffKey": bearer("From POST /admin/staff. An operation's x-roles says whose it takes"),
         "shopKey": bearer("DOORBUSTER_SHOP_KEY"),
     })
 }
 
-fn security(access: Access) -> Value {
-    match access {
+fn security(operation: &Operation) -> Value {
+    match operation.access {
         Access::Public | Access::Probe => json!([]),
         Access::Buyer => json!([{"buyerToken": []}, {"buyerCookie": []}]),
-        Access::Shop => json!([{"adminKey": []}, {"shopKey": []}]),
-        Access::Admin => json!([{"adminKey": []}]),
+        Access::Shop => json!([{"adminKey": []}, {"shopKey": []}, {"staffKey": []}]),
+        Access::Admin if operation.roles == [Role::Owner] => json!([{"adminKey": []}]),
+        Access::Admin => json!([{"adminKey": []}, {"staffKey": []}]),
     }
 }
 
@@ -184,8 +191,7 @@ fn refusals(operation: &Operation) -> Vec<Code> {
     let mut codes = match operation.access {
         Access::Public | Access::Probe => vec![],
         Access::Buyer => vec![Code::Unauthorized, Code::RateLimited],
-        Access::Shop => vec![Code::Unauthorized],
-        Access::Admin => vec![Code::Unauthorized, Code::Forbidden],
+        Access::Shop | Access::Admin => vec![Code::Unauthorized, Code::Forbidden],
     };
     codes.push(Code::Busy);
     if operation.method != Method::GET {

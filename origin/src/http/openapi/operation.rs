@@ -17,9 +17,9 @@ pub enum Access {
     Buyer,
     /// Anyone, at the admin listener.
     Probe,
-    /// The shop's key or the admin key.
+    /// The shop's key, and those of the route's roles.
     Shop,
-    /// The admin key alone.
+    /// The keys of the route's roles.
     Admin,
 }
 
