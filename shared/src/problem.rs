@@ -138,6 +138,10 @@ pub struct Extra {
     /// With `busy` and `rate_limited`: the same as the `Retry-After` header.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub retry_after_seconds: Option<u32>,
+    /// At the edge, for what a shopper tried to do: a short code that tells support when and why it
+    /// was refused.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reference: Option<String>,
 }
 
 impl Problem {

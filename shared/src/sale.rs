@@ -1,5 +1,7 @@
 //! A sale as the ledger has it, and the rules for who may buy from it.
 
+pub mod preview;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -37,6 +39,9 @@ pub struct Terms {
     pub shards: Shards,
     pub show_winners: bool,
     pub listed: bool,
+    /// Shoppers cannot see a draft. It stays `upcoming` whatever its times.
+    #[serde(default)]
+    pub draft: bool,
     pub test: bool,
     pub mode: Mode,
     pub waitlist: bool,
@@ -312,6 +317,9 @@ impl Sale {
     }
 
     pub fn status_at(&self, now: Timestamp) -> Status {
+        if self.terms.draft {
+            return Status::Upcoming;
+        }
         let has_units = self
             .items
             .iter()
@@ -320,9 +328,10 @@ impl Sale {
     }
 
     /// A sale settles once it has ended and its last hold is decided. A draw must be decided too,
-    /// and have nothing left to offer its queue.
+    /// and have nothing left to offer its queue. A draft waits to be given new times.
     pub fn can_settle(&self, now: Timestamp) -> bool {
         self.settled_at.is_none()
+            && !self.terms.draft
             && now >= self.terms.ends_at
             && self.items.iter().all(|item| item.held == 0)
             && self
@@ -349,12 +358,12 @@ impl Sale {
         }
     }
 
-    /// When the draw's next step can be taken, if it has one left.
+    /// When the draw's next step can be taken, if it has one left. A draft's has none yet.
     pub fn draw_due_at(&self) -> Option<Timestamp> {
         let draw = self
             .draw
             .as_ref()
-            .filter(|draw| draw.phase != Phase::Decided)?;
+            .filter(|draw| draw.phase != Phase::Decided && !self.terms.draft)?;
         Some(if draw.list_hash.is_some() {
             draw.draws_at
         } else {

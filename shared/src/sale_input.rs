@@ -16,7 +16,7 @@ use crate::draw::Mode;
 use crate::ids::{ProductId, SaleId, Sku};
 use crate::input::{nullable, sent};
 use crate::product::{Options, Product, Products, SaleLink, check_catalogue};
-use crate::sale::{Item, Terms};
+use crate::sale::{Item, Terms, preview};
 use crate::values::{
     AdmitPerMinute, CooldownSeconds, Currency, Description, ExpectedBuyers, Group, HoldSeconds,
     Limit, Metadata, Name, Price, Shards, Stock, WaitlistSize, WebUrl,
@@ -59,6 +59,9 @@ pub struct NewSale {
     /// Whether `GET /api/sales` shows it.
     #[serde(default = "listed_by_default")]
     pub listed: bool,
+    /// Shoppers cannot see a draft or take part in it, until a patch sets this to false.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub draft: bool,
     /// A rehearsal. Fixed at creation, and marked on its orders and events.
     #[serde(default)]
     pub test: bool,
@@ -234,6 +237,8 @@ patch! {
     expected_buyers: Option<ExpectedBuyers>,
     show_winners: bool,
     listed: bool,
+    /// False publishes a draft. A sale can become one again until anyone has taken part in it.
+    draft: bool,
     waitlist: bool,
     waitlist_size: WaitlistSize,
     turnstile: bool,
@@ -331,6 +336,9 @@ fn check_checkout(terms: &Terms) -> Result<(), Problem> {
 impl NewSale {
     /// Checks what no single field can, and gives the sale's parts.
     pub fn into_parts(self, currency_exponent: u8) -> Result<(SaleId, Terms, Vec<Item>), Problem> {
+        if preview::is_preview(&self.id) {
+            return Err(Problem::invalid("id: has the shape of a preview's id"));
+        }
         if !(1..=limits::ITEMS).contains(&self.items.len()) {
             let count = self.items.len();
             return Err(Problem::invalid(format!(
@@ -363,6 +371,7 @@ impl NewSale {
             shards: self.shards,
             show_winners: self.show_winners,
             listed: self.listed,
+            draft: self.draft,
             test: self.test,
             mode: self.mode,
             waitlist: self.waitlist,

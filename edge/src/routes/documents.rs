@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use doorbuster_shared::ids::SaleId;
 use doorbuster_shared::problem::{Code, Problem};
+use doorbuster_shared::sale::preview::is_preview;
 use doorbuster_shared::snapshot::Snapshot;
 use worker::{Env, web_sys::Request};
 
@@ -27,6 +28,7 @@ pub async fn page(call: &Call<'_>) -> Result<Reply, Problem> {
     let Target { site, path, .. } = *call.target;
     let settings = Some(call.settings());
     let sale = match addresses::sale_of(path) {
+        Some(id) if is_preview(&id) => return private_page(call).await,
         Some(id) => Some(sale_for_preview(call, &id).await),
         None => None,
     };
@@ -53,9 +55,10 @@ pub async fn page(call: &Call<'_>) -> Result<Reply, Problem> {
     document(call.env, site, settings, &head).await
 }
 
-/// `GET /login` and `/unsubscribe/{token}`, which ask nothing of the origin and change nothing.
+/// `GET /login`, `/unsubscribe/{token}` and a draft's preview, which ask nothing of the origin and
+/// change nothing. A chat or a search engine learns nothing of the draft from the head.
 ///
-/// The address may hold a secret from a mail, so no request that the page makes repeats it. With
+/// The address may hold a secret, so no request that the page makes repeats it as its referrer. With
 /// `no-referrer`, a form's POST would have no true `Origin` either.
 pub async fn private_page(call: &Call<'_>) -> Result<Reply, Problem> {
     let settings = Some(call.settings());
@@ -69,7 +72,7 @@ pub async fn private_page(call: &Call<'_>) -> Result<Reply, Problem> {
 /// For a request that is for no route. It gives `refusal` unless the address nearly names a page.
 pub async fn near_miss(call: &Call<'_>, refusal: Problem) -> Result<Reply, Problem> {
     let reader = reader(call.request);
-    if !matches!(call.method, "GET" | "HEAD") || reader == Reader::Program {
+    if !call.is_read() || reader == Reader::Program {
         return Err(refusal);
     }
     match meant_path(call).await {

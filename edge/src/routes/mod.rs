@@ -7,8 +7,10 @@ mod entries;
 mod forwarding;
 mod oidc;
 mod orders;
+mod previews;
 mod proofs;
 mod purchase;
+mod references;
 mod reminders;
 mod room;
 mod sales;
@@ -17,9 +19,10 @@ mod session;
 mod site;
 mod standing;
 
-use std::rc::Rc;
+use std::{cell::OnceCell, rc::Rc};
 
 use doorbuster_shared::problem::{Code, Problem};
+use doorbuster_shared::reference::Cause;
 use worker::web_sys::{Request, Response};
 use worker::{Context, Env, console_error, wasm_bindgen::JsValue};
 
@@ -85,16 +88,17 @@ async fn answer(
         request,
         method,
         target: &target,
+        buyer: OnceCell::new(),
     };
     let reply = match dispatch(&call, caller, body).await {
-        Ok(reply) => reply,
+        Ok(reply) => references::add_to(&call, reply),
         Err(problem) => refuse(&call, problem),
     };
     caller.share(reply)
 }
 
 /// An `Err` is the edge's own refusal. One of the origin's comes back as an `Ok`, to be passed on
-/// as it is.
+/// with nothing but a reference added.
 async fn dispatch(
     call: &Call<'_>,
     caller: Caller<'_>,
@@ -110,6 +114,9 @@ async fn dispatch(
     };
     if !route.is_for_any_site() {
         caller.check(call.method)?;
+    }
+    if let Some(answer) = previews::answer(&route) {
+        return answer;
     }
     match route {
         Route::Link(id) => purchase::ask_for_link(call, &id, body).await,
@@ -161,6 +168,7 @@ fn refuse(call: &Call<'_>, mut problem: Problem) -> Reply {
     if call.is_post() {
         call.isolate.refusals.borrow_mut().count(problem.code);
     }
+    problem.extra.reference = references::issue(call, Cause::of(&problem));
     match problem.code {
         Code::Unauthorized => {
             problem.extra.login_url = call.settings().login_url.clone();

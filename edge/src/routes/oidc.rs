@@ -4,7 +4,9 @@
 //! Both are a browser's navigations, so a failure leads to the sign-in page, which words it.
 
 use doorbuster_shared::problem::{Code, Problem};
+use doorbuster_shared::reference::Cause;
 
+use super::references;
 use crate::platform::host::{self, RequestHeader};
 use crate::platform::{call::Call, provider, throttling};
 use crate::rules::oidc::flow::{self, Flow};
@@ -22,7 +24,7 @@ pub async fn leave(call: &Call<'_>) -> Result<Reply, Problem> {
     let next = session::local_path(next.as_deref().unwrap_or("/"))?;
     let provider = match provider::load(call, client, Need::Any).await {
         Ok(provider) => provider,
-        Err(fault) => return Ok(see_other(Failure::Unavailable(fault).page(&next))),
+        Err(fault) => return Ok(to_login_page(call, &Failure::Unavailable(fault), &next)),
     };
 
     let site = call.target.site;
@@ -114,7 +116,18 @@ fn after_failure(call: &Call<'_>, failure: &Failure, next: String) -> Reply {
         Failure::Unavailable(fault) => provider::log(fault),
         _ => {}
     }
-    see_other(failure.page(&next))
+    to_login_page(call, failure, &next)
+}
+
+fn to_login_page(call: &Call<'_>, failure: &Failure, next: &str) -> Reply {
+    let cause = match failure {
+        Failure::Denied => Cause::ProviderDenied,
+        Failure::Expired => Cause::ProviderExpired,
+        Failure::Throttled => Cause::AddressThrottled,
+        Failure::Unavailable(_) => Cause::ProviderUnavailable,
+    };
+    let reference = references::issue(call, cause).unwrap_or_default();
+    see_other(format!("{}&reference={reference}", failure.page(next)))
 }
 
 fn see_other(location: String) -> Reply {

@@ -78,9 +78,10 @@ impl Head {
     /// The page's script words the refusal. `next` is where a login that failed was to lead.
     pub fn of_refusal(refusal: &Reply, shop_name: Option<&str>, next: Option<&str>) -> Self {
         let problem = serde_json::from_str::<Problem>(refusal.text());
-        let code = problem.map_or(Code::Internal, |problem| problem.code);
+        let problem = problem.unwrap_or_else(|_| Problem::new(Code::Internal, ""));
         let mut head = Self::of_shop(shop_name);
-        head.meta("name", "problem", Some(code.as_str()));
+        head.meta("name", "problem", Some(problem.code.as_str()));
+        head.meta("name", "reference", problem.extra.reference.as_deref());
         head.meta("name", "next", next);
         head
     }

@@ -77,6 +77,16 @@ impl Reply {
         self
     }
 
+    /// Adds to a refusal's JSON object. Any other body is left as it is.
+    pub fn add_field(&mut self, name: &str, value: &str) {
+        if let Some((Format::Problem, json)) = &mut self.body
+            && let Some(fields) = json.trim_end().strip_suffix('}')
+            && fields.contains(':')
+        {
+            *json = format!("{fields},{}:{}}}", to_json(&name), to_json(&value));
+        }
+    }
+
     pub fn text(&self) -> &str {
         self.body.as_ref().map_or("", |(_, text)| text)
     }

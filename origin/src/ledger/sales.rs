@@ -77,6 +77,15 @@ pub async fn list(ledger: &Ledger, page: &PageQuery) -> Result<SalePage> {
     Ok(SalePage { sales, next_cursor })
 }
 
+/// Of every sale that had been created by then, the newest first.
+pub async fn ids_as_of(ledger: &Ledger, at: Timestamp) -> Result<Vec<SaleId>> {
+    let query = sql!(
+        "SELECT id FROM sales WHERE created_at_ms <= {at} ORDER BY sale_no DESC",
+        at,
+    );
+    ledger.read(query).await?.all(|row| row.get("id"))
+}
+
 fn is_shown() -> Sql {
     sql!(
         "settled_at_ms IS NULL OR settled_at_ms > {now} - {shown_ms}",

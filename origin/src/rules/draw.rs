@@ -58,7 +58,8 @@ pub(super) fn postpone(draw: &mut Draw, by_ms: i64) {
 /// after this, since entries take the same lock.
 pub fn close(stored: StoredSale, now: Timestamp) -> Ruling<()> {
     let mut change = waitlist::begin(stored, now);
-    let has_ended = now >= change.sale().terms.ends_at;
+    let terms = &change.sale().terms;
+    let has_ended = now >= terms.ends_at && !terms.draft;
     if let Some(draw) = draw_if(&mut change, |draw| draw.phase == Phase::Open && has_ended) {
         draw.phase = Phase::Closed;
         let prizes = prizes(change.sale());

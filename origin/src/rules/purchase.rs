@@ -124,6 +124,10 @@ pub(super) fn check_access(
     if purchase.link.is_expired(now) {
         return Err(Problem::link_expired());
     }
+    // The link is from before the sale became a draft again.
+    if sale.terms.draft {
+        return Err(Problem::not_found("sale"));
+    }
     sale.window().check(now)?;
     history.check_not_blocked(purchase.buyer_key)
 }

@@ -4,6 +4,7 @@
 use doorbuster_shared::checkout::LimitBy;
 use doorbuster_shared::link::Link;
 use doorbuster_shared::problem::Problem;
+use doorbuster_shared::room::Room;
 use doorbuster_shared::room::census::Census;
 use doorbuster_shared::room::curve::Curve;
 use doorbuster_shared::room::steering::{self, Contact};
@@ -70,7 +71,12 @@ pub(super) fn follow_sale(change: &mut Change, earlier: &Terms, was_paused: bool
         return;
     };
     let mut room = own.room.clone();
-    room.reschedule(earlier, &change.sale().terms, change.now);
+    if earlier.draft {
+        // Nobody has seen its earlier times.
+        room = Room::new(&change.sale().terms);
+    } else {
+        room.reschedule(earlier, &change.sale().terms, change.now);
+    }
     if was_paused && !change.sale().paused {
         room.resume(change.now);
     }

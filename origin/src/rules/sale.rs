@@ -1,5 +1,7 @@
 //! A sale's own life: new terms, the pause, the close, settling and deletion.
 
+mod draft;
+
 use doorbuster_shared::draw::{Draw, Mode, Phase};
 use doorbuster_shared::event::EventType;
 use doorbuster_shared::ids::ProductId;
@@ -36,7 +38,7 @@ pub fn change(
         SaleChange::PatchProduct(id, patch) => patch_product(sale, id, patch)?,
         SaleChange::Pause => set_paused(sale, true)?,
         SaleChange::Resume => set_paused(sale, false)?,
-        SaleChange::Close => end_window(sale, now),
+        SaleChange::Close => end_window(sale, now)?,
     }
 
     if sale.terms != earlier_terms || sale.paused != was_paused {
@@ -57,7 +59,8 @@ fn apply_patch(sale: &mut Sale, patch: &SalePatch, now: Timestamp) -> Result<(),
     let window = sale.window();
     let earlier = sale.terms.clone();
     patch.apply(&mut sale.terms)?;
-    if earlier.mode == Mode::WaitingRoom {
+    draft::check_change(&earlier, sale, now)?;
+    if earlier.mode == Mode::WaitingRoom && !earlier.draft {
         room::check_terms(&earlier, &sale.terms, now)?;
     }
     if sale.terms.checkout != earlier.checkout && sale.order_count > 0 {
@@ -86,13 +89,18 @@ fn set_paused(sale: &mut Sale, paused: bool) -> Result<(), Problem> {
     Ok(())
 }
 
-fn end_window(sale: &mut Sale, now: Timestamp) {
+fn end_window(sale: &mut Sale, now: Timestamp) -> Result<(), Problem> {
+    if sale.terms.draft {
+        let detail = "a draft has not opened, so it cannot be closed; delete it instead";
+        return Err(Problem::wrong_state(detail));
+    }
     if sale.status != Status::Ended {
         sale.terms.ends_at = now;
         sale.terms.starts_at = sale.terms.starts_at.min(now.plus_ms(-1));
         let opens_at = sale.terms.room_opens_at;
         sale.terms.room_opens_at = opens_at.map(|at| at.min(sale.terms.starts_at));
     }
+    Ok(())
 }
 
 /// Keeps a draw in step with new terms, or refuses them.
@@ -107,7 +115,8 @@ fn adjust_draw(change: &mut Change, earlier: &Terms) -> Result<(), Problem> {
     if sale.terms.starts_at == earlier.starts_at && sale.terms.ends_at == earlier.ends_at {
         return Ok(());
     }
-    if change.now >= earlier.starts_at || sale.entries > 0 || draw.phase != Phase::Open {
+    let has_opened = change.now >= earlier.starts_at && !earlier.draft;
+    if has_opened || sale.entries > 0 || draw.phase != Phase::Open {
         let detail = "a draw's times cannot change once it has opened";
         return Err(Problem::wrong_state(detail));
     }

@@ -1,12 +1,18 @@
 //! This origin's copy of the sales that shoppers can see. The edge's snapshots are served from it,
 //! so they cost the stores nothing, and go on while the stores are down.
+//!
+//! It has the drafts too, for their previews. No shopper's call finds one, and no job is given one.
+
+mod previews;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use doorbuster_shared::ids::SaleId;
+use doorbuster_shared::problem::Problem;
+use doorbuster_shared::secret::Key;
 use parking_lot::RwLock;
 
 use crate::error::Result;
@@ -34,6 +40,8 @@ pub struct Catalog {
     confirmed_at: RwLock<Option<Instant>>,
     /// Of the last refresh that read every heading, with when that began.
     totals: RwLock<Option<(Totals, Instant)>>,
+    /// Read from the ledger once there is a draft.
+    preview_key: OnceLock<Key>,
 }
 
 /// The newest version of one sale that this origin has seen.
@@ -70,6 +78,10 @@ impl CachedSale {
 
     pub fn stored(&self) -> Arc<StoredSale> {
         self.version.read().stored.clone()
+    }
+
+    fn is_draft(&self) -> bool {
+        self.version.read().stored.sale.terms.draft
     }
 
     pub(super) fn count_batch(&self) {
@@ -114,17 +126,24 @@ impl Catalog {
             unreadable: RwLock::default(),
             confirmed_at: RwLock::default(),
             totals: RwLock::default(),
+            preview_key: OnceLock::new(),
         }
     }
 
     /// Asks the ledger only for a sale that another origin has just made, or that settled long ago.
+    /// It asks about a draft too, which another origin may just have published. A sale that is still
+    /// one is `not_found`.
     pub async fn find(&self, id: &SaleId) -> Result<Arc<CachedSale>> {
-        if let Some(sale) = self.get(id) {
+        if let Some(sale) = self.get(id).filter(|sale| !sale.is_draft()) {
             return Ok(sale);
         }
         // Boxed, or this rare call would set the size of every purchase's future.
         let stored = Box::pin(ledger::sales::by_id(&self.ledger, id)).await?;
-        Ok(self.put(&stored.into()))
+        let sale = self.put(&stored.into());
+        if sale.is_draft() {
+            return Err(Problem::not_found("sale").into());
+        }
+        Ok(sale)
     }
 
     fn get(&self, id: &SaleId) -> Option<Arc<CachedSale>> {
@@ -144,15 +163,23 @@ impl Catalog {
     pub fn unsettled_where(&self, is_wanted: impl Fn(&StoredSale) -> bool) -> Vec<Arc<CachedSale>> {
         let matches = |cached: &&Arc<CachedSale>| {
             let stored = &cached.version.read().stored;
-            is_wanted(stored) && stored.sale.settled_at.is_none()
+            is_wanted(stored) && stored.sale.settled_at.is_none() && !stored.sale.terms.draft
         };
         let sales = self.sales.read();
         sales.values().filter(matches).cloned().collect()
     }
 
-    /// With those of the unreadable sales, since another origin may serve them.
+    /// With those of the unreadable sales, since another origin may serve them. A draft has its
+    /// preview's id in place of its own.
     pub(super) fn ids(&self) -> BTreeSet<SaleId> {
-        let mut ids: BTreeSet<SaleId> = self.sales.read().keys().cloned().collect();
+        let shown_id = |(id, sale): (&SaleId, &Arc<CachedSale>)| {
+            if sale.is_draft() {
+                self.preview_id(&sale.stored())
+            } else {
+                Some(id.clone())
+            }
+        };
+        let mut ids: BTreeSet<SaleId> = self.sales.read().iter().filter_map(shown_id).collect();
         ids.extend(self.unreadable.read().iter().map(|it| it.id.clone()));
         ids
     }
@@ -235,6 +262,7 @@ impl Catalog {
         finished.extend(self.remove_all_but(&headings, source));
         *self.totals.write() = Some((Totals::of(&headings), began_at));
         *self.confirmed_at.write() = Some(began_at);
+        self.prepare_previews().await;
         Ok(finished)
     }
 

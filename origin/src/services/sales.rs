@@ -5,9 +5,11 @@ use std::sync::Arc;
 use doorbuster_shared::draw::Mode;
 use doorbuster_shared::ids::{BuyerId, IdempotencyKey, SaleId};
 use doorbuster_shared::page::{BuyerPage, PageQuery, SalePage};
+use doorbuster_shared::reference::Mark;
 use doorbuster_shared::room::ticket::RoomSecret;
 use doorbuster_shared::sale::Sale;
 use doorbuster_shared::sale_input::{NewSale, SaleCopy, StockChange};
+use doorbuster_shared::timestamp::Timestamp;
 
 use super::payments;
 use super::stores::Stores;
@@ -20,6 +22,9 @@ use crate::rules;
 use crate::rules::blocking::Blocking;
 use crate::rules::items::ItemChange;
 use crate::rules::sale::SaleChange;
+
+/// A reference's time is in whole seconds, and by the edge's clock.
+const CLOCK_SLACK_SECONDS: u32 = 60;
 
 pub struct Sales {
     pub stores: Stores,
@@ -63,6 +68,13 @@ impl Sales {
 
     pub async fn list(&self, page: &PageQuery) -> Result<SalePage> {
         ledger::sales::list(self.ledger(), page).await
+    }
+
+    /// The sale that a reference from that time means. Of two with one mark it is the newer.
+    pub async fn with_mark(&self, mark: Mark, at: Timestamp) -> Result<Option<SaleId>> {
+        let at = at.plus_seconds(CLOCK_SLACK_SECONDS);
+        let ids = ledger::sales::ids_as_of(self.ledger(), at).await?;
+        Ok(ids.into_iter().find(|id| Mark::of_sale(id) == mark))
     }
 
     pub async fn change(&self, id: &SaleId, request: SaleChange<'_>) -> Result<Sale> {

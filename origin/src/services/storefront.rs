@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use doorbuster_shared::blocked::BlockList;
 use doorbuster_shared::ids::SaleId;
+use doorbuster_shared::problem::Problem;
+use doorbuster_shared::sale::preview::is_preview;
 use doorbuster_shared::shopper::Winners;
 use doorbuster_shared::snapshot::{Index, Listing, Snapshot};
 use doorbuster_shared::summary::{LightListing, LightSnapshot};
@@ -81,7 +83,7 @@ impl Storefront {
         self.stores.catalog.all().into_iter().filter(move |cached| {
             let sale = &cached.stored().sale;
             let is_recent = now.ms_since(sale.terms.ends_at) < LISTED_MS;
-            sale.terms.listed && (sale.settled_at.is_none() || is_recent)
+            sale.terms.listed && !sale.terms.draft && (sale.settled_at.is_none() || is_recent)
         })
     }
 
@@ -94,6 +96,9 @@ impl Storefront {
         census: Option<&str>,
     ) -> Result<Snapshot> {
         let age = self.stores.catalog.age();
+        if is_preview(id) {
+            return self.preview(id, age);
+        }
         let sale = self.stores.catalog.find(id).await?;
         if let Some(report) = audience {
             self.demand.hear(&sale, report);
@@ -106,6 +111,29 @@ impl Storefront {
             room: self.rooms.for_edge(&sale, &stored),
             ..self.snapshot_at(&sale, &stored, age)
         })
+    }
+
+    /// A draft as it would be if it were published, but under its preview's id. It has none of what
+    /// the edge would come back for.
+    fn preview(&self, id: &SaleId, age: Duration) -> Result<Snapshot> {
+        let sale = self.stores.catalog.find_preview(id);
+        let sale = sale.ok_or_else(|| Problem::not_found("sale"))?;
+        let stored = sale.stored();
+        let mut snapshot = self.snapshot_at(&sale, &stored, age);
+        snapshot.sale.id = id.clone();
+        snapshot.sale.show_winners = false;
+        snapshot.blocked_at = None;
+        snapshot.room.clone_from(&stored.room);
+        Ok(snapshot)
+    }
+
+    /// The id in the address of the sale's page: its own, or while it is a draft, its preview's.
+    pub async fn page_id(&self, id: &SaleId) -> Result<SaleId> {
+        let stored = ledger::sales::by_id(&self.stores.ledger, id).await?;
+        if !stored.sale.terms.draft {
+            return Ok(stored.sale.id);
+        }
+        self.stores.catalog.offer_preview(&stored.into()).await
     }
 
     /// Take `age` from the catalog before the sale, so that it is never younger than the copy.

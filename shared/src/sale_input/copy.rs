@@ -24,6 +24,18 @@ pub struct SaleCopy {
 }
 
 impl SaleCopy {
+    /// A copy that differs only in what it must.
+    pub const fn new(id: SaleId, starts_at: Timestamp) -> Self {
+        Self {
+            id,
+            starts_at,
+            ends_at: None,
+            title: None,
+            test: None,
+            listed: None,
+        }
+    }
+
     /// The request that makes the copy. Each item has its whole `total` again, and a product that
     /// has no item is left out.
     pub fn of(self, original: Sale) -> Result<NewSale, Problem> {
@@ -45,6 +57,7 @@ impl SaleCopy {
             shards: terms.shards,
             show_winners: terms.show_winners,
             listed: self.listed.unwrap_or(terms.listed),
+            draft: terms.draft,
             test: self.test.unwrap_or(terms.test),
             mode: terms.mode,
             waitlist: terms.waitlist,
