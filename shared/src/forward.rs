@@ -29,6 +29,10 @@ pub const AUDIENCE_HEADER: &str = "doorbuster-audience";
 /// `=` and its [`crate::room::census::Census`].
 pub const CENSUS_HEADER: &str = "doorbuster-census";
 
+/// On a request for a sale's snapshot: [`crate::interest::News`] of who has asked for it. On the
+/// answer, once the ledger has that: a [`crate::interest::Receipt`].
+pub const INTEREST_HEADER: &str = "doorbuster-interest";
+
 /// On a request for the index or for a code: the shop's [`Look`], as base64url JSON.
 pub const LOOK_HEADER: &str = "doorbuster-look";
 

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::checkout::{CheckoutKind, LimitBy, Shipping};
 use crate::draw::{Draw, Mode, Phase};
 use crate::ids::{ProductId, SaleId, Sku};
+use crate::interest::MarkKey;
 use crate::order::Line;
 use crate::problem::{Code, Problem};
 use crate::product::{self, Options, Product, Products, SaleLink};
@@ -106,6 +107,9 @@ pub struct Snapshot {
     /// In a waiting room's own snapshot, and not in a listing.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub room: Option<Box<RoomSnapshot>>,
+    /// In a sale's own snapshot, from an origin that counts who asks.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mark_key: Option<MarkKey>,
 }
 
 /// The sales that shoppers see in the list, sorted by id.
@@ -225,6 +229,7 @@ impl Snapshot {
             age_ms: 0,
             order_count: Some(sale.order_count),
             room: None,
+            mark_key: None,
         }
     }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use axum::extract::State;
-use axum::http::{HeaderMap, Uri};
+use axum::http::{HeaderMap, HeaderValue, Uri};
 use axum::response::Response;
 use doorbuster_shared::forward;
 use doorbuster_shared::ids::SaleId;
@@ -15,6 +15,7 @@ use crate::error::Result;
 use crate::http::answer::ok;
 use crate::http::app::App;
 use crate::http::extract::Path;
+use crate::model::report::mark_key;
 
 pub async fn index(State(app): State<Arc<App>>, headers: HeaderMap) -> Result<Response> {
     hear_look(&app, &headers);
@@ -38,7 +39,32 @@ pub async fn snapshot(
     let report = |name| headers.get(name).and_then(|report| report.to_str().ok());
     let audience = report(forward::AUDIENCE_HEADER);
     let census = report(forward::CENSUS_HEADER);
-    ok(&app.storefront.snapshot(&id, audience, census).await?)
+    // The news is stored first, so that the wait makes the snapshot no older.
+    let receipt = match report(forward::INTEREST_HEADER) {
+        Some(news) => store_news(&app, &id, news).await,
+        None => None,
+    };
+
+    let sale = app.catalog.find(&id).await?;
+    let mut snapshot = app.storefront.snapshot(&id, audience, census).await?;
+    // Between the two, the id may have passed to another sale.
+    let stored = sale.stored();
+    if snapshot.sale.created_at == Some(stored.sale.created_at) {
+        snapshot.mark_key = Some(mark_key(&stored));
+    }
+    let mut response = ok(&snapshot)?;
+    if let Some(receipt) = receipt {
+        let headers = response.headers_mut();
+        headers.insert(forward::INTEREST_HEADER, receipt);
+    }
+    Ok(response)
+}
+
+/// The receipt, if the ledger has the news. With none, the edge sends it again.
+async fn store_news(app: &App, id: &SaleId, news: &str) -> Option<HeaderValue> {
+    let sale = app.catalog.find(id).await.ok()?;
+    let receipt = app.reports.hear(&sale.stored(), news.parse().ok()?).await?;
+    receipt.to_string().try_into().ok()
 }
 
 pub async fn block_list(State(app): State<Arc<App>>, Path(id): Path<SaleId>) -> Result<Response> {
