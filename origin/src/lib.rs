@@ -19,11 +19,14 @@ mod gate;
 mod ledger;
 mod providers;
 
+pub mod settings;
+
+pub mod doctor;
+
 mod services;
 
 mod http;
 mod jobs;
-pub mod settings;
 
 mod serve;
 
@@ -31,31 +34,6 @@ pub use http::openapi_document;
 pub use model::currency;
 pub use model::mail::MailState;
 pub use serve::serve;
-
-/// For `doorbuster doctor`, which tries the stores and the relays as the server would use them.
-pub mod checkup {
-    pub mod drand {
-        pub use crate::providers::drand::{DrandSettings, newest_round_at, try_relay};
-    }
-
-    pub mod gate {
-        pub use crate::gate::{Checkup, Topology};
-    }
-
-    pub mod mail {
-        pub use crate::providers::mail::{MailSettings, Smtp};
-    }
-
-    pub mod stripe {
-        pub use crate::providers::stripe::{Endpoint, Stripe, StripeSettings};
-    }
-
-    pub mod ledger {
-        pub use crate::error::Error;
-        pub use crate::ledger::Schema;
-        pub use crate::ledger::checkup::{Fault, checkup, try_writes};
-    }
-}
 
 /// For `doorbuster verify`, which recomputes a draw by the server's own rules.
 pub mod proof {

@@ -10,6 +10,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 use tracing_subscriber::EnvFilter;
 
+use crate::doctor::{Doctor, Reach};
 use crate::gate::Gate;
 use crate::http::{self, App, Keys, Listeners};
 use crate::jobs::{self, Jobs};
@@ -76,6 +77,14 @@ pub async fn serve() -> Result<()> {
 
 /// Makes the services, and hands each to the entry points that call it.
 fn wire(settings: Settings, stores: &Stores, stopping: &CancellationToken) -> Result<(App, Jobs)> {
+    // First, since the doctor reads settings that the others take away.
+    let checklists = Checklists::new(
+        stores.clone(),
+        Doctor::new(&settings, Reach::from_an_origin(&settings)),
+        settings.webhooks.is_some(),
+        settings.mail.is_some(),
+    );
+
     // What the other services build on.
     let client = providers::client()?;
     let metrics = Arc::new(Metrics::new());
@@ -186,7 +195,7 @@ fn wire(settings: Settings, stores: &Stores, stopping: &CancellationToken) -> Re
             checkout.clone(),
             &metrics,
         ),
-        checklists: Checklists::new(stores.clone()),
+        checklists,
         fulfilment: Fulfilment::new(stores.clone(), orders.clone()),
         staff: Staff::new(stores.clone()),
         support: Support::new(stores.clone(), orders.clone()),

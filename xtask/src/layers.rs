@@ -34,25 +34,29 @@ const ORIGIN: Layout = Layout {
         ("ledger", "model rules error clock skew"),
         ("gate", "model clock skew"),
         ("providers", "model clock"),
+        ("settings", "model gate providers"),
+        (
+            "doctor",
+            "model ledger gate providers settings error clock skew",
+        ),
         (
             "services",
-            "model rules ledger gate providers error metrics clock",
+            "model rules ledger gate providers doctor error metrics clock",
         ),
         ("http", "services model error export import metrics clock"),
         ("jobs", "services model error clock"),
-        ("settings", "model gate providers"),
         (
             "serve",
-            "settings ledger gate providers services http jobs metrics",
+            "settings ledger gate providers doctor services http jobs metrics",
         ),
     ],
     confined: &[
-        ("sqlx", "ledger error settings"),
+        ("sqlx", "ledger error settings doctor"),
         ("redis", "gate"),
-        ("reqwest", "providers services"),
+        ("reqwest", "providers doctor services"),
         ("lettre", "providers settings"),
         ("axum", "http"),
-        ("tokio", "ledger gate services http jobs serve"),
+        ("tokio", "ledger gate doctor services http jobs serve"),
     ],
 };
 
@@ -181,8 +185,8 @@ mod tests {
             ("gate/mod.rs", "use crate::services::Catalog;", "services"),
             (
                 "http/admin/sales.rs",
-                "use crate::checkup::ledger;",
-                "checkup",
+                "use crate::proof::randomness;",
+                "proof",
             ),
             ("services/orders.rs", "use sqlx::Row;", "sqlx"),
         ] {

@@ -165,6 +165,28 @@ pub async fn redeliver_dead(ledger: &Ledger) -> Result<u64> {
     }
 }
 
+/// Makes those due now that have failed and wait for a retry, and says how many.
+///
+/// Their back-off begins afresh, so a second call leaves alone those that are being tried by then.
+/// They keep the time of their first attempt, and so count as failing until they are delivered.
+pub async fn hasten_retries(ledger: &Ledger) -> Result<u64> {
+    let update = sql!(
+        "UPDATE events FORCE INDEX (by_due) SET due_at_ms = {now}, attempts = 0 \
+          WHERE delivery = 'pending' AND due_at_ms > {now} AND attempts > 0 LIMIT {limit}",
+        now = now_ms(),
+        limit = REDELIVER_BATCH,
+    );
+    let mut total = 0;
+    loop {
+        // A courier locks the same rows by another index, so the two can deadlock.
+        let count = within(TIMEOUT, retrying(|| ledger.execute(update.clone()))).await?;
+        total += count;
+        if count < REDELIVER_BATCH {
+            return Ok(total);
+        }
+    }
+}
+
 async fn restart(ledger: &Ledger, matching: &Sql) -> Result<u64> {
     let update = sql!(
         "UPDATE events \

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use doorbuster_shared::event::{DeliveryState, Event, Webhook};
 use doorbuster_shared::page::{self, PageQuery};
+use doorbuster_shared::problem::Problem;
 use reqwest::Client;
 use serde::Serialize;
 use serde_json::json;
@@ -130,7 +131,7 @@ impl Webhooks {
         let (rows, deliveries): (Vec<_>, Vec<_>) = found.into_iter().unzip();
         let events = self.events.show(&rows).await?;
         let all = rows.iter().zip(deliveries).zip(events);
-        let webhooks = all.filter_map(|((row, it), event)| Some(webhook(row, it, event?)));
+        let webhooks = all.filter_map(|((row, it), event)| Some(self.show(row, it, event?)));
         Ok(Deliveries {
             webhooks: webhooks.collect(),
             next_cursor,
@@ -147,30 +148,44 @@ impl Webhooks {
         ledger::webhooks::redeliver_dead(&self.ledger).await
     }
 
+    /// The dead ones, and those that wait for a retry. Says how many it has made due.
+    pub async fn redeliver_all(&self) -> Result<u64> {
+        if self.settings.is_none() {
+            let detail = "there is nowhere to send them: DOORBUSTER_WEBHOOK_URL is not set";
+            return Err(Problem::wrong_state(detail).into());
+        }
+        let waiting = ledger::webhooks::hasten_retries(&self.ledger).await?;
+        Ok(waiting + self.redeliver_dead().await?)
+    }
+
     pub async fn count_dead(&self) -> Result<()> {
         let count = ledger::webhooks::count_dead(&self.ledger).await?;
         self.metrics.dead_webhooks.set(count);
         Ok(())
     }
-}
 
-fn webhook(row: &EventRow, delivery: Delivery, event: Shown<Event>) -> Shown<Webhook> {
-    match event {
-        Shown::Known(event) => Shown::Known(Webhook {
-            id: row.id(),
-            state: delivery.state,
-            attempts: delivery.attempts,
-            next_attempt_at: delivery.next_attempt_at(),
-            last_error: delivery.last_error,
-            event,
-        }),
-        Shown::Newer(event) => Shown::Newer(json!({
-            "id": row.id(),
-            "state": delivery.state,
-            "attempts": delivery.attempts,
-            "next_attempt_at": delivery.next_attempt_at(),
-            "last_error": delivery.last_error,
-            "event": event,
-        })),
+    fn show(&self, row: &EventRow, delivery: Delivery, event: Shown<Event>) -> Shown<Webhook> {
+        // With no address, no attempt is coming.
+        let next_attempt_at = delivery
+            .next_attempt_at()
+            .filter(|_| self.settings.is_some());
+        match event {
+            Shown::Known(event) => Shown::Known(Webhook {
+                id: row.id(),
+                state: delivery.state,
+                attempts: delivery.attempts,
+                next_attempt_at,
+                last_error: delivery.last_error,
+                event,
+            }),
+            Shown::Newer(event) => Shown::Newer(json!({
+                "id": row.id(),
+                "state": delivery.state,
+                "attempts": delivery.attempts,
+                "next_attempt_at": next_attempt_at,
+                "last_error": delivery.last_error,
+                "event": event,
+            })),
+        }
     }
 }

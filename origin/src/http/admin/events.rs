@@ -6,8 +6,9 @@ use axum::extract::State;
 use axum::response::{IntoResponse, Response};
 use doorbuster_shared::event::Redelivered;
 use doorbuster_shared::page::{EventPage, WebhookPage};
+use doorbuster_shared::problem::Code;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::queries::{EventQuery, WebhookQuery};
 use super::route::{Route, Shared};
@@ -16,19 +17,30 @@ use crate::error::Result;
 use crate::http::answer::Reply;
 use crate::http::extract::{NoBody, Path, Query};
 use crate::http::openapi::{Access, Operation};
+use crate::model::staff::Role;
 
 pub fn routes() -> Vec<Route> {
     vec![
         Route::get("/admin/events", events)
             .named("list_events", "The event feed, oldest first")
-            .open_to(Access::Shop),
+            .open_to(Access::Shop)
+            .also_for(&[Role::Support, Role::Warehouse]),
         Route::get("/admin/webhooks", webhooks)
             .named("list_webhooks", "How each event's delivery stands"),
         Route::post("/admin/webhooks/redeliver", redeliver_dead)
-            .named("redeliver_dead_webhooks", "Sends every dead webhook again"),
+            .named("redeliver_dead_webhooks", "Sends every dead webhook again")
+            .refuses(&[Code::WrongState]),
         Route::post("/admin/webhooks/{event}/redeliver", redeliver)
             .named("redeliver_webhook", "Sends one webhook again"),
     ]
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct RedeliveryQuery {
+    /// Also tries at once those that are waiting for a retry.
+    #[serde(default)]
+    pending: bool,
 }
 
 /// A page with the fields of `T`. It is of another type, which also has room for events that a
@@ -75,7 +87,15 @@ async fn redeliver(
     Ok(Reply(Redelivered { count }))
 }
 
-async fn redeliver_dead(State(app): Shared, _: NoBody) -> Result<Reply<Redelivered>> {
-    let count = app.webhooks.redeliver_dead().await?;
+async fn redeliver_dead(
+    State(app): Shared,
+    Query(query): Query<RedeliveryQuery>,
+    _: NoBody,
+) -> Result<Reply<Redelivered>> {
+    let count = if query.pending {
+        app.webhooks.redeliver_all().await?
+    } else {
+        app.webhooks.redeliver_dead().await?
+    };
     Ok(Reply(Redelivered { count }))
 }

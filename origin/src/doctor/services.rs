@@ -7,10 +7,9 @@ use doorbuster_shared::check::{EdgeCheck, SiteverifyCheck};
 use doorbuster_shared::ids::SaleId;
 use url::Url;
 
-use super::report::Check;
-use crate::admin;
-use doorbuster::checkup::drand::{self, DrandSettings};
-use doorbuster::clock;
+use super::{Check, probe};
+use crate::clock;
+use crate::providers::drand::{self, DrandSettings};
 
 const SALES_NAMED: usize = 10;
 /// Twenty rounds, which is more than a relay's cache explains.
@@ -110,12 +109,12 @@ async fn relay(address: &str, timeout: Duration) -> Check {
     // Without a password or a key that the address may hold.
     let shown = url.origin().ascii_serialization();
     let ask = async {
-        let client = admin::client_for(&url).timeout(timeout).build()?;
+        let client = probe::client_for(&url).timeout(timeout).build()?;
         drand::try_relay(&client, address).await?;
         anyhow::Ok(drand::newest_round_at(&client, address).await)
     };
     let cause = |error: anyhow::Error| match error.downcast::<reqwest::Error>() {
-        Ok(error) => admin::root_cause(error.without_url()),
+        Ok(error) => probe::root_cause(error.without_url()),
         Err(error) => format!("{error:#}"),
     };
     let newest_at = match ask.await {

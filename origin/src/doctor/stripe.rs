@@ -8,10 +8,10 @@ use doorbuster_shared::secret::Key;
 use reqwest::{Client, Method, StatusCode};
 use url::Url;
 
-use super::{probe::Probe, report::Check, services::named};
-use crate::admin;
-use doorbuster::checkup::stripe::{Endpoint, Stripe, StripeSettings};
-use doorbuster::clock;
+use super::probe::{self, Probe};
+use super::{Check, services::named};
+use crate::clock;
+use crate::providers::stripe::{Endpoint, Stripe, StripeSettings};
 
 const KEY: &str = "stripe";
 const REPORTS: &str = "stripe_reports";
@@ -23,65 +23,51 @@ pub struct Sales {
     pub test: Vec<SaleId>,
 }
 
-/// A shop that has no use for Stripe gets no check.
-pub async fn check(
-    settings: Option<&StripeSettings>,
-    sales: Option<&Sales>,
-    edge_url: &Url,
+/// The checks of the live key or of the test key. There are none if it is not set.
+pub async fn key(
+    settings: &StripeSettings,
+    is_live: bool,
+    edge_url: Option<&Url>,
     timeout: Duration,
 ) -> Vec<Check> {
-    let no_sales = Sales::default();
-    let sales = sales.unwrap_or(&no_sales);
-    let Some(settings) = settings else {
-        let all = [&sales.real[..], &sales.test].concat();
-        let fault = format!("no key is set, so nobody can pay in {}", named(&all));
-        let remedy = "Set DOORBUSTER_STRIPE_KEY and DOORBUSTER_STRIPE_WEBHOOK_SECRET.";
-        return Vec::from_iter((!all.is_empty()).then(|| Check::failed(KEY, fault, remedy)));
-    };
     let client = match client_for(settings, timeout) {
         Ok(client) => client,
         Err(fault) => return vec![Check::failed(KEY, fault, "Check DOORBUSTER_STRIPE_URL.")],
     };
-
-    let hook_url = format!(
-        "{}{STRIPE_HOOK_PATH}",
-        edge_url.as_str().trim_end_matches('/')
-    );
-    let mut checks = Vec::new();
-    for (is_live, kind) in [(true, "live"), (false, "test")] {
-        if let Some(stripe) = settings.account(&client, is_live) {
-            checks.extend(account(&stripe, kind, &hook_url).await);
-        }
+    let kind = if is_live { "live" } else { "test" };
+    match settings.account(&client, is_live) {
+        Some(stripe) => account(&stripe, kind, edge_url).await,
+        None => Vec::new(),
     }
-    checks.extend(keys_against_sales(settings, sales));
-    checks.push(way_in(&settings.report_keys, edge_url, timeout).await);
-    checks
 }
 
 fn client_for(settings: &StripeSettings, timeout: Duration) -> anyhow::Result<Client> {
     let url = Url::parse(&settings.url)?;
-    Ok(admin::client_for(&url).read_timeout(timeout).build()?)
+    Ok(probe::client_for(&url).read_timeout(timeout).build()?)
 }
 
-async fn account(stripe: &Stripe<'_>, kind: &str, hook_url: &str) -> Vec<Check> {
+async fn account(stripe: &Stripe<'_>, kind: &str, edge_url: Option<&Url>) -> Vec<Check> {
     if let Err(error) = stripe.try_key().await {
         let remedy = "Copy the key from Stripe's dashboard. A restricted one needs to write \
                       Checkout Sessions, PaymentIntents, and Charges and Refunds.";
         let fault = format!("the {kind} key cannot be used: {error}");
         return vec![Check::failed(KEY, fault, remedy)];
     }
+    let accepted = Check::passed(KEY, format!("Stripe accepts the {kind} key"));
+    let Some(edge_url) = edge_url else {
+        return vec![accepted];
+    };
+    let site = edge_url.as_str().trim_end_matches('/');
+    let hook_url = format!("{site}{STRIPE_HOOK_PATH}");
     let reports = match stripe.endpoints().await {
-        Ok(endpoints) => endpoint(&endpoints, kind, hook_url),
+        Ok(endpoints) => endpoint(&endpoints, kind, &hook_url),
         Err(error) => Check::warning(
             REPORTS,
             format!("the {kind} key cannot list the webhook endpoints: {error}"),
             &format!("See in Stripe's dashboard that there is one for {hook_url}."),
         ),
     };
-    vec![
-        Check::passed(KEY, format!("Stripe accepts the {kind} key")),
-        reports,
-    ]
+    vec![accepted, reports]
 }
 
 /// These only warn: the sweep finds every payment, though later.
@@ -107,7 +93,14 @@ fn endpoint(endpoints: &[Endpoint], kind: &str, hook_url: &str) -> Check {
     }
 }
 
-fn keys_against_sales(settings: &StripeSettings, sales: &Sales) -> Option<Check> {
+/// A shop that has no use for Stripe gets no check.
+pub fn keys_against_sales(settings: Option<&StripeSettings>, sales: &Sales) -> Option<Check> {
+    let Some(settings) = settings else {
+        let all = [&sales.real[..], &sales.test].concat();
+        let fault = format!("no key is set, so nobody can pay in {}", named(&all));
+        let remedy = "Set DOORBUSTER_STRIPE_KEY and DOORBUSTER_STRIPE_WEBHOOK_SECRET.";
+        return (!all.is_empty()).then(|| Check::failed(KEY, fault, remedy));
+    };
     if settings.test_key.is_none() && !sales.test.is_empty() {
         let fault = format!(
             "there is no test key, so nobody can pay in {}",
@@ -129,7 +122,10 @@ fn keys_against_sales(settings: &StripeSettings, sales: &Sales) -> Option<Check>
 
 /// Sends a report of nothing through the edge, under each secret. Stripe never shows a secret again,
 /// so this cannot tell whether Stripe has the same.
-async fn way_in(keys: &[Key], edge_url: &Url, timeout: Duration) -> Check {
+pub async fn way_in(keys: &[Key], edge_url: Option<&Url>, timeout: Duration) -> Check {
+    let Some(edge_url) = edge_url else {
+        return Check::skipped(REPORTS, "it needs DOORBUSTER_EDGE_URL");
+    };
     let send_all = async {
         let probe = Probe::new(edge_url, timeout)?;
         for key in keys {

@@ -5,10 +5,12 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use sqlx::{ConnectOptions, Connection, mysql::MySqlConnectOptions};
 
-use super::report::Check;
-use doorbuster::checkup::gate::{self, Topology};
-use doorbuster::checkup::ledger::{self, Error, Fault, Schema};
-use doorbuster::skew::Skew;
+use super::{Check, clocks};
+use crate::error::Error;
+use crate::gate::{self, Topology};
+use crate::ledger::Schema;
+use crate::ledger::checkup::{self as ledger, Fault};
+use crate::skew::Skew;
 
 const BEHIND_MYSQL: [&str; 4] = [
     "mysql_settings",
@@ -54,10 +56,19 @@ async fn within<T>(timeout: Duration, work: impl Future<Output = Result<T>>) -> 
         .with_context(|| format!("no answer in {} s", timeout.as_secs()))?
 }
 
+/// What the caller knows of MySQL's commits.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Commits {
+    ToBeTried,
+    /// One more would only hang beside the others, and keep one of MySQL's connections.
+    Failing,
+}
+
 /// `origins` is how many share it. Also gives its clock, if it answered.
 pub async fn mysql(
     options: &MySqlConnectOptions,
     origins: u64,
+    commits: Commits,
     timeout: Duration,
 ) -> (Vec<Check>, Option<Skew>) {
     let ask = async {
@@ -80,7 +91,15 @@ pub async fn mysql(
         [] => Check::passed("mysql_settings", "it takes writes, and flushes each commit"),
         faults => failure("mysql_settings", faults),
     };
-    let writes = if checkup.allows_writes {
+    let writes = if !checkup.allows_writes {
+        Check::skipped("mysql_writes", "its settings rule them out")
+    } else if commits == Commits::Failing {
+        Check::failed(
+            "mysql_writes",
+            "MySQL is not committing the origin's writes",
+            "Look for a full disk, a backup's lock, or a semi-synchronous replica that is away.",
+        )
+    } else {
         let patience = timeout.min(LONGEST_COMMIT);
         match ledger::try_writes(&mut connection, &checkup.schema, patience).await {
             Ok(()) => Check::passed(
@@ -89,8 +108,6 @@ pub async fn mysql(
             ),
             Err(fault) => failure("mysql_writes", &[fault]),
         }
-    } else {
-        Check::skipped("mysql_writes", "its settings rule them out")
     };
     let _ = tokio::time::timeout(Duration::from_secs(1), connection.close()).await;
     let checks = vec![
@@ -98,7 +115,7 @@ pub async fn mysql(
         settings,
         schema(&checkup.schema),
         writes,
-        Check::of_clocks("mysql_clock", "MySQL's", &[checkup.clock]),
+        clocks::against_this_machine("mysql_clock", "MySQL's", &[checkup.clock]),
     ];
     (checks, Some(checkup.clock))
 }
@@ -154,7 +171,7 @@ pub async fn redis(topology: &Topology, timeout: Duration) -> Vec<Check> {
         Check::passed("redis", "it answers"),
         redis_settings(&checkup),
         redis_scripts(&checkup),
-        Check::of_clocks("redis_clock", "Redis's", &checkup.clocks),
+        clocks::against_this_machine("redis_clock", "Redis's", &checkup.clocks),
     ]
 }
 

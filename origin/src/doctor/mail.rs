@@ -2,22 +2,28 @@
 
 use std::time::Duration;
 
-use doorbuster::checkup::mail::{MailSettings, Smtp};
+use doorbuster_shared::values::WebUrl;
 
-use super::report::Check;
+use super::Check;
+use crate::providers::mail::{Server, Smtp};
 
 const SERVER: &str = "smtp";
 const LINKS: &str = "mail_links";
 
+pub struct Mail {
+    pub server: Server,
+    pub site: Option<WebUrl>,
+}
+
 /// None where mail is not set up.
-pub async fn check(settings: Option<&MailSettings>, timeout: Duration) -> Vec<Check> {
+pub async fn check(settings: Option<&Mail>, timeout: Duration) -> Vec<Check> {
     match settings {
         Some(settings) => vec![server(settings, timeout).await, links(settings)],
         None => Vec::new(),
     }
 }
 
-async fn server(settings: &MailSettings, timeout: Duration) -> Check {
+async fn server(settings: &Mail, timeout: Duration) -> Check {
     let server = &settings.server;
     let smtp = Smtp::new(server.clone());
     match tokio::time::timeout(timeout, smtp.try_connection()).await {
@@ -36,7 +42,7 @@ async fn server(settings: &MailSettings, timeout: Duration) -> Check {
     }
 }
 
-fn links(settings: &MailSettings) -> Check {
+fn links(settings: &Mail) -> Check {
     match &settings.site {
         Some(site) => Check::passed(LINKS, format!("they lead to {site}")),
         None => Check::warning(

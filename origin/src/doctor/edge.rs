@@ -5,16 +5,15 @@ use std::time::Duration;
 
 use doorbuster_shared::check::{EdgeCheck, OidcCheck};
 use doorbuster_shared::secret::{Key, Keyring};
+use doorbuster_shared::sign_in::SignInWays;
 use doorbuster_shared::{shopper::Clock, timestamp::Timestamp};
 use reqwest::{Method, StatusCode};
+use serde::Deserialize;
 use url::Url;
 
-use super::{probe::Probe, report::Check, secrets, variable};
-use doorbuster::{
-    clock,
-    settings::Settings,
-    skew::{Skew, TOLERATED_MS},
-};
+use super::secrets::{secrets, variable};
+use super::{Check, clocks, probe::Probe};
+use crate::{clock, skew::Skew};
 
 const BEHIND_THE_SECRET: [&str; 5] = [
     "link_secret",
@@ -31,7 +30,30 @@ pub struct Findings {
     pub report: Option<EdgeCheck>,
 }
 
-pub async fn check(url: &Url, settings: &Settings, timeout: Duration) -> Findings {
+impl Findings {
+    /// For an edge that has told nothing, as this check says.
+    pub fn none(check: Check) -> Self {
+        let others = [&["edge_clock", "edge_secret"][..], &BEHIND_THE_SECRET].concat();
+        Self {
+            checks: check.ruling_out(&others),
+            clock: None,
+            report: None,
+        }
+    }
+}
+
+/// `None` if the edge does not answer, or is of a release that does not say.
+pub async fn ways_to_sign_in(url: &Url, timeout: Duration) -> Option<SignInWays> {
+    #[derive(Deserialize)]
+    struct Shop {
+        sign_in: SignInWays,
+    }
+    let probe = Probe::new(url, timeout).ok()?;
+    let shop: Shop = probe.get("/api/shop").await.ok()?;
+    Some(shop.sign_in)
+}
+
+pub async fn check(url: &Url, link_keys: &Keyring, has_mail: bool, timeout: Duration) -> Findings {
     // The secret goes only to something that has answered as an edge.
     let ask = async {
         let probe = Probe::new(url, timeout)?;
@@ -47,19 +69,13 @@ pub async fn check(url: &Url, settings: &Settings, timeout: Duration) -> Finding
                 fault,
                 "Deploy it with all its settings, or name it with --edge-url.",
             );
-            let checks = failed
-                .ruling_out(&[&["edge_clock", "edge_secret"][..], &BEHIND_THE_SECRET].concat());
-            return Findings {
-                checks,
-                clock: None,
-                report: None,
-            };
+            return Findings::none(failed);
         }
     };
     let reached = Check::passed("edge", format!("{} answers", probe.base));
     let mut checks = vec![
         reached,
-        Check::of_clocks("edge_clock", "the edge's", &[skew]),
+        clocks::against_this_machine("edge_clock", "the edge's", &[skew]),
     ];
     let edge = match own_report(&probe).await {
         Ok(edge) => edge,
@@ -82,14 +98,14 @@ pub async fn check(url: &Url, settings: &Settings, timeout: Duration) -> Finding
             "edge_secret",
             "the edge has the origin's DOORBUSTER_EDGE_SECRET",
         ),
-        link_secret(&edge, &settings.link_keys),
+        link_secret(&edge, link_keys),
         buyer_secret(&edge),
         origins(&edge),
         addresses(&edge),
         rate_limits(&edge),
     ]);
     checks.extend(edge.oidc.as_ref().map(oidc));
-    if edge.needs_edge_url && settings.mail.is_some() {
+    if edge.needs_edge_url && has_mail {
         checks.push(Check::failed(
             "codes",
             "the edge sends no codes, since its proxy passes on any host name",
@@ -239,26 +255,4 @@ fn oidc(provider: &OidcCheck) -> Check {
         "Before anyone signs in, give the edge a DOORBUSTER_ID_SALT from `openssl rand -hex 32`. \
          Setting or changing it later makes everyone a new buyer.",
     )
-}
-
-/// The edge opens a sale by its own clock, and the ledger by MySQL's, so these two matter most.
-pub fn clock_against_mysql(edge: Option<Skew>, mysql: Option<Skew>) -> Check {
-    let name = "edge_mysql_clock";
-    let Some((edge, mysql)) = edge.zip(mysql) else {
-        return Check::skipped(name, "it needs the time from both");
-    };
-    match edge.fault_against(mysql, "MySQL's") {
-        None => Check::passed(
-            name,
-            format!("the edge's clock is within {TOLERATED_MS} ms of MySQL's"),
-        ),
-        Some(fault) => {
-            let fault = format!("the edge's clock {fault}, so sales will not open on time");
-            Check::failed(
-                name,
-                fault,
-                "Keep MySQL's machine on NTP, and the edge's if it is yours.",
-            )
-        }
-    }
 }

@@ -3,10 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use doorbuster_shared::checkout::CheckoutKind;
-use doorbuster_shared::draw::{Beacon, Phase};
-use doorbuster_shared::ids::{OrderId, SaleId};
-use doorbuster_shared::sale::Status;
+use doorbuster_shared::ids::OrderId;
 use doorbuster_shared::{
     forward, jwt::Buyer, link::Link, problem::Code, secret::Keyring, timestamp::Timestamp,
 };
@@ -15,8 +12,8 @@ use serde::Deserialize;
 use serde_json::json;
 use url::Url;
 
-use super::{probe::Probe, report::Check, secrets, stripe};
-use crate::{admin::Admin, views};
+use super::{Check, probe::Probe, secrets::secrets};
+use crate::clock;
 
 #[derive(Deserialize)]
 struct Health {
@@ -94,7 +91,7 @@ async fn try_secrets(probe: &Probe) -> Result<(), String> {
 /// finds no sale.
 fn useless_link() -> Result<(Buyer, Link)> {
     let link = json!({
-        "order_id": OrderId::new(doorbuster::clock::now(), Default::default()),
+        "order_id": OrderId::new(clock::now(), Default::default()),
         "expires_at": Timestamp::default(),
         "sale": format!("doctor-{:032x}", fastrand::u128(..)),
         "lines": [{"sku": "none", "quantity": 1}],
@@ -103,56 +100,4 @@ fn useless_link() -> Result<(Buyer, Link)> {
         serde_json::from_value(json!({"id": "doctor"}))?,
         serde_json::from_value(link)?,
     ))
-}
-
-/// The sales that cannot go on without an outside service.
-#[derive(Default)]
-pub struct Needs {
-    pub turnstile: Vec<SaleId>,
-    pub drand: Vec<SaleId>,
-    pub stripe: stripe::Sales,
-}
-
-/// Reads the sales, which also tries the admin key.
-pub async fn needs_of_sales(admin: &Admin) -> (Check, Option<Needs>) {
-    let awaits_drand = |draw: &views::Draw| {
-        draw.phase != Phase::Decided
-            && matches!(draw.beacon, views::Beacon::Known(Beacon::Drand { .. }))
-    };
-    let read = async {
-        let mut pages = admin.get(&["sales"]).pages();
-        let mut needs = Needs::default();
-        while let Some(page) = pages.next().await? {
-            for answer in page {
-                let sale: views::Sale = answer.read()?;
-                if sale.terms.turnstile && sale.status != Status::Ended {
-                    needs.turnstile.push(sale.id.clone());
-                }
-                if sale.terms.checkout == CheckoutKind::Stripe && sale.settled_at.is_none() {
-                    let sales = &mut needs.stripe;
-                    let of_kind = if sale.terms.test {
-                        &mut sales.test
-                    } else {
-                        &mut sales.real
-                    };
-                    of_kind.push(sale.id.clone());
-                }
-                if sale.draw.as_ref().is_some_and(awaits_drand) {
-                    needs.drand.push(sale.id);
-                }
-            }
-        }
-        anyhow::Ok(needs)
-    };
-    match read.await {
-        Ok(needs) => (
-            Check::passed("admin", "the admin listener accepts the key"),
-            Some(needs),
-        ),
-        Err(error) => {
-            let remedy = "Check DOORBUSTER_ADMIN_URL, and that the origin runs with this \
-                          DOORBUSTER_ADMIN_KEY.";
-            (Check::failed("admin", format!("{error:#}"), remedy), None)
-        }
-    }
 }

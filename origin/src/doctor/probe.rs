@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use reqwest::{Client, Method, RequestBuilder, StatusCode};
+use reqwest::{Client, ClientBuilder, Method, RequestBuilder, StatusCode, redirect};
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use url::Url;
+use url::{Host, Url};
 
-use crate::admin::{self, Refusal};
-
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// Far more than any answer that is asked for.
 const MAX_ANSWER_BYTES: usize = 4 * 1024 * 1024;
 
@@ -22,12 +22,48 @@ pub struct Heard {
     body: Vec<u8>,
 }
 
+/// A problem, with room for codes of a newer release.
+#[derive(Deserialize)]
+pub struct Refusal {
+    pub code: String,
+    pub detail: String,
+}
+
+pub fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name == "localhost",
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        None => false,
+    }
+}
+
+/// Credentials go to the address that was named and no further, so redirects are not followed.
+pub fn client_for(base: &Url) -> ClientBuilder {
+    let mut builder = Client::builder()
+        .user_agent(concat!("doorbuster/", env!("CARGO_PKG_VERSION")))
+        .connect_timeout(CONNECT_TIMEOUT)
+        .redirect(redirect::Policy::none());
+    if is_loopback(base) {
+        builder = builder.no_proxy();
+    }
+    // Plain HTTP needs no root certificates, and a slim container may have none to load.
+    if base.scheme() == "http" {
+        builder = builder.tls_certs_only([]);
+    }
+    builder
+}
+
+pub fn root_cause(error: reqwest::Error) -> String {
+    anyhow::Error::new(error).root_cause().to_string()
+}
+
 impl Probe {
     pub fn new(url: &Url, timeout: Duration) -> Result<Self, String> {
-        let client = admin::client_for(url)
+        let client = client_for(url)
             .timeout(timeout)
             .build()
-            .map_err(admin::root_cause)?;
+            .map_err(root_cause)?;
         Ok(Self {
             client,
             base: url.as_str().trim_end_matches('/').into(),
@@ -39,13 +75,7 @@ impl Probe {
     }
 
     pub async fn send(&self, request: RequestBuilder) -> Result<Heard, String> {
-        let lost = |error| {
-            format!(
-                "{} does not answer: {}",
-                self.base,
-                admin::root_cause(error)
-            )
-        };
+        let lost = |error| format!("{} does not answer: {}", self.base, root_cause(error));
         let mut response = request.send().await.map_err(lost)?;
         let mut body = Vec::new();
         while let Some(chunk) = response.chunk().await.map_err(lost)? {

@@ -1,1 +1,0 @@
-//! What would spoil a sale, and what is going wrong now.

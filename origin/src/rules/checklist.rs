@@ -1,1 +1,0 @@
-//! Judges whether a sale is ready.
