@@ -132,7 +132,12 @@ pub async fn run(command: Command, admin: &Admin, output: Output) -> Result<()> 
                 Some(text) => Some(read_amount(&text, order, admin).await?),
                 None => None,
             };
-            change(action(order, "pay").body(&PayRequest { payment_id, amount })).await
+            change(action(order, "pay").body(&PayRequest {
+                payment_id,
+                amount,
+                reference: None,
+            }))
+            .await
         }
         Command::Cancel { orders } => change_each(orders, "cancel").await,
         Command::Ship {
@@ -175,7 +180,11 @@ pub async fn run(command: Command, admin: &Admin, output: Output) -> Result<()> 
             change(action(order, "extend").body(&ExtendRequest { pay_by })).await
         }
         Command::Refund { order, restock } => {
-            change(action(order, "refund").body(&RefundRequest { restock })).await
+            change(action(order, "refund").body(&RefundRequest {
+                restock,
+                lines: None,
+            }))
+            .await
         }
         Command::Export(arguments) => export::run(arguments, admin, output).await,
     }

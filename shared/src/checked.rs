@@ -170,6 +170,14 @@ pub(crate) fn bytes_within(text: &str, max: usize) -> Result<(), String> {
     }
 }
 
+/// Text that people type and read back: not blank, and on one line.
+pub(crate) fn one_line_within(text: &str, max_bytes: usize) -> Result<(), String> {
+    if text.trim().is_empty() {
+        return Err("must not be blank".into());
+    }
+    bytes_within(text, max_bytes).and(no_controls(text, &[]))
+}
+
 pub(crate) fn chars_within(text: &str, max: usize) -> Result<(), String> {
     match text.chars().count() {
         count if count <= max => Ok(()),

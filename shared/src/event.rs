@@ -18,6 +18,9 @@ named_enum!(EventType {
     OrderRefunded = "order.refunded",
     OrderShipped = "order.shipped",
     OrderChargeChanged = "order.charge_changed",
+    OrderPartlyRefunded = "order.partly_refunded",
+    OrderShipmentChanged = "order.shipment_changed",
+    OrderPaymentReused = "order.payment_reused",
     SaleSettled = "sale.settled",
     DrawFrozen = "draw.frozen",
     DrawWon = "draw.won",
@@ -36,6 +39,9 @@ pub struct Event {
     pub timestamp: Timestamp,
     /// The order, the sale or the entry, as the change left it.
     pub data: EventData,
+    /// Who changed the order at the admin listener: a member of the staff, `owner` or `shop`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub who: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

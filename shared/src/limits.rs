@@ -36,6 +36,15 @@ pub const HOLD_SECONDS: u32 = 30 * 24 * 3_600;
 pub const COOLDOWN_SECONDS: u32 = 3_600;
 pub const SHARDS: u32 = 64;
 pub const PAYMENTS: usize = 100;
+/// Of one order.
+pub const PART_REFUNDS: usize = 50;
+/// How often one order's tracking can be given or corrected.
+pub const SHIPMENT_CHANGES: usize = 20;
+/// In one upload of tracking numbers.
+pub const SHIPMENTS: usize = 5_000;
+pub const REFERENCE_BYTES: usize = 255;
+/// Of a carrier's name, and of a tracking number.
+pub const TRACKING_BYTES: usize = 100;
 pub const GROUP_BYTES: usize = 128;
 pub const TURNSTILE_TOKEN_BYTES: usize = 2_048;
 pub const TICKET_BYTES: usize = 512;

@@ -1,8 +1,11 @@
 //! Orders as callers see them, and the requests that change them.
 
+mod shipment;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::checked::{NO_CONTROLS_PATTERN, checked_string, one_line_within};
 use crate::checkout::{Charge, CheckoutKind, LimitBy, ShipTo};
 use crate::email::Email;
 use crate::ids::{BuyerId, OrderId, PaymentId, ProductId, SaleId, Sku};
@@ -10,6 +13,17 @@ use crate::order_state::{OrderState, Reason};
 use crate::product::Options;
 use crate::values::{Amount, Currency, Metadata, Name, Price, Quantity};
 use crate::{input::Invalid, limits, timestamp::Timestamp};
+pub use shipment::{Carrier, ShipRequest, Shipment, TrackingNumber};
+
+checked_string!(
+    /// The shop's own number for an order, compared byte for byte.
+    Reference,
+    |text| one_line_within(text, limits::REFERENCE_BYTES),
+    {
+        "type": "string", "minLength": 1, "maxLength": limits::REFERENCE_BYTES,
+        "pattern": NO_CONTROLS_PATTERN
+    }
+);
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -59,6 +73,9 @@ pub struct OrderLine {
     pub quantity: Quantity,
     /// For one unit.
     pub price: Price,
+    /// How many of its units have been refunded.
+    #[serde(default)]
+    pub refunded: u32,
     /// The item's, as it is now. Null if the sale has no such item, as in some rejected orders.
     pub name: Option<Name>,
     pub product: Option<ProductId>,
@@ -76,6 +93,7 @@ impl OrderLine {
             sku,
             quantity,
             price,
+            refunded: 0,
             name: None,
             product: None,
             options: Options::default(),
@@ -126,6 +144,16 @@ pub struct Payment {
     pub received_at: Timestamp,
 }
 
+/// A refund that named its units.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct PartRefund {
+    pub at: Timestamp,
+    pub lines: Vec<Line>,
+    /// The units' prices, with no shipping or tax.
+    pub amount: u64,
+    pub restock: bool,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Order {
     pub id: OrderId,
@@ -136,6 +164,7 @@ pub struct Order {
     pub buyer: Option<BuyerId>,
     pub state: OrderState,
     pub reason: Option<Reason>,
+    /// As they were ordered, like `total`. A refund lowers neither.
     pub lines: Vec<OrderLine>,
     pub total: u64,
     pub currency: Currency,
@@ -164,6 +193,13 @@ pub struct Order {
     /// Only at the admin listener and in events.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unchecked: Vec<LimitBy>,
+    /// The shop's own number for it.
+    pub reference: Option<Reference>,
+    /// Null unless it was shipped with a carrier, a number or a link.
+    pub shipment: Option<Box<Shipment>>,
+    /// Oldest first.
+    #[serde(default)]
+    pub refunds: Vec<PartRefund>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -172,6 +208,9 @@ pub struct PayRequest {
     pub payment_id: PaymentId,
     /// If given, it must be the order's total.
     pub amount: Option<Amount>,
+    /// The shop's own number for the order. It stays that of the first payment that has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reference: Option<Reference>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -186,6 +225,9 @@ pub struct RefundRequest {
     /// Whether the units can be sold again. If not, they leave the item's `total`.
     #[serde(default)]
     pub restock: bool,
+    /// Only these units. The order keeps its state until it has none left.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lines: Option<Lines>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

@@ -8,6 +8,7 @@ use reqwest::{Client, RequestBuilder, header::HeaderMap, redirect::Policy};
 use serde_json::{Value, json};
 use xtask::env::Env;
 
+use crate::shopper::lines;
 use crate::{PATIENCE, Shopper, eventually, sleep_ms, until};
 
 #[derive(Clone)]
@@ -177,6 +178,21 @@ impl Api {
         Answer::of(self.admin_request(line).json(&body)).await
     }
 
+    /// The same origin, called with another key in place of the admin key.
+    pub fn with_key(&self, key: &str) -> Self {
+        Self {
+            env: (*self.env).clone().with("ADMIN_KEY", key).into(),
+            client: self.client.clone(),
+        }
+    }
+
+    /// The same origin, called by a new member of the staff.
+    pub async fn hire(&self, name: &str, role: &str) -> Self {
+        let request = json!({"name": name, "role": role});
+        let member = self.admin_with("POST /admin/staff", request).await.is(201);
+        self.with_key(member["key"].as_str().unwrap())
+    }
+
     /// Creates a sale, waits until the edge knows it, and returns its id.
     pub async fn create(&self, sale: Value) -> String {
         let id = self.admin_with("POST /admin/sales", sale).await.is(201)["id"]
@@ -247,6 +263,22 @@ impl Api {
             body,
         )
         .await
+    }
+
+    /// `wanted` is as for [`lines`].
+    pub async fn refund_lines(
+        &self,
+        order: &Value,
+        key: &str,
+        wanted: &str,
+        restock: bool,
+    ) -> Answer {
+        let line = format!(
+            "POST /admin/orders/{}/refund",
+            order["id"].as_str().unwrap()
+        );
+        let request = self.admin_request(&line).header("idempotency-key", key);
+        Answer::of(request.json(&json!({"lines": lines(wanted), "restock": restock}))).await
     }
 
     pub async fn pay(&self, order: &Value, payment_id: &str) -> Answer {

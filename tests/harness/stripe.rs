@@ -1,4 +1,4 @@
-//! The controls of the Stripe stand-in in `tests/stripe/`. docs/development.md describes them.
+//! The controls of the Stripe stand-in in `tests/stripe/`. Its `controls.js` describes them.
 
 use reqwest::Client;
 use serde_json::{Value, json};

@@ -14,7 +14,9 @@ const BUYERS: usize = 4;
 struct Order {
     json: Value,
     buyer: usize,
+    /// Those that it has left.
     units: [i64; 2],
+    refunded: [i64; 2],
     state: &'static str,
     is_barred: bool,
 }
@@ -83,6 +85,43 @@ impl Model {
         self.orders[at].state = next;
         next
     }
+
+    /// The same for a refund of one unit.
+    fn refund_unit(&mut self, at: usize, sku: usize, restock: bool) -> &'static str {
+        let order = &mut self.orders[at];
+        if !matches!(order.state, "paid" | "shipped") {
+            return "wrong_state";
+        }
+        if order.units[sku] == 0 {
+            return "invalid_request";
+        }
+        order.units[sku] -= 1;
+        order.refunded[sku] += 1;
+        if order.units == [0, 0] {
+            order.state = "refunded";
+        }
+        if !restock {
+            self.total[sku] -= 1;
+        }
+        order.state
+    }
+}
+
+fn assert_lines(found: &Value, order: &Order, context: &str) {
+    for line in found["lines"].as_array().unwrap() {
+        let sku = SKUS.iter().position(|sku| line["sku"] == *sku).unwrap();
+        let ordered = order.units[sku] + order.refunded[sku];
+        let refunded = match order.state {
+            "refunded" => ordered,
+            _ => order.refunded[sku],
+        };
+        let expected = [ordered, refunded];
+        assert_eq!(
+            [&line["quantity"], &line["refunded"]],
+            expected,
+            "{context}"
+        );
+    }
 }
 
 async fn act(
@@ -118,7 +157,8 @@ async fn act(
     answer.outcome().into()
 }
 
-async fn run(world: &World, seed: u64) {
+/// Gives the number of refunds that left their order some units.
+async fn run(world: &World, seed: u64) -> usize {
     let mut random = fastrand::Rng::with_seed(seed);
     let is_one_product = seed.is_multiple_of(2);
     let mut terms = json!({
@@ -140,10 +180,11 @@ async fn run(world: &World, seed: u64) {
         orders: Vec::new(),
     };
 
-    for step in 0..120 {
+    let mut part_refunds = 0;
+    for step in 0..150 {
         let api = &origins[random.usize(..2)];
         let context = format!("seed {seed}, step {step}");
-        match random.u8(..20) {
+        match random.u8(..24) {
             0 => {
                 let delta = random.i64(-2..=3);
                 let fits = model.total[0] + delta >= model.taken(0, None);
@@ -175,10 +216,29 @@ async fn run(world: &World, seed: u64) {
                         json: answer.body,
                         buyer,
                         units,
+                        refunded: [0, 0],
                         state: "held",
                         is_barred: false,
                     });
                 }
+            }
+            20.. => {
+                let is_sold = |order: &Order| matches!(order.state, "paid" | "shipped");
+                let sold = model.orders.iter().rposition(is_sold);
+                let at = sold.unwrap_or(model.orders.len() - 1);
+                let sku = random.usize(..2);
+                let restock = random.u8(..4) > 0;
+                let expected = model.refund_unit(at, sku, restock);
+                let order = &model.orders[at];
+                let wanted = format!("{}:1", SKUS[sku]);
+                // Its repeat, at either origin, changes nothing.
+                for api in [api, &origins[0]] {
+                    let key = step.to_string();
+                    let answer = api.refund_lines(&order.json, &key, &wanted, restock).await;
+                    assert_eq!(answer.outcome(), expected, "{context}: refund {wanted}");
+                }
+                assert_lines(&api.order(&order.json).await, order, &context);
+                part_refunds += usize::from(matches!(expected, "paid" | "shipped"));
             }
             _ => {
                 let at = model.orders.len() - 1 - random.usize(..model.orders.len().min(6));
@@ -221,6 +281,7 @@ async fn run(world: &World, seed: u64) {
         }
     }
     world.assert_clean_audit(&id).await;
+    part_refunds
 }
 
 #[tokio::test]
@@ -230,5 +291,6 @@ async fn available_held_and_sold_always_add_up_to_the_total() {
         .set(&[("BUYER_LIMIT", "1000")])
         .serving(2)
         .await;
-    futures_util::future::join_all((1..=6).map(|seed| run(&world, seed))).await;
+    let runs = futures_util::future::join_all((1..=6).map(|seed| run(&world, seed))).await;
+    assert!(runs.iter().sum::<usize>() >= 10, "{runs:?}");
 }

@@ -2,6 +2,7 @@
 
 mod faults;
 mod guide;
+mod part_refunds;
 mod refunds;
 mod set_up;
 

@@ -149,11 +149,15 @@ fn event(row_id: u64, row: &MySqlRow) -> Result<Event> {
         ship_to: None,
         email: None,
         unchecked: Vec::new(),
+        reference: None,
+        shipment: None,
+        refunds: Vec::new(),
     };
     Ok(Event {
         id: format!("evt_{row_id}"),
         kind: note.kind,
         timestamp: time("at_ms")?,
         data: EventData::Order(order.into()),
+        who: None,
     })
 }

@@ -1,7 +1,9 @@
 //! The export's columns, in order. A new one goes last, since people's formulas count them.
 
+use std::fmt::Display;
+
 use doorbuster_shared::checkout::ShipTo;
-use doorbuster_shared::order::OrderLine;
+use doorbuster_shared::order::{OrderLine, Shipment};
 use doorbuster_shared::values::{Metadata, Name};
 
 use super::{Charge, Order};
@@ -39,7 +41,7 @@ impl Cell {
 /// A heading, and how to fill the cell below it.
 type Column = (&'static str, fn(&Row) -> Cell);
 
-pub const COLUMNS: [Column; 34] = [
+pub const COLUMNS: [Column; 40] = [
     ("order_id", |row| Cell::plain(row.order.id)),
     ("sale", |row| Cell::text(&row.order.sale)),
     ("state", |row| Cell::text(&row.order.state)),
@@ -84,6 +86,20 @@ pub const COLUMNS: [Column; 34] = [
     }),
     ("ship_country", |row| of_address(row, |to| &to.country)),
     ("unchecked", |row| Cell::Text(row.order.unchecked.join(" "))),
+    ("reference", |row| {
+        optional_text(row.order.reference.as_ref())
+    }),
+    ("quantity_refunded", |row| Cell::plain(row.line.refunded)),
+    ("line_refunded", |Row { line, .. }| {
+        Cell::Money(line.price.get() * u64::from(line.refunded))
+    }),
+    ("carrier", |row| of_shipment(row, |it| &it.carrier)),
+    ("tracking_number", |row| {
+        of_shipment(row, |it| &it.tracking_number)
+    }),
+    ("tracking_url", |row| {
+        of_shipment(row, |it| &it.tracking_url)
+    }),
 ];
 
 fn optional_text(value: Option<impl ToString>) -> Cell {
@@ -130,4 +146,8 @@ fn of_charge(Row { order, .. }: &Row, fill: fn(&Charge) -> Cell) -> Cell {
 
 fn of_address(Row { order, .. }: &Row, part: fn(&ShipTo) -> &Option<String>) -> Cell {
     optional_text(order.ship_to.as_deref().and_then(|to| part(to).as_ref()))
+}
+
+fn of_shipment<T: Display>(Row { order, .. }: &Row, part: fn(&Shipment) -> &Option<T>) -> Cell {
+    optional_text(order.shipment.as_deref().and_then(|it| part(it).as_ref()))
 }

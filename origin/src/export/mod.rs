@@ -8,7 +8,7 @@ use std::{borrow::Cow, collections::HashMap};
 use doorbuster_shared::checkout::ShipTo;
 use doorbuster_shared::email::Email;
 use doorbuster_shared::ids::{BuyerId, OrderId, SaleId, Sku};
-use doorbuster_shared::order::{self, OrderLine, Payment};
+use doorbuster_shared::order::{self, OrderLine, Payment, Reference, Shipment};
 use doorbuster_shared::values::{Currency, Metadata, Name};
 use doorbuster_shared::{sale::Item, timestamp::Timestamp};
 use rust_decimal::Decimal;
@@ -47,6 +47,8 @@ pub struct Order {
     ship_to: Option<Box<ShipTo>>,
     #[serde(default)]
     unchecked: Vec<String>,
+    reference: Option<Reference>,
+    shipment: Option<Box<Shipment>>,
 }
 
 #[derive(Deserialize)]
@@ -87,6 +89,8 @@ impl From<order::Order> for Order {
             charge,
             ship_to: order.ship_to,
             unchecked: order.unchecked.iter().map(|by| by.to_string()).collect(),
+            reference: order.reference,
+            shipment: order.shipment,
         }
     }
 }

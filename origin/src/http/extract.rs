@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use axum::extract::{FromRequest, FromRequestParts, Request};
-use axum::http::request::Parts;
+use axum::http::{HeaderValue, request::Parts};
 use doorbuster_shared::ids::IdempotencyKey;
 use doorbuster_shared::input::{Invalid, NoFields, from_json, from_query};
 use doorbuster_shared::{limits, problem::Problem};
@@ -38,6 +38,12 @@ pub struct NoBody;
 /// A JSON body, and the `Idempotency-Key` under which it applies once.
 pub struct Idempotent<T> {
     pub key: IdempotencyKey,
+    pub body: T,
+}
+
+/// The same for a route that needs no key, and that only sometimes looks at one.
+pub struct MayBeIdempotent<T> {
+    pub key: Result<Option<IdempotencyKey>, Problem>,
     pub body: T,
 }
 
@@ -84,15 +90,31 @@ impl<T: DeserializeOwned, S: Sync> FromRequest<S> for Idempotent<T> {
     type Rejection = Error;
 
     async fn from_request(request: Request, state: &S) -> Result<Self> {
-        let header = request.headers().get("idempotency-key").cloned();
-        // The body is read before any refusal, for the reason that `drain` gives.
-        let Json(body) = Json::from_request(request, state).await?;
-        let invalid = |fault: &str| Problem::invalid(format!("Idempotency-Key: {fault}"));
-        let header = header.ok_or_else(|| invalid("the header is required"))?;
-        let text = header.to_str().map_err(|_| invalid("must be ASCII"))?;
-        let key = text.parse().map_err(|Invalid(fault)| invalid(&fault))?;
+        let MayBeIdempotent { key, body } = MayBeIdempotent::from_request(request, state).await?;
+        let key = key?.ok_or_else(|| invalid_key("the header is required"))?;
         Ok(Self { key, body })
     }
+}
+
+impl<T: DeserializeOwned, S: Sync> FromRequest<S> for MayBeIdempotent<T> {
+    type Rejection = Error;
+
+    async fn from_request(request: Request, state: &S) -> Result<Self> {
+        let header = request.headers().get("idempotency-key");
+        let key = header.map(idempotency_key).transpose();
+        // The body is read before any refusal, for the reason that `drain` gives.
+        let Json(body) = Json::from_request(request, state).await?;
+        Ok(Self { key, body })
+    }
+}
+
+fn idempotency_key(header: &HeaderValue) -> Result<IdempotencyKey, Problem> {
+    let text = header.to_str().map_err(|_| invalid_key("must be ASCII"))?;
+    text.parse().map_err(|Invalid(fault)| invalid_key(&fault))
+}
+
+fn invalid_key(fault: &str) -> Problem {
+    Problem::invalid(format!("Idempotency-Key: {fault}"))
 }
 
 impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Query<T> {

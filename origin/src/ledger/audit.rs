@@ -5,6 +5,7 @@ use std::time::Duration;
 use doorbuster_shared::ids::SaleId;
 use doorbuster_shared::order_state::OrderState;
 
+use super::charges::Trouble;
 use super::failures::within;
 use super::pool::Lease;
 use super::rows::Row;
@@ -12,9 +13,13 @@ use super::sales::{self, Locking};
 use super::sql::sql;
 use super::{Ledger, order_changes};
 use crate::error::Result;
+use crate::model::StoredSale;
 use crate::rules::recount::{CountedEntries, CountedOrder, Recount};
 
 const AUDIT_TIMEOUT: Duration = Duration::from_secs(300);
+/// Few enough for one read's time.
+const ORDERS_AT_ONCE: u64 = 20_000;
+const ORDERS_NAMED: usize = 5;
 
 /// What does not add up in the sale, in words. It takes no lock.
 pub async fn recount(ledger: &Ledger, id: &SaleId) -> Result<Vec<String>> {
@@ -84,4 +89,31 @@ async fn count_entries(snapshot: &mut Lease<'_>, sale_no: u32) -> Result<Counted
         waiting: results.value()?,
         won_without_order: results.value()?,
     })
+}
+
+/// The sale's orders with a payment id that another order has too, in this sale or in any other.
+pub async fn reused_payments(ledger: &Ledger, stored: &StoredSale) -> Result<Trouble> {
+    let mut reused = Trouble {
+        count: 0,
+        orders: Vec::new(),
+    };
+    for after in (0..stored.sale.order_count).step_by(ORDERS_AT_ONCE as usize) {
+        // The inner query ends at the second row, however many orders share the id.
+        let query = sql!(
+            "SELECT DISTINCT (SELECT id FROM orders o \
+                               WHERE o.sale_no = p.sale_no AND o.order_no = p.order_no) AS id \
+               FROM payment_ids p FORCE INDEX (PRIMARY) \
+              WHERE p.sale_no = {sale_no} AND p.order_no > {after} AND p.order_no <= {last} \
+                AND (SELECT 1 FROM payment_ids q FORCE INDEX (by_payment_id) \
+                      WHERE q.payment_id = p.payment_id LIMIT 1 OFFSET 1) IS NOT NULL",
+            sale_no = stored.sale_no,
+            after,
+            last = after + ORDERS_AT_ONCE,
+        );
+        let ids = ledger.read(query).await?.all(|row| row.order_id("id"))?;
+        reused.count += ids.len() as u64;
+        reused.orders.extend(ids.into_iter().map(|id| (id, None)));
+        reused.orders.truncate(ORDERS_NAMED);
+    }
+    Ok(reused)
 }

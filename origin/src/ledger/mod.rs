@@ -42,6 +42,7 @@ pub mod sales;
 pub mod salt;
 mod schema;
 pub mod shares;
+pub mod shipments;
 mod sql;
 pub mod staff;
 pub mod standing;

@@ -54,7 +54,7 @@ pub async fn change(
         ids = Sql::list(requests.iter().map(|request| request.id)),
         sale_no,
     );
-    let select = orders::select(By::Id, named);
+    let select = orders::select(By::Id, named).then(select_payment_ids(requests));
     let attempt = || async {
         // Read.
         let Locked {
@@ -64,7 +64,9 @@ pub async fn change(
             mut results,
         } = lock::begin(ledger, sale_no, &select).await?;
         let rows = results.all(orders::read)?;
-        let history = read_history(&mut transaction, &stored, &rows, requests).await?;
+        let used = results.all(|row| row.get("payment_id"))?;
+        let mut history = read_history(&mut transaction, &stored, &rows, requests).await?;
+        history.payment_ids.extend(used);
 
         // Decide, and write.
         let Ruling { change, value } = rules::order::change(stored, rows, history, requests, now)?;
@@ -74,6 +76,17 @@ pub async fn change(
     };
     let in_turn = ledger.turns.run(sale_no, Side::Orders, retrying(attempt));
     within(TIMEOUT, in_turn).await
+}
+
+/// Those of the requests' payment ids that an order has, in any sale. It can miss one that another
+/// sale is committing at this moment, which only the audit then finds.
+fn select_payment_ids(requests: &[&OrderRequest]) -> Sql {
+    let ids = requests.iter().filter_map(|it| it.change.payment_id());
+    sql!(
+        "SELECT DISTINCT payment_id FROM payment_ids FORCE INDEX (by_payment_id) \
+          WHERE payment_id IN ({ids})",
+        ids = Sql::list(ids),
+    )
 }
 
 /// As much as the requests' payments need. Most need nothing, and take no round trip.

@@ -1,7 +1,8 @@
 //! Reading orders.
 
+mod list;
+
 use doorbuster_shared::ids::{BuyerId, OrderId};
-use doorbuster_shared::input::Invalid;
 use doorbuster_shared::order::OrderLine;
 use doorbuster_shared::page::{self, PageQuery};
 use doorbuster_shared::problem::Problem;
@@ -11,9 +12,10 @@ use doorbuster_shared::values::Name;
 use super::billing::{self, Billings, SaleOfOrder};
 use super::rows::Row;
 use super::sql::{Sql, sql};
-use super::{Ledger, Page, sales};
+use super::{Ledger, Page};
 use crate::error::{Error, Result};
-use crate::model::{Billing, BuyerKey, OrderFilter, OrderRow, StoredSale};
+use crate::model::{Billing, BuyerKey, OrderRow, StoredSale};
+pub use list::list;
 
 const WINNERS_SHOWN: usize = 100;
 /// Bounds the search for winners in a sale where most holds have lapsed.
@@ -54,55 +56,6 @@ pub async fn of_buyer(
     Ok(Page { rows, next_cursor })
 }
 
-/// By sale, and in each in commit order.
-pub async fn list(
-    ledger: &Ledger,
-    filter: &OrderFilter,
-    page: &PageQuery,
-) -> Result<Page<(OrderRow, Billing<'static>)>> {
-    let after: Cursor = page::parse_cursor(page.cursor.as_deref())?.unwrap_or_default();
-    let mut conditions = vec![match &filter.sale {
-        Some(id) => {
-            let sale_no = sales::number_of(ledger, id).await?;
-            sql!(
-                "o.sale_no = {sale_no} AND o.order_no > {after}",
-                sale_no,
-                after = after.order_no
-            )
-        }
-        None => sql!(
-            "(o.sale_no > {sale_no} OR (o.sale_no = {sale_no} AND o.order_no > {order_no}))",
-            sale_no = after.sale_no,
-            order_no = after.order_no,
-        ),
-    }];
-    if let Some(state) = filter.state {
-        conditions.push(sql!("o.state = {state}", state));
-    }
-    let mut by = By::Number;
-    if let Some(buyers) = &filter.buyers {
-        let keys = Sql::list(buyers.iter().map(BuyerKey::of));
-        conditions.push(sql!("o.buyer_key IN ({keys})", keys));
-        by = By::Buyer;
-    }
-    if let Some(id) = &filter.payment_id {
-        conditions.push(sql!(
-            "(o.sale_no, o.order_no) IN \
-             (SELECT sale_no, order_no FROM payment_ids WHERE payment_id = {id})",
-            id,
-        ));
-    }
-    let rest = sql!(
-        "{matching} ORDER BY o.sale_no, o.order_no LIMIT {limit}",
-        matching = Sql::joined(" AND ", conditions),
-        limit = page.limit.get() + 1,
-    );
-    let mut rows = ledger.read(select(by, rest)).await?.all(read)?;
-    let next_cursor = page::cut(&mut rows, page.limit, Cursor::after);
-    let rows = with_billing(ledger, rows).await?;
-    Ok(Page { rows, next_cursor })
-}
-
 /// The first orders that still have their units. No whole name leaves the origin.
 pub async fn winners(ledger: &Ledger, stored: &StoredSale) -> Result<Winners> {
     let query = sql!(
@@ -127,32 +80,6 @@ pub async fn winners(ledger: &Ledger, stored: &StoredSale) -> Result<Winners> {
         Ok(())
     })?;
     Ok(Winners { winners })
-}
-
-/// Where the operator's list goes on, in commit order.
-#[derive(Default)]
-struct Cursor {
-    sale_no: u32,
-    order_no: u64,
-}
-
-impl Cursor {
-    fn after(row: &OrderRow) -> String {
-        format!("{}-{}", row.sale_no, row.order_no)
-    }
-}
-
-impl std::str::FromStr for Cursor {
-    type Err = Invalid;
-
-    fn from_str(text: &str) -> Result<Self, Invalid> {
-        let invalid = || Invalid("not a cursor".into());
-        let (sale_no, order_no) = text.split_once('-').ok_or_else(invalid)?;
-        Ok(Self {
-            sale_no: sale_no.parse().map_err(|_| invalid())?,
-            order_no: order_no.parse().map_err(|_| invalid())?,
-        })
-    }
 }
 
 /// The index that a read of orders goes by. It is always named, because a sale fills the table
@@ -181,7 +108,9 @@ pub(super) fn select(by: By, rest: Sql) -> Sql {
                 (SELECT GROUP_CONCAT(kind) FROM limit_keys k FORCE INDEX (PRIMARY) \
                   WHERE k.id = o.id AND k.digest IS NULL) AS unchecked, \
                 (SELECT charge FROM charges c WHERE c.order_id = o.id) AS charge, \
-                (SELECT payer FROM charges c WHERE c.order_id = o.id) AS payer \
+                (SELECT payer FROM charges c WHERE c.order_id = o.id) AS payer, \
+                (SELECT aftercare FROM aftercare a \
+                  WHERE a.sale_no = o.sale_no AND a.order_no = o.order_no) AS aftercare \
            FROM orders o FORCE INDEX ({index}) WHERE {rest}",
         index,
         rest,
@@ -212,6 +141,7 @@ pub(super) fn read(row: Row<'_>) -> Result<OrderRow> {
             .collect(),
         charge: row.optional_json("charge")?,
         payer: row.optional_json("payer")?,
+        aftercare: row.optional_json("aftercare")?,
     })
 }
 

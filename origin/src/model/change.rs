@@ -22,6 +22,7 @@ use super::limit_key::LimitKey;
 use super::note::Note;
 use super::order::OrderRow;
 use super::sale::StoredSale;
+use super::staff::Activity;
 
 pub struct Change {
     /// The sale as the change leaves it.
@@ -55,8 +56,11 @@ pub enum Edit {
     Settled,
     /// How a waiting room's line stands.
     Room,
-    /// Each order's state, reason, version, `pay_by` and charge, and the payments that it has gained.
+    /// Each order's state, reason, version, `pay_by`, charge and aftercare, and the payments that it
+    /// has gained.
     Orders(Vec<EditedOrder>),
+    /// What the staff have done to those orders.
+    Activity(Vec<Activity>),
     /// The order's card and address no longer count.
     PaymentKeysDropped(OrderId),
     Expired {

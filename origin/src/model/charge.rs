@@ -31,6 +31,12 @@ pub struct ChargeRow {
     pub sums: Sums,
     pub refunds: Refunds,
     pub refund: Option<Refund>,
+    /// What `refunds.by_line` is to come to, after each of the order's part refunds in turn.
+    #[serde(default)]
+    pub parts: Vec<u64>,
+    /// How often the staff have asked again for a refund that had failed.
+    #[serde(default)]
+    pub retries: u32,
     /// The order had been paid some other way, so its state does not follow this money.
     pub is_surplus: bool,
     /// Why the order could not be filled.
@@ -53,7 +59,7 @@ pub enum Stage {
     Captured,
 }
 
-/// How a refund of all that is left stands.
+/// How a refund of all that is left stands. A part refund is `Failed` too, but never `Due`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Refund {
@@ -76,6 +82,9 @@ pub struct Sums {
 pub struct Refunds {
     /// Of those that have succeeded or are under way.
     pub amount: u64,
+    /// The share of that which Doorbuster has made for part refunds.
+    #[serde(default)]
+    pub by_line: u64,
     /// How many have failed.
     pub failed: u32,
 }
@@ -117,6 +126,15 @@ pub enum Call {
     Release,
     /// All that has not gone back yet.
     Refund,
+    RefundPart(PartDue),
+}
+
+/// The money for the oldest part refund that Stripe does not show yet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PartDue {
+    pub amount: u64,
+    /// What Stripe shows of those before it.
+    pub after: u64,
 }
 
 /// What the ledger is told of an order's dealings with Stripe.
@@ -159,6 +177,8 @@ impl ChargeRow {
             sums: Sums::default(),
             refunds: Refunds::default(),
             refund: None,
+            parts: Vec::new(),
+            retries: 0,
             is_surplus: false,
             reason: None,
             limit_by: None,
@@ -177,6 +197,15 @@ impl ChargeRow {
 
     pub fn is_wholly_refunded(&self) -> bool {
         self.refunds.amount >= self.sums.total
+    }
+
+    /// The parts go back one at a time, so that a repeat of a call always has the same amount.
+    pub fn part_due(&self) -> Option<PartDue> {
+        let after = self.refunds.by_line;
+        let next = self.parts.iter().find(|sum| **sum > after)?;
+        let left = self.sums.total.saturating_sub(self.refunds.amount);
+        let amount = left.min(next - after);
+        (amount > 0).then_some(PartDue { amount, after })
     }
 
     pub fn present(&self, email: Option<Email>) -> Charge {
@@ -208,6 +237,7 @@ impl ChargeRow {
             (Stage::Captured, None) if self.refunds.amount > 0 && self.is_wholly_refunded() => {
                 ChargeState::Refunded
             }
+            (Stage::Captured, None) if self.part_due().is_some() => ChargeState::Refunding,
             (Stage::Captured, None) => ChargeState::Captured,
         }
     }

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use doorbuster_shared::blocked;
-use doorbuster_shared::ids::OrderId;
+use doorbuster_shared::ids::{OrderId, PaymentId};
 use doorbuster_shared::order::{Line, OrderLine};
 use doorbuster_shared::problem::Problem;
 
@@ -21,6 +21,8 @@ pub struct History {
     blocked: HashSet<BuyerKey>,
     /// Empty unless the sale has a `limit_by`.
     pub shares: Shares,
+    /// Of the payment ids that some requests bring, those that an order has.
+    pub payment_ids: HashSet<PaymentId>,
 }
 
 impl History {

@@ -1,5 +1,6 @@
 //! What the origin's other folders pass between them. There is no I/O here, and no clock.
 
+mod aftercare;
 pub mod beacon;
 mod buyer;
 mod catalogue;
@@ -25,11 +26,12 @@ mod shares;
 pub mod staff;
 pub mod support;
 
+pub use aftercare::{Aftercare, KeyedRefund, Since};
 pub use buyer::BuyerKey;
 pub use catalogue::{Catalogue, HighestLimits, Variant};
 pub use change::{Change, Counters, Edit, EditedOrder, Ruling, Stop, Units};
 pub use charge::{
-    Call, ChargeNews, ChargeRow, Paid, Payer, Refund, Refunds, Seen, Session, Stage, Sums,
+    Call, ChargeNews, ChargeRow, Paid, PartDue, Payer, Refund, Refunds, Seen, Session, Stage, Sums,
 };
 pub use delivery::{Attempt, Delivery, DeliveryTerms, Ending, Failure, LONGEST_RETRY_MS, Leased};
 pub use draw_secret::{DrawSecret, list_message, random_secret};
@@ -39,8 +41,8 @@ pub use history::History;
 pub use limit_key::{Digest, LimitKey};
 pub use note::{EntryThen, Note, OrderThen};
 pub use order::{
-    BilledItems, Billing, BillingTerms, ItemFacts, OrderAnswer, OrderChange, OrderFilter,
-    OrderRequest, OrderRow,
+    BilledItems, Billing, BillingTerms, Commit, ItemFacts, LinesRefund, OrderAnswer, OrderChange,
+    OrderFilter, OrderRequest, OrderRow, Shipped,
 };
 pub use purchase::{Decision, Purchase, Route, Verdict};
 pub use sale::{Changed, Heading, StoredSale, released_mode};

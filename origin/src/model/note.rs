@@ -13,6 +13,14 @@ use super::entry::EntryRow;
 use super::order::OrderRow;
 use super::sale::released_mode;
 
+/// The types of an order's events that the first release lacks.
+const NEWER_TYPES: [EventType; 4] = [
+    EventType::OrderChargeChanged,
+    EventType::OrderPartlyRefunded,
+    EventType::OrderShipmentChanged,
+    EventType::OrderPaymentReused,
+];
+
 /// What never changes about an order or an entry, and its buyer, are read from its row when the
 /// event is, so erasing a buyer reaches past events too.
 #[derive(Serialize, Deserialize)]
@@ -33,6 +41,9 @@ pub struct Note<Kind = EventType> {
     pub sale: Option<Box<Sale>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub entry: Option<EntryThen>,
+    /// The name of whoever asked for the change at the admin listener.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub who: Option<String>,
 }
 
 /// What can change of an entry, as it was at the event.
@@ -69,7 +80,7 @@ impl Note {
             payments: row.payments.len(),
             charge: row.charge.clone(),
         };
-        let is_newer = kind == EventType::OrderChargeChanged;
+        let is_newer = NEWER_TYPES.contains(&kind);
         Self {
             kind: if is_newer {
                 EventType::OrderExtended
@@ -81,6 +92,7 @@ impl Note {
             order: Some(then),
             sale: None,
             entry: None,
+            who: None,
         }
     }
 
@@ -94,6 +106,7 @@ impl Note {
             order: None,
             sale: Some(sale.into()),
             entry: None,
+            who: None,
         }
     }
 
@@ -110,6 +123,7 @@ impl Note {
             order: None,
             sale: None,
             entry: Some(then),
+            who: None,
         }
     }
 }
@@ -123,6 +137,9 @@ impl OrderThen {
         row.pay_by = self.pay_by_ms.map(Timestamp::from_ms);
         row.payments.truncate(self.payments);
         row.charge.clone_from(&self.charge);
+        if let Some(aftercare) = &mut row.aftercare {
+            aftercare.take_back_to(self.version);
+        }
         row
     }
 }

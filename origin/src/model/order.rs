@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use doorbuster_shared::checkout::{CheckoutKind, LimitBy};
 use doorbuster_shared::email::Email;
-use doorbuster_shared::ids::{BuyerId, OrderId, PaymentId, ProductId, SaleId, Sku};
-use doorbuster_shared::order::{OrderLine, PayRequest, Payment};
+use doorbuster_shared::ids::{BuyerId, IdempotencyKey, OrderId, PaymentId, ProductId, SaleId, Sku};
+use doorbuster_shared::order::{Lines, OrderLine, PayRequest, Payment, Reference, ShipRequest};
 use doorbuster_shared::order_state::{Action, OrderState, Reason};
 use doorbuster_shared::problem::Problem;
 use doorbuster_shared::product::Options;
@@ -15,8 +15,10 @@ use doorbuster_shared::timestamp::Timestamp;
 use doorbuster_shared::values::{Currency, Metadata, Name, WebUrl};
 use serde::Deserialize;
 
+use super::aftercare::Aftercare;
 use super::buyer::BuyerKey;
 use super::charge::{ChargeNews, ChargeRow, Payer, Stage};
+use super::staff::Actor;
 
 #[derive(Clone, Debug)]
 pub struct OrderRow {
@@ -32,7 +34,8 @@ pub struct OrderRow {
     pub version: u32,
     pub created_at: Timestamp,
     pub pay_by: Option<Timestamp>,
-    /// Each with its sku, quantity and price. [`Billing`] has the rest.
+    /// The units that it has, less any that a part refund has taken, so that whatever counts units
+    /// need not know of those. Each has its sku, quantity and price, and [`Billing`] has the rest.
     pub lines: Vec<OrderLine>,
     pub metadata: Option<Metadata>,
     pub payments: Vec<Payment>,
@@ -45,9 +48,16 @@ pub struct OrderRow {
     pub charge: Option<Box<ChargeRow>>,
     /// Once Stripe has captured the money, and until the buyer is erased.
     pub payer: Option<Box<Payer>>,
+    pub aftercare: Option<Box<Aftercare>>,
 }
 
 impl OrderRow {
+    /// Its lines before any part refund.
+    pub fn ordered(&self) -> &[OrderLine] {
+        let ordered = self.aftercare.as_ref().and_then(|it| it.ordered.as_ref());
+        ordered.unwrap_or(&self.lines)
+    }
+
     pub fn stage(&self) -> Option<Stage> {
         self.charge.as_ref().map(|charge| charge.stage)
     }
@@ -58,6 +68,8 @@ pub struct OrderRequest {
     pub id: OrderId,
     /// With one, another buyer's order is not found.
     pub owner: Option<BuyerId>,
+    /// Whoever asks at the admin listener.
+    pub actor: Option<Actor>,
     pub change: OrderChange,
 }
 
@@ -70,7 +82,58 @@ pub enum OrderChange {
     /// To this `pay_by`.
     Extend(Timestamp),
     Act(Action),
+    Ship(ShipRequest),
+    RefundLines(LinesRefund),
+    /// Asks Stripe again for a refund that has failed.
+    RetryRefund,
     Charge(ChargeNews),
+}
+
+impl OrderChange {
+    /// The id of the payment that it brings.
+    pub fn payment_id(&self) -> Option<&PaymentId> {
+        match self {
+            Self::Pay(payment) => Some(&payment.payment_id),
+            Self::Charge(news) => news.paid().map(|paid| &paid.payment_id),
+            _ => None,
+        }
+    }
+
+    /// Its name in the activity list, which is that of its route.
+    pub fn action(&self) -> &'static str {
+        match self {
+            Self::Pay(_) | Self::Charge(_) => "pay_order",
+            Self::Extend(_) => "extend_order",
+            Self::Ship(_) | Self::Act(Action::Ship) => "ship_order",
+            Self::RefundLines(_) | Self::Act(Action::Refund { .. }) => "refund_order",
+            Self::RetryRefund => "retry_refund",
+            Self::Act(_) => "cancel_order",
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct LinesRefund {
+    pub lines: Lines,
+    pub restock: bool,
+    /// With one, the request applies to its order once.
+    pub key: Option<IdempotencyKey>,
+}
+
+/// What becomes of requests that stand or fall together.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Commit {
+    IfAllGranted,
+    /// A dry run.
+    Never,
+}
+
+/// What a request to ship has done to its order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shipped {
+    Newly,
+    Corrected,
+    Unchanged,
 }
 
 #[derive(Clone, Default)]
@@ -80,6 +143,10 @@ pub struct OrderFilter {
     /// Any of these.
     pub buyers: Option<Vec<BuyerId>>,
     pub payment_id: Option<PaymentId>,
+    pub reference: Option<Reference>,
+    /// Only the orders of rehearsals, or only the others.
+    pub test: Option<bool>,
+    pub newest_first: bool,
 }
 
 /// What an order shows of its sale.

@@ -114,6 +114,7 @@ impl Purchase {
             unchecked: Vec::new(),
             charge: None,
             payer: None,
+            aftercare: None,
         }
     }
 

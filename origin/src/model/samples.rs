@@ -133,6 +133,7 @@ pub fn order_of(purchase: &Purchase, state: OrderState) -> OrderRow {
         unchecked: Vec::new(),
         charge: None,
         payer: None,
+        aftercare: None,
     }
 }
 

@@ -1,6 +1,9 @@
 //! An order's life after the purchase. `doorbuster_shared::order_state` says which state follows
 //! which, and this says what that does to the units.
 
+mod refund;
+mod shipping;
+
 use std::collections::{HashMap, HashSet};
 
 use doorbuster_shared::draw::Draw;
@@ -15,16 +18,18 @@ use doorbuster_shared::timestamp::Timestamp;
 
 use super::limits::{check_keys, check_with_keys};
 use super::{charge, waitlist};
+use crate::model::staff::{Activity, Role};
 use crate::model::{
     Change, Edit, EditedOrder, History, Note, OrderAnswer, OrderChange, OrderRequest, OrderRow,
-    Ruling, Stop, StoredSale, Units,
+    Ruling, Since, Stop, StoredSale, Units,
 };
 
 /// Decides the requests in order, each against what those before it have left, with an answer for
 /// each. One that is refused, or that has been granted before, changes nothing.
 ///
 /// `rows` are the orders that they name, and `history` is that of [`paid_late`], with the
-/// shares of every card and address that the requests bring.
+/// shares of every card and address that the requests bring, and those of their payment ids that
+/// an order has.
 pub fn change(
     stored: StoredSale,
     rows: Vec<OrderRow>,
@@ -43,6 +48,7 @@ pub fn change(
     };
     let mut orders: HashMap<OrderId, EditedOrder> = rows.into_iter().map(unedited).collect();
     let mut edited = Vec::new();
+    let mut activity = Vec::new();
 
     let mut answers = Vec::with_capacity(requests.len());
     for request in requests {
@@ -53,6 +59,7 @@ pub fn change(
             continue;
         };
         let version = row.version;
+        let first_note = change.notes.len();
         answers.push(
             match grant(&mut change, row, &mut history, &request.change) {
                 Ok(()) => Ok(row.clone()),
@@ -63,6 +70,7 @@ pub fn change(
         if row.version != version {
             history.update(row);
             edited.push(row.id);
+            activity.extend(attribute(&mut change, first_note, request));
         }
     }
 
@@ -70,7 +78,24 @@ pub fn change(
         let once_each = edited.iter().filter_map(|id| orders.remove(id));
         change.edits.push(Edit::Orders(once_each.collect()));
     }
+    if !activity.is_empty() {
+        change.edits.push(Edit::Activity(activity));
+    }
     Ok(change.finish(answers))
+}
+
+/// Names whoever asked in the request's events, and gives its line in the activity list. The shop's
+/// own calls get none, since they would drown the staff's.
+fn attribute(change: &mut Change, first_note: usize, request: &OrderRequest) -> Option<Activity> {
+    let actor = request.actor.as_ref()?;
+    for note in &mut change.notes[first_note..] {
+        note.who = Some(actor.name.clone());
+    }
+    (actor.role != Role::Shop).then(|| Activity {
+        sale: Some(change.sale().id.clone()),
+        order: Some(request.id),
+        ..Activity::new(actor, request.change.action(), change.now)
+    })
 }
 
 /// Every step raises the order's version, so one that has none has not changed.
@@ -80,13 +105,43 @@ fn grant(
     history: &mut History,
     request: &OrderChange,
 ) -> Result<(), Stop> {
+    let earlier_payments = row.payments.len();
     let step = match request {
-        OrderChange::Charge(news) => return charge::hear(change, row, history, news),
+        OrderChange::Charge(news) => charge::hear(change, row, history, news).map(|()| None)?,
         OrderChange::Extend(pay_by) => extend(row, *pay_by, change.now)?,
         OrderChange::Pay(payment) => pay(change.sale(), row, history, payment, change.now)?,
         OrderChange::Act(action) => act(row, *action)?,
+        OrderChange::Ship(request) => shipping::ship(row, request, change.now)?,
+        OrderChange::RefundLines(request) => refund::by_line(change, row, request)?,
+        OrderChange::RetryRefund => refund::again(row)?,
     };
-    step.map_or(Ok(()), |step| take_step(change, row, step))
+    if let Some(step) = step {
+        take_step(change, row, step)?;
+    }
+    // One payment may be meant for two orders, so it is taken, and the shop is told.
+    if let Some(payment) = row.payments.get(earlier_payments)
+        && !history.payment_ids.insert(payment.payment_id.clone())
+    {
+        take_step(change, row, staying(row, EventType::OrderPaymentReused))?;
+    }
+    Ok(())
+}
+
+/// A step that leaves the order's state as it is.
+pub(super) fn staying(row: &OrderRow, event: EventType) -> Step {
+    Step {
+        state: row.state,
+        reason: row.reason,
+        event,
+    }
+}
+
+/// For a fact that comes with the order's next step.
+fn since_next_step<T>(row: &OrderRow, value: T) -> Since<T> {
+    Since {
+        version: row.version + 1,
+        value,
+    }
 }
 
 fn act(row: &mut OrderRow, action: Action) -> Result<Option<Step>, Problem> {
@@ -108,7 +163,7 @@ pub fn paid_late<'a>(rows: &'a [OrderRow], requests: &[&OrderRequest]) -> Vec<&'
             OrderChange::Pay(_) => paid.insert(request.id),
             OrderChange::Charge(news) => news.paid().is_some() && paid.insert(request.id),
             OrderChange::Act(_) => acted_on.insert(request.id),
-            OrderChange::Extend(_) => false,
+            _ => false,
         };
     }
     let may_be_late = |row: &&OrderRow| {
@@ -166,7 +221,11 @@ fn pay(
     request: &PayRequest,
     now: Timestamp,
 ) -> Result<Option<Step>, Problem> {
-    let PayRequest { payment_id, amount } = request.clone();
+    let PayRequest {
+        payment_id,
+        amount,
+        reference,
+    } = request.clone();
     let is_known = |payment: &Payment| payment.payment_id == payment_id;
     if row.payments.iter().any(is_known) {
         return Ok(None);
@@ -177,7 +236,7 @@ fn pay(
         _ => obstacle(sale, row, history),
     };
     let step = row.state.after(row.reason, Action::Pay { obstacle })?;
-    let total = order::total(&row.lines);
+    let total = order::total(row.ordered());
     if let Some(amount) = amount.filter(|amount| amount.get() != total) {
         let detail = format!("amount: the order's total is {total}, not {amount}");
         return Err(Problem::new(Code::AmountMismatch, detail));
@@ -191,6 +250,11 @@ fn pay(
         amount,
         received_at: now,
     });
+    if let Some(reference) = reference {
+        let since = since_next_step(row, reference);
+        let aftercare = row.aftercare.get_or_insert_default();
+        aftercare.reference.get_or_insert(since);
+    }
     Ok(step)
 }
 

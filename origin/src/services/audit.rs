@@ -58,6 +58,10 @@ impl Auditor {
             troubles.overdue_calls,
             "calls to Stripe that are over a minute late",
         ));
+        warnings.extend(worded(
+            ledger::audit::reused_payments(ledger, &stored).await?,
+            "orders with a payment id that another order has too",
+        ));
         for (by, count) in ledger::shares::count_unchecked(ledger, stored.sale_no).await? {
             warnings.push(format!(
                 "orders and entries that passed limit_by with no {by}: {count}"

@@ -6,7 +6,7 @@ use doorbuster_shared::order::{self, Order, OrderLine};
 use doorbuster_shared::order_state::OrderState;
 use doorbuster_shared::secret::Key;
 
-use crate::model::{Billing, ItemFacts, OrderRow, Payer};
+use crate::model::{Aftercare, Billing, ItemFacts, OrderRow, Payer};
 
 pub struct Checkout {
     /// The shop has it too, and verifies the hand-off with it.
@@ -30,7 +30,10 @@ impl Checkout {
     /// With the items' metadata, which no shopper may see.
     pub(super) fn present_to_shop(&self, mut row: OrderRow, billing: Billing<'_>) -> Order {
         let Billing { sale, terms, items } = billing;
-        for line in &mut row.lines {
+        let mut aftercare = *row.aftercare.take().unwrap_or_default();
+        let mut lines = aftercare.ordered.take().unwrap_or(row.lines);
+        for line in &mut lines {
+            line.refunded = refunded_units(line, row.state, &aftercare);
             if let Some(facts) = items.facts(&line.sku) {
                 describe(line, facts);
             }
@@ -45,8 +48,8 @@ impl Checkout {
             buyer: row.buyer,
             state: row.state,
             reason: row.reason,
-            total: order::total(&row.lines),
-            lines: row.lines,
+            total: order::total(&lines),
+            lines,
             currency: terms.currency,
             currency_exponent: terms.currency_exponent,
             created_at: row.created_at,
@@ -61,6 +64,9 @@ impl Checkout {
             ship_to: ship_to.map(Box::new),
             email: row.email,
             unchecked: row.unchecked,
+            reference: aftercare.reference().cloned(),
+            shipment: aftercare.shipment().map(Box::new),
+            refunds: aftercare.part_refunds().cloned().collect(),
         };
         if order.state == OrderState::Held
             && order.checkout == CheckoutKind::Shop
@@ -71,6 +77,15 @@ impl Checkout {
         }
         order
     }
+}
+
+fn refunded_units(line: &OrderLine, state: OrderState, aftercare: &Aftercare) -> u32 {
+    if state == OrderState::Refunded {
+        return line.quantity.get();
+    }
+    let refunded = aftercare.part_refunds().flat_map(|refund| &refund.lines);
+    let of_line = refunded.filter(|it| it.sku == line.sku);
+    of_line.map(|it| it.quantity.get()).sum()
 }
 
 fn describe(line: &mut OrderLine, facts: ItemFacts) {

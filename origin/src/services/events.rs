@@ -92,6 +92,7 @@ impl Events {
                 kind,
                 timestamp: row.at,
                 data,
+                who: note.who.clone(),
             }),
             (_, data) => newer(json!(note.kind), json!(data)),
         })

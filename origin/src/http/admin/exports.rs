@@ -6,9 +6,9 @@ use axum::body::Body;
 use axum::response::{IntoResponse, Response};
 use axum::{extract::State, http::StatusCode};
 use doorbuster_shared::ids::{BuyerId, PaymentId, SaleId};
-use doorbuster_shared::page::PageQuery;
 use doorbuster_shared::problem::Code::NotFound;
 use doorbuster_shared::{input::to_json, order_state::OrderState, values::PageSize};
+use doorbuster_shared::{order::Reference, page::PageQuery};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -48,6 +48,9 @@ struct ExportQuery {
     state: Option<OrderState>,
     buyer: Option<BuyerId>,
     payment_id: Option<PaymentId>,
+    reference: Option<Reference>,
+    /// Only the orders of rehearsals, or only the others.
+    test: Option<bool>,
     /// `csv` unless it is given.
     #[serde(default)]
     format: Format,
@@ -96,6 +99,9 @@ async fn read_part(app: Arc<App>, query: ExportQuery, cursor: Option<String>) ->
         state: query.state,
         buyers: app.buyers.matching(query.buyer).await?,
         payment_id: query.payment_id,
+        reference: query.reference,
+        test: query.test,
+        newest_first: false,
     };
     let page = PageQuery {
         cursor,

@@ -2,18 +2,19 @@
 
 use axum::extract::State;
 use doorbuster_shared::ids::{OrderId, SaleId};
-use doorbuster_shared::order::{ExtendRequest, Order, PayRequest, RefundRequest};
-use doorbuster_shared::problem::Code::{AmountMismatch, WrongState};
+use doorbuster_shared::order::{ExtendRequest, Order, PayRequest, RefundRequest, ShipRequest};
+use doorbuster_shared::problem::Code::{AmountMismatch, IdempotencyMismatch, WrongState};
 use doorbuster_shared::{order_state::Action, page::OrderPage};
 
 use super::bounds::Bound;
+use super::caller::Caller;
 use super::queries::OrderQuery;
 use super::route::{Route, Shared};
 use crate::http::answer::Reply;
-use crate::http::extract::{Json, NoBody, Path, Query};
+use crate::http::extract::{Json, MayBeIdempotent, NoBody, Path, Query};
 use crate::http::openapi::Access;
 use crate::model::staff::Role;
-use crate::model::{OrderChange, OrderFilter};
+use crate::model::{LinesRefund, OrderChange, OrderFilter, OrderRequest};
 use crate::{error::Result, http::app::App};
 
 pub fn routes() -> Vec<Route> {
@@ -45,7 +46,10 @@ pub fn routes() -> Vec<Route> {
             .unrecorded()
             .refuses(&[WrongState]),
         Route::post("/admin/orders/{order}/ship", ship)
-            .named("ship_order", "Marks a paid order as shipped")
+            .named(
+                "ship_order",
+                "Marks a paid order as shipped, or corrects its tracking",
+            )
             .also_for(&[Role::Warehouse])
             .open_to(Access::Shop)
             .within(Bound::OrderChanges)
@@ -61,8 +65,15 @@ pub fn routes() -> Vec<Route> {
         Route::post("/admin/orders/{order}/refund", refund)
             .named(
                 "refund_order",
-                "Refunds an order, through Stripe if that took the money",
+                "Refunds an order or some of its units, through Stripe if that took the money",
             )
+            .also_for(&[Role::Support])
+            .open_to(Access::Shop)
+            .within(Bound::OrderChanges)
+            .unrecorded()
+            .refuses(&[WrongState, IdempotencyMismatch]),
+        Route::post("/admin/orders/{order}/refund/retry", retry_refund)
+            .named("retry_refund", "Asks Stripe again for a refund that failed")
             .also_for(&[Role::Support])
             .open_to(Access::Shop)
             .within(Bound::OrderChanges)
@@ -78,6 +89,9 @@ async fn find(app: &App, sale: Option<SaleId>, query: OrderQuery) -> Result<Repl
         state: query.state,
         buyers: app.buyers.matching(query.buyer).await?,
         payment_id: query.payment_id,
+        reference: query.reference,
+        test: query.test,
+        newest_first: query.newest_first.unwrap_or(false),
     };
     app.orders.list(&filter, &page).await.map(Reply)
 }
@@ -98,38 +112,75 @@ async fn show(State(app): Shared, Path(id): Path<OrderId>) -> Result<Reply<Order
     app.orders.show(id, None).await.map(Reply)
 }
 
-async fn change(app: &App, id: OrderId, change: OrderChange) -> Result<Reply<Order>> {
-    app.orders.change(id, None, change).await.map(Reply)
+async fn change(app: &App, id: OrderId, by: Caller, change: OrderChange) -> Result<Reply<Order>> {
+    let request = OrderRequest {
+        id,
+        owner: None,
+        actor: Some(by.0),
+        change,
+    };
+    app.orders.change(request).await.map(Reply)
 }
 
 async fn pay(
     State(app): Shared,
     Path(id): Path<OrderId>,
+    caller: Caller,
     Json(payment): Json<PayRequest>,
 ) -> Result<Reply<Order>> {
-    change(&app, id, OrderChange::Pay(payment)).await
+    change(&app, id, caller, OrderChange::Pay(payment)).await
 }
 
-async fn cancel(State(app): Shared, Path(id): Path<OrderId>, _: NoBody) -> Result<Reply<Order>> {
-    change(&app, id, OrderChange::Act(Action::CancelByOperator)).await
+async fn cancel(
+    State(app): Shared,
+    Path(id): Path<OrderId>,
+    caller: Caller,
+    _: NoBody,
+) -> Result<Reply<Order>> {
+    change(&app, id, caller, OrderChange::Act(Action::CancelByOperator)).await
 }
 
-async fn ship(State(app): Shared, Path(id): Path<OrderId>, _: NoBody) -> Result<Reply<Order>> {
-    change(&app, id, OrderChange::Act(Action::Ship)).await
+async fn ship(
+    State(app): Shared,
+    Path(id): Path<OrderId>,
+    caller: Caller,
+    Json(request): Json<ShipRequest>,
+) -> Result<Reply<Order>> {
+    change(&app, id, caller, OrderChange::Ship(request)).await
 }
 
 async fn extend(
     State(app): Shared,
     Path(id): Path<OrderId>,
+    caller: Caller,
     Json(request): Json<ExtendRequest>,
 ) -> Result<Reply<Order>> {
-    change(&app, id, OrderChange::Extend(request.pay_by)).await
+    change(&app, id, caller, OrderChange::Extend(request.pay_by)).await
 }
 
 async fn refund(
     State(app): Shared,
     Path(id): Path<OrderId>,
-    Json(RefundRequest { restock }): Json<RefundRequest>,
+    caller: Caller,
+    MayBeIdempotent { key, body }: MayBeIdempotent<RefundRequest>,
 ) -> Result<Reply<Order>> {
-    change(&app, id, OrderChange::Act(Action::Refund { restock })).await
+    let RefundRequest { restock, lines } = body;
+    let refund = match lines {
+        Some(lines) => OrderChange::RefundLines(LinesRefund {
+            lines,
+            restock,
+            key: key?,
+        }),
+        None => OrderChange::Act(Action::Refund { restock }),
+    };
+    change(&app, id, caller, refund).await
+}
+
+async fn retry_refund(
+    State(app): Shared,
+    Path(id): Path<OrderId>,
+    caller: Caller,
+    _: NoBody,
+) -> Result<Reply<Order>> {
+    change(&app, id, caller, OrderChange::RetryRefund).await
 }

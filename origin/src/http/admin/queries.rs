@@ -1,9 +1,9 @@
 //! The queries of the lists that have filters.
 
 use doorbuster_shared::ids::{BuyerId, OrderId, PaymentId, SaleId};
-use doorbuster_shared::page::PageQuery;
 use doorbuster_shared::values::{Name, PageSize};
 use doorbuster_shared::{event::DeliveryState, order_state::OrderState};
+use doorbuster_shared::{order::Reference, page::PageQuery};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -32,7 +32,10 @@ macro_rules! list_query {
 list_query!(OrderQuery {
     state: OrderState,
     buyer: BuyerId,
-    payment_id: PaymentId
+    payment_id: PaymentId,
+    reference: Reference,
+    test: bool,
+    newest_first: bool
 });
 list_query!(ActivityQuery {
     who: Name,

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 
 use crate::error::Result;
 use crate::http::answer::{Created, PrometheusText, Reply};
-use crate::http::extract::{Idempotent, Json, NoBody, Path, Query};
+use crate::http::extract::{Idempotent, Json, MayBeIdempotent, NoBody, Path, Query};
 use crate::http::openapi::Operation;
 
 /// A type that a handler may take or return.
@@ -65,6 +65,14 @@ impl<T: JsonSchema> Described for Idempotent<T> {
     fn describe(operation: Operation) -> Operation {
         operation
             .header::<IdempotencyKey>("Idempotency-Key")
+            .body::<T>()
+    }
+}
+
+impl<T: JsonSchema> Described for MayBeIdempotent<T> {
+    fn describe(operation: Operation) -> Operation {
+        operation
+            .optional_header::<IdempotencyKey>("Idempotency-Key")
             .body::<T>()
     }
 }

@@ -12,7 +12,7 @@ use super::shopper::{Vouched, if_room, with_permit};
 use crate::error::Result;
 use crate::http::app::App;
 use crate::http::extract::{Path, Query};
-use crate::model::OrderChange;
+use crate::model::{OrderChange, OrderRequest};
 
 pub async fn list(
     State(app): State<Arc<App>>,
@@ -40,6 +40,11 @@ pub async fn cancel(
     Vouched(buyer): Vouched,
     Path(id): Path<OrderId>,
 ) -> Result<Response> {
-    let request = OrderChange::Act(Action::CancelByBuyer);
-    if_room(&app, app.orders.change(id, Some(buyer.id), request)).await
+    let request = OrderRequest {
+        id,
+        owner: Some(buyer.id),
+        actor: None,
+        change: OrderChange::Act(Action::CancelByBuyer),
+    };
+    if_room(&app, app.orders.change(request)).await
 }

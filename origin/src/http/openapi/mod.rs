@@ -92,7 +92,9 @@ impl Writer {
         if let Some(body) = &operation.body {
             let schema = (body.schema)(&mut self.requests);
             let content = json!({body.media_type: {"schema": schema}});
-            described["requestBody"] = json!({"required": true, "content": content});
+            // An empty body counts as `{}`.
+            let is_required = schema.get("required").is_some();
+            described["requestBody"] = json!({"required": is_required, "content": content});
         }
         described
     }
@@ -113,6 +115,10 @@ impl Writer {
         for (name, schema_of) in &operation.headers {
             let schema = schema_of(&mut self.requests);
             parameters.push(required_parameter("header", name, &schema));
+        }
+        for (name, schema_of) in &operation.optional_headers {
+            let schema = schema_of(&mut self.requests);
+            parameters.push(json!({"name": name, "in": "header", "schema": schema}));
         }
         if let Some(schema_of) = operation.query {
             parameters.extend(query_parameters(&schema_of(&mut self.requests)));

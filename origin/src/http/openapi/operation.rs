@@ -59,6 +59,7 @@ pub struct Operation {
     pub roles: Vec<Role>,
     pub(super) summary: &'static str,
     pub(super) headers: Vec<(&'static str, SchemaOf)>,
+    pub(super) optional_headers: Vec<(&'static str, SchemaOf)>,
     pub(super) query: Option<SchemaOf>,
     pub(super) body: Option<Content>,
     pub(super) successes: Vec<Success>,
@@ -75,6 +76,7 @@ impl Operation {
             roles: vec![Role::Owner, Role::Manager],
             summary: "",
             headers: Vec::new(),
+            optional_headers: Vec::new(),
             query: None,
             body: None,
             successes: Vec::new(),
@@ -93,6 +95,12 @@ impl Operation {
     pub fn header<T: JsonSchema>(mut self, name: &'static str) -> Self {
         let schema = SchemaGenerator::subschema_for::<T>;
         self.headers.push((name, schema));
+        self
+    }
+
+    pub fn optional_header<T: JsonSchema>(mut self, name: &'static str) -> Self {
+        let schema = SchemaGenerator::subschema_for::<T>;
+        self.optional_headers.push((name, schema));
         self
     }
 

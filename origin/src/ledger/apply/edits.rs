@@ -7,10 +7,10 @@ use doorbuster_shared::room::RoomSnapshot;
 use doorbuster_shared::sale::Item;
 use serde_json::json;
 
-use super::{catalogue, charges, new_rows, orders};
+use super::{aftercare, catalogue, charges, new_rows, orders};
 use crate::ledger::literal::Json;
 use crate::ledger::sql::{Sql, insert, merged_into, new_row, set, sql};
-use crate::ledger::{buyers, forgetting};
+use crate::ledger::{activity, buyers, forgetting};
 use crate::model::{BuyerKey, Catalogue, Change, Edit, StoredSale};
 
 /// A sale's rows, in the order that they are deleted. The mails, the outbox and the events come last, so that
@@ -60,8 +60,10 @@ pub fn statements(change: &Change, edit: &Edit) -> Vec<Sql> {
         Edit::Orders(edited) => {
             let mut statements = orders::statements(*sale_no, edited);
             statements.extend(charges::statements(change, edited));
+            statements.extend(aftercare::statements(edited));
             statements
         }
+        Edit::Activity(done) => activity::statements(done),
         Edit::PaymentKeysDropped(id) => vec![sql!(
             "DELETE FROM limit_keys WHERE id = {id} AND kind IN ('card', 'address')",
             id,

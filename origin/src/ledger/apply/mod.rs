@@ -4,6 +4,7 @@
 //! An origin names the columns that it writes, and merges into a JSON column, so that what only a
 //! newer origin knows of a row stays as it is.
 
+mod aftercare;
 pub mod catalogue;
 mod charges;
 mod counters;

@@ -1,12 +1,14 @@
 //! The parts of Stripe's objects that Doorbuster reads, and what they mean for an order.
 
+use std::collections::HashMap;
+
 use doorbuster_shared::checkout::ShipTo;
 use doorbuster_shared::ids::PaymentId;
 use doorbuster_shared::values::Name;
 use serde::Deserialize;
 use url::Url;
 
-use super::{StripeError, Units};
+use super::{PART_MARK, StripeError, Units};
 use crate::model::{Paid, Payer, Refunds, Seen, Sums};
 
 #[derive(Deserialize)]
@@ -100,6 +102,7 @@ struct Person {
 pub struct Refund {
     amount: u64,
     status: Option<String>,
+    metadata: Option<HashMap<String, String>>,
 }
 
 impl Payment {
@@ -195,7 +198,9 @@ impl Person {
 pub fn sum_up(refunds: &[Refund], units: Units) -> Refunds {
     let has_failed = |it: &&Refund| matches!(it.status.as_deref(), Some("failed" | "canceled"));
     let (failed, standing): (Vec<_>, Vec<_>) = refunds.iter().partition(has_failed);
+    let is_part = |it: &&&Refund| it.metadata.iter().any(|it| it.contains_key(PART_MARK));
     Refunds {
+        by_line: units.for_sale(standing.iter().filter(is_part).map(|it| it.amount).sum()),
         amount: units.for_sale(standing.iter().map(|it| it.amount).sum()),
         failed: failed.len() as u32,
     }

@@ -14,7 +14,7 @@ use reqwest::{Client, Method, RequestBuilder, StatusCode};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use sha2::{Digest, Sha256};
 
-use crate::model::{Call, ChargeRow, OrderRow, Refunds, Seen, Session, Stage};
+use crate::model::{Call, ChargeRow, OrderRow, PartDue, Refunds, Seen, Session, Stage};
 pub use checkup::Endpoint;
 pub use countries::check_countries;
 pub use page::Page;
@@ -24,6 +24,10 @@ pub use units::Units;
 pub const DEFAULT_URL: &str = "https://api.stripe.com";
 /// That of the SDK which the tests hold these calls against. The account's own does not matter.
 const API_VERSION: &str = "2026-12-16.endive";
+/// In a refund's metadata, it tells Doorbuster's part refunds from those made in the dashboard.
+const PART_MARK: &str = "doorbuster_part_refund";
+/// How many idempotency keys a part refund may use up before it is put before the staff.
+const KEYS_FOR_PART: u32 = 5;
 const TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Clone)]
@@ -116,9 +120,7 @@ impl Stripe<'_> {
         if let Some(payment) = session.captured_payment()
             && (may_have_failed || payment.has_refunds())
         {
-            let query = [("payment_intent", payment.id.as_str()), ("limit", "100")];
-            let list: answers::List<answers::Refund> = self.get("refunds", &query).await?;
-            refunds = answers::sum_up(&list.data, units);
+            refunds = self.refunds_of(payment.id.as_str(), units).await?;
         }
         session.seen(refunds, units)
     }
@@ -130,6 +132,7 @@ impl Stripe<'_> {
         call: Call,
         row: &OrderRow,
         charge: &ChargeRow,
+        units: Units,
     ) -> Result<(), StripeError> {
         let payment = charge.payment_id.as_ref().map_or("", |id| id.as_str());
         let mut form = Form::new();
@@ -144,9 +147,48 @@ impl Stripe<'_> {
                 form.push(("payment_intent".into(), payment.into()));
                 ("refund", "refunds".into())
             }
+            Call::RefundPart(part) => return self.refund_part(part, row, charge, units).await,
         };
         let key = format!("{}-{name}-{}", row.id, row.version);
         self.post::<IgnoredAny>(&path, &form, &key).await.map(drop)
+    }
+
+    /// Stripe would make this call twice, so only its idempotency key keeps it to once. Every origin
+    /// uses the same keys in the same order, and goes on to the next only when a key has stored a
+    /// failure and a new look shows that no money has moved.
+    async fn refund_part(
+        &self,
+        part: PartDue,
+        row: &OrderRow,
+        charge: &ChargeRow,
+        units: Units,
+    ) -> Result<(), StripeError> {
+        let payment = charge.payment_id.as_ref().map_or("", |id| id.as_str());
+        let form = vec![
+            ("payment_intent".into(), payment.into()),
+            ("amount".into(), units.for_stripe(part.amount).to_string()),
+            (format!("metadata[{PART_MARK}]"), row.id.to_string()),
+        ];
+        let stem = format!("{}-part-{}-{}", row.id, part.after, charge.retries);
+        for number in 0..KEYS_FOR_PART {
+            let key = format!("{stem}-{number}");
+            match self.post_once::<IgnoredAny>("refunds", &form, &key).await {
+                // Any other status may be a gateway's, with the call still under way behind it.
+                Err(StripeError::Failed(StatusCode::INTERNAL_SERVER_ERROR)) => {}
+                outcome => return outcome.map(drop),
+            }
+            if self.refunds_of(payment, units).await? != charge.refunds {
+                return Ok(());
+            }
+        }
+        let cause = format!("Stripe answered 500 to {KEYS_FOR_PART} tries");
+        Err(StripeError::Refused(cause))
+    }
+
+    async fn refunds_of(&self, payment: &str, units: Units) -> Result<Refunds, StripeError> {
+        let query = [("payment_intent", payment), ("limit", "100")];
+        let list: answers::List<answers::Refund> = self.get("refunds", &query).await?;
+        Ok(answers::sum_up(&list.data, units))
     }
 
     async fn get<T: DeserializeOwned>(
@@ -166,16 +208,23 @@ impl Stripe<'_> {
         form: &Form,
         key: &str,
     ) -> Result<T, StripeError> {
-        let under = |key: String| {
-            let request = self.request(Method::POST, path).form(form);
-            send(request.header("idempotency-key", key))
-        };
-        match under(format!("doorbuster-{key}")).await {
+        match self.post_once(path, form, key).await {
             Err(StripeError::Failed(_)) => {
-                under(format!("doorbuster-{key}-{:x}", fastrand::u64(..))).await
+                let new_key = format!("{key}-{:x}", fastrand::u64(..));
+                self.post_once(path, form, &new_key).await
             }
             outcome => outcome,
         }
+    }
+
+    async fn post_once<T: DeserializeOwned>(
+        &self,
+        path: &str,
+        form: &Form,
+        key: &str,
+    ) -> Result<T, StripeError> {
+        let request = self.request(Method::POST, path).form(form);
+        send(request.header("idempotency-key", format!("doorbuster-{key}"))).await
     }
 
     fn request(&self, method: Method, path: &str) -> RequestBuilder {

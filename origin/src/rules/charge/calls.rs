@@ -42,7 +42,11 @@ pub fn owed_call(row: &OrderRow, now: Timestamp) -> Option<Call> {
         }
         Stage::Authorised => Some(Call::Capture),
         Stage::Releasing => Some(Call::Release),
-        Stage::Captured => (charge.refund == Some(Refund::Due)).then_some(Call::Refund),
+        Stage::Captured => match charge.refund {
+            Some(Refund::Due) => Some(Call::Refund),
+            Some(Refund::Failed) => None,
+            None => charge.part_due().map(Call::RefundPart),
+        },
         Stage::Expired | Stage::Released => None,
     }
 }

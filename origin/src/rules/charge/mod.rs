@@ -15,12 +15,12 @@ use doorbuster_shared::problem::Problem;
 use doorbuster_shared::sale::Terms;
 use doorbuster_shared::timestamp::Timestamp;
 
-use super::order::take_step;
+use super::order::{staying, take_step};
 use crate::model::{
     Call, Change, ChargeNews, ChargeRow, History, OrderRow, Seen, Session, Stage, Stop,
 };
 pub use calls::{is_news, keeps_until, owed_at, owed_call, retry_in_ms, sweep_in_ms};
-pub use money::ask_for_refund;
+pub use money::{ask_again, ask_for_part, ask_for_refund};
 
 /// The most time that a shopper is given for Stripe's page, however little of the hold is left.
 const PAYING_SECONDS: u32 = 900;
@@ -75,7 +75,7 @@ pub fn hear(
             (Some(charge), Some(Call::Capture)) if *call == Call::Capture => {
                 pinning::unpin(change, row, *charge, Stage::Releasing, cause)
             }
-            (Some(charge), Some(Call::Refund)) if *call == Call::Refund => {
+            (Some(charge), Some(owed @ (Call::Refund | Call::RefundPart(_)))) if *call == owed => {
                 money::refund_failed(change, row, *charge, cause)
             }
             _ => Ok(()),
@@ -165,14 +165,6 @@ fn record_with(
 ) -> Result<(), Stop> {
     row.charge = Some(charge.into());
     take_step(change, row, step)
-}
-
-fn staying(row: &OrderRow, event: EventType) -> Step {
-    Step {
-        state: row.state,
-        reason: row.reason,
-        event,
-    }
 }
 
 #[cfg(test)]

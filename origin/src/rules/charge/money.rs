@@ -1,8 +1,9 @@
 //! Money that Stripe has captured, and its way back.
 
 use doorbuster_shared::event::EventType;
-use doorbuster_shared::order::Payment;
+use doorbuster_shared::order::{self, Payment};
 use doorbuster_shared::order_state::{Action, OrderState, Step};
+use doorbuster_shared::problem::Problem;
 
 use super::pinning::{self, PAST_LIMIT};
 use super::{record, record_with};
@@ -79,6 +80,60 @@ pub fn ask_for_refund(row: &mut OrderRow) {
     }
 }
 
+/// Call when the staff have refunded units that cost this much, and the order has others left. Tax
+/// that was added to the prices goes back in proportion, and shipping does not.
+pub fn ask_for_part(row: &mut OrderRow, price: u64) {
+    let items = order::total(row.ordered());
+    let Some(charge) = &mut row.charge else {
+        return;
+    };
+    if charge.stage != Stage::Captured || charge.is_surplus || price == 0 {
+        return;
+    }
+    let before_tax = items + charge.sums.shipping;
+    let added_tax = charge.sums.total.saturating_sub(before_tax);
+    let its_tax = u128::from(added_tax) * u128::from(price) / u128::from(before_tax);
+    let earlier = charge.parts.last().copied().unwrap_or(0);
+    // A part that has failed is tried again first.
+    if charge.refund == Some(Refund::Failed) {
+        forget_failure(charge);
+    }
+    charge.parts.push(earlier + price + its_tax as u64);
+}
+
+/// For a refund that has failed and has left the order's state as it was.
+pub fn ask_again(row: &mut OrderRow) -> Result<(), Problem> {
+    match &mut row.charge {
+        Some(charge) if charge.is_surplus => ask_for_refund(row),
+        Some(charge) if charge.part_due().is_some() => forget_failure(charge),
+        _ => {
+            let detail = "the refund that failed was made in Stripe's dashboard; repeat it there";
+            return Err(Problem::wrong_state(detail));
+        }
+    }
+    Ok(())
+}
+
+fn forget_failure(charge: &mut ChargeRow) {
+    charge.refund = None;
+    charge.failure = None;
+    charge.retries += 1;
+}
+
+/// After a failure, what the staff refund in Stripe's dashboard counts against the parts that are
+/// due, so that the shopper does not get them twice.
+fn make_good(charge: &mut ChargeRow, earlier: Refunds) {
+    let by_hand = |refunds: Refunds| refunds.amount - refunds.by_line;
+    let made_good = by_hand(charge.refunds).saturating_sub(by_hand(earlier));
+    let done = charge.refunds.by_line;
+    for sum in charge.parts.iter_mut().filter(|sum| **sum > done) {
+        *sum = done.max(sum.saturating_sub(made_good));
+    }
+    if charge.part_due().is_none() {
+        forget_failure(charge);
+    }
+}
+
 /// A refund of everything refunds the order too, whoever made it. Nobody has said that its units
 /// came back, so they are written off. A part refund moves money only.
 pub(super) fn refunds_seen(
@@ -91,6 +146,10 @@ pub(super) fn refunds_seen(
     if charge.is_wholly_refunded() {
         charge.refund = None;
         charge.failure = None;
+        // The staff's part refunds can use up the money and leave free units, which stay.
+        if refunds.by_line == refunds.amount && refunds.by_line > 0 {
+            return record(change, row, charge);
+        }
         let refunding = row
             .state
             .after(row.reason, Action::Refund { restock: false });
@@ -103,10 +162,8 @@ pub(super) fn refunds_seen(
         let cause = "a refund failed after Stripe had accepted it; its dashboard says why";
         return refund_failed(change, row, charge, cause);
     }
-    // The staff have made good a part refund that had failed.
     if charge.refund == Some(Refund::Failed) && row.state.is_sold() && !charge.is_surplus {
-        charge.refund = None;
-        charge.failure = None;
+        make_good(&mut charge, earlier);
     }
     record(change, row, charge)
 }

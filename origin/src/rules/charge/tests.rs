@@ -49,6 +49,7 @@ impl Story {
         let request = OrderRequest {
             id: self.row.id,
             owner: None,
+            actor: None,
             change,
         };
         let rows = vec![self.row.clone()];
@@ -126,7 +127,14 @@ fn authorised() -> Seen {
 }
 
 fn captured(amount: u64, failed: u32) -> Seen {
-    Seen::Captured(paid(Some("visa")), Refunds { amount, failed })
+    Seen::Captured(
+        paid(Some("visa")),
+        Refunds {
+            amount,
+            by_line: 0,
+            failed,
+        },
+    )
 }
 
 const REFUND: OrderChange = OrderChange::Act(Action::Refund { restock: true });

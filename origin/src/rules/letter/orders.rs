@@ -1,7 +1,7 @@
 //! The letters about an order.
 
 use doorbuster_shared::checkout::{CheckoutKind, ShipTo};
-use doorbuster_shared::order::{self, OrderLine};
+use doorbuster_shared::order::{self, Line, OrderLine, Shipment};
 use doorbuster_shared::order_state::OrderState;
 use doorbuster_shared::sale::Sale;
 
@@ -20,7 +20,7 @@ impl Writer<'_> {
         let pay_by = pay_by.filter(|_| order.state == OrderState::Held && !is_paying);
         let is_won = pay_by.is_some() || is_paying || is_sold;
         let took_money = sale.terms.checkout != CheckoutKind::None
-            && (order::total(&order.lines) > 0 || order.stage() == Some(Stage::Captured));
+            && (order::total(order.ordered()) > 0 || order.stage() == Some(Stage::Captured));
         let (heading, intro) = match (kind, order.state) {
             (MailKind::Won, _) if is_won => (words.won_heading, words.won_intro),
             (MailKind::Turn, _) if is_won => (words.turn_heading, words.turn_intro),
@@ -50,6 +50,9 @@ impl Writer<'_> {
             page.blocks.push(Block::Note(words.pay_note.into()));
         } else {
             page.blocks.push(self.bill(kind, order, sale));
+            if is_sold {
+                page.blocks.extend(self.refunded_units(order, sale));
+            }
             let ship_to = order
                 .payer
                 .as_ref()
@@ -58,12 +61,37 @@ impl Writer<'_> {
                 page.blocks
                     .push(Block::Fact(words.ship_to, address_lines(ship_to)));
             }
+            let shipment = order.aftercare.as_ref().and_then(|it| it.shipment());
+            if let Some(shipment) = shipment.filter(|_| kind == MailKind::Shipped) {
+                self.add_tracking(&mut page, &shipment);
+            }
             page.button(words.see_order, link);
         }
         let id = order.id.to_string();
         page.blocks
             .push(Block::Note(formats::fill(words.order_id, &[("id", &id)])));
         Some(page)
+    }
+
+    fn refunded_units(&self, order: &OrderRow, sale: &Sale) -> Option<Block> {
+        let refunds = order.aftercare.as_ref()?.part_refunds();
+        let lines = refunds.flat_map(|refund| &refund.lines);
+        let labels: Vec<_> = lines.map(|line| label(line, sale)).collect();
+        (!labels.is_empty()).then_some(Block::Fact(self.words.refunded, labels))
+    }
+
+    fn add_tracking(&self, page: &mut Page, shipment: &Shipment) {
+        let carrier = shipment.carrier.iter().map(|it| one_line(it.as_str()));
+        let number = shipment
+            .tracking_number
+            .iter()
+            .map(|it| one_line(it.as_str()));
+        let lines: Vec<_> = carrier.chain(number).collect();
+        if !lines.is_empty() {
+            page.blocks.push(Block::Fact(self.words.tracking, lines));
+        }
+        let url = shipment.tracking_url.as_ref().map(ToString::to_string);
+        page.button(self.words.track, url);
     }
 
     /// Only with Stripe is it known what was charged. The shop's own checkout may have added to it.
@@ -74,16 +102,13 @@ impl Writer<'_> {
             amount: formats::money(amount, &sale.terms, words),
         };
         let line = |line: &OrderLine| {
-            let name = sale
-                .item(&line.sku)
-                .map_or(line.sku.as_str(), |it| it.name.as_str());
-            let label = format!("{} × {name}", line.quantity.get());
+            let label = label(&line.unpriced(), sale);
             sum(&label, order::total(std::slice::from_ref(line)))
         };
-        let mut rows: Vec<Sum> = order.lines.iter().map(line).collect();
+        let mut rows: Vec<Sum> = order.ordered().iter().map(line).collect();
         let charge = order.charge.as_ref();
         let Some(charge) = charge.filter(|it| it.stage == Stage::Captured && !it.is_surplus) else {
-            let total = sum(words.total, order::total(&order.lines));
+            let total = sum(words.total, order::total(order.ordered()));
             return Block::Bill { rows, total };
         };
 
@@ -94,7 +119,7 @@ impl Writer<'_> {
             None => {}
         }
         if sums.tax > 0 {
-            let is_in_prices = order::total(&order.lines) + sums.shipping >= sums.total;
+            let is_in_prices = order::total(order.ordered()) + sums.shipping >= sums.total;
             rows.push(sum(
                 if is_in_prices {
                     words.tax_included
@@ -110,6 +135,11 @@ impl Writer<'_> {
         };
         Block::Bill { rows, total }
     }
+}
+
+fn label(Line { sku, quantity }: &Line, sale: &Sale) -> String {
+    let name = sale.item(sku).map_or(sku.as_str(), |it| it.name.as_str());
+    one_line(&format!("{quantity} × {name}"))
 }
 
 fn address_lines(to: &ShipTo) -> Vec<String> {

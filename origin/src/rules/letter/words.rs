@@ -50,6 +50,8 @@ pub struct Words {
     pub charged: &'static str,
     pub refunded: &'static str,
     pub ship_to: &'static str,
+    pub tracking: &'static str,
+    pub track: &'static str,
     pub see_order: &'static str,
     pub order_id: &'static str,
 

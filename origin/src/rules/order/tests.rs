@@ -13,6 +13,7 @@ fn ask(row: &OrderRow, change: &OrderChange) -> OrderRequest {
     OrderRequest {
         id: row.id,
         owner: None,
+        actor: None,
         change: change.clone(),
     }
 }

@@ -7,7 +7,6 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 
-use doorbuster_shared::order_state::Action;
 use doorbuster_shared::problem::Problem;
 use parking_lot::Mutex;
 use tokio::sync::oneshot;
@@ -168,7 +167,10 @@ impl Lanes {
 }
 
 fn may_free_units(request: &OrderRequest) -> bool {
-    matches!(request.change, OrderChange::Act(action) if action != Action::Ship)
+    matches!(
+        request.change,
+        OrderChange::Act(_) | OrderChange::RefundLines(_)
+    )
 }
 
 /// Logs the error once, and tells each caller.

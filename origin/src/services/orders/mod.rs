@@ -5,15 +5,19 @@ mod changes;
 use std::sync::Arc;
 
 use doorbuster_shared::ids::{BuyerId, OrderId};
-use doorbuster_shared::order::Order;
+use doorbuster_shared::order::{Order, ShipRequest};
 use doorbuster_shared::page::{OrderPage, PageQuery};
+use doorbuster_shared::{limits, problem::Problem};
 
 use super::checkout::Checkout;
 use super::stores::Stores;
 use crate::error::Result;
 use crate::ledger::{self, Page};
 use crate::metrics::Metrics;
-use crate::model::{Billing, ChargeNews, OrderChange, OrderFilter, OrderRequest, OrderRow};
+use crate::model::staff::Actor;
+use crate::model::{
+    Billing, ChargeNews, Commit, OrderChange, OrderFilter, OrderRequest, OrderRow, Shipped,
+};
 use changes::Changes;
 
 pub struct Orders {
@@ -56,17 +60,40 @@ impl Orders {
     }
 
     /// Gives the order as the request has left it. After an error that is no refusal, the change
-    /// may have been made, and it is safe to ask again.
-    pub async fn change(
-        &self,
-        id: OrderId,
-        owner: Option<BuyerId>,
-        change: OrderChange,
-    ) -> Result<Order> {
-        let reader = Reader::of(owner.as_ref());
-        let changed = self.changes.ask(OrderRequest { id, owner, change }).await?;
+    /// may have been made, and it is safe to ask again, but for a part refund with no key.
+    pub async fn change(&self, request: OrderRequest) -> Result<Order> {
+        let reader = Reader::of(request.owner.as_ref());
+        let changed = self.changes.ask(request).await?;
         let billing = Billing::of(&changed.stored.sale);
         Ok(self.present(changed.value, billing, reader))
+    }
+
+    /// Ships the orders, of any sales, all or none, with an answer for each. It is safe to repeat.
+    pub async fn ship_all(
+        &self,
+        requests: Vec<(OrderId, ShipRequest)>,
+        actor: Actor,
+        commit: Commit,
+    ) -> Result<Vec<Result<Shipped, Problem>>> {
+        if requests.len() > limits::SHIPMENTS {
+            let detail = format!(
+                "at most {} orders can be shipped at once",
+                limits::SHIPMENTS
+            );
+            return Err(Problem::invalid(detail).into());
+        }
+        let by_actor = |(id, request)| OrderRequest {
+            id,
+            owner: None,
+            actor: Some(actor.clone()),
+            change: OrderChange::Ship(request),
+        };
+        let requests: Vec<_> = requests.into_iter().map(by_actor).collect();
+        let outcome = ledger::shipments::ship_all(&self.stores.ledger, &requests, commit).await?;
+        for stored in &outcome.sales {
+            self.stores.catalog.put(stored);
+        }
+        Ok(outcome.answers)
     }
 
     /// Gives the order as the news has left it. It is safe to tell the same again.
@@ -74,6 +101,7 @@ impl Orders {
         let request = OrderRequest {
             id,
             owner: None,
+            actor: None,
             change: OrderChange::Charge(news),
         };
         Ok(self.changes.ask(request).await?.value)
@@ -85,7 +113,7 @@ impl Orders {
         Ok(self.present_page(found, Reader::Buyer))
     }
 
-    /// By sale, and in each in commit order.
+    /// By sale, and in each in commit order, or all the other way round.
     pub async fn list(&self, filter: &OrderFilter, page: &PageQuery) -> Result<OrderPage> {
         let found = ledger::orders::list(&self.stores.ledger, filter, page).await?;
         Ok(self.present_page(found, Reader::Shop))

@@ -41,7 +41,7 @@ impl Payments {
             match last.take().filter(|(made, _)| *made == call) {
                 None => {}
                 Some((_, Ok(()))) => return Err(Setback::NoEffect(call)),
-                Some((Call::Capture | Call::Refund, Err(cause))) => {
+                Some((Call::Capture | Call::Refund | Call::RefundPart(_), Err(cause))) => {
                     tracing::warn!(order = %id, ?call, cause, "Stripe refused a call");
                     let session_id = charge.session.id.clone();
                     let news = ChargeNews::Refused {
@@ -55,7 +55,7 @@ impl Payments {
                 Some((_, Err(cause))) => return Err(StripeError::Refused(cause).into()),
             }
             let stripe = self.account(charge.session.is_live).ok_or(Setback::NoKey)?;
-            last = match self.counted(stripe.make(call, &row, charge).await) {
+            last = match self.counted(stripe.make(call, &row, charge, units).await) {
                 Ok(()) => Some((call, Ok(()))),
                 Err(StripeError::Refused(cause)) => Some((call, Err(cause))),
                 Err(error) => return Err(error.into()),

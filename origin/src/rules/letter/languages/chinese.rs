@@ -43,6 +43,8 @@ pub const WORDS: Words = Words {
     charged: "实付金额",
     refunded: "退款金额",
     ship_to: "收货地址",
+    tracking: "物流信息",
+    track: "查询物流",
     see_order: "查看订单",
     order_id: "订单号 {id}",
 

@@ -44,6 +44,8 @@ pub const WORDS: Words = Words {
     charged: "Charged",
     refunded: "Refunded",
     ship_to: "Ship to",
+    tracking: "Tracking",
+    track: "Track your parcel",
     see_order: "See your order",
     order_id: "Order {id}",
 

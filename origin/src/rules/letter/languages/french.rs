@@ -44,6 +44,8 @@ pub const WORDS: Words = Words {
     charged: "Débité",
     refunded: "Remboursé",
     ship_to: "Adresse de livraison",
+    tracking: "Suivi",
+    track: "Suivre le colis",
     see_order: "Voir votre commande",
     order_id: "Commande {id}",
 

@@ -45,6 +45,8 @@ pub const WORDS: Words = Words {
     charged: "Bezahlt",
     refunded: "Erstattet",
     ship_to: "Lieferadresse",
+    tracking: "Sendung",
+    track: "Sendung verfolgen",
     see_order: "Bestellung ansehen",
     order_id: "Bestellung {id}",
 

@@ -43,6 +43,8 @@ pub const WORDS: Words = Words {
     charged: "お支払い額",
     refunded: "返金額",
     ship_to: "お届け先",
+    tracking: "追跡情報",
+    track: "荷物を追跡する",
     see_order: "注文を見る",
     order_id: "注文番号 {id}",
 

@@ -44,6 +44,8 @@ pub const WORDS: Words = Words {
     charged: "Cobrado",
     refunded: "Reembolsado",
     ship_to: "Dirección de envío",
+    tracking: "Seguimiento",
+    track: "Seguir el envío",
     see_order: "Ver tu pedido",
     order_id: "Pedido {id}",
 

@@ -1,0 +1,66 @@
+//! Shipping an order, and correcting its tracking.
+
+use doorbuster_shared::event::EventType;
+use doorbuster_shared::limits;
+use doorbuster_shared::order::{ShipRequest, Shipment};
+use doorbuster_shared::order_state::{Action, Step};
+use doorbuster_shared::problem::Problem;
+use doorbuster_shared::timestamp::Timestamp;
+
+use super::{act, since_next_step, staying};
+use crate::model::OrderRow;
+
+/// A request that says nothing new of a shipped order changes nothing.
+pub(super) fn ship(
+    row: &mut OrderRow,
+    request: &ShipRequest,
+    now: Timestamp,
+) -> Result<Option<Step>, Problem> {
+    let step = act(row, Action::Ship)?;
+    let earlier = row.aftercare.as_ref().and_then(|it| it.shipment());
+    if !is_news(request, earlier.as_ref()) {
+        return Ok(step);
+    }
+    let since = since_next_step(row, corrected(earlier, request, now));
+    let shipments = &mut row.aftercare.get_or_insert_default().shipments;
+    if shipments.len() >= limits::SHIPMENT_CHANGES {
+        let most = limits::SHIPMENT_CHANGES;
+        let detail = format!("the order's tracking has been given {most} times already");
+        return Err(Problem::wrong_state(detail));
+    }
+    shipments.push(since);
+    Ok(step.or(Some(staying(row, EventType::OrderShipmentChanged))))
+}
+
+fn is_news(request: &ShipRequest, earlier: Option<&Shipment>) -> bool {
+    fn differs<T: PartialEq>(given: &Option<T>, known: &Option<T>) -> bool {
+        given.is_some() && given != known
+    }
+    let Some(earlier) = earlier else {
+        return *request != ShipRequest::default();
+    };
+    differs(&request.carrier, &earlier.carrier)
+        || differs(&request.tracking_number, &earlier.tracking_number)
+        || differs(&request.tracking_url, &earlier.tracking_url)
+}
+
+/// A carrier or a number that the request leaves out stays. The earlier link does not, since it
+/// leads to the earlier parcel, and a form that sends back the carrier's page does not keep it.
+fn corrected(earlier: Option<Shipment>, request: &ShipRequest, now: Timestamp) -> Shipment {
+    let earlier_page = earlier.as_ref().and_then(Shipment::carriers_page);
+    let ShipRequest {
+        carrier,
+        tracking_number,
+        tracking_url,
+    } = request.clone();
+    let mut shipment = earlier.unwrap_or(Shipment {
+        carrier: None,
+        tracking_number: None,
+        tracking_url: None,
+        shipped_at: now,
+    });
+    shipment.carrier = carrier.or(shipment.carrier);
+    shipment.tracking_number = tracking_number.or(shipment.tracking_number);
+    shipment.tracking_url = tracking_url.filter(|url| Some(url) != earlier_page.as_ref());
+    shipment
+}
