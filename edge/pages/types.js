@@ -150,7 +150,11 @@
  * @property {Charge | null} [charge]
  * @property {Record<"name" | "line1" | "line2" | "city" | "state" | "postal_code" | "country",
  *   string | null> | null} [ship_to]
+ * @property {Record<"carrier" | "tracking_number" | "tracking_url", string | null> | null} [shipment]
+ * @property {Refund[]} [refunds] Those that were made by line.
  */
+
+/** @typedef {{lines: Line[], amount: number}} Refund */
 
 /**
  * How an order's latest visit to Stripe stands.
@@ -198,6 +202,7 @@
  * @property {boolean} [challenge_unavailable]
  * @property {boolean} [challenge_spent]
  * @property {string} [login_url]
+ * @property {string} [reference]
  */
 
 /**

@@ -20,6 +20,8 @@ export default {
   noSalesDetail: "Neue Aktionen erscheinen hier, sobald sie angekündigt sind.",
   noPage: "Seite nicht gefunden",
   noPageDetail: "Die Adresse ist möglicherweise falsch geschrieben oder veraltet.",
+  reference: "Referenz für den Support:",
+  preview: "Vorschau. Diese Aktion ist noch nicht öffentlich, und hier kann nichts gekauft werden.",
   noSale: "Aktion nicht gefunden",
   noSaleDetail:
     "Die Aktion ist vorbei oder die Adresse ist falsch. Ihre Käufe finden Sie unter „Bestellungen“.",
@@ -152,6 +154,7 @@ export default {
     sold_out: "Ausverkauft",
     arm: "Kaufen, sobald ich dran bin",
     armed: "Wird gekauft, sobald Sie dran sind",
+    preview: "Nur Vorschau",
     barred: "Nicht verfügbar",
     partly_gone: "Teilweise ausverkauft",
     queue_full: "Die Warteliste ist voll",
@@ -613,6 +616,10 @@ export default {
     taxIncluded: "Davon Steuern",
     charged: "Abgebucht",
     refunded: "Erstattet",
+    refundedInAll: "Insgesamt erstattet",
+    carrier: "Versand mit:",
+    trackingNumber: "Sendungsnummer:",
+    track: "Sendung verfolgen",
     shipTo: "Lieferanschrift",
   },
   free: {

@@ -20,6 +20,8 @@ export default {
   noSalesDetail: "Les prochaines ventes apparaîtront ici dès leur annonce.",
   noPage: "Page introuvable",
   noPageDetail: "L’adresse est peut-être erronée ou n’est plus valable.",
+  reference: "Référence pour l’assistance :",
+  preview: "Aperçu. Cette vente n’est pas encore publique et rien ne peut être acheté ici.",
   noSale: "Vente introuvable",
   noSaleDetail:
     "La vente est terminée ou l’adresse est erronée. Retrouvez vos achats dans «\u00a0Commandes\u00a0».",
@@ -150,6 +152,7 @@ export default {
     sold_out: "Épuisé",
     arm: "Acheter à mon tour",
     armed: "Achat prévu à votre tour",
+    preview: "Aperçu seulement",
     barred: "Non disponible",
     partly_gone: "En partie épuisé",
     queue_full: "Liste d’attente complète",
@@ -606,6 +609,10 @@ export default {
     taxIncluded: "Dont taxes",
     charged: "Débité",
     refunded: "Remboursé",
+    refundedInAll: "Total remboursé",
+    carrier: "Transporteur :",
+    trackingNumber: "N° de suivi :",
+    track: "Suivre le colis",
     shipTo: "Adresse de livraison",
   },
   free: {

@@ -19,6 +19,8 @@ export default {
   noSalesDetail: "新しいセールは、発表され次第ここに表示されます。",
   noPage: "ページが見つかりません",
   noPageDetail: "URLが間違っているか、古くなっている可能性があります。",
+  reference: "お問い合わせ番号：",
+  preview: "プレビューです。このセールはまだ公開されておらず、購入はできません。",
   noSale: "セールが見つかりません",
   noSaleDetail:
     "セールが終了したか、URLが間違っています。ご購入の商品は「注文履歴」でご確認いただけます。",
@@ -145,6 +147,7 @@ export default {
     sold_out: "完売",
     arm: "順番が来たら購入する",
     armed: "順番が来たら自動で購入します",
+    preview: "プレビューのみ",
     barred: "ご利用いただけません",
     partly_gone: "一部完売",
     queue_full: "順番待ちは満員です",
@@ -582,6 +585,10 @@ export default {
     taxIncluded: "うち税額",
     charged: "ご請求額",
     refunded: "返金額",
+    refundedInAll: "返金額の合計",
+    carrier: "配送業者：",
+    trackingNumber: "追跡番号：",
+    track: "配送状況を確認",
     shipTo: "お届け先",
   },
   free: {

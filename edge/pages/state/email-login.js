@@ -11,7 +11,7 @@ import { adoptChoice, awaitCode, forgetAwaitedCode } from "./awaited-code.js";
  * `waitMs` comes with a limit: `throttled` is the network's, and the others say whose.
  * @typedef {{kind: "done" | "badAddress" | "wrongCode" | "throttled" | "recipientLimit"
  *   | "shopLimit" | "busy" | "unanswered" | "noMail" | "challengeFailed" | "challengeUnavailable",
- *   waitMs?: number}} Outcome
+ *   waitMs?: number, reference?: string}} Outcome
  */
 
 /** How long the page asks again by itself while the site is busy. */
@@ -32,6 +32,11 @@ function limitOf(codeLimit) {
 /** @param {Answer<unknown>} answer @returns {Outcome} */
 function outcomeOf(answer) {
   if (answer.kind === "ok") return { kind: "done" };
+  return { ...faultOf(answer), reference: answer.problem?.reference };
+}
+
+/** @param {Exclude<Answer<unknown>, {kind: "ok"}>} answer @returns {Outcome} */
+function faultOf(answer) {
   if (answer.problem?.challenge_unavailable) return { kind: "challengeUnavailable" };
   switch (answer.problem?.code) {
     case "invalid_request":

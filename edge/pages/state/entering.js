@@ -58,7 +58,8 @@ export class Entering {
       const { entry } = this.#standing;
       if (code !== "already_exists" && this.#asker.unsure && entry?.state === "waiting")
         return { kind: "done", lines: entry.lines };
-      return code === "wrong_state" ? refusal({ code: "no_waitlist" }) : answer;
+      const isShut = answer.kind === "refused" && code === "wrong_state";
+      return isShut ? refusal({ ...answer.problem, code: "no_waitlist" }) : answer;
     });
   }
 

@@ -1,6 +1,6 @@
 // What the one button of a sale's page would do now, or why it can do nothing.
 import { msUntil } from "../base/clock.js";
-import { accessOf, isOutsider, isOver, opensAt, phaseOf } from "./phase.js";
+import { accessOf, isOutsider, isOver, isPreview, opensAt, phaseOf } from "./phase.js";
 
 /** @import { Entry, Login, Problem } from "../types.js" */
 /** @import { Basket } from "./basket.js" */
@@ -8,7 +8,7 @@ import { accessOf, isOutsider, isOver, opensAt, phaseOf } from "./phase.js";
 /**
  * @typedef {"buy" | "enter" | "join" | "upcoming" | "paused" | "all_held" | "sold_out"
  *   | "partly_gone" | "queue_full" | "waiting" | "not_invited" | "drawing" | "drawn"
- *   | "ended" | "arm" | "armed" | "barred"} NextStep The last three are a waiting room's.
+ *   | "ended" | "preview" | "arm" | "armed" | "barred"} NextStep The last three are a waiting room's.
  */
 
 /**
@@ -20,6 +20,7 @@ import { accessOf, isOutsider, isOver, opensAt, phaseOf } from "./phase.js";
  */
 export function nextStep(basket, login, entry, refused) {
   const { sale, choices } = basket;
+  if (isPreview(sale)) return "preview";
   const phase = phaseOf(sale, login);
   const isShutOut = login && accessOf(sale) === "invited" && isOutsider(sale, login);
   if (isShutOut && !isOver(sale)) return "not_invited";

@@ -16,6 +16,8 @@ export class Paying {
   obstacle = null;
   /** @type {Problem | null} */
   refusal = null;
+  /** Of the last answer, whether that was a refusal or an obstacle. @type {string | undefined} */
+  reference;
 
   #onDoubt;
   /** Counts the taps and the stops, so that a loop can tell that it is no longer wanted. */
@@ -37,6 +39,7 @@ export class Paying {
     this.isWorking = false;
     this.obstacle = null;
     this.refusal = null;
+    this.reference = undefined;
   }
 
   /** @param {string} orderId */
@@ -61,6 +64,7 @@ export class Paying {
         location.assign(answer.body.url);
         return sleep(LEAVING_MS);
       }
+      this.reference = answer.problem?.reference;
       if (answer.kind === "refused") {
         this.refusal = answer.problem;
         return this.#onDoubt();

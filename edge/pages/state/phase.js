@@ -25,6 +25,9 @@ export function opensAt(sale, login) {
     : starts_at;
 }
 
+/** Whether it is a draft, under the secret id of its preview. @param {{id: string}} sale */
+export const isPreview = ({ id }) => /^preview--[\da-f]{32}$/.test(id);
+
 /** @param {Heading} sale */
 export const hasRoom = (sale) => sale.mode === "waiting_room";
 

@@ -23,6 +23,8 @@ export class Reminder {
   isWorking = false;
   /** Why the last tap did nothing. @type {Fault | null} */
   fault = null;
+  /** For support, with a fault. @type {string | undefined} */
+  reference;
 
   #path;
   #wishKey;
@@ -84,6 +86,7 @@ export class Reminder {
     } else if (method !== "GET") {
       const otherwise = answer.kind === "refused" ? "unavailable" : "unanswered";
       this.fault = FAULTS[answer.problem?.code ?? ""] ?? otherwise;
+      this.reference = answer.problem?.reference;
     }
   }
 }

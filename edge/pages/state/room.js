@@ -32,6 +32,8 @@ export class Room {
   delay = null;
   /** Why the shopper has no place, or cannot use it. @type {Problem | null} */
   refusal = null;
+  /** Of the last token that the edge refused. @type {string | undefined} */
+  challengeReference;
   /** What became of a ticket. @type {"moved" | "foreign" | "lost" | null} */
   news = null;
 
@@ -261,6 +263,7 @@ export class Room {
     const { code } = problem;
     if (code === "challenge_failed") {
       this.#challenges++;
+      this.challengeReference = problem.reference;
       this.challenge.discard();
     } else if (code === "invalid_ticket") {
       if (!(await this.#isSamePage())) return false;

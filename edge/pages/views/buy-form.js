@@ -13,6 +13,7 @@ import * as words from "./form-words.js";
 import { loginButton, loginLink } from "./login.js";
 import { createPicker } from "./picker.js";
 import { faultText, refusalText, sentences } from "./reasons.js";
+import { createReference } from "./reference.js";
 import { createRemindMe } from "./remind-me.js";
 import { waitlistHint } from "./room-words.js";
 import { shippingNote } from "./shipping.js";
@@ -56,6 +57,8 @@ export function createBuyForm({
   /** When the last click had its answer. */
   let answeredMs = -Infinity;
   let cooldownUntilMs = 0;
+  /** @type {string | undefined} */
+  let cooldownReference;
 
   const chooser = (hasWindow(basket.sale) ? createBasketList : createPicker)(basket, (fault) => {
     mistake = fault;
@@ -70,6 +73,7 @@ export function createBuyForm({
   const action = h("div", { class: "action" });
   const message = h("p", { class: "message", role: "status" });
   const cooldown = h("p", { class: "message bad cooldown" });
+  const reference = createReference();
   const stop = button(strings.stopTrying, "plain", () => (asker.givenUp = true));
   const dock = h("div", { class: "dock" }, brief, total, asker.challenge.element, action);
   const disarm = button(strings.room.disarm, "plain", () => {
@@ -77,7 +81,7 @@ export function createBuyForm({
     render();
     submit.focus();
   });
-  dock.append(message, cooldown, stop, disarm);
+  dock.append(message, cooldown, reference.element, stop, disarm);
   const access = h("p", { class: "note" });
   const renewal = h("p", { class: "note bad" });
   const terms = h("p", { class: "terms" });
@@ -150,6 +154,7 @@ export function createBuyForm({
     // Apart from the message, so that a screen reader does not read out every second.
     const left = countdown(cooldownUntilMs - performance.now());
     setText(cooldown, coolsDown() ? strings.cooldown(left) : "");
+    reference.show(coolsDown() ? cooldownReference : refused()?.reference);
   }
 
   /** @param {NextStep} step */
@@ -157,7 +162,8 @@ export function createBuyForm({
     const { sale } = basket;
     const isWorking = progress.kind === "working";
     const linkKept = progress.kind === "logged_out" && progress.linkKept;
-    const needsLogin = !isWorking && loggedOut() && (linkKept || step !== "ended");
+    const isShut = step === "ended" || step === "preview";
+    const needsLogin = !isWorking && loggedOut() && (linkKept || !isShut);
     updateAction(needsLogin, () => {
       if (needsLogin) return [loginButton(session, label, choice)];
       submit.append(label, choice);
@@ -256,6 +262,7 @@ export function createBuyForm({
       progress = now;
       if (now.kind === "refused" && now.problem.cooldown) {
         cooldownUntilMs = performance.now() + 1000 * (now.problem.retry_after_seconds ?? 1);
+        cooldownReference = now.problem.reference;
         progress = { kind: "idle" };
       }
     },

@@ -16,6 +16,7 @@ import { Turn } from "../state/turn.js";
 import { createBuyForm } from "./buy-form.js";
 import { loginButton } from "./login.js";
 import { choiceText, refusalText, sentences } from "./reasons.js";
+import { createReference } from "./reference.js";
 import { createRoomCard } from "./room-card.js";
 import { createShopWindow } from "./shop-window.js";
 import { createYours } from "./yours.js";
@@ -40,6 +41,8 @@ export function createBuyPanel(sale, session, salePoll) {
   let mismatch = "";
   /** Says why a click was refused, in case a card then hides the form. */
   let refusal = "";
+  /** @type {string | undefined} */
+  let refusalReference;
   /** What was newest when the shopper chose to go on shopping. Anything newer ends that. */
   let browsingPast = "";
   /** The orders' states when they were last looked at. */
@@ -92,6 +95,7 @@ export function createBuyPanel(sale, session, salePoll) {
   });
 
   const notice = h("p", { class: "message bad", role: "status" });
+  const reference = createReference();
   const login = h("div");
   const updateLogin = region(login);
   const again = button("", "secondary", () => {
@@ -99,7 +103,15 @@ export function createBuyPanel(sale, session, salePoll) {
     report({ kind: "idle" });
     (shopWindow ?? form).focus();
   });
-  const has = h("div", { class: "stack has" }, notice, login, yours?.element, again);
+  const has = h(
+    "div",
+    { class: "stack has" },
+    notice,
+    reference.element,
+    login,
+    yours?.element,
+    again,
+  );
 
   /** @param {(lines: Line[]) => unknown} act */
   function clicking(act) {
@@ -131,6 +143,7 @@ export function createBuyPanel(sale, session, salePoll) {
     const notGot = strings.notGot(choiceText(click.lines, sale));
     if (outcome.kind === "refused") {
       refusal = sentences(notGot, refusalText(outcome.problem, sale));
+      refusalReference = outcome.problem.reference;
     } else if (outcome.kind === "done" && outcome.lines) {
       const cause = sale.draw ? strings.enteredBefore : strings.askedBefore;
       if (click.askedFor(outcome.lines)) basket.empty();
@@ -248,6 +261,7 @@ export function createBuyPanel(sale, session, salePoll) {
       notice,
       mismatch || (form.element.hidden && refusal) || doubtText(isLate) || placeText(),
     );
+    reference.show(!mismatch && form.element.hidden && refusal && refusalReference);
     const needsLogin = hasCards && standing?.status === "logged_out";
     updateLogin(needsLogin, () => [needsLogin && loginButton(session, strings.logInForOrders)]);
     again.hidden = !offersMore();

@@ -117,13 +117,13 @@ export function createEmailForm({ next, knownAddress, onStep, onLogin }) {
     const outcome = await logInWithCode(sentTo, digits);
     if (outcome.kind === "done") return onLogin();
     if (outcome.kind === "wrongCode" || outcome.kind === "badAddress")
-      return refuse(code.input, words.faults.wrongCode);
+      return refuse(code.input, words.faults.wrongCode, outcome.reference);
     status.tell(outcome);
   }
 
-  /** @param {HTMLInputElement} input @param {string} reason */
-  function refuse(input, reason) {
-    status.say(reason, "bad");
+  /** @param {HTMLInputElement} input @param {string} reason @param {string} [reference] */
+  function refuse(input, reason, reference) {
+    status.say(reason, "bad", reference);
     input.focus();
     if (input === code.input) input.select();
   }

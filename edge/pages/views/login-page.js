@@ -11,6 +11,7 @@ import { returningTo } from "../state/session.js";
 import { createEmailForm } from "./email-form.js";
 import { mailLinkCard } from "./mail-link-card.js";
 import { showNotice, showPage } from "./page.js";
+import { createReference } from "./reference.js";
 
 /** @import { Child } from "../base/dom.js" */
 /** @import { MailLink } from "../state/mail-link.js" */
@@ -51,6 +52,12 @@ function providerFailure(provider) {
   return h("p", { class: "note bad", role: "alert" }, words(provider));
 }
 
+/** Anyone can make the address, so it must not put words of theirs on the page. */
+function providerReference() {
+  const reference = new URLSearchParams(location.search).get("reference") ?? "";
+  return /^[\dA-Z]{4}(-[\dA-Z]{4}){4}$/.test(reference) && createReference(reference).element;
+}
+
 /** @param {Session} session @param {string} knownAddress */
 function showWays({ shopLoginUrl }, knownAddress) {
   const words = strings.login;
@@ -71,6 +78,7 @@ function showWays({ shopLoginUrl }, knownAddress) {
     "div",
     { class: "stack" },
     provider && providerFailure(provider),
+    provider && providerReference(),
     provider && h("a", { class: look, href: providerUrl }, words.withProvider(provider)),
     shopUrl && h("a", { class: look, href: shopUrl }, words.withShop),
     email && (provider || shopUrl) ? h("p", { class: "or" }, words.or) : null,

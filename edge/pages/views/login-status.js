@@ -2,6 +2,7 @@
 import { h, setText } from "../base/dom.js";
 import { countdown } from "../base/format.js";
 import { strings } from "../base/strings.js";
+import { createReference } from "./reference.js";
 
 /** @import { Outcome } from "../state/email-login.js" */
 
@@ -17,23 +18,25 @@ export function createLoginStatus() {
   const message = h("p", { id: "login-status", class: "message", role: "status" });
   // Apart from the message, so that a screen reader does not read out every second.
   const wait = h("p", { class: "muted wait" });
+  const reference = createReference();
   let waitUntilMs = 0;
 
-  /** @param {string} text @param {"good" | "bad" | ""} [tone] */
-  function say(text, tone = "") {
+  /** @param {string} text @param {"good" | "bad" | ""} [tone] @param {string} [code] */
+  function say(text, tone = "", code) {
     waitUntilMs = 0;
     setText(message, text);
     message.className = `message ${tone}`;
     setText(wait, "");
+    reference.show(code);
   }
 
   return {
-    elements: [message, wait],
+    elements: [message, wait, reference.element],
     say,
 
     /** @param {Outcome} outcome */
-    tell({ kind, waitMs }) {
-      say(faultText(kind) ?? "", "bad");
+    tell({ kind, waitMs, reference: code }) {
+      say(faultText(kind) ?? "", "bad", code);
       if (waitMs) waitUntilMs = performance.now() + waitMs;
     },
 

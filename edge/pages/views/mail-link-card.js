@@ -30,7 +30,7 @@ export function mailLinkCard({ email, code }, { login, onLogin, onLeave }) {
     if (outcome.kind === "done") return onLogin();
     label.classList.remove("working");
     if (outcome.kind !== "wrongCode" && outcome.kind !== "badAddress") return status.tell(outcome);
-    status.say(words.spentLink, "bad");
+    status.say(words.spentLink, "bad", outcome.reference);
     confirm.hidden = true;
     renew.hidden = false;
     renew.focus();

@@ -6,11 +6,13 @@ import { countdown, dateTime, money } from "../base/format.js";
 import { strings } from "../base/strings.js";
 import { confirmationOf } from "../state/confirming.js";
 import { isOverdue } from "../state/orders.js";
+import { parcel } from "./order-aftermath.js";
 import { receipt, shipTo } from "./order-receipt.js";
 import { orderWords } from "./order-words.js";
 import { askingFirst, badge, facts, testBadge } from "./parts.js";
 import { createPayButton } from "./pay-button.js";
 import { refusalText } from "./reasons.js";
+import { createReference } from "./reference.js";
 
 /** @import { Order, Sale } from "../types.js" */
 
@@ -34,7 +36,9 @@ export function createOrderCard({ onOrder, onDoubt }) {
   const actions = h("div", { class: "actions" });
   const details = h("div");
   const message = h("p", { class: "message bad", role: "status" });
-  const element = h("div", { class: "order" }, summary, lines, actions, message, details);
+  const reference = createReference();
+  const element = h("div", { class: "order" }, summary, lines, actions, message);
+  element.append(reference.element, details);
   const updateSummary = region(summary);
   const updateLines = region(lines);
   const updateActions = region(actions);
@@ -43,14 +47,20 @@ export function createOrderCard({ onOrder, onDoubt }) {
   const payButton = createPayButton(onDoubt);
   const cancelArea = askingFirst(strings.cancel, () => cancel().then(() => summary.focus()));
 
+  function forgetRefusal() {
+    setText(message, "");
+    reference.show();
+  }
+
   async function cancel() {
     payButton.stop();
-    setText(message, "");
+    forgetRefusal();
     const answer = await call("POST", `/api${orderPath(id)}/cancel`);
     if (answer.kind === "ok") return onOrder(answer.body);
     if (answer.kind === "undecided") setText(message, strings.cancelUnanswered);
     else if (answer.problem.code === "wrong_state") setText(message, strings.cancelTooLate);
     else setText(message, refusalText(answer.problem));
+    reference.show(answer.problem?.reference);
     onDoubt();
   }
 
@@ -90,7 +100,7 @@ export function createOrderCard({ onOrder, onDoubt }) {
     render({ order, sale, isLoggedOut, onSalePage, wonTitle }) {
       id = order.id;
       const { state } = order;
-      if (state === "cancelled") setText(message, "");
+      if (state === "cancelled") forgetRefusal();
       const confirmation = confirmationOf(order);
       // Not by `pay_by` itself: the first tap on Pay moves it, and the button must keep the focus.
       const ways = [Boolean(order.pay_by), Boolean(order.checkout_url), isOverdue(order)];
@@ -110,13 +120,18 @@ export function createOrderCard({ onOrder, onDoubt }) {
         h("p", { class: "muted" }, words.detail),
         words.warning && h("p", { class: "note bad" }, words.warning),
       ]);
-      updateLines([sale?.title, order.lines, order.charged, order.charge, order.ship_to], () => [
-        sale &&
-          !onSalePage &&
-          h("a", { class: "from", href: salePath(sale.id), dir: "auto" }, sale.title),
-        receipt(order, sale),
-        shipTo(order),
-      ]);
+      const { charged, charge, ship_to, shipment, refunds } = order;
+      updateLines(
+        [sale?.title, state, order.lines, charged, charge, ship_to, shipment, refunds],
+        () => [
+          sale &&
+            !onSalePage &&
+            h("a", { class: "from", href: salePath(sale.id), dir: "auto" }, sale.title),
+          receipt(order, sale),
+          parcel(order),
+          shipTo(order),
+        ],
+      );
       updateFacts(id, () => [
         facts(
           [strings.placed, dateTime(order.created_at)],

@@ -10,6 +10,7 @@ import { accountName } from "../state/session.js";
 import { loginButton, switchAccountButton } from "./login.js";
 import { createOrderCard } from "./order-card.js";
 import { showConnection, showNotice, showPage } from "./page.js";
+import { createReference } from "./reference.js";
 
 /** @import { Answer, Order, Sale } from "../types.js" */
 /** @import { Session } from "../state/session.js" */
@@ -17,8 +18,9 @@ import { showConnection, showNotice, showPage } from "./page.js";
 /**
  * The edge does not say whether another account has the order, so the page names this one.
  * @param {Session} session
+ * @param {string} [reference]
  */
-function showMissing(session) {
+function showMissing(session, reference) {
   const name = session.login && h("strong", {}, h("bdi", {}, accountName(session.login)));
   const ways = h(
     "div",
@@ -26,6 +28,7 @@ function showMissing(session) {
     h("p", {}, strings.loggedInAs, " ", name),
     switchAccountButton(session),
     h("a", { class: "button secondary", href: "/orders" }, strings.myOrders),
+    createReference(reference).element,
   );
   showNotice(strings.noOrder, strings.noOrderDetail, ways);
 }
@@ -82,7 +85,7 @@ export function showOrder(id, session) {
 
     polling.stop();
     order = null;
-    showMissing(session);
+    showMissing(session, answer.problem.reference);
   }
 
   const polling = poll(

@@ -1,11 +1,12 @@
 // A buyer's orders, and their entries in draws and waitlists.
 import { call, getSale, orderPath, salePath } from "../base/api.js";
-import { button, h, setText } from "../base/dom.js";
+import { button, fill, h, setText } from "../base/dom.js";
 import { count, dateTime, money } from "../base/format.js";
 import { read } from "../base/pace.js";
 import { strings } from "../base/strings.js";
 import { entryBadge, receiptOffer } from "./entry-card.js";
 import { loginButton } from "./login.js";
+import { parcel, refundText } from "./order-aftermath.js";
 import { stateBadge } from "./order-card.js";
 import { loading, showNotice, showPage } from "./page.js";
 import { lineText, testBadge } from "./parts.js";
@@ -19,6 +20,19 @@ const PAGE_SIZE = 20;
 /** @type {Map<string, Promise<Answer<Sale>>>} */
 const sales = new Map();
 
+/** A wholly refunded order says so in its badge. @param {Order} order @param {Sale} [sale] */
+function refundLines(order, sale) {
+  if (order.state === "refunded") return [];
+  return (order.refunds ?? []).map((refund) =>
+    h(
+      "p",
+      { class: "spread" },
+      h("bdi", {}, refundText(refund, order, sale)),
+      order.checkout !== "none" && money(refund.amount, order),
+    ),
+  );
+}
+
 /**
  * @param {Order | Entry} subject
  * @param {string} href
@@ -29,10 +43,12 @@ const sales = new Map();
 function row(subject, href, state, figure, action) {
   const link = h("a", { class: "cover", href });
   const lines = h("p", { dir: "auto" });
+  const refunds = h("div", { class: "muted" });
   /** @param {Sale} [sale] */
   const name = (sale) => {
     setText(link, sale?.title ?? subject.sale);
     setText(lines, subject.lines.map((line) => lineText(line, sale)).join(" + "));
+    if ("total" in subject) fill(refunds, ...refundLines(subject, sale));
   };
   name();
   if (!sales.has(subject.sale)) sales.set(subject.sale, getSale(subject.sale));
@@ -52,6 +68,7 @@ function row(subject, href, state, figure, action) {
       h("span", { class: "muted" }, dateTime(subject.created_at)),
       h("strong", {}, figure),
     ),
+    refunds,
     action,
   );
 }
@@ -65,7 +82,13 @@ export async function showOrders(session) {
   /** @param {Order} order */
   const orderRow = (order) =>
     order.state !== "rejected" &&
-    row(order, orderPath(order.id), stateBadge(order), money(order.charged ?? order.total, order));
+    row(
+      order,
+      orderPath(order.id),
+      stateBadge(order),
+      money(order.charged ?? order.total, order),
+      parcel(order),
+    );
 
   /** @param {Entry} entry */
   function entryRow(entry) {

@@ -5,6 +5,7 @@ import { strings } from "../base/strings.js";
 import { confirmationOf } from "../state/confirming.js";
 import { Paying } from "../state/paying.js";
 import { refusalText, sentences } from "./reasons.js";
+import { createReference } from "./reference.js";
 
 /** @import { Order, Sale } from "../types.js" */
 
@@ -31,11 +32,12 @@ export function createPayButton(onDoubt) {
   const label = h("span");
   const pay = h("button", { type: "button" }, label);
   const message = h("p", { class: "message bad", role: "status" });
+  const reference = createReference();
   const hint = h("p", { class: "terms" }, strings.paying.atStripe);
   pay.addEventListener("click", () => paying.start(orderId));
 
   return {
-    element: h("div", { class: "actions" }, pay, message, hint),
+    element: h("div", { class: "actions" }, pay, message, reference.element, hint),
     stop: () => paying.stop(),
 
     /** @param {Order} order @param {Sale | undefined} sale */
@@ -52,6 +54,7 @@ export function createPayButton(onDoubt) {
       pay.setAttribute("aria-disabled", String(isWorking));
       hint.hidden = isUnreported;
       setText(message, messageOf(paying));
+      reference.show(!isWorking && paying.reference);
     },
   };
 }

@@ -3,6 +3,7 @@ import { h } from "../base/dom.js";
 import { strings } from "../base/strings.js";
 import { returningTo } from "../state/session.js";
 import { showNotice } from "./page.js";
+import { createReference } from "./reference.js";
 
 /** @param {string} name */
 const meta = (name) => document.querySelector(`meta[name=${name}]`)?.getAttribute("content");
@@ -24,4 +25,5 @@ export function showProblem(code, { shopLoginUrl }) {
   } else {
     showNotice(strings.failed, strings.failedDetail);
   }
+  document.querySelector(".empty")?.append(createReference(meta("reference")).element);
 }

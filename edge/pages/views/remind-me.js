@@ -5,6 +5,7 @@ import { shop } from "../base/shop.js";
 import { strings } from "../base/strings.js";
 import { leaveForLogin } from "../state/login-trip.js";
 import { Reminder } from "../state/reminder.js";
+import { createReference } from "./reference.js";
 
 /** @param {import("../state/reminder.js").Fault} fault */
 function faultText(fault) {
@@ -24,7 +25,14 @@ export function createRemindMe(sale, session) {
   const label = h("span");
   const toggle = h("button", { type: "button" }, label);
   const message = h("p", { role: "status" });
-  const element = h("div", { class: "actions reminder", hidden: "" }, message, toggle);
+  const reference = createReference();
+  const element = h(
+    "div",
+    { class: "actions reminder", hidden: "" },
+    message,
+    reference.element,
+    toggle,
+  );
 
   toggle.addEventListener("click", () => {
     const { login, loginUrl } = session;
@@ -51,6 +59,7 @@ export function createRemindMe(sale, session) {
       toggle.className = isSet ? "plain" : "secondary";
       setText(label, isSet ? words.undo : words.set);
       label.classList.toggle("working", reminder.isWorking);
+      reference.show(fault && reminder.reference);
       message.className = fault ? "message bad" : "message good";
       setText(message, fault ? faultText(fault) : isSet ? words.isSet(login?.email ?? "") : "");
     },

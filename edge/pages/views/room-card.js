@@ -2,8 +2,10 @@
 import { button, h, region, setText } from "../base/dom.js";
 import { strings } from "../base/strings.js";
 import { hasWindow } from "../state/catalogue.js";
+import { isPreview } from "../state/phase.js";
 import { ticketLink } from "../state/ticket-link.js";
 import { loginButton } from "./login.js";
+import { createReference } from "./reference.js";
 import { obstacleText, roughly, ruleText, summaryOf, waitText } from "./room-words.js";
 
 /** @import { RoomAnswer, Sale } from "../types.js" */
@@ -54,13 +56,15 @@ export function createRoomCard(room, basket, session) {
   const figures = h("dl", { class: "figures" });
   const updateFigures = region(figures);
   const obstacle = h("p", { class: "message bad", role: "status" });
+  const reference = createReference();
   const retry = button(strings.tryAgain, "secondary", () => room?.retryChallenge());
   const rule = h("p", { class: "muted" });
   const move = createMove();
   const element = h("div", { class: "room" }, summary, figures, room?.challenge.element);
-  element.append(obstacle, retry, rule, move.element);
+  element.append(obstacle, reference.element, retry, rule, move.element);
   // In a shop window the form's button can be far below, and on a phone the card far above.
-  if (!room && hasWindow(basket.sale)) summary.after(loginButton(session, strings.logIn));
+  if (!room && hasWindow(basket.sale) && !isPreview(basket.sale))
+    summary.after(loginButton(session, strings.logIn));
   const brief = h("p", { class: "brief", "aria-hidden": "true" });
 
   return {
@@ -89,6 +93,7 @@ export function createRoomCard(room, basket, session) {
       setText(brief, status && !element.hidden ? gist : "");
       element.classList.toggle("called", status?.state === "called");
       setText(obstacle, room ? obstacleText(room) : "");
+      reference.show(room?.isStuck ? room.challengeReference : room?.refusal?.reference);
       retry.hidden = !room?.isStuck;
       setText(rule, ruleText(room, basket, session.login));
 

@@ -5,7 +5,7 @@ import { poll } from "../base/pace.js";
 import { forgetDeletedSale } from "../base/storage.js";
 import { strings } from "../base/strings.js";
 import { hasWindow, listingsOf } from "../state/catalogue.js";
-import { accessOf, hasRoom, isOver, opensAt, phaseOf } from "../state/phase.js";
+import { accessOf, hasRoom, isOver, isPreview, opensAt, phaseOf } from "../state/phase.js";
 import { renewIfDue } from "../state/renewal.js";
 import { createBuyPanel } from "./buy-panel.js";
 import { drawFacts } from "./draw-facts.js";
@@ -102,6 +102,9 @@ function createSaleView(sale, session, salePoll) {
 
 /** @param {string} id @param {Session} session */
 export function showSale(id, session) {
+  const banner = isPreview({ id }) && h("p", { class: "note preview" }, strings.preview);
+  // A preview is the page as a visitor sees it, which asks nothing for any buyer.
+  if (banner) session = { ...session, login: null };
   /** @type {Sale | null} */
   let sale = null;
   /** The sale that `view` was made for. @type {Sale | undefined} */
@@ -125,7 +128,7 @@ export function showSale(id, session) {
     forgetDeletedSale(sale);
     view ??= createSaleView(sale, session, polling);
     view.update(sale);
-    if (!view.element.isConnected) showPage(sale.title, view.element);
+    if (!view.element.isConnected) showPage(sale.title, banner, view.element);
   }
 
   const polling = poll(
