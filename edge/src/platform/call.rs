@@ -1,10 +1,10 @@
 //! One request to the edge, with all that is at hand to answer it.
 
-use std::{cell::OnceCell, rc::Rc};
+use std::rc::Rc;
 
 use doorbuster_shared::jwt::{Buyer, Session};
 use doorbuster_shared::visit::{Language, Visit};
-use doorbuster_shared::{ids::BuyerId, problem::Problem, timestamp::Timestamp};
+use doorbuster_shared::{problem::Problem, timestamp::Timestamp};
 use worker::web_sys::Request;
 use worker::{Context, Env};
 
@@ -19,8 +19,6 @@ pub struct Call<'a> {
     pub request: &'a Request,
     pub method: &'a str,
     pub target: &'a Target<'a>,
-    /// Whose token [`Self::session`] has accepted, so that a refusal need not check it again.
-    pub buyer: OnceCell<BuyerId>,
 }
 
 impl Call<'_> {
@@ -50,9 +48,7 @@ impl Call<'_> {
         let authorization = self.header(RequestHeader::Authorization);
         let cookies = || self.header(RequestHeader::Cookie);
         let keys = &self.settings().buyer_keys;
-        let session = session::authenticate(authorization.as_deref(), cookies, keys, now)?;
-        self.buyer.get_or_init(|| session.buyer.id.clone());
-        Ok(session)
+        session::authenticate(authorization.as_deref(), cookies, keys, now)
     }
 
     /// What a mail or a checkout needs to know of this request. It is `None` only for a host too

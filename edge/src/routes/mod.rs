@@ -19,7 +19,7 @@ mod session;
 mod site;
 mod standing;
 
-use std::{cell::OnceCell, rc::Rc};
+use std::rc::Rc;
 
 use doorbuster_shared::problem::{Code, Problem};
 use doorbuster_shared::reference::Cause;
@@ -88,7 +88,6 @@ async fn answer(
         request,
         method,
         target: &target,
-        buyer: OnceCell::new(),
     };
     let reply = match dispatch(&call, caller, body).await {
         Ok(reply) => references::add_to(&call, reply),

@@ -1,5 +1,7 @@
-//! Gives a refused shopper a reference to quote to support. It costs a few hashes, and no call.
+//! Gives a refused shopper a reference to quote to support. It costs one more check of their
+//! token and three hashes, and no call.
 
+use doorbuster_shared::ids::BuyerId;
 use doorbuster_shared::link::Link;
 use doorbuster_shared::problem::Problem;
 use doorbuster_shared::reference::{Action, Cause, Mark, Refusal};
@@ -11,14 +13,20 @@ use crate::rules::{reply::Reply, route::Route};
 /// themselves, and they include all whose answers anyone may cache.
 pub fn issue(call: &Call<'_>, cause: Cause) -> Option<String> {
     let route = Route::find(call.method, call.target.path).ok()?;
-    let (action, mark) = attempt(call, route)?;
+    let is_buying = route == Route::Buy;
+    let (action, mut mark) = attempt(call, route)?;
+    let at = host::now();
+    let buyer = call.session(at).ok().map(|session| session.buyer.id);
+    if is_buying && let Some(buyer) = &buyer {
+        mark = sale_of_link(call, buyer);
+    }
     let refusal = Refusal {
-        at: host::now(),
+        at,
         action,
         cause,
         mark,
     };
-    Some(refusal.sign(call.buyer.get(), &call.settings().link_keys))
+    Some(refusal.sign(buyer.as_ref(), &call.settings().link_keys))
 }
 
 /// For a reply that may be the origin's refusal. Its JSON is added to and not written anew, since a
@@ -40,7 +48,7 @@ fn attempt(call: &Call<'_>, route: Route) -> Option<(Action, Option<Mark>)> {
     let of_order = |action, id| (action, Some(Mark::of_order(id)));
     Some(match route {
         Route::Link(id) => in_sale(Action::Link, id),
-        Route::Buy => (Action::Buy, sale_of_link(call)),
+        Route::Buy => (Action::Buy, None),
         Route::Room(id) => in_sale(Action::Room, id),
         Route::Join(id) => in_sale(Action::JoinWaitlist, id),
         Route::Leave(id) => in_sale(Action::LeaveWaitlist, id),
@@ -57,8 +65,8 @@ fn attempt(call: &Call<'_>, route: Route) -> Option<(Action, Option<Mark>)> {
 }
 
 /// Nothing is believed of a link that is not this buyer's.
-fn sale_of_link(call: &Call<'_>) -> Option<Mark> {
+fn sale_of_link(call: &Call<'_>, buyer: &BuyerId) -> Option<Mark> {
     let keys = &call.settings().link_keys;
-    let link = Link::verify(call.target.path, call.buyer.get()?, keys).ok()?;
+    let link = Link::verify(call.target.path, buyer, keys).ok()?;
     Some(Mark::of_sale(&link.sale))
 }
