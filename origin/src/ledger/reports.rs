@@ -6,7 +6,6 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use doorbuster_shared::ids::{SaleId, Sku};
-use serde::Deserialize;
 
 use super::Ledger;
 use super::failures::within;
@@ -15,6 +14,7 @@ use super::rows::Row;
 use super::sales::{self, Locking};
 use super::sql::{Sql, sql};
 use crate::error::Result;
+use crate::model::Aftercare;
 use crate::model::report::{ReportedOrder, ReportedRefund, SaleReport};
 use crate::rules::report::{self, Outline, Tally};
 
@@ -140,20 +140,16 @@ fn has_refunds() -> Sql {
 }
 
 fn read_order(row: Row<'_>) -> Result<ReportedOrder> {
-    #[derive(Default, Deserialize)]
-    struct Aftercare {
-        #[serde(default)]
-        refunds: Vec<ReportedRefund>,
-    }
     let aftercare: Aftercare = row.optional_json("aftercare")?.unwrap_or_default();
+    let lines: Vec<_> = row.json("order_lines")?;
     Ok(ReportedOrder {
         buyer_key: row.optional_key("buyer_key")?,
         state: row.get("state")?,
         reason: row.optional("reason")?,
         created_at: row.time("created_at_ms")?,
         pay_by: row.optional_time("pay_by_ms")?,
-        lines: row.json("order_lines")?,
-        refunds: aftercare.refunds,
+        refunds: ReportedRefund::all_of(&aftercare, &lines),
+        lines,
         charge: row.optional_json("charge")?,
     })
 }

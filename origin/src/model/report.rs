@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use doorbuster_shared::ids::{ProductId, SaleId, Sku};
 use doorbuster_shared::interest::{MarkKey, Sketch, Subject};
+use doorbuster_shared::order::Line;
 use doorbuster_shared::order_state::{OrderState, Reason};
 use doorbuster_shared::product::Options;
 use doorbuster_shared::timestamp::Timestamp;
@@ -11,7 +12,7 @@ use doorbuster_shared::values::{Currency, Name};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{BuyerKey, ChargeRow, StoredSale};
+use super::{Aftercare, BuyerKey, ChargeRow, StoredSale};
 
 /// The fields of a report, and of its items, that come from the edge's sketches.
 pub const ESTIMATES: [&str; 3] = ["asked", "missed_out", "wanted_by"];
@@ -123,13 +124,42 @@ pub struct ReportedLine {
     pub price: u64,
 }
 
-/// A refund by line.
-#[derive(Deserialize)]
+/// A refund by line that left the order some units.
 pub struct ReportedRefund {
     pub lines: Vec<ReportedLine>,
-    /// The money that went back for it.
-    pub amount: u64,
     pub restock: bool,
+}
+
+impl ReportedRefund {
+    /// `lines` are those that the order has left. A refund that named the last units took none out
+    /// of them, and is a refund of the whole order.
+    pub fn all_of(aftercare: &Aftercare, lines: &[ReportedLine]) -> Vec<Self> {
+        let ordered = aftercare.ordered.as_deref().unwrap_or_default();
+        let priced = |line: &Line| {
+            let as_ordered = ordered.iter().find(|it| it.sku == line.sku)?;
+            Some(ReportedLine {
+                sku: line.sku.clone(),
+                quantity: line.quantity.get().into(),
+                price: as_ordered.price.get(),
+            })
+        };
+        let mut units: u64 = ordered.iter().map(|it| u64::from(it.quantity.get())).sum();
+        let mut refunds = Vec::new();
+        for refund in aftercare.part_refunds() {
+            if units <= units_in(lines) {
+                break;
+            }
+            let lines: Vec<_> = refund.lines.iter().filter_map(priced).collect();
+            units = units.saturating_sub(units_in(&lines));
+            let restock = refund.restock;
+            refunds.push(Self { lines, restock });
+        }
+        refunds
+    }
+}
+
+pub fn units_in(lines: &[ReportedLine]) -> u64 {
+    lines.iter().map(|line| line.quantity).sum()
 }
 
 pub type Sketches = HashMap<Subject, Sketch>;

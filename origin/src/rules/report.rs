@@ -14,7 +14,7 @@ use doorbuster_shared::sale::Item;
 use doorbuster_shared::timestamp::Timestamp;
 
 use crate::model::report::{
-    ESTIMATES, ItemReport, ReportedLine, ReportedOrder, SaleReport, Sketches, mark_key,
+    ESTIMATES, ItemReport, ReportedLine, ReportedOrder, SaleReport, Sketches, mark_key, units_in,
 };
 use crate::model::{BuyerKey, ChargeRow, Stage, StoredSale};
 use interest::Interest;
@@ -149,7 +149,7 @@ impl<'a> Tally<'a> {
 
         let point = self.timeline.point(order.created_at);
         point.orders += 1;
-        point.units += order.lines.iter().map(|line| line.quantity).sum::<u64>();
+        point.units += units_in(&order.lines);
         raise(&mut point.revenue, revenue);
     }
 
@@ -240,10 +240,14 @@ fn own_charge(order: &ReportedOrder) -> Option<&ChargeRow> {
     charge.filter(|charge| charge.stage == Stage::Captured && !charge.is_surplus)
 }
 
-/// What Stripe has sent back beyond the order's refunds by line.
+/// What Stripe has sent back beyond the order's refunds by line. Those take their tax with them, and
+/// one that failed may have been made good in the dashboard.
 fn refunded_in_dashboard(order: &ReportedOrder) -> u64 {
-    let by_stripe = own_charge(order).map_or(0, |charge| charge.refunds.amount);
-    by_stripe.saturating_sub(order.refunds.iter().map(|refund| refund.amount).sum())
+    let Some(refunds) = own_charge(order).map(|charge| charge.refunds) else {
+        return 0;
+    };
+    let for_lines = refunds.by_line.max(value(refunded_lines(order)));
+    refunds.amount.saturating_sub(for_lines)
 }
 
 fn refunded_lines(order: &ReportedOrder) -> impl Iterator<Item = &ReportedLine> + Clone {

@@ -7,7 +7,10 @@ use axum::http::{HeaderMap, HeaderValue, Uri};
 use axum::response::Response;
 use doorbuster_shared::forward;
 use doorbuster_shared::ids::SaleId;
+use doorbuster_shared::interest::MarkKey;
 use doorbuster_shared::problem::Problem;
+use doorbuster_shared::sale::preview::is_preview;
+use doorbuster_shared::snapshot::Snapshot;
 
 use super::mail::hear_look;
 use super::shopper::if_room;
@@ -45,19 +48,25 @@ pub async fn snapshot(
         None => None,
     };
 
-    let sale = app.catalog.find(&id).await?;
     let mut snapshot = app.storefront.snapshot(&id, audience, census).await?;
-    // Between the two, the id may have passed to another sale.
-    let stored = sale.stored();
-    if snapshot.sale.created_at == Some(stored.sale.created_at) {
-        snapshot.mark_key = Some(mark_key(&stored));
-    }
+    snapshot.mark_key = key_for(&app, &snapshot).await;
     let mut response = ok(&snapshot)?;
     if let Some(receipt) = receipt {
         let headers = response.headers_mut();
         headers.insert(forward::INTEREST_HEADER, receipt);
     }
     Ok(response)
+}
+
+/// A preview has none, since nobody can buy from it.
+async fn key_for(app: &App, snapshot: &Snapshot) -> Option<MarkKey> {
+    let sale = &snapshot.sale;
+    if is_preview(&sale.id) {
+        return None;
+    }
+    let stored = app.catalog.find(&sale.id).await.ok()?.stored();
+    // The id may just have passed to another sale.
+    (sale.created_at == Some(stored.sale.created_at)).then(|| mark_key(&stored))
 }
 
 /// The receipt, if the ledger has the news. With none, the edge sends it again.
