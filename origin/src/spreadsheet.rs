@@ -21,6 +21,42 @@ const MONTHS: [&str; 12] = [
 /// A whole number this short looks the same as a number. A longer one is likely a phone number or a
 /// barcode.
 const HARMLESS_DIGITS: usize = 6;
+/// Without it, Excel takes UTF-8 for the machine's old code page.
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+/// How a CSV is written for a spreadsheet.
+#[derive(Clone, Copy)]
+pub struct Dialect {
+    /// Semicolons then set the cells apart.
+    pub has_decimal_comma: bool,
+}
+
+impl Dialect {
+    /// The start of a file.
+    pub fn head<const N: usize>(self, headings: [&str; N]) -> Vec<u8> {
+        let mut bytes = Vec::from(BYTE_ORDER_MARK);
+        bytes.extend(self.encode([headings.map(String::from)]));
+        bytes
+    }
+
+    /// See [`text_cell`].
+    pub fn text_cell(self, text: &str) -> String {
+        text_cell(text, if self.has_decimal_comma { ',' } else { ';' })
+    }
+
+    pub fn encode<const N: usize>(self, records: impl IntoIterator<Item = [String; N]>) -> Vec<u8> {
+        const NEVER_FAILS: &str = "records of one length are written to memory";
+        let delimiter = if self.has_decimal_comma { b';' } else { b',' };
+        let mut writer = csv::WriterBuilder::new()
+            .delimiter(delimiter)
+            .terminator(csv::Terminator::CRLF)
+            .from_writer(Vec::new());
+        for record in records {
+            writer.write_record(record).expect(NEVER_FAILS);
+        }
+        writer.into_inner().expect(NEVER_FAILS)
+    }
+}
 
 /// Puts an apostrophe before text that would not stay as it is. So does text that starts with one,
 /// which makes it possible to take the first one off again.
@@ -66,6 +102,16 @@ pub fn id_from_cell(cell: &str) -> String {
     match cell.strip_prefix('\'') {
         Some(rest) if rest.parse::<u64>().is_ok() => rest.into(),
         _ => from_cell(cell),
+    }
+}
+
+/// [`from_cell`], where an apostrophe is a guard before any text, and not only where an export
+/// needs one.
+pub fn unguarded(cell: &str) -> String {
+    let text = from_cell(cell);
+    match cell.strip_prefix('\'') {
+        Some(rest) if text == cell => rest.into(),
+        _ => text,
     }
 }
 

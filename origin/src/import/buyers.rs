@@ -13,10 +13,10 @@ use doorbuster_shared::{ids::BuyerId, input::Invalid, limits};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::numbers::{self, quoted, without_zero_decimals};
+use super::numbers::{self, EXACT_DIGITS, quoted, without_zero_decimals};
 use super::rows::{Column, HEADER_WITHIN_ROWS, Row, same};
 use super::{Contents, File, delimited, row_list, workbook};
-use crate::spreadsheet::{from_cell, printed_id, text_cell};
+use crate::spreadsheet::{printed_id, text_cell, unguarded};
 
 const HEADINGS: [&str; 7] = [
     "buyer",
@@ -57,8 +57,6 @@ const LONE_HEADINGS: [&str; 22] = [
 const MAX_ROWS: usize = 1_000_000;
 /// What people put between ids, beside spaces and a CSV's delimiters.
 const SEPARATORS: [char; 3] = ['，', '、', '；'];
-/// The digits that a spreadsheet keeps of a number.
-const EXACT_DIGITS: usize = 15;
 
 #[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct ImportedBuyers {
@@ -162,12 +160,6 @@ fn is_comment(row: &Row) -> bool {
     row.cells[0].starts_with("# ")
 }
 
-/// The line under the header of a table in Markdown or from a database's shell.
-fn is_rule(row: &Row) -> bool {
-    let is_dashes = |cell: &str| cell.contains("--") && cell.chars().all(|c| "-:+ ".contains(c));
-    row.filled().all(is_dashes)
-}
-
 fn is_number(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|c| c.is_ascii_digit())
 }
@@ -221,7 +213,7 @@ impl List {
 
     fn add_lines(&mut self, rows: &[Row], is_quoted: impl Fn(&Row) -> bool) -> Result<(), String> {
         let mut lines = Vec::new();
-        for row in rows.iter().filter(|row| !is_comment(row) && !is_rule(row)) {
+        for row in rows.iter().filter(|row| !is_comment(row) && !row.is_rule()) {
             if row.filled().count() > 1 {
                 return Err(format!(
                     "row {} has several cells. Put one id on each line, in double quotes if it \
@@ -289,7 +281,7 @@ impl List {
         }
 
         for row in &rows[at + 1..] {
-            if is_rule(row) || (header.cells.len() == 1 && is_comment(row)) {
+            if row.is_rule() || (header.cells.len() == 1 && is_comment(row)) {
                 continue;
             }
             let mut beyond = row.cells.iter().skip(header.cells.len());
@@ -343,11 +335,7 @@ impl List {
                 self.rows_with_decimals.push(row.number);
                 digits.into()
             }
-            // Here an apostrophe is a guard before any text, and not only where an export needs one.
-            None => match text.strip_prefix('\'') {
-                Some(rest) if from_cell(text) == text => rest.into(),
-                _ => from_cell(text),
-            },
+            None => unguarded(text),
         };
         let id = id
             .parse()

@@ -1,4 +1,5 @@
-//! Reading what merchants have: a shop's product export, a sheet of items, a list of buyers.
+//! Reading what merchants have: a shop's product export, a sheet of items, a list of buyers, a
+//! warehouse's tracking numbers.
 //!
 //! Bytes go in, and values or a message come out. Nothing here touches a file or a store, so the
 //! command line and the admin API read a file alike. A message is worded to follow the file's name.
@@ -12,6 +13,8 @@ pub mod tracking;
 mod archive;
 mod delimited;
 mod rows;
+#[cfg(test)]
+mod sample_workbooks;
 mod workbook;
 
 use encoding_rs::Encoding;

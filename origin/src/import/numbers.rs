@@ -11,6 +11,8 @@ use serde::Deserialize;
 
 use crate::export::major_units;
 
+/// The digits that a spreadsheet keeps of a number.
+pub const EXACT_DIGITS: usize = 15;
 /// Marks that can only set thousands apart.
 const GROUP_MARKS: [char; 3] = [' ', '\'', '’'];
 /// Common signs beside the one that `iso_currency` has for each currency.

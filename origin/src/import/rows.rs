@@ -73,11 +73,28 @@ impl Row {
         let cells = self.cells.iter().map(String::as_str);
         cells.filter(|cell| !cell.is_empty())
     }
+
+    /// The line under the header of a table in Markdown or from a database's shell.
+    pub fn is_rule(&self) -> bool {
+        let is_dashes =
+            |cell: &str| cell.contains("--") && cell.chars().all(|c| "-:+ ".contains(c));
+        self.filled().all(is_dashes)
+    }
 }
 
 impl<'a> Cell<'a> {
     pub fn is_blank(self) -> bool {
         self.text.is_empty()
+    }
+
+    /// Whether a workbook holds it as a number, which has no zeros at its start.
+    pub fn is_number(self) -> bool {
+        self.kind == Kind::Number
+    }
+
+    /// Whether a workbook holds it as a number, and has rounded it.
+    pub fn is_rounded(self) -> bool {
+        self.kind == Kind::LongNumber
     }
 
     /// The text of an export's flag or numeric id, with no apostrophe before it or `.0` after it.

@@ -137,7 +137,7 @@ fn buyers_in(request: BuyersRequest) -> Result<ImportedBuyers, Problem> {
     })
 }
 
-fn with_file<T>(
+pub(super) fn with_file<T>(
     base64: &str,
     encoding: Option<String>,
     sheet: Option<String>,
@@ -162,14 +162,14 @@ fn invalid(field: &str, cause: impl std::fmt::Display) -> Problem {
 }
 
 /// A JSON body that holds a `T`, and is too large to parse on the threads that serve calls.
-struct Upload<T> {
+pub(super) struct Upload<T> {
     body: Bytes,
     holds: std::marker::PhantomData<T>,
 }
 
 impl<T: DeserializeOwned + 'static> Upload<T> {
     /// Waits for its turn. The work keeps that turn to its end, even if the caller hangs up.
-    async fn read<Found: Send + 'static>(
+    pub(super) async fn read<Found: Send + 'static>(
         self,
         read: fn(T) -> Result<Found, Problem>,
     ) -> Result<Found> {
