@@ -11,16 +11,23 @@ use serde_json::json;
 
 use super::admin::Connection;
 use super::output::{self, Output, printable};
-use super::{failure::Failure, files};
+use super::{buyer_text, failure::Failure, files};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// Show a buyer's orders, entries, blocks and mails, and why each ended as it did
+    Show { buyer: BuyerId },
     /// Keep buyers out of a sale. Orders that they already have stay
     Block(Buyers),
     /// Let blocked buyers into a sale again
     Unblock(Buyers),
     /// List a sale's blocked buyers
-    Blocked { sale: SaleId },
+    Blocked {
+        sale: SaleId,
+        /// Only this buyer, by id or e-mail
+        #[arg(long)]
+        buyer: Option<BuyerId>,
+    },
     /// Remove a buyer's id and name everywhere. All sales that they have orders in must have
     /// settled
     Erase { buyer: BuyerId },
@@ -43,10 +50,15 @@ pub async fn run(command: Command, connection: &Connection, output: Output) -> R
     match command {
         Command::Block(buyers) => change("block", buyers, connection, output).await,
         Command::Unblock(buyers) => change("unblock", buyers, connection, output).await,
-        Command::Blocked { sale } => {
+        Command::Show { buyer } => {
+            let call = connection.open()?.get(&["buyer"]).query("id", Some(buyer));
+            output.answer(&call.send().await?, buyer_text::describe)
+        }
+        Command::Blocked { sale, buyer } => {
             let pages = connection
                 .open()?
                 .get(&["sales", sale.as_str(), "blocked"])
+                .query("buyer", buyer)
                 .pages();
             output
                 .list("buyers", pages, ["BUYER"], |buyer: String| {

@@ -1,9 +1,10 @@
 //! `doorbuster sale entries` and `doorbuster sale waitlist`.
 
 use anyhow::Result;
-use doorbuster::{import::buyers, spreadsheet::printed_id};
+use doorbuster::import::buyers;
 
 use super::admin::Call;
+use super::order_text::units;
 use super::output::{Output, or_blank, time};
 use super::views::Entry;
 
@@ -15,18 +16,13 @@ pub async fn list(call: Call, output: Output) -> Result<()> {
 }
 
 fn row(entry: Entry) -> [String; 7] {
-    let lines: Vec<_> = entry
-        .lines
-        .iter()
-        .map(|line| format!("{} × {}", line.quantity, printed_id(line.sku.as_str())))
-        .collect();
     [
         entry.id.to_string(),
         or_blank(entry.buyer.map(|buyer| buyers::printed(buyer.as_str()))),
         entry.state,
         or_blank(entry.rank),
         or_blank(entry.place),
-        lines.join(", "),
+        units(&entry.lines),
         time(entry.created_at),
     ]
 }

@@ -3,18 +3,15 @@
 //! It pages through the list of orders, which every released origin serves, and which the shop's
 //! key opens.
 
-use std::fs::{self, File};
-use std::io::{self, IsTerminal, Write};
-use std::os::fd::AsFd;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use anyhow::{Context, Result};
-use doorbuster::export::{self, INCOMPLETE, ItemNames, Sheet};
+use anyhow::Result;
+use doorbuster::export::{self, ItemNames, Sheet};
 use doorbuster_shared::{ids::SaleId, problem::Code};
 
-use super::admin::{Admin, Answer, Pages};
-use super::output::{self, Output, write_failed};
-use super::{failure::Failure, interrupt::Interrupt, order::Filter, views::Sale};
+use super::admin::{Admin, Answer};
+use super::output::{self, Output, counted};
+use super::{destination::Destination, failure::Failure, order::Filter, views::Sale};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -22,9 +19,8 @@ pub struct Arguments {
     /// [default: jsonl with --json or an output named *.jsonl, else csv]
     #[arg(long)]
     format: Option<Format>,
-    /// Write this file, which appears only once it is complete [default: standard output]
-    #[arg(long, short, value_name = "FILE")]
-    output: Option<PathBuf>,
+    #[command(flatten)]
+    destination: Destination,
     /// Semicolons and decimal commas, for Excel in a country that uses them
     #[arg(long)]
     decimal_comma: bool,
@@ -69,12 +65,12 @@ impl Layout {
 }
 
 pub async fn run(arguments: Arguments, admin: &Admin, output: Output) -> Result<()> {
-    let path = arguments.output.filter(|path| path != Path::new("-"));
-    let implied = implied_format(path.as_deref(), output);
+    let destination = arguments.destination;
+    let implied = implied_format(destination.path(), output);
     let layout = match arguments.format.unwrap_or(implied) {
         Format::Csv => {
             let mut sheet = Sheet::new(arguments.decimal_comma);
-            if path.is_none() && io::stdout().is_terminal() {
+            if destination.is_terminal() {
                 sheet = sheet.escaped_by(output::printable);
             }
             let names = item_names(&arguments.sale, admin).await?;
@@ -84,15 +80,21 @@ pub async fn run(arguments: Arguments, admin: &Admin, output: Output) -> Result<
     };
     let list = arguments.filter.orders(Some(&arguments.sale), admin);
 
-    let Some(path) = path else {
-        let mut stdout = File::from(io::stdout().as_fd().try_clone_to_owned()?);
-        write_all(list.pages(), &layout, &mut stdout).await?;
-        return Ok(());
+    let mut pages = list.pages();
+    let mut count = 0;
+    let mut is_first = true;
+    let next_part = async || {
+        let page = pages.next().await?.unwrap_or_default();
+        count += page.len() as u64;
+        // With no orders at all, a CSV still has its header.
+        let has_more = is_first || !page.is_empty();
+        let part = layout.bytes_of(&page, is_first)?;
+        is_first = false;
+        Ok(has_more.then_some(part))
     };
-    let count = write_file(list.pages(), &layout, &path).await?;
-    let noun = if count == 1 { "order" } else { "orders" };
-    let text = format!("Wrote {count} {noun} to {}.", path.display());
-    output.either(&serde_json::json!({"orders": count}), &text)
+    destination.write(next_part).await?;
+    let json = serde_json::json!({"orders": count});
+    destination.confirm(&counted(count, "order"), &json, output)
 }
 
 fn implied_format(path: Option<&Path>, output: Output) -> Format {
@@ -111,68 +113,4 @@ async fn item_names(sale: &SaleId, admin: &Admin) -> Result<ItemNames> {
         Err(error) if Failure::is_refusal(&error, Code::Forbidden) => Ok(ItemNames::new()),
         Err(error) => Err(error),
     }
-}
-
-/// Gives the number of orders. After a failure, a file that was at `path` is as it was, and no new
-/// one is left.
-async fn write_file(pages: Pages, layout: &Layout, path: &Path) -> Result<usize> {
-    let cannot_write =
-        |error| Failure::bad_input(format!("cannot write {}: {error}", path.display()));
-    let existing = fs::metadata(path).ok();
-    // Renaming onto a pipe or a device would replace it.
-    if existing.as_ref().is_some_and(|found| !found.is_file()) {
-        let mut device = File::create(path).map_err(cannot_write)?;
-        return write_all(pages, layout, &mut device).await;
-    }
-
-    let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
-    let partial = target.with_added_extension(format!("{:08x}.partial", fastrand::u32(..)));
-    let mut file = File::create_new(&partial).map_err(cannot_write)?;
-    let write = async {
-        if let Some(existing) = existing {
-            file.set_permissions(existing.permissions())?;
-        }
-        let count = write_all(pages, layout, &mut file).await?;
-        file.sync_all()?;
-        fs::rename(&partial, &target)?;
-        anyhow::Ok(count)
-    };
-    let outcome = write.await;
-    if outcome.is_err() {
-        let _ = fs::remove_file(&partial);
-    }
-    outcome.with_context(|| format!("{} was not written", path.display()))
-}
-
-/// Gives the number of orders. If it fails after writing some, it adds [`INCOMPLETE`].
-async fn write_all(mut pages: Pages, layout: &Layout, out: &mut File) -> Result<usize> {
-    // A write to a pipe can block for good, so there a signal has to keep its power to end the
-    // process.
-    let interrupt = if out.metadata()?.is_file() {
-        Some(Interrupt::catch()?)
-    } else {
-        None
-    };
-    let mut count = 0;
-    let copy = async {
-        // Nothing is written until the server has answered, so a refused export leaves no header
-        // behind.
-        loop {
-            let page = pages.next().await?.unwrap_or_default();
-            let bytes = layout.bytes_of(&page, count == 0)?;
-            out.write_all(&bytes).map_err(write_failed)?;
-            count += page.len();
-            if page.is_empty() {
-                return Ok(());
-            }
-        }
-    };
-    let outcome = match interrupt {
-        Some(mut interrupt) => interrupt.unless_signalled(copy).await,
-        None => copy.await,
-    };
-    if outcome.is_err() && count > 0 {
-        let _ = out.write_all(INCOMPLETE);
-    }
-    outcome.map(|()| count)
 }

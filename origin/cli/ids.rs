@@ -9,15 +9,19 @@ use clap::{Arg, Command};
 use doorbuster::spreadsheet::id_from_cell;
 use doorbuster_shared::ids::{BuyerId, PaymentId, SaleId, Sku};
 use doorbuster_shared::input::Invalid;
+use doorbuster_shared::order::{Reference, TrackingNumber};
 
 use super::{admin::Admin, views::Sale};
 
-/// Does so for every argument that is a sale's, a buyer's or a payment's id.
+/// Does so for every argument that is a sale's, a buyer's or a payment's id, the shop's reference or
+/// a tracking number.
 pub fn taking_printed_ids(command: Command) -> Command {
     command
         .mut_args(unguarding::<SaleId>)
         .mut_args(unguarding::<BuyerId>)
         .mut_args(unguarding::<PaymentId>)
+        .mut_args(unguarding::<Reference>)
+        .mut_args(unguarding::<TrackingNumber>)
         .mut_subcommands(taking_printed_ids)
 }
 

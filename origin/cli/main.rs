@@ -1,15 +1,22 @@
 //! The command line. Every command but `serve`, `doctor` and `openapi` is only a client of the
 //! admin API or of the edge.
 
+mod activity;
 mod admin;
 mod audit;
 mod buyer;
+mod buyer_text;
+mod checklist;
+mod consent;
+mod destination;
 mod doctor;
 mod duration;
 mod entry;
 mod export;
 mod failure;
 mod files;
+mod fulfilment;
+mod idempotency;
 mod ids;
 mod interrupt;
 mod item;
@@ -18,10 +25,16 @@ mod order;
 mod order_text;
 mod output;
 mod product;
+mod refund;
+mod report;
 mod room;
 mod rush;
 mod sale;
+mod sale_edit;
 mod sale_text;
+mod ship;
+mod staff;
+mod support;
 mod token;
 mod verify;
 mod views;
@@ -36,7 +49,8 @@ use doorbuster_shared::{ids::SaleId, input::to_json};
 use self::{admin::Connection, failure::Failure, output::Output};
 
 const AFTER_HELP: &str = "\
-The admin key is read from DOORBUSTER_ADMIN_KEY, or else from DOORBUSTER_SHOP_KEY.
+The key is read from DOORBUSTER_ADMIN_KEY, or else from DOORBUSTER_SHOP_KEY. \
+Staff put their own key in the first.
 
 Exit codes: 0 done, 1 refused or failed, 2 bad usage or a bad file, \
 3 no answer from the server, 4 a failed audit or check.";
@@ -62,10 +76,23 @@ enum Command {
     Sale(Box<sale::Command>),
     /// Find, change and export orders
     #[command(subcommand)]
-    Order(order::Command),
-    /// Block buyers from a sale, or erase a buyer's personal data
+    Order(Box<order::Command>),
+    /// Look at a buyer, block buyers from a sale, or erase a buyer's personal data
     #[command(subcommand)]
     Buyer(buyer::Command),
+    /// Find orders and buyers
+    Search(support::Search),
+    /// Say when and why a shopper was refused, from the reference that they were shown
+    Reference(support::Reference),
+    /// Give staff their keys, and take them away
+    #[command(subcommand)]
+    Staff(staff::Command),
+    /// Show whose the key is, and what it may do
+    Whoami,
+    /// List who changed what, newest first
+    Activity(activity::Arguments),
+    /// List what needs attention: webhooks, mails and refunds that are failing
+    Alerts,
     /// Recount a sale's orders against its counters, its limits and the gate
     Audit { sale: SaleId },
     /// Sign a buyer token with DOORBUSTER_BUYER_SECRET
@@ -137,8 +164,16 @@ async fn dispatch(cli: Cli) -> Result<()> {
     match command {
         Command::Serve => doorbuster::serve().await,
         Command::Sale(command) => sale::run(*command, &connection, output).await,
-        Command::Order(command) => order::run(command, &connection.open()?, output).await,
+        Command::Order(command) => order::run(*command, &connection.open()?, output).await,
         Command::Buyer(command) => buyer::run(command, &connection, output).await,
+        Command::Search(arguments) => support::search(arguments, &connection.open()?, output).await,
+        Command::Reference(arguments) => {
+            support::reference(arguments, &connection.open()?, output).await
+        }
+        Command::Staff(command) => staff::run(command, &connection.open()?, output).await,
+        Command::Whoami => staff::whoami(&connection.open()?, output).await,
+        Command::Activity(arguments) => activity::run(arguments, &connection.open()?, output).await,
+        Command::Alerts => checklist::alerts(&connection.open()?, output).await,
         Command::Audit { sale } => audit::run(&sale, &connection.open()?, output).await,
         Command::Token(arguments) => token::run(arguments, output),
         Command::Webhook(command) => webhook::run(command, &connection.open()?, output).await,
@@ -177,6 +212,16 @@ mod tests {
             "order export drop --format jsonl",
             "order list drop --state paid",
             "order list --sale drop",
+            "order list --reference 1001 --test false --newest-first",
+            "order ship --file tracking.xlsx --carrier DHL --dry-run",
+            "sale create sale.toml --draft",
+            "sale packing drop --decimal-comma -o packing.csv",
+            "sale report drop --csv -o report.csv",
+            "staff add Ada --role support",
+            "staff revoke 3 --yes",
+            "activity --who Ada --sale drop --limit 20",
+            "reference 7K2M 9QX4 PA3D --buyer ada",
+            "webhook redeliver --dead --pending",
             "token ada --name Ada --group vip --group staff",
             "buyer block drop ada bob",
             "buyer unblock drop --file ids.csv --column email",

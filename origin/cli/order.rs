@@ -5,16 +5,16 @@ use std::{collections::BTreeMap, time::Duration};
 use anyhow::{Context, Result};
 use doorbuster::import::numbers::Money;
 use doorbuster_shared::ids::{BuyerId, OrderId, PaymentId, SaleId};
-use doorbuster_shared::order::{ExtendRequest, PayRequest, RefundRequest};
+use doorbuster_shared::order::{ExtendRequest, PayRequest, Reference};
 use doorbuster_shared::values::Amount;
 use doorbuster_shared::{order_state::OrderState, timestamp::Timestamp};
 use serde_json::value::{RawValue, to_raw_value};
 
 use super::admin::{Admin, Answer, Call};
-use super::order_text::{describe, row, summary};
+use super::order_text::{HEADER, describe, row, summary};
 use super::output::{self, Output};
 use super::views::{Event, Order};
-use super::{duration, export, failure::Failure};
+use super::{duration, export, failure::Failure, refund, ship};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -26,6 +26,9 @@ pub enum Command {
         sale_option: Option<SaleId>,
         #[command(flatten)]
         filter: Filter,
+        /// Begin with the latest
+        #[arg(long)]
+        newest_first: bool,
     },
     /// Show an order with its payments and its history
     Show { order: OrderId },
@@ -38,20 +41,17 @@ pub enum Command {
         /// What was paid, in major units such as 99.00. It must be the order's total
         #[arg(long)]
         amount: Option<String>,
+        /// The shop's own number for the order
+        #[arg(long, value_name = "TEXT")]
+        reference: Option<Reference>,
     },
     /// Cancel held orders, which frees their units
     Cancel {
         #[arg(required = true)]
         orders: Vec<OrderId>,
     },
-    /// Mark paid orders as shipped
-    Ship {
-        #[arg(required_unless_present = "all_paid")]
-        orders: Vec<OrderId>,
-        /// Every order of this sale that is paid
-        #[arg(long, value_name = "SALE", conflicts_with = "orders")]
-        all_paid: Option<SaleId>,
-    },
+    /// Mark paid orders as shipped, or correct how one was shipped
+    Ship(ship::Arguments),
     /// Give a held order longer to be paid
     Extend {
         order: OrderId,
@@ -63,13 +63,8 @@ pub enum Command {
         #[arg(conflicts_with = "pay_by")]
         by: Option<Duration>,
     },
-    /// Refund an order. Money moves only if Stripe took it
-    Refund {
-        order: OrderId,
-        /// Put its units on sale again. Otherwise they are written off
-        #[arg(long)]
-        restock: bool,
-    },
+    /// Refund an order, or some of its units. Money moves only if Stripe took it
+    Refund(refund::Arguments),
     /// Write a sale's orders as CSV or JSON Lines
     Export(export::Arguments),
 }
@@ -85,9 +80,22 @@ pub struct Filter {
     /// The order that has this payment
     #[arg(long, value_name = "ID")]
     payment_id: Option<PaymentId>,
+    /// The order that has this number in the shop
+    #[arg(long, value_name = "TEXT")]
+    reference: Option<Reference>,
+    /// Only the orders of rehearsals, or with `false` only the others
+    #[arg(long, value_name = "BOOL")]
+    test: Option<bool>,
 }
 
 impl Filter {
+    pub fn in_state(state: OrderState) -> Self {
+        Self {
+            state: Some(state),
+            ..Self::default()
+        }
+    }
+
     pub fn orders(self, sale: Option<&SaleId>, admin: &Admin) -> Call {
         let call = sale.map_or_else(
             || admin.get(&["orders"]),
@@ -96,78 +104,66 @@ impl Filter {
         call.query("state", self.state)
             .query("buyer", self.buyer)
             .query("payment_id", self.payment_id)
+            .query("reference", self.reference)
+            .query("test", self.test)
     }
 }
 
+/// `verb` is the route's last part, such as `pay`.
+pub fn action(order: OrderId, verb: &str, admin: &Admin) -> Call {
+    admin.post(&["orders", &order.to_string(), verb])
+}
+
+/// Stops at the first refusal. Running the command again is safe, since a repeated change does
+/// nothing.
+pub async fn change_each(
+    orders: &[OrderId],
+    call_for: impl Fn(OrderId) -> Call,
+    output: Output,
+) -> Result<()> {
+    for &order in orders {
+        let answer = call_for(order).send().await;
+        output.answer(&answer.with_context(|| format!("order {order}"))?, summary)?;
+    }
+    Ok(())
+}
+
 pub async fn run(command: Command, admin: &Admin, output: Output) -> Result<()> {
-    let action = |order: OrderId, verb| admin.post(&["orders", &order.to_string(), verb]);
+    let action = |order, verb| action(order, verb, admin);
     let change = async |call: Call| output.answer(&call.send().await?, summary);
-    // These stop at the first refusal. Running the command again is safe, since a repeated change
-    // does nothing.
-    let change_each = async |orders: Vec<OrderId>, verb| -> Result<()> {
-        for order in orders {
-            change(action(order, verb))
-                .await
-                .with_context(|| format!("order {order}"))?;
-        }
-        Ok(())
-    };
     match command {
         Command::List {
             sale,
             sale_option,
             filter,
+            newest_first,
         } => {
-            let header = ["ID", "SALE", "STATE", "BUYER", ">TOTAL", "CREATED", "LINES"];
             let list = filter.orders(sale.or(sale_option).as_ref(), admin);
-            output.list("orders", list.pages(), header, row).await
+            let list = list.query("newest_first", newest_first.then_some(true));
+            output.list("orders", list.pages(), HEADER, row).await
         }
         Command::Show { order } => show(order, admin, output).await,
         Command::Pay {
             order,
             payment_id,
             amount,
+            reference,
         } => {
             let amount = match amount {
                 Some(text) => Some(read_amount(&text, order, admin).await?),
                 None => None,
             };
-            change(action(order, "pay").body(&PayRequest {
+            let request = PayRequest {
                 payment_id,
                 amount,
-                reference: None,
-            }))
-            .await
-        }
-        Command::Cancel { orders } => change_each(orders, "cancel").await,
-        Command::Ship {
-            orders,
-            all_paid: None,
-        } => change_each(orders, "ship").await,
-        Command::Ship {
-            all_paid: Some(sale),
-            ..
-        } => {
-            let paid = Filter {
-                state: Some(OrderState::Paid),
-                ..Filter::default()
+                reference,
             };
-            let mut pages = paid.orders(Some(&sale), admin).pages();
-            let mut count = 0;
-            while let Some(page) = pages.next().await? {
-                count += page.len();
-                let orders = page
-                    .iter()
-                    .map(|order| Ok(order.read::<Order>()?.id))
-                    .collect::<Result<_>>()?;
-                change_each(orders, "ship").await?;
-            }
-            if output.json {
-                Ok(())
-            } else {
-                output::print(&format!("{count} shipped."))
-            }
+            change(action(order, "pay").body(&request)).await
         }
+        Command::Cancel { orders } => {
+            change_each(&orders, |order| action(order, "cancel"), output).await
+        }
+        Command::Ship(arguments) => ship::run(arguments, admin, output).await,
         Command::Extend { order, pay_by, by } => {
             let pay_by = match pay_by {
                 Some(pay_by) => pay_by,
@@ -179,13 +175,7 @@ pub async fn run(command: Command, admin: &Admin, output: Output) -> Result<()> 
             };
             change(action(order, "extend").body(&ExtendRequest { pay_by })).await
         }
-        Command::Refund { order, restock } => {
-            change(action(order, "refund").body(&RefundRequest {
-                restock,
-                lines: None,
-            }))
-            .await
-        }
+        Command::Refund(arguments) => refund::run(arguments, admin, output).await,
         Command::Export(arguments) => export::run(arguments, admin, output).await,
     }
 }
@@ -202,7 +192,7 @@ async fn read_amount(text: &str, order: OrderId, admin: &Admin) -> Result<Amount
     amount.map_err(|cause| Failure::bad_input(format!("--amount: {cause}")))
 }
 
-async fn fetch(order: OrderId, admin: &Admin) -> Result<Answer> {
+pub async fn fetch(order: OrderId, admin: &Admin) -> Result<Answer> {
     admin.get(&["orders", &order.to_string()]).send().await
 }
 

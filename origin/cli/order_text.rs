@@ -7,9 +7,27 @@ use doorbuster_shared::order_state::OrderState;
 use doorbuster_shared::values::Metadata;
 
 use super::output::{self, or_blank, time};
-use super::views::{Event, Order, Word};
+use super::sale_text::Field;
+use super::views::{Event, Order, Refund, Units, Word};
 
-fn state(order: &Order) -> String {
+pub const HEADER: [&str; 8] = [
+    "ID",
+    "SALE",
+    "STATE",
+    "BUYER",
+    ">TOTAL",
+    "CREATED",
+    "LINES",
+    "?REFERENCE",
+];
+
+/// Such as `2 × tee, 1 × cap`.
+pub fn units(lines: &[Units]) -> String {
+    let spell = |line: &Units| format!("{} × {}", line.quantity, printed_id(line.sku.as_str()));
+    lines.iter().map(spell).collect::<Vec<_>>().join(", ")
+}
+
+pub fn state(order: &Order) -> String {
     with_reason(&order.state, order.reason.as_deref())
 }
 
@@ -26,7 +44,7 @@ fn buyer(order: &Order) -> String {
         .map_or("(erased)".into(), |buyer| buyers::printed(buyer.as_str()))
 }
 
-fn total(order: &Order) -> String {
+pub fn total(order: &Order) -> String {
     format!(
         "{} {}",
         major_units(order.total, order.currency_exponent),
@@ -34,7 +52,7 @@ fn total(order: &Order) -> String {
     )
 }
 
-pub fn row(order: Order) -> [String; 7] {
+pub fn row(order: Order) -> [String; 8] {
     let lines: Vec<_> = order
         .lines
         .iter()
@@ -50,6 +68,7 @@ pub fn row(order: Order) -> [String; 7] {
         total(&order),
         time(order.created_at),
         lines.join(", "),
+        or_blank(order.reference.as_deref().map(printed_id)),
     ]
 }
 
@@ -75,7 +94,17 @@ pub fn summary(order: Order) -> String {
         }
         _ => String::new(),
     };
-    format!("{} is {}.{note}", order.id, state(&order))
+    let tracking = tracking(&order).map(|text| format!(" Tracking: {}.", output::printable(&text)));
+    let tracking = or_blank(tracking.filter(|_| order.state == OrderState::Shipped));
+    format!("{} is {}.{tracking}{note}", order.id, state(&order))
+}
+
+/// The carrier and the number, as far as they are known.
+fn tracking(order: &Order) -> Option<String> {
+    let shipment = order.shipment.as_ref()?;
+    let parts = [&shipment.carrier, &shipment.tracking_number];
+    let given: Vec<&str> = parts.into_iter().flatten().map(String::as_str).collect();
+    (!given.is_empty()).then(|| given.join(" "))
 }
 
 pub fn describe(order: &Order, events: &[Event]) -> String {
@@ -90,6 +119,7 @@ pub fn describe(order: &Order, events: &[Event]) -> String {
                 if order.test { " (test)" } else { "" }
             )),
         ),
+        ("Reference", order.reference.as_deref().map(printed_id)),
         ("State", Some(state(order))),
         ("Buyer", Some(buyer(order))),
         ("Total", Some(total(order))),
@@ -109,17 +139,28 @@ pub fn describe(order: &Order, events: &[Event]) -> String {
             (!order.unchecked.is_empty()).then(|| order.unchecked.join(", ")),
         ),
     ];
-    let fields = output::fields(stated.into_iter().chain(charge_fields(order)));
+    let later = charge_fields(order)
+        .into_iter()
+        .chain(shipment_fields(order));
+    let fields = output::fields(stated.into_iter().chain(later));
     let lines = order.lines.iter().map(|line| {
         [
             printed_id(line.sku.as_str()),
             line.quantity.to_string(),
+            or_blank((line.refunded > 0).then_some(line.refunded)),
             money(line.price.get()),
             or_blank(line.name.as_ref()),
             line.options.to_string(),
         ]
     });
-    let header = ["SKU", ">QUANTITY", ">PRICE", "?NAME", "?OPTIONS"];
+    let header = [
+        "SKU",
+        ">QUANTITY",
+        "?>REFUNDED",
+        ">PRICE",
+        "?NAME",
+        "?OPTIONS",
+    ];
     let mut parts = vec![fields, output::table(header, lines)];
     if !order.payments.is_empty() {
         let payments = order.payments.iter().map(|payment| {
@@ -132,16 +173,53 @@ pub fn describe(order: &Order, events: &[Event]) -> String {
         });
         parts.push(output::table(["PAYMENT", ">AMOUNT", "RECEIVED"], payments));
     }
+    if !order.refunds.is_empty() {
+        parts.push(refund_table(order));
+    }
     if !events.is_empty() {
         let history = events.iter().map(|event| {
             let then = event
                 .about("state")
                 .map(|state| with_reason(state, event.about("reason")));
-            [time(event.timestamp), event.kind.clone(), or_blank(then)]
+            [
+                time(event.timestamp),
+                event.kind.clone(),
+                or_blank(then),
+                or_blank(event.who.as_ref()),
+            ]
         });
-        parts.push(output::table(["WHEN", "EVENT", "STATE"], history));
+        parts.push(output::table(["WHEN", "EVENT", "STATE", "?WHO"], history));
     }
     parts.join("\n\n")
+}
+
+fn refund_table(order: &Order) -> String {
+    let row = |refund: &Refund| {
+        let fate = if refund.restock {
+            "restocked"
+        } else {
+            "written off"
+        };
+        [
+            time(refund.at),
+            major_units(refund.amount, order.currency_exponent),
+            units(&refund.lines),
+            fate.into(),
+        ]
+    };
+    let header = ["REFUNDED", ">AMOUNT", "LINES", "UNITS"];
+    output::table(header, order.refunds.iter().map(row))
+}
+
+fn shipment_fields(order: &Order) -> Vec<Field> {
+    let Some(shipment) = &order.shipment else {
+        return Vec::new();
+    };
+    vec![
+        ("Shipped", Some(time(shipment.shipped_at))),
+        ("Tracking", tracking(order)),
+        ("Tracking link", shipment.tracking_url.clone()),
+    ]
 }
 
 fn address(to: &ShipTo) -> String {
@@ -158,7 +236,7 @@ fn address(to: &ShipTo) -> String {
     given.join(", ")
 }
 
-fn charge_fields(order: &Order) -> Vec<(&'static str, Option<String>)> {
+fn charge_fields(order: &Order) -> Vec<Field> {
     let Some(charge) = &order.charge else {
         return Vec::new();
     };

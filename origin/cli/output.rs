@@ -149,7 +149,7 @@ pub fn printable_json(json: &str) -> Cow<'_, str> {
 }
 
 /// A heading that starts with `>` marks a column of numbers, which is aligned to the right. One
-/// that starts with `?` marks a column that is left out if all of it is blank.
+/// that starts with `?` marks a column that is left out if all of it is blank, and `?>` is both.
 pub fn table<const N: usize>(
     header: [&str; N],
     rows: impl IntoIterator<Item = [String; N]>,
@@ -166,7 +166,7 @@ pub fn table<const N: usize>(
             column.set_constraint(ColumnConstraint::Hidden);
         }
         column.set_padding((0, 2));
-        if heading.starts_with('>') {
+        if heading.contains('>') {
             column.set_cell_alignment(CellAlignment::Right);
         }
     }
@@ -199,6 +199,12 @@ fn plain_table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> T
 /// To the second, in a form that the commands take back.
 pub fn time(at: Timestamp) -> String {
     Timestamp::from_ms(at.seconds() * 1_000).to_string()
+}
+
+/// Such as `1 order` and `2 orders`.
+pub fn counted(count: u64, noun: &str) -> String {
+    let ending = if count == 1 { "" } else { "s" };
+    format!("{count} {noun}{ending}")
 }
 
 pub fn or_blank(value: Option<impl ToString>) -> String {

@@ -2,44 +2,22 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
-use doorbuster_shared::checkout::{CheckoutKind, LimitBy};
+use anyhow::{Result, ensure};
+use doorbuster::currency;
 use doorbuster_shared::draw::Mode;
-use doorbuster_shared::ids::{BuyerId, IdempotencyKey, SaleId, Sku};
-use doorbuster_shared::product::SaleLink;
-use doorbuster_shared::sale_input::{SaleCopy, SalePatch, StockChange};
-use doorbuster_shared::values::{
-    AdmitPerMinute, CooldownSeconds, Description, ExpectedBuyers, Group, HoldSeconds, Limit, Name,
-    WaitlistSize, WebUrl,
-};
-use doorbuster_shared::{input, limits, problem::Problem, timestamp::Timestamp};
+use doorbuster_shared::ids::{BuyerId, SaleId, Sku};
+use doorbuster_shared::sale_input::{SaleCopy, StockChange};
+use doorbuster_shared::{input, limits, problem::Problem, timestamp::Timestamp, values::Name};
 use reqwest::Method;
-use serde::Serialize;
-use serde_json::{Map, Value, json};
+use serde::Deserialize;
+use serde_json::json;
 
 use super::admin::{Admin, Answer, Connection};
-use super::failure::Failure;
+use super::idempotency::Idempotency;
 use super::output::{self, Output};
 use super::sale_text::{self, describe, describe_parts, status};
 use super::views::{Sale, Word};
-use super::{entry, files, ids, item, product, room};
-use doorbuster::currency;
-
-const OPTIONAL_FIELDS: [&str; 13] = [
-    "description",
-    "image_url",
-    "checkout_url",
-    "cooldown_seconds",
-    "expected_buyers",
-    "invited_group",
-    "public_from",
-    "price_note",
-    "links",
-    "shipping",
-    "limit_by",
-    "room_opens_at",
-    "admit_per_minute",
-];
+use super::{checklist, entry, files, fulfilment, ids, item, product, report, room, sale_edit};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -63,13 +41,19 @@ pub enum Command {
     /// Show a waiting room's line: the people in it, and how far each item has called
     Room { sale: SaleId },
     /// Change a sale's texts, times or limits, or who may buy
-    Edit(Box<Edit>),
+    Edit(Box<sale_edit::Edit>),
     /// Add, correct or remove an item
     #[command(subcommand)]
     Item(item::Command),
     /// Correct a product
     #[command(subcommand)]
     Product(product::Command),
+    /// Show what would spoil a sale. It exits with 4 unless the sale is ready
+    Checklist { sale: SaleId },
+    /// Print the address of the shopper's page, which for a draft is a secret one
+    Preview { sale: SaleId },
+    /// Let shoppers see a draft
+    Publish { sale: SaleId },
     /// Stop selling for now. Holds can still be paid
     Pause { sale: SaleId },
     /// Sell again after a pause
@@ -78,6 +62,12 @@ pub enum Command {
     Close { sale: SaleId },
     /// Add units to an item, or take free ones away
     Restock(Restock),
+    /// Count what is paid and not yet shipped, by item
+    PickList { sale: SaleId },
+    /// Write those orders as a CSV with addresses, to be filled in for `order ship --file`
+    Packing(fulfilment::Packing),
+    /// Show how a sale went: revenue, sell-through, and who missed out
+    Report(report::Arguments),
     /// Delete a test sale, or one with no orders or entries
     Delete { sale: SaleId },
 }
@@ -89,6 +79,9 @@ pub struct Create {
     /// Check the files and show the sale, but create nothing
     #[arg(long)]
     dry_run: bool,
+    /// Hide it from shoppers until `sale publish`
+    #[arg(long)]
+    draft: bool,
     #[command(flatten)]
     sheet: files::ItemFile,
 }
@@ -115,115 +108,20 @@ pub struct CopySale {
 }
 
 #[derive(clap::Args)]
-pub struct Edit {
-    sale: SaleId,
-    /// A TOML or JSON file of the fields to change. Options override it
-    file: Option<PathBuf>,
-    #[command(flatten)]
-    fields: EditedFields,
-    /// Unset an optional field
-    #[arg(long, value_name = "FIELD")]
-    #[arg(value_parser = OPTIONAL_FIELDS)]
-    clear: Vec<String>,
-}
-
-#[derive(clap::Args, Serialize)]
-struct EditedFields {
-    #[arg(long, value_name = "TEXT")]
-    title: Option<Name>,
-    #[arg(long, value_name = "TEXT")]
-    description: Option<Description>,
-    #[arg(long, value_name = "URL")]
-    image_url: Option<WebUrl>,
-    /// The shop's checkout
-    #[arg(long, value_name = "URL")]
-    checkout_url: Option<WebUrl>,
-    /// Who takes the money: shop, stripe or none
-    #[arg(long, value_name = "KIND")]
-    checkout: Option<CheckoutKind>,
-    /// Whether Stripe Tax works out the tax
-    #[arg(long, value_name = "BOOL")]
-    automatic_tax: Option<bool>,
-    /// What limits are also counted over: email, card and address, with commas between
-    #[arg(long, value_name = "KINDS", value_delimiter = ',')]
-    limit_by: Option<Vec<LimitBy>>,
-    /// With an offset, such as 2027-03-01T10:00:00+01:00
-    #[arg(long, value_name = "TIME")]
-    starts_at: Option<Timestamp>,
-    #[arg(long, value_name = "TIME")]
-    ends_at: Option<Timestamp>,
-    /// Over all of a buyer's live orders
-    #[arg(long, value_name = "UNITS")]
-    limit_per_buyer: Option<Limit>,
-    /// How long a new hold lasts
-    #[arg(long, value_name = "SECONDS")]
-    pay_within_seconds: Option<HoldSeconds>,
-    /// The least time between one buyer's attempts
-    #[arg(long, value_name = "SECONDS")]
-    cooldown_seconds: Option<CooldownSeconds>,
-    /// A hint of how many may be present at the start, scripts included
-    #[arg(long, value_name = "COUNT")]
-    expected_buyers: Option<ExpectedBuyers>,
-    #[arg(long, value_name = "BOOL")]
-    show_winners: Option<bool>,
-    /// Whether shoppers see it in the list of sales
-    #[arg(long, value_name = "BOOL")]
-    listed: Option<bool>,
-    /// Whether a buyer must pass Turnstile. The edge needs its keys
-    #[arg(long, value_name = "BOOL")]
-    turnstile: Option<bool>,
-    /// Only buyers whose token has this group may buy
-    #[arg(long, value_name = "GROUP")]
-    invited_group: Option<Group>,
-    /// When a sale for a group opens to everyone
-    #[arg(long, value_name = "TIME")]
-    public_from: Option<Timestamp>,
-    /// Whether buyers can queue for freed units once it is sold out
-    #[arg(long, value_name = "BOOL")]
-    waitlist: Option<bool>,
-    /// How many may wait at once
-    #[arg(long, value_name = "COUNT")]
-    waitlist_size: Option<WaitlistSize>,
-    /// When shoppers can join a waiting room. If cleared, 30 minutes before the start
-    #[arg(long, value_name = "TIME")]
-    room_opens_at: Option<Timestamp>,
-    /// A waiting room's pace: about the most shoppers a minute who are sent on to pay
-    #[arg(long, value_name = "COUNT")]
-    admit_per_minute: Option<AdmitPerMinute>,
-    /// Shown beside the price, such as "Incl. VAT"
-    #[arg(long, value_name = "TEXT")]
-    price_note: Option<Name>,
-    /// A link on the sale's page. Can be repeated. Together they replace those that it has
-    #[arg(long = "link", value_name = "LABEL=URL", value_parser = link)]
-    links: Option<Vec<SaleLink>>,
-}
-
-fn link(text: &str) -> Result<SaleLink> {
-    let (label, url) = text.split_once('=').context("must be LABEL=URL")?;
-    Ok(SaleLink {
-        label: label.trim().parse()?,
-        url: url.trim().parse()?,
-    })
-}
-
-#[derive(clap::Args)]
 pub struct Restock {
     sale: SaleId,
     sku: Sku,
     /// Units to add, or if negative, free units to take away
     #[arg(allow_negative_numbers = true)]
     delta: i64,
-    /// Commands with the same key apply once [default: a random one]
-    #[arg(long, value_name = "KEY", value_parser = idempotency_key)]
-    idempotency_key: Option<IdempotencyKey>,
+    #[command(flatten)]
+    idempotency: Idempotency,
 }
 
-fn idempotency_key(text: &str) -> Result<IdempotencyKey> {
-    ensure!(
-        text.bytes().all(|c| c.is_ascii_graphic()),
-        "must be ASCII with no spaces"
-    );
-    Ok(text.parse()?)
+#[derive(Deserialize)]
+struct Preview {
+    path: String,
+    url: Option<String>,
 }
 
 pub async fn run(command: Command, connection: &Connection, output: Output) -> Result<()> {
@@ -263,9 +161,23 @@ pub async fn run(command: Command, connection: &Connection, output: Output) -> R
             let admin = connection.open()?;
             admin.get(&["sales", sale.as_str()]).send().await?
         }
-        Command::Edit(arguments) => edit(*arguments, &connection.open()?).await?,
+        Command::Edit(arguments) => sale_edit::run(*arguments, &connection.open()?).await?,
         Command::Item(command) => item::run(command, &connection.open()?).await?,
         Command::Product(command) => product::run(command, &connection.open()?).await?,
+        Command::Checklist { sale } => {
+            return checklist::run(&sale, &connection.open()?, output).await;
+        }
+        Command::Preview { sale } => return preview(&sale, &connection.open()?, output).await,
+        Command::Publish { sale } => return publish(&sale, &connection.open()?, output).await,
+        Command::PickList { sale } => {
+            return fulfilment::pick_list(&sale, &connection.open()?, output).await;
+        }
+        Command::Packing(arguments) => {
+            return fulfilment::packing(arguments, &connection.open()?, output).await;
+        }
+        Command::Report(arguments) => {
+            return report::run(arguments, &connection.open()?, output).await;
+        }
         Command::Pause { sale } => return switch(sale, "pause").await,
         Command::Resume { sale } => return switch(sale, "resume").await,
         Command::Close { sale } => return switch(sale, "close").await,
@@ -289,12 +201,16 @@ async fn create(
     Create {
         file,
         dry_run,
+        draft,
         sheet,
     }: Create,
     connection: &Connection,
     output: Output,
 ) -> Result<()> {
-    let files::SaleFile { sale, notes } = files::read_sale(&file, &sheet)?;
+    let files::SaleFile { mut sale, notes } = files::read_sale(&file, &sheet)?;
+    if draft {
+        sale.draft = true;
+    }
     let in_file = |problem: Problem| files::fault(&file, problem.detail);
     let exponent = currency::exponent(&sale.currency).map_err(in_file)?;
     let (id, terms, items) = sale.clone().into_parts(exponent).map_err(in_file)?;
@@ -330,54 +246,14 @@ async fn create(
 
 async fn copy(arguments: CopySale, admin: &Admin) -> Result<Answer> {
     let request = SaleCopy {
-        id: arguments.new_id,
-        starts_at: arguments.starts_at,
         ends_at: arguments.ends_at,
         title: arguments.title,
         test: arguments.test,
         listed: arguments.listed,
+        ..SaleCopy::new(arguments.new_id, arguments.starts_at)
     };
     let call = admin.post(&["sales", arguments.sale.as_str(), "copy"]);
     call.body(&request).only_once().send().await
-}
-
-async fn edit(arguments: Edit, admin: &Admin) -> Result<Answer> {
-    let Edit {
-        sale,
-        file,
-        fields,
-        clear,
-    } = arguments;
-    let mut changes = match file {
-        Some(file) => files::read_changes(&file)?,
-        None => Map::new(),
-    };
-    let mut options: Map<String, Value> = serde_json::from_value(json!(fields))?;
-    options.retain(|_, value| !value.is_null());
-    if let Some(field) = clear.iter().find(|&field| options.contains_key(field)) {
-        let message = format!("{field} cannot be both set and cleared");
-        return Err(Failure::bad_input(message));
-    }
-    changes.extend(options);
-    for field in clear {
-        let nothing = if field == "links" || field == "limit_by" {
-            json!([])
-        } else {
-            Value::Null
-        };
-        changes.insert(field, nothing);
-    }
-    ensure!(
-        !changes.is_empty(),
-        Failure::bad_input("nothing to change: give a file, or an option such as --ends-at")
-    );
-    let patch: SalePatch = input::read(Value::Object(changes))
-        .map_err(|problem| Failure::bad_input(problem.detail))?;
-    admin
-        .call(Method::PATCH, &["sales", sale.as_str()])
-        .body(&patch)
-        .send()
-        .await
 }
 
 async fn restock(
@@ -385,26 +261,37 @@ async fn restock(
         sale,
         sku,
         delta,
-        idempotency_key,
+        idempotency,
     }: Restock,
     admin: &Admin,
 ) -> Result<Answer> {
     let sku = ids::sku_in(&sale, sku, admin).await?;
-    let key = idempotency_key.map_or_else(
-        || format!("cli-{:016x}", fastrand::u64(..)),
-        |key| key.to_string(),
-    );
-    let call = admin
-        .post(&["sales", sale.as_str(), "stock"])
-        .body(&StockChange { sku, delta })
-        .idempotency_key(&key);
-    match call.send().await {
-        Err(error) if matches!(error.downcast_ref(), Some(Failure::Unreachable(_))) => Err(error)
-            .context(format!(
-                "repeat this with --idempotency-key {key}, so that it applies once"
-            )),
-        outcome => outcome,
+    let call = admin.post(&["sales", sale.as_str(), "stock"]);
+    idempotency
+        .send(call.body(&StockChange { sku, delta }))
+        .await
+}
+
+async fn preview(sale: &SaleId, admin: &Admin, output: Output) -> Result<()> {
+    let answer = admin
+        .get(&["sales", sale.as_str(), "preview"])
+        .send()
+        .await?;
+    let Preview { path, url } = answer.read()?;
+    if url.is_none() {
+        output::note(
+            "The origin has no DOORBUSTER_EDGE_URL, so put the edge's address before this.",
+        );
     }
+    output.either(&answer, &output::printable(&url.unwrap_or(path)))
+}
+
+async fn publish(sale: &SaleId, admin: &Admin, output: Output) -> Result<()> {
+    let call = admin.call(Method::PATCH, &["sales", sale.as_str()]);
+    let answer = call.body(&json!({"draft": false})).send().await?;
+    output.answer(&answer, |sale: Sale| {
+        format!("{} is published, and {}.", sale.id, status(&sale))
+    })
 }
 
 pub async fn delete(sale: &SaleId, admin: &Admin) -> Result<()> {

@@ -34,6 +34,9 @@ pub fn status(sale: &Sale) -> String {
         .as_ref()
         .is_some_and(|draw| draw.phase != Phase::Decided);
     let mut text = sale.status.to_string();
+    if sale.terms.draft {
+        text.push_str(", draft");
+    }
     if sale.paused && sale.status == Status::Upcoming {
         text.push_str(", paused");
     }
@@ -141,6 +144,7 @@ pub fn describe_parts(
         ("Status", Some(status)),
         ("Mode", (*mode != Mode::FirstCome).then(|| mode.to_string())),
         ("Test", terms.test.then(|| "yes".into())),
+        ("Draft", terms.draft.then(|| "yes".into())),
         ("Listed", (!terms.listed).then(|| "no".into())),
         ("Starts", Some(time(terms.starts_at))),
         ("Ends", Some(time(terms.ends_at))),

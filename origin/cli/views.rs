@@ -116,6 +116,26 @@ pub struct Order {
     pub ship_to: Option<ShipTo>,
     #[serde(default)]
     pub unchecked: Vec<String>,
+    pub reference: Option<String>,
+    pub shipment: Option<Shipment>,
+    #[serde(default)]
+    pub refunds: Vec<Refund>,
+}
+
+#[derive(Deserialize)]
+pub struct Shipment {
+    pub carrier: Option<String>,
+    pub tracking_number: Option<String>,
+    pub tracking_url: Option<String>,
+    pub shipped_at: Timestamp,
+}
+
+#[derive(Deserialize)]
+pub struct Refund {
+    pub at: Timestamp,
+    pub lines: Vec<Units>,
+    pub amount: u64,
+    pub restock: bool,
 }
 
 #[derive(Deserialize)]
@@ -133,16 +153,17 @@ pub struct Charge {
 #[derive(Deserialize)]
 pub struct Entry {
     pub id: OrderId,
+    pub sale: SaleId,
     pub buyer: Option<BuyerId>,
     pub state: String,
-    pub lines: Vec<EntryLine>,
+    pub lines: Vec<Units>,
     pub created_at: Timestamp,
     pub rank: Option<u64>,
     pub place: Option<u64>,
 }
 
 #[derive(Deserialize)]
-pub struct EntryLine {
+pub struct Units {
     pub sku: Sku,
     pub quantity: u32,
 }
@@ -152,6 +173,7 @@ pub struct Event {
     #[serde(rename = "type")]
     pub kind: String,
     pub timestamp: Timestamp,
+    pub who: Option<String>,
     #[serde(default)]
     data: Value,
 }

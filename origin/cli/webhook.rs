@@ -15,13 +15,16 @@ pub enum Command {
         #[arg(long)]
         state: Option<DeliveryState>,
     },
-    /// Send one webhook again, or all the dead ones
+    /// Send one webhook again, or all that have not arrived
     Redeliver {
-        #[arg(required_unless_present = "dead", value_parser = event_id)]
+        #[arg(required_unless_present_any = ["dead", "pending"], value_parser = event_id)]
         id: Option<String>,
         /// All that ran out of retries
         #[arg(long, aliases = ["all", "all-dead"], conflicts_with = "id")]
         dead: bool,
+        /// Those, and at once all that are waiting for a retry
+        #[arg(long, conflicts_with = "id")]
+        pending: bool,
     },
 }
 
@@ -49,11 +52,12 @@ pub async fn run(command: Command, admin: &Admin, output: Output) -> Result<()> 
             let list = admin.get(&["webhooks"]).query("state", state);
             output.list("webhooks", list.pages(), header, row).await
         }
-        Command::Redeliver { id, .. } => {
+        Command::Redeliver { id, pending, .. } => {
             let call = match &id {
                 Some(id) => admin.post(&["webhooks", id, "redeliver"]),
                 None => admin.post(&["webhooks", "redeliver"]).slow(),
             };
+            let call = call.query("pending", pending.then_some(true));
             let answer = call.only_once().send().await?;
             output.answer(&answer, |Redelivered { count }| {
                 let noun = if count == 1 { "webhook" } else { "webhooks" };
