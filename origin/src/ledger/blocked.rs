@@ -7,7 +7,7 @@ use doorbuster_shared::ids::{BuyerId, SaleId};
 use doorbuster_shared::page::{self, BuyerPage, PageQuery};
 
 use super::lock::Lock;
-use super::sql::sql;
+use super::sql::{Sql, sql};
 use super::turns::Side;
 use super::{Ledger, buyers, sales};
 use crate::error::Result;
@@ -57,13 +57,34 @@ pub async fn known(ledger: &Ledger, buyers: &[BuyerId]) -> Result<BTreeSet<Buyer
 
 /// In a fixed order that means nothing.
 pub async fn list(ledger: &Ledger, id: &SaleId, page: &PageQuery) -> Result<BuyerPage> {
+    list_matching(ledger, id, sql!("TRUE"), page).await
+}
+
+/// As [`list`], but only those who are among `buyers`.
+pub async fn list_among(
+    ledger: &Ledger,
+    id: &SaleId,
+    buyers: &[BuyerId],
+    page: &PageQuery,
+) -> Result<BuyerPage> {
+    let keys = Sql::list(buyers.iter().map(BuyerKey::of));
+    list_matching(ledger, id, sql!("k.buyer_key IN ({keys})", keys), page).await
+}
+
+async fn list_matching(
+    ledger: &Ledger,
+    id: &SaleId,
+    matching: Sql,
+    page: &PageQuery,
+) -> Result<BuyerPage> {
     let after = page::parse_cursor::<BuyerKey>(page.cursor.as_deref())?;
     let after = after.map(|key| sql!("AND k.buyer_key > {key}", key));
     let sale_no = sales::number_of(ledger, id).await?;
     let query = sql!(
         "SELECT b.id FROM blocked_buyers k STRAIGHT_JOIN buyers b ON b.buyer_key = k.buyer_key \
-          WHERE k.sale_no = {sale_no} {after} ORDER BY k.buyer_key LIMIT {limit}",
+          WHERE k.sale_no = {sale_no} AND {matching} {after} ORDER BY k.buyer_key LIMIT {limit}",
         sale_no,
+        matching,
         after = after.unwrap_or_default(),
         limit = page.limit.get() + 1,
     );

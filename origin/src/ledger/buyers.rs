@@ -45,11 +45,16 @@ pub(super) fn in_sale(sale_no: u32, keys: &BTreeSet<BuyerKey>) -> Sql {
     )
 }
 
-/// Those who last signed in with one of these addresses, and have had an order or an entry.
+/// Those who last signed in with one of these addresses and have had an order or an entry, and
+/// those who typed one on Stripe's page when they paid.
 pub async fn with_emails(ledger: &Ledger, emails: &[Email]) -> Result<Vec<(Email, BuyerId)>> {
     let query = sql!(
         "SELECT t.email, b.id FROM contacts t FORCE INDEX (by_email) \
-           STRAIGHT_JOIN buyers b ON b.buyer_key = t.buyer_key WHERE t.email IN ({emails})",
+           STRAIGHT_JOIN buyers b ON b.buyer_key = t.buyer_key WHERE t.email IN ({emails}) \
+         UNION \
+         SELECT c.payer_email, b.id FROM charges c FORCE INDEX (by_payer_email) \
+           STRAIGHT_JOIN orders o FORCE INDEX (by_id) ON o.id = c.order_id \
+           STRAIGHT_JOIN buyers b ON b.buyer_key = o.buyer_key WHERE c.payer_email IN ({emails})",
         emails = Sql::list(emails),
     );
     let mut results = ledger.read(query).await?;

@@ -2,24 +2,24 @@
 //!
 //! MySQL commits a change to the schema by itself, so an origin that dies during a migration cannot
 //! have recorded whether the change was made. The next origin runs that migration again. Hence the
-//! rule for every migration: **it makes one change, and a second run succeeds and changes
-//! nothing.** `CREATE TABLE IF NOT EXISTS` keeps it. MySQL has no such form for a column or an
-//! index, so a migration that adds one must look in `information_schema`, and then `PREPARE` and
-//! `EXECUTE` either the change or `DO 0`. `tests/system/migrations.rs` runs each migration twice.
+//! rule for every migration: **it is one statement, and a second run changes nothing.**
+//! `CREATE TABLE IF NOT EXISTS` keeps it. MySQL has no such form for a column or an index, so its
+//! answer that one is there already counts as success. `tests/system/migrations.rs` runs each
+//! migration twice.
 
 use std::io::ErrorKind;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail};
 use md5::{Digest, Md5};
-use sqlx::migrate::{Migrate, Migration};
-use sqlx::mysql::MySqlConnectOptions;
-use sqlx::{ConnectOptions, Connection, MySqlConnection};
+use sqlx::migrate::{Migrate, MigrateError, Migration};
+use sqlx::mysql::{MySqlConnectOptions, MySqlDatabaseError};
+use sqlx::{ConnectOptions, Connection, MySqlConnection, SqlStr};
 
 use super::Ledger;
 use super::checkup::{checkup, try_writes};
 use super::schema::Schema;
-use super::sql::sql;
+use super::sql::{Sql, sql};
 use crate::error::Result;
 
 const TABLE: &str = "_sqlx_migrations";
@@ -39,6 +39,15 @@ const LOCK_WAITS: u32 = 24;
 /// MySQL drops a connection that is silent this long, and so takes the lock from an origin that
 /// froze or was cut off.
 const SILENCE_SECONDS: u32 = 30;
+/// An `ALTER TABLE` waits for the table's open transactions, such as an audit, and other origins'
+/// purchases wait behind it. So it soon gives way, and is tried again after a pause.
+const TABLE_WAIT_SECONDS: u32 = 1;
+const TABLE_PAUSE: Duration = Duration::from_secs(2);
+
+const DUPLICATE_COLUMN: u16 = 1060;
+const DUPLICATE_INDEX: u16 = 1061;
+const TABLE_DENIED: u16 = 1142;
+const LOCK_WAIT_TIMEOUT: u16 = 1205;
 
 /// Brings the schema up to date, and returns a warning for each thing about the server that breaks
 /// a promise.
@@ -159,14 +168,51 @@ async fn migrate(connection: &mut MySqlConnection) -> anyhow::Result<()> {
 
 async fn apply(connection: &mut MySqlConnection, migration: &Migration) -> anyhow::Result<()> {
     connection.ensure_migrations_table(TABLE).await?;
+    let seconds = if migration.sql.as_str().contains("ALTER TABLE") {
+        Sql::value(TABLE_WAIT_SECONDS)
+    } else {
+        sql!("DEFAULT")
+    };
+    let wait = sql!("SET SESSION lock_wait_timeout = {seconds}", seconds);
+    wait.run(connection).await?;
+
+    let mut migration = migration.clone();
+    let version = migration.version;
+    loop {
+        forget_attempt(connection, version).await?;
+        let Err(error) = connection.apply(TABLE, &migration).await else {
+            return Ok(());
+        };
+        match error_number(&error) {
+            // The change was made, and only has to be recorded. The checksum stays the file's.
+            Some(DUPLICATE_COLUMN | DUPLICATE_INDEX) => migration.sql = SqlStr::from_static("DO 0"),
+            Some(LOCK_WAIT_TIMEOUT) => {
+                tracing::warn!(version, "a migration waits for a long transaction to end");
+                tokio::time::sleep(TABLE_PAUSE).await;
+            }
+            Some(TABLE_DENIED) => {
+                bail!("{error}. Grant MySQL's user CREATE, ALTER and INDEX on the database")
+            }
+            _ => return Err(error.into()),
+        }
+    }
+}
+
+fn error_number(error: &MigrateError) -> Option<u16> {
+    let MigrateError::ExecuteMigration(sqlx::Error::Database(error), _) = error else {
+        return None;
+    };
+    Some(error.try_downcast_ref::<MySqlDatabaseError>()?.number())
+}
+
+async fn forget_attempt(connection: &mut MySqlConnection, version: i64) -> Result<()> {
     // The lock lasts as long as its holder's session does, so whoever left such a row is no longer
     // at work.
     sql!(
         "DELETE FROM _sqlx_migrations WHERE version = {version} AND NOT success",
-        version = migration.version
+        version
     )
     .run(connection)
     .await?;
-    connection.apply(TABLE, migration).await?;
     Ok(())
 }

@@ -18,18 +18,11 @@ pub struct Buyers {
 
 impl Buyers {
     /// The ids that each name stands for. A shop may use addresses as ids, so a name always stands
-    /// for itself. An address also stands for everyone who has signed in with it.
+    /// for itself. An address also stands for those that [`Self::with_emails`] gives.
     pub async fn named(&self, names: &[BuyerId]) -> Result<Vec<Vec<BuyerId>>> {
         let as_email = |name: &BuyerId| name.as_str().parse::<Email>().ok();
         let emails: Vec<Email> = names.iter().filter_map(as_email).collect();
-        let mut others = Vec::new();
-        if !emails.is_empty() {
-            others = ledger::buyers::with_emails(&self.ledger, &emails).await?;
-        }
-        if self.has_mail && !emails.is_empty() {
-            let salt = ledger::salt::get(&self.ledger).await?;
-            others.extend(emails.iter().map(|it| (it.clone(), salt.email_buyer(it))));
-        }
+        let others = self.with_emails(&emails).await?;
         let ids_of = |name: &BuyerId| {
             let email = as_email(name);
             let theirs = others.iter().filter(|(it, _)| Some(it) == email.as_ref());
@@ -39,6 +32,21 @@ impl Buyers {
             ids
         };
         Ok(names.iter().map(ids_of).collect())
+    }
+
+    /// Everyone who has signed in with one of these addresses, would by e-mail, or has paid with
+    /// it on Stripe's page.
+    pub async fn with_emails(&self, emails: &[Email]) -> Result<Vec<(Email, BuyerId)>> {
+        if emails.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut buyers = Vec::new();
+        if self.has_mail {
+            let salt = ledger::salt::get(&self.ledger).await?;
+            buyers.extend(emails.iter().map(|it| (it.clone(), salt.email_buyer(it))));
+        }
+        buyers.extend(ledger::buyers::with_emails(&self.ledger, emails).await?);
+        Ok(buyers)
     }
 
     /// For a list's filter, which has one name or none.

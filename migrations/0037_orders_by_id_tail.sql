@@ -1,0 +1,1 @@
+ALTER TABLE orders ADD KEY by_id_tail (id_tail), LOCK = NONE;
