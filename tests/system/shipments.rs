@@ -70,6 +70,15 @@ async fn the_shopper_gets_the_carrier_and_a_link_and_a_correction_replaces_the_l
     let number = |event: &Value| event["data"]["shipment"]["tracking_number"].clone();
     let numbers: Value = events.iter().map(number).collect();
     assert_eq!(numbers, json!([null, null, null, "00340434", "007"]));
+
+    let refunded = world.act(&order, "refund", json!({})).await.is(200);
+    assert_eq!(
+        ship(json!({"tracking_number": "007"})).await.is(200),
+        refunded
+    );
+    ship(json!({"tracking_number": "8"}))
+        .await
+        .refused(409, "wrong_state");
 }
 
 #[tokio::test]

@@ -14,7 +14,7 @@ const FOR_SUPPORT: &str = "list_orders list_sale_orders get_order list_events pa
     extend_order cancel_order refund_order retry_refund search get_buyer read_reference \
     erase_buyer list_entries list_waitlist list_blocked_buyers list_mails redeliver_mail";
 const FOR_THE_WAREHOUSE: &str = "list_orders list_sale_orders get_order list_events ship_order \
-    export_orders export_packing upload_shipments";
+    search export_orders export_packing upload_shipments";
 const FOR_THE_SHOP: &str = "list_orders list_sale_orders get_order list_events pay_order \
     extend_order cancel_order refund_order retry_refund ship_order";
 const FOR_THE_OWNER_ALONE: &str = "add_staff list_staff revoke_staff";

@@ -62,7 +62,7 @@ use crate::error::Result;
 use crate::model::Salt;
 use catalogues::Catalogues;
 pub use failures::TIMEOUT;
-use failures::{LOCK_WAIT_SECONDS, SILENCE_SECONDS};
+use failures::{LOCK_WAIT_SECONDS, SILENCE_SECONDS, retrying, within};
 use health::Health;
 use pool::{Connector, Epoch, Pool};
 use regulars::Tallies;
@@ -180,6 +180,19 @@ impl Ledger {
         results.value()
     }
 
+    /// Repeats a statement whose `LIMIT` is `at_once` until it changes fewer rows, and says how many
+    /// it changed in all. A batch that deadlocks, as with a courier, is tried again.
+    async fn execute_in_batches(&self, statement: Sql, at_once: u64) -> Result<u64> {
+        let mut total = 0;
+        loop {
+            let count = within(TIMEOUT, retrying(|| self.execute(statement.clone()))).await?;
+            total += count;
+            if count < at_once {
+                return Ok(total);
+            }
+        }
+    }
+
     /// Deletes the rows that are `matching`, in transactions of `at_once` rows.
     async fn delete_in_batches(&self, table: Sql, matching: &Sql, at_once: u64) -> Result<()> {
         let delete = sql!(
@@ -188,7 +201,6 @@ impl Ledger {
             matching,
             at_once
         );
-        while self.execute(delete.clone()).await? == at_once {}
-        Ok(())
+        self.execute_in_batches(delete, at_once).await.map(drop)
     }
 }

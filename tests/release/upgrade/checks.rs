@@ -29,12 +29,13 @@ macro_rules! check {
     };
 }
 
-pub const CHECKS: [Check; 5] = [
+pub const CHECKS: [Check; 6] = [
     check!("selling and paying", sell_half, sell_out_and_pay),
     check!("a draw", enter_draw, decide_draw),
     check!("a waitlist", fill_waitlist, serve_waitlist),
     check!("a catalogue", make_catalogue, keep_catalogue),
     check!("a payment at Stripe", pay_at_stripe, keep_charge),
+    check!("a part refund", refund_a_part, refund_the_rest),
 ];
 
 const STOCK: usize = 20;
@@ -289,4 +290,43 @@ async fn keep_charge(system: &System<'_>, paid: Value) {
         new.order(&paid).await["charge"]["state"] == "refunded"
     })
     .await;
+}
+
+/// Only a new origin can make one.
+async fn refund_a_part(system: &System<'_>) -> Value {
+    let Some(new) = &system.new_origin else {
+        return Value::Null;
+    };
+    let terms = json!({"items": [item("a", 3), item("b", 1)], "limit_per_buyer": 4});
+    let sale = new.create(sale(0, terms)).await;
+    let order = new.shopper().buy_at_origin(&sale, "a:3 b:1").await.is(201);
+    let support = new.hire("Desk", "support").await;
+    let payment = json!({"payment_id": "on many orders", "reference": sale});
+    support.act(&order, "pay", payment).await.is(200);
+    let refunded = support.refund_lines(&order, "1", "a:1 b:1", true).await;
+    refunded.is(200);
+    let tracking = json!({"carrier": "DHL", "tracking_number": "0034"});
+    new.act(&order, "ship", tracking).await.is(200)
+}
+
+/// A released origin takes the order for one of the units that it has left, and refunds only those.
+async fn refund_the_rest(system: &System<'_>, shipped: Value) {
+    let Some(sale) = shipped["sale"].as_str() else {
+        return;
+    };
+    let first = system.origin(0);
+    first.assert_clean_audit(sale).await;
+    assert_eq!(first.counts(sale).await, [3, 0, 2, 1]);
+    let refund = json!({"restock": true});
+    first.act(&shipped, "refund", refund).await.is(200);
+    assert_eq!(first.counts(sale).await, [3, 0, 0, 3]);
+
+    let Some(new) = &system.new_origin else {
+        return;
+    };
+    let kept = new.order(&shipped).await;
+    for field in ["total", "reference", "shipment", "refunds"] {
+        assert_eq!(kept[field], shipped[field], "{field}");
+    }
+    assert_eq!(kept["lines"][0]["refunded"], 3);
 }

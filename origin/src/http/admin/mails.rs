@@ -9,6 +9,7 @@ use doorbuster_shared::values::PageSize;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::queries::RedeliveryQuery;
 use super::route::{Route, Shared};
 use crate::error::Result;
 use crate::http::answer::Reply;
@@ -73,8 +74,17 @@ async fn redeliver(
     Ok(Reply(Redelivered { count }))
 }
 
-async fn redeliver_dead(State(app): Shared, _: NoBody) -> Result<Reply<Redelivered>> {
-    let count = app.mailer()?.post.redeliver(None).await?;
+async fn redeliver_dead(
+    State(app): Shared,
+    Query(query): Query<RedeliveryQuery>,
+    _: NoBody,
+) -> Result<Reply<Redelivered>> {
+    let post = &app.mailer()?.post;
+    let count = if query.pending {
+        post.redeliver_all().await?
+    } else {
+        post.redeliver(None).await?
+    };
     Ok(Reply(Redelivered { count }))
 }
 

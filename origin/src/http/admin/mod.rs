@@ -12,6 +12,7 @@ mod exports;
 mod fulfilment;
 mod guard;
 mod imports;
+mod items;
 mod mails;
 mod monitoring;
 mod orders;
@@ -45,6 +46,7 @@ fn routes() -> Vec<Route> {
             .also_for(EVERY_ROLE),
     ];
     routes.extend(sales::routes());
+    routes.extend(items::routes());
     routes.extend(entrants::routes());
     routes.extend(orders::routes());
     routes.extend(exports::routes());

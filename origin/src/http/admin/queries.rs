@@ -47,3 +47,11 @@ list_query!(EventQuery { order: OrderId });
 list_query!(WebhookQuery {
     state: DeliveryState
 });
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RedeliveryQuery {
+    /// Also tries at once those that are waiting for a retry.
+    #[serde(default)]
+    pub pending: bool,
+}

@@ -190,14 +190,20 @@ pub async fn redeliver_dead(ledger: &Ledger, mail_no: Option<u64>) -> Result<u64
         only_one = only_one.unwrap_or_default(),
         limit = REDELIVER_BATCH,
     );
-    let mut total = 0;
-    loop {
-        let count = ledger.execute(update.clone()).await?;
-        total += count;
-        if count < REDELIVER_BATCH {
-            return Ok(total);
-        }
-    }
+    ledger.execute_in_batches(update, REDELIVER_BATCH).await
+}
+
+/// Makes those due now that have failed and wait for a retry, and says how many. Their back-off
+/// begins afresh, so a second call leaves alone those that are being tried by then.
+pub async fn hasten_retries(ledger: &Ledger) -> Result<u64> {
+    let update = sql!(
+        "UPDATE mails FORCE INDEX (by_due) SET due_at_ms = {now}, attempts = 0 \
+          WHERE {pending} AND due_at_ms > {now} AND attempts > 0 LIMIT {limit}",
+        pending = in_state(MailState::Pending),
+        now = now_ms(),
+        limit = REDELIVER_BATCH,
+    );
+    ledger.execute_in_batches(update, REDELIVER_BATCH).await
 }
 
 /// Deletes the mails that ended more than `days` ago, and those of codes after one day.

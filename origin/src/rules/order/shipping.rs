@@ -10,15 +10,20 @@ use doorbuster_shared::timestamp::Timestamp;
 use super::{act, since_next_step, staying};
 use crate::model::OrderRow;
 
-/// A request that says nothing new of a shipped order changes nothing.
+/// A request that says nothing new of a shipped order changes nothing. That holds after a refund
+/// too, so that a file can be uploaded again.
 pub(super) fn ship(
     row: &mut OrderRow,
     request: &ShipRequest,
     now: Timestamp,
 ) -> Result<Option<Step>, Problem> {
-    let step = act(row, Action::Ship)?;
     let earlier = row.aftercare.as_ref().and_then(|it| it.shipment());
-    if !is_news(request, earlier.as_ref()) {
+    let is_news = is_news(request, earlier.as_ref());
+    if earlier.is_some() && !is_news {
+        return Ok(None);
+    }
+    let step = act(row, Action::Ship)?;
+    if !is_news {
         return Ok(step);
     }
     let since = since_next_step(row, corrected(earlier, request, now));

@@ -155,6 +155,12 @@ impl Post {
         }
     }
 
+    /// Tries at once those that are dead or waiting for a retry, and says how many.
+    pub async fn redeliver_all(&self) -> Result<u64> {
+        let waiting = queue::hasten_retries(self.ledger()).await?;
+        Ok(waiting + self.redeliver(None).await?)
+    }
+
     /// Brings the gauges up to date, and closes the connections that have idled.
     pub async fn tend(&self) -> Result<()> {
         self.smtp.close_unused();
