@@ -41,3 +41,38 @@ export function momentsOf(wall, zone) {
   const candidates = [...offsets].map((offset) => asUtc - offset);
   return candidates.filter((ms) => ms + offsetMs(ms, zone) === asUtc).sort((a, b) => a - b);
 }
+
+/** @param {string} timeZone */
+const formatIn = (timeZone) =>
+  new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short", timeZone });
+
+/** @param {string} zone */
+export const zoneName = (zone) => zone.replaceAll("_", " ");
+
+/** As "1 Mar 2027, 10:00 in Asia/Tokyo". @param {string} time @param {string} zone */
+export const momentIn = (time, zone) =>
+  `${formatIn(zone).format(new Date(time))} in ${zoneName(zone)}`;
+
+/** @param {string} from @param {string} to @param {string} zone */
+export const periodIn = (from, to, zone) =>
+  `${formatIn(zone).formatRange(new Date(from), new Date(to))} in ${zoneName(zone)}`;
+
+/** @typedef {{id: string, created_at: string}} Known An id can be used again, by another sale. */
+
+/** @param {Known} sale */
+const slotOf = ({ id, created_at }) => `doorbuster.zone/${id}/${created_at}`;
+
+/** The zone that the sale's times were last typed in, in this browser. @param {Known} sale */
+export const zoneOf = (sale) => localStorage.getItem(slotOf(sale)) ?? localZone;
+
+/** @param {Known} sale @param {string} zone */
+export function rememberZone(sale, zone) {
+  try {
+    localStorage.setItem(slotOf(sale), zone);
+  } catch {
+    // The storage is full. The sale is saved all the same, and its forms name the zone in use.
+  }
+}
+
+/** @param {Known} sale */
+export const forgetZone = (sale) => localStorage.removeItem(slotOf(sale));

@@ -15,7 +15,7 @@ const compact = new Intl.NumberFormat(undefined, { notation: "compact", maximumF
  * The least round number, with a round half, that is no less than `value`.
  * @param {number} value
  */
-function roundUp(value) {
+export function roundUp(value) {
   const power = 10 ** Math.floor(Math.log10(Math.max(value, 1)));
   return power * ([2, 3, 4, 6, 8, 10].find((step) => step * power >= value) ?? 10);
 }
@@ -36,6 +36,28 @@ function stretches(points, { value }) {
     found[found.length - 1].push([point.at, y]);
   }
   return found;
+}
+
+/**
+ * The frame of a chart, around shapes that are drawn in a square of 100 by 100.
+ * @param {{label: string, top: number, times: string[]}} frame `top` is the value at its top.
+ * @param {Element[]} shapes
+ */
+export function plot({ label, top, times }, ...shapes) {
+  const ticks = (/** @type {string} */ axis, /** @type {string[]} */ texts) =>
+    el("div", { class: axis, "aria-hidden": "true" }, ...texts.map((text) => el("span", {}, text)));
+  return el(
+    "div",
+    { class: "plot" },
+    ticks("y-axis", [top, top / 2, 0].map(compact.format)),
+    svg(
+      "svg",
+      { viewBox: "0 0 100 100", preserveAspectRatio: "none", role: "img", "aria-label": label },
+      svg("path", { class: "rules", d: "M0 0H100M0 50H100M0 100H100" }),
+      ...shapes,
+    ),
+    ticks("x-axis", times),
+  );
 }
 
 /** @param {number | null} value */
@@ -107,9 +129,6 @@ export function chart({ title, scope, series, empty }, points) {
       `at most ${number(peaks[index] ?? 0)}`,
   );
   const label = `${title} since ${timeOfDay(points[0].at)}. ${said.join(". ") || empty}`;
-  const rules = svg("path", { class: "rules", d: "M0 0H100M0 50H100M0 100H100" });
-  const ticks = (/** @type {string} */ axis, /** @type {string[]} */ texts) =>
-    el("div", { class: axis, "aria-hidden": "true" }, ...texts.map((text) => el("span", {}, text)));
   const legendItem = (/** @type {Series} */ { name, colour, value }, /** @type {number} */ index) =>
     el(
       "li",
@@ -125,18 +144,7 @@ export function chart({ title, scope, series, empty }, points) {
     { class: "card chart", "aria-label": title },
     el("h2", {}, title),
     note(scope),
-    el(
-      "div",
-      { class: "plot" },
-      ticks("y-axis", [top, top / 2, 0].map(compact.format)),
-      svg(
-        "svg",
-        { viewBox: "0 0 100 100", preserveAspectRatio: "none", role: "img", "aria-label": label },
-        rules,
-        ...lines,
-      ),
-      ticks("x-axis", [now.at - span, now.at].map(timeOfDay)),
-    ),
+    plot({ label, top, times: [now.at - span, now.at].map(timeOfDay) }, ...lines),
     series.length > 0
       ? el("ul", { class: "legend" }, ...series.map(legendItem))
       : el("p", { class: "legend" }, empty),

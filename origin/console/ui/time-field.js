@@ -1,17 +1,21 @@
 // A moment, typed as the clocks of a chosen time zone show it.
 import { InputError } from "../lib/input-error.js";
-import { allZones, localZone, momentsOf, offsetName, wallTime } from "../lib/zone.js";
+import { allZones, momentsOf, offsetName, wallTime, zoneName } from "../lib/zone.js";
 import { el } from "./dom.js";
 import { choiceField, field } from "./fields.js";
 
 /** @import { Field, Options } from "./fields.js" */
 
-/** Says how a form's times are typed. It is not for the API. @param {Options} [options] */
-export function zoneField(options) {
-  const zones = allZones().map(
-    (name) => /** @type {[string, string]} */ ([name, name.replaceAll("_", " ")]),
+/**
+ * Says how a form's times are typed. It is not for the API.
+ * @param {string} chosen
+ * @param {Options} [options]
+ */
+export function zoneField(chosen, options) {
+  const zones = [...new Set([...allZones(), chosen])].map(
+    (name) => /** @type {[string, string]} */ ([name, zoneName(name)]),
   );
-  return choiceField("zone", "Time zone", zones, localZone, {
+  return choiceField("zone", "Time zone", zones, chosen, {
     hint: "For the times in this form. Shoppers see their own.",
     ...options,
   });

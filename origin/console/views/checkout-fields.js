@@ -1,6 +1,7 @@
 // The fields that say how a sale is paid for and shipped, and what its limits count over.
 import { InputError } from "../lib/input-error.js";
 import { checkField, choiceField, field, input, textField, wholeField } from "../ui/fields.js";
+import { changesSince } from "../ui/form.js";
 import { ratesField } from "../ui/list-fields.js";
 
 /** @import { Denomination } from "../lib/money.js" */
@@ -111,4 +112,30 @@ export function withCheckoutTerms(values) {
       (kind) => values[`limit_by.${kind}`] && (isStripe || kind === "email"),
     ),
   };
+}
+
+/** @param {string} name */
+const isOfStripe = (name) => /^(shipping\.|automatic_tax|limit_by\.(card|address))/.test(name);
+
+/**
+ * The patch for a form's changed fields. Where several fields make one value, those that did not
+ * change come from `sale`, so that another's edit of them stands.
+ * @param {Sale} sale The latest that is known.
+ * @param {Record<string, unknown>} changes
+ * @param {Record<string, unknown>} values All of the form's.
+ */
+export function withJoinedChanges(sale, changes, values) {
+  const present = {
+    checkout: sale.checkout ?? "shop",
+    automatic_tax: !!sale.automatic_tax,
+    "shipping.countries": sale.shipping?.countries ?? null,
+    "shipping.rates": sale.shipping?.rates ?? [],
+    ...Object.fromEntries(sale.limit_by.map((kind) => [`limit_by.${kind}`, true])),
+  };
+  // Another checkout brings its fields into view, and what they show is then meant.
+  const shown = Object.entries(values).filter(
+    ([name]) => "checkout" in changes && isOfStripe(name),
+  );
+  const wanted = { ...present, ...Object.fromEntries(shown), ...changes };
+  return changesSince(withCheckoutTerms(present), withCheckoutTerms(wanted));
 }

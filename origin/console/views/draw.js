@@ -1,6 +1,7 @@
 // How a draw stands, and its proof.
 import { pages } from "../lib/api.js";
 import { counted, number, words } from "../lib/format.js";
+import { may } from "../lib/me.js";
 import { el, update } from "../ui/dom.js";
 import { downloader } from "../ui/download.js";
 import { banner, card, code, facts, note, time } from "../ui/parts.js";
@@ -99,7 +100,7 @@ export function drawCard({ sale, visit, watch }) {
   );
   watch(({ draw }) => {
     if (draw) update(body, ...describe(draw));
-    offer.hidden = !draw?.list_hash;
+    offer.hidden = !draw?.list_hash || !may("get_proof");
   });
   return card("The draw", body, offer, proof.outcome);
 }

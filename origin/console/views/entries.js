@@ -1,11 +1,13 @@
 // The entries of a draw or a waitlist, and the queue.
 import { linesText, number } from "../lib/format.js";
+import { may } from "../lib/me.js";
+import { keepInAddress } from "../lib/place.js";
 import { waitingIn } from "../lib/stock.js";
 import { el, update } from "../ui/dom.js";
 import { grid, textField } from "../ui/fields.js";
-import { form } from "../ui/form.js";
+import { form, valuesOf } from "../ui/form.js";
 import { pagedList } from "../ui/paged-list.js";
-import { badge, buyerName, card, code, facts, note, orderLink, table, time } from "../ui/parts.js";
+import { badge, buyerLink, card, code, facts, note, orderLink, table, time } from "../ui/parts.js";
 import { drawCard } from "./draw.js";
 
 /** @import { Entry } from "../lib/types.js" */
@@ -17,7 +19,7 @@ const ordinal = (value) => value !== null && number(value);
 
 /** @satisfies {Record<string, Column<Entry>>} */
 const COLUMNS = {
-  buyer: { title: "Buyer", cell: (entry) => buyerName(entry.buyer) },
+  buyer: { title: "Buyer", cell: (entry) => buyerLink(entry.buyer) },
   state: { title: "State", cell: (entry) => badge(entry.state) },
   entered: { title: "Entered", cell: (entry) => time(entry.created_at) },
   pseudonym: { title: "Pseudonym", cell: (entry) => entry.pseudonym && code(entry.pseudonym) },
@@ -62,7 +64,10 @@ export async function entriesTab(open) {
     [{ ...place, kind: undefined }, buyer, items, entered],
     "Nobody is waiting.",
   );
-  await Promise.all([entries.load(), queue.load()]);
+  const wanted = textField("buyer", "Buyer", open.visit.query.get("buyer"));
+  const seesEntries = may("list_entries");
+  const seesQueue = may("list_waitlist");
+  await Promise.all([seesEntries && entries.load(valuesOf([wanted])), seesQueue && queue.load()]);
 
   const counters = el("div");
   /** @type {string | undefined} */
@@ -82,28 +87,31 @@ export async function entriesTab(open) {
     );
     const now = JSON.stringify([figures, sale.draw?.phase]);
     if (listed !== undefined && listed !== now) {
-      entries.refresh();
-      queue.refresh();
+      if (seesEntries) entries.refresh();
+      if (seesQueue) queue.refresh();
     }
     listed = now;
   });
 
-  const wanted = textField("buyer", "Buyer", "");
   const search = form({
     content: [grid([wanted])],
     fields: () => [wanted],
     label: "Look up",
-    submit: entries.load,
+    submit(values) {
+      keepInAddress(values);
+      return entries.load(values);
+    },
     look: "search",
   });
   return [
     counters,
     draw && drawCard(open),
-    card("Entries", search, entries.element),
-    card(
-      "Queue",
-      note("Lapsed and cancelled units are offered to these buyers, in this order."),
-      queue.element,
-    ),
+    seesEntries && card("Entries", search, entries.element),
+    seesQueue &&
+      card(
+        "Queue",
+        note("Lapsed and cancelled units are offered to these buyers, in this order."),
+        queue.element,
+      ),
   ];
 }

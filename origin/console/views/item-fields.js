@@ -1,18 +1,28 @@
+import { InputError } from "../lib/input-error.js";
 import { majorUnits, parsePrice } from "../lib/money.js";
-import {
-  choiceField,
-  field,
-  input,
-  jsonField,
-  parseWhole,
-  textField,
-  wholeField,
-} from "../ui/fields.js";
+import { choiceField, field, input, jsonField, textField, wholeField } from "../ui/fields.js";
 import { optionsField } from "../ui/list-fields.js";
 
 /** @import { Denomination } from "../lib/money.js" */
-/** @import { Item, Product } from "../lib/types.js" */
+/** @import { Item, Product, Sale } from "../lib/types.js" */
 /** @import { Options } from "../ui/fields.js" */
+
+/** Whether items can still be added and removed, and their prices changed. @param {Sale} sale */
+export const isEditable = (sale) =>
+  sale.status === "upcoming" && sale.order_count + sale.entries === 0;
+
+/**
+ * Null is unlimited. That has to be spelled out, so that no item is unlimited by oversight.
+ * @param {string} text
+ */
+export function parseStock(text) {
+  const plain = text.normalize("NFKC").trim().toLowerCase();
+  if (plain === "unlimited") return null;
+  if (!/^\d{1,15}$/.test(plain)) {
+    throw new InputError("Write a whole number with no separators, or “unlimited”.");
+  }
+  return Number(plain);
+}
 
 /**
  * @param {Partial<Item>} item
@@ -28,9 +38,6 @@ export function itemFields(item, denomination) {
     );
     return field(name, label, control, (text) => parsePrice(text, denomination()), options);
   }
-  // An empty stock is an error, so that no item is unlimited by oversight.
-  const parseStock = (/** @type {string} */ text) =>
-    text.trim().toLowerCase() === "unlimited" ? null : parseWhole(text);
   return [
     textField("sku", "SKU", item.sku, { required: true, hint: "As in the shop's catalogue." }),
     textField("name", "Name", item.name, { required: true }),

@@ -1,23 +1,30 @@
 // A sale's items: their counters, and changing them. After the start they can only be corrected.
 import { admin, ApiError } from "../lib/api.js";
 import { number, optionsText, units } from "../lib/format.js";
+import { may } from "../lib/me.js";
 import { money } from "../lib/money.js";
 import { ask } from "../ui/dialog.js";
 import { button, el, update } from "../ui/dom.js";
 import { textField } from "../ui/fields.js";
 import { filteredTable } from "../ui/filtered-table.js";
+import { changesSince, valuesOf } from "../ui/form.js";
 import { bar, card, itemName, note, stockMeter } from "../ui/parts.js";
 import { toast } from "../ui/toast.js";
 import { correct } from "./correct.js";
-import { itemFields, lookFields, productField } from "./item-fields.js";
+import { isEditable, itemFields, lookFields, productField } from "./item-fields.js";
 import { productsCard } from "./products.js";
 import { restock } from "./restock.js";
 
-/** @import { Item, Sale } from "../lib/types.js" */
+/** @import { Item } from "../lib/types.js" */
 /** @import { Column } from "../ui/parts.js" */
 /** @import { OpenSale } from "./sale.js" */
 
-/** @param {OpenSale} open @param {Item} [item] None for a new one. */
+/**
+ * Of an item that the sale has, only what the operator changed is sent, so that a new price does not
+ * undo another's restock.
+ * @param {OpenSale} open
+ * @param {Item} [item] None for a new one.
+ */
 function edit(open, item) {
   const { id, currency, products } = open.sale;
   const fields = [
@@ -26,19 +33,30 @@ function edit(open, item) {
     ...lookFields(item ?? {}),
   ];
   fields[0].control.disabled = item !== undefined;
+  const saved = item && valuesOf(fields);
+
+  /** @param {Record<string, unknown>} values */
+  async function submit(values) {
+    const changes = saved && changesSince(saved, values);
+    if (changes && Object.keys(changes).length === 0) return toast("Nothing was changed.");
+    const body = item ? { change: [{ sku: item.sku, ...changes }] } : { add: [values] };
+    open.accept(await admin("PATCH", ["sales", id, "items"], { body }).catch(throwWithoutPlace));
+    toast(`Saved ${values.name}.`);
+  }
+
   ask({
     title: item ? `Edit ${item.name}` : "Add an item",
     text: `Prices are in ${currency}.`,
     fields,
     label: "Save the item",
-    async submit(body) {
-      // The route adds or replaces, and nobody who adds means to replace.
-      if (open.sale.items.some(({ sku }) => sku === body.sku))
-        throw new ApiError("already_exists", "sku: the sale already has this item");
-      open.accept(await admin("PUT", ["sales", id, "items", item?.sku ?? body.sku], { body }));
-      toast(`Saved ${body.name}.`);
-    },
+    submit,
   });
+}
+
+/** The form knows `add[0].sku` as `sku`. @param {unknown} error @returns {never} */
+function throwWithoutPlace(error) {
+  if (!(error instanceof ApiError)) throw error;
+  throw new ApiError(error.code, error.message.replace(/^(add|change|items)\[\d+\]\./, ""));
 }
 
 /** @param {OpenSale} open @param {Item} item */
@@ -65,9 +83,6 @@ function remove({ sale, accept }, item) {
   });
 }
 
-/** @param {Sale} sale */
-const isEditable = (sale) => sale.status === "upcoming" && sale.order_count + sale.entries === 0;
-
 /** @param {OpenSale} open @param {Item} item */
 function actions(open, item) {
   const { sale } = open;
@@ -82,9 +97,25 @@ function actions(open, item) {
   return el(
     "div",
     { class: "actions" },
-    item.total !== null && !sale.settled_at && action("Restock", restock),
-    action("Edit", isEditable(sale) ? edit : editStarted),
-    isEditable(sale) && sale.items.length > 1 && action("Remove", remove),
+    may("change_stock") && item.total !== null && !sale.settled_at && action("Restock", restock),
+    isEditable(sale)
+      ? may("revise_items") && action("Edit", edit)
+      : may("edit_item") && action("Edit", editStarted),
+    may("delete_item") && isEditable(sale) && sale.items.length > 1 && action("Remove", remove),
+  );
+}
+
+/** @param {OpenSale} open */
+function waysToAdd(open) {
+  const link = (/** @type {string} */ text, /** @type {string} */ page) =>
+    el("a", { class: "button", href: `#/sales/${open.sale.id}/${page}` }, text);
+  return el(
+    "div",
+    { class: "actions" },
+    link("Add a product with variants", "add"),
+    may("import_items") && link("Upload a file", "add?from=file"),
+    button("Add an item", () => edit(open)),
+    link("Edit prices and stock", "prices"),
   );
 }
 
@@ -108,8 +139,10 @@ export function itemsTab(open) {
       kind: "number",
       cell: (item) => el("div", {}, units(item.available), stockMeter(item)),
     },
-    { title: "Actions", kind: "controls", cell: (item) => actions(open, item) },
   ];
+  if (may("edit_item")) {
+    columns.push({ title: "Actions", kind: "controls", cell: (item) => actions(open, item) });
+  }
   const list = filteredTable({
     label: "Items",
     prompt: "Filter by name or SKU",
@@ -117,12 +150,12 @@ export function itemsTab(open) {
     keyOf: (item) => item.sku,
     nameOf: (item) => `${item.name} ${productOf(item) ?? ""} ${optionsText(item.options)}`,
   });
-  const add = button("Add an item", () => edit(open));
+  const add = waysToAdd(open);
   const whyFixed = note();
   open.watch((sale) => {
     list.show(sale.items);
-    add.hidden = !isEditable(sale);
-    whyFixed.hidden = isEditable(sale);
+    add.hidden = !isEditable(sale) || !may("revise_items");
+    whyFixed.hidden = isEditable(sale) || !may("edit_item");
     update(
       whyFixed,
       sale.settled_at
@@ -131,7 +164,8 @@ export function itemsTab(open) {
     );
   });
   return [
+    add,
     productsCard(open),
-    card(bar(el("h2", {}, "Items"), list.filter, add), list.element, whyFixed),
+    card(bar(el("h2", {}, "Items"), list.filter), list.element, whyFixed),
   ];
 }

@@ -1,6 +1,7 @@
 // A waiting room's line: who is in it, and how far each item has called.
 import { admin } from "../lib/api.js";
 import { number, optionsText, units } from "../lib/format.js";
+import { may } from "../lib/me.js";
 import { stockOf } from "../lib/stock.js";
 import { el, update } from "../ui/dom.js";
 import { filteredTable } from "../ui/filtered-table.js";
@@ -21,6 +22,7 @@ const estimate = (room, tickets) =>
 
 /** @param {Sale} sale @param {RoomStatus} room */
 function stage(sale, room) {
+  if (sale.draft) return "The room stays shut until the sale is published.";
   if (room.status === "ended") return "The sale has ended, and nobody more is called.";
   if (sale.paused) return "The sale is paused. Nobody is called, and everyone keeps their place.";
   if (room.status === "upcoming")
@@ -109,7 +111,7 @@ export async function lineTab(open) {
   return [
     stale.element,
     counters,
-    el("div", { class: "pair" }, card("The room", schedule), paceCard(open)),
+    el("div", { class: "pair" }, card("The room", schedule), may("edit_sale") && paceCard(open)),
     card(
       bar(el("h2", {}, "The line by item"), list.filter),
       note(

@@ -1,5 +1,6 @@
 // A sale as it runs: its counters, and charts of the last five minutes.
 import { counted, number, units, words } from "../lib/format.js";
+import { may } from "../lib/me.js";
 import { stockOf, waitingIn } from "../lib/stock.js";
 import { chart } from "../ui/chart.js";
 import { el, update } from "../ui/dom.js";
@@ -93,6 +94,7 @@ export function liveTab({ watch, timeline }) {
           "Redis is not answering this origin. It sells from the ledger alone, more slowly.",
         ),
       dead > 0 &&
+        may("list_webhooks") &&
         banner(
           "warn",
           el("a", { href: "#/webhooks" }, counted(dead, "webhook")),

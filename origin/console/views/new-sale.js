@@ -1,72 +1,34 @@
-import { admin, currencyExponents } from "../lib/api.js";
-import { toast } from "../ui/toast.js";
+import { admin, ApiError, currencyExponents } from "../lib/api.js";
+import { may } from "../lib/me.js";
+import { rememberZone } from "../lib/zone.js";
 import { button, el } from "../ui/dom.js";
 import { choiceField, grid, wholeField } from "../ui/fields.js";
-import { form, valuesOf } from "../ui/form.js";
+import { form } from "../ui/form.js";
 import { bar, card, note, title } from "../ui/parts.js";
+import { toast } from "../ui/toast.js";
+import { composer, PREFIX } from "./catalogue/composer.js";
 import { withCheckoutTerms } from "./checkout-fields.js";
-import { itemFields } from "./item-fields.js";
+import { checkTimesAreMeant } from "./past-times.js";
 import { idField, saleFields, testField } from "./sale-fields.js";
-
-/** @import { Denomination } from "../lib/money.js" */
-/** @import { Field } from "../ui/fields.js" */
 
 const MODE_HINT =
   "First come is quickest, and suits a sale with enough for most. A waiting room suits a crowd " +
   "far larger than the stock: all who are there at the start are shuffled into a line, so speed " +
   "gains nothing. In a draw, buyers enter until the end, and anyone can verify the result.";
 
-/** A list of items that can grow and shrink. @param {() => Denomination} denomination */
-function itemList(denomination) {
-  /** @type {{fields: Field[], legend: HTMLElement, remove: HTMLElement}[]} */
-  const rows = [];
-  const element = el("div", { class: "stack" });
-  const more = button("Add another item", () => add()[0].control.focus());
-
-  function renumber() {
-    for (const [index, { legend, remove }] of rows.entries()) {
-      legend.textContent = `Item ${index + 1}`;
-      remove.hidden = rows.length === 1;
-    }
-  }
-
-  function add() {
-    const remove = button("Remove this item", () => {
-      rows.splice(rows.indexOf(row), 1);
-      box.remove();
-      renumber();
-      more.focus();
-    });
-    const row = { fields: itemFields({}, denomination), legend: el("legend"), remove };
-    const box = el("fieldset", {}, row.legend, grid(row.fields), remove);
-    rows.push(row);
-    element.append(box);
-    renumber();
-    return row.fields;
-  }
-
-  add();
-  return {
-    element: el("div", { class: "stack" }, element, el("div", {}, more)),
-    fields: () =>
-      rows.flatMap(({ fields }, index) =>
-        fields.map((field) => ({ ...field, name: `items[${index}].${field.name}` })),
-      ),
-    read: () => rows.map(({ fields }) => valuesOf(fields)),
-  };
-}
-
-export async function newSalePage() {
-  const exponents = await currencyExponents();
+/** @param {string[]} codes */
+function currencyField(codes) {
   const names = new Intl.DisplayNames("en", { type: "currency", fallback: "none" });
-  const currencies = Object.keys(exponents).map(
+  const currencies = codes.map(
     (code) => /** @type {[string, string]} */ ([code, `${code} ${names.of(code) ?? ""}`]),
   );
-  const id = idField();
-  const currency = choiceField("currency", "Currency", [["", "Choose…"], ...currencies], "", {
+  return choiceField("currency", "Currency", [["", "Choose…"], ...currencies], "", {
     required: true,
   });
-  const mode = choiceField(
+}
+
+const modeField = () =>
+  choiceField(
     "mode",
     "Who gets the units",
     [
@@ -77,7 +39,13 @@ export async function newSalePage() {
     "first_come",
     { hint: MODE_HINT, wide: true },
   );
-  const test = testField(false);
+
+export async function newSalePage() {
+  if (!may("create_sale")) throw new ApiError("forbidden", "your role cannot create a sale");
+  const exponents = await currencyExponents();
+  const currency = currencyField(Object.keys(exponents));
+  const mode = modeField();
+  const fixed = [idField(), currency, mode, testField(false)];
   const shards = wholeField("shards", "Shards", 1, {
     required: true,
     hint: "More than 1 only for a Redis Cluster. Fixed at creation.",
@@ -92,19 +60,29 @@ export async function newSalePage() {
     denomination,
   );
   mode.control.addEventListener("change", () => setMode(mode.read()));
-  const items = itemList(denomination);
-  const fixed = [id, currency, mode, test];
+  const parts = composer({ denomination, currency: currency.control }, "item");
+  let isDraft = false;
 
   /** @param {Record<string, unknown>} values */
   async function submit(values) {
-    const terms = Object.entries(values).filter(([name]) => !name.startsWith("items["));
-    const sale = await admin("POST", ["sales"], {
-      body: { ...withCheckoutTerms(Object.fromEntries(terms)), items: items.read() },
-    });
-    toast(`Created ${sale.id}.`);
-    location.hash = `#/sales/${sale.id}`;
+    const terms = Object.entries(values).filter(([name]) => !name.startsWith(PREFIX));
+    const { products, items } = parts.read();
+    /** @type {any} */
+    const body = { ...withCheckoutTerms(Object.fromEntries(terms)), products, items };
+    if (isDraft) body.draft = true;
+    await checkTimesAreMeant(body, zone.read());
+    const sale = await admin("POST", ["sales"], { body }).catch(parts.relocate);
+    rememberZone(sale, zone.read());
+    toast(sale.draft ? `Saved ${sale.id} as a draft.` : `Created ${sale.id}.`);
+    location.hash = `#/sales/${sale.id}${sale.draft ? "/items" : ""}`;
   }
 
+  // Not a submit button, or Enter would press it: it comes before the other.
+  const saveDraft = button("Save as a draft", () => {
+    isDraft = true;
+    element.requestSubmit();
+    isDraft = false;
+  });
   const content = [
     card(
       "The sale",
@@ -113,7 +91,7 @@ export async function newSalePage() {
     ),
     card("Its page", grid(page)),
     card("When", grid([zone, ...times])),
-    card("Items", items.element),
+    card("Items", parts.element),
     card("Paying and shipping", grid(paying)),
     card("Buying", grid(buying)),
     card("Who may buy", grid(access)),
@@ -123,16 +101,18 @@ export async function newSalePage() {
     ...fixed,
     ...page,
     ...times,
-    ...items.fields(),
+    ...parts.fields(),
     ...paying,
     ...buying,
     ...access,
     ...crowd,
     shards,
   ];
+  const label = "Create the sale";
+  const element = form({ content, fields, label, submit, cancel: saveDraft, look: "guarded long" });
+  const about = note(
+    "Shoppers can see a sale as soon as it is created. To look it over first, save it as a draft.",
+  );
   const cancel = el("a", { href: "#/", class: "button" }, "Cancel");
-  return [
-    bar(title("New sale")),
-    form({ content, fields, label: "Create the sale", submit, cancel, look: "guarded long" }),
-  ];
+  return [bar(title("New sale"), cancel), about, element];
 }

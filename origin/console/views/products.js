@@ -1,5 +1,6 @@
 // A sale's products, which can be corrected at any time.
 import { number } from "../lib/format.js";
+import { may } from "../lib/me.js";
 import { button, el } from "../ui/dom.js";
 import { longTextField, textField, wholeField } from "../ui/fields.js";
 import { filteredTable } from "../ui/filtered-table.js";
@@ -62,7 +63,7 @@ export function productsCard(open) {
   const list = filteredTable({
     label: "Products",
     prompt: "Filter by name or id",
-    columns,
+    columns: may("edit_product") ? columns : columns.slice(0, -1),
     keyOf: (product) => product.id,
     nameOf: (product) => product.name,
   });

@@ -1,20 +1,25 @@
-// Copying, pausing, resuming, closing and deleting a sale.
+// Publishing, copying, pausing, resuming, closing and deleting a sale.
 import { admin } from "../lib/api.js";
 import { counted } from "../lib/format.js";
+import { may } from "../lib/me.js";
 import { waitingIn } from "../lib/stock.js";
+import { forgetZone } from "../lib/zone.js";
 import { ask } from "../ui/dialog.js";
 import { button } from "../ui/dom.js";
 import { toast } from "../ui/toast.js";
 import { copySale } from "./copy-sale.js";
+import { publish, withdraw } from "./publish.js";
 
 /** @import { OpenSale } from "./sale.js" */
 
 /**
- * The buttons for what the sale's state allows.
+ * The buttons for what the sale's state and the operator's role allow.
  * @param {OpenSale} open
  * @param {(error: unknown) => void} showError
  */
-export function saleActions({ sale, accept }, showError) {
+export function saleActions(open, showError) {
+  const { sale, accept } = open;
+
   /** @param {string} action @param {string} done */
   async function change(action, done) {
     showError(null);
@@ -60,22 +65,37 @@ export function saleActions({ sale, accept }, showError) {
       submit: () => admin("DELETE", ["sales", sale.id]),
     });
     if (!isDeleted) return;
+    forgetZone(sale);
     toast(`Deleted ${sale.id}.`);
     location.hash = "#/";
   }
 
-  const hasEnded = sale.status === "ended";
+  const isRunning = sale.status !== "ended" && !sale.draft;
+  const isUpcoming = isRunning && sale.status === "upcoming";
+  const isUntouched = sale.order_count + sale.entries === 0;
   return [
-    button("Copy", () => copySale(sale), { "data-key": "copy" }),
-    !hasEnded &&
-      (sale.paused ? button("Resume", resume, { class: "primary" }) : button("Pause", pause)),
-    !hasEnded &&
-      (!sale.draw || sale.status === "upcoming") &&
+    may("edit_sale") &&
+      sale.draft &&
+      button("Publish", () => publish(open), { class: "primary", "data-key": "publish" }),
+    may("copy_sale") && button("Copy", () => copySale(sale), { "data-key": "copy" }),
+    sale.paused
+      ? may("resume_sale") &&
+        sale.status !== "ended" &&
+        button("Resume", resume, { class: "primary" })
+      : may("pause_sale") && isRunning && button("Pause", pause),
+    may("edit_sale") &&
+      isUpcoming &&
+      isUntouched &&
+      button("Unpublish", () => withdraw(open), { "data-key": "withdraw" }),
+    may("close_sale") &&
+      (sale.draw ? isUpcoming : isRunning) &&
       button("Close", close, { class: "danger", "data-key": "close" }),
-    sale.draw?.phase === "decided" &&
+    may("close_sale") &&
+      sale.draw?.phase === "decided" &&
       waitingIn(sale) > 0 &&
       button("End the queue", endQueue, { class: "danger", "data-key": "queue" }),
-    (sale.test || sale.order_count + sale.entries === 0) &&
+    may("delete_sale") &&
+      (sale.test || isUntouched) &&
       button("Delete", remove, { class: "danger", "data-key": "delete" }),
   ];
 }

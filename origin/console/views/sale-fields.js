@@ -1,4 +1,5 @@
 // The fields of a sale's terms, for creating it and for editing it.
+import { localZone } from "../lib/zone.js";
 import { checkField, longTextField, textField, wholeField } from "../ui/fields.js";
 import { linksField } from "../ui/list-fields.js";
 import { timeField, zoneField } from "../ui/time-field.js";
@@ -34,10 +35,11 @@ export const listedField = (isListed) =>
  * In groups, each of which is a card. `zone` only says how times are typed, and is not sent.
  * @param {Partial<Sale>} sale
  * @param {() => Denomination} denomination A new sale's can still change.
+ * @param {string} [chosenZone]
  */
-export function saleFields(sale, denomination) {
+export function saleFields(sale, denomination, chosenZone = localZone) {
   const { paying, limitBy } = checkoutFields(sale, denomination);
-  const zone = zoneField();
+  const zone = zoneField(chosenZone);
   const waitlist = checkField("waitlist", "Keep a waitlist", sale.waitlist ?? false);
   const waitlistSize = wholeField("waitlist_size", "Waitlist size", sale.waitlist_size ?? 1000, {
     ...REQUIRED,

@@ -1,84 +1,60 @@
 // One sale: its heading, its actions and its tabs. It is polled on every tab, so that the charts
 // run on.
-import { admin } from "../lib/api.js";
+import { admin, ApiError } from "../lib/api.js";
 import { period } from "../lib/format.js";
+import { may } from "../lib/me.js";
 import { poll } from "../lib/poll.js";
 import { Timeline } from "../lib/timeline.js";
+import { localZone, periodIn, zoneOf } from "../lib/zone.js";
 import { el, update } from "../ui/dom.js";
-import { bar, code, errorBox, note, saleBadges, title } from "../ui/parts.js";
-import { auditTab } from "./audit.js";
-import { blockedTab } from "./blocked.js";
-import { entriesTab } from "./entries.js";
-import { itemsTab } from "./items.js";
-import { lineTab } from "./line.js";
-import { liveTab } from "./live.js";
-import { ordersTab } from "./orders.js";
+import { banner, bar, code, errorBox, note, title } from "../ui/parts.js";
+import { problemFlag } from "./checklist.js";
+import { draftBanner, shopperLink, statusBadges } from "./publish.js";
 import { saleActions } from "./sale-actions.js";
-import { settingsTab } from "./settings.js";
+import { findTab, tabLinks } from "./sale-tabs.js";
 
 /** @import { Visit } from "../main.js" */
 /** @import { Sale } from "../lib/types.js" */
-/** @import { Child } from "../ui/dom.js" */
 
 /**
  * What a tab gets.
  * @typedef {object} OpenSale
  * @property {Sale} sale The latest that is known.
  * @property {Timeline} timeline
- * @property {Visit} visit
+ * @property {Visit} visit Its signal also aborts when the sale is found to be deleted.
  * @property {(draw: (sale: Sale) => void) => void} watch Draws now, and after each poll or change.
  * @property {(sale: Sale) => void} accept Takes the answer to a change.
  */
 
 const POLL_MS = 2000;
 
-/**
- * @typedef {object} Tab
- * @property {string} path
- * @property {(sale: Sale) => string | false} name False hides the tab.
- * @property {(open: OpenSale) => Child[] | Promise<Child[]>} view
- */
-
-/** @type {Tab[]} */
-const TABS = [
-  { path: "", name: () => "Live", view: liveTab },
-  { path: "line", name: (sale) => sale.mode === "waiting_room" && "Line", view: lineTab },
-  { path: "items", name: () => "Items", view: itemsTab },
-  { path: "orders", name: () => "Orders", view: ordersTab },
-  {
-    path: "entries",
-    name: (sale) => (sale.draw ? "Draw" : (sale.waitlist || sale.entries > 0) && "Waitlist"),
-    view: entriesTab,
-  },
-  { path: "blocked", name: () => "Blocked", view: blockedTab },
-  { path: "audit", name: () => "Audit", view: auditTab },
-  { path: "settings", name: () => "Settings", view: settingsTab },
-];
-
 let timeline = new Timeline("");
 
-/** @param {Visit} visit */
-export async function salePage(visit) {
-  const { id, signal } = visit;
-  const tab = TABS.find(({ path }) => path === visit.tab);
-  if (!tab) throw new Error(`a sale has no tab "${visit.tab}"`);
-  if (timeline.saleId !== id) timeline = new Timeline(id);
-
-  /** @returns {Promise<Sale>} */
-  async function read() {
-    const [sale, figures] = await Promise.all([
-      admin("GET", ["sales", id], { signal }),
-      admin("GET", ["metrics"], { signal }),
-    ]);
-    timeline.add(Date.now(), sale, figures);
-    return sale;
+/** Gives null if there is no such sale. @param {Visit} visit @returns {Promise<Sale | null>} */
+async function read({ id, signal }) {
+  const [sale, figures] = await Promise.all([
+    admin("GET", ["sales", id], { signal }).catch((error) => {
+      if (error instanceof ApiError && error.code === "not_found") return null;
+      throw error;
+    }),
+    may("get_live_figures") && admin("GET", ["metrics"], { signal }),
+  ]);
+  if (!sale || !figures) return sale;
+  // A deleted sale's id can be used again.
+  if (timeline.saleId !== id || timeline.last?.sale.created_at !== sale.created_at) {
+    timeline = new Timeline(id);
   }
+  timeline.add(Date.now(), sale, figures);
+  return sale;
+}
 
+/** @param {Sale} sale @param {Visit} visit @returns {OpenSale} */
+function follow(sale, visit) {
   /** @type {((sale: Sale) => void)[]} */
   const watchers = [];
   /** @type {OpenSale} */
   const open = {
-    sale: await read(),
+    sale,
     timeline,
     visit,
     watch(draw) {
@@ -91,37 +67,67 @@ export async function salePage(visit) {
       for (const draw of watchers) draw(open.sale);
     },
   };
+  return open;
+}
+
+/** @param {Sale} sale */
+function heading(sale) {
+  const zone = zoneOf(sale);
+  return el(
+    "div",
+    {},
+    el("div", { class: "titled" }, title(sale.title), statusBadges(sale)),
+    note(code(sale.id), ` · ${period(sale.starts_at, sale.ends_at)}`),
+    zone !== localZone && note(periodIn(sale.starts_at, sale.ends_at, zone)),
+  );
+}
+
+/** @param {string} name @param {string} why */
+const nothingHere = (name, why) => [
+  title(name),
+  banner("warn", `${why} `, el("a", { href: "#/" }, "See all sales")),
+];
+
+/** @param {Visit} visit */
+export async function salePage(visit) {
+  const tab = findTab(visit.tab);
+  const first = await read(visit);
+  if (!first) {
+    return nothingHere("No such sale", `There is no sale ${visit.id}. It may have been deleted.`);
+  }
+  const deleted = new AbortController();
+  const signal = AbortSignal.any([visit.signal, deleted.signal]);
+  const open = follow(first, { ...visit, signal });
 
   const head = el("div");
   const tabs = el("nav", { class: "tabs", "aria-label": "Sale" });
+  const draft = el("div", { role: "status" });
   const stale = errorBox("These figures may be out of date. The console keeps trying.");
   const refused = errorBox();
   open.watch((sale) => {
-    const about = note(code(sale.id), ` · ${period(sale.starts_at, sale.ends_at)}`);
-    const heading = el(
-      "div",
-      {},
-      el("div", { class: "titled" }, title(sale.title), saleBadges(sale)),
-      about,
-    );
-    update(head, bar(heading, ...saleActions(open, refused.show)));
-    const links = TABS.map(({ path, name }) => {
-      const text = name(sale);
-      return (
-        text &&
-        el(
-          "a",
-          {
-            href: `#/sales/${id}${path && `/${path}`}`,
-            "aria-current": path === tab.path && "page",
-          },
-          text,
-        )
-      );
-    });
-    update(tabs, ...links);
+    update(head, bar(heading(sale), ...saleActions(open, refused.show)));
+    update(tabs, ...tabLinks(sale, tab));
+    update(draft, draftBanner(sale));
   });
-  const content = await tab.view(open);
-  poll(() => read().then(open.accept), { everyMs: POLL_MS, signal, onOutcome: stale.show });
-  return [head, tabs, stale.element, refused.element, ...content];
+  const page = el(
+    "div",
+    { class: "stack" },
+    el("div", {}, head, shopperLink(open)),
+    tabs,
+    stale.element,
+    refused.element,
+    draft,
+    tab.path !== "checklist" && problemFlag(open),
+    ...(await tab.view(open)),
+  );
+
+  async function refresh() {
+    const sale = await read(open.visit);
+    if (sale?.created_at === first?.created_at) return open.accept(/** @type {Sale} */ (sale));
+    deleted.abort();
+    for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+    page.replaceChildren(...nothingHere(open.sale.title, "This sale has been deleted."));
+  }
+  poll(refresh, { everyMs: POLL_MS, signal, onOutcome: stale.show });
+  return [page];
 }

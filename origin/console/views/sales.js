@@ -1,11 +1,14 @@
-// The list of sales: those that are running first, then those to come, then the past, newest first.
+// The list of sales: those that are running first, then those to come, then drafts, then the
+// past, newest first.
 import { pages } from "../lib/api.js";
 import { number, units } from "../lib/format.js";
+import { may } from "../lib/me.js";
 import { poll } from "../lib/poll.js";
 import { stockOf } from "../lib/stock.js";
 import { el } from "../ui/dom.js";
 import { filteredTable } from "../ui/filtered-table.js";
-import { bar, code, errorBox, saleBadges, saleLink, stockMeter, time, title } from "../ui/parts.js";
+import { bar, code, errorBox, saleLink, stockMeter, time, title } from "../ui/parts.js";
+import { statusBadges } from "./publish.js";
 
 /** @import { Visit } from "../main.js" */
 /** @import { Sale } from "../lib/types.js" */
@@ -20,7 +23,7 @@ const COLUMNS = [
     kind: "wide",
     cell: (sale) => el("div", { class: "named" }, saleLink(sale.id, sale.title), code(sale.id)),
   },
-  { title: "Status", kind: "wide", cell: saleBadges },
+  { title: "Status", kind: "wide", cell: statusBadges },
   { title: "Starts", cell: (sale) => time(sale.starts_at) },
   { title: "Ends", cell: (sale) => time(sale.ends_at) },
   { title: "Held", kind: "number", cell: (sale) => number(stockOf(sale.items).held) },
@@ -36,7 +39,7 @@ const COLUMNS = [
 /** @param {Sale} a @param {Sale} b */
 function byUrgency(a, b) {
   const group = (/** @type {Sale} */ sale) =>
-    sale.settled_at ? 2 : Number(sale.status === "upcoming");
+    sale.settled_at ? 3 : Number(sale.status === "upcoming") + Number(!!sale.draft);
   const later = Date.parse(a.starts_at) - Date.parse(b.starts_at);
   return group(a) - group(b) || (a.status === "upcoming" ? later : -later);
 }
@@ -50,7 +53,7 @@ export async function salesPage({ signal }) {
     columns: COLUMNS,
     keyOf: (sale) => sale.id,
     nameOf: (sale) => sale.title,
-    empty: "There are no sales yet. Begin with New sale.",
+    empty: `There are no sales yet.${may("create_sale") ? " Begin with New sale." : ""}`,
   });
 
   async function load() {
@@ -63,7 +66,7 @@ export async function salesPage({ signal }) {
   poll(load, { everyMs: POLL_MS, signal, onOutcome: problem.show });
   const create = el("a", { href: "#/new", class: "button primary" }, "New sale");
   return [
-    bar(title("Sales"), list.filter, create),
+    bar(title("Sales"), list.filter, may("create_sale") && create),
     problem.element,
     el("div", { class: "card" }, list.element),
   ];

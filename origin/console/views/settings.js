@@ -2,12 +2,13 @@
 // stands.
 import { admin } from "../lib/api.js";
 import { counted } from "../lib/format.js";
-import { ask } from "../ui/dialog.js";
+import { rememberZone, zoneOf } from "../lib/zone.js";
 import { grid } from "../ui/fields.js";
 import { changesSince, form, valuesOf } from "../ui/form.js";
 import { card, note } from "../ui/parts.js";
 import { toast } from "../ui/toast.js";
-import { withCheckoutTerms } from "./checkout-fields.js";
+import { withJoinedChanges } from "./checkout-fields.js";
+import { checkTimesAreMeant } from "./past-times.js";
 import { roomFreezer } from "./room-freeze.js";
 import { saleFields } from "./sale-fields.js";
 
@@ -22,40 +23,30 @@ function whyTimesAreFixed(sale) {
   );
 }
 
-/** A start in the past shuffles a room for good. @param {Sale} sale @param {unknown} startsAt */
-async function checkStartIsMeant(sale, startsAt) {
-  const isWaiting = sale.mode === "waiting_room" && sale.status === "upcoming";
-  if (!isWaiting || typeof startsAt !== "string" || Date.parse(startsAt) > Date.now()) return;
-  const isMeant = await ask({
-    title: `Start ${sale.title} now?`,
-    text: "That start has passed. The room is shuffled at once, and the start cannot move again.",
-    label: "Start the sale",
-    danger: true,
-    submit() {},
-  });
-  if (!isMeant) throw new Error("nothing was saved");
-}
-
 /** @param {OpenSale} open */
 export function settingsTab(open) {
   const { sale, accept } = open;
-  const { zone, page, times, buying, paying, access, crowd } = saleFields(sale, () => sale);
+  const { zone, page, times, buying, paying, access, crowd } = saleFields(
+    sale,
+    () => sale,
+    zoneOf(sale),
+  );
+  zone.control.addEventListener("change", () => rememberZone(sale, zone.read()));
   const fields = [...page, ...times, ...paying, ...buying, ...access, ...crowd];
-  const saved = withCheckoutTerms(valuesOf(fields));
+  const saved = valuesOf(fields);
   const fixed = whyTimesAreFixed(sale);
   for (const { control } of times) control.disabled = !!fixed;
   open.watch(roomFreezer(fields));
 
   /** @param {Record<string, unknown>} values */
   async function submit(values) {
-    // A frozen box is not among the values, and would count as cleared in the list that it joins.
-    const byEmail = { "limit_by.email": open.sale.limit_by.includes("email") };
-    const body = changesSince(saved, withCheckoutTerms({ ...byEmail, ...values }));
+    const changes = changesSince(saved, values);
+    const body = withJoinedChanges(open.sale, changes, values);
     const count = Object.keys(body).length;
     if (count === 0) return toast("Nothing was changed.");
-    await checkStartIsMeant(open.sale, body.starts_at);
+    await checkTimesAreMeant({ ...open.sale, ...body }, zone.read(), open.sale);
     accept(await admin("PATCH", ["sales", sale.id], { body }));
-    Object.assign(saved, body);
+    Object.assign(saved, changes);
     toast(`Saved ${counted(count, "change")}.`);
   }
 
