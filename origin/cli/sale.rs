@@ -105,6 +105,9 @@ pub struct CopySale {
     /// Whether shoppers see the copy in the list of sales
     #[arg(long, value_name = "BOOL")]
     listed: Option<bool>,
+    /// Whether the copy is a draft, which shoppers cannot see
+    #[arg(long, value_name = "BOOL")]
+    draft: Option<bool>,
 }
 
 #[derive(clap::Args)]
@@ -250,6 +253,7 @@ async fn copy(arguments: CopySale, admin: &Admin) -> Result<Answer> {
         title: arguments.title,
         test: arguments.test,
         listed: arguments.listed,
+        draft: arguments.draft,
         ..SaleCopy::new(arguments.new_id, arguments.starts_at)
     };
     let call = admin.post(&["sales", arguments.sale.as_str(), "copy"]);

@@ -21,6 +21,9 @@ pub struct SaleCopy {
     pub title: Option<Name>,
     pub test: Option<bool>,
     pub listed: Option<bool>,
+    /// By default the copy is a draft if the original is one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub draft: Option<bool>,
 }
 
 impl SaleCopy {
@@ -33,6 +36,7 @@ impl SaleCopy {
             title: None,
             test: None,
             listed: None,
+            draft: None,
         }
     }
 
@@ -57,7 +61,7 @@ impl SaleCopy {
             shards: terms.shards,
             show_winners: terms.show_winners,
             listed: self.listed.unwrap_or(terms.listed),
-            draft: terms.draft,
+            draft: self.draft.unwrap_or(terms.draft),
             test: self.test.unwrap_or(terms.test),
             mode: terms.mode,
             waitlist: terms.waitlist,
