@@ -11,6 +11,7 @@ use tokio::sync::Mutex;
 use super::Stores;
 use crate::doctor::{Commits, Doctor, Findings};
 use crate::error::Result;
+use crate::model::StoredSale;
 use crate::model::checklist::{AlertList, Checklist};
 use crate::rules::checklist::{Destinations, Facts};
 use crate::{clock, ledger, rules};
@@ -46,16 +47,15 @@ impl Checklists {
         }
     }
 
-    /// The sale comes from the catalog, so that there is a list even while MySQL is what is wrong.
     pub async fn of_sale(&self, id: &SaleId) -> Result<Checklist> {
-        let cached = self.stores.catalog.find(id).await?;
+        let stored = self.find(id).await?;
         let troubles = ledger::alerts::troubles(&self.stores.ledger);
         let troubles = tokio::time::timeout(DELIVERIES_WITHIN, troubles);
         let (examination, troubles) = tokio::join!(self.examination(), troubles);
         let examination = examination?;
         let troubles = troubles.ok().and_then(Result::ok);
 
-        let sale = &cached.stored().sale;
+        let sale = &stored.sale;
         let sign_in = examination.sign_in.clone();
         Ok(rules::checklist::judge(&Facts {
             sale,
@@ -70,6 +70,16 @@ impl Checklists {
         let troubles = ledger::alerts::troubles(&self.stores.ledger).await?;
         let alerts = rules::checklist::alerts(&troubles, self.destinations);
         Ok(AlertList { alerts })
+    }
+
+    /// The catalog comes first, so that there is a list even while MySQL is what is wrong. Its own
+    /// `find` is for shoppers, and hides drafts.
+    async fn find(&self, id: &SaleId) -> Result<Arc<StoredSale>> {
+        let mut known = self.stores.catalog.all().into_iter().map(|it| it.stored());
+        match known.find(|stored| stored.sale.id == *id) {
+            Some(stored) => Ok(stored),
+            None => Ok(ledger::sales::by_id(&self.stores.ledger, id).await?.into()),
+        }
     }
 
     async fn examination(&self) -> Result<Arc<Examination>> {
