@@ -1,16 +1,25 @@
-// Picks the view for the address, once there is a key.
-import { adminKey, forgetKey, keyEvents } from "./lib/key.js";
+// Picks the view for the address, once someone is signed in.
+import { admin, ApiError } from "./lib/api.js";
+import { adminKey, keepKey, keyEvents } from "./lib/key.js";
+import { isKnown, may, me, setMe } from "./lib/me.js";
+import { recall, remember } from "./lib/place.js";
 import { ask } from "./ui/dialog.js";
-import { button, el, update } from "./ui/dom.js";
+import { el } from "./ui/dom.js";
 import { hasUnsavedInput } from "./ui/form.js";
-import { errorBox, note, title } from "./ui/parts.js";
 import { ignoreRepeatedPresses } from "./ui/presses.js";
+import { activityPage } from "./views/activity.js";
+import { buyerPage } from "./views/buyer.js";
+import { failurePage, noSuchPage, outsideRolePage } from "./views/dead-ends.js";
+import { clearFrame, showFrame } from "./views/frame.js";
+import { mailsPage } from "./views/mails.js";
 import { newSalePage } from "./views/new-sale.js";
 import { orderPage } from "./views/order.js";
 import { ordersPage } from "./views/orders.js";
 import { salePage } from "./views/sale.js";
 import { salesPage } from "./views/sales.js";
+import { searchPage } from "./views/search.js";
 import { askForNewKey, signInPage } from "./views/sign-in.js";
+import { staffPage } from "./views/staff.js";
 import { webhooksPage } from "./views/webhooks.js";
 
 /** @import { Child } from "./ui/dom.js" */
@@ -22,59 +31,72 @@ import { webhooksPage } from "./views/webhooks.js";
  * @property {AbortSignal} signal Aborts when the operator leaves.
  */
 
-/** @type {[path: RegExp, section: string, view: (visit: Visit) => Promise<Child[]>][]} */
+/**
+ * `needs` is the operation without which the view is of no use.
+ * @type {[path: RegExp, section: string, needs: string, view: (visit: Visit) => Promise<Child[]>][]}
+ */
 const ROUTES = [
-  [/^\/?$/, "Sales", salesPage],
-  [/^\/new$/, "Sales", newSalePage],
-  [/^\/sales\/([\w-]+)(?:\/(\w+))?$/, "Sales", salePage],
-  [/^\/orders$/, "Orders", ordersPage],
-  [/^\/orders\/([\w-]+)$/, "Orders", orderPage],
-  [/^\/webhooks$/, "Webhooks", webhooksPage],
+  [/^\/?$/, "Sales", "list_sales", salesPage],
+  [/^\/new$/, "Sales", "create_sale", newSalePage],
+  [/^\/sales\/([\w-]+)(?:\/(\w+))?$/, "Sales", "get_sale", salePage],
+  [/^\/orders$/, "Orders", "list_orders", ordersPage],
+  [/^\/orders\/([\w-]+)$/, "Orders", "get_order", orderPage],
+  [/^\/search$/, "", "search", searchPage],
+  [/^\/buyer$/, "", "get_buyer", buyerPage],
+  [/^\/mails$/, "Mails", "list_mails", mailsPage],
+  [/^\/webhooks$/, "Webhooks", "list_webhooks", webhooksPage],
+  [/^\/activity$/, "Activity", "list_activity", activityPage],
+  [/^\/staff$/, "Staff", "list_staff", staffPage],
 ];
-const SECTIONS = { Sales: "#/", Orders: "#/orders", Webhooks: "#/webhooks" };
+
+const KEY_REFUSED =
+  "Your key no longer works, so you were signed out. Ask the owner for a new one.";
 
 const main = /** @type {HTMLElement} */ (document.getElementById("view"));
-const nav = /** @type {HTMLElement} */ (document.getElementById("sections"));
 let leaving = new AbortController();
 
-async function show() {
+/** Ends the view that is shown, and gives the next one's signal. */
+function leaveView() {
   leaving.abort();
   leaving = new AbortController();
-  const { signal } = leaving;
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
-  if (adminKey() === null) {
-    update(nav);
-    return present(signInPage(show));
-  }
-  const [path, search] = location.hash.slice(1).split("?");
-  const [pattern, section, view] = ROUTES.find(([pattern]) => pattern.test(path)) ?? [];
-  const links = Object.entries(SECTIONS).map(([name, href]) =>
-    el("a", { href, "aria-current": name === section && "true" }, name),
-  );
-  update(
-    nav,
-    ...links,
-    button("Sign out", () => unlessUnsaved(signOut), { class: "quiet" }),
-  );
-  if (!pattern || !view)
-    return present([title("No such page"), note("The address is not one of the console's.")]);
-  const [, id = "", tab = ""] = pattern.exec(path) ?? [];
+  return leaving.signal;
+}
+
+async function show() {
+  const signal = leaveView();
+  if (adminKey() === null) return present(signInPage(show));
   main.inert = true;
-  const content = await view({ id, tab, query: new URLSearchParams(search), signal }).catch(
-    failurePage,
+  const content = await viewForAddress(signal).catch((error) =>
+    error instanceof ApiError && error.code === "forbidden"
+      ? outsideRolePage()
+      : failurePage(error, show),
   );
   if (!signal.aborted) present(content);
 }
 
-/** @param {unknown} error */
-function failurePage(error) {
-  const problem = errorBox();
-  problem.show(error);
-  return [
-    title("This could not be shown"),
-    problem.element,
-    el("p", {}, button("Try again", show)),
-  ];
+/** @param {AbortSignal} signal */
+async function viewForAddress(signal) {
+  if (!isKnown()) setMe(await admin("GET", ["me"], { signal }));
+  const [path, ...search] = location.hash.slice(1).split("?");
+  const query = new URLSearchParams(search.join("?"));
+  const [pattern, section = "", needs = "", view] = ROUTES.find(([it]) => it.test(path)) ?? [];
+  showFrame({
+    section,
+    searched: query.get("q") ?? "",
+    go,
+    signOut: () => unlessUnsaved(signOut),
+  });
+  if (!pattern || !view) return noSuchPage();
+  if (!may(needs)) return outsideRolePage();
+  const [, id = "", tab = ""] = pattern.exec(path) ?? [];
+  return view({ id, tab, query, signal });
+}
+
+/** Draws the view afresh even if the address is the present one. @param {string} hash */
+function go(hash) {
+  if (new URL(hash, location.href).href === location.href) show();
+  else location.hash = hash;
 }
 
 /** @param {Child[]} content */
@@ -83,14 +105,37 @@ function present(content) {
   main.inert = false;
   const heading = main.querySelector("h1");
   document.title = `${heading?.textContent} · Doorbuster console`;
-  scrollTo(0, 0);
+  scrollTo(0, recall("scroll") ?? 0);
   /** @type {HTMLElement | null} */ (main.querySelector("[data-first-focus]") ?? heading)?.focus({
     preventScroll: true,
   });
 }
 
-function signOut() {
-  forgetKey();
+/** Leaves nothing of the last person: not their work, nor their search, which is in the address. */
+function forgetPerson() {
+  leaveView();
+  sessionStorage.clear();
+  setMe(null);
+  clearFrame();
+  main.replaceChildren();
+  history.replaceState(null, "", "#/");
+}
+
+/** @param {string} [why] */
+function signOut(why) {
+  forgetPerson();
+  present(signInPage(show, why));
+}
+
+/** The owner's key may only have been rotated, so the owner's half-filled form waits for the new one. */
+async function onKeyRefused() {
+  const hasWork = hasUnsavedInput() || document.querySelector("dialog") !== null;
+  if (me().role !== "owner" || !hasWork) return signOut(KEY_REFUSED);
+  const person = await askForNewKey();
+  if (!person) return signOut();
+  if (person.role === "owner") return keepKey(person.key);
+  forgetPerson();
+  keepKey(person.key);
   show();
 }
 
@@ -117,10 +162,11 @@ addEventListener("hashchange", ({ oldURL, newURL }) => {
 addEventListener("beforeunload", (event) => {
   if (hasUnsavedInput()) event.preventDefault();
 });
-keyEvents.addEventListener("refused", async () => {
-  // The view stays behind the question, so that a half-filled form outlives a rotation of the key.
-  await askForNewKey();
-  if (adminKey() === null || !(hasUnsavedInput() || document.querySelector("dialog"))) show();
+// The browser would restore the position before the view has its rows.
+history.scrollRestoration = "manual";
+main.addEventListener("click", ({ target }) => {
+  if (target instanceof Element && target.closest("a")) remember("scroll", scrollY);
 });
+keyEvents.addEventListener("refused", onKeyRefused);
 ignoreRepeatedPresses();
 show();

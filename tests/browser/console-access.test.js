@@ -36,15 +36,15 @@ test("the files, and nothing else, need no key, and carry the security headers",
   assert.equal((await fetch(`${setting("DOORBUSTER_ORIGIN_URL")}/console/`)).ok, false);
 });
 
-test("only the admin key signs in, and only its own tab keeps it", async (t) => {
+test("a wrong key and the shop's do not sign in, and only its own tab keeps a key", async (t) => {
   const sale = await createSale({ title: '<img src=x onerror="alert(1)"> 跑鞋' });
   const page = await newStranger(t, "/", PHONE_AT_NIGHT);
   assert.equal(page.url(), `${adminUrl()}/console/`);
   await signIn(page, "不对");
-  await seesAtField(page, "Admin key", "not this origin's admin key");
+  await seesAtField(page, "Staff or admin key", "does not work here");
   await assertAccessible(page);
   await signIn(page, setting("DOORBUSTER_SHOP_KEY"));
-  await seesAtField(page, "Admin key", "the shop's key");
+  await seesAtField(page, "Staff or admin key", "the shop's key");
   await signIn(page);
   await sees(page, "New sale");
 
@@ -55,10 +55,10 @@ test("only the admin key signs in, and only its own tab keeps it", async (t) => 
   assert.deepEqual(await page.context().storageState(), { cookies: [], origins: [] });
   const other = await page.context().newPage();
   await other.goto("/console/");
-  await sees(other, "Admin key");
+  await sees(other, "Staff or admin key");
 
   await press(page, "Sign out");
-  await sees(page, "Admin key");
+  await sees(page, "Staff or admin key");
   assert.equal(await page.evaluate(() => sessionStorage.length), 0);
 });
 

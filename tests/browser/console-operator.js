@@ -1,8 +1,9 @@
 // An operator at the console, as the origin's binary serves it.
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import axe from "axe-core";
 import { newVisitor } from "./shopper.js";
-import { setting } from "./stack.js";
+import { admin, setting, unique } from "./stack.js";
 
 /** Read when it is needed, since a file of tests may start a system of its own. */
 export const adminUrl = () => new URL(setting("DOORBUSTER_ADMIN_URL")).origin;
@@ -20,7 +21,7 @@ export async function newStranger(t, path = "/", options = {}) {
 }
 
 export async function signIn(page, key = setting("DOORBUSTER_ADMIN_KEY")) {
-  await page.getByLabel("Admin key").fill(key);
+  await page.getByLabel("Staff or admin key").fill(key);
   await page.keyboard.press("Enter");
 }
 
@@ -31,6 +32,26 @@ export async function newOperator(t, route, options) {
   await page.getByRole("button", { name: "Sign out" }).waitFor();
   return page;
 }
+
+/** A new member of the staff, signed in at `route`. */
+export async function newMember(t, role, route, options) {
+  const member = await admin("POST", "/admin/staff", { name: unique(role), role });
+  const page = await newStranger(t, `/console/#${route}`, options);
+  await signIn(page, member.key);
+  await page.getByRole("button", { name: "Sign out" }).waitFor();
+  return { page, member };
+}
+
+export const goTo = (page, route) => page.evaluate((hash) => (location.hash = hash), route);
+
+export async function search(page, text) {
+  await page.getByRole("search").getByRole("textbox").fill(text);
+  await page.keyboard.press("Enter");
+  await page.getByRole("heading", { name: `Results for ${text.trim()}` }).waitFor();
+}
+
+/** The names of the buttons in the view. */
+export const buttonsOf = (page) => page.locator("main button:visible").allTextContents();
 
 export const press = (scope, name) => scope.getByRole("button", { name, exact: true }).click();
 
@@ -88,6 +109,20 @@ export async function assertAccessible(page) {
     await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth),
     "the page scrolls sideways",
   );
+}
+
+/** Checks the page, and with SCREENSHOT_FOLDER set takes its picture, wide and on a phone. */
+export async function inspect(page, name) {
+  await assertAccessible(page);
+  const folder = process.env.SCREENSHOT_FOLDER;
+  if (!folder) return;
+  const size = page.viewportSize();
+  for (const [device, width] of Object.entries({ phone: 360, wide: 1280 })) {
+    await page.setViewportSize({ width, height: 800 });
+    await page.screenshot({ path: join(folder, `${name}.${device}.png`), fullPage: true });
+    await assertAccessible(page);
+  }
+  await page.setViewportSize(size);
 }
 
 export const PHONE_AT_NIGHT = { viewport: { width: 360, height: 740 }, colorScheme: "dark" };

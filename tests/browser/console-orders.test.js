@@ -140,8 +140,6 @@ test("an export matches the command line's, and a broken one saves nothing", asy
   assert.equal(await exportedText(), await exported("--decimal-comma"));
 
   await field(page, "State").selectOption("paid");
-  await press(page, "Find");
-  await page.waitForURL(/state=paid/);
   await field(page, "Format").selectOption("jsonl");
   assert.equal(await exportedText(), await exported("--format=jsonl", "--state=paid"));
 });

@@ -67,7 +67,7 @@ async function send(method, path, { query = {}, body, headers, signal, key }, ti
   const url = new URL(`../${path.map(encodeURIComponent).join("/")}`, location.href);
   url.search = queryString(query);
   const bearer = key ?? adminKey();
-  if (bearer === null) throw new ApiError("unauthorized", "the console has no admin key");
+  if (bearer === null) throw new ApiError("unauthorized", "nobody is signed in");
 
   const sending = fetch(url, {
     method,
@@ -93,7 +93,7 @@ async function send(method, path, { query = {}, body, headers, signal, key }, ti
       forgetKey();
       keyEvents.dispatchEvent(new Event("refused"));
     }
-    throw new ApiError(code, "the admin key was refused, so nothing was done");
+    throw new ApiError(code, "the key was refused, so nothing was done");
   }
   throw new ApiError(code, detail);
 }

@@ -74,16 +74,19 @@ export const optionsText = (options) =>
  * @property {Record<string, string>} [options]
  */
 
-/** As "1 × Hoodie, Black, M", whether or not the name has the options. @param {Line} line */
-function lineText({ sku, quantity, name, options = {} }) {
+/**
+ * As "Hoodie, Black, M", whether or not the name has the options.
+ * @param {Omit<Line, "quantity">} line
+ */
+export function lineName({ sku, name, options = {} }) {
   const parts = name?.split(", ") ?? [sku];
   const unsaid = Object.values(options).filter((value) => !parts.includes(value));
-  return `${quantity} × ${[...parts, ...unsaid].join(", ")}`;
+  return [...parts, ...unsaid].join(", ");
 }
 
 /** @param {Line[]} lines */
 export function linesText(lines) {
-  const named = lines.slice(0, LINES_NAMED).map(lineText);
+  const named = lines.slice(0, LINES_NAMED).map((line) => `${line.quantity} × ${lineName(line)}`);
   return (
     named.join("; ") + (lines.length > LINES_NAMED ? ` and ${lines.length - LINES_NAMED} more` : "")
   );

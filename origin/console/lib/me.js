@@ -17,8 +17,10 @@ let current = NOBODY;
 /** It is loaded before any view is drawn. */
 export const me = () => current;
 
+export const isKnown = () => current !== NOBODY;
+
 /** @param {string} operationId Such as `pause_sale`. */
-export const may = (operationId) => current === NOBODY || current.may.includes(operationId);
+export const may = (operationId) => current.may.includes(operationId);
 
 /** @param {Me | null} person Null on signing out. */
 export function setMe(person) {

@@ -2,6 +2,16 @@
 
 export type AnySchema =
   | Accepted
+  | Activity
+  | ActivityPage
+  | Alert
+  | "webhooks_failing"
+  | "webhooks_dead"
+  | "webhooks_unset"
+  | "mail_failing"
+  | "mail_dead"
+  | "refunds_failed"
+  | AlertList
   | Audit
   | {
       chain: string;
@@ -14,6 +24,7 @@ export type AnySchema =
     }
   | BlockedCount
   | BuyerPage
+  | BuyerRecord
   | Charge
   | "open"
   | "expired"
@@ -24,6 +35,11 @@ export type AnySchema =
   | "refunding"
   | "refunded"
   | "refund_failed"
+  | Checklist
+  | ChecklistItem
+  | "problem"
+  | "warning"
+  | "ok"
   | "shop"
   | "stripe"
   | "none"
@@ -83,6 +99,9 @@ export type AnySchema =
   | "order.refunded"
   | "order.shipped"
   | "order.charge_changed"
+  | "order.partly_refunded"
+  | "order.shipment_changed"
+  | "order.payment_reused"
   | "sale.settled"
   | "draw.frozen"
   | "draw.won"
@@ -90,16 +109,24 @@ export type AnySchema =
   | "waitlist.joined"
   | "waitlist.left"
   | "waitlist.offered"
+  | ExplainedBlock
+  | ExplainedEntry
+  | ExplainedMail
+  | ExplainedOrder
+  | ExplainedRefusal
   | "plain"
   | "shopify"
   | "woocommerce"
+  | FoundBuyer
   | Goods
   | Health
   | ImportedBuyers
   | ImportedItems
   | IssuedLink
   | Item
+  | ItemReport
   | ItemStatus
+  | ItemToPick
   | LatencyBucket
   | LeftOutRow
   | "email"
@@ -117,6 +144,9 @@ export type AnySchema =
   | MailPage
   | "dropped"
   | Me
+  | Me2
+  | Member
+  | MemberWithKey
   | "first_come"
   | "draw"
   | "waiting_room"
@@ -130,11 +160,13 @@ export type AnySchema =
   | "possible"
   | "unlikely"
   | Owned
+  | PartRefund
   | Payment
   | "closed"
   | "frozen"
   | "drawing"
   | "decided"
+  | PickList
   | Prize
   | Problem
   | Product
@@ -150,24 +182,37 @@ export type AnySchema =
   | "restocked"
   | "written_off"
   | Redelivered
+  | RefusedRow
   | Reminder
+  | "owner"
+  | "manager"
+  | "support"
+  | "warehouse"
+  | "viewer"
   | RoomStatus
   | SaleLink
   | SalePage
+  | SalePreview
+  | SaleReport
   | SaleSummary
   | SaleSummaryPage
+  | SearchResults
   | ShipTo
+  | Shipment
   | Shipping
   | ShippingRate
   | Shop
   | SignInWays
+  | StaffList
   | Standing
   | "upcoming"
   | TestMailResult
+  | TimelinePoint
   | Turn
   | "before_start"
   | "called"
   | TurnstileWidget
+  | UploadedShipments
   | Webhook
   | WebhookPage
   | Winner
@@ -175,6 +220,37 @@ export type AnySchema =
 
 export interface Accepted {
   [k: string]: never;
+}
+export interface Activity {
+  action: string;
+  at: string;
+  order: string | null;
+  role: string;
+  sale: string | null;
+  subject: string | null;
+  who: string;
+}
+export interface ActivityPage {
+  activity: Activity[];
+  next_cursor: string | null;
+}
+export interface Alert {
+  count: number;
+  detail: string;
+  kind:
+    | "webhooks_failing"
+    | "webhooks_dead"
+    | "webhooks_unset"
+    | "mail_failing"
+    | "mail_dead"
+    | "refunds_failed";
+  more: boolean;
+  orders: string[];
+  remedy: string;
+  since: string | null;
+}
+export interface AlertList {
+  alerts: Alert[];
 }
 export interface Audit {
   ok: boolean;
@@ -188,6 +264,115 @@ export interface BlockedCount {
 export interface BuyerPage {
   buyers: string[];
   next_cursor: string | null;
+}
+export interface BuyerRecord {
+  blocks: ExplainedBlock[];
+  email: string | null;
+  email_unverified: boolean;
+  entries: ExplainedEntry[];
+  id: string;
+  mails: ExplainedMail[];
+  more: boolean;
+  name: string | null;
+  orders: ExplainedOrder[];
+}
+export interface ExplainedBlock {
+  sale: string;
+  why: string;
+}
+export interface ExplainedEntry {
+  entry: Entry;
+  why: string;
+}
+export interface Entry {
+  buyer: string | null;
+  created_at: string;
+  id: string;
+  /**
+   * @minItems 1
+   * @maxItems 50
+   */
+  lines: Line[];
+  metadata: {
+    [k: string]: never;
+  } | null;
+  order_id: string | null;
+  place: number | null;
+  pseudonym: string | null;
+  rank: number | null;
+  receipt: string | null;
+  sale: string;
+  state: "entered" | "waiting" | "won" | "left" | "lost" | "excluded";
+  test: boolean;
+}
+export interface Line {
+  quantity: number;
+  sku: string;
+}
+export interface ExplainedMail {
+  at: string;
+  id: string;
+  kind: "code" | "won" | "turn" | "held" | "paid" | "shipped" | "refunded" | "reminder" | "lost";
+  order: string | null;
+  sale: string | null;
+  state: "pending" | "delivered" | "dead" | "dropped";
+  why: string;
+}
+export interface ExplainedOrder {
+  order: Order;
+  why: string;
+}
+export interface Order {
+  buyer: string | null;
+  charge: Charge | null;
+  charged: number | null;
+  checkout: "shop" | "stripe" | "none";
+  checkout_url: string | null;
+  created_at: string;
+  currency: string;
+  currency_exponent: number;
+  email: string | null;
+  id: string;
+  lines: OrderLine[];
+  metadata: {
+    [k: string]: never;
+  } | null;
+  pay_by: string | null;
+  payments: Payment[];
+  reason:
+    | "not_started"
+    | "ended"
+    | "paused"
+    | "sold_out"
+    | "limit_reached"
+    | "link_expired"
+    | "invalid_request"
+    | "forbidden"
+    | "cancelled_by_buyer"
+    | "cancelled_by_operator"
+    | "settled"
+    | "restocked"
+    | "written_off"
+    | null;
+  reference: string | null;
+  refunds: PartRefund[];
+  sale: string;
+  ship_to: ShipTo | null;
+  shipment: Shipment | null;
+  state:
+    | "pending"
+    | "rejected"
+    | "held"
+    | "paid"
+    | "shipped"
+    | "expired"
+    | "cancelled"
+    | "refund_due"
+    | "refunded";
+  test: boolean;
+  total: number;
+  unchecked?: ("email" | "card" | "address")[];
+  version: number;
 }
 export interface Charge {
   email: string | null;
@@ -223,6 +408,58 @@ export interface Charge {
     | "refund_failed";
   tax: number;
 }
+export interface OrderLine {
+  metadata?: {
+    [k: string]: never;
+  } | null;
+  name: string | null;
+  options: {
+    [k: string]: string;
+  };
+  price: number;
+  product: string | null;
+  quantity: number;
+  refunded: number;
+  sku: string;
+}
+export interface Payment {
+  amount: number | null;
+  payment_id: string;
+  received_at: string;
+}
+export interface PartRefund {
+  amount: number;
+  at: string;
+  lines: Line[];
+  restock: boolean;
+}
+export interface ShipTo {
+  city: string | null;
+  country: string | null;
+  line1: string | null;
+  line2: string | null;
+  name: string | null;
+  postal_code: string | null;
+  state: string | null;
+}
+export interface Shipment {
+  carrier: string | null;
+  shipped_at: string;
+  tracking_number: string | null;
+  tracking_url: string | null;
+}
+export interface Checklist {
+  checked_at: string;
+  checks: ChecklistItem[];
+  ready: boolean;
+}
+export interface ChecklistItem {
+  detail: string;
+  id: string;
+  remedy: string | null;
+  state: "problem" | "warning" | "ok";
+  title: string;
+}
 export interface CheckoutPage {
   url: string;
 }
@@ -252,31 +489,6 @@ export interface Draw {
   waitlist_closed: boolean;
   winners: number;
 }
-export interface Entry {
-  buyer: string | null;
-  created_at: string;
-  id: string;
-  /**
-   * @minItems 1
-   * @maxItems 50
-   */
-  lines: Line[];
-  metadata: {
-    [k: string]: never;
-  } | null;
-  order_id: string | null;
-  place: number | null;
-  pseudonym: string | null;
-  rank: number | null;
-  receipt: string | null;
-  sale: string;
-  state: "entered" | "waiting" | "won" | "left" | "lost" | "excluded";
-  test: boolean;
-}
-export interface Line {
-  quantity: number;
-  sku: string;
-}
 export interface EntryPage {
   entries: Entry[];
   next_cursor: string | null;
@@ -296,6 +508,9 @@ export interface Event {
     | "order.refunded"
     | "order.shipped"
     | "order.charge_changed"
+    | "order.partly_refunded"
+    | "order.shipment_changed"
+    | "order.payment_reused"
     | "sale.settled"
     | "draw.frozen"
     | "draw.won"
@@ -303,82 +518,7 @@ export interface Event {
     | "waitlist.joined"
     | "waitlist.left"
     | "waitlist.offered";
-}
-export interface Order {
-  buyer: string | null;
-  charge: Charge | null;
-  charged: number | null;
-  checkout: "shop" | "stripe" | "none";
-  checkout_url: string | null;
-  created_at: string;
-  currency: string;
-  currency_exponent: number;
-  email: string | null;
-  id: string;
-  lines: OrderLine[];
-  metadata: {
-    [k: string]: never;
-  } | null;
-  pay_by: string | null;
-  payments: Payment[];
-  reason:
-    | "not_started"
-    | "ended"
-    | "paused"
-    | "sold_out"
-    | "limit_reached"
-    | "link_expired"
-    | "invalid_request"
-    | "forbidden"
-    | "cancelled_by_buyer"
-    | "cancelled_by_operator"
-    | "settled"
-    | "restocked"
-    | "written_off"
-    | null;
-  sale: string;
-  ship_to: ShipTo | null;
-  state:
-    | "pending"
-    | "rejected"
-    | "held"
-    | "paid"
-    | "shipped"
-    | "expired"
-    | "cancelled"
-    | "refund_due"
-    | "refunded";
-  test: boolean;
-  total: number;
-  unchecked?: ("email" | "card" | "address")[];
-  version: number;
-}
-export interface OrderLine {
-  metadata?: {
-    [k: string]: never;
-  } | null;
-  name: string | null;
-  options: {
-    [k: string]: string;
-  };
-  price: number;
-  product: string | null;
-  quantity: number;
-  sku: string;
-}
-export interface Payment {
-  amount: number | null;
-  payment_id: string;
-  received_at: string;
-}
-export interface ShipTo {
-  city: string | null;
-  country: string | null;
-  line1: string | null;
-  line2: string | null;
-  name: string | null;
-  postal_code: string | null;
-  state: string | null;
+  who?: string | null;
 }
 export interface Sale {
   admit_per_minute: number | null;
@@ -391,6 +531,7 @@ export interface Sale {
   currency: string;
   currency_exponent: number;
   description: string | null;
+  draft: boolean;
   draw: Draw | null;
   ends_at: string;
   entries: number;
@@ -478,6 +619,48 @@ export interface EventPage {
   events: Event[];
   next_cursor: string;
 }
+export interface ExplainedRefusal {
+  action: string;
+  at: string;
+  code:
+    | "invalid_request"
+    | "unauthorized"
+    | "invalid_link"
+    | "invalid_ticket"
+    | "challenge_failed"
+    | "forbidden"
+    | "not_invited"
+    | "not_found"
+    | "method_not_allowed"
+    | "not_started"
+    | "ended"
+    | "paused"
+    | "not_your_turn"
+    | "sold_out"
+    | "limit_reached"
+    | "wrong_state"
+    | "already_exists"
+    | "not_enough_stock"
+    | "waitlist_full"
+    | "link_expired"
+    | "too_large"
+    | "idempotency_mismatch"
+    | "amount_mismatch"
+    | "rate_limited"
+    | "internal"
+    | "busy";
+  is_this_buyer: boolean | null;
+  order: string | null;
+  reference: string;
+  sale: string | null;
+  why: string;
+}
+export interface FoundBuyer {
+  email: string | null;
+  email_unverified: boolean;
+  id: string;
+  name: string | null;
+}
 export interface Goods {
   available: number;
   highest_price: number;
@@ -530,12 +713,37 @@ export interface IssuedLink {
   order_id: string;
   url: string;
 }
+export interface ItemReport {
+  made: number | null;
+  name: string;
+  options: {
+    [k: string]: string;
+  };
+  product: string | null;
+  refunded: number;
+  revenue: number;
+  sell_through: number | null;
+  sku: string;
+  sold: number;
+  sold_out_at: string | null;
+  wanted_by: number;
+}
 export interface ItemStatus {
   available: number | null;
   called: number;
   sku: string;
   threshold: number;
   waiting: number;
+}
+export interface ItemToPick {
+  name: string;
+  options: {
+    [k: string]: string;
+  };
+  orders: number;
+  product: string | null;
+  sku: string;
+  units: number;
 }
 export interface LatencyBucket {
   count: number;
@@ -574,6 +782,25 @@ export interface Me {
   logout_url: string | null;
   name: string | null;
 }
+export interface Me2 {
+  edge_url: string | null;
+  may: string[];
+  name: string;
+  role: "owner" | "manager" | "support" | "warehouse" | "viewer" | "shop";
+}
+export interface Member {
+  created_at: string;
+  id: number;
+  name: string;
+  role: "owner" | "manager" | "support" | "warehouse" | "viewer" | "shop";
+}
+export interface MemberWithKey {
+  created_at: string;
+  id: number;
+  key: string;
+  name: string;
+  role: "owner" | "manager" | "support" | "warehouse" | "viewer" | "shop";
+}
 export interface OrderPage {
   next_cursor: string | null;
   orders: Order[];
@@ -581,6 +808,11 @@ export interface OrderPage {
 export interface Owned {
   quantity: number;
   sku: string;
+}
+export interface PickList {
+  items: ItemToPick[];
+  orders: number;
+  units: number;
 }
 export interface Prize {
   limit_per_buyer: number | null;
@@ -627,6 +859,7 @@ export interface Problem {
   now_ms?: number | null;
   payment_unavailable?: boolean | null;
   product?: string | null;
+  reference?: string | null;
   retry_after_seconds?: number | null;
   sku?: string | null;
   skus?: string[] | null;
@@ -721,6 +954,11 @@ export interface PublicSalePage {
 export interface Redelivered {
   count: number;
 }
+export interface RefusedRow {
+  order: string | null;
+  row: number;
+  why: string;
+}
 export interface Reminder {
   is_set: boolean;
 }
@@ -736,6 +974,45 @@ export interface RoomStatus {
 export interface SalePage {
   next_cursor: string | null;
   sales: Sale[];
+}
+export interface SalePreview {
+  path: string;
+  url: string | null;
+}
+export interface SaleReport {
+  as_of: string;
+  asked: number;
+  buyers: number;
+  currency: string;
+  currency_exponent: number;
+  estimates: string[];
+  gross: number;
+  holds: number;
+  holds_open: number;
+  holds_paid: number;
+  items: ItemReport[];
+  missed_out: number;
+  orders: number;
+  paid_share: number | null;
+  refund_due: number;
+  refunded: number;
+  refunded_without_item: number;
+  revenue: number;
+  sale: string;
+  seconds_to_sell_out: number | null;
+  sell_through: number | null;
+  sold_out_at: string | null;
+  timeline: TimelinePoint[];
+  timeline_step_seconds: number;
+  units_made: number | null;
+  units_sold: number;
+}
+export interface TimelinePoint {
+  at: string;
+  holds: number;
+  orders: number;
+  revenue: number;
+  units: number;
 }
 export interface SaleSummary {
   created_at: string | null;
@@ -758,6 +1035,11 @@ export interface SaleSummaryPage {
   next_cursor: string | null;
   sales: SaleSummary[];
 }
+export interface SearchResults {
+  buyers: FoundBuyer[];
+  more: boolean;
+  orders: Order[];
+}
 export interface Shop {
   color: string | null;
   logo_url: string | null;
@@ -774,6 +1056,9 @@ export interface SignInWays {
 export interface TurnstileWidget {
   script_url: string;
   site_key: string;
+}
+export interface StaffList {
+  staff: Member[];
 }
 export interface Standing {
   entry: Entry | null;
@@ -792,6 +1077,14 @@ export interface Turn {
   ticket: string;
   wait_seconds: number | null;
   waitlist: boolean;
+}
+export interface UploadedShipments {
+  applied: boolean;
+  corrected: number;
+  refused: RefusedRow[];
+  shipped: number;
+  unchanged: number;
+  warnings: string[];
 }
 export interface Webhook {
   attempts: number;

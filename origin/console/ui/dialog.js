@@ -17,12 +17,25 @@ import { form } from "./form.js";
  * @param {Field[]} [options.fields]
  * @param {boolean} [options.danger]
  * @param {string} [options.back]
+ * @param {string} [options.look] The dialog's class names.
+ * @param {Child} [options.outcome] What stands between the fields and the buttons.
  * @returns {Promise<boolean>} Whether it was done.
  */
-export function ask({ title, text, label, submit, fields = [], danger, back = "Go back" }) {
+export function ask({
+  title,
+  text,
+  label,
+  submit,
+  fields = [],
+  danger,
+  back = "Go back",
+  look,
+  outcome,
+}) {
   const heading = el("h2", { id: newId() }, title);
   const description = el("div", { id: newId() }, text);
   const dialog = el("dialog", {
+    class: look,
     "aria-labelledby": heading.id,
     "aria-describedby": description.id,
   });
@@ -43,7 +56,7 @@ export function ask({ title, text, label, submit, fields = [], danger, back = "G
   });
   dialog.append(
     form({
-      content: [heading, description, fields.length > 0 && grid(fields)],
+      content: [heading, description, fields.length > 0 && grid(fields), outcome],
       fields: () => fields,
       label,
       submit: send,
@@ -51,6 +64,26 @@ export function ask({ title, text, label, submit, fields = [], danger, back = "G
       cancel,
     }),
   );
+  return showUntilClosed(dialog);
+}
+
+/**
+ * Shows something that is not shown again, so Escape does not close it.
+ * @param {{title: string, content: Child[], label: string}} options
+ */
+export function tell({ title, content, label }) {
+  const heading = el("h2", { id: newId() }, title);
+  const dialog = el("dialog", { "aria-labelledby": heading.id, closedby: "none" });
+  const close = button(label, () => dialog.close("done"), { class: "primary" });
+  dialog.addEventListener("cancel", (event) => event.preventDefault());
+  dialog.append(
+    el("div", { class: "stack" }, heading, ...content, el("div", { class: "actions end" }, close)),
+  );
+  return showUntilClosed(dialog);
+}
+
+/** @param {HTMLDialogElement} dialog @returns {Promise<boolean>} */
+function showUntilClosed(dialog) {
   document.body.append(dialog);
   dialog.showModal();
   return new Promise((resolve) => {

@@ -25,7 +25,7 @@ const TONES = {
     "unchecked",
     "partly_refunded",
   ],
-  bad: ["refund_due", "rejected", "excluded", "declined", "refund_failed"],
+  bad: ["refund_due", "rejected", "excluded", "declined", "refund_failed", "failed"],
   info: ["upcoming", "entered", "draw", "waiting_room", "waitlist"],
 };
 
@@ -108,10 +108,15 @@ export function orderLink(id) {
 export const buyerName = (buyer) =>
   buyer === null ? el("em", {}, "Erased") : el("bdi", {}, buyer);
 
-/** A link to the buyer's page, for those who may see it. @param {string | null} buyer */
-export function buyerLink(buyer) {
-  if (buyer === null || !may("get_buyer")) return buyerName(buyer);
-  return el("a", { href: `#/buyer?id=${encodeURIComponent(buyer)}` }, buyerName(buyer));
+/**
+ * A link to the buyer's page, for those who may see it.
+ * @param {string | null} buyer
+ * @param {string | null} [knownAs] A name or an e-mail address, which says more than an id.
+ */
+export function buyerLink(buyer, knownAs) {
+  const name = buyerName(buyer && (knownAs ?? buyer));
+  if (buyer === null || !may("get_buyer")) return name;
+  return el("a", { href: `#/buyer?id=${encodeURIComponent(buyer)}` }, name);
 }
 
 /**

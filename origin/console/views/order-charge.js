@@ -2,7 +2,7 @@
 import { words } from "../lib/format.js";
 import { money } from "../lib/money.js";
 import { el } from "../ui/dom.js";
-import { badge, banner, card, code, facts, note } from "../ui/parts.js";
+import { badge, banner, card, facts, note } from "../ui/parts.js";
 
 /** @import { Order } from "../lib/types.js" */
 
@@ -19,17 +19,18 @@ const MEANINGS = {
 const LIMIT_NAMES = { email: "e-mail address", card: "card", address: "address" };
 
 /** What the operator must act on or weigh. @param {Order} order */
-export function chargeWarnings({ id, charge, unchecked = [] }) {
+export function chargeWarnings({ state, charge, unchecked = [] }) {
   const missing = unchecked.map((kind) => LIMIT_NAMES[kind]).join(" or ");
   return [
     charge?.state === "refund_failed" &&
       banner(
         "bad",
         el("b", {}, "The refund failed, and the buyer is still owed the money. "),
-        "Try again with ",
-        code(`doorbuster order refund ${id}`),
-        ".",
+        "Mend the cause that Stripe gives below, and then try the refund again.",
       ),
+    state === "refund_due" &&
+      charge?.state !== "refund_failed" &&
+      banner("bad", el("b", {}, "The buyer paid and gets no units, so a refund is due.")),
     missing !== "" &&
       banner("warn", `This order had no ${missing} to count, so it passed that limit unchecked.`),
   ];

@@ -1,14 +1,13 @@
 // One order, with its history.
 import { admin } from "../lib/api.js";
-import { linesText, number, words } from "../lib/format.js";
+import { lineName, number, shortId, words } from "../lib/format.js";
+import { may } from "../lib/me.js";
 import { money } from "../lib/money.js";
 import { poll } from "../lib/poll.js";
-import { ask } from "../ui/dialog.js";
-import { button, el, update } from "../ui/dom.js";
+import { el, update } from "../ui/dom.js";
 import {
-  badge,
   bar,
-  buyerName,
+  buyerLink,
   card,
   code,
   errorBox,
@@ -20,8 +19,11 @@ import {
   time,
   title,
 } from "../ui/parts.js";
-import { toast } from "../ui/toast.js";
+import { orderActions } from "./order-actions.js";
 import { chargeCard, chargeWarnings, shipToCard } from "./order-charge.js";
+import { orderHistory } from "./order-history.js";
+import { unansweredWarning } from "./order-refund.js";
+import { orderBadges } from "./order-table.js";
 
 /** @import { Visit } from "../main.js" */
 /** @import { Event as ShopEvent, Order } from "../lib/types.js" */
@@ -31,14 +33,12 @@ const POLL_MS = 5000;
 const MOST_EVENTS = 1000;
 
 /** @param {Order} order */
-function summary(order) {
-  const buyersOrders =
-    order.buyer !== null &&
-    el("a", { href: `#/orders?buyer=${encodeURIComponent(order.buyer)}` }, buyerName(order.buyer));
-  return facts({
+const summary = (order) =>
+  facts({
     Id: code(order.id),
+    "Shop's reference": order.reference && code(order.reference),
     Sale: saleLink(order.sale),
-    Buyer: buyersOrders || buyerName(null),
+    Buyer: buyerLink(order.buyer),
     "E-mail": order.email,
     Reason: order.reason && words(order.reason),
     Total: money(order.total, order),
@@ -46,7 +46,6 @@ function summary(order) {
     "Pay by": time(order.pay_by),
     Metadata: order.metadata && code(JSON.stringify(order.metadata)),
   });
-}
 
 /** @param {Order} order */
 function lines(order) {
@@ -54,10 +53,13 @@ function lines(order) {
   const columns = [
     { title: "Item", kind: "wide", cell: (line) => itemName(line) },
     { title: "Quantity", kind: "number", cell: (line) => number(line.quantity) },
+    { title: "Refunded", kind: "number", cell: (line) => number(line.refunded) },
     { title: "Price", kind: "number", cell: (line) => money(line.price, order) },
     { title: "Sum", kind: "number", cell: (line) => money(line.price * line.quantity, order) },
   ];
-  return table("Lines", columns, order.lines, (line) => line.sku);
+  const hasRefunds = order.lines.some((line) => line.refunded > 0);
+  const shown = columns.filter(({ title }) => hasRefunds || title !== "Refunded");
+  return table("Lines", shown, order.lines, (line) => line.sku);
 }
 
 /** @param {Order} order */
@@ -77,20 +79,47 @@ function payments(order) {
     : note("None.");
 }
 
-/** @param {ShopEvent[]} events */
-function history(events) {
-  const step = (/** @type {ShopEvent} */ { type, timestamp, data }) =>
-    el(
-      "li",
-      {},
-      el("b", {}, words(type)),
-      "reason" in data && data.reason && ` (${words(data.reason).toLowerCase()})`,
-      " ",
-      time(timestamp),
-    );
-  return events.length > 0
-    ? el("ol", { class: "history" }, ...events.map(step))
-    : note("No events. They are kept for 30 days, and a rejected order has none.");
+/** @param {Order} order */
+function refundsCard(order) {
+  /** @param {{sku: string, quantity: number}} line */
+  function lineText({ sku, quantity }) {
+    const name = lineName(order.lines.find((line) => line.sku === sku) ?? { sku });
+    return el("p", {}, `${quantity} × ${name}`);
+  }
+  /** @type {Column<Order["refunds"][number]>[]} */
+  const columns = [
+    { title: "Items", kind: "wide", cell: ({ lines }) => el("div", {}, ...lines.map(lineText)) },
+    { title: "When", cell: ({ at }) => time(at) },
+    { title: "Units", cell: ({ restock }) => (restock ? "Restocked" : "Written off") },
+    { title: "Price", kind: "number", cell: ({ amount }) => money(amount, order) },
+  ];
+  if (order.refunds.length === 0) return null;
+  return card(
+    "Refunds by item",
+    table("Refunds", columns, order.refunds, ({ at }) => at),
+  );
+}
+
+/** @param {Order} order */
+function shipmentCard({ shipment }) {
+  if (!shipment) return null;
+  const { carrier, tracking_number: parcel, tracking_url: href, shipped_at: at } = shipment;
+  return card(
+    "Shipment",
+    facts({
+      Carrier: carrier,
+      "Tracking number": parcel && code(parcel),
+      Tracking: href && el("a", { href, target: "_blank", rel: "noreferrer" }, "Follow the parcel"),
+      Shipped: time(at),
+    }),
+  );
+}
+
+/** @param {string} order @param {AbortSignal} signal @returns {Promise<ShopEvent[] | null>} */
+async function eventsOf(order, signal) {
+  if (!may("list_events")) return null;
+  const page = await admin("GET", ["events"], { query: { order, limit: MOST_EVENTS }, signal });
+  return page.events;
 }
 
 /** @param {Visit} visit */
@@ -98,54 +127,42 @@ export async function orderPage({ id, signal }) {
   const head = el("div", { class: "stack" });
   const body = el("div", { class: "pair" });
   const problem = errorBox("This may be out of date.");
+  const reload = () => load().catch(problem.show);
   let shownVersion = 0;
 
-  /** @param {Order} order */
-  async function cancel(order) {
-    const isCancelled = await ask({
-      title: "Cancel this order?",
-      text:
-        `Its units (${linesText(order.lines)}) go to other buyers. ` +
-        "A payment that arrives later will be due a refund.",
-      label: "Cancel the order",
-      danger: true,
-      submit: () => admin("POST", ["orders", id, "cancel"]),
-    });
-    if (!isCancelled) return;
-    toast("The order is cancelled.");
-    load().catch(problem.show);
-  }
-
   async function load() {
-    /** @type {[Order, {events: ShopEvent[]}]} */
-    const [order, { events }] = await Promise.all([
+    /** @type {[Order, ShopEvent[] | null]} */
+    const [order, events] = await Promise.all([
       admin("GET", ["orders", id], { signal }),
-      admin("GET", ["events"], { query: { order: id, limit: MOST_EVENTS }, signal }),
+      eventsOf(id, signal),
     ]);
     if (order.version < shownVersion) return;
     shownVersion = order.version;
-    const heading = el(
-      "div",
-      { class: "titled" },
-      title(`Order …${order.id.slice(-12)}`),
-      el("span", { class: "badges" }, badge(order.state), order.test && badge("test")),
-    );
+    const name = title(`Order ${shortId(order.id)}`);
     update(
       head,
-      bar(
-        heading,
-        order.state === "held" && button("Cancel order", () => cancel(order), { class: "danger" }),
-      ),
+      bar(el("div", { class: "titled" }, name, orderBadges(order)), ...orderActions(order, reload)),
+      unansweredWarning(order),
       ...chargeWarnings(order),
     );
     update(
       body,
-      card("Details", summary(order)),
-      card("History", history(events)),
-      card("Lines", lines(order)),
-      card("Payments", payments(order)),
-      chargeCard(order),
-      shipToCard(order),
+      el(
+        "div",
+        { class: "stack" },
+        card("Details", summary(order)),
+        card("Lines", lines(order)),
+        refundsCard(order),
+        card("Payments", payments(order)),
+      ),
+      el(
+        "div",
+        { class: "stack" },
+        shipmentCard(order),
+        shipToCard(order),
+        chargeCard(order),
+        events && card("History", orderHistory(events)),
+      ),
     );
   }
 

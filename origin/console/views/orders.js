@@ -1,29 +1,22 @@
 // Finding orders, in one sale or in all.
-import { admin, ApiError, queryString } from "../lib/api.js";
-import { linesText, words } from "../lib/format.js";
-import { money } from "../lib/money.js";
+import { admin, ApiError } from "../lib/api.js";
+import { words } from "../lib/format.js";
+import { may } from "../lib/me.js";
+import { keepInAddress } from "../lib/place.js";
 import { el } from "../ui/dom.js";
 import { choiceField, grid, textField } from "../ui/fields.js";
-import { form } from "../ui/form.js";
+import { form, valuesOf } from "../ui/form.js";
 import { pagedList } from "../ui/paged-list.js";
-import {
-  badge,
-  bar,
-  buyerName,
-  card,
-  note,
-  orderLink,
-  saleLink,
-  table,
-  time,
-  title,
-} from "../ui/parts.js";
+import { bar, title } from "../ui/parts.js";
+import { toast } from "../ui/toast.js";
 import { exportPanel } from "./export.js";
+import { wholeOrderId } from "./order-id.js";
+import { orderTable } from "./order-table.js";
 
 /** @import { Visit } from "../main.js" */
 /** @import { Order } from "../lib/types.js" */
-/** @import { Column } from "../ui/parts.js" */
 /** @import { OpenSale } from "./sale.js" */
+/** @typedef {Record<string, string | null>} Filters The form's values, which the address keeps. */
 
 const STATES = [
   "held",
@@ -36,82 +29,112 @@ const STATES = [
   "rejected",
 ];
 
-/** What needs the operator shows in the list too. @param {Order} order */
-const stateBadges = ({ state, charge, unchecked }) =>
-  el(
-    "span",
-    { class: "badges" },
-    badge(state),
-    charge?.state === "refund_failed" && badge("refund_failed"),
-    !!unchecked?.length && badge("unchecked"),
-  );
-
-/** @type {Column<Order>[]} */
-const COLUMNS = [
-  { title: "Order", cell: (order) => orderLink(order.id) },
-  { title: "State", cell: stateBadges },
-  { title: "Sale", cell: (order) => saleLink(order.sale) },
-  { title: "Buyer", cell: (order) => buyerName(order.buyer) },
-  { title: "Items", cell: (order) => linesText(order.lines) },
-  { title: "Total", kind: "number", cell: (order) => money(order.total, order) },
-  { title: "Placed", cell: (order) => time(order.created_at) },
+/** @type {[string, string][]} */
+const KINDS = [
+  ["real", "Real sales"],
+  ["rehearsal", "Rehearsals"],
+  ["all", "Both"],
 ];
 
-/** @param {string} id */
-async function openOrder(id) {
-  try {
-    location.hash = `#/orders/${(await admin("GET", ["orders", id])).id}`;
-  } catch (error) {
-    throw error instanceof ApiError && error.code === "not_found"
-      ? new ApiError(error.code, "id: no order has this id")
-      : error;
-  }
+/** @type {Record<string, string | undefined>} The API's `test` for each kind. */
+const TEST = { real: "false", rehearsal: "true" };
+
+/** @type {[string, string][]} */
+const SORTS = [
+  ["", "Newest first"],
+  ["oldest", "Oldest first"],
+];
+
+/** @param {URLSearchParams} query @param {boolean} isOneSale */
+function filterFields(query, isOneSale) {
+  const states = STATES.map((state) => /** @type {[string, string]} */ ([state, words(state)]));
+  const kind = choiceField("kind", "From", KINDS, query.get("kind"));
+  const fields = [
+    textField("buyer", "Buyer", query.get("buyer"), {
+      attributes: { placeholder: "Id or e-mail" },
+    }),
+    textField("payment_id", "Payment id", query.get("payment_id")),
+    textField("reference", "Shop's reference", query.get("reference")),
+    choiceField("state", "State", [["", "Any"], ...states], query.get("state")),
+    ...(isOneSale ? [] : [kind]),
+    choiceField("sort", "Sort", SORTS, query.get("sort")),
+  ];
+  return { fields, kind };
+}
+
+/** What both the list and the export take. @param {Filters} filters */
+function apiFilters({ state, buyer, payment_id, reference, kind }) {
+  return { state, buyer, payment_id, reference, test: TEST[kind ?? "all"] };
+}
+
+/** @param {string} text @param {AbortSignal} signal */
+async function openOrder(text, signal) {
+  const id = await wholeOrderId(text, "id", signal);
+  await admin("GET", ["orders", id], { signal }).catch((error) => {
+    const isMissing = error instanceof ApiError && error.code === "not_found";
+    throw isMissing ? new ApiError(error.code, "id: no order has this id") : error;
+  });
+  location.hash = `#/orders/${id}`;
 }
 
 /** @param {string | null} saleId @param {Visit} visit */
 async function orderFinder(saleId, { query, signal }) {
   const path = saleId ? ["sales", saleId, "orders"] : ["orders"];
-  const columns = COLUMNS.filter(({ title }) => !saleId || title !== "Sale");
-  const draw = (/** @type {Order[]} */ orders) =>
-    table("Orders", columns, orders, (order) => order.id);
+  const draw = (/** @type {Order[]} */ orders) => orderTable(orders, saleId ? "Sale" : undefined);
   const list = pagedList({ path, name: "orders", draw, empty: "No orders match.", signal });
-  const states = STATES.map((state) => /** @type {[string, string]} */ ([state, words(state)]));
-  const fields = [
-    textField("id", "Order id", ""),
-    textField("buyer", "Buyer", query.get("buyer")),
-    textField("payment_id", "Payment id", query.get("payment_id")),
-    choiceField("state", "State", [["", "Any"], ...states], query.get("state")),
-  ];
-  /** @type {Record<string, string | null>} */
-  let filter = Object.fromEntries(fields.slice(1).map((field) => [field.name, field.read()]));
+  const id = textField("id", "Order id", "");
+  const { fields, kind } = filterFields(query, saleId !== null);
 
-  /** @param {Record<string, string | null>} values */
-  async function submit({ id, ...wanted }) {
-    if (id?.trim()) return openOrder(id.trim());
-    await list.load(wanted);
-    filter = wanted;
-    // So that the way back from an order leads to the same search.
-    history.replaceState(null, "", `#/${path.join("/")}?${queryString(filter)}`);
+  /** @param {Filters} filters */
+  const load = (filters) => list.load({ ...apiFilters(filters), newest_first: !filters.sort });
+
+  /** Makes the list show what the form says. */
+  async function find() {
+    const filters = valuesOf(fields);
+    await load(filters);
+    keepInAddress(filters);
+    return filters;
   }
 
-  await list.load(filter);
+  /** Whoever looks for one buyer or payment wants it wherever it is. @param {Filters} filters */
+  async function tryRehearsals(filters) {
+    const isParticular = filters.buyer || filters.payment_id || filters.reference;
+    if (!list.isEmpty() || filters.kind !== "real" || !isParticular) return;
+    const query = { ...apiFilters({ ...filters, kind: "rehearsal" }), limit: 1 };
+    const { orders } = await admin("GET", path, { query, signal });
+    if (orders.length === 0) return;
+    kind.control.value = "rehearsal";
+    await find();
+    toast("No real sale has such an order. These are from rehearsals.");
+  }
+
+  /** @param {Filters} values */
+  async function submit(values) {
+    if (values.id) await openOrder(values.id, signal);
+    else await tryRehearsals(await find());
+  }
+
+  /** The form is read again, since Find may not have been pressed. */
+  async function chooseExport() {
+    if (id.read()) throw new Error("an export cannot go by an order id. Clear that field first");
+    const filters = await find();
+    const { state, buyer, payment_id, reference } = filters;
+    return {
+      query: { ...apiFilters(filters), sale: saleId },
+      nameParts: [saleId ?? filters.kind, "orders", state, buyer, payment_id, reference],
+    };
+  }
+
+  await load(valuesOf(fields));
   const search = form({
-    content: [grid(fields)],
-    fields: () => fields,
+    content: [grid([id, ...fields])],
+    fields: () => [id, ...fields],
     label: "Find",
     submit,
     look: "search",
   });
-  const saving = exportPanel(saleId, () => filter, signal);
-  return [
-    card(
-      "Find orders",
-      note("They are listed oldest first. A search matches the whole of an id."),
-      search,
-      saving,
-      list.element,
-    ),
-  ];
+  const saving = may("export_orders") && exportPanel(chooseExport, signal);
+  return [el("div", { class: "card" }, search, saving, list.element)];
 }
 
 /** @param {Visit} visit */

@@ -1,22 +1,12 @@
 // Webhooks that have not reached the shop, and sending them again.
 import { admin } from "../lib/api.js";
-import { counted, number } from "../lib/format.js";
+import { counted, number, words } from "../lib/format.js";
+import { may } from "../lib/me.js";
 import { poll } from "../lib/poll.js";
 import { ask } from "../ui/dialog.js";
 import { button, el } from "../ui/dom.js";
 import { pagedList } from "../ui/paged-list.js";
-import {
-  bar,
-  card,
-  code,
-  errorBox,
-  note,
-  orderLink,
-  saleLink,
-  table,
-  time,
-  title,
-} from "../ui/parts.js";
+import { bar, card, errorBox, note, orderLink, saleLink, table, time, title } from "../ui/parts.js";
 import { toast } from "../ui/toast.js";
 
 /** @import { Visit } from "../main.js" */
@@ -40,7 +30,6 @@ export async function webhooksPage({ signal }) {
 
   /** @param {string[]} path */
   async function redeliver(...path) {
-    problem.show(null);
     const { count } = await admin("POST", ["webhooks", ...path, "redeliver"]);
     toast(`${counted(count, "webhook")} will be sent again.`);
     await refresh();
@@ -50,7 +39,7 @@ export async function webhooksPage({ signal }) {
   function list(label, empty, when) {
     /** @type {Column<Webhook>[]} */
     const columns = [
-      { title: "Event", cell: ({ event }) => code(event.type) },
+      { title: "Event", cell: ({ event }) => words(event.type) },
       { title: "About", cell: ({ event }) => subject(event) },
       when,
       { title: "Attempts", kind: "number", cell: ({ attempts }) => number(attempts) },
@@ -58,7 +47,8 @@ export async function webhooksPage({ signal }) {
       {
         title: "Actions",
         kind: "controls",
-        cell: ({ id }) => button("Redeliver", () => redeliver(id).catch(problem.show)),
+        cell: ({ id }) =>
+          may("redeliver_webhook") && button("Redeliver", () => redeliver(id).catch(problem.show)),
       },
     ];
     const draw = (/** @type {Webhook[]} */ rows) => table(label, columns, rows, ({ id }) => id);
@@ -73,7 +63,19 @@ export async function webhooksPage({ signal }) {
     title: "Next attempt",
     cell: (webhook) => time(webhook.next_attempt_at),
   });
-  await Promise.all([dead.load({ state: "dead" }), pending.load({ state: "pending" })]);
+  const [{ is_sending: isSending }] = await Promise.all([
+    admin("GET", ["webhooks"], { query: { state: "pending", limit: 1 }, signal }),
+    dead.load({ state: "dead" }),
+    pending.load({ state: "pending" }),
+  ]);
+  const about = note(
+    "A webhook is a message that tells your shop's own system about an order or a sale.",
+  );
+  if (!isSending) {
+    const text =
+      "No webhook address is set, so nothing is sent or tried. Whoever runs Doorbuster for you can set one.";
+    return [bar(title("Webhooks")), about, card("Webhooks are not set up", note(text))];
+  }
   poll(refresh, { everyMs: POLL_MS, signal, onOutcome() {} });
 
   const text = "Each is sent to the shop again, and retried if it fails. Mend the cause first.";
@@ -86,15 +88,19 @@ export async function webhooksPage({ signal }) {
     });
   return [
     bar(title("Webhooks")),
+    about,
     problem.element,
     card(
-      bar(el("h2", {}, "Failed"), button("Redeliver all", redeliverAll)),
+      bar(
+        el("h2", {}, "Failed"),
+        may("redeliver_dead_webhooks") && button("Redeliver all", redeliverAll),
+      ),
       note("These ran out of retries, and are kept until you redeliver them."),
       dead.element,
     ),
     card(
       "Being tried",
-      note("The origin retries these by itself. Redeliver one to have it sent now."),
+      note("Doorbuster retries these by itself. Redeliver one to have it sent now."),
       pending.element,
     ),
   ];
