@@ -54,6 +54,7 @@ test("a draw is created and followed, and its proof saved as a file that verifie
   await field(page, "Keep a waitlist").check();
   await field(page, "Who gets the units").selectOption("draw");
   await press(page, "Create the sale");
+  await confirm(page, "Start the sale");
   await openTab(page, "Settings");
   assert.ok(await field(page, "Ends").isDisabled());
   await openTab(page, "Draw");
@@ -126,6 +127,7 @@ test("a new sale has a waitlist, whose queue moves up when an order is cancelled
   await field(page, "Keep a waitlist").check();
   await field(page, "Waitlist size").fill("25");
   await press(page, "Create the sale");
+  await confirm(page, "Start the sale");
   await openTab(page, "Waitlist");
   await seesCounter(page, "Waitlist size", 25);
 

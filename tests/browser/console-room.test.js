@@ -76,7 +76,7 @@ test("a waiting room is created with a waitlist, edited and copied", async (t) =
   await fillIn(page.getByRole("dialog"), { Id: `${id}-2`, Starts: "2036-02-01T10:00" });
   await confirm(page, "Copy the sale");
   await sees(page, `${id}-2 ·`);
-  assert.equal((await read(`${id}-2`)).room_opens_at, "2036-02-01T08:50:00Z");
+  assert.equal((await read(`${id}-2`)).room_opens_at, "2036-02-01T00:50:00Z");
 
   await openTab(page, "Settings");
   const patches = patchesOf(page);

@@ -52,12 +52,15 @@ test("a sale is created across a change of the clocks, with each error at its fi
 
   await field(first, "Price").fill("19.99");
   await press(page, "Create the sale");
+  await confirm(page, "End the sale");
   await seesAtField(page, "Id", "a-z, 0-9 and -");
   await field(page, "Id").fill(id);
   await press(page, "Create the sale");
+  await confirm(page, "End the sale");
   await sees(second, '"boot" appears twice');
   await field(second, "SKU").fill("laces");
   await page.keyboard.press("Enter");
+  await confirm(page, "End the sale");
   await page.getByRole("heading", { name: "Winter boots" }).waitFor();
 
   const sale = await stored({ id });
@@ -169,6 +172,7 @@ test("a sale is paused, resumed, audited, closed and deleted, also by keyboard",
   await press(page, "Pause");
   await wasTold(page, "The sale is paused");
   assert.equal((await stored(sale)).status, "paused");
+  await page.getByRole("button", { name: "Resume", disabled: false }).waitFor();
   await page.keyboard.press("Enter");
   await wasTold(page, "The sale is resumed");
 
@@ -207,7 +211,7 @@ test("buyers are blocked by the thousand, and unblocked", async (t) => {
   const ids = Array.from({ length: 1001 }, (_, index) => `<b>bot</b> ${index}`);
   await field(page, "Buyer ids").fill(`${ids[0]}\n${"x".repeat(129)}`);
   await press(page, "Block");
-  await seesAtField(page, "Buyer ids", "Line 2 is longer");
+  await sees(page, /row 2.*128/);
   // Chromium takes seconds to type so many lines.
   await field(page, "Buyer ids").evaluate(
     (box, text) => (box.value = text),

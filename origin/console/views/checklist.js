@@ -21,8 +21,8 @@ const STATES = {
 /** @type {{about: string, at: number, answer: Promise<Checklist>} | undefined} */
 let latest;
 
-/** @param {Sale} sale */
-const stateOf = (sale) => `${sale.id} ${sale.created_at} ${sale.version}`;
+/** Without the version, which a waiting room's crowd keeps raising. @param {Sale} sale */
+const stateOf = (sale) => JSON.stringify({ ...sale, version: null });
 
 /** Runs the checks afresh. @param {Sale} sale @returns {Promise<Checklist>} */
 export function runChecks(sale) {
@@ -33,6 +33,12 @@ export function runChecks(sale) {
 
 /** @param {Checklist} checklist @param {Check["state"]} state */
 export const checksIn = ({ checks }, state) => checks.filter((check) => check.state === state);
+
+/** Where the page says already that the sale is a draft. @param {Checklist} checklist */
+export const butForDraft = (checklist) => ({
+  ...checklist,
+  checks: checklist.checks.filter(({ id }) => id !== "published"),
+});
 
 /** @param {Check[]} checks */
 export function checkList(checks) {
@@ -70,7 +76,8 @@ export function checklistTab(open) {
   async function check() {
     status.textContent = "Checking…";
     try {
-      const checklist = await runChecks(open.sale);
+      const whole = await runChecks(open.sale);
+      const checklist = open.sale.draft ? butForDraft(whole) : whole;
       status.textContent = `Checked at ${timeOfDay(Date.now())}.`;
       update(result, verdict(checklist), checkList(checklist.checks));
     } catch (error) {
@@ -80,7 +87,12 @@ export function checklistTab(open) {
     }
   }
 
-  check();
+  /** @type {boolean | undefined} */
+  let wasDraft;
+  open.watch(({ draft }) => {
+    if (wasDraft !== !!draft) check();
+    wasDraft = !!draft;
+  });
   const heading = bar(el("h2", {}, "Checklist"), button("Check again", check));
   return [card(heading, status, problem.element, result)];
 }
@@ -92,7 +104,7 @@ export function problemFlag({ watch }) {
 
   /** @param {Sale} sale @param {Checklist} checklist */
   function draw(sale, checklist) {
-    const titles = checksIn(checklist, "problem").map((check) => check.title);
+    const titles = checksIn(butForDraft(checklist), "problem").map((check) => check.title);
     const flag = banner(
       "bad",
       el("b", {}, `${counted(titles.length, "problem")} would spoil this sale: `),

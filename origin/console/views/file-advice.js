@@ -27,6 +27,15 @@ const REWORDINGS = [
     /Save the file as UTF-8, or for a CSV name its encoding.*/s,
     "Choose its --encoding, or save it as “CSV UTF-8”",
   ],
+  [
+    /; --default-stock gives all items the same/,
+    ". Say how many of each item there are with --default-stock",
+  ],
+  [/; unknown column /, ".\nUnknown column "],
+  [
+    /The columns are (.*), option\.NAME and metadata\.KEY; skip another with --ignore-column/,
+    "Name it with --ignore-column, or in the file change its heading to one of: $1",
+  ],
   [/; --pick takes it all the same/g, ""],
   [/Give --pick once for each product/, "Give one product on each line"],
   [/--pick (?=")/g, ""],

@@ -67,7 +67,7 @@ function adviceOn(file, error) {
   if (!(error instanceof ApiError) || !error.message.startsWith("file: ")) return explain(error);
   const advice = error.message.slice("file: ".length);
   const goesOn = /^(is|has|cannot|must|holds)\b/.test(advice);
-  return `${file.name}${goesOn ? "" : ":"} ${advice}`.replace(/[^.]$/, "$&.");
+  return `${file.name}${goesOn ? "" : ":"} ${advice}`;
 }
 
 /**
@@ -137,7 +137,7 @@ export function fileReader({ route, choices: names, file, more, show }) {
     if (mayPass) answers.push(button("Try again", read));
     update(
       problem,
-      banner(isQuestion ? "warn" : "bad", inPageTerms(advice)),
+      banner(isQuestion ? "warn" : "bad", inPageTerms(advice).replace(/[^.]$/, "$&.")),
       answers.length > 0 && el("div", { class: "actions" }, ...answers),
     );
   }

@@ -1,5 +1,4 @@
-import { admin, ApiError, currencyExponents } from "../lib/api.js";
-import { may } from "../lib/me.js";
+import { admin, currencyExponents } from "../lib/api.js";
 import { rememberZone } from "../lib/zone.js";
 import { button, el } from "../ui/dom.js";
 import { choiceField, grid, wholeField } from "../ui/fields.js";
@@ -15,6 +14,10 @@ const MODE_HINT =
   "First come is quickest, and suits a sale with enough for most. A waiting room suits a crowd " +
   "far larger than the stock: all who are there at the start are shuffled into a line, so speed " +
   "gains nothing. In a draw, buyers enter until the end, and anyone can verify the result.";
+
+const ITEMS_HINT =
+  "Type single items, or use the buttons below: for a product in colours and sizes, or for your " +
+  "shop's export or a spreadsheet.";
 
 /** @param {string[]} codes */
 function currencyField(codes) {
@@ -41,7 +44,6 @@ const modeField = () =>
   );
 
 export async function newSalePage() {
-  if (!may("create_sale")) throw new ApiError("forbidden", "your role cannot create a sale");
   const exponents = await currencyExponents();
   const currency = currencyField(Object.keys(exponents));
   const mode = modeField();
@@ -91,7 +93,7 @@ export async function newSalePage() {
     ),
     card("Its page", grid(page)),
     card("When", grid([zone, ...times])),
-    card("Items", parts.element),
+    card("Items", note(ITEMS_HINT), parts.element),
     card("Paying and shipping", grid(paying)),
     card("Buying", grid(buying)),
     card("Who may buy", grid(access)),

@@ -7,7 +7,7 @@ import { ask } from "../ui/dialog.js";
 import { el, update } from "../ui/dom.js";
 import { banner, note, saleBadges } from "../ui/parts.js";
 import { toast } from "../ui/toast.js";
-import { checkList, checksIn, runChecks, verdict } from "./checklist.js";
+import { butForDraft, checkList, checksIn, runChecks, verdict } from "./checklist.js";
 import { effectOfPast, hasPassed } from "./past-times.js";
 
 /** @import { Sale } from "../lib/types.js" */
@@ -71,8 +71,7 @@ export function publish(/** @type {OpenSale} */ { sale, accept }) {
   let isChecked = false;
   const checking = runChecks(sale).then(
     (whole) => {
-      // That it is a draft is what is being put right.
-      const checklist = { ...whole, checks: whole.checks.filter(({ id }) => id !== "published") };
+      const checklist = butForDraft(whole);
       const worst = [...checksIn(checklist, "problem"), ...checksIn(checklist, "warning")];
       update(findings, verdict(checklist), checkList(worst));
       return checksIn(checklist, "problem").length === 0;

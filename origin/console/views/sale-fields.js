@@ -107,7 +107,7 @@ export function saleFields(sale, denomination, chosenZone = localZone) {
     paying,
     access: [
       textField("invited_group", "Invited group", sale.invited_group, {
-        hint: "Only buyers whose token has this in its groups claim. Empty for everyone.",
+        hint: "Only buyers whom the shop's login puts in this group. Empty for everyone.",
       }),
       timeField("public_from", "Open to everyone from", sale.public_from, zone.control, {
         hint: "Ends the invited group's early access.",

@@ -1,11 +1,11 @@
 // Products and items from a shop's export or a spreadsheet, with a preview of what was understood.
-import { counted, optionsText } from "../../lib/format.js";
+import { counted } from "../../lib/format.js";
 import { InputError } from "../../lib/input-error.js";
 import { el, update } from "../../ui/dom.js";
 import { checkField } from "../../ui/fields.js";
 import { fileField } from "../../ui/file-field.js";
 import { fileReader, noteList } from "../file-reader.js";
-import { leftOutRows, productChooser, summaryOf } from "./file-preview.js";
+import { detailOf, leftOutRows, productChooser, summaryOf } from "./file-preview.js";
 import { itemGrid } from "./item-grid.js";
 import { rowOf } from "./item-sheet.js";
 
@@ -53,7 +53,7 @@ export function filePart(prefix, { denomination, currency, sale }) {
     items.setRows(
       taken.map((item) => ({
         ...rowOf(item, item.stock, denomination()),
-        detail: optionsText(item.options ?? {}),
+        detail: detailOf(item, denomination()),
       })),
     );
   }

@@ -1,5 +1,5 @@
 // What was understood of a file of items: its sums, its skipped rows and its products.
-import { counted, number, sentence } from "../../lib/format.js";
+import { counted, number, optionsText, sentence } from "../../lib/format.js";
 import { money } from "../../lib/money.js";
 import { button, el } from "../../ui/dom.js";
 import { banner, bar, note, table } from "../../ui/parts.js";
@@ -39,6 +39,20 @@ export function summaryOf({ format, products, items }, denomination) {
     el("b", {}, joined(what)),
     ` at ${range}, with ${joined(stock)}.`,
   );
+}
+
+/**
+ * What the table has no column for.
+ * @param {ImportedItems["items"][number]} item
+ * @param {Denomination} denomination
+ */
+export function detailOf({ options, list_price: listPrice, limit_per_buyer: limit }, denomination) {
+  const parts = [
+    optionsText(options ?? {}),
+    typeof listPrice === "number" && `List price: ${money(listPrice, denomination)}`,
+    !!limit && `Limit: ${number(limit)}`,
+  ];
+  return parts.filter(Boolean).join(" · ");
 }
 
 /** @param {LeftOutRow[]} rows @param {(name: string) => unknown} include */

@@ -66,7 +66,7 @@ export function itemGrid({ name, denomination, areInSale = false }) {
   });
   const shown = () => sheet.matching(filter.control.value);
   const boxes = [
-    boxForAll("price", "Such as 120.00, not in cents.", sheet, shown),
+    boxForAll("price", "As shoppers see it, not in cents.", sheet, shown),
     boxForAll("stock", "Of each item: a number, or “unlimited”.", sheet, shown),
   ];
   const body = el("div");
@@ -171,8 +171,8 @@ export function itemGrid({ name, denomination, areInSale = false }) {
   function setError(message) {
     if (message === "") return clearError();
     error.textContent = message;
+    if (filter.control.value) for (const box of boxes) box.reset();
     filter.control.value = "";
-    for (const box of boxes) box.reset();
     draw(Math.floor(sheet.rows.findIndex((row) => row.key === fault?.key) / PAGE_SIZE));
   }
 

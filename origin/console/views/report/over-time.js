@@ -1,5 +1,5 @@
 // The charts of a sale's orders over time.
-import { counted, number } from "../../lib/format.js";
+import { counted, number, timeOfDay } from "../../lib/format.js";
 import { money } from "../../lib/money.js";
 import { plot, roundUp } from "../../ui/chart.js";
 import { el, svg } from "../../ui/dom.js";
@@ -11,15 +11,26 @@ import { duration } from "./figures.js";
 /** So that a sale of a few steps has columns, and not slabs. */
 const FEWEST_STEPS = 12;
 
+const days = new Intl.DateTimeFormat(undefined, {
+  month: "short",
+  day: "numeric",
+  hour: "numeric",
+  minute: "2-digit",
+});
 const clock = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
 
 /** @param {SaleReport} report */
 function frameOf({ timeline, timeline_step_seconds: seconds }) {
   const steps = Math.max(FEWEST_STEPS, timeline.length);
-  const start = Date.parse(timeline[0].at);
+  const start = new Date(timeline[0].at);
+  const end = new Date(start.getTime() + steps * seconds * 1000);
+  // Two whole dates with their times do not fit side by side on a phone.
+  const isOneDay = start.toDateString() === end.toDateString();
   return {
     width: 100 / steps,
-    times: [start, start + steps * seconds * 1000].map((ms) => clock.format(ms)),
+    times: isOneDay
+      ? [clock.format(start), timeOfDay(end.getTime())]
+      : [start, end].map(days.format),
   };
 }
 
@@ -38,7 +49,7 @@ function revenueChart(report) {
     const y = 100 - (100 * value) / minorUnits / top;
     return `L${((index + 1) * width).toFixed(2)} ${y.toFixed(2)}`;
   });
-  const line = `M0 100${corners.join("")}`;
+  const line = `M0 100${corners.join("")}H100`;
   const shape = svg(
     "g",
     { class: "series-2" },
@@ -59,7 +70,8 @@ function ordersChart(report) {
   const { timeline } = report;
   const { width, times } = frameOf(report);
   const peak = Math.max(...timeline.map((point) => point.holds));
-  const top = roundUp(peak);
+  // Even, so that the middle rule is at a whole number of orders.
+  const top = 2 * Math.ceil(roundUp(peak) / 2);
 
   /** @param {TimelinePoint} point @param {number} index */
   function column({ at, holds, orders }, index) {

@@ -45,12 +45,12 @@ function itemTable(open) {
   /** @type {Column<ItemReport>[]} */
   const columns = [
     { title: "Item", kind: "wide", cell: (item) => itemName(item) },
-    { title: "Wanted (estimate)", kind: "number", cell: (item) => estimated(item.wanted_by) },
+    { title: "Wanted", kind: "number", cell: (item) => estimated(item.wanted_by) },
     { title: "Made", kind: "number", cell: (item) => units(item.made) },
     { title: "Sold", kind: "number", cell: (item) => number(item.sold) },
     { title: "Refunded", kind: "number", cell: (item) => number(item.refunded) },
     { title: "Sell-through", kind: "number", cell: (item) => percent(item.sell_through) },
-    { title: "Sold out after", kind: "number", cell: (item) => soldOutAfter(open.sale, item) },
+    { title: "Sold out in", kind: "number", cell: (item) => soldOutAfter(open.sale, item) },
     { title: "Revenue", kind: "number", cell: (item) => money(item.revenue, open.sale) },
   ];
   return filteredTable({
@@ -109,6 +109,7 @@ export async function reportTab(open) {
     update(top, headlines(report), ...remarks(report), overTime(report));
     demand.show(report.items);
     items.show(report.items);
+    items.filter.hidden = report.items.length === 1 && !items.filter.value;
   }
 
   draw(first);
@@ -121,7 +122,10 @@ export async function reportTab(open) {
     stale.element,
     top,
     demand.element,
-    card(bar(el("h2", {}, "By item"), items.filter), items.element),
+    card(
+      bar(el("h2", {}, "By item"), items.filter),
+      el("div", { class: "by-item" }, items.element),
+    ),
     note("A figure with ≈ is an estimate of distinct buyers, made without a record of each visit."),
   ];
 }
