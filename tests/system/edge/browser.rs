@@ -11,6 +11,8 @@ pub struct Browser {
     api: Api,
     /// By path and name. As in a real one, every port of a host shares them.
     pub cookies: BTreeMap<(String, String), String>,
+    /// The one that the last step's address had.
+    pub reference: Option<String>,
 }
 
 impl Browser {
@@ -18,6 +20,7 @@ impl Browser {
         Self {
             api: api.clone(),
             cookies: BTreeMap::new(),
+            reference: None,
         }
     }
 
@@ -64,11 +67,14 @@ impl Browser {
         };
     }
 
-    /// Where this address redirects to.
+    /// Where this address redirects to, less the reference of a failure.
     pub async fn step(&mut self, address: &str) -> String {
         let answer = self.get(address).await;
         assert!(matches!(answer.status, 302 | 303), "{address}: {answer:?}");
-        answer.header("location").into()
+        let mut parts = answer.header("location").split("&reference=");
+        let location = parts.next().unwrap().into();
+        self.reference = parts.next().map(Into::into);
+        location
     }
 
     pub async fn me(&mut self) -> Option<Value> {

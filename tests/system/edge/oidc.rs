@@ -1,5 +1,7 @@
 //! Signing in at a real provider, `oidc-provider`.
 
+use doorbuster_shared::reference::{Action, Cause, Verified};
+use doorbuster_shared::secret::Keyring;
 use harness::{Shopper, World, now, sale, time};
 use serde_json::{Value, json};
 
@@ -232,6 +234,11 @@ async fn next_stays_on_the_site_and_a_shopper_may_decline() {
         browser.step(&callback).await,
         EXPIRED.replace("expired", "denied")
     );
+    let reference = browser.reference.as_ref().unwrap();
+    let keys = Keyring::new(world.env.get("LINK_SECRET"), None);
+    let refusal = Verified::read(reference, &keys).unwrap().refusal;
+    assert_eq!(refusal.action, Action::ProviderSignIn);
+    assert_eq!(refusal.cause, Cause::ProviderDenied);
 }
 
 #[tokio::test]

@@ -1,3 +1,4 @@
+use doorbuster_shared::room::{RoomSnapshot, ticket::RoomSecret};
 use serde_json::{Value, json};
 
 use super::*;
@@ -95,5 +96,66 @@ fn a_sale_settles_once_it_has_ended_and_holds_nothing() {
         let change = settle(read_at(stored, at(second)), at(second)).change;
         assert_eq!(samples::events(&change), events);
         assert_eq!(change.sale().settled_at.is_some(), !events.is_empty());
+    }
+}
+
+fn draft(mut stored: StoredSale) -> StoredSale {
+    stored.sale.terms.draft = true;
+    stored
+}
+
+fn room() -> StoredSale {
+    let mut stored = samples::sale_with(3, json!({"mode": "waiting_room"}));
+    let own = RoomSnapshot::new(RoomSecret([7; 32]), &stored.sale.terms);
+    stored.room = Some(own.into());
+    stored
+}
+
+#[test]
+fn a_draft_is_published_only_while_its_times_allow_a_fair_sale() {
+    for (stored, second, expected) in [
+        (samples::sale(1), -10, "upcoming"),
+        (samples::sale(1), 10, "open"),
+        (samples::sale(1), END, "wrong_state"),
+        (draw_in(Phase::Open), 10, "open"),
+        (draw_in(Phase::Open), END, "wrong_state"),
+        (room(), -1, "upcoming"),
+        (room(), 0, "wrong_state"),
+    ] {
+        let found = patch(draft(stored), json!({"draft": false}), second);
+        assert_eq!(found, expected, "at {second}");
+    }
+}
+
+#[test]
+fn a_forgotten_draft_waits_for_new_times() {
+    let late = END + 600;
+    let anew = json!({"draft": false, "starts_at": at(late + 60), "ends_at": at(late + 120)});
+    for stored in [samples::sale(1), draw_in(Phase::Open), room()] {
+        let stored = read_at(draft(stored), at(late));
+        assert!(settle(stored.clone(), at(late)).change.is_empty());
+        assert!(draw::close(stored.clone(), at(late)).change.is_empty());
+        assert_eq!(stored.sale.draw_due_at(), None);
+        assert_eq!(ask(stored.clone(), &SaleChange::Close, late), "wrong_state");
+        assert_eq!(patch(stored, anew.clone(), late), "upcoming");
+    }
+}
+
+#[test]
+fn a_sale_is_a_draft_again_only_if_nobody_has_taken_part() {
+    let mut with_order = samples::sale(1);
+    with_order.sale.order_count = 1;
+    let mut with_entry = draw_in(Phase::Open);
+    with_entry.sale.entries = 1;
+    for (stored, second, expected) in [
+        (samples::sale(1), 10, "upcoming"),
+        (samples::sale(1), END, "wrong_state"),
+        (with_order, 10, "wrong_state"),
+        (with_entry, 10, "wrong_state"),
+        (room(), -1_801, "upcoming"),
+        (room(), -1_800, "wrong_state"),
+    ] {
+        let found = patch(stored, json!({"draft": true}), second);
+        assert_eq!(found, expected, "at {second}");
     }
 }
