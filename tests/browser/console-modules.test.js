@@ -2,6 +2,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { quantile } from "../../origin/console/lib/counters.js";
+import { fileName } from "../../origin/console/lib/export.js";
+import { trimmed } from "../../origin/console/lib/format.js";
 import { parseExactly } from "../../origin/console/lib/json.js";
 import { majorUnits, parsePrice } from "../../origin/console/lib/money.js";
 import { Timeline } from "../../origin/console/lib/timeline.js";
@@ -103,4 +105,14 @@ test("rates come from two readings, and neither a restart nor a gap makes one up
     timeline.points.map((point) => point.at),
     [4000, 303_000],
   );
+});
+
+test("stray spaces and marks go from the ends of a text, and from nowhere else", () => {
+  assert.equal(trimmed("\u200e\u00a0 a\u200b b\t\u3000\ufeff"), "a\u200b b");
+  assert.equal(trimmed(" \u200b "), "");
+});
+
+test("an export's name has its filters, and fits any file system", () => {
+  assert.equal(fileName(["real", null, 'a/b:"c"', "跑鞋@x.cn"], "csv"), "real-a-b-c-跑鞋@x.cn.csv");
+  assert.equal(fileName(["鞋".repeat(128)], "csv"), `${"鞋".repeat(66)}.csv`);
 });

@@ -43,6 +43,8 @@ export async function readAsBase64(file) {
  */
 export function fileField(name, label, options = {}) {
   const control = el("input", { type: "file", ...options.attributes });
+  // A browser reports no change when the same file is chosen again, even if it has been mended.
+  control.addEventListener("click", () => (control.value = ""));
   const chosen = () => checkSize(/** @type {FileList} */ (control.files)[0]);
   return field(name, label, control, chosen, { wide: true, ...options });
 }

@@ -48,16 +48,22 @@ const KINDS = {
 };
 
 /** @param {Alert} alert */
-function alertLine({ kind, since, detail, orders }) {
+function alertLine({ kind, count, since, detail, orders }) {
   const { headline, page } = KINDS[kind] ?? {};
+  const orderLinks = may("get_order") ? orders.flatMap((id) => [orderLink(id), " "]) : [];
+  const hasPage = page && may(page.needs) && count > orders.length;
   return el(
-    "p",
-    { "data-key": kind },
-    el("b", {}, headline),
-    ` ${detail} `,
-    since && `Since ${moment(since)}. `,
-    ...(may("get_order") ? orders.flatMap((id) => [orderLink(id), " "]) : []),
-    page && may(page.needs) && el("a", { href: page.href }, "See them"),
+    "div",
+    { class: "alert", "data-key": kind },
+    el(
+      "p",
+      {},
+      el("b", {}, headline),
+      " ",
+      ...orderLinks,
+      hasPage && el("a", { href: page.href }, "See them"),
+    ),
+    el("small", {}, detail, since && ` Since ${moment(since)}.`),
   );
 }
 

@@ -113,7 +113,7 @@ export async function buyerPage({ query, signal }) {
     ),
     buyer.blocks.length > 0 && section("Blocks", BLOCK_COLUMNS, buyer.blocks),
     section("Orders", ORDER_COLUMNS, buyer.orders),
-    section("Draws and waitlists", ENTRY_COLUMNS, buyer.entries),
+    buyer.entries.length > 0 && section("Draws and waitlists", ENTRY_COLUMNS, buyer.entries),
     section("Mails", MAIL_COLUMNS, buyer.mails),
     buyer.more &&
       note("These are only the latest. ", el("a", { href: allOrders }, "See all their orders")),

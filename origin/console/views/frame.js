@@ -26,7 +26,7 @@ let signedIn = null;
 function searchForm(go) {
   const box = input("", {
     "aria-label": "Search for an order or a buyer",
-    placeholder: "Order, e-mail, payment or reference",
+    placeholder: "Order, e-mail or reference",
     enterkeyhint: "search",
     autocapitalize: "none",
   });

@@ -119,6 +119,10 @@ export async function mailsPage({ signal }) {
       note("The mail server refused these, or they ran out of retries."),
       dead.element,
     ),
-    card("Being tried", note("Doorbuster retries these by itself."), pending.element),
+    card(
+      "Being tried",
+      note("Doorbuster sends these when they are due, and retries by itself."),
+      pending.element,
+    ),
   ];
 }

@@ -43,7 +43,7 @@ const summary = (order) =>
     Reason: order.reason && words(order.reason),
     Total: money(order.total, order),
     Placed: time(order.created_at),
-    "Pay by": time(order.pay_by),
+    "Pay by": ["held", "expired"].includes(order.state) && time(order.pay_by),
     Metadata: order.metadata && code(JSON.stringify(order.metadata)),
   });
 

@@ -58,7 +58,7 @@ export function trackingCard(onShipped) {
     file,
     textField("carrier", "Carrier", "", { hint: "For rows that name none." }),
     textField("sheet", "Sheet", "", { hint: "For a workbook that has several." }),
-    textField("encoding", "Text encoding", "", { hint: "If asked for, such as windows-1252." }),
+    textField("encoding", "Text encoding", "", { hint: "Only if the check asks for it." }),
   ];
   /** Counts edits of the form, so that a late answer is not shown beside another file. */
   let edits = 0;

@@ -10,7 +10,7 @@ import { bar, card, errorBox, note, orderLink, saleLink, table, time, title } fr
 import { toast } from "../ui/toast.js";
 
 /** @import { Visit } from "../main.js" */
-/** @import { Event as ShopEvent, Webhook } from "../lib/types.js" */
+/** @import { AlertList, Event as ShopEvent, Webhook } from "../lib/types.js" */
 /** @import { Column } from "../ui/parts.js" */
 
 const POLL_MS = 5000;
@@ -63,15 +63,16 @@ export async function webhooksPage({ signal }) {
     title: "Next attempt",
     cell: (webhook) => time(webhook.next_attempt_at),
   });
-  const [{ is_sending: isSending }] = await Promise.all([
-    admin("GET", ["webhooks"], { query: { state: "pending", limit: 1 }, signal }),
+  /** @type {[AlertList, void, void]} */
+  const [{ alerts }] = await Promise.all([
+    admin("GET", ["alerts"], { signal }),
     dead.load({ state: "dead" }),
     pending.load({ state: "pending" }),
   ]);
   const about = note(
     "A webhook is a message that tells your shop's own system about an order or a sale.",
   );
-  if (!isSending) {
+  if (alerts.some(({ kind }) => kind === "webhooks_unset")) {
     const text =
       "No webhook address is set, so nothing is sent or tried. Whoever runs Doorbuster for you can set one.";
     return [bar(title("Webhooks")), about, card("Webhooks are not set up", note(text))];
