@@ -6,6 +6,7 @@ use std::process::Child;
 use harness::world::run_sql;
 use harness::{World, eventually, sale, until};
 use serde_json::json;
+use sqlx::AssertSqlSafe;
 use xtask::{env::Env, process::Signal, server::Server};
 
 /// The name that every release gives the lock.
@@ -65,7 +66,15 @@ async fn every_migration_can_run_twice_and_the_second_run_changes_nothing() {
         world.sql(&migration).await;
         let once = contents(&world).await;
         assert_ne!(once, before, "{} does nothing", file.display());
-        world.sql(&migration).await;
+        let again = sqlx::raw_sql(AssertSqlSafe(migration));
+        if let Err(error) = again.execute(&mut world.mysql().await).await {
+            // The origin takes these two for success.
+            let words = error.to_string();
+            assert!(
+                words.contains("Duplicate column") || words.contains("Duplicate key"),
+                "{words}"
+            );
+        }
         assert_eq!(
             contents(&world).await,
             once,
@@ -123,6 +132,51 @@ async fn an_origin_that_is_killed_in_a_migration_is_followed_by_one_that_finishe
         .shopper()
         .win(&world.create(sale(1, json!({}))).await)
         .await;
+}
+
+#[tokio::test]
+async fn a_column_or_an_index_that_was_made_but_not_recorded_counts_as_done() {
+    for world in [
+        World::with_stores().await,
+        crate::support::on_mariadb().await,
+    ] {
+        let mut world = world;
+        world.add(world.origin_server("first", &world.env)).await;
+        world.kill("first").await;
+        let recorded = "SELECT version, success, HEX(checksum) FROM _sqlx_migrations ORDER BY 1";
+        let before = world.sql(recorded).await;
+        world
+            .sql("UPDATE _sqlx_migrations SET success = FALSE")
+            .await;
+        world.revive("first").await;
+        assert_eq!(world.sql(recorded).await, before);
+    }
+}
+
+#[tokio::test]
+async fn a_new_index_lets_purchases_past_while_it_waits_and_then_covers_them() {
+    let world = World::start().await;
+    let sale = world.create(sale(1, json!({}))).await;
+    world
+        .sql(
+            "ALTER TABLE orders DROP KEY by_id_tail; ALTER TABLE orders DROP COLUMN id_tail; \
+             DELETE FROM _sqlx_migrations WHERE version IN (36, 37)",
+        )
+        .await;
+    let mut audit = world.mysql().await;
+    run_sql(&mut audit, "BEGIN; SELECT * FROM orders").await;
+    let (server, mut origin) = launch(&world, "upgraded", &world.env);
+    running(&world, "%ALTER TABLE orders%").await;
+    let order = world.shopper().win(&sale).await;
+    assert!(!server.is_ready());
+
+    drop(audit);
+    until("it is ready", async || server.is_ready()).await;
+    let short = &order["id"].as_str().unwrap()[24..];
+    let found = world.admin(&format!("GET /admin/search?q={short}")).await;
+    assert_eq!(found.is(200)["orders"][0]["id"], order["id"]);
+    origin.kill().unwrap();
+    origin.wait().unwrap();
 }
 
 #[tokio::test]

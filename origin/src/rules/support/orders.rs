@@ -11,6 +11,7 @@ use crate::model::support::{OrderPast, PastEvent};
 
 pub fn why_order(order: &Order, past: &OrderPast) -> String {
     let mut sentences = vec![of_state(order, past)];
+    sentences.extend(of_part_refunds(order));
     sentences.extend(order.charge.as_deref().and_then(of_charge));
     if order.payments.len() > 1 {
         let payments = counted(order.payments.len() as u64, "payment", "payments");
@@ -38,6 +39,8 @@ fn of_state(order: &Order, past: &OrderPast) -> String {
         ),
         OrderState::Refunded => {
             let units = match order.reason {
+                // Each refund had its own choice, and the reason is only the last one's.
+                _ if !order.refunds.is_empty() => "That left it no units.",
                 Some(Reason::Restocked) => "Its units were put back in stock.",
                 Some(Reason::WrittenOff) => "Its units were written off.",
                 _ => "Its payment had come too late for it to be filled.",
@@ -46,6 +49,17 @@ fn of_state(order: &Order, past: &OrderPast) -> String {
         }
         _ => "The purchase is still being confirmed.".into(),
     }
+}
+
+fn of_part_refunds(order: &Order) -> Option<String> {
+    let last = order.refunds.last().filter(|_| order.state.is_sold())?;
+    let refunded: u32 = order.lines.iter().map(|line| line.refunded).sum();
+    let ordered: u32 = order.lines.iter().map(|line| line.quantity.get()).sum();
+    let when = moment(last.at);
+    Some(match refunded {
+        1 => format!("1 of its {ordered} units was refunded {when}."),
+        _ => format!("{refunded} of its {ordered} units were refunded, the last {when}."),
+    })
 }
 
 fn latest(past: &OrderPast, kind: EventType) -> Option<&PastEvent> {
