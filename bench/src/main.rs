@@ -54,6 +54,9 @@ struct Options {
     /// How long each contender is loaded in each round
     #[arg(long, default_value_t = 4, value_parser = clap::value_parser!(u8).range(1..=20))]
     seconds: u8,
+    /// How many orders the part `stored` stores
+    #[arg(long, default_value_t = 1_000_000, value_parser = clap::value_parser!(u32).range(i64::from(scale::FEWEST_STORED)..=10_000_000))]
+    stored: u32,
     /// Compare with this other `doorbuster` binary, in turns, in place of the baselines
     #[arg(long, value_name = "BINARY")]
     against: Option<PathBuf>,
@@ -90,13 +93,19 @@ async fn main() -> anyhow::Result<()> {
         stand.copy_other_binary(other);
     }
     let mut report = Report::default();
-    measure_selling(&mut stand, &mut report, &parts, lineup).await;
+    measure_selling(&mut stand, &mut report, &parts, lineup, options.stored).await;
     measure_the_rest(&mut stand, &mut report, &parts).await;
     report.write(&xtask::root().join(".dev"))
 }
 
 /// The parts whose origins count toward `origin_peak_mb`.
-async fn measure_selling(stand: &mut Stand, report: &mut Report, parts: &[Part], lineup: Lineup) {
+async fn measure_selling(
+    stand: &mut Stand,
+    report: &mut Report,
+    parts: &[Part],
+    lineup: Lineup,
+    stored: u32,
+) {
     let has = |part| parts.contains(&part);
     if has(Part::HotItem) {
         orders::on_one_hot_item(stand, report, lineup).await;
@@ -128,7 +137,7 @@ async fn measure_selling(stand: &mut Stand, report: &mut Report, parts: &[Part],
     }
     if has(Part::Stored) || has(Part::ManySales) {
         let sizes = scale::Sizes {
-            stored: has(Part::Stored),
+            stored: has(Part::Stored).then_some(stored),
             many_sales: has(Part::ManySales),
         };
         scale::run(stand, report, lineup, sizes).await;

@@ -29,7 +29,7 @@ pub enum Part {
     Regular,
     /// Short for stored and many-sales
     Scale,
-    /// Orders a second with 1,000,000 stored, and exporting those
+    /// Orders a second with 1,000,000 stored, and searching, listing and exporting those
     Stored,
     /// Orders a second in 100 sales at once
     ManySales,

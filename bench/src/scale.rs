@@ -1,29 +1,29 @@
-//! Orders a second with many orders stored and with many sales at once, and a large export.
+//! Orders a second with many orders stored and with many sales at once, and the back office's reads
+//! and exports with many stored.
 
-use std::io::{BufRead, BufReader};
-use std::process::Stdio;
-use std::time::Duration;
-
-use harness::{Api, sale};
-use serde_json::json;
+mod exports;
+mod ledger;
+mod reads;
 
 use crate::contender::{Contender, Setup};
 use crate::lineup::Lineup;
 use crate::orders::{self, Traffic};
 use crate::report::{RATE, Report};
-use crate::stand::{self, Stand};
-use crate::usage;
+use crate::stand::Stand;
+use ledger::Ledger;
 
-const STORED: u32 = 1_000_000;
+/// Enough for a full page of a list at either end.
+pub const FEWEST_STORED: u32 = 200;
 const SCALE: &str = "Orders at scale";
 const PLAIN: &str = "One sale, nothing stored";
-const FULL: &str = "1,000,000 orders stored";
+const FULL: &str = "Many orders stored";
 const MANY_SALES: &str = "100 sales at once";
 
 /// The ways to be large that a run measures.
 #[derive(Clone, Copy)]
 pub struct Sizes {
-    pub stored: bool,
+    /// How many orders.
+    pub stored: Option<u32>,
     pub many_sales: bool,
 }
 
@@ -42,8 +42,9 @@ pub async fn run(stand: &mut Stand, report: &mut Report, lineup: Lineup, sizes: 
     }
 
     let mut larger = Vec::new();
-    if sizes.stored {
-        fill_and_export(stand, report).await;
+    if let Some(orders) = sizes.stored {
+        fill_and_read(stand, report, orders).await;
+        report.figure("stored_orders", orders.into());
         let full = Setup {
             database: "full",
             ..Setup::default()
@@ -67,78 +68,15 @@ pub async fn run(stand: &mut Stand, report: &mut Report, lineup: Lineup, sizes: 
         report.figure(key, ratio);
         lowest = lowest.min(ratio);
     }
-    if sizes.stored && sizes.many_sales {
+    if sizes.stored.is_some() && sizes.many_sales {
         report.figure("at_scale", lowest);
     }
 }
 
-async fn fill_and_export(stand: &mut Stand, report: &mut Report) {
-    let origin = stand.origin("full", &[]).await;
-    let full = stand::create(&origin, sale(STORED, json!({}))).await;
-    store_orders(stand).await;
-    origin.assert_clean_audit(&full).await;
-    for (format, key) in [
-        ("csv", "export_csv_peak_mb"),
-        ("jsonl", "export_jsonl_peak_mb"),
-    ] {
-        report.figure(key, export(stand, &origin, &full, format).await);
-    }
-}
-
-/// Fills sale 1 with paid orders, their buyers and their events.
-async fn store_orders(stand: &Stand) {
-    xtask::step("Storing 1,000,000 orders");
-    let world = &stand.world;
-    let at = harness::now().ms() - 86_400_000;
-    let key = stand::FILLED_KEY;
-    let id = stand::filled_id(at);
-    let lines = r#"[{"sku":"a","quantity":1,"price":1000}]"#;
-    let note = r#"CONCAT('{"type":"order.paid","order":{"no":', i,
-                         ',"version":1,"state":"paid","payments":0}}')"#;
-    let inserts = format!(
-        "INSERT INTO orders (sale_no, order_no, id, buyer_key, state, version,
-                             created_at_ms, pay_by_ms, order_lines)
-           SELECT 1, i, {id}, {key}, 'paid', 1, {at} + i, {at} + i + 900000, '{lines}' FROM numbers;
-         INSERT INTO events (position, sale_no, order_no, at_ms, note, delivery, due_at_ms)
-           SELECT i, 1, i, {at} + i, {note}, 'delivered', {at} + i FROM numbers"
-    );
-    stand.fill(STORED, &inserts).await;
-    let counters = format!(
-        "UPDATE items SET sold = {STORED}; UPDATE sales SET order_count = {STORED}, version = 2"
-    );
-    world
-        .sql(&format!(
-            "BEGIN; {counters}; UPDATE event_counter SET last_position = {STORED}; COMMIT"
-        ))
-        .await;
-    // Writes the pages out now, and not during some contender's round.
-    world
-        .sql("FLUSH TABLES buyers, orders, events FOR EXPORT; UNLOCK TABLES")
-        .await;
-}
-
-/// The peak memory of `doorbuster order export`.
-async fn export(stand: &Stand, origin: &Api, sale: &str, format: &str) -> f64 {
-    let file = stand.world.folder.join("export");
-    let mut command = xtask::command(&stand.world.binary);
-    origin
-        .env
-        .apply(command.args(["order", "export", sale, "--format", format]));
-    let mut child = command
-        .stdout(std::fs::File::create(&file).unwrap())
-        .stderr(Stdio::null())
-        .spawn()
-        .unwrap();
-    let mut peak = 0.0;
-    while child.try_wait().unwrap().is_none() {
-        peak = usage::megabytes(child.id() as i32, "VmHWM").unwrap_or(peak);
-        tokio::time::sleep(Duration::from_millis(50)).await;
-    }
-    let exported = BufReader::new(std::fs::File::open(file).unwrap());
-    let lines = exported.lines().count();
-    assert!(
-        child.wait().unwrap().success() && lines == STORED as usize + usize::from(format == "csv"),
-        "{lines} lines"
-    );
-    peak
+/// Leaves the large ledger in the database `full`.
+async fn fill_and_read(stand: &mut Stand, report: &mut Report, orders: u32) {
+    let small = Ledger::fill(stand, "small", (orders / 100).max(FEWEST_STORED)).await;
+    let large = Ledger::fill(stand, "full", orders).await;
+    reads::run(stand, report, small, large).await;
+    exports::run(stand, report, small, large).await;
 }

@@ -14,7 +14,7 @@ pub const FILLED_KEY: &str = "UNHEX(LEFT(SHA2(CONCAT('earlier-', i), 256), 32))"
 
 /// Likewise: an id from `i` milliseconds after `at_ms`.
 pub fn filled_id(at_ms: i64) -> String {
-    format!("UNHEX(CONCAT(LPAD(HEX({at_ms} + i), 12, '0'), LEFT(MD5(i), 20)))")
+    format!("UNHEX(CONCAT(LPAD(HEX({at_ms} + i), 12, '0'), LEFT(SHA2(i, 256), 20)))")
 }
 
 pub struct Stand {
@@ -132,11 +132,12 @@ impl Stand {
     /// `numbers`.
     pub async fn fill(&self, count: u32, inserts: &str) {
         for first in (1..=count).step_by(100_000) {
+            let last = count.min(first + 99_999);
             let statements = format!(
                 "SET cte_max_recursion_depth = 100000, sql_log_bin = 0;
                  CREATE TEMPORARY TABLE numbers
                    WITH RECURSIVE n AS (
-                     SELECT {first} AS i UNION ALL SELECT i + 1 FROM n WHERE i < {first} + 99999
+                     SELECT {first} AS i UNION ALL SELECT i + 1 FROM n WHERE i < {last}
                    ) SELECT i FROM n;
                  INSERT INTO buyers
                    SELECT {FILLED_KEY}, CONCAT('earlier-', i), CONCAT('Shopper ', i) FROM numbers;
