@@ -37,6 +37,8 @@ pub struct Webhooks {
 pub struct Deliveries {
     webhooks: Vec<Shown<Webhook>>,
     next_cursor: Option<String>,
+    /// `next_attempt_at` stays as released without an address, so this says whether it holds.
+    is_sending: bool,
 }
 
 struct Shop {
@@ -131,10 +133,11 @@ impl Webhooks {
         let (rows, deliveries): (Vec<_>, Vec<_>) = found.into_iter().unzip();
         let events = self.events.show(&rows).await?;
         let all = rows.iter().zip(deliveries).zip(events);
-        let webhooks = all.filter_map(|((row, it), event)| Some(self.show(row, it, event?)));
+        let webhooks = all.filter_map(|((row, it), event)| Some(webhook(row, it, event?)));
         Ok(Deliveries {
             webhooks: webhooks.collect(),
             next_cursor,
+            is_sending: self.settings.is_some(),
         })
     }
 
@@ -163,29 +166,25 @@ impl Webhooks {
         self.metrics.dead_webhooks.set(count);
         Ok(())
     }
+}
 
-    fn show(&self, row: &EventRow, delivery: Delivery, event: Shown<Event>) -> Shown<Webhook> {
-        // With no address, no attempt is coming.
-        let next_attempt_at = delivery
-            .next_attempt_at()
-            .filter(|_| self.settings.is_some());
-        match event {
-            Shown::Known(event) => Shown::Known(Webhook {
-                id: row.id(),
-                state: delivery.state,
-                attempts: delivery.attempts,
-                next_attempt_at,
-                last_error: delivery.last_error,
-                event,
-            }),
-            Shown::Newer(event) => Shown::Newer(json!({
-                "id": row.id(),
-                "state": delivery.state,
-                "attempts": delivery.attempts,
-                "next_attempt_at": next_attempt_at,
-                "last_error": delivery.last_error,
-                "event": event,
-            })),
-        }
+fn webhook(row: &EventRow, delivery: Delivery, event: Shown<Event>) -> Shown<Webhook> {
+    match event {
+        Shown::Known(event) => Shown::Known(Webhook {
+            id: row.id(),
+            state: delivery.state,
+            attempts: delivery.attempts,
+            next_attempt_at: delivery.next_attempt_at(),
+            last_error: delivery.last_error,
+            event,
+        }),
+        Shown::Newer(event) => Shown::Newer(json!({
+            "id": row.id(),
+            "state": delivery.state,
+            "attempts": delivery.attempts,
+            "next_attempt_at": delivery.next_attempt_at(),
+            "last_error": delivery.last_error,
+            "event": event,
+        })),
     }
 }

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use axum::extract::State;
 use axum::response::{IntoResponse, Response};
 use doorbuster_shared::event::Redelivered;
-use doorbuster_shared::page::{EventPage, WebhookPage};
+use doorbuster_shared::page::{self, EventPage};
 use doorbuster_shared::problem::Code;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -41,6 +41,17 @@ struct RedeliveryQuery {
     /// Also tries at once those that are waiting for a retry.
     #[serde(default)]
     pending: bool,
+}
+
+/// Only for the OpenAPI document. The shared type is as released, and cannot gain a field.
+#[derive(JsonSchema)]
+#[schemars(description = "")]
+#[expect(dead_code, reason = "only its schema is used")]
+struct WebhookPage {
+    #[serde(flatten)]
+    page: page::WebhookPage,
+    /// False if no webhook address is set. Those that are `pending` are then not being tried.
+    is_sending: bool,
 }
 
 /// A page with the fields of `T`. It is of another type, which also has room for events that a
