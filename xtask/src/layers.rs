@@ -43,7 +43,10 @@ const ORIGIN: Layout = Layout {
             "services",
             "model rules ledger gate providers doctor error metrics clock",
         ),
-        ("http", "services model error export import metrics clock"),
+        (
+            "http",
+            "services model error spreadsheet export import metrics clock",
+        ),
         ("jobs", "services model error clock"),
         (
             "serve",
