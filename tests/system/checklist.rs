@@ -102,12 +102,8 @@ async fn a_sale_is_ready_once_each_of_its_faults_is_mended() {
         .admin_with("PATCH /admin/sales/drop", terms)
         .await
         .is(200);
-    let price = json!({"price": 900});
-    world
-        .admin_with("PATCH /admin/sales/drop/items/a", price)
-        .await
-        .is(200);
-    world.restock("drop", "more", 5).await.is(200);
+    let priced = world.admin_with("PUT /admin/sales/drop/items/a", item("a", 5));
+    priced.await.is(200);
     world.admin("POST /admin/sales/drop/resume").await.is(200);
     let list = says(&world, "drop", "sign_in", "ok", "own login").await;
     assert_eq!(list["ready"], true, "{list}");
@@ -136,7 +132,12 @@ async fn the_edge_is_asked_how_shoppers_sign_in_and_whether_it_can_check_for_bot
         ("TURNSTILE_SECRET", "right"),
         ("TURNSTILE_URL", &turnstile.url),
     ];
-    restart(&mut world, "edge", &cure).await;
+    let mut env = (*world.api.env).clone();
+    for (name, value) in cure {
+        env.set(name, value);
+    }
+    let edge = servers::workerd(&world.folder, "edge", &env);
+    world.add(edge.unwrap()).await;
     says(&world, &id, "sign_in", "ok", "own login").await;
     says(&world, &id, "bot_check", "ok", "accepts the secret").await;
 
@@ -227,8 +228,8 @@ async fn callers_share_one_examination_which_ends_though_everything_hangs() {
     let redis = world.put_proxy_in("REDIS_URL").await;
     let world = world.serving(1).await;
     let id = world.create(sale(1, json!({}))).await;
-    mysql.silence();
-    redis.silence();
+    mysql.cut();
+    redis.cut();
 
     let lists = join_all((0..8).map(|_| checklist(&world, &id))).await;
     for list in &lists {

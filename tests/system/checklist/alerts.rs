@@ -135,7 +135,10 @@ async fn mail_that_is_put_off_or_refused_is_seen_without_its_addresses() {
         .await;
     let id = world.create(sale(2, json!({"checkout": "none"}))).await;
     says(&world, &id, "sign_in", "ok", "code by e-mail").await;
-    let win = async |email| world.shopper().with_email(email).win(&id).await;
+    let win = async |email| {
+        let shopper = world.shopper().with_email(email);
+        assert_eq!(shopper.buy(&id, "a:1").await.outcome(), "paid");
+    };
 
     world.mailbox().refuse(550, 100).await;
     win("never@example.com").await;
