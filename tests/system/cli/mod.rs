@@ -11,7 +11,10 @@ mod life;
 mod newer_origin;
 mod room;
 mod rush;
+mod staff;
+mod support;
 mod verify;
+mod warehouse;
 
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
@@ -53,6 +56,16 @@ impl Cli {
 
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
         std::fs::write(self.folder.join(name), contents).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.folder.join(name)).unwrap()
+    }
+
+    /// With the key of a new member of the staff, who is named `the-` and their role.
+    pub async fn as_staff(&self, role: &str) -> Self {
+        let line = format!("staff add the-{role} --role {role}");
+        self.with("ADMIN_KEY", self.text(&line).await.trim_end())
     }
 
     /// `line` is split at spaces.
