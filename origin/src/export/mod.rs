@@ -2,6 +2,7 @@
 //! here, so the two give the same bytes.
 
 mod columns;
+pub mod packing;
 
 use std::{borrow::Cow, collections::HashMap};
 
@@ -14,14 +15,12 @@ use doorbuster_shared::{sale::Item, timestamp::Timestamp};
 use rust_decimal::Decimal;
 use serde::Deserialize;
 
-use crate::spreadsheet;
+use crate::spreadsheet::Dialect;
 use columns::{COLUMNS, Cell, Row};
 
 /// Ends an export that broke off and cannot be taken back. It is neither a row of the table nor
 /// JSON.
 pub const INCOMPLETE: &[u8] = b"EXPORT INCOMPLETE\r\n";
-/// Without it, Excel takes UTF-8 for the machine's old code page.
-const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 /// What a row shows of an order. The state and the reason are text, since the command line may read
 /// them from an origin that is newer than itself.
@@ -113,7 +112,7 @@ pub fn major_units(minor: u64, exponent: u8) -> String {
 
 /// Writes the file in parts: [`Sheet::head`] once, and then [`Sheet::rows`] for each page.
 pub struct Sheet {
-    has_decimal_comma: bool,
+    dialect: Dialect,
     escape: fn(&str) -> Cow<'_, str>,
 }
 
@@ -121,7 +120,7 @@ impl Sheet {
     /// With a decimal comma, semicolons set the cells apart.
     pub fn new(has_decimal_comma: bool) -> Self {
         Self {
-            has_decimal_comma,
+            dialect: Dialect { has_decimal_comma },
             escape: |text| text.into(),
         }
     }
@@ -132,10 +131,7 @@ impl Sheet {
     }
 
     pub fn head(&self) -> Vec<u8> {
-        let mut bytes = Vec::from(BYTE_ORDER_MARK);
-        let headings = COLUMNS.map(|(heading, _)| heading.to_owned());
-        bytes.extend(self.encode([headings]));
-        bytes
+        self.dialect.head(COLUMNS.map(|(heading, _)| heading))
     }
 
     /// A row for each line of each order. `names` is for the lines of a released origin, which
@@ -148,35 +144,25 @@ impl Sheet {
                 item_name: line.name.as_ref().or_else(|| names.get(&line.sku)),
             })
         });
-        self.encode(rows.map(|row| self.cells(&row)))
+        self.dialect.encode(rows.map(|row| self.cells(&row)))
     }
 
     fn cells(&self, row: &Row) -> [String; COLUMNS.len()] {
-        let foreign_delimiter = if self.has_decimal_comma { ',' } else { ';' };
-        let decimal_mark = if self.has_decimal_comma { "," } else { "." };
+        let decimal_mark = if self.dialect.has_decimal_comma {
+            ","
+        } else {
+            "."
+        };
         COLUMNS.map(|(_, fill)| match fill(row) {
             Cell::Plain(text) => text,
             Cell::Text(text) => {
-                let cell = spreadsheet::text_cell(&text, foreign_delimiter);
+                let cell = self.dialect.text_cell(&text);
                 (self.escape)(&cell).into_owned()
             }
             Cell::Money(minor) => {
                 major_units(minor, row.order.currency_exponent).replace('.', decimal_mark)
             }
         })
-    }
-
-    fn encode(&self, records: impl IntoIterator<Item = [String; COLUMNS.len()]>) -> Vec<u8> {
-        const NEVER_FAILS: &str = "records of one length are written to memory";
-        let delimiter = if self.has_decimal_comma { b';' } else { b',' };
-        let mut writer = csv::WriterBuilder::new()
-            .delimiter(delimiter)
-            .terminator(csv::Terminator::CRLF)
-            .from_writer(Vec::new());
-        for record in records {
-            writer.write_record(record).expect(NEVER_FAILS);
-        }
-        writer.into_inner().expect(NEVER_FAILS)
     }
 }
 

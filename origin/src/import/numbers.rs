@@ -208,7 +208,7 @@ pub fn without_zero_decimals(text: &str) -> Option<&str> {
 }
 
 /// Turns full-width forms, and spaces of every width, into the usual ones.
-fn plain_characters(text: &str) -> String {
+pub(super) fn plain_characters(text: &str) -> String {
     let plain = |c: char| match c {
         '！'..='～' => char::from((u32::from(c) - 0xfee0) as u8),
         '￥' => '¥',

@@ -75,14 +75,9 @@ impl Picks {
 
 /// A page of the orders that wait to be packed.
 pub struct PackingPage {
-    pub orders: Vec<OrderToPack>,
+    /// Each with the name that its buyer signed in with.
+    pub orders: Vec<(Order, Option<Name>)>,
     pub next_cursor: Option<String>,
-}
-
-pub struct OrderToPack {
-    pub order: Order,
-    /// The one that the buyer signed in with.
-    pub buyer_name: Option<Name>,
 }
 
 /// What a file of tracking numbers says.

@@ -9,7 +9,7 @@ use super::{Orders, Stores};
 use crate::error::Result;
 use crate::ledger;
 use crate::model::fulfilment::{
-    OrderToPack, PackingPage, PickList, RefusedRow, TrackingFile, UploadedShipments,
+    PackingPage, PickList, RefusedRow, TrackingFile, UploadedShipments,
 };
 use crate::model::{Commit, OrderFilter, Shipped, staff::Actor};
 
@@ -40,9 +40,9 @@ impl Fulfilment {
         let page = self.orders.list(&filter, page).await?;
         let buyers: Vec<_> = page.orders.iter().flat_map(|order| &order.buyer).collect();
         let names = ledger::fulfilment::names(&self.stores.ledger, &buyers).await?;
-        let with_name = |order: Order| OrderToPack {
-            buyer_name: order.buyer.as_ref().and_then(|id| names.get(id)).cloned(),
-            order,
+        let with_name = |order: Order| {
+            let name = order.buyer.as_ref().and_then(|id| names.get(id)).cloned();
+            (order, name)
         };
         Ok(PackingPage {
             orders: page.orders.into_iter().map(with_name).collect(),

@@ -15,10 +15,11 @@ use super::imports::{Upload, with_file};
 use super::route::{EVERY_ROLE, Route, Shared};
 use super::signature::Described;
 use crate::error::Result;
+use crate::export::packing;
 use crate::http::answer::{Reply, respond};
 use crate::http::extract::{Path, Query};
 use crate::http::{app::App, openapi::Operation};
-use crate::import::tracking::{self, packing};
+use crate::import::tracking;
 use crate::model::fulfilment::{PickList, TrackingFile, UploadedShipments};
 use crate::model::staff::Role;
 

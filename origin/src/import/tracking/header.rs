@@ -4,7 +4,6 @@ use doorbuster_shared::ids::OrderId;
 
 use crate::import::rows::{Column, HEADER_WITHIN_ROWS, MAX_COLUMNS, Row, same, too_many};
 use crate::import::{Contents, delimited, workbook};
-use crate::spreadsheet::unguarded;
 
 /// More than one upload ships: an export has a row for each line, and few may be filled in.
 const MAX_ROWS: usize = 100_000;
@@ -149,7 +148,7 @@ fn columns<'a>(header: &'a Row, headings: &[&str]) -> Vec<Column<'a>> {
 }
 
 fn is_order_id(cell: &str) -> bool {
-    unguarded(cell).parse::<OrderId>().is_ok()
+    super::as_meant(cell).parse::<OrderId>().is_ok()
 }
 
 impl Table {

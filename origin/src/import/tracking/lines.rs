@@ -6,12 +6,12 @@ use std::str::FromStr;
 use doorbuster_shared::ids::OrderId;
 use doorbuster_shared::{order::Carrier, values::WebUrl};
 
+use super::as_meant;
 use super::header::{Columns, Table};
 use super::number::{self, Number};
 use crate::import::numbers::quoted;
 use crate::import::rows::{Cell, Column, Row};
 use crate::model::fulfilment::RefusedRow;
-use crate::spreadsheet::unguarded;
 
 /// A row that names an order.
 pub struct Line {
@@ -69,7 +69,7 @@ impl Lines {
 }
 
 fn order_id(text: &str) -> Result<OrderId, String> {
-    unguarded(text).parse().map_err(|_| {
+    as_meant(text).parse().map_err(|_| {
         format!(
             "{} is not an order's id, which has 36 characters, as in the packing list",
             quoted(text)
@@ -120,5 +120,5 @@ fn values<T>(
 }
 
 fn parsed<T: FromStr<Err: Display>>(cell: Cell<'_>) -> Result<Option<T>, String> {
-    cell.optional(|text| unguarded(text).parse().map_err(|cause| format!("{cause}")))
+    cell.optional(|text| as_meant(text).parse().map_err(|cause| format!("{cause}")))
 }

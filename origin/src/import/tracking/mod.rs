@@ -5,7 +5,6 @@
 mod header;
 mod lines;
 mod number;
-pub mod packing;
 mod parcels;
 #[cfg(test)]
 mod tests;
@@ -13,8 +12,9 @@ mod tests;
 use doorbuster_shared::{limits, order::Carrier};
 
 use super::File;
-use super::rows::too_many;
+use super::{numbers::plain_characters, rows::too_many};
 use crate::model::fulfilment::TrackingFile;
+use crate::spreadsheet::unguarded;
 use lines::Lines;
 
 /// `carrier` is for the orders that the file names none for. It fails only if the file as a whole
@@ -45,4 +45,10 @@ pub fn read(file: File<'_>, carrier: Option<&Carrier>) -> Result<TrackingFile, S
         )),
         _ => Ok(found),
     }
+}
+
+/// A cell with no guarding apostrophe, and none of the full-width letters and digits of an East
+/// Asian keyboard, which no carrier's site would find.
+fn as_meant(cell: &str) -> String {
+    unguarded(&plain_characters(cell))
 }

@@ -4,7 +4,6 @@ use doorbuster_shared::order::TrackingNumber;
 
 use crate::import::numbers::{EXACT_DIGITS, quoted, unrounded, without_zero_decimals};
 use crate::import::rows::Cell;
-use crate::spreadsheet::unguarded;
 
 /// By chance, one file in a million has this many zeros just where a spreadsheet would put them.
 const TELLING_ZEROS: usize = 6;
@@ -21,7 +20,7 @@ pub fn read(cell: Cell<'_>) -> Result<Option<Number>, String> {
         return Err(format!("{}: {}", cell.heading, spoilt(cell.text)));
     }
     cell.optional(|text| {
-        let text = unguarded(text);
+        let text = super::as_meant(text);
         let whole = without_zero_decimals(&text);
         let is_too_long = whole.is_some_and(|digits| digits.len() > EXACT_DIGITS);
         if unrounded(&text).is_err() || is_too_long || has_thousands_marks(whole.unwrap_or(&text)) {

@@ -50,7 +50,7 @@ pub fn gather(lines: Lines, carrier: Option<&Carrier>) -> TrackingFile {
         skipped(&lines.remarks, "neither an order nor a number"),
         lacking_zeros(&lines.read),
         sharing_a_number(&parcels),
-        lacking_a_carrier(&parcels),
+        lacking_a_link(&parcels),
     ];
     TrackingFile {
         parcels,
@@ -107,13 +107,21 @@ fn request_of(
 /// Whether it is the link that the origin makes for this carrier, with whatever number.
 fn is_page_of(carrier: &Carrier, url: &WebUrl) -> bool {
     let linked_number = url.as_str().rsplit(['=', '/']).next();
+    let linked_number = linked_number.and_then(|number| number.parse().ok());
+    carriers_page(Some(carrier.clone()), linked_number).as_ref() == Some(url)
+}
+
+fn carriers_page(
+    carrier: Option<Carrier>,
+    tracking_number: Option<TrackingNumber>,
+) -> Option<WebUrl> {
     let shipment = Shipment {
-        carrier: Some(carrier.clone()),
-        tracking_number: linked_number.and_then(|number| number.parse().ok()),
+        carrier,
+        tracking_number,
         tracking_url: None,
         shipped_at: Timestamp::from_ms(0),
     };
-    shipment.carriers_page().as_ref() == Some(url)
+    shipment.carriers_page()
 }
 
 /// The one value that an order's rows have, if any. Case makes no difference.
@@ -176,13 +184,15 @@ fn sharing_a_number(parcels: &[Parcel]) -> Option<String> {
     )
 }
 
-fn lacking_a_carrier(parcels: &[Parcel]) -> Option<String> {
-    let has_neither = |parcel: &&Parcel| {
-        parcel.request.carrier.is_none() && parcel.request.tracking_url.is_none()
+fn lacking_a_link(parcels: &[Parcel]) -> Option<String> {
+    let has_none = |parcel: &&Parcel| {
+        let request = parcel.request.clone();
+        let page = carriers_page(request.carrier, request.tracking_number);
+        request.tracking_url.is_none() && page.is_none()
     };
-    let rows = parcels.iter().filter(has_neither).map(|it| it.rows[0]);
+    let rows = parcels.iter().filter(has_none).map(|it| it.rows[0]);
     about(
         rows.collect(),
-        "With no carrier, the shopper gets a number and no link",
+        "With no known carrier and no tracking_url, the shopper gets no link",
     )
 }

@@ -54,7 +54,7 @@ fn the_usual_forms_of_a_file_say_the_same() {
         "Order number,Reference,Carrier,AWB\n#1001,@1,DHL,NUMBER\n",
         "order_id,carrier,tracking_number,Tracking Number\n@1,DHL,,NUMBER\n",
         "| order_id | carrier | tracking |\n|---|---|---|\n| @1 | DHL | NUMBER |\n",
-        "订单号,快递公司,快递单号\n@1,DHL,NUMBER\n",
+        "订单号,快递公司,快递单号\n@1,ＤＨＬ,NUMBER\n",
     ] {
         let file = load(&text.replace("NUMBER", LONG)).unwrap();
         assert_eq!(parcels(&file), [format!("1 DHL {LONG}")], "{text}");
@@ -166,7 +166,7 @@ fn a_stated_carrier_is_for_the_rows_with_none() {
     assert_eq!(parcels(&file), ["1 UPS A1", "2 DHL A1"]);
     let shared = "Different orders have the same tracking number: rows 2-3.";
     assert_eq!(file.warnings, [shared]);
-    let no_link = "With no carrier, the shopper gets a number and no link: row 3.";
+    let no_link = "With no known carrier and no tracking_url, the shopper gets no link: row 3.";
     assert_eq!(load(&text).unwrap().warnings, [shared, no_link]);
 }
 

@@ -5,7 +5,6 @@ use doorbuster_shared::checkout::ShipTo;
 use doorbuster_shared::order::{Order, OrderLine};
 use doorbuster_shared::values::{Metadata, Name};
 
-use crate::model::fulfilment::OrderToPack;
 use crate::spreadsheet::Dialect;
 
 /// One line of an order.
@@ -50,18 +49,19 @@ const COLUMNS: [Column; 22] = [
     }),
 ];
 
-/// A row for each line that has not been refunded in full. The first part has the header.
-pub fn part(orders: &[OrderToPack], is_first: bool, has_decimal_comma: bool) -> Vec<u8> {
+/// A row for each line that has not been refunded in full. Each order comes with the name that its
+/// buyer signed in with. The first part has the header.
+pub fn part(orders: &[(Order, Option<Name>)], is_first: bool, has_decimal_comma: bool) -> Vec<u8> {
     let dialect = Dialect { has_decimal_comma };
     let mut bytes = Vec::new();
     if is_first {
         bytes.extend(dialect.head(COLUMNS.map(|(heading, _)| heading)));
     }
-    let rows = orders.iter().flat_map(|it| {
-        let lines = it.order.lines.iter().filter(|line| units_left(line) > 0);
-        lines.map(|line| Row {
-            order: &it.order,
-            buyer_name: it.buyer_name.as_ref(),
+    let rows = orders.iter().flat_map(|(order, buyer_name)| {
+        let lines = order.lines.iter().filter(|line| units_left(line) > 0);
+        lines.map(move |line| Row {
+            order,
+            buyer_name: buyer_name.as_ref(),
             line,
         })
     });
