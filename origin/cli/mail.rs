@@ -22,11 +22,14 @@ pub enum Command {
     /// Try one dead mail again, or all of them
     #[command(alias = "redeliver")]
     Retry {
-        #[arg(required_unless_present = "dead")]
+        #[arg(required_unless_present_any = ["dead", "pending"])]
         id: Option<u64>,
         /// All that were refused, or ran out of retries
         #[arg(long, alias = "all", conflicts_with = "id")]
         dead: bool,
+        /// Those, and at once all that are waiting for a retry
+        #[arg(long, conflicts_with = "id")]
+        pending: bool,
     },
     /// Have the origin send a sample at once, and say what the SMTP server made of it
     Test { address: Email },
@@ -66,11 +69,12 @@ pub async fn run(command: Command, admin: &Admin, output: Output) -> Result<()> 
                 .query("state", state.map(MailState::as_str));
             output.list("mails", list.pages(), header, row).await
         }
-        Command::Retry { id, .. } => {
+        Command::Retry { id, pending, .. } => {
             let call = match id {
                 Some(id) => admin.post(&["mails", &id.to_string(), "redeliver"]),
                 None => admin.post(&["mails", "redeliver"]).slow(),
             };
+            let call = call.query("pending", pending.then_some(true));
             let answer = call.only_once().send().await?;
             output.answer(&answer, |Redelivered { count }| {
                 let noun = if count == 1 { "mail" } else { "mails" };

@@ -65,6 +65,8 @@ pub enum Command {
     },
     /// Refund an order, or some of its units. Money moves only if Stripe took it
     Refund(refund::Arguments),
+    /// Ask Stripe again for a refund that has failed
+    RetryRefund { order: OrderId },
     /// Write a sale's orders as CSV or JSON Lines
     Export(export::Arguments),
 }
@@ -176,6 +178,9 @@ pub async fn run(command: Command, admin: &Admin, output: Output) -> Result<()> 
             change(action(order, "extend").body(&ExtendRequest { pay_by })).await
         }
         Command::Refund(arguments) => refund::run(arguments, admin, output).await,
+        Command::RetryRefund { order } => {
+            change(admin.post(&["orders", &order.to_string(), "refund", "retry"])).await
+        }
         Command::Export(arguments) => export::run(arguments, admin, output).await,
     }
 }

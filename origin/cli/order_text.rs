@@ -77,7 +77,8 @@ pub fn summary(order: Order) -> String {
     let note = match (&order.state, order.pay_by, order.payments.len()) {
         _ if charge == Some("refunding") => " Stripe is giving the money back.".into(),
         _ if charge == Some("refund_failed") => {
-            " Its refund through Stripe has failed: refund it again, or pay the buyer some other way."
+            " Its refund through Stripe has failed: use `order retry-refund`, or pay the buyer some \
+             other way."
                 .into()
         }
         (Word::Known(OrderState::Held), Some(pay_by), _) => {

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::value::RawValue;
 use url::Url;
 
-use super::{Admin, Download, Pages, retry_after, root_cause};
+use super::{Admin, Download, Pages, Refusal, retry_after, root_cause};
 use crate::failure::Failure;
 
 /// For calls that walk all of a sale's orders, which can be a million.
@@ -239,10 +239,6 @@ impl Call {
                 let detail = format!("{} does not accept the key: {detail}", self.admin.base);
                 Failure::Refused { code, detail, body }.into()
             }
-            Ok(Refusal { code, detail }) if status == StatusCode::FORBIDDEN => {
-                let detail = format!("{detail}; `doorbuster whoami` lists what it may do");
-                Failure::Refused { code, detail, body }.into()
-            }
             Ok(Refusal { code, detail }) => Failure::Refused { code, detail, body }.into(),
             Err(_) => anyhow!(self.not_the_api(status)),
         }
@@ -254,13 +250,6 @@ impl Call {
             self.admin.base
         )
     }
-}
-
-/// The part of a problem that is read here. Its code may be one that this binary does not know.
-#[derive(Deserialize)]
-pub struct Refusal {
-    pub code: String,
-    pub detail: String,
 }
 
 /// JSON exactly as the server wrote it.

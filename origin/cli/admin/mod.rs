@@ -8,16 +8,16 @@ use std::time::Duration;
 
 use anyhow::Result;
 use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue, RETRY_AFTER};
-use reqwest::{Client, ClientBuilder, Method, redirect};
-use url::{Host, Url};
+use reqwest::{Client, Method};
+use url::Url;
 
 use super::{duration, failure::Failure};
-pub use call::{Answer, Call, Refusal};
+pub use call::{Answer, Call};
+pub use doorbuster::doctor::{Refusal, client_for, is_loopback, root_cause};
 pub use download::Download;
 pub use pages::Pages;
 
 const KEY_VARIABLES: [&str; 2] = ["DOORBUSTER_ADMIN_KEY", "DOORBUSTER_SHOP_KEY"];
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 const LONGEST_RETRY_AFTER_SECONDS: u64 = 10;
 
 #[derive(clap::Args)]
@@ -87,31 +87,6 @@ pub fn base_url(source: &str, text: &str) -> Result<Url> {
     })
 }
 
-pub fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Domain(name)) => name == "localhost",
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => false,
-    }
-}
-
-/// Credentials go to the address that was named and no further, so redirects are not followed.
-pub fn client_for(base: &Url) -> ClientBuilder {
-    let mut builder = Client::builder()
-        .user_agent(concat!("doorbuster/", env!("CARGO_PKG_VERSION")))
-        .connect_timeout(CONNECT_TIMEOUT)
-        .redirect(redirect::Policy::none());
-    if is_loopback(base) {
-        builder = builder.no_proxy();
-    }
-    // Plain HTTP needs no root certificates, and a slim container may have none to load.
-    if base.scheme() == "http" {
-        builder = builder.tls_certs_only([]);
-    }
-    builder
-}
-
 pub fn retry_after(headers: &HeaderMap) -> Option<Duration> {
     retry_after_up_to(LONGEST_RETRY_AFTER_SECONDS, headers)
 }
@@ -119,10 +94,6 @@ pub fn retry_after(headers: &HeaderMap) -> Option<Duration> {
 pub fn retry_after_up_to(longest_seconds: u64, headers: &HeaderMap) -> Option<Duration> {
     let seconds: u64 = headers.get(RETRY_AFTER)?.to_str().ok()?.parse().ok()?;
     Some(Duration::from_secs(seconds.min(longest_seconds)))
-}
-
-pub fn root_cause(error: reqwest::Error) -> String {
-    anyhow::Error::new(error).root_cause().to_string()
 }
 
 #[derive(Clone)]

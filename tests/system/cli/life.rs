@@ -264,6 +264,29 @@ async fn every_example_file_makes_a_sale() {
 }
 
 #[tokio::test]
+async fn what_waits_for_a_retry_is_sent_at_once_only_on_request() {
+    let world = World::empty();
+    for (line, route) in [
+        ("webhook redeliver --dead", "webhooks/redeliver"),
+        (
+            "webhook redeliver --pending",
+            "webhooks/redeliver?pending=true",
+        ),
+        ("mail retry --dead", "mails/redeliver"),
+        ("mail retry --pending", "mails/redeliver?pending=true"),
+    ] {
+        let origin = answering(vec![(200, json!({"count": 3}))]).await;
+        let cli = Cli::of(&world).with("ADMIN_URL", &origin.url);
+        assert_eq!(cli.json(line).await, json!({"count": 3}));
+        let head = origin.received().remove(0).head;
+        assert!(
+            head.contains(&format!(" /admin/{route} ")),
+            "{line}: {head}"
+        );
+    }
+}
+
+#[tokio::test]
 async fn dead_webhooks_are_listed_and_sent_again() {
     let shop = answering(vec![(500, json!({}))]).await;
     let world =

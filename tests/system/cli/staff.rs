@@ -22,7 +22,7 @@ async fn a_staff_key_does_what_its_role_may_until_it_is_revoked() {
     );
 
     let pause = format!("sale pause {id}");
-    let refusal = "the role viewer may not do this; `doorbuster whoami` lists what it may do";
+    let refusal = "a key with the role viewer may not do this (forbidden)";
     viewer.run(&pause).await.failed(1, refusal);
     manager.text(&pause).await;
     manager.run("staff list").await.failed(1, "forbidden");
