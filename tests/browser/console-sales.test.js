@@ -208,7 +208,7 @@ test("a sale is paused, resumed, audited, closed and deleted, also by keyboard",
 test("buyers are blocked by the thousand, and unblocked", async (t) => {
   const sale = await createSale();
   const page = await newOperator(t, `/sales/${sale.id}/blocked`);
-  const ids = Array.from({ length: 1001 }, (_, index) => `<b>bot</b> ${index}`);
+  const ids = Array.from({ length: 1001 }, (_, index) => `<b>bot</b>${index}`);
   await field(page, "Buyer ids").fill(`${ids[0]}\n${"x".repeat(129)}`);
   await press(page, "Block");
   await sees(page, /row 2.*128/);

@@ -155,7 +155,7 @@ test("blocking reads text and files as the command line does, and finds one of m
   assert.deepEqual(await blocked(), ["0013800138000", known]);
   await inspect(page, "studio-blocked");
 
-  const ids = Array.from({ length: 1200 }, (_, index) => `${known}-${index}@bots.example`);
+  const ids = Array.from({ length: 1200 }, (_, index) => String(7_000_000 + index));
   await field(page, "Or a file of them").setInputFiles({
     name: "bots.csv",
     mimeType: "text/csv",
