@@ -187,7 +187,7 @@ test("a refused shopper's reference says why, and their page what else happened"
 
   await goTo(page, `/buyer?id=${buyer}`);
   const record = await admin("GET", `/admin/buyer?id=${buyer}`);
-  await sees(page.getByRole("table", { name: "Orders" }), record.orders[0].why);
+  await sees(page.getByRole("table", { name: "Orders" }), /cancelled by the owner on .* GMT\+[12]/);
   await sees(page.getByRole("table", { name: "Draws and waitlists" }), record.entries[0].why);
   await sees(page, record.blocks[0].why);
   await inspect(page, "buyer");

@@ -27,6 +27,12 @@ export const counted = (count, one, many = `${one}s`) =>
 /** With its zone. @param {string} time */
 export const moment = (time) => moments.format(new Date(time));
 
+/** The origin's sentences give times in UTC. @param {string} text */
+export const withLocalTimes = (text) =>
+  text.replace(/(\d{4}-\d\d-\d\d) at (\d\d:\d\d:\d\d) UTC/g, (whole, day, time) =>
+    Number.isNaN(Date.parse(`${day}T${time}Z`)) ? whole : moment(`${day}T${time}Z`),
+  );
+
 /** @param {string} from @param {string} to */
 export const period = (from, to) => moments.formatRange(new Date(from), new Date(to));
 

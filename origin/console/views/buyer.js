@@ -1,6 +1,6 @@
 // One buyer: everything that happened to them, and why.
 import { admin } from "../lib/api.js";
-import { linesText } from "../lib/format.js";
+import { linesText, withLocalTimes } from "../lib/format.js";
 import { may } from "../lib/me.js";
 import { money } from "../lib/money.js";
 import { ask } from "../ui/dialog.js";
@@ -32,7 +32,8 @@ export const emailText = ({ email, email_unverified: isOnlyTyped }) =>
   isOnlyTyped ? `${email} (typed at the checkout, not verified)` : email;
 
 /** @param {Child} state @param {string} why */
-const outcome = (state, why) => el("div", { class: "why" }, state, el("p", {}, why));
+const outcome = (state, why) =>
+  el("div", { class: "why" }, state, el("p", {}, withLocalTimes(why)));
 
 /** @type {Column<BuyerRecord["orders"][number]>[]} */
 const ORDER_COLUMNS = [

@@ -87,6 +87,12 @@ function chosenLines(quantities) {
   return chosen;
 }
 
+/** It may have gone from Stripe's dashboard, which no line shows. @param {Order} order */
+function sentBackText(order) {
+  const amount = order.charge?.refunded ?? 0;
+  return amount > 0 ? `Stripe has sent ${money(amount, order)} back already.` : "";
+}
+
 /** @param {Order} order */
 function refund(order) {
   const refundable = order.lines.filter((line) => unitsLeft(line) > 0);
@@ -94,7 +100,7 @@ function refund(order) {
   extent.element.hidden = refundable.length === 1 && unitsLeft(refundable[0]) === 1;
   const quantities = refundable.map((line) => quantityField(order, line));
   const restock = checkField("restock", "Put the units back in stock", false, {
-    hint: "While the sale runs, others can then buy them. Otherwise they are written off.",
+    hint: "Others can then buy them while the sale runs. Left unticked, they are written off.",
   });
   const fields = [extent, ...quantities, restock];
   const outcome = el("div", { role: "status" });
@@ -128,7 +134,7 @@ function refund(order) {
   describe();
   return ask({
     title: "Refund this order",
-    text: "A refund cannot be undone.",
+    text: `A refund cannot be undone. ${sentBackText(order)}`,
     fields,
     outcome,
     label: "Make the refund",

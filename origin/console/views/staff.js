@@ -59,6 +59,7 @@ export async function staffPage({ signal }) {
       title: "Add a member of staff",
       text: "They get a key of their own, which you can revoke at any time.",
       fields: [textField("name", "Name", "", { required: true, wide: true, hint }), roleField()],
+      look: "narrow",
       label: "Add and show the key",
       submit: async (values) => (added = await addStaff(values)),
     });
