@@ -1095,6 +1095,7 @@ export interface Webhook {
   state: "pending" | "delivered" | "dead";
 }
 export interface WebhookPage {
+  is_sending: boolean;
   next_cursor: string | null;
   webhooks: Webhook[];
 }
