@@ -5,7 +5,6 @@ import { inspect } from "./inspect.js";
 import {
   amend,
   button,
-  link,
   newShopper,
   newVisitor,
   openAndBuy,
