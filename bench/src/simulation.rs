@@ -1,12 +1,13 @@
 //! Admission across many isolates, in simulated time.
 //!
 //! The deciding code is the product's own: the edge's `count_reader`, `links::issue` and `Slot`,
-//! the reports that it sends, and the origin's `Estimate`. The shoppers and their pages, the
-//! network, the data centres' caches and the stock are modelled. [`room`] does the same for the
-//! waiting room.
+//! the reports that it sends, its `Askers`, and the origin's `Estimate`. The shoppers and their
+//! pages, the network, the data centres' caches and the stock are modelled. [`room`] does the same
+//! for the waiting room.
 
 mod agenda;
 mod copies;
+mod interest;
 mod page;
 pub mod room;
 mod sale;
@@ -16,6 +17,7 @@ mod tally;
 use serde::Serialize;
 
 use crate::report::Report;
+use interest::Errors;
 use scenario::Scenario;
 
 const SEEDS: u64 = 3;
@@ -39,6 +41,8 @@ struct Figures {
     peak_snapshots_a_second: u32,
     seconds_to_sell_out: f64,
     units_left: u32,
+    #[serde(flatten)]
+    estimates: Errors,
 }
 
 impl Figures {
@@ -50,6 +54,7 @@ impl Figures {
             peak_snapshots_a_second: a.peak_snapshots_a_second.max(b.peak_snapshots_a_second),
             seconds_to_sell_out: a.seconds_to_sell_out.max(b.seconds_to_sell_out),
             units_left: a.units_left.max(b.units_left),
+            estimates: Errors::worst(a.estimates, b.estimates),
         }
     }
 }
@@ -78,13 +83,16 @@ pub fn markdown(summaries: &[Summary]) -> String {
         return String::new();
     }
     let head = "\n| Crowd | `expected_buyers` | Reach the origin | Hear `busy` | Peak purchases/s \
-                | Peak snapshot reads/s | Sold out after | Units left |\n\
-                |---|--:|--:|--:|--:|--:|--:|--:|\n";
+                | Peak snapshot reads/s | Sold out after | Units left \
+                | `missed_out` off by | Worst `wanted_by` off by |\n\
+                |---|--:|--:|--:|--:|--:|--:|--:|--:|--:|\n";
     let row = |&Summary { scenario, figures }: &Summary| {
         let name = scenario.name;
         let hint = hint(scenario);
         let reach = figures.share_at_origin * 100.0;
         let thinned = figures.share_thinned * 100.0;
+        let missed_out = figures.estimates.missed_out_error * 100.0;
+        let wanted_by = figures.estimates.wanted_by_error * 100.0;
         let Figures {
             peak_purchases_a_second: purchases,
             peak_snapshots_a_second: snapshots,
@@ -94,7 +102,7 @@ pub fn markdown(summaries: &[Summary]) -> String {
         } = figures;
         format!(
             "| {name} | {hint} | {reach:.2}% | {thinned:.0}% | {purchases} | {snapshots} \
-             | {seconds:.1} s | {units_left} |\n"
+             | {seconds:.1} s | {units_left} | {missed_out:.1}% | {wanted_by:.1}% |\n"
         )
     };
     let rows: String = summaries.iter().map(row).collect();
@@ -119,6 +127,8 @@ mod tests {
         let figures = sale::play(scenario, 1);
         assert!(figures.share_at_origin < 0.01, "{figures:?}");
         assert!(figures.seconds_to_sell_out < 10.0, "{figures:?}");
+        assert!(figures.estimates.missed_out_error < 0.02, "{figures:?}");
+        assert!(figures.estimates.wanted_by_error < 0.1, "{figures:?}");
         figures
     }
 
@@ -174,5 +184,6 @@ mod tests {
         };
         let figures = sale::play(scenario, 1);
         assert_eq!((figures.share_thinned, figures.units_left), (0.0, 0));
+        assert_eq!(figures.estimates, Errors::default());
     }
 }

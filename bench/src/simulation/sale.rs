@@ -14,6 +14,7 @@ use doorbuster_shared::{snapshot::Snapshot, timestamp::Timestamp};
 use serde_json::json;
 
 use super::copies::{self, Cached, ROUND_TRIP_MS, Source};
+use super::interest::{Interest, Step};
 use super::{Figures, agenda::Agenda, page, scenario::Scenario, tally::Tally};
 
 /// When the sale opens to the shoppers.
@@ -46,7 +47,7 @@ enum Event {
         attempt: u8,
     },
     Purchase {
-        isolate: usize,
+        buyer: u32,
         item: u16,
     },
     SoldOutHeard {
@@ -58,6 +59,10 @@ enum Event {
     },
     EndSlot {
         origin: usize,
+    },
+    News {
+        isolate: usize,
+        step: Step,
     },
 }
 
@@ -92,6 +97,7 @@ struct Simulation {
     sold_out_at: Option<i64>,
     /// The shoppers who heard `busy` at least once.
     thinned: u32,
+    interest: Interest,
 }
 
 pub fn play(scenario: Scenario, seed: u64) -> Figures {
@@ -101,7 +107,8 @@ pub fn play(scenario: Scenario, seed: u64) -> Figures {
         for event in simulation.agenda.take(ms) {
             simulation.happen(event, Timestamp::from_ms(ms));
         }
-        if (simulation.sold_out_at).is_some_and(|at| ms > at + AFTERMATH_MS) {
+        let is_heard = (simulation.sold_out_at).is_some_and(|at| ms > at + AFTERMATH_MS);
+        if is_heard && simulation.interest.is_quiet() {
             break;
         }
     }
@@ -162,6 +169,7 @@ impl Simulation {
             snapshot_reads: Tally::default(),
             sold_out_at: None,
             thinned: 0,
+            interest: Interest::new(scenario.isolates, seed),
         }
     }
 
@@ -259,7 +267,8 @@ impl Simulation {
                 item,
                 attempt,
             } => self.ask(buyer, item, attempt, now),
-            Event::Purchase { isolate, item } => self.purchase(isolate, item, ms),
+            Event::Purchase { buyer, item } => self.purchase(buyer, item, ms),
+            Event::News { isolate, step } => self.pass_on_news(isolate, step, now),
             Event::SoldOutHeard { isolate } => self.isolates[isolate].slot.hasten_refresh(),
             Event::Fetched { isolate, copy } => {
                 copy.fill(&mut self.isolates[isolate].slot, &mut self.random);
@@ -285,20 +294,38 @@ impl Simulation {
             Source::Origin => {}
         }
 
-        // Only an isolate that the cache does not serve is heard by an origin.
+        self.fetch(isolate, now);
+        None
+    }
+
+    /// Only an isolate that the cache does not serve is heard by an origin.
+    fn fetch(&mut self, isolate: usize, now: Timestamp) {
         self.snapshot_reads.count(now.ms());
         let origin = self.next_origin(isolate);
         let estimate = &mut self.origins[origin].estimate;
         if let Some(report) = self.isolates[isolate].audience.report(now) {
             estimate.hear(&self.sale, &report);
         }
+        let snapshot = Snapshot {
+            mark_key: Some(self.interest.key),
+            ..Snapshot::new(&self.sale, estimate.crowd().to_vec())
+        };
         let copy = Box::new(Cached {
-            value: Snapshot::new(&self.sale, estimate.crowd().to_vec()).into(),
+            value: snapshot.into(),
             asked_at: now,
         });
         self.agenda
             .plan(now.ms() + ROUND_TRIP_MS, Event::Fetched { isolate, copy });
-        None
+    }
+
+    fn pass_on_news(&mut self, isolate: usize, step: Step, now: Timestamp) {
+        let Some((at_ms, step)) = self.interest.take(isolate, step, now) else {
+            return;
+        };
+        if step.is_under_way() {
+            self.fetch(isolate, now);
+        }
+        self.agenda.plan(at_ms, Event::News { isolate, step });
     }
 
     /// `GET /api/sales/{id}`. It gives the version that was read, unless the request has to wait.
@@ -327,6 +354,12 @@ impl Simulation {
         let Some(snapshot) = self.snapshot(isolate, now) else {
             return self.agenda.plan(ms + ROUND_TRIP_MS, again(attempt));
         };
+        if let Some((at_ms, step)) =
+            self.interest
+                .count(isolate, buyer, item.into(), &snapshot, now)
+        {
+            self.agenda.plan(at_ms, Event::News { isolate, step });
+        }
         let Isolate { slot, arrivals, .. } = &mut self.isolates[isolate];
         let ask = Ask {
             buyer: &buyer_id(buyer),
@@ -343,7 +376,7 @@ impl Simulation {
         match links::issue(ask, &snapshot, age, arrivals, &self.keys) {
             Err(problem) if problem.code == Code::SoldOut => {}
             _ if buyer >= self.scenario.shoppers => self.agenda.plan(ms + 500, again(attempt)),
-            Ok(_) => self.plan_within(ms + 50, ms + 300, Event::Purchase { isolate, item }),
+            Ok(_) => self.plan_within(ms + 50, ms + 300, Event::Purchase { buyer, item }),
             Err(_) => {
                 if attempt == 0 {
                     self.thinned += 1;
@@ -354,7 +387,8 @@ impl Simulation {
         }
     }
 
-    fn purchase(&mut self, isolate: usize, item: u16, ms: i64) {
+    fn purchase(&mut self, buyer: u32, item: u16, ms: i64) {
+        let isolate = self.isolate_of(buyer);
         self.purchases.count(ms);
         let origin = self.next_origin(isolate);
         let item = &mut self.sale.items[usize::from(item)];
@@ -365,6 +399,7 @@ impl Simulation {
                 .agenda
                 .plan(ms + ROUND_TRIP_MS, Event::SoldOutHeard { isolate });
         }
+        self.interest.note_order(buyer);
         item.held += 1;
         item.recount();
         self.sale.version += 1;
@@ -384,6 +419,7 @@ impl Simulation {
             peak_snapshots_a_second: self.snapshot_reads.peak(1),
             seconds_to_sell_out: self.sold_out_at.map_or(f64::INFINITY, seconds),
             units_left: self.units_left,
+            estimates: self.interest.errors(&self.sale),
         }
     }
 }

@@ -100,6 +100,12 @@ pub fn all() -> Vec<Scenario> {
         },
         scripts,
         hinted(1_000_000, scripts),
+        Scenario {
+            name: "100,000 shoppers, 95,000 units",
+            shoppers: 100_000,
+            units: 95_000,
+            ..UNSIZED
+        },
         SMALL,
         hinted(15_000, SMALL),
         Scenario {

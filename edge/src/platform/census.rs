@@ -6,11 +6,10 @@
 use std::{rc::Rc, time::Duration};
 
 use doorbuster_shared::{ids::SaleId, room::census::Census};
-use worker::wasm_bindgen::{JsCast, JsValue};
-use worker::{Context, Delay};
+use worker::Delay;
 
-use super::{cache, call::Call, host, snapshots};
-use crate::rules::{copies::Fetched, route::Target, store::SaleMemory};
+use super::{cache, call::Call, host, later, snapshots};
+use crate::rules::{copies::Fetched, store::SaleMemory};
 
 const POOL_PREFIX: &str = "/census/";
 const POOL_SECONDS: u32 = 120;
@@ -52,29 +51,16 @@ pub fn pass_on_soon(call: &Call<'_>, id: &SaleId, memory: &SaleMemory) {
     let planned_for = now.plus_ms(PASS_ON_AFTER.as_millis() as i64);
     memory.passes_on_at.set(planned_for);
 
-    let isolate = call.isolate.clone();
-    let env = call.env.clone();
-    let context = Context::new(JsValue::from(call.context.as_ref()).unchecked_into());
-    let request = Clone::clone(call.request);
     let id = id.clone();
-    call.context.wait_until(async move {
+    later::run(call, async move |later| {
         Delay::from(PASS_ON_AFTER).await;
-        let url = request.url();
-        let later = Call {
-            isolate: &isolate,
-            env: &env,
-            context: &context,
-            request: &request,
-            method: "GET",
-            target: &Target::split(&url),
-        };
         // Another request may have refreshed it just before the latest ticket came. So this goes on,
         // unless a later plan has taken over.
-        if let Ok(view) = snapshots::sale(&later, &id).await
+        if let Ok(view) = snapshots::sale(later, &id).await
             && view.memory.passes_on_at.get() == planned_for
         {
             view.memory.passes_on_at.take();
-            pass_on_soon(&later, &id, &view.memory);
+            pass_on_soon(later, &id, &view.memory);
         }
     });
 }

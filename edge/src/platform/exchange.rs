@@ -16,6 +16,8 @@ pub struct Request<'a> {
     pub buyer: Option<&'a Buyer>,
     /// One more header, by name and value.
     pub header: Option<(&'a str, &'a str)>,
+    /// Of who has asked for the sale whose snapshot this is for.
+    pub news: Option<&'a str>,
     pub json: Option<&'a str>,
 }
 
@@ -27,6 +29,7 @@ impl<'a> Request<'a> {
             request_id: None,
             buyer: None,
             header: None,
+            news: None,
             json: None,
         }
     }
@@ -36,6 +39,8 @@ pub struct Answer {
     pub reply: Reply,
     /// The age of the origin's copies, if it has no writable ledger.
     pub stale_ms: Option<u64>,
+    /// For the request's news, if the ledger has it.
+    pub receipt: Option<String>,
 }
 
 impl Answer {
@@ -107,7 +112,12 @@ pub async fn exchange(
     }
     let stated_age = host::header(&headers, forward::STALE_HEADER);
     let stale_ms = stated_age.map(|age| age.parse().unwrap_or(u64::MAX));
-    Ok(Answer { reply, stale_ms })
+    let read_receipt = |_| host::header(&headers, forward::INTEREST_HEADER);
+    Ok(Answer {
+        reply,
+        stale_ms,
+        receipt: request.news.and_then(read_receipt),
+    })
 }
 
 /// The isolate's counts of refusals ride along, and are lost if the request is.
@@ -123,6 +133,9 @@ fn request_headers(isolate: &Isolate, request: Request<'_>) -> Result<Headers, J
     }
     if let Some((name, value)) = request.header {
         headers.set(name, value)?;
+    }
+    if let Some(news) = request.news {
+        headers.set(forward::INTEREST_HEADER, news)?;
     }
     if request.json.is_some() {
         headers.set("content-type", "application/json")?;

@@ -9,9 +9,9 @@ use worker::js_sys::{Array, Reflect};
 use worker::{Env, wasm_bindgen::JsValue};
 
 use super::{cache::CacheSpace, host};
+use crate::rules::{interest::Askers, store::Store, throttle::Throttle};
 use crate::rules::{oidc::kept::Kept, sign_in::CodeRequests, stripe::FalseReports};
 use crate::rules::{origins::Origins, refusals::Refusals, settings::Settings};
-use crate::rules::{store::Store, throttle::Throttle};
 
 pub struct Isolate {
     pub settings: Settings,
@@ -23,6 +23,7 @@ pub struct Isolate {
     pub provider: RefCell<Kept>,
     pub origins: RefCell<Origins>,
     pub store: Store,
+    pub askers: RefCell<Askers>,
     pub cache_space: CacheSpace,
     pub refusals: RefCell<Refusals>,
     /// Everything that was read from the environment to make this, set or not, as pairs of name and
@@ -95,6 +96,7 @@ impl Isolate {
             provider: RefCell::default(),
             origins: Origins::new(settings.origin_urls.len(), first_turn.into()).into(),
             store: Store::new(u64::from_ne_bytes(host::random())),
+            askers: RefCell::default(),
             cache_space: CacheSpace::new(&settings),
             refusals: RefCell::default(),
             settings,

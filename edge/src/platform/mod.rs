@@ -5,12 +5,13 @@
 //!
 //! 1. `rosters`, `throttling`, `challenge`, `provider`: with `snapshots`, the steps that routes take
 //! 2. `snapshots`
-//! 3. `refresh`
-//! 4. `upstream`
-//! 5. `call`, `exchange`
-//! 6. `isolate`
-//! 7. `cache`
-//! 8. `host`, `promise`
+//! 3. `interest`
+//! 4. `refresh`
+//! 5. `upstream`, `later`
+//! 6. `call`, `exchange`
+//! 7. `isolate`
+//! 8. `cache`
+//! 9. `host`, `promise`
 
 pub mod cache;
 pub mod call;
@@ -18,7 +19,9 @@ pub mod census;
 pub mod challenge;
 pub mod exchange;
 pub mod host;
+mod interest;
 pub mod isolate;
+mod later;
 pub mod promise;
 pub mod provider;
 mod refresh;

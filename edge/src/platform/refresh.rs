@@ -2,10 +2,10 @@
 
 use std::{rc::Rc, time::Duration};
 
-use doorbuster_shared::problem::Problem;
+use doorbuster_shared::{problem::Problem, timestamp::Timestamp};
 use worker::{Delay, console_warn};
 
-use super::{cache, call::Call, host, upstream};
+use super::{cache, call::Call, exchange::Answer, host, upstream};
 use crate::rules::copies::{Dated, Document, Fetched, Reading};
 use crate::rules::slot::{FETCH_TIMEOUT_MS, Next};
 use crate::rules::store::CopySlot;
@@ -30,6 +30,18 @@ impl Source {
             report: None,
         }
     }
+
+    fn header(&self) -> Option<(&str, &str)> {
+        let (name, text) = self.report.as_ref()?;
+        Some((name, text))
+    }
+}
+
+/// What an origin made of some news.
+pub struct NewsAnswer {
+    /// There is no such document.
+    pub is_missing: bool,
+    pub receipt: Option<String>,
 }
 
 /// The slot's copy, refreshed from `source` if that is due. A refresh that fails leaves the old copy,
@@ -74,6 +86,37 @@ async fn refresh<T: Document>(call: &Call<'_>, slot: &CopySlot<T>, source: &Sour
         slot.borrow_mut().fail(host::now(), jitter);
         return;
     };
+    take(call, slot, path, fetched);
+}
+
+/// Refreshes the slot from an origin, due or not, with `news` riding along. `None` if none answered.
+///
+/// The answer may be slow, so this makes no claim on the slot, and its failure is not the slot's.
+pub async fn with_news<T: Document>(
+    call: &Call<'_>,
+    slot: &CopySlot<T>,
+    source: &Source,
+    news: &str,
+) -> Option<NewsAnswer> {
+    let asked_at = host::now();
+    let asking = upstream::get_with_news(call, &source.path, source.header(), news);
+    let mut answer = asking.await.ok()?;
+    let receipt = answer.receipt.take();
+    let fetched = to_fetched(answer, asked_at)?;
+    let is_missing = fetched.json.is_none();
+    let is_overtaken = asked_at < slot.borrow().fetched_at();
+    if !is_overtaken {
+        take(call, slot, &source.path, fetched);
+    }
+    Some(NewsAnswer {
+        is_missing,
+        receipt,
+    })
+}
+
+/// Puts an origin's answer in the slot and the cache, unless the slot has something newer.
+fn take<T: Document>(call: &Call<'_>, slot: &CopySlot<T>, path: &str, fetched: Fetched) {
+    let [jitter] = host::random();
     slot.borrow_mut().answered(host::now());
     let Some(copy) = read_if_newer(slot, &fetched, path) else {
         slot.borrow_mut().keep(fetched.asked_at, jitter);
@@ -85,6 +128,7 @@ async fn refresh<T: Document>(call: &Call<'_>, slot: &CopySlot<T>, source: &Sour
     } else {
         CACHE_SECONDS
     };
+    let key = call.cache_key(path);
     call.context.wait_until(cache::put(key, fetched, seconds));
 }
 
@@ -121,13 +165,11 @@ fn read_if_newer<T: Document>(
 /// `None` unless an origin answered with the document or a 404.
 async fn fetch(call: &Call<'_>, source: &Source) -> Option<Fetched> {
     let asked_at = host::now();
-    let report = source
-        .report
-        .as_ref()
-        .map(|(name, text)| (*name, text.as_str()));
-    let answer = upstream::get(call, &source.path, report, FETCH_TIMEOUT_MS)
-        .await
-        .ok()?;
+    let answer = upstream::get(call, &source.path, source.header(), FETCH_TIMEOUT_MS).await;
+    to_fetched(answer.ok()?, asked_at)
+}
+
+fn to_fetched(answer: Answer, asked_at: Timestamp) -> Option<Fetched> {
     let json = match answer.reply.status {
         200 => answer.reply.body.map(|(_, json)| json),
         404 => None,

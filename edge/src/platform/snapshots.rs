@@ -5,7 +5,8 @@
 
 use std::rc::Rc;
 
-use doorbuster_shared::ids::{BuyerId, SaleId};
+use doorbuster_shared::ids::{BuyerId, SaleId, Sku};
+use doorbuster_shared::jwt::Session;
 use doorbuster_shared::problem::{Code, Problem};
 use doorbuster_shared::snapshot::{Index, Snapshot};
 use doorbuster_shared::summary::LightSnapshot;
@@ -13,7 +14,7 @@ use doorbuster_shared::timestamp::Timestamp;
 use doorbuster_shared::{blocked::BlockList, forward, shopper::Winners};
 
 use super::refresh::{self, Source};
-use super::{call::Call, census, host};
+use super::{call::Call, census, host, interest};
 use crate::rules::links::Age;
 use crate::rules::store::{SaleMemory, SaleSlot};
 use crate::rules::{copies::Dated, listing::Listing};
@@ -31,10 +32,7 @@ pub struct SaleView {
 /// the index's refreshes.
 pub async fn sale(call: &Call<'_>, id: &SaleId) -> Result<SaleView, Problem> {
     let slot = slot_of(call, id).await?;
-    let source = || Source {
-        path: format!("{}{id}", forward::SNAPSHOT_PREFIX),
-        report: report(call, id, &slot),
-    };
+    let source = || source_of(call, id, &slot);
     let copy = refresh::load(call, &slot.snapshot, source).await?;
 
     let fetched_at = slot.snapshot.borrow().fetched_at();
@@ -51,12 +49,36 @@ pub async fn sale(call: &Call<'_>, id: &SaleId) -> Result<SaleView, Problem> {
     };
     let memory = slot.memory_of(&snapshot);
     memory.crowd.borrow_mut().hear(&snapshot);
+    // News that an outage has kept here needs a request to send it.
+    interest::pass_on_soon(call, id, source_of);
     Ok(SaleView {
         memory,
         snapshot,
         age,
         read_at: copy.read_at(),
     })
+}
+
+/// Counts the buyer as having asked for the sale, and for these of its items.
+pub fn count_asker<'a>(
+    call: &Call<'_>,
+    view: &SaleView,
+    session: &Session,
+    skus: impl IntoIterator<Item = &'a Sku>,
+) {
+    let askers = &call.isolate.askers;
+    let now = host::now();
+    askers
+        .borrow_mut()
+        .count(&view.snapshot, session, skus, now);
+    interest::pass_on_soon(call, &view.snapshot.sale.id, source_of);
+}
+
+fn source_of(call: &Call<'_>, id: &SaleId, slot: &SaleSlot) -> Source {
+    Source {
+        path: format!("{}{id}", forward::SNAPSHOT_PREFIX),
+        report: report(call, id, slot),
+    }
 }
 
 /// What a refresh tells the origin of those who wait. A waiting room's census goes to the data

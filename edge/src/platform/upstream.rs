@@ -11,6 +11,8 @@ use crate::rules::{reply::Reply, slot::FETCH_TIMEOUT_MS};
 
 /// Leaves a shopper with an answer within three seconds. The origin itself answers in one.
 pub const FORWARD_TIMEOUT_MS: u32 = 2_600;
+/// An origin waits up to two seconds for the ledger, and of several each has half of this.
+const NEWS_TIMEOUT_MS: u32 = 6_000;
 /// With less time left than this, no further origin is tried.
 const LEAST_ATTEMPT_MS: i64 = 200;
 
@@ -31,7 +33,7 @@ pub async fn forward(call: &Call<'_>, method: &str, path: &str, buyer: &Buyer) -
 /// Passes a caller's request on. The reply is the origin's, or `busy` if none answered in time, in
 /// which case one may still have acted. Either way it has the request id, which the origin logs.
 pub async fn pass_on(call: &Call<'_>, request: Request<'_>) -> Reply {
-    let request_id = format!("{:016x}", u64::from_ne_bytes(host::random()));
+    let request_id = new_request_id();
     let request = Request {
         request_id: Some(&request_id),
         ..request
@@ -59,6 +61,28 @@ pub async fn get(
         ..Request::new("GET", path)
     };
     ask_any(call, request, timeout_ms).await
+}
+
+/// As [`get`], with news of who has asked for a sale.
+pub async fn get_with_news(
+    call: &Call<'_>,
+    path: &str,
+    header: Option<(&str, &str)>,
+    news: &str,
+) -> Result<Answer, Problem> {
+    // With an id, a proxy that refuses so large a header is not taken for an outage.
+    let request_id = new_request_id();
+    let request = Request {
+        request_id: Some(&request_id),
+        header,
+        news: Some(news),
+        ..Request::new("GET", path)
+    };
+    ask_any(call, request, NEWS_TIMEOUT_MS).await
+}
+
+fn new_request_id() -> String {
+    format!("{:016x}", u64::from_ne_bytes(host::random()))
 }
 
 /// Why this one origin cannot be used, if it cannot. Its standing among the others is not changed.

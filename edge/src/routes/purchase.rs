@@ -25,7 +25,8 @@ pub async fn ask_for_link(call: &Call<'_>, id: &SaleId, body: &[u8]) -> Result<R
 /// Signs a link, or gives the first refusal of these: the body, the sale's existence, a waiting
 /// room's turn, the rules in [`links::issue`], the sale's blocked buyers, and Turnstile.
 ///
-/// In a waiting room it gives the ticket's key too.
+/// Whatever the rules then say, the buyer counts as having asked. In a waiting room it gives the
+/// ticket's key too.
 pub async fn issue_link(
     call: &Call<'_>,
     id: &SaleId,
@@ -37,6 +38,8 @@ pub async fn issue_link(
     let turnstile_token = request.turnstile_token.take();
     let buyer = &session.buyer.id;
     let mut view = snapshots::sale(call, id).await?;
+    let skus = request.lines.iter().map(|line| &line.sku);
+    snapshots::count_asker(call, &view, session, skus);
     let mut line_key = None;
     if view.snapshot.sale.mode == Mode::WaitingRoom {
         let key;

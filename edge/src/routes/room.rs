@@ -40,7 +40,8 @@ pub async fn ask(call: &Call<'_>, id: &SaleId, body: &[u8]) -> Result<Reply, Pro
     let view = snapshots::sale(call, id).await?;
     let visit = Visit::new(&view.snapshot, &session, arrived_at)?;
     let mut ticket = visit.ticket(request.ticket.as_ref())?;
-    let chosen = visit.positions(&request.skus.unwrap_or_default())?;
+    let skus = request.skus.unwrap_or_default();
+    let chosen = visit.positions(&skus)?;
     if snapshots::is_blocked(call, id, &view, &session.buyer.id).await {
         return Err(blocked::refusal());
     }
@@ -51,6 +52,7 @@ pub async fn ask(call: &Call<'_>, id: &SaleId, body: &[u8]) -> Result<Reply, Pro
 
     let (turn, seconds) = visit.turn(ticket, &chosen, &mut view.memory.crowd.borrow_mut())?;
     census::pass_on_soon(call, id, &view.memory);
+    snapshots::count_asker(call, &view, &session, &skus);
     Ok(Reply::json(200, &turn).with("retry-after", seconds.to_string()))
 }
 

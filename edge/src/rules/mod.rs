@@ -8,6 +8,7 @@ pub mod cookies;
 pub mod copies;
 pub mod cors;
 pub mod document;
+pub mod interest;
 pub mod links;
 pub mod listing;
 pub mod oidc;

@@ -32,6 +32,7 @@ impl Play {
         now: Timestamp,
     ) {
         self.traffic.total += 1;
+        self.count_asker(buyer, snapshot, now);
         if !self.origin.is_room() {
             return self.issue_link(buyer, purpose, snapshot, now);
         }

@@ -12,6 +12,7 @@ use doorbuster_shared::{snapshot::Snapshot, timestamp::Timestamp};
 use super::origin::Answer;
 use super::play::{Event, Play};
 use crate::simulation::copies::{self, Cached, ROUND_TRIP_MS, Source};
+use crate::simulation::interest::Step;
 
 const PASS_ON_AFTER_MS: i64 = 1_000;
 
@@ -87,21 +88,7 @@ impl Play {
             }
             Source::OtherRequest => return None,
             Source::Origin => {
-                isolate.take_news();
-                // The report is written before the pool has been read.
-                if let Some(census) = isolate.crowd.report() {
-                    let is_news = std::mem::take(&mut isolate.is_unreported);
-                    self.origin.hear_census(is_news.then_some(census), now);
-                } else if let Some(report) = isolate.audience.report(now) {
-                    self.origin.hear_audience(&report);
-                }
-                isolate.pool(centre);
-                let copy = Box::new(Cached {
-                    value: self.origin.read_snapshot(now),
-                    asked_at: now,
-                });
-                let fetched = Event::Fetched(number, copy);
-                self.agenda.plan(now.ms() + ROUND_TRIP_MS, fetched);
+                self.fetch(number, now);
                 return None;
             }
         }
@@ -111,6 +98,44 @@ impl Play {
             isolate.crowd.hear(&answer.snapshot);
         }
         Some(answer.snapshot.clone())
+    }
+
+    fn fetch(&mut self, number: usize, now: Timestamp) {
+        let isolate = &mut self.isolates[number];
+        let centre = &mut self.centres[number % self.scenario.data_centres];
+        isolate.take_news();
+        // The report is written before the pool has been read.
+        if let Some(census) = isolate.crowd.report() {
+            let is_news = std::mem::take(&mut isolate.is_unreported);
+            self.origin.hear_census(is_news.then_some(census), now);
+        } else if let Some(report) = isolate.audience.report(now) {
+            self.origin.hear_audience(&report);
+        }
+        isolate.pool(centre);
+        let copy = Box::new(Cached {
+            value: self.origin.read_snapshot(now),
+            asked_at: now,
+        });
+        let fetched = Event::Fetched(number, copy);
+        self.agenda.plan(now.ms() + ROUND_TRIP_MS, fetched);
+    }
+
+    pub fn count_asker(&mut self, buyer: u32, snapshot: &Snapshot, now: Timestamp) {
+        let number = self.isolate_of(buyer);
+        let size = self.shoppers[buyer as usize].size;
+        if let Some((at_ms, step)) = self.interest.count(number, buyer, size, snapshot, now) {
+            self.agenda.plan(at_ms, Event::News(number, step));
+        }
+    }
+
+    pub fn pass_on_news(&mut self, number: usize, step: Step, now: Timestamp) {
+        let Some((at_ms, step)) = self.interest.take(number, step, now) else {
+            return;
+        };
+        if step.is_under_way() {
+            self.fetch(number, now);
+        }
+        self.agenda.plan(at_ms, Event::News(number, step));
     }
 
     pub fn take_fetched(&mut self, number: usize, copy: Cached<Answer>) {

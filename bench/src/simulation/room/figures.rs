@@ -7,7 +7,7 @@ use super::oracle::Oracle;
 use super::play::Play;
 use super::scenario::{SIZES, START_MS};
 use super::shopper::Shopper;
-use crate::simulation::tally::Tally;
+use crate::simulation::{interest::Errors, tally::Tally};
 
 /// A figure that a scenario does not have is NaN.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -45,6 +45,8 @@ pub struct Figures {
     pub requests_a_minute_before_start: f64,
     pub requests_a_minute_while_selling: f64,
     pub requests: f64,
+    #[serde(flatten)]
+    pub estimates: Errors,
 }
 
 impl Figures {
@@ -95,6 +97,7 @@ impl Figures {
             requests_a_minute_while_selling: traffic.turns_while_selling.a_minute()
                 + 2.0 * sale_reads,
             requests: traffic.total as f64,
+            estimates: play.interest.errors(&origin.sale),
         }
     }
 }

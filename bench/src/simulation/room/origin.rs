@@ -6,7 +6,7 @@ use std::rc::Rc;
 use doorbuster_shared::admission::Estimate;
 use doorbuster_shared::room::steering::{self, Contact};
 use doorbuster_shared::room::{RoomSnapshot, census::Census, curve::Curve, key::LineKey};
-use doorbuster_shared::{draw::Mode, ids::Sku, link, sale::Sale};
+use doorbuster_shared::{draw::Mode, ids::Sku, interest::MarkKey, link, sale::Sale};
 use doorbuster_shared::{snapshot::Snapshot, timestamp::Timestamp};
 
 use super::scenario::SIZES;
@@ -33,6 +33,7 @@ pub struct Order {
 pub struct Origin {
     pub sale: Sale,
     pub own: RoomSnapshot,
+    mark_key: MarkKey,
     census_no: u32,
     curve: Curve,
     contact: Contact,
@@ -55,11 +56,12 @@ pub struct Origin {
 }
 
 impl Origin {
-    pub fn new(sale: Sale, own: RoomSnapshot) -> Self {
+    pub fn new(sale: Sale, own: RoomSnapshot, mark_key: MarkKey) -> Self {
         Self {
             estimate: Estimate::guess(&sale),
             sale,
             own,
+            mark_key,
             census_no: 0,
             curve: Curve::default(),
             contact: Contact::default(),
@@ -101,6 +103,7 @@ impl Origin {
         let make = || Answer {
             snapshot: Rc::new(Snapshot {
                 room: is_room.then(|| self.own.clone().into()),
+                mark_key: Some(self.mark_key),
                 ..Snapshot::new(&self.sale, self.estimate.crowd().to_vec())
             }),
             census_no: self.census_no,

@@ -15,6 +15,7 @@ use super::shopper::{self, Shopper};
 use super::waiting::Traffic;
 use crate::simulation::agenda::Agenda;
 use crate::simulation::copies::{Cached, ROUND_TRIP_MS};
+use crate::simulation::interest::{Interest, Step};
 
 const SPAN_MS: Range<i64> = START_MS - GATHERING_MS..START_MS + 1_200_000;
 /// The periods of the origin's jobs.
@@ -45,10 +46,11 @@ pub enum Request {
 
 pub enum Event {
     Request(u32, Request),
-    /// This and the next two are for an isolate.
+    /// This and the rest are for an isolate.
     Fetched(usize, Box<Cached<Answer>>),
     PassOn(usize),
     Refused(usize),
+    News(usize, Step),
 }
 
 pub struct Play {
@@ -62,6 +64,7 @@ pub struct Play {
     pub origin: Origin,
     pub places: Places,
     pub traffic: Traffic,
+    pub interest: Interest,
     /// How many of the orders, from the first, have been paid or have lapsed.
     holds_ended: usize,
 }
@@ -92,6 +95,9 @@ impl Play {
                 }
             }
         }
+        for order in &play.origin.orders {
+            play.interest.note_order(order.buyer);
+        }
         play
     }
 
@@ -102,6 +108,7 @@ impl Play {
         let own = RoomSnapshot::new(secret, &sale.terms);
         let shoppers = shopper::draw(scenario, &own, &mut random);
         let centres = (0..scenario.data_centres).map(|_| DataCentre::default());
+        let interest = Interest::new(scenario.isolates, seed);
         Self {
             scenario,
             random,
@@ -111,7 +118,8 @@ impl Play {
             shoppers,
             isolates: (0..scenario.isolates).map(|_| Isolate::default()).collect(),
             centres: centres.collect(),
-            origin: Origin::new(sale, own),
+            origin: Origin::new(sale, own, interest.key),
+            interest,
             traffic: Traffic::default(),
             holds_ended: 0,
         }
@@ -144,6 +152,7 @@ impl Play {
             Event::Request(buyer, request) => self.serve(buyer, request, now),
             Event::Fetched(isolate, copy) => self.take_fetched(isolate, *copy),
             Event::PassOn(isolate) => self.pass_on(isolate, now),
+            Event::News(isolate, step) => self.pass_on_news(isolate, step, now),
             Event::Refused(isolate) => self.isolates[isolate].slot.hasten_refresh(),
         }
     }

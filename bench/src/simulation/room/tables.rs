@@ -38,7 +38,7 @@ enum Target {
 use {Over::*, Target::*, Unit::*};
 
 #[rustfmt::skip]
-const SELLING: [Row; 12] = [
+const SELLING: [Row; 14] = [
     Row("Scripts' share of orders, against those present", |it| it.scripts_vs_present, Mean, Times, AtMost(1.1)),
     Row("The same, against those awake", |it| it.scripts_vs_awake, Mean, Times, Unset),
     Row("The same, against their share in key order", |it| it.scripts_vs_key_order, Mean, Times, Unset),
@@ -51,6 +51,8 @@ const SELLING: [Row; 12] = [
     Row("Units left after the lapses", |it| it.units_left, Most, Decimals(0), AtMost(0.0)),
     Row("Most orders in any minute", |it| it.peak_orders_a_minute, Most, Decimals(0), Unset),
     Row("People whose every place was within 20%", |it| it.good_places, Least, Percent, AtLeast(0.9)),
+    Row("The report's `missed_out` is off by", |it| it.estimates.missed_out_error, Most, Percent, AtMost(0.1)),
+    Row("Its worst `wanted_by` is off by", |it| it.estimates.wanted_by_error, Most, Percent, AtMost(0.1)),
 ];
 
 #[rustfmt::skip]

@@ -17,6 +17,8 @@ fn assert_sells_out_in_key_order(scenario: Scenario) -> Figures {
     assert!(figures.purchases_for_unit <= 3.0, "{figures:?}");
     assert!(figures.seconds_to_sell_out <= 120.0, "{figures:?}");
     assert_eq!(figures.units_left, 0.0);
+    assert!(figures.estimates.missed_out_error < 0.01, "{figures:?}");
+    assert!(figures.estimates.wanted_by_error < 0.1, "{figures:?}");
     figures
 }
 

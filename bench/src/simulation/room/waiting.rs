@@ -95,6 +95,7 @@ impl Play {
         let crowd = &mut self.isolates[isolate].crowd;
         let (turn, seconds) = visit.turn(ticket, &[shopper.size], crowd).unwrap();
         self.pass_on_soon(isolate, now);
+        self.count_asker(buyer, snapshot, now);
 
         let shopper = &mut self.shoppers[buyer as usize];
         self.places.note(shopper, &turn, snapshot, now.ms());
