@@ -43,7 +43,11 @@ async fn run_a_sale(world: &World) -> String {
     let gift = merged(item("gift", Value::Null), json!({"price": 0}));
     let terms = json!({"items": [item("a", 20), b, gift], "limit_per_buyer": 9});
     let id = world.create(sale(0, terms)).await;
-    let hold = async |units| world.shopper().buy_at_origin(&id, units).await.is(201);
+    let hold = async |units| {
+        let answer = world.shopper().buy_at_origin(&id, units).await;
+        assert_eq!(answer.outcome(), "held");
+        answer.body
+    };
     let paid = async |units| {
         let order = hold(units).await;
         world.pay(&order, crate::payments::id(&order)).await.is(200)
@@ -174,7 +178,7 @@ async fn revenue_leaves_out_stripes_shipping_and_tax_and_follows_its_dashboard()
     assert_has(&report(&world, &id).await, empty);
 
     let shopper = world.shopper();
-    let order = shopper.buy(&id, "a:3").await.is(201);
+    let order = shopper.buy(&id, "a:3").await.body;
     let page = page(&shopper, &order).await;
     world.stripe().pay(&page, json!({})).await.is(200);
     let paid = world.until_state(&order, "paid").await;

@@ -1,7 +1,5 @@
 //! Work that goes on after a request has been answered, and needs a [`Call`] of its own.
 
-use std::cell::OnceCell;
-
 use worker::Context;
 use worker::wasm_bindgen::{JsCast, JsValue};
 
@@ -23,7 +21,6 @@ pub fn run(call: &Call<'_>, work: impl AsyncFnOnce(&Call<'_>) + 'static) {
             request: &request,
             method: "GET",
             target: &Target::split(&url),
-            buyer: OnceCell::new(),
         };
         work(&later).await;
     });

@@ -36,7 +36,7 @@ async fn until_counted(api: &Api, sale: &str, missed_out: u64, wanted_by: [u64; 
 async fn first_come(world: &World) -> String {
     let id = world.create(two_sizes(1, json!({"waitlist": true}))).await;
     for size in ["a:1", "b:1"] {
-        world.shopper().buy(&id, size).await.is(201);
+        assert_eq!(world.shopper().buy(&id, size).await.outcome(), "held");
     }
     world.until_status(&id, "sold_out").await;
     crowd(world, 40, async |shopper| {
@@ -50,7 +50,10 @@ async fn first_come(world: &World) -> String {
         shopper.ask(&id, "b:1").await;
     })
     .await;
-    crowd(world, 7, async |it| drop(it.join(&id, "b:1").await.is(201))).await;
+    crowd(world, 7, async |it| {
+        assert_eq!(it.join(&id, "b:1").await.outcome(), "waiting")
+    })
+    .await;
     id
 }
 
