@@ -140,7 +140,7 @@ mod tests {
         });
         assert!(
             (figures.peak_snapshots_a_second as usize) < CROWD.isolates / 2,
-            "the caches did not collapse the reads"
+            "the caches did not collapse the reads: {figures:?}"
         );
     }
 

@@ -17,14 +17,18 @@ const MAX_WAITING: usize = 262_144;
 /// About 1 MB. To forget a mark only has it sent twice.
 const MAX_MET: usize = 100_000;
 
-/// News gathers for this long and up to two seconds more, so that isolates do not send in step.
+/// News gathers for this long and up to five seconds more. All the isolates have some as a sale
+/// opens, and the origin should not hear from them at once.
 const LEAST_GATHERING_MS: i64 = 1_000;
+const MS_FOR_JITTER: i64 = 20;
 /// Between two parts of more news than one header takes.
 const BACKLOG_GAP_MS: i64 = 250;
 /// A Worker may go on for 30 s after its answer, and the last call has to end by then.
 const SENDING_MS: i64 = 22_000;
 /// From then on a new request takes over the sending, so that its buyer has time to be sent.
-const HAND_OVER_MS: i64 = 5_000;
+const HAND_OVER_MS: i64 = 8_000;
+// Or a steady crowd would replace every sender before it had sent anything.
+const _: () = assert!(HAND_OVER_MS > LEAST_GATHERING_MS + MS_FOR_JITTER * u8::MAX as i64);
 
 #[derive(Default)]
 pub struct Askers {
@@ -152,7 +156,7 @@ impl Askers {
         if self.sales.get(id).is_some_and(|unsent| unsent.has_backlog) {
             BACKLOG_GAP_MS
         } else {
-            LEAST_GATHERING_MS + 8 * i64::from(jitter)
+            LEAST_GATHERING_MS + MS_FOR_JITTER * i64::from(jitter)
         }
     }
 

@@ -91,6 +91,7 @@ impl Play {
             if is_due(SLOT_MS) {
                 play.origin.end_slot(now);
                 if play.is_over(ms) {
+                    play.send_last_news(ms + 1);
                     break;
                 }
             }
@@ -182,6 +183,20 @@ impl Play {
             Request::Turn => self.ask_turn(buyer, &snapshot, now),
             Request::Link(purpose) => self.ask_for_link(buyer, purpose, &snapshot, now),
             _ => self.issue_link(buyer, Purpose::Buy, &snapshot, now),
+        }
+    }
+
+    /// The shoppers stop, and the isolates go on until the origin has heard of the last of them.
+    fn send_last_news(&mut self, from_ms: i64) {
+        for ms in from_ms..SPAN_MS.end {
+            if self.interest.is_quiet() {
+                break;
+            }
+            for event in self.agenda.take(ms) {
+                if let Event::News(isolate, step) = event {
+                    self.pass_on_news(isolate, step, Timestamp::from_ms(ms));
+                }
+            }
         }
     }
 

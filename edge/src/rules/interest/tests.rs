@@ -126,12 +126,12 @@ fn one_request_sends_at_a_time_and_not_for_longer_than_it_may_run() {
     let mut askers = Askers::default();
     ask(&mut askers, &snapshot(json!({})), 0..1, 10);
     let first = askers.begin_sending(&id(), at(10)).unwrap();
-    assert_eq!(askers.begin_sending(&id(), at(14)), None);
-    let second = askers.begin_sending(&id(), at(15)).unwrap();
-    assert_eq!(askers.news(&id(), first, at(15)), None);
-    assert!(askers.news(&id(), second, at(37)).is_some());
-    assert_eq!(askers.news(&id(), second, at(38)), None);
-    assert!(askers.begin_sending(&id(), at(38)).is_some());
+    assert_eq!(askers.begin_sending(&id(), at(17)), None);
+    let second = askers.begin_sending(&id(), at(18)).unwrap();
+    assert_eq!(askers.news(&id(), first, at(18)), None);
+    assert!(askers.news(&id(), second, at(40)).is_some());
+    assert_eq!(askers.news(&id(), second, at(41)), None);
+    assert!(askers.begin_sending(&id(), at(41)).is_some());
 }
 
 #[test]
