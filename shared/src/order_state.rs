@@ -152,7 +152,11 @@ impl OrderState {
             (Paid | Shipped, Refund { restock: false }) => {
                 step(Refunded, Some(Reason::WrittenOff), E::OrderRefunded)
             }
-            (RefundDue, Refund { .. }) => step(Refunded, None, E::OrderRefunded),
+            (RefundDue, Refund { .. }) => {
+                // After a refund that failed, the reason still says what became of the units.
+                let of_units = |it: &Reason| matches!(it, Reason::Restocked | Reason::WrittenOff);
+                step(Refunded, reason.filter(of_units), E::OrderRefunded)
+            }
             (Expired, Expire)
             | (Cancelled, CancelByBuyer | CancelByOperator)
             | (Shipped, Ship)

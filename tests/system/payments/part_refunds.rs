@@ -142,9 +142,8 @@ async fn a_retry_of_a_whole_refund_refunds_only_an_order_that_is_owed_one() {
     world.act(&order, "refund", json!({})).await.is(200);
     world.until_state(&order, "refund_due").await;
     retry().await;
-    assert_eq!(
-        until_charge(&world, &order, "refunded").await["state"],
-        "refunded"
-    );
+    let refunded = until_charge(&world, &order, "refunded").await;
+    assert_eq!(refunded["state"], "refunded");
+    assert_eq!(refunded["reason"], "written_off");
     assert_eq!(books(&world, &order).await, "succeeded 3000 3000");
 }
