@@ -119,6 +119,9 @@ async fn lists_and_exports_go_by_reference_leave_out_rehearsals_and_can_begin_wi
         found("/admin/orders?test=false&newest_first=true").await,
         [5, 4, 1, 0]
     );
+    let held = "/admin/orders?state=held&test=false&newest_first=true";
+    assert_eq!(found(held).await, [5, 4, 0]);
+    assert_eq!(found("/admin/orders?state=held").await, [0, 2, 3, 4, 5]);
     let in_sale = format!("/admin/sales/{}/orders?newest_first=true", sales[0]);
     assert_eq!(found(&in_sale).await, [1, 0]);
 

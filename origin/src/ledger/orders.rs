@@ -36,6 +36,13 @@ pub async fn by_id(
     }
 }
 
+/// Newest first, without those that are gone, or whose sale is damaged.
+pub async fn by_ids(ledger: &Ledger, ids: &[OrderId]) -> Result<Vec<(OrderRow, Billing<'static>)>> {
+    let rest = sql!("o.id IN ({ids}) ORDER BY o.id DESC", ids = Sql::list(ids));
+    let rows = ledger.read(select(By::Id, rest)).await?.all(read)?;
+    with_billing(ledger, rows).await
+}
+
 /// Newest first.
 pub async fn of_buyer(
     ledger: &Ledger,

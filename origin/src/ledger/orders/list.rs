@@ -1,6 +1,7 @@
 //! The staff's and the shop's lists of orders.
 
 use doorbuster_shared::input::Invalid;
+use doorbuster_shared::order_state::OrderState;
 use doorbuster_shared::page::{self, PageQuery};
 
 use super::{By, read, select, with_billing};
@@ -8,6 +9,8 @@ use crate::error::Result;
 use crate::ledger::sql::{Sql, sql};
 use crate::ledger::{Ledger, Page, sales};
 use crate::model::{Billing, BuyerKey, OrderFilter, OrderRow};
+
+const FEW_ORDERS: u32 = 5_000;
 
 /// By sale, and in each in commit order, or all the other way round.
 pub async fn list(
@@ -22,14 +25,8 @@ pub async fn list(
     } else {
         (sql!(">"), sql!("ASC"))
     };
-    if let Some(id) = &filter.sale {
-        let sale_no = sales::number_of(ledger, id).await?;
-        conditions.push(sql!("o.sale_no = {sale_no}", sale_no));
-    }
-    if let Some(is_test) = filter.test {
-        let sale_nos = Sql::list(sales_by_test(ledger, is_test).await?);
-        conditions.push(sql!("o.sale_no IN ({sale_nos})", sale_nos));
-    }
+    let sales = sales_in_scope(ledger, filter).await?;
+    conditions.extend(sales.clone());
     if let Some(Cursor { sale_no, order_no }) = cursor {
         let in_sale = sql!("o.order_no {past} {order_no}", past, order_no);
         conditions.push(match filter.sale {
@@ -48,9 +45,13 @@ pub async fn list(
         direction,
         limit = page.limit.get() + 1,
     );
-    let by = match filter.buyers {
-        Some(_) => By::Buyer,
-        None => By::Number,
+    let is_narrow = filter.payment_id.is_some() || filter.reference.is_some();
+    let by = match (filter.state, &sales) {
+        _ if filter.buyers.is_some() => By::Buyer,
+        (Some(state), Some(sales)) if !is_narrow && is_rare(ledger, state, sales).await? => {
+            By::Deadline
+        }
+        _ => By::Number,
     };
     let mut rows = ledger.read(select(by, rest)).await?.all(read)?;
     let next_cursor = page::cut(&mut rows, page.limit, Cursor::after);
@@ -85,14 +86,45 @@ fn conditions_of(filter: &OrderFilter) -> Vec<Sql> {
     conditions
 }
 
-/// The numbers of the rehearsals, or of the other sales. As a list they let MySQL skip whole sales.
-async fn sales_by_test(ledger: &Ledger, is_test: bool) -> Result<Vec<u32>> {
+/// The condition on an order's sale, if the filter needs one. As a list of numbers it lets MySQL
+/// skip whole sales, and look each one's state up in `by_deadline`.
+async fn sales_in_scope(ledger: &Ledger, filter: &OrderFilter) -> Result<Option<Sql>> {
+    let mut matching = Vec::new();
+    if let Some(id) = &filter.sale {
+        let sale_no = sales::number_of(ledger, id).await?;
+        if filter.test.is_none() {
+            return Ok(Some(sql!("o.sale_no = {sale_no}", sale_no)));
+        }
+        matching.push(sql!("sale_no = {sale_no}", sale_no));
+    }
+    match (filter.test, filter.state) {
+        (Some(is_test), _) => matching.push(sql!(
+            "IF(JSON_VALID(terms), JSON_CONTAINS(terms, {is_test}, '$.test'), FALSE)",
+            is_test = is_test.to_string(),
+        )),
+        (None, Some(_)) => matching.push(sql!("TRUE")),
+        (None, None) => return Ok(None),
+    }
     let query = sql!(
-        "SELECT sale_no FROM sales \
-          WHERE IF(JSON_VALID(terms), JSON_CONTAINS(terms, {is_test}, '$.test'), FALSE)",
-        is_test = is_test.to_string(),
+        "SELECT sale_no FROM sales WHERE {matching}",
+        matching = Sql::joined(" AND ", matching),
     );
-    ledger.read(query).await?.all(|row| row.get("sale_no"))
+    let mut results = ledger.read(query).await?;
+    let sale_nos = Sql::list(results.all(|row| row.get::<u32>("sale_no"))?);
+    Ok(Some(sql!("o.sale_no IN ({sale_nos})", sale_nos)))
+}
+
+/// Whether so few orders have the state that to sort them all is quicker than to walk the sales.
+async fn is_rare(ledger: &Ledger, state: OrderState, sales: &Sql) -> Result<bool> {
+    let query = sql!(
+        "SELECT 1 FROM orders o FORCE INDEX (by_deadline) WHERE {sales} AND o.state = {state} \
+          LIMIT 1 OFFSET {few}",
+        sales,
+        state,
+        few = FEW_ORDERS,
+    );
+    let one_more = ledger.read(query).await?.first(|_| Ok(()))?;
+    Ok(one_more.is_none())
 }
 
 /// The last order of the page before.

@@ -59,6 +59,13 @@ impl Orders {
         Ok(self.present(row, billing, Reader::of(owner)))
     }
 
+    /// As the shop sees them, newest first, without those that are gone.
+    pub async fn show_all(&self, ids: &[OrderId]) -> Result<Vec<Order>> {
+        let found = ledger::orders::by_ids(&self.stores.ledger, ids).await?;
+        let present = |(row, billing)| self.present(row, billing, Reader::Shop);
+        Ok(found.into_iter().map(present).collect())
+    }
+
     /// Gives the order as the request has left it. After an error that is no refusal, the change
     /// may have been made, and it is safe to ask again, but for a part refund with no key.
     pub async fn change(&self, request: OrderRequest) -> Result<Order> {
