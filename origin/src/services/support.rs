@@ -7,11 +7,11 @@ use doorbuster_shared::entry::Entry;
 use doorbuster_shared::ids::{BuyerId, OrderId, SaleId};
 use doorbuster_shared::order::Order;
 use doorbuster_shared::page::{BuyerPage, PageQuery};
-use doorbuster_shared::problem::{Code, Problem};
+use doorbuster_shared::problem::Problem;
 use doorbuster_shared::values::PageSize;
 
 use super::{Buyers, Entries, Orders, Stores};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::ledger::support::past;
 use crate::ledger::{self, Ledger};
 use crate::model::BuyerKey;
@@ -45,7 +45,7 @@ impl Support {
         let mut ids = ledger::support::orders(self.ledger(), &clues, &keys, RESULTS + 1).await?;
         let cuts = [cut(&mut buyers, RESULTS), cut(&mut ids, RESULTS)];
         Ok(SearchResults {
-            orders: self.show(&ids).await?,
+            orders: self.orders.show_all(&ids).await?,
             buyers,
             more: cuts.contains(&true),
         })
@@ -132,23 +132,9 @@ impl Support {
         }
     }
 
-    /// Leaves out the orders whose sale is damaged, or has just been deleted.
-    async fn show(&self, ids: &[OrderId]) -> Result<Vec<Order>> {
-        let mut orders = Vec::new();
-        for &id in ids {
-            match self.orders.show(id, None).await {
-                Ok(order) => orders.push(order),
-                Err(Error::Refused(problem)) if problem.code == Code::NotFound => {}
-                Err(Error::UnreadableSale(_)) => {}
-                Err(error) => return Err(error),
-            }
-        }
-        Ok(orders)
-    }
-
     async fn explain_orders(&self, ids: &[OrderId]) -> Result<Vec<ExplainedOrder>> {
         // The orders first, so that the events are no older than the states that they explain.
-        let orders = self.show(ids).await?;
+        let orders = self.orders.show_all(ids).await?;
         let mut pasts = past::of_orders(self.ledger(), ids).await?;
         let explain = |order: Order| ExplainedOrder {
             why: why_order(&order, &pasts.remove(&order.id).unwrap_or_default()),
