@@ -57,7 +57,7 @@ groups:
         expr: max(doorbuster_failed_refunds) > 0
         labels: { severity: warning }
         annotations:
-          summary: A shopper has not had their money back. The sale's audit names the order. Mend the cause, and refund it again.
+          summary: A shopper has not had their money back. The sale's audit names the order. Mend the cause, and press "Try the refund again" on its page.
 
       - alert: DoorbusterMailFailing
         expr: >

@@ -10,7 +10,7 @@ use super::output::{Output, or_blank, time};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Only this person's: a name from `doorbuster staff list`, `owner` or `shop`
+    /// Only this person's: a name from `doorbuster staff list`, or `owner`
     #[arg(long, value_name = "NAME")]
     who: Option<String>,
     /// Only this sale's

@@ -43,7 +43,7 @@ async fn the_shopper_gets_the_carrier_and_a_link_and_a_correction_replaces_the_l
         .call(&format!("GET /api/orders/{}", id(&order)))
         .await;
     assert_eq!(own.is(200)["shipment"], shipped["shipment"]);
-    for repeat in [by_dhl, json!({}), json!({"carrier": "DHL Paket"})] {
+    for repeat in [by_dhl, json!({}), json!({"carrier": "dhl paket"})] {
         assert_eq!(ship(repeat).await.is(200), shipped);
     }
     let mail = world
@@ -56,8 +56,10 @@ async fn the_shopper_gets_the_carrier_and_a_link_and_a_correction_replaces_the_l
 
     // As a form sends it, with the link that it was shown.
     let stale_link = &shipped["shipment"]["tracking_url"];
-    let corrected = ship(json!({"tracking_number": "007", "tracking_url": stale_link})).await;
-    let corrected = &corrected.is(200)["shipment"];
+    let correction = json!({"tracking_number": "007", "tracking_url": stale_link});
+    let corrected = ship(correction.clone()).await.is(200);
+    assert_eq!(ship(correction).await.is(200), corrected);
+    let corrected = &corrected["shipment"];
     assert_eq!(corrected["tracking_url"], format!("{page}007"));
     assert_eq!(corrected["shipped_at"], shipped["shipment"]["shipped_at"]);
 

@@ -140,7 +140,7 @@ pub async fn redeliver(ledger: &Ledger, id: &str) -> Result<u64> {
     let not_found = || Problem::not_found("webhook");
     let (position, at) = EventRow::parse_id(id).ok_or_else(not_found)?;
     let matching = sql!("position = {position} AND at_ms = {at}", position, at);
-    match restart(ledger, &matching).await? {
+    match ledger.execute(restart(&matching)).await? {
         0 => Err(not_found().into()),
         count => Ok(count),
     }
@@ -155,14 +155,7 @@ pub async fn redeliver_dead(ledger: &Ledger) -> Result<u64> {
         began_ms,
         limit = REDELIVER_BATCH,
     );
-    let mut total = 0;
-    loop {
-        let count = restart(ledger, &batch).await?;
-        total += count;
-        if count < REDELIVER_BATCH {
-            return Ok(total);
-        }
-    }
+    ledger.execute_in_batches(restart(&batch), REDELIVER_BATCH).await
 }
 
 /// Makes those due now that have failed and wait for a retry, and says how many.
@@ -176,26 +169,17 @@ pub async fn hasten_retries(ledger: &Ledger) -> Result<u64> {
         now = now_ms(),
         limit = REDELIVER_BATCH,
     );
-    let mut total = 0;
-    loop {
-        // A courier locks the same rows by another index, so the two can deadlock.
-        let count = within(TIMEOUT, retrying(|| ledger.execute(update.clone()))).await?;
-        total += count;
-        if count < REDELIVER_BATCH {
-            return Ok(total);
-        }
-    }
+    ledger.execute_in_batches(update, REDELIVER_BATCH).await
 }
 
-async fn restart(ledger: &Ledger, matching: &Sql) -> Result<u64> {
-    let update = sql!(
+fn restart(matching: &Sql) -> Sql {
+    sql!(
         "UPDATE events \
             SET delivery = 'pending', due_at_ms = {now}, attempts = 0, first_attempt_ms = NULL \
           WHERE {matching}",
         now = now_ms(),
         matching,
-    );
-    ledger.execute(update).await
+    )
 }
 
 /// Deletes the events that have been in `state` for longer than `days`, up to a position.

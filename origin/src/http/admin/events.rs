@@ -10,7 +10,7 @@ use doorbuster_shared::problem::Code;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::queries::{EventQuery, WebhookQuery};
+use super::queries::{EventQuery, RedeliveryQuery, WebhookQuery};
 use super::route::{Route, Shared};
 use super::signature::Described;
 use crate::error::Result;
@@ -33,25 +33,6 @@ pub fn routes() -> Vec<Route> {
         Route::post("/admin/webhooks/{event}/redeliver", redeliver)
             .named("redeliver_webhook", "Sends one webhook again"),
     ]
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct RedeliveryQuery {
-    /// Also tries at once those that are waiting for a retry.
-    #[serde(default)]
-    pending: bool,
-}
-
-/// Only for the OpenAPI document. The shared type is as released, and cannot gain a field.
-#[derive(JsonSchema)]
-#[schemars(description = "")]
-#[expect(dead_code, reason = "only its schema is used")]
-struct WebhookPage {
-    #[serde(flatten)]
-    page: page::WebhookPage,
-    /// False if no webhook address is set. Those that are `pending` are then not being tried.
-    is_sending: bool,
 }
 
 /// A page with the fields of `T`. It is of another type, which also has room for events that a

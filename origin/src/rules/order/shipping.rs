@@ -2,7 +2,7 @@
 
 use doorbuster_shared::event::EventType;
 use doorbuster_shared::limits;
-use doorbuster_shared::order::{ShipRequest, Shipment};
+use doorbuster_shared::order::{Carrier, ShipRequest, Shipment};
 use doorbuster_shared::order_state::{Action, Step};
 use doorbuster_shared::problem::Problem;
 use doorbuster_shared::timestamp::Timestamp;
@@ -17,6 +17,7 @@ pub(super) fn ship(
     request: &ShipRequest,
     now: Timestamp,
 ) -> Result<Option<Step>, Problem> {
+    let request = &without_made_link(request, row);
     let earlier = row.aftercare.as_ref().and_then(|it| it.shipment());
     let is_news = is_news(request, earlier.as_ref());
     if earlier.is_some() && !is_news {
@@ -37,6 +38,16 @@ pub(super) fn ship(
     Ok(step.or(Some(staying(row, EventType::OrderShipmentChanged))))
 }
 
+/// A form or an export sends back the link that was made from a number. Stored as if it had been
+/// given, it would lead to the wrong parcel once that number is corrected.
+fn without_made_link(request: &ShipRequest, row: &OrderRow) -> ShipRequest {
+    let shipments = row.aftercare.iter().flat_map(|it| &it.shipments);
+    let mut made = shipments.filter_map(|since| since.value.carriers_page());
+    let mut request = request.clone();
+    request.tracking_url.take_if(|url| made.any(|it| it == *url));
+    request
+}
+
 fn is_news(request: &ShipRequest, earlier: Option<&Shipment>) -> bool {
     fn differs<T: PartialEq>(given: &Option<T>, known: &Option<T>) -> bool {
         given.is_some() && given != known
@@ -44,15 +55,15 @@ fn is_news(request: &ShipRequest, earlier: Option<&Shipment>) -> bool {
     let Some(earlier) = earlier else {
         return *request != ShipRequest::default();
     };
-    differs(&request.carrier, &earlier.carrier)
+    let folded = |name: &Option<Carrier>| name.as_ref().map(|it| it.as_str().to_lowercase());
+    differs(&folded(&request.carrier), &folded(&earlier.carrier))
         || differs(&request.tracking_number, &earlier.tracking_number)
         || differs(&request.tracking_url, &earlier.tracking_url)
 }
 
 /// A carrier or a number that the request leaves out stays. The earlier link does not, since it
-/// leads to the earlier parcel, and a form that sends back the carrier's page does not keep it.
+/// leads to the earlier parcel.
 fn corrected(earlier: Option<Shipment>, request: &ShipRequest, now: Timestamp) -> Shipment {
-    let earlier_page = earlier.as_ref().and_then(Shipment::carriers_page);
     let ShipRequest {
         carrier,
         tracking_number,
@@ -66,6 +77,6 @@ fn corrected(earlier: Option<Shipment>, request: &ShipRequest, now: Timestamp) -
     });
     shipment.carrier = carrier.or(shipment.carrier);
     shipment.tracking_number = tracking_number.or(shipment.tracking_number);
-    shipment.tracking_url = tracking_url.filter(|url| Some(url) != earlier_page.as_ref());
+    shipment.tracking_url = tracking_url;
     shipment
 }
