@@ -8,7 +8,7 @@ use doorbuster_shared::event::Redelivered;
 use doorbuster_shared::page::{self, EventPage};
 use doorbuster_shared::problem::Code;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::queries::{EventQuery, RedeliveryQuery, WebhookQuery};
 use super::route::{Route, Shared};
