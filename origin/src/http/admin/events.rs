@@ -35,6 +35,17 @@ pub fn routes() -> Vec<Route> {
     ]
 }
 
+/// Only for the OpenAPI document. The shared type is as released, and cannot gain a field.
+#[derive(JsonSchema)]
+#[schemars(description = "")]
+#[expect(dead_code, reason = "only its schema is used")]
+struct WebhookPage {
+    #[serde(flatten)]
+    page: page::WebhookPage,
+    /// False if no webhook address is set. Those that are `pending` are then not being tried.
+    is_sending: bool,
+}
+
 /// A page with the fields of `T`. It is of another type, which also has room for events that a
 /// newer origin wrote.
 struct Widened<T>(Response, PhantomData<T>);
