@@ -104,7 +104,6 @@ fn wire(settings: Settings, stores: &Stores, stopping: &CancellationToken) -> Re
         stripe: settings.stripe.clone(),
     });
     let rooms = Arc::new(Rooms::new(stores.clone()));
-    let reports = Arc::new(Reports::new(stores.clone()));
     let orders = Arc::new(Orders::new(
         stores.clone(),
         checkout.clone(),
@@ -162,7 +161,6 @@ fn wire(settings: Settings, stores: &Stores, stopping: &CancellationToken) -> Re
             stores: stores.clone(),
             metrics: metrics.clone(),
         },
-        reports: reports.clone(),
         rooms: rooms.clone(),
         sales: sales.clone(),
         sync: GateSync::new(stores.clone(), metrics.clone()),
@@ -199,6 +197,7 @@ fn wire(settings: Settings, stores: &Stores, stopping: &CancellationToken) -> Re
         fulfilment: Fulfilment::new(stores.clone(), orders.clone()),
         staff: Staff::new(stores.clone()),
         support: Support::new(stores.clone(), orders.clone()),
+        reports: Reports::new(stores.clone()),
         rosters: Rosters::new(stores.clone()),
         standings: Standings::new(stores.ledger.clone(), checkout, entries.clone()),
         storefront: Storefront::new(stores.clone(), demand, rooms.clone(), has_mail),
@@ -211,7 +210,6 @@ fn wire(settings: Settings, stores: &Stores, stopping: &CancellationToken) -> Re
         metrics,
         orders,
         payments,
-        reports,
         rooms,
         sales,
         webhooks,

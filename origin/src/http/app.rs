@@ -35,7 +35,7 @@ pub struct App {
     pub orders: Arc<Orders>,
     pub payments: Arc<Payments>,
     pub purchases: Purchases,
-    pub reports: Arc<Reports>,
+    pub reports: Reports,
     pub rooms: Arc<Rooms>,
     pub rosters: Rosters,
     pub sales: Arc<Sales>,

@@ -16,8 +16,8 @@ use crate::error::Result;
 use crate::model::StoredSale;
 use crate::services::mail::Mailer;
 use crate::services::{
-    Catalog, Demand, Draws, Events, GateSync, Health, Payments, Recovery, Reports, Rooms, Sales,
-    Upkeep, Webhooks,
+    Catalog, Demand, Draws, Events, GateSync, Health, Payments, Recovery, Rooms, Sales, Upkeep,
+    Webhooks,
 };
 use sale_tasks::SaleTasks;
 use schedule::Schedule;
@@ -34,7 +34,6 @@ pub struct Jobs {
     pub mailer: Option<Arc<Mailer>>,
     pub payments: Arc<Payments>,
     pub recovery: Recovery,
-    pub reports: Arc<Reports>,
     pub rooms: Arc<Rooms>,
     pub sales: Arc<Sales>,
     pub sync: GateSync,

@@ -155,7 +155,9 @@ pub async fn redeliver_dead(ledger: &Ledger) -> Result<u64> {
         began_ms,
         limit = REDELIVER_BATCH,
     );
-    ledger.execute_in_batches(restart(&batch), REDELIVER_BATCH).await
+    ledger
+        .execute_in_batches(restart(&batch), REDELIVER_BATCH)
+        .await
 }
 
 /// Makes those due now that have failed and wait for a retry, and says how many.

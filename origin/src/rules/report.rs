@@ -225,13 +225,7 @@ pub fn written_off(order: &ReportedOrder) -> impl Iterator<Item = &ReportedLine>
 /// Whether the order was ever paid for with its units. A payment that came too late to get them is
 /// `refund_due` and then `refunded` too, but was never a sale.
 fn was_sold(order: &ReportedOrder) -> bool {
-    match (order.state, order.reason) {
-        (state, _) if state.is_sold() => true,
-        (_, Some(Reason::Restocked | Reason::WrittenOff)) => true,
-        // A refund that failed and was made again has lost its reason.
-        (OrderState::Refunded, None) => own_charge(order).is_some_and(|it| it.reason.is_none()),
-        _ => false,
-    }
+    order.state.is_sold() || matches!(order.reason, Some(Reason::Restocked | Reason::WrittenOff))
 }
 
 /// The charge that paid for the order, if Stripe took the money.

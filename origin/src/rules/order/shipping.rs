@@ -44,7 +44,9 @@ fn without_made_link(request: &ShipRequest, row: &OrderRow) -> ShipRequest {
     let shipments = row.aftercare.iter().flat_map(|it| &it.shipments);
     let mut made = shipments.filter_map(|since| since.value.carriers_page());
     let mut request = request.clone();
-    request.tracking_url.take_if(|url| made.any(|it| it == *url));
+    request
+        .tracking_url
+        .take_if(|url| made.any(|it| it == *url));
     request
 }
 

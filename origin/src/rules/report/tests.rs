@@ -100,7 +100,7 @@ fn revenue_is_what_was_sold_less_what_went_back() {
         ("held", with(Held, None, None), [0, 0, 0, 0]),
         ("refunded", with(Refunded, restocked, None), [500, 0, 0, 0]),
         ("a refund failed", with(RefundDue, restocked, None), [500, 0, 0, 500]),
-        ("and was made again", with(Refunded, None, Some(captured(500, 0))), [500, 0, 0, 0]),
+        ("and was made again", with(Refunded, restocked, Some(captured(500, 0))), [500, 0, 0, 0]),
         ("paid too late", with(RefundDue, sold_out, None), [0, 0, 0, 500]),
         ("and sent back", with(Refunded, None, None), [0, 0, 0, 0]),
         ("by Stripe", with(Refunded, None, Some(unfilled)), [0, 0, 0, 0]),

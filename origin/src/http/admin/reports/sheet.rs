@@ -5,10 +5,7 @@ use doorbuster_shared::timestamp::Timestamp;
 
 use crate::export::major_units;
 use crate::model::report::{ItemReport, SaleReport, TimelinePoint};
-use crate::spreadsheet;
-
-/// Without it, Excel takes UTF-8 for the machine's old code page.
-const BYTE_ORDER_MARK: &str = "\u{feff}";
+use crate::spreadsheet::Dialect;
 
 const HEADINGS: [&str; 29] = [
     "row",
@@ -47,38 +44,32 @@ type Row = Vec<(&'static str, String)>;
 
 struct Sheet<'a> {
     report: &'a SaleReport,
-    has_decimal_comma: bool,
+    dialect: Dialect,
 }
 
 /// With a decimal comma, semicolons set the cells apart.
 pub fn write(report: &SaleReport, has_decimal_comma: bool) -> Vec<u8> {
-    const NEVER_FAILS: &str = "records of one length are written to memory";
-    let sheet = Sheet {
-        report,
-        has_decimal_comma,
-    };
+    let dialect = Dialect { has_decimal_comma };
+    let sheet = Sheet { report, dialect };
     let mut rows = vec![sheet.sale()];
     rows.extend(report.items.iter().map(|item| sheet.item(item)));
     rows.extend(report.timeline.iter().map(|point| sheet.step(point)));
 
-    let mut writer = csv::WriterBuilder::new()
-        .delimiter(if has_decimal_comma { b';' } else { b',' })
-        .terminator(csv::Terminator::CRLF)
-        .from_writer(Vec::from(BYTE_ORDER_MARK));
-    writer.write_record(HEADINGS).expect(NEVER_FAILS);
-    for mut row in rows {
-        row.push(("sale", sheet.text(report.sale.as_str())));
-        row.push(("currency", report.currency.to_string()));
-        let cells = HEADINGS.map(|heading| {
-            let cell = row.iter().find(|(name, _)| *name == heading);
-            cell.map_or("", |(_, cell)| cell)
-        });
-        writer.write_record(cells).expect(NEVER_FAILS);
-    }
-    writer.into_inner().expect(NEVER_FAILS)
+    let mut bytes = dialect.head(HEADINGS);
+    bytes.extend(dialect.encode(rows.into_iter().map(|row| sheet.cells(row))));
+    bytes
 }
 
 impl Sheet<'_> {
+    fn cells(&self, mut row: Row) -> [String; HEADINGS.len()] {
+        row.push(("sale", self.text(self.report.sale.as_str())));
+        row.push(("currency", self.report.currency.to_string()));
+        HEADINGS.map(|heading| {
+            let cell = row.iter().find(|(name, _)| *name == heading);
+            cell.map(|(_, cell)| cell.clone()).unwrap_or_default()
+        })
+    }
+
     fn sale(&self) -> Row {
         let report = self.report;
         let units_refunded: u64 = report.items.iter().map(|item| item.refunded).sum();
@@ -141,8 +132,7 @@ impl Sheet<'_> {
     }
 
     fn text(&self, text: &str) -> String {
-        let foreign_delimiter = if self.has_decimal_comma { ',' } else { ';' };
-        spreadsheet::text_cell(text, foreign_delimiter)
+        self.dialect.text_cell(text)
     }
 
     fn money(&self, minor: u64) -> String {
@@ -155,7 +145,7 @@ impl Sheet<'_> {
     }
 
     fn decimal(&self, number: String) -> String {
-        if self.has_decimal_comma {
+        if self.dialect.has_decimal_comma {
             number.replace('.', ",")
         } else {
             number
