@@ -7,15 +7,23 @@ use doorbuster_shared::sale_input::{ItemPatch, ItemPut};
 use doorbuster_shared::values::{Limit, Metadata, Name, Stock, WebUrl};
 use doorbuster_shared::{problem::Code, product::Options, sale::Item};
 use reqwest::Method;
+use serde_json::json;
 
 use super::admin::{Admin, Answer};
-use super::{failure::Failure, ids, views::Sale};
+use super::files::{self, ItemFile};
+use super::{failure::Failure, ids, output, views::Sale};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Add an item, or correct the given fields of one. After the start, only its name, picture
     /// and options can be corrected
     Set(Box<Set>),
+    /// Add all the products and items of a file before the start, or none of them
+    Add {
+        sale: SaleId,
+        #[command(flatten)]
+        file: Box<ItemFile>,
+    },
     /// Remove an item before the start
     Remove {
         sale: SaleId,
@@ -88,12 +96,23 @@ fn addressable_sku(text: &str) -> Result<Sku> {
 pub async fn run(command: Command, admin: &Admin) -> Result<Answer> {
     match command {
         Command::Set(set) => set_item(*set, admin).await,
+        Command::Add { sale, file } => add_items(&sale, &file, admin).await,
         Command::Remove { sale, sku } => {
             let sku = ids::sku_in(&sale, sku, admin).await?;
             let path = ["sales", sale.as_str(), "items", sku.as_str()];
             admin.call(Method::DELETE, &path).only_once().send().await
         }
     }
+}
+
+async fn add_items(id: &SaleId, file: &ItemFile, admin: &Admin) -> Result<Answer> {
+    let sale: Sale = admin.get(&["sales", id.as_str()]).fetch().await?;
+    let imported = file.read(&sale.terms.currency)?;
+    let imported = imported.ok_or_else(|| Failure::bad_input("name the file with --items"))?;
+    output::notes(&files::notes_of(&imported));
+    let call = admin.call(Method::PATCH, &["sales", id.as_str(), "items"]);
+    let revision = json!({"products": imported.products, "add": imported.items});
+    call.body(&revision).only_once().send().await
 }
 
 async fn set_item(mut set: Set, admin: &Admin) -> Result<Answer> {

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use doorbuster::import::buyers::{self, ImportedBuyers};
 use doorbuster::import::items::{self, Choices, DefaultStock, ImportedItems};
-use doorbuster::import::{File, numbers::DecimalMark, text::encoding};
+use doorbuster::import::{File, numbers::DecimalMark, row_list, text::encoding};
 use doorbuster_shared::sale_input::{NewSale, SalePatch};
 use doorbuster_shared::values::{Currency, Limit};
 use encoding_rs::Encoding;
@@ -74,7 +74,13 @@ pub struct SaleFile {
 }
 
 impl ItemFile {
-    fn read(&self, path: &Path, currency: &Currency) -> Result<ImportedItems, String> {
+    /// `None` if no file was named.
+    pub fn read(&self, currency: &Currency) -> Result<Option<ImportedItems>> {
+        let read = |path: &PathBuf| self.read_at(path, currency).map_err(|it| fault(path, it));
+        self.items.as_ref().map(read).transpose()
+    }
+
+    fn read_at(&self, path: &Path, currency: &Currency) -> Result<ImportedItems, String> {
         let file = File {
             bytes: &text::read(path)?,
             encoding: self.encoding,
@@ -105,6 +111,23 @@ impl BuyerFile {
     }
 }
 
+/// Lines for the operator: the rows left out, and how the file was understood.
+pub fn notes_of(imported: &ImportedItems) -> Vec<String> {
+    let mut notes = Vec::new();
+    let left_out = &imported.left_out;
+    for alike in left_out.chunk_by(|a, b| a.name == b.name && a.reason == b.reason) {
+        let rows: Vec<_> = alike.iter().map(|left_out| left_out.row).collect();
+        let first = &alike[0];
+        let rows = row_list(&rows);
+        notes.push(format!(
+            "Left out {rows}, \"{}\": {}.",
+            first.name, first.reason
+        ));
+    }
+    notes.extend_from_slice(&imported.notes);
+    notes
+}
+
 pub fn fault(path: &Path, cause: impl std::fmt::Display) -> anyhow::Error {
     Failure::bad_input(format!("{}: {cause}", path.display()))
 }
@@ -116,7 +139,7 @@ pub fn read_sale(path: &Path, item_file: &ItemFile) -> Result<SaleFile> {
         return sale_file::with_own_items(fields).map_err(in_sale_file);
     };
     let frame = sale_file::Frame::read(fields).map_err(in_sale_file)?;
-    let imported = item_file.read(items_path, frame.currency());
+    let imported = item_file.read_at(items_path, frame.currency());
     let imported = imported.map_err(|cause| fault(items_path, cause))?;
     frame.fill(imported).map_err(in_sale_file)
 }

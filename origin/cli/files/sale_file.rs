@@ -2,7 +2,6 @@
 
 use doorbuster::import::items::ImportedItems;
 use doorbuster::import::numbers::{Money, quoted};
-use doorbuster::import::row_list;
 use doorbuster::{currency, export::major_units};
 use doorbuster_shared::sale_input::{NewSale, ProductPatch};
 use doorbuster_shared::{ids::ProductId, values::Currency};
@@ -169,6 +168,7 @@ impl Frame {
 
     pub fn fill(self, imported: ImportedItems) -> Result<SaleFile, String> {
         let Self { mut sale, changes } = self;
+        let notes = super::notes_of(&imported);
         sale.products = imported.products;
         sale.items = imported.items;
         for (index, (id, patch)) in changes.iter().enumerate() {
@@ -182,18 +182,6 @@ impl Frame {
             patch.write_to(product);
         }
 
-        let mut notes = Vec::new();
-        let left_out = &imported.left_out;
-        for alike in left_out.chunk_by(|a, b| a.name == b.name && a.reason == b.reason) {
-            let rows: Vec<_> = alike.iter().map(|left_out| left_out.row).collect();
-            let first = &alike[0];
-            let rows = row_list(&rows);
-            notes.push(format!(
-                "Left out {rows}, \"{}\": {}.",
-                first.name, first.reason
-            ));
-        }
-        notes.extend(imported.notes);
         Ok(SaleFile { sale, notes })
     }
 }

@@ -125,3 +125,28 @@ async fn a_viewer_reads_the_report_and_the_alerts() {
     })
     .await;
 }
+
+#[tokio::test]
+async fn a_file_is_added_to_a_sale_whole_or_not_at_all() {
+    let world = World::start().await;
+    let cli = Cli::of(&world).as_staff("manager").await;
+    let terms = json!({"starts_at": in_seconds(1_800)});
+    let id = world.create(sale(5, terms)).await;
+    let add = format!("sale item add {id} --items more.csv");
+    let count = async || world.sale(&id).await["items"].as_array().unwrap().len();
+
+    cli.write(
+        "more.csv",
+        "sku,name,price,stock\ncap,Cap,15,4\na,Again,1,1\n",
+    );
+    cli.run(&add).await.failed(1, "already_exists");
+    assert_eq!(count().await, 1);
+    cli.write(
+        "more.csv",
+        "sku,name,price,stock\ncap,Cap,15,4\nbag,Bag,9.50,2\n",
+    );
+    assert_eq!(cli.json(&add).await["items"][2]["price"], 950);
+    assert_eq!(count().await, 3);
+    let no_file = format!("sale item add {id}");
+    cli.run(&no_file).await.failed(2, "--items");
+}
