@@ -163,8 +163,11 @@ async fn the_packing_list_has_the_address_that_stripe_took() {
 
 #[tokio::test]
 async fn an_upload_ships_all_or_nothing_and_is_safe_to_repeat() {
-    let world = World::start().await;
-    let sales = [two_items(&world).await, two_items(&world).await];
+    upload_for_two_sales(&World::start().await).await;
+}
+
+pub async fn upload_for_two_sales(world: &World) {
+    let sales = [two_items(world).await, two_items(world).await];
     let shopper = world.shopper();
     let first = paid_order(&shopper, &sales[0], "a:1").await;
     let second = paid_order(&shopper, &sales[1], "a:1").await;
@@ -184,20 +187,20 @@ async fn an_upload_ships_all_or_nothing_and_is_safe_to_repeat() {
         (&of_reader, &[4]),
         (&of_both, &[4, 5, 7]),
     ] {
-        let answer = upload(&world, file, json!({})).await.is(200);
+        let answer = upload(world, file, json!({})).await.is(200);
         assert_eq!(counts(&answer), json!([false, 2, 0, 0]));
         let refused = answer["refused"].as_array().unwrap().iter();
         assert!(refused.map(|it| &it["row"]).eq(rows), "{answer}");
     }
-    let refused = &upload(&world, &of_ledger, json!({})).await.is(200)["refused"];
+    let refused = &upload(world, &of_ledger, json!({})).await.is(200)["refused"];
     assert_eq!(refused[0]["order"], held["id"]);
     assert!(refused[0]["why"].as_str().unwrap().contains("held"));
-    let trial = upload(&world, &good, json!({"dry_run": true})).await;
+    let trial = upload(world, &good, json!({"dry_run": true})).await;
     assert_eq!(counts(&trial.is(200)), json!([false, 2, 0, 0]));
     assert_eq!(world.order(&first).await, first);
 
     // The same file from two tabs at once.
-    let send = || upload(&world, &good, json!({"carrier": "UPS"}));
+    let send = || upload(world, &good, json!({"carrier": "UPS"}));
     let answers = join_all([send(), send()]).await.into_iter();
     let mut outcomes: Vec<_> = answers.map(|answer| counts(&answer.is(200))).collect();
     outcomes.sort_by_key(Value::to_string);
@@ -210,11 +213,11 @@ async fn an_upload_ships_all_or_nothing_and_is_safe_to_repeat() {
     assert_eq!(world.order(&second).await["shipment"]["carrier"], "UPS");
 
     let corrected = good.replace("1Z001", "1Z002");
-    let answer = upload(&world, &corrected, json!({"carrier": "UPS"})).await;
+    let answer = upload(world, &corrected, json!({"carrier": "UPS"})).await;
     assert_eq!(counts(&answer.is(200)), json!([true, 0, 1, 1]));
     let shipment = &world.order(&second).await["shipment"];
     assert!(shipment["tracking_url"].as_str().unwrap().contains("1Z002"));
-    upload(&world, "sku,name\na,A\n", json!({}))
+    upload(world, "sku,name\na,A\n", json!({}))
         .await
         .invalid("order_id and tracking_number");
     for sale in &sales {

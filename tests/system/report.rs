@@ -4,9 +4,8 @@ mod interest;
 
 use harness::api::insist;
 use harness::shopper::lines;
-use harness::{Answer, Api, World, blocking, eventually, item, merged, sale, time};
+use harness::{Answer, Api, World, eventually, item, merged, sale, time};
 use serde_json::{Value, json};
-use xtask::{mariadb, mysql, ports};
 
 use crate::payments::{page, stripe_sale};
 
@@ -154,16 +153,7 @@ async fn the_report_and_its_sheet_agree_with_orders_in_every_state() {
 
 #[tokio::test]
 async fn mariadb_gives_the_same_report() {
-    let mut world = World::empty().with_redis().await;
-    let folder = world.folder.clone();
-    let port = ports::free().unwrap();
-    let password = world.env.get("MYSQL_PASSWORD").to_owned();
-    let url = mysql::url(port, &password, "doorbuster");
-    world.env.set("DATABASE_URL", url);
-    let server = blocking(move || mariadb::server(&folder, "mariadb", port, &password)).await;
-    world.add(server).await;
-
-    let world = world.serving(1).await;
+    let world = crate::support::on_mariadb().await.serving(1).await;
     let id = run_a_sale(&world).await;
     assert_agrees_with_the_ledger(&world, &id).await;
 }

@@ -85,7 +85,20 @@ async fn the_shopper_gets_the_carrier_and_a_link_and_a_correction_replaces_the_l
 
 #[tokio::test]
 async fn lists_and_exports_go_by_reference_leave_out_rehearsals_and_can_begin_with_the_newest() {
-    let world = World::start().await;
+    list_three_sales(&World::start().await).await;
+}
+
+#[tokio::test]
+async fn lists_uploads_and_the_activity_work_on_mariadb() {
+    let world = crate::support::on_mariadb().await.serving(1).await;
+    list_three_sales(&world).await;
+    crate::fulfilment::upload_for_two_sales(&world).await;
+    let latest = world.admin("GET /admin/activity?who=owner&limit=1").await;
+    assert_eq!(latest.is(200)["activity"][0]["action"], "ship_order");
+}
+
+/// The ledger must have no other orders.
+async fn list_three_sales(world: &World) {
     let mut orders = Vec::new();
     let mut sales = Vec::new();
     for is_test in [false, true, false] {

@@ -188,7 +188,7 @@ mod tests {
             "id": id, "sale": "drop", "buyer": "=a;b", "state": "paid", "total": 2_505,
             "currency": "EUR", "currency_exponent": 2, "created_at": at, "test": false,
             "lines": [
-                {"sku": "007", "quantity": 2, "price": 1_250},
+                {"sku": "007", "quantity": 2, "price": 1_250, "refunded": 1},
                 {
                     "sku": "b", "quantity": 1, "price": 5, "name": "Cup", "product": "=cup",
                     "options": {"Colour": "Red", "Size": "S"}, "metadata": {"id": 7},
@@ -198,6 +198,8 @@ mod tests {
             "metadata": {"gift": true}, "charged": 3_005, "unchecked": ["card"],
             "charge": {"shipping": 500, "tax": 0, "refunded": 5, "email": "ada@example.com"},
             "ship_to": {"name": "=Ada", "line1": "1 Main St", "postal_code": "01067"},
+            "reference": "0042",
+            "shipment": {"carrier": "DHL", "tracking_number": "0034", "shipped_at": at},
         });
         let orders = [serde_json::from_value(order).unwrap()];
         let names = ItemNames::from([("007".parse().unwrap(), "Tea, green".parse().unwrap())]);
@@ -207,15 +209,16 @@ mod tests {
         let start = format!("{id};drop;paid;;\"'=a;b\"");
         let end = format!(r#"25,05;EUR;{at};;pi_1;"{{""gift"":true}}";false"#);
         let variant = r#"'=cup;Colour: Red, Size: S;"{""id"":7}""#;
-        let paid = "ada@example.com;30,05;5,00;0,00;0,05;;'=Ada;1 Main St;;;;'01067;;card";
+        let paid = "ada@example.com;30,05;5,00;0,00;0,05;;'=Ada;1 Main St;;;;'01067;;card;'0042";
         let expected = format!(
             "\u{feff}order_id;sale;state;reason;buyer;sku;item_name;quantity;price;line_total;\
              order_total;currency;created_at;pay_by;payment_ids;metadata;test;\
              product;options;item_metadata;email;charged;shipping;tax;refunded;shipping_rate;\
              ship_name;ship_line1;ship_line2;ship_city;ship_state;ship_postal_code;ship_country;\
-             unchecked\r\n\
-             {start};'007;Tea, green;2;12,50;25,00;{end};;;;{paid}\r\n\
-             {start};b;Cup;1;0,05;0,05;{end};{variant};{paid}\r\n"
+             unchecked;reference;quantity_refunded;line_refunded;carrier;tracking_number;\
+             tracking_url\r\n\
+             {start};'007;Tea, green;2;12,50;25,00;{end};;;;{paid};1;12,50;DHL;'0034;\r\n\
+             {start};b;Cup;1;0,05;0,05;{end};{variant};{paid};0;0,00;DHL;'0034;\r\n"
         );
         assert_eq!(String::from_utf8(file).unwrap(), expected);
     }

@@ -7,9 +7,10 @@ use doorbuster_shared::order_state::OrderState;
 
 use super::charges::Trouble;
 use super::failures::within;
+use super::moment::{self, Moment};
 use super::pool::Lease;
 use super::rows::Row;
-use super::sales::{self, Locking};
+use super::sales;
 use super::sql::sql;
 use super::{Ledger, order_changes};
 use crate::error::Result;
@@ -28,14 +29,11 @@ pub async fn recount(ledger: &Ledger, id: &SaleId) -> Result<Vec<String>> {
 }
 
 async fn recount_in_snapshot(ledger: &Ledger, sale_no: u32) -> Result<Vec<String>> {
-    let mut snapshot = ledger.lists.acquire().await?;
-    let begin =
-        sql!("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; START TRANSACTION READ ONLY");
-    snapshot.run(begin).await?;
-    let query = sales::select(&[sale_no], Locking::None);
-    let mut results = snapshot.run(query).await?;
-    let found = sales::take(ledger, &mut results, |query| snapshot.run(query)).await?;
-    let (stored, now) = found.only()?;
+    let Moment {
+        mut snapshot,
+        stored,
+        now,
+    } = moment::begin(ledger, sale_no).await?;
 
     let mut recount = Recount::new(&stored, now);
     // `CONCAT` keeps MySQL from walking the index of all sales' buyers.
@@ -52,8 +50,7 @@ async fn recount_in_snapshot(ledger: &Ledger, sale_no: u32) -> Result<Vec<String
         recount.add_entries(count_entries(&mut snapshot, sale_no).await?);
     }
 
-    snapshot.run(sql!("COMMIT")).await?;
-    snapshot.release();
+    moment::end(snapshot).await?;
     Ok(recount.problems())
 }
 

@@ -27,6 +27,7 @@ mod literal;
 mod lock;
 pub mod mail;
 pub mod migrate;
+mod moment;
 pub mod order_changes;
 pub mod orders;
 pub mod outbox;

@@ -9,9 +9,10 @@ use doorbuster_shared::ids::{SaleId, Sku};
 
 use super::Ledger;
 use super::failures::within;
+use super::moment::{self, Moment};
 use super::pool::Lease;
 use super::rows::Row;
-use super::sales::{self, Locking};
+use super::sales;
 use super::sql::{Sql, sql};
 use crate::error::Result;
 use crate::model::Aftercare;
@@ -26,14 +27,11 @@ pub async fn report(ledger: &Ledger, id: &SaleId) -> Result<SaleReport> {
 }
 
 async fn report_in_snapshot(ledger: &Ledger, sale_no: u32) -> Result<SaleReport> {
-    let mut snapshot = ledger.lists.acquire().await?;
-    let begin =
-        sql!("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; START TRANSACTION READ ONLY");
-    snapshot.run(begin).await?;
-    let query = sales::select(&[sale_no], Locking::None);
-    let mut results = snapshot.run(query).await?;
-    let found = sales::take(ledger, &mut results, |query| snapshot.run(query)).await?;
-    let (stored, now) = found.only()?;
+    let Moment {
+        mut snapshot,
+        stored,
+        now,
+    } = moment::begin(ledger, sale_no).await?;
 
     let outline = read_outline(&mut snapshot, sale_no).await?;
     let mut tally = Tally::new(&stored, outline, now);
@@ -41,8 +39,7 @@ async fn report_in_snapshot(ledger: &Ledger, sale_no: u32) -> Result<SaleReport>
     let add = |row: Row<'_>| read_order(row).map(|order| tally.add(&order));
     snapshot.for_each(orders, add).await?;
 
-    snapshot.run(sql!("COMMIT")).await?;
-    snapshot.release();
+    moment::end(snapshot).await?;
     Ok(tally.finish())
 }
 

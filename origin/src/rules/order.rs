@@ -122,7 +122,8 @@ fn grant(
     if let Some(payment) = row.payments.get(earlier_payments)
         && !history.payment_ids.insert(payment.payment_id.clone())
     {
-        take_step(change, row, staying(row, EventType::OrderPaymentReused))?;
+        let reused = Note::of_order(EventType::OrderPaymentReused, row);
+        change.notes.push(reused);
     }
     Ok(())
 }
