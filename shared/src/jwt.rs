@@ -9,13 +9,12 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, value::RawValue};
 
 use crate::email::Email;
-use crate::ids::{BuyerId, OrderId, ProductId, SaleId, Sku};
+use crate::ids::{BuyerId, OrderId, SaleId};
 use crate::input::{Invalid, from_json, to_json};
 use crate::order::{BareLines, Order, OrderLine};
 use crate::problem::{Code, Problem};
-use crate::product::Options;
 use crate::secret::{Hash, Key, Keyring};
-use crate::values::{Currency, Name, Price, Quantity};
+use crate::values::{Currency, Name};
 use crate::visit::Visit;
 use crate::{claims, limits, timestamp::Timestamp};
 
@@ -173,36 +172,17 @@ struct CheckoutOrder<'a, Lines> {
     test: bool,
 }
 
-#[derive(Serialize)]
-struct NamedLine<'a> {
-    sku: &'a Sku,
-    quantity: Quantity,
-    price: Price,
-    name: &'a Option<Name>,
-    product: &'a Option<ProductId>,
-    options: &'a Options,
-}
-
-impl<'a> NamedLine<'a> {
-    fn of(line: &'a OrderLine) -> Self {
-        Self {
-            sku: &line.sku,
-            quantity: line.quantity,
-            price: line.price,
-            name: &line.name,
-            product: &line.product,
-            options: &line.options,
-        }
-    }
-}
-
 /// The token that tells the shop's checkout what to charge. An order with no buyer or no time to
 /// pay has none.
 ///
 /// It travels in an address, so its lines have their names and options only if there is room. The
 /// buyer can read it, so they never have their items' metadata.
 pub fn checkout_token(order: &Order, key: &Key) -> Option<String> {
-    let named: Vec<_> = order.lines.iter().map(NamedLine::of).collect();
+    let without_metadata = |line: &OrderLine| OrderLine {
+        metadata: None,
+        ..line.clone()
+    };
+    let named: Vec<_> = order.lines.iter().map(without_metadata).collect();
     let token = checkout_token_with(order, named, key)?;
     if token.len() <= limits::NAMED_HAND_OFF_BYTES {
         return Some(token);

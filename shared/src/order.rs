@@ -73,8 +73,8 @@ pub struct OrderLine {
     pub quantity: Quantity,
     /// For one unit.
     pub price: Price,
-    /// How many of its units have been refunded.
-    #[serde(default)]
+    /// How many of its units have been refunded. Left out if none has.
+    #[serde(default, skip_serializing_if = "is_zero")]
     pub refunded: u32,
     /// The item's, as it is now. Null if the sale has no such item, as in some rejected orders.
     pub name: Option<Name>,
@@ -84,6 +84,10 @@ pub struct OrderLine {
     /// The item's, if it has any. Only at the admin listener and in events.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub metadata: Option<Metadata>,
+}
+
+fn is_zero(units: &u32) -> bool {
+    *units == 0
 }
 
 impl OrderLine {

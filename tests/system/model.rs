@@ -116,11 +116,8 @@ fn assert_lines(found: &Value, order: &Order, context: &str) {
             _ => order.refunded[sku],
         };
         let expected = [ordered, refunded];
-        assert_eq!(
-            [&line["quantity"], &line["refunded"]],
-            expected,
-            "{context}"
-        );
+        let found = ["quantity", "refunded"].map(|field| line[field].as_i64().unwrap_or(0));
+        assert_eq!(found, expected, "{context}");
     }
 }
 

@@ -16,7 +16,13 @@ async fn paid_order(world: &World, shopper: &Shopper, terms: Value) -> (String, 
 
 /// The state, and each line's refunded units and quantity.
 fn summary(order: &Value) -> String {
-    let line = |it: &Value| format!(" {}/{}", it["refunded"], it["quantity"]);
+    let line = |it: &Value| {
+        format!(
+            " {}/{}",
+            it["refunded"].as_u64().unwrap_or(0),
+            it["quantity"]
+        )
+    };
     let lines: String = order["lines"]
         .as_array()
         .unwrap()

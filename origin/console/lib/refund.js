@@ -4,7 +4,7 @@
 /** @typedef {{sku: string, quantity: number}[]} Lines */
 
 /** @param {Order["lines"][number]} line */
-export const unitsLeft = (line) => line.quantity - line.refunded;
+export const unitsLeft = (line) => line.quantity - (line.refunded ?? 0);
 
 /** Then Stripe sends a refund back. Any other money is the shop's to return. @param {Order} order */
 export const isPaidAtStripe = (order) => order.charged !== null;

@@ -53,11 +53,11 @@ function lines(order) {
   const columns = [
     { title: "Item", kind: "wide", cell: (line) => itemName(line) },
     { title: "Quantity", kind: "number", cell: (line) => number(line.quantity) },
-    { title: "Refunded", kind: "number", cell: (line) => number(line.refunded) },
+    { title: "Refunded", kind: "number", cell: (line) => number(line.refunded ?? 0) },
     { title: "Price", kind: "number", cell: (line) => money(line.price, order) },
     { title: "Sum", kind: "number", cell: (line) => money(line.price * line.quantity, order) },
   ];
-  const hasRefunds = order.lines.some((line) => line.refunded > 0);
+  const hasRefunds = order.lines.some((line) => line.refunded);
   const shown = columns.filter(({ title }) => hasRefunds || title !== "Refunded");
   return table("Lines", shown, order.lines, (line) => line.sku);
 }

@@ -2,9 +2,8 @@
 
 use harness::api::insist;
 use harness::world::run_sql;
-use harness::{World, blocking, in_seconds, now, sale, until};
+use harness::{World, in_seconds, now, sale, until};
 use serde_json::json;
-use xtask::{mariadb, mysql, ports};
 
 use super::{answer_code, ask_for_code, fan, mails, remind, until_quiet, world};
 use crate::draw::draw;
@@ -37,14 +36,7 @@ async fn after_an_erasure_the_address_is_in_no_table() {
 /// With a draw, that takes nearly all of mail's SQL.
 #[tokio::test]
 async fn the_same_holds_on_mariadb() {
-    let mut world = World::empty().with_redis().await;
-    let folder = world.folder.clone();
-    let port = ports::free().unwrap();
-    let server = blocking(move || mariadb::server(&folder, "mariadb", port, "password")).await;
-    world.add(server).await;
-    world
-        .env
-        .set("DATABASE_URL", mysql::url(port, "password", "doorbuster"));
+    let world = crate::support::on_mariadb().await;
     let world = world.with_mail().await.serving(1).await;
     mail_and_erase(&world).await;
 
