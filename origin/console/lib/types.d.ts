@@ -419,7 +419,7 @@ export interface OrderLine {
   price: number;
   product: string | null;
   quantity: number;
-  refunded: number;
+  refunded?: number;
   sku: string;
 }
 export interface Payment {
