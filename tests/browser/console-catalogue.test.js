@@ -90,7 +90,7 @@ test("after the start, an item is corrected, and its orders show it", async (t) 
 
   await openTab(page, "Orders");
   await sees(page, "1 × <i>Hoodie</i>, Black, M");
-  await page.getByTitle(order.id).click();
+  await page.getByRole("table").getByTitle(order.id).click();
   const lines = page.getByRole("table", { name: "Lines" });
   for (const text of ["<i>Hoodie</i>, Black", "Size: M", "H-M"]) await sees(lines, text);
   await inspect(page, "console-order");

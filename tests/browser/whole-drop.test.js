@@ -35,7 +35,7 @@ import {
 await useOwnStack({ mail: true, stripe: true, shop: false, settings: { SHOP_NAME: "Kiln & Co" } });
 
 const SALE = { id: "winter-drop" };
-const EMAIL = "shopper@example.com";
+const EMAIL = "regular@example.com";
 const CATALOGUE = [
   "Handle,Title,Option1 Name,Option1 Value,Variant SKU,Variant Inventory Qty,Variant Price",
   "hoodie,Hoodie,Size,M,H-M,30,120.00",

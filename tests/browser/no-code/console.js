@@ -97,7 +97,7 @@ export function consoleTests() {
 
     const page = await newOperator(t, `/sales/${sale.id}/orders`);
     await sees(page.getByRole("table"), "Refund failed");
-    await page.getByTitle(order.id).click();
+    await page.getByRole("table").getByTitle(order.id).click();
     for (const text of [
       "The refund failed, and the buyer is still owed the money.",
       "This order had no card to count",
