@@ -69,10 +69,10 @@ async fn counters_limits_events_the_export_and_the_audit_agree_after_each_part()
     assert_eq!(world.counts(&id).await, [2, 0, 1, 1]);
     world.assert_clean_audit(&id).await;
     let own = format!("GET /api/orders/{}", order["id"].as_str().unwrap());
-    assert_eq!(
-        summary(&shopper.call(&own).await.is(200)),
-        "shipped 2/3 1/1"
-    );
+    let shown = shopper.call(&own).await.is(200);
+    assert_eq!(summary(&shown), "shipped 2/3 1/1");
+    // A line keeps its name when none of its units is left.
+    assert_eq!(shown["lines"][1]["name"], "Item b");
 
     let export = format!("GET /admin/exports/orders?sale={id}&state=shipped");
     let sheet = world.admin(&export).await.is(200);
@@ -80,6 +80,7 @@ async fn counters_limits_events_the_export_and_the_audit_agree_after_each_part()
     assert!(rows[0].contains(",quantity_refunded,line_refunded,"));
     assert!(rows[1].ends_with(",2,20.00,,,"), "{}", rows[1]);
     assert!(rows[2].ends_with(",1,2.50,,,"), "{}", rows[2]);
+    assert!(rows[2].contains(",Item b,"), "{}", rows[2]);
 
     // A refund of the whole order takes only what is left.
     let whole = world.act(&order, "refund", json!({"restock": true})).await;
@@ -98,6 +99,9 @@ async fn counters_limits_events_the_export_and_the_audit_agree_after_each_part()
     ];
     let events = events(&world, &order, expected.len()).await;
     assert_eq!(events.iter().map(told).collect::<Vec<_>>(), expected);
+    for event in &events {
+        assert_eq!(event["data"]["lines"][1]["name"], "Item b");
+    }
 }
 
 #[tokio::test]

@@ -32,7 +32,7 @@ pub fn select(rows: &[OrderRow]) -> Sql {
     let mut skus: BTreeMap<u32, BTreeSet<&Sku>> = BTreeMap::new();
     for row in rows {
         let of_sale = skus.entry(row.sale_no).or_default();
-        of_sale.extend(row.lines.iter().map(|line| &line.sku));
+        of_sale.extend(row.ordered().iter().map(|line| &line.sku));
     }
     let items = skus.iter().map(|(sale_no, skus)| {
         sql!(
