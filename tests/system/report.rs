@@ -152,6 +152,43 @@ async fn the_report_and_its_sheet_agree_with_orders_in_every_state() {
 }
 
 #[tokio::test]
+async fn a_sale_that_goes_public_after_its_start_sells_out_from_then() {
+    let world = World::start().await;
+    let long_ago = json!({"starts_at": "2020-01-01T00:00:00Z"});
+    // When the report takes the sale to have opened, in ms.
+    let counted_from = async |id: &str| {
+        let order = world.shopper().win(id).await;
+        let report = report(&world, id).await;
+        let seconds = &report["seconds_to_sell_out"];
+        assert_eq!(report["items"][0]["seconds_to_sell_out"], *seconds);
+        let ms = (seconds.as_f64().unwrap() * 1_000.0).round() as i64;
+        time(&order["created_at"]).ms() - ms
+    };
+
+    let id = world.create(sale(1, long_ago.clone())).await;
+    let made = world.admin(&format!("GET /admin/sales/{id}")).await.is(200);
+    assert_eq!(counted_from(&id).await, time(&made["created_at"]).ms());
+
+    let draft = merged(sale(1, long_ago), json!({"draft": true}));
+    let draft = world.admin_with("POST /admin/sales", draft).await.is(201);
+    let id = draft["id"].as_str().unwrap();
+    let edit = async |fields| {
+        let line = format!("PATCH /admin/sales/{id}");
+        world.admin_with(&line, fields).await.is(200)
+    };
+    let before = harness::now().ms();
+    edit(json!({"draft": false})).await;
+    let publishing = before..=harness::now().ms();
+    edit(json!({"draft": false, "title": "Later"})).await;
+    eventually("the edge has the sale", async || {
+        let answer = world.edge(&format!("GET /api/sales/{id}")).await;
+        (answer.status == 200).then_some(())
+    })
+    .await;
+    assert!(publishing.contains(&counted_from(id).await));
+}
+
+#[tokio::test]
 async fn mariadb_gives_the_same_report() {
     let world = crate::support::on_mariadb().await.serving(1).await;
     let id = run_a_sale(&world).await;

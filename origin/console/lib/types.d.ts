@@ -722,6 +722,7 @@ export interface ItemReport {
   product: string | null;
   refunded: number;
   revenue: number;
+  seconds_to_sell_out: number | null;
   sell_through: number | null;
   sku: string;
   sold: number;

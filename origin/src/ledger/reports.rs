@@ -48,6 +48,7 @@ async fn read_outline(snapshot: &mut Lease<'_>, sale_no: u32) -> Result<Outline>
         "SELECT COUNT(DISTINCT buyer_key) AS buyers, \
                 MIN(created_at_ms) AS first_ms, MAX(created_at_ms) AS last_ms \
            FROM orders FORCE INDEX (PRIMARY) WHERE sale_no = {sale_no} AND state <> 'rejected'; \
+         SELECT published_at_ms FROM sales WHERE sale_no = {sale_no}; \
          SELECT buyer_key FROM blocked_buyers WHERE sale_no = {sale_no}",
         sale_no,
     );
@@ -57,7 +58,9 @@ async fn read_outline(snapshot: &mut Lease<'_>, sale_no: u32) -> Result<Outline>
         Ok((row.get("buyers")?, first.zip(row.optional_time("last_ms")?)))
     })?;
     let (known_buyers, span) = totals.unwrap_or_default();
+    let published_at = results.first(|row| row.optional_time("published_at_ms"))?;
     Ok(Outline {
+        published_at: published_at.flatten(),
         span,
         known_buyers,
         blocked: results.all(|row| row.key("buyer_key"))?,

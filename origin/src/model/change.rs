@@ -53,6 +53,8 @@ pub enum Edit {
     Catalogue(Box<Catalogue>),
     /// How many entries there are, how many wait, and where the draw stands.
     EntryState,
+    /// The sale has stopped being a draft.
+    Published,
     Settled,
     /// How a waiting room's line stands.
     Room,

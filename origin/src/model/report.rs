@@ -53,7 +53,8 @@ pub struct SaleReport {
     pub sell_through: Option<f64>,
     /// When the last item sold out. Null if one has not.
     pub sold_out_at: Option<Timestamp>,
-    /// From `starts_at`. Null in a draw, which hands out its units all at once.
+    /// From `starts_at`, or from when the sale was made or published if that was later. Null in a
+    /// draw, which hands out its units all at once.
     pub seconds_to_sell_out: Option<f64>,
     /// Those who got an order, paid or not. Each order of an erased buyer counts as one.
     pub buyers: u64,
@@ -87,6 +88,8 @@ pub struct ItemReport {
     pub sell_through: Option<f64>,
     /// When all that was made was first held or paid for.
     pub sold_out_at: Option<Timestamp>,
+    /// Counted as the sale's is.
+    pub seconds_to_sell_out: Option<f64>,
     /// An estimate of the distinct buyers who asked for it, whether or not they got it.
     pub wanted_by: u64,
 }

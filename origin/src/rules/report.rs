@@ -23,6 +23,8 @@ use timeline::Timeline;
 
 /// What is read of a sale before its orders.
 pub struct Outline {
+    /// `None` unless it has been a draft.
+    pub published_at: Option<Timestamp>,
     /// When its first and its last order were placed.
     pub span: Option<(Timestamp, Timestamp)>,
     /// The distinct buyers of its orders, without the erased.
@@ -36,6 +38,8 @@ pub struct Outline {
 pub struct Tally<'a> {
     stored: &'a StoredSale,
     now: Timestamp,
+    /// Its start, unless it was made or published only after that.
+    opened_at: Timestamp,
     positions: HashMap<&'a Sku, usize>,
     items: Vec<ItemTally>,
     sums: Sums,
@@ -76,9 +80,11 @@ impl<'a> Tally<'a> {
                 revenue: 0,
             }
         };
+        let public_since = outline.published_at.unwrap_or(sale.created_at);
         Self {
             stored,
             now,
+            opened_at: sale.terms.starts_at.max(public_since),
             positions: sale.items.iter().map(|item| &item.sku).zip(0..).collect(),
             items: sale.items.iter().map(begin).collect(),
             sums: Sums::default(),
@@ -159,7 +165,6 @@ impl<'a> Tally<'a> {
         let items = self.item_reports();
         let limited = || items.iter().filter(|item| item.made.is_some());
         let sold_out_at = sold_out_at(&items);
-        let seconds_to = |at: Timestamp| at.ms_since(sale.terms.starts_at).max(0) as f64 / 1_000.0;
         let buyers = self.interest.buyers();
         let missed_out = self.interest.missed_out();
         SaleReport {
@@ -184,7 +189,7 @@ impl<'a> Tally<'a> {
                 limited().flat_map(|item| item.made).sum(),
             ),
             sold_out_at,
-            seconds_to_sell_out: sold_out_at.filter(|_| sale.draw.is_none()).map(seconds_to),
+            seconds_to_sell_out: self.seconds_until(sold_out_at),
             buyers,
             asked: buyers + missed_out,
             missed_out,
@@ -208,9 +213,16 @@ impl<'a> Tally<'a> {
             revenue: tally.revenue,
             sell_through: tally.stock.made.and_then(|made| share(tally.sold, made)),
             sold_out_at: tally.stock.sold_out_at,
+            seconds_to_sell_out: self.seconds_until(tally.stock.sold_out_at),
             wanted_by: self.interest.wanted_by(position),
         });
         reports.collect()
+    }
+
+    /// A draw hands out its units all at once, so it takes no time to sell out.
+    fn seconds_until(&self, sold_out_at: Option<Timestamp>) -> Option<f64> {
+        let at = sold_out_at.filter(|_| self.stored.sale.draw.is_none())?;
+        Some(at.ms_since(self.opened_at).max(0) as f64 / 1_000.0)
     }
 }
 

@@ -46,6 +46,9 @@ pub fn change(
         change.stored.highest_limit = change.stored.highest_limit.max(limit);
         change.edits.push(Edit::Terms);
     }
+    if earlier_terms.draft && !change.stored.sale.terms.draft {
+        change.edits.push(Edit::Published);
+    }
     catalogue::finish(&mut change, earlier_catalogue)?;
     adjust_draw(&mut change, &earlier_terms)?;
     room::follow_sale(&mut change, &earlier_terms, was_paused);

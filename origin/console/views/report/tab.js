@@ -33,11 +33,10 @@ async function read({ sale, visit }) {
   return JSON.parse(JSON.stringify(report));
 }
 
-/** @param {Sale} sale @param {ItemReport} item */
-function soldOutAfter(sale, { sold_out_at: at }) {
+/** @param {ItemReport} item */
+function soldOutAfter({ sold_out_at: at, seconds_to_sell_out: seconds }) {
   if (at === null) return "–";
-  if (sale.draw) return "The draw";
-  return duration(Math.max(0, Date.parse(at) - Date.parse(sale.starts_at)) / 1000);
+  return seconds === null ? "The draw" : duration(seconds);
 }
 
 /** @param {OpenSale} open */
@@ -50,7 +49,7 @@ function itemTable(open) {
     { title: "Sold", kind: "number", cell: (item) => number(item.sold) },
     { title: "Refunded", kind: "number", cell: (item) => number(item.refunded) },
     { title: "Sell-through", kind: "number", cell: (item) => percent(item.sell_through) },
-    { title: "Sold out in", kind: "number", cell: (item) => soldOutAfter(open.sale, item) },
+    { title: "Sold out in", kind: "number", cell: soldOutAfter },
     { title: "Revenue", kind: "number", cell: (item) => money(item.revenue, open.sale) },
   ];
   return filteredTable({

@@ -55,6 +55,7 @@ pub fn statements(change: &Change, edit: &Edit) -> Vec<Sql> {
             waiting = sale.waiting,
             draw = sale.draw.as_ref().map(|draw| merged_into("draw", draw)),
         )),
+        Edit::Published => update_sale(set!(published_at_ms = change.now)),
         Edit::Settled => update_sale(set!(settled_at_ms = sale.settled_at)),
         Edit::Room => Vec::from_iter(stored.room.as_ref().map(|own| update_room(*sale_no, own))),
         Edit::Orders(edited) => {

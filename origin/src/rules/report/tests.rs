@@ -33,6 +33,7 @@ fn outline(orders: &[ReportedOrder]) -> Outline {
     let buyers = orders.iter().flat_map(|order| order.buyer_key);
     let written_off = orders.iter().flat_map(written_off).map(|it| it.quantity);
     Outline {
+        published_at: None,
         span: times.clone().min().zip(times.max()),
         known_buyers: buyers.collect::<std::collections::HashSet<_>>().len() as u64,
         written_off: [("tee".parse().unwrap(), written_off.sum())].into(),

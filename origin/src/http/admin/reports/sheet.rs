@@ -102,6 +102,7 @@ impl Sheet<'_> {
 
     fn item(&self, item: &ItemReport) -> Row {
         let product = item.product.as_ref().map_or("", |id| id.as_str());
+        let seconds = self.fraction(item.seconds_to_sell_out, 3);
         vec![
             ("row", "item".into()),
             ("sku", self.text(item.sku.as_str())),
@@ -115,6 +116,7 @@ impl Sheet<'_> {
             ("wanted_by_estimate", item.wanted_by.to_string()),
             ("revenue", self.money(item.revenue)),
             ("sold_out_at", time(item.sold_out_at)),
+            ("seconds_to_sell_out", seconds),
         ]
     }
 
