@@ -115,10 +115,13 @@ async fn sales_in_scope(ledger: &Ledger, filter: &OrderFilter) -> Result<Option<
 }
 
 /// Whether so few orders have the state that to sort them all is quicker than to walk the sales.
+///
+/// The join makes MySQL look each sale up. Given only a list of them, it may read the whole index.
 async fn is_rare(ledger: &Ledger, state: OrderState, sales: &Sql) -> Result<bool> {
     let query = sql!(
-        "SELECT 1 FROM orders o FORCE INDEX (by_deadline) WHERE {sales} AND o.state = {state} \
-          LIMIT 1 OFFSET {few}",
+        "SELECT 1 FROM sales s \
+           STRAIGHT_JOIN orders o FORCE INDEX (by_deadline) ON o.sale_no = s.sale_no \
+          WHERE {sales} AND o.state = {state} LIMIT 1 OFFSET {few}",
         sales,
         state,
         few = FEW_ORDERS,
