@@ -157,6 +157,7 @@ test("Stripe sends back the sum that was shown, and a failed refund is tried aga
   await untilRefunded(10_890);
 
   await page.reload();
+  await sees(page.locator(".history"), "€108.90 sent back so far");
   await press(page, "Refund");
   await sees(page, "Stripe sends €223.30 back");
   await confirm(page, "Make the refund");

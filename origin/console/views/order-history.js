@@ -30,6 +30,9 @@ function detailOf({ type, data }) {
     case "order.shipment_changed":
       return [shipment?.carrier, shipment?.tracking_number].filter(Boolean).join(" ");
     case "order.charge_changed":
+      if (charge?.state === "captured" && charge.refunded > 0) {
+        return `${money(charge.refunded, data)} sent back so far`;
+      }
       return charge && words(charge.state).toLowerCase();
     default:
       return reason && words(reason).toLowerCase();
