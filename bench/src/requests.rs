@@ -80,7 +80,7 @@ pub fn purchases_by(
 
 /// The shop's report that each order is paid, with a payment id of its own.
 pub fn payments(env: &Env, order_ids: &[OrderId]) -> Vec<Vec<u8>> {
-    let key = env.get("ADMIN_KEY");
+    let key = env.get("SHOP_KEY");
     let payment = |id: &OrderId| {
         let body = format!(
             r#"{{"payment_id":"pi_{:024x}"}}"#,

@@ -101,7 +101,7 @@ pub async fn serve(kind: Kind) -> anyhow::Result<()> {
     let baseline = Baseline {
         seller: Seller::open(kind, &env).await?,
         link_keys: Keyring::new(env.get("LINK_SECRET"), None),
-        shop_bearer: format!("Bearer {}", env.get("ADMIN_KEY")),
+        shop_bearer: format!("Bearer {}", env.get("SHOP_KEY")),
     };
     if !env.get("WEBHOOK_URL").is_empty() {
         keep_running(webhooks::Sender::open(&env).await?.send_all());
